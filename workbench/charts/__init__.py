@@ -1,0 +1,1 @@
+"""Pure functions from results to Plotly figures, in one theme. Knows nothing of Streamlit."""

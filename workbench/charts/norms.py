@@ -1,0 +1,337 @@
+"""Pictures of formulas under norms, and of quantifiers."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from workbench.arrays import Array
+from workbench.charts.theme import BLUE, FAINT, GREY, GRID, ORANGE, RED, SIGNED_SCALE, TRUTH_SCALE, figure, plain
+from workbench.logic.landscape import FLAT, Section
+
+Trace = dict[str, Any]
+_UNIT = {"range": [-0.06, 1.06], "tickvals": [0, 0.5, 1], "showgrid": False, "zeroline": False, "constrain": "domain"}
+_BAR = {"title": {"text": "truth"}, "thickness": 12, "len": 0.7, "outlinewidth": 0}
+
+
+def _square(section: Section) -> dict[str, Any]:
+    x, y = (plain(axis, 30) for axis in section.axes)
+    return {"xaxis": {**_UNIT, "title": x}, "yaxis": {**_UNIT, "title": y, "scaleanchor": "x"}}
+
+
+def _corner_marks(true: Array, size: int) -> Trace:
+    marker = {"size": size, "color": np.where(true, BLUE, RED), "line": {"color": "white", "width": 1}}
+    return {
+        "mode": "markers+text",
+        "text": np.where(true, "T", "F"),
+        "marker": marker,
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+
+
+def _curve(section: Section, height: int, probe: Sequence[float] | None) -> go.Figure:
+    ticks, truth = section.grid(201)
+    rows, true = section.corners()
+    traces: list[Trace] = [
+        {
+            "type": "scatter",
+            "mode": "lines",
+            "x": ticks,
+            "y": truth,
+            "line": {"color": BLUE, "width": 3},
+            "hovertemplate": "truth %{y:.3f} at %{x:.2f}<extra></extra>",
+        },
+        {
+            "type": "scatter",
+            "x": rows[:, 0],
+            "y": section.at(*rows.T)[0],
+            **_corner_marks(true, 20),
+            "textfont": {"color": "white"},
+        },
+    ]
+    if probe is not None:
+        path = section.downhill(tuple(probe))[:, 0]
+        traces += _probe_traces({"type": "scatter", "x": path, "y": section.at(path)[0]}, 14)
+    axis = {"range": [-0.06, 1.08]}
+    return figure(
+        traces,
+        height,
+        showlegend=False,
+        xaxis={**axis, "title": plain(section.axes[0], 30)},
+        yaxis={**axis, "title": "truth"},
+    )
+
+
+def _probe_traces(path: Trace, size: int) -> list[Trace]:
+    start = {name: values[:1] for name, values in path.items() if name != "type"}
+    marker = {"size": size, "color": ORANGE, "line": {"color": "black", "width": 2}}
+    return [
+        {**path, "mode": "lines", "line": {"color": ORANGE, "width": 5}, "hoverinfo": "skip", "showlegend": False},
+        {**path, **start, "mode": "markers", "marker": marker, "name": "probe and its path", "hoverinfo": "skip"},
+    ]
+
+
+def surface(section: Section, height: int = 440, probe: Sequence[float] | None = None) -> go.Figure:
+    """In three dimensions, or as a curve for one atom. The camera stays put from one figure to the next."""
+    if len(section.axes) == 1:
+        return _curve(section, height, probe)
+    ticks, truth = section.grid()
+    rows, true = section.corners()
+    x, y = (plain(axis, 22) for axis in section.axes)
+    hover = f"{x} = %{{x:.2f}}<br>{y} = %{{y:.2f}}<br>truth %{{z:.3f}}<extra></extra>"
+    traces: list[Trace] = [
+        {
+            "type": "surface",
+            "x": ticks,
+            "y": ticks,
+            "z": truth,
+            "cmin": 0,
+            "cmax": 1,
+            "colorscale": TRUTH_SCALE,
+            "showscale": False,
+            "hovertemplate": hover,
+        },
+        {
+            "type": "scatter3d",
+            "x": rows[:, 0],
+            "y": rows[:, 1],
+            "z": section.at(*rows.T)[0],
+            **_corner_marks(true, 6),
+            "textfont": {"size": 16},
+        },
+    ]
+    if probe is not None:
+        path = section.downhill(tuple(probe)).T
+        traces += _probe_traces({"type": "scatter3d", "x": path[0], "y": path[1], "z": section.at(*path)[0] + 0.015}, 7)
+    axis = {
+        "range": [-0.06, 1.1],
+        "tickvals": [0, 0.5, 1],
+        "gridcolor": FAINT,
+        "zeroline": False,
+        "showbackground": False,
+        "showspikes": False,
+        "tickfont": {"size": 11},
+    }
+    scene = {
+        **{f"{name}axis": {**axis, "title": title} for name, title in (("x", x), ("y", y), ("z", "truth"))},
+        "camera": {"eye": {"x": 1.15, "y": -1.55, "z": 0.75}, "center": {"x": 0, "y": 0, "z": -0.17}},
+        "aspectmode": "manual",
+        "aspectratio": {"x": 1, "y": 1, "z": 0.75},
+        "dragmode": "turntable",
+    }
+    return figure(
+        traces, height, scene=scene, uirevision="camera", showlegend=False, margin={"l": 0, "r": 0, "t": 0, "b": 0}
+    )
+
+
+def _feel(section: Section) -> list[Trace]:
+    """Arrows along the slope, and a veil wherever there is none."""
+    ticks, flat = section.flat()
+    veil = [[0, "rgba(0,0,0,0)"], [0.5, "rgba(255,255,255,0.6)"], [1, "rgba(213,94,0,0.75)"]]
+    x, y = (values.ravel() for values in np.meshgrid(np.linspace(0.05, 0.95, 10), np.linspace(0.052, 0.952, 10)))
+    slope = np.array([1, 1j]) @ section.at(x, y)[1]
+    live = np.abs(slope) >= FLAT
+    arrow = slope[live] / np.abs(slope[live]) * np.clip(0.06 * np.abs(slope[live]), 0.012, 0.085)
+    tip = (x + 1j * y)[live] + arrow / 2
+    barb = -0.02 * arrow / np.abs(arrow)
+    points = np.stack(
+        [tip - arrow, tip, tip + barb * np.exp(0.5j), tip, tip + barb * np.exp(-0.5j), tip * np.nan], axis=1
+    ).ravel()
+    key = {"type": "scatter", "mode": "markers", "x": [None], "y": [None]}
+    return [
+        {
+            "type": "heatmap",
+            "x": ticks,
+            "y": ticks,
+            "z": flat,
+            "zmin": 0,
+            "zmax": 2,
+            "colorscale": veil,
+            "showscale": False,
+            "hoverinfo": "skip",
+        },
+        *(
+            {
+                "type": "scatter",
+                "mode": "lines",
+                "x": points.real,
+                "y": points.imag,
+                "line": line,
+                "hoverinfo": "skip",
+                "showlegend": False,
+            }
+            for line in ({"color": "rgba(0,0,0,0.55)", "width": 3}, {"color": "white", "width": 1.3})
+        ),
+        *(
+            {**key, "name": name, "marker": {"symbol": "square", "size": 12, "color": colour}}
+            for level, name, colour in ((1, "no slope: already true", "#FEF5A8"), (2, "no slope: stuck", RED))
+            if (flat == level).any()
+        ),
+    ]
+
+
+def contour(
+    section: Section,
+    height: int = 440,
+    probe: Sequence[float] | None = None,
+    slopes: bool = False,
+    groundings: tuple[Mapping[str, Array], Mapping[str, Array]] | None = None,
+) -> go.Figure:
+    """From above. `groundings` are atom values before and after the rules were enforced."""
+    if len(section.axes) == 1:
+        curve = _curve(section, height, probe)
+        for values, name, colour in zip(groundings or (), ("before", "after"), (GREY, ORANGE), strict=False):
+            x = values[section.axes[0]]
+            curve.add_scatter(
+                x=x,
+                y=section.at(x)[0] + (0.03 if name == "after" else -0.03),
+                mode="markers",
+                name=name,
+                marker={"color": colour, "opacity": 0.5},
+            )
+        return curve
+    ticks, truth = section.grid(61)
+    rows, true = section.corners()
+    lines = {"start": 0.1, "end": 0.9, "size": 0.1, "coloring": "heatmap"}
+    traces: list[Trace] = [
+        {
+            "type": "contour",
+            "x": ticks,
+            "y": ticks,
+            "z": truth,
+            "zmin": 0,
+            "zmax": 1,
+            "colorscale": TRUTH_SCALE,
+            "contours": lines,
+            "line": {"color": "rgba(255,255,255,0.3)"},
+            "colorbar": _BAR,
+            "hovertemplate": "truth %{z:.3f} at (%{x:.2f}, %{y:.2f})<extra></extra>",
+        },
+        *(_feel(section) if slopes else ()),
+    ]
+    for values, name, colour in zip(groundings or (), ("before the rules", "after"), ("white", RED), strict=False):
+        marker = {"size": 6, "color": colour, "opacity": 0.8, "line": {"color": "black", "width": 0.5}}
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "markers",
+                "x": values[section.axes[0]],
+                "y": values[section.axes[1]],
+                "name": name,
+                "marker": marker,
+                "hoverinfo": "skip",
+            }
+        )
+    traces.append(
+        {"type": "scatter", "x": rows[:, 0], "y": rows[:, 1], **_corner_marks(true, 22), "textfont": {"color": "white"}}
+    )
+    if probe is not None:
+        path = section.downhill(tuple(probe)).T
+        traces += _probe_traces({"type": "scatter", "x": path[0], "y": path[1]}, 14)
+    return figure(traces, height, **_square(section))
+
+
+def side_by_side(sections: Mapping[str, Section], columns: int = 5) -> go.Figure:
+    """One panel for each norm, on one colour scale."""
+    traces, layout, titles = [], {}, []
+    for at, (title, section) in enumerate(sections.items(), 1):
+        ticks, truth = section.grid()
+        on = {"xaxis": f"x{at}", "yaxis": f"y{at}"}
+        if len(section.axes) == 1:
+            traces.append(
+                {
+                    "type": "scatter",
+                    "mode": "lines",
+                    "x": ticks,
+                    "y": truth,
+                    "line": {"color": BLUE},
+                    "name": title,
+                    **on,
+                }
+            )
+        else:
+            traces.append(
+                {
+                    "type": "heatmap",
+                    "x": ticks,
+                    "y": ticks,
+                    "z": truth,
+                    "coloraxis": "coloraxis",
+                    "zsmooth": "best",
+                    "name": title,
+                    **on,
+                }
+            )
+        axis = {**_UNIT, "tickvals": [0, 1], "tickfont": {"size": 11}}
+        x, y = (plain(name, 20) for name in (*section.axes, "truth")[:2])
+        layout[f"xaxis{at}"] = {**axis, "title": {"text": x if at + columns > len(sections) else "", "standoff": 0}}
+        layout[f"yaxis{at}"] = {
+            **axis,
+            "title": {"text": y if at % columns == 1 else "", "standoff": 0},
+            "scaleanchor": f"x{at}",
+        }
+        place = "" if at == 1 else at
+        titles.append(
+            {
+                "text": title,
+                "xref": f"x{place} domain",
+                "yref": f"y{place} domain",
+                "x": 0.5,
+                "y": 1,
+                "yanchor": "bottom",
+                "showarrow": False,
+            }
+        )
+    rows = -(-len(sections) // columns)
+    grid = {"rows": rows, "columns": columns, "pattern": "independent", "xgap": 0.15, "ygap": 0.25}
+    scale = {"cmin": 0, "cmax": 1, "colorscale": TRUTH_SCALE, "colorbar": _BAR}
+    return figure(
+        traces, 230 * rows, grid=grid, coloraxis=scale, annotations=titles, showlegend=False, margin={"t": 28}, **layout
+    )
+
+
+def difference(first: Section, second: Section) -> go.Figure:
+    """The first norm's truth minus the second's."""
+    ticks, truth = first.grid(61)
+    gap = truth - second.grid(61)[1]
+    if len(first.axes) == 1:
+        line = {"type": "scatter", "mode": "lines", "x": ticks, "y": gap, "fill": "tozeroy"}
+        return figure([line], 440, xaxis={"title": plain(first.axes[0], 30)}, yaxis={"title": "difference in truth"})
+    most, bar = max(float(np.abs(gap).max()), 0.05), {**_BAR, "title": {"text": "difference"}}
+    trace = {
+        "type": "heatmap",
+        "x": ticks,
+        "y": ticks,
+        "z": gap,
+        "zmin": -most,
+        "zmax": most,
+        "zsmooth": "best",
+        "colorscale": SIGNED_SCALE,
+        "colorbar": bar,
+    }
+    return figure(
+        [{**trace, "hovertemplate": "%{z:+.3f} at (%{x:.2f}, %{y:.2f})<extra></extra>"}], 440, **_square(first)
+    )
+
+
+def quantifier_pulls(violations: Sequence[float], choices: Mapping[str, tuple[float, Array]]) -> go.Figure:
+    """For each choice, its value, and the gradient that each item gets."""
+    slopes = np.array([slope for _, slope in choices.values()])
+    scale = [[0, "rgba(213,94,0,0.9)"], [0.5, GRID], [1, "rgba(0,114,178,0.9)"]]
+    trace = {
+        "type": "heatmap",
+        "z": slopes,
+        "x": [f"item {at}<br>violation {value:.2f}" for at, value in enumerate(violations, 1)],
+        "y": [f"{name} = <b>{value:.3f}</b> " for name, (value, _) in choices.items()],
+        "text": [[f"{slope:.2f}" if abs(slope) >= 0.005 else "" for slope in row] for row in slopes],
+        "texttemplate": "%{text}",
+    }
+    style = {"zmin": -1, "zmax": 1, "colorscale": scale, "showscale": False, "xgap": 3, "ygap": 3, "hoverinfo": "skip"}
+    return figure(
+        [{**trace, **style}],
+        400,
+        xaxis={"side": "top", "showgrid": False},
+        yaxis={"autorange": "reversed", "showgrid": False},
+    )

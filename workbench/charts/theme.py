@@ -1,0 +1,96 @@
+"""One look for every figure. Backgrounds are clear and lines are grey, so a figure suits a light page and a dark one."""
+
+import html
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+
+from workbench.corpus.taxonomy import Taxonomy
+
+# Okabe and Ito's colour-blind-safe set, continued with Paul Tol's.
+PALETTE = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#56B4E9",
+    "#D55E00",
+    "#8E6BD0",
+    "#B5AE28",
+    "#A04A6B",
+    "#44AA99",
+    "#997700",
+    "#6677CC",
+)
+BLUE, ORANGE, GREEN, PINK, SKY, RED = PALETTE[:6]
+GREY, FAINT, GRID = "#8A8F98", "rgba(138,143,152,0.35)", "rgba(138,143,152,0.18)"
+TRUTH_SCALE = "Viridis"
+SIGNED_SCALE = [[0, RED], [0.5, "#D9DBDF"], [1, BLUE]]
+
+_AXIS = {"gridcolor": GRID, "zerolinecolor": FAINT, "linecolor": FAINT, "automargin": True, "title": {"standoff": 8}}
+_TEMPLATE = go.layout.Template(
+    layout={
+        "colorway": PALETTE,
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "font": {"family": '"Source Sans", system-ui, sans-serif', "size": 14},
+        "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
+        "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "itemsizing": "constant"},
+        "hovermode": "closest",
+        "dragmode": False,
+        "xaxis": _AXIS,
+        "yaxis": _AXIS,
+    }
+)
+
+
+def plain(text: str, most: int | None = None) -> str:
+    """Users' text for a chart: never markup, a template or mathematics, and cut to `most` characters."""
+    short = text if most is None or len(text) <= most else f"{text[: most - 1]}…"
+    return html.escape(short, quote=False).replace("%{", "%\u200b{").replace("$", "&#36;")
+
+
+def figure(traces: Iterable[dict[str, Any]], height: int = 340, **layout: Any) -> go.Figure:
+    return go.Figure(list(traces), {"template": _TEMPLATE, "height": height, **layout})
+
+
+def rows_axis(labels: Sequence[str]) -> dict[str, Any]:
+    """An axis whose row i is named `labels[i]`, from the top down. Rows stay apart even if their names are alike."""
+    return {
+        "tickvals": list(range(len(labels))),
+        "ticktext": [plain(label, 38) for label in labels],
+        "range": [len(labels) - 0.5, -0.5],
+        "showgrid": False,
+        "zeroline": False,
+        "ticksuffix": " ",
+    }
+
+
+def translucent(colour: str, opacity: float) -> str:
+    return f"rgba({','.join(str(int(colour[at : at + 2], 16)) for at in (1, 3, 5))},{opacity})"
+
+
+def _shade(colour: str, light: float) -> str:
+    """Towards white for `light` above 0, and towards black below."""
+    parts = (int(colour[at : at + 2], 16) for at in (1, 3, 5))
+    return "#" + "".join(f"{round(part + (255 - part if light > 0 else part) * light):02X}" for part in parts)
+
+
+def class_colours(taxonomy: Taxonomy) -> list[str]:
+    """A class keeps its colour everywhere. With more classes than colours, each root's descendants are shades of it."""
+    order = taxonomy.members("leaves") + taxonomy.members("parents")
+    if len(order) <= len(PALETTE):
+        return [PALETTE[order.index(index)] for index in range(len(order))]
+    roots = {root: at for at, root in enumerate(taxonomy.members("roots"))}
+    shades = (0, 0.3, -0.25, 0.15, -0.12, 0.42, -0.36)
+    colours = []
+    for index in range(len(order)):
+        root = taxonomy.lineage(index)[-1]
+        lap, hue = divmod(roots[root], len(PALETTE))
+        colours.append(_shade(PALETTE[hue], shades[(index - root + lap) % len(shades)]))
+    return colours
+
+
+def class_captions(taxonomy: Taxonomy) -> list[str]:
+    return [name.replace("_", " ") for name in taxonomy.short_names]

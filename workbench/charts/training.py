@@ -1,0 +1,200 @@
+"""Pictures of one run."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from workbench.charts.theme import (
+    BLUE,
+    FAINT,
+    GREEN,
+    GREY,
+    PALETTE,
+    RED,
+    SKY,
+    class_captions,
+    class_colours,
+    figure,
+    plain,
+    rows_axis,
+)
+from workbench.corpus.model import YES
+from workbench.evaluation.metrics import counts, rates
+from workbench.evaluation.run import Run
+
+MAX_TERMS = 6
+MAX_ROWS = 25
+_RUNGS = {
+    "words": "Words alone",
+    "decoding": "+ hard rules on predictions",
+    "kernel": "+ {kernel} kernel",
+    "rules": "+ rules in training",
+}
+
+
+def _stage_marks(curve: list[dict[str, Any]]) -> dict[str, Any]:
+    starts = {point["stage"]: at for at, point in reversed(list(enumerate(curve)))}
+    line = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "line": {"color": GREY, "dash": "dot", "width": 1}}
+    label = {
+        "yref": "paper",
+        "y": 0,
+        "xanchor": "left",
+        "yanchor": "bottom",
+        "showarrow": False,
+        "font": {"color": GREY, "size": 12},
+    }
+    return {
+        "shapes": [{**line, "x0": at, "x1": at} for at in starts.values() if at],
+        "annotations": [
+            {**label, "x": at, "text": f"stage {stage}" if stage else "labels"} for stage, at in starts.items()
+        ],
+        "xaxis": {"title": "step", "showgrid": False},
+    }
+
+
+def loss_curves(curve: list[dict[str, Any]]) -> go.Figure:
+    """Each term of the objective by step. Beyond a few rules, the rest are summed."""
+    names = list(curve[-1]["terms"]) if curve else []
+    groups = (
+        {name: [name] for name in names}
+        if len(names) <= MAX_TERMS
+        else {name: [name] for name in names[: MAX_TERMS - 1]}
+    )
+    if rest := names[len(groups) :]:
+        groups[f"{len(rest)} more rules"] = rest
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "lines",
+            "name": plain(label, 24),
+            "y": [sum(p["terms"].get(name, 0) for name in group) or None for p in curve],
+        }
+        for label, group in groups.items()
+    ]
+    return figure(
+        traces,
+        300,
+        yaxis={"type": "log", "title": "term of the objective", "dtick": 1},
+        showlegend=True,
+        **_stage_marks(curve),
+    )
+
+
+def f1_curve(curve: list[dict[str, Any]]) -> go.Figure:
+    line = {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "y": [point["f1"] for point in curve],
+        "connectgaps": True,
+        "name": "validation F1",
+    }
+    return figure(
+        [{**line, "marker": {"size": 5}, "line": {"color": GREEN}}],
+        300,
+        yaxis={"range": [0, 1], "title": "micro-F1"},
+        showlegend=True,
+        **_stage_marks(curve),
+    )
+
+
+def ladder(run: Run) -> go.Figure:
+    """Micro-F1 as each ingredient is added."""
+    after = run.metrics["micro_f1_after"]
+    values = np.array(list(after.values()))
+    gains = np.diff(values, prepend=values[0])
+    bars = {"type": "bar", "orientation": "h", "hoverinfo": "skip"}
+    text = [
+        f"<b>{value:.3f}</b>" + (f" ({gain:+.3f})" if at else "")
+        for at, (value, gain) in enumerate(zip(values, gains, strict=True))
+    ]
+    colours = [RED if gain < 0 else BLUE if name == "rules" else SKY for name, gain in zip(after, gains, strict=True)]
+    traces = [
+        {**bars, "x": values - np.maximum(gains, 0), "marker": {"color": FAINT}},
+        {
+            **bars,
+            "x": np.abs(gains),
+            "marker": {"color": colours},
+            "text": text,
+            "textposition": "outside",
+            "cliponaxis": False,
+        },
+    ]
+    labels = [_RUNGS[name].format(kernel=run.chosen.kernel) for name in after]
+    xaxis = {"range": [0, 1.22], "tickvals": [0, 0.25, 0.5, 0.75, 1], "title": "micro-F1"}
+    return figure(traces, 230, barmode="stack", showlegend=False, xaxis=xaxis, yaxis=rows_axis(labels))
+
+
+def _dumbbells(
+    labels: list[str], before: Any, after: Any, colours: Any, title: str, names: tuple[str, str]
+) -> go.Figure:
+    rows = list(range(len(labels)))
+    dots = {"type": "scatter", "mode": "markers", "y": rows, "hovertemplate": "%{x:.3f}"}
+    ends = [value for pair in zip(before, after, strict=True) for value in (*pair, None)]
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "lines",
+            "x": ends,
+            "y": np.repeat(rows, 3),
+            "line": {"color": FAINT, "width": 3},
+            "showlegend": False,
+            "hoverinfo": "skip",
+        },
+        {
+            **dots,
+            "x": before,
+            "name": names[0],
+            "marker": {"symbol": "circle-open", "size": 10, "color": GREY, "line": {"width": 2}},
+        },
+        {**dots, "x": after, "name": names[1], "marker": {"size": 11, "color": colours}},
+    ]
+    return figure(
+        traces, 100 + 24 * len(labels), xaxis={"range": [-0.03, 1.03], "title": title}, yaxis=rows_axis(labels)
+    )
+
+
+def per_class(run: Run) -> go.Figure:
+    """The F1 of the largest classes, without and with the rules."""
+    answers, taxonomy = run.corpus.labels[run.held_out.rows], run.corpus.taxonomy
+    order = np.sort(np.argsort(-(answers == YES).sum(axis=0), kind="stable")[:MAX_ROWS])
+    before, after = (
+        rates(counts(outcome.predicted, answers))[2][order] for outcome in (run.held_out_without_rules, run.held_out)
+    )
+    captions, colours = class_captions(taxonomy), class_colours(taxonomy)
+    return _dumbbells(
+        [captions[i] for i in order], before, after, [colours[i] for i in order], "F1", ("without rules", "with rules")
+    )
+
+
+def rule_satisfaction(run: Run) -> go.Figure:
+    """How true each rule is where it applies; for `exists[n]`, the share of its n that is found."""
+
+    def value(found: dict[str, Any]) -> float | None:
+        applying = found["truth"] if found["where_it_applies"] is None else found["where_it_applies"]
+        return float(found["found"] / found["wanted"]) if found["wanted"] else applying
+
+    reports = run.satisfaction[:MAX_ROWS]
+    before, after = ([value(report[when]) for report in reports] for when in ("before", "after"))
+    return _dumbbells(
+        [report["rule"] for report in reports], before, after, BLUE, "truth where it applies", ("before", "after")
+    )
+
+
+def word_bars(effects: dict[str, float], most: int = 10) -> go.Figure:
+    """The words that count most for a class, and against it."""
+    shown = sorted(list(effects.items())[:most], key=lambda item: -item[1])
+    values = [value for _, value in shown]
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": values,
+        "marker": {"color": [PALETTE[0] if v > 0 else RED for v in values]},
+        "hovertemplate": "%{x:+.3f}<extra></extra>",
+    }
+    return figure(
+        [bars],
+        60 + 22 * len(shown),
+        xaxis={"title": "← against · part in the score · for →"},
+        yaxis=rows_axis([word for word, _ in shown]),
+    )

@@ -1,0 +1,206 @@
+"""The commands. Each imports what it needs when it runs, so that `--help` answers at once."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import workbench as wb
+from workbench.cli.options import OutFile, OutFolder, Seed, Sets, Sources, Tune, pairs, progress_bar, reads_corpus
+from workbench.errors import SettingError
+from workbench.steps import finish
+
+if TYPE_CHECKING:
+    from workbench.corpus.model import Corpus
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+def _load(sources: list[str], reading: dict[str, Any]) -> "Corpus":
+    with progress_bar() as progress:
+        corpus = wb.load(*sources, progress=progress, **reading)
+    for warning in corpus.warnings:
+        typer.echo(f"note: {warning}", err=True)
+    return corpus
+
+
+@app.callback(invoke_without_command=True)
+def start(
+    context: typer.Context,
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="By default, the first free one from 8501.")
+    ] = None,
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. Any but loopback turns --shared on.")
+    ] = "127.0.0.1",
+    browser: Annotated[bool, typer.Option("--browser/--no-browser", help="Open the app in a browser.")] = True,
+    shared: Annotated[bool, typer.Option("--shared", help="Give each browser projects of its own.")] = False,
+    template: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="An exported project that every new visitor starts from.")
+    ] = None,
+) -> None:
+    """Learn with logic rules. With no command, starts the app."""
+    if context.invoked_subcommand is None:
+        from workbench.app.server import serve
+
+        serve(host, port, browser, shared, template)
+
+
+@app.command()
+@reads_corpus()
+def inspect(
+    sources: Sources,
+    reading: dict[str, Any],
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Show what was read, and what was dropped."""
+    with progress_bar() as progress:
+        corpus = wb.load(*sources, progress=progress, **reading)
+    summary = corpus.summary()
+    if as_json:
+        typer.echo(json.dumps(summary, indent=2))
+        return
+    counts = ", ".join(f"{summary[name]:,} {name}" for name in ("documents", "labelled", "classes", "links"))
+    typer.echo(
+        "\n".join(
+            filter(None, [f"{corpus.name}: {counts}", corpus.credit, *(f"note: {note}" for note in corpus.warnings)])
+        )
+    )
+
+
+@app.command()
+@reads_corpus()
+def train(
+    sources: Sources,
+    out: OutFolder,
+    reading: dict[str, Any],
+    rules: Annotated[
+        str, typer.Option(metavar="FILE|PRESET", help="A .rules file, or recommended, paper or none.")
+    ] = "recommended",
+    method: Annotated[str, typer.Option(help="sbr, svm, tsvm, lapsvm, rg, cm, lp or knn.")] = "sbr",
+    split: Annotated[Path | None, typer.Option(metavar="FILE", help="A table of id and split.")] = None,
+    labelled: Annotated[float | None, typer.Option(help="Train on this share of the labels.")] = None,
+    seed: Seed = 0,
+    tune: Tune = True,
+    settings: Sets = None,
+) -> None:
+    """Train, and write predictions.csv, metrics.json and the saved run."""
+    corpus, asked = _load(sources, reading), {"method": method, "seed": seed, "tune": tune, **pairs(settings)}
+    with progress_bar() as progress:
+        run = wb.train(corpus, rules, labelled=labelled, split=split, progress=progress, **asked)
+    wb.save_run(run, out)
+    metrics, chosen = (
+        run.metrics,
+        {**run.metrics["chosen"]["settings"], **dict(list(run.metrics["chosen"]["weights"].items())[:8])},
+    )
+    if metrics["micro_f1"] is not None:
+        typer.echo(
+            f"micro-F1 {metrics['micro_f1']:.3f} ({metrics['without_rules']['micro_f1']:.3f} without rules) on {metrics['scored_on']}"
+        )
+    typer.echo(f"used: {', '.join(f'{name}={value}' for name, value in chosen.items())}\nwrote {out}")
+
+
+@app.command()
+@reads_corpus(features=False)
+def predict(
+    run: Annotated[Path, typer.Argument(metavar="DIR", help="What train wrote.")],
+    sources: Sources,
+    out: OutFile,
+    reading: dict[str, Any],
+) -> None:
+    """Label new documents with a saved run."""
+    from workbench.corpus.export import csv_text
+    from workbench.projects.files import write_atomically
+
+    with progress_bar() as progress:
+        table = wb.predict(wb.load_run(run), *sources, progress=progress, **reading)
+    write_atomically(out, csv_text(table))
+    typer.echo(f"labelled {len(table):,} documents\nwrote {out}")
+
+
+@app.command()
+@reads_corpus()
+def export(
+    sources: Sources,
+    out: OutFolder,
+    reading: dict[str, Any],
+    keep: Annotated[
+        list[str] | None, typer.Option("--class", help="Keep only the documents in this class. Repeatable.")
+    ] = None,
+    sample: Annotated[int | None, typer.Option(help="Keep a draw of this many documents.")] = None,
+    seed: Annotated[int, typer.Option(min=0, help="Decides the draw.")] = 0,
+) -> None:
+    """Write a corpus, or part of it, as documents.csv and citations.csv."""
+    from workbench.corpus.export import corpus_tables
+    from workbench.projects.files import write_atomically
+
+    corpus = _load(sources, reading).subset(keep or (), sample, seed)
+    for name, table in corpus_tables(corpus).items():
+        write_atomically(out / name, table)
+    typer.echo(f"wrote {len(corpus):,} documents to {out}")
+
+
+@app.command()
+@reads_corpus()
+def experiment(
+    sources: Sources,
+    out: OutFolder,
+    reading: dict[str, Any],
+    study: Annotated[str, typer.Option(help="methods, kinds, leave-out, norms, weight or paper.")] = "methods",
+    rules: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE|PRESET", help="By default, recommended. Repeat it to join several."),
+    ] = None,
+    methods: Annotated[str | None, typer.Option(help="Joined by commas. By default, all.")] = None,
+    shares: Annotated[str, typer.Option(help="Labelled shares, joined by commas.")] = "0.1,0.2,0.3,0.4",
+    repeats: Annotated[int, typer.Option(help="How many samples and splits to draw.")] = 5,
+    sample: Annotated[int | None, typer.Option(help="Draw this many documents for each repeat.")] = None,
+    rule: Annotated[str, typer.Option(help="The rule whose weight the weight study varies.")] = "",
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Send the runs to a Dask cluster.")] = None,
+    seed: Seed = 0,
+    tune: Tune = True,
+    settings: Sets = None,
+) -> None:
+    """Compare methods or rules over many splits. Run it again to resume."""
+    from joblib import cpu_count
+
+    from workbench.api import configured, rules_at
+    from workbench.charts.report import EXPORTS
+    from workbench.evaluation.comparison import by_study, summarise
+    from workbench.evaluation.experiment import plan
+    from workbench.evaluation.studies import Design
+    from workbench.learning.settings import Settings
+    from workbench.projects.files import write_atomically
+    from workbench.projects.results import Results, duration
+
+    corpus = _load(sources, reading)
+    try:
+        parts = tuple(float(share) for share in shares.split(","))
+    except ValueError:
+        raise SettingError(f"shares must be numbers joined by commas, such as 0.1,0.2, not {shares}") from None
+    names = Design().methods if methods is None else tuple(methods.replace(",", " ").split())
+    texts = tuple(rules_at(part, corpus) for part in rules or Design().rules)
+    design = Design(
+        study,
+        texts,
+        names,
+        parts,
+        rule,
+        configured(Settings, {"seed": seed, "tune": tune, **pairs(settings)}),
+        repeats,
+        sample,
+    )
+    results = Results(out / "finished", corpus, plan(design, corpus))
+    typer.echo(
+        f"{len(results.pending())} of {len(results.tasks)} runs to do, roughly {duration(results.estimate(cpu_count()))}",
+        err=True,
+    )
+    with progress_bar() as progress:
+        finish(results.complete(cpu_count(), scheduler), progress)
+    for name, write in EXPORTS.items():
+        write_atomically(out / name, write(results, design))
+    for name, rows in by_study(results.rows()).items():
+        table = summarise(rows).pivot_table(index="method", columns="share", values="f1", sort=False)
+        typer.echo(f"micro-F1, {name}\n{table.to_string(float_format='%.3f', index_names=False)}\n")
+    typer.echo(f"wrote {out}")

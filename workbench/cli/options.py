@@ -1,0 +1,102 @@
+"""Arguments and options that several commands share, and progress on a terminal."""
+
+import inspect
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich import progress as bars
+from rich.console import Console
+
+from workbench.errors import SettingError
+from workbench.steps import Progress
+
+Sources = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="CORPUS...", help="A folder, an archive, several files, or a name such as papers, toy or cora."
+    ),
+]
+OutFolder = Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.")]
+OutFile = Annotated[Path, typer.Option(metavar="FILE", help="The file to write.")]
+Seed = Annotated[int, typer.Option(help="Decides the random draws.")]
+Tune = Annotated[
+    bool, typer.Option("--tune/--no-tune", help="Choose the kernel and the rule weights on validation labels.")
+]
+Sets = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="Fix a setting, such as kernel=linear. Repeatable."),
+]
+
+
+def _option(name: str, kind: Any, flag: str, about: str) -> inspect.Parameter:
+    annotation = Annotated[
+        kind | None, typer.Option(flag, help=about, rich_help_panel="Reading the files", show_default=False)
+    ]
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+
+
+_READING = [
+    _option("id_column", str, "--id-column", "The column of ids."),
+    _option("label_columns", list[str], "--label-column", "A column of labels. Repeatable."),
+    _option("text_columns", list[str], "--text-column", "A column of text. Repeatable."),
+    _option("number_columns", list[str], "--number-column", "A numeric feature. Repeatable."),
+    _option("separator", str, "--separator", "Between cells: comma, semicolon, tab, bar or space."),
+    _option("label_separator", str, "--label-separator", "Between labels: semicolon, bar, comma, space or none."),
+    _option("direction", str, "--direction", "The order of a link's columns: citing-first or cited-first."),
+    _option("roles", list[str], "--role", "FILE=ROLE, where ROLE is documents, links, taxonomy or ignore. Repeatable."),
+]
+_FEATURES = [
+    _option("stop_words", bool, "--drop-stop-words/--keep-stop-words", "English stop words are dropped by default."),
+    _option("word_pairs", bool, "--word-pairs/--no-word-pairs", "Also use pairs of adjacent words."),
+    _option("min_frequency", int, "--min-frequency", "Leave out words that fewer documents contain."),
+]
+_SPELLED = {",": "comma", ";": "semicolon", "\t": "tab", "\\t": "tab", "|": "bar", " ": "space"}
+
+
+def pairs(items: list[str] | None) -> dict[str, Any]:
+    """NAME=VALUE options. A value is a number, true or false if it can be, and text otherwise."""
+    found = {}
+    for item in items or ():
+        name, equals, text = item.rpartition("=")
+        if not equals:
+            raise SettingError(f"{item} must read NAME=VALUE")
+        try:
+            found[name] = json.loads(text.lower())
+        except ValueError:
+            found[name] = text
+    return found
+
+
+def reads_corpus(features: bool = True) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Gives a command the options that correct the readers' guesses. Those given arrive as its `reading` argument."""
+    added = _READING + _FEATURES * features
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @wraps(command)
+        def gather(**arguments: Any) -> None:
+            given = {option.name: value for option in added if (value := arguments.pop(option.name)) not in (None, [])}
+            given.update(
+                {name: _SPELLED.get(value, value) for name, value in given.items() if name.endswith("separator")}
+            )
+            command(**arguments, reading={**given, "roles": pairs(given.get("roles"))})
+
+        own = [parameter for parameter in inspect.signature(command).parameters.values() if parameter.name != "reading"]
+        gather.__signature__ = inspect.Signature(own + added)  # type: ignore[attr-defined]
+        gather.__annotations__ = {parameter.name: parameter.annotation for parameter in own + added}
+        return gather
+
+    return decorate
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[Progress], None]]:
+    console = Console(stderr=True)
+    columns = (bars.TextColumn("{task.description}", markup=False), bars.BarColumn(), bars.TimeElapsedColumn())
+    with bars.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Reading", total=1)
+        yield lambda progress: bar.update(task, description=progress.message, completed=progress.fraction)

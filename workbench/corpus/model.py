@@ -1,0 +1,135 @@
+"""A corpus: documents, classes, and a three-valued label for every document and class."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from workbench.arrays import Array
+from workbench.corpus.documents import Documents
+from workbench.corpus.taxonomy import Taxonomy
+from workbench.corpus.text import TextOptions
+from workbench.errors import SettingError
+
+YES, NO, UNKNOWN = 1, -1, 0
+
+
+def label_matrix(taxonomy: Taxonomy, listed: Sequence[Sequence[int]]) -> Array:
+    """Labels from the classes listed for each document.
+
+    A class implies its ancestors, and the rest are false. But a label that stops at a parent leaves that parent's
+    descendants unknown, and a document with no label is unknown throughout.
+    """
+    labels = np.full((len(listed), len(taxonomy)), NO, np.int8)
+    counts = np.array([len(classes) for classes in listed], int)
+    labels[np.repeat(np.arange(len(listed)), counts), [index for classes in listed for index in classes]] = YES
+    for index, parent in reversed(list(enumerate(taxonomy.parents))):
+        if parent >= 0:
+            labels[labels[:, index] == YES, parent] = YES
+    for parent in taxonomy.members("parents"):
+        children = taxonomy.children[parent]
+        open_rows = np.flatnonzero(labels[:, parent] != NO)
+        stopped = open_rows[(labels[np.ix_(open_rows, children)] != YES).all(axis=1)]
+        labels[np.ix_(stopped, children)] = UNKNOWN
+    labels[counts == 0] = UNKNOWN
+    return labels
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Corpus:
+    """What `workbench.load` returns. `labels` has a row for each document and a column for each class."""
+
+    name: str
+    documents: Documents
+    taxonomy: Taxonomy
+    labels: Array
+    warnings: tuple[str, ...] = ()
+    credit: str = ""
+    synthetic: bool = False
+
+    def __len__(self) -> int:
+        return len(self.documents)
+
+    def __repr__(self) -> str:
+        return f"<Corpus {self.name}: {len(self)} documents, {len(self.taxonomy)} classes, {len(self.documents.links)} links>"
+
+    @cached_property
+    def labelled(self) -> Array:
+        """Which documents have at least one known label."""
+        labelled: Array = np.asarray((self.labels != UNKNOWN).any(axis=1))
+        return labelled
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Differs between two corpora whenever training could."""
+        digest = hashlib.sha256(
+            json.dumps([self.documents.fingerprint, self.taxonomy.paths, self.taxonomy.parents]).encode()
+        )
+        digest.update(np.ascontiguousarray(self.labels, np.int8).tobytes())
+        return digest.hexdigest()[:20]
+
+    def showing(self, rows: Array) -> "Corpus":
+        """A view that holds the labels of `rows` (a mask) and no others. Learners get nothing else."""
+        return replace(self, labels=np.where(rows[:, None], self.labels, UNKNOWN).astype(np.int8))
+
+    def with_text(self, options: TextOptions) -> "Corpus":
+        return (
+            self
+            if options == self.documents.options
+            else replace(self, documents=replace(self.documents, options=options))
+        )
+
+    def take(self, rows: Array) -> "Corpus":
+        return replace(self, documents=self.documents.take(rows), labels=self.labels[rows], warnings=())
+
+    def sample(self, size: int, seed: int = 0) -> "Corpus":
+        """A uniform draw of documents, with the links among them."""
+        if size < 1:
+            raise SettingError(f"a sample needs at least one document, not {size}")
+        return self.take(np.sort(np.random.default_rng(seed).permutation(len(self))[:size]))
+
+    def keeping(self, classes: Sequence[str], descendants: bool = True) -> "Corpus":
+        """The documents in any of these classes, labelled with those classes, their ancestors and `descendants`."""
+        old = self.taxonomy
+        chosen = {old.find(name) for name in classes}
+        below = [index for index in range(len(old)) if chosen & set(old.lineage(index))] if descendants else chosen
+        order = sorted({above for index in below for above in old.lineage(index)})
+        parents = tuple(order.index(old.parents[index]) if old.parents[index] >= 0 else -1 for index in order)
+        taxonomy = Taxonomy(tuple(old.paths[i] for i in order), tuple(old.names[i] for i in order), parents)
+        part = self.take(np.flatnonzero((self.labels[:, sorted(chosen)] == YES).any(axis=1)))
+        if not len(part):
+            raise SettingError("no document is in any of these classes")
+        return replace(part, taxonomy=taxonomy, labels=part.labels[:, order])
+
+    def subset(self, classes: Sequence[str], size: int | None, seed: int) -> "Corpus":
+        """The documents in `classes` (all, if none is named), and then a sample of `size` of them."""
+        part = self.keeping(classes) if classes else self
+        return part if size is None or size >= len(part) else part.sample(size, seed)
+
+    def most_specific(self, members: Array) -> Array:
+        """From a mask of documents by classes, those memberships that no child class implies."""
+        specific = members.copy()
+        for index, parent in enumerate(self.taxonomy.parents):
+            if parent >= 0:
+                specific[:, parent] &= ~members[:, index]
+        return specific
+
+    def summary(self) -> dict[str, object]:
+        """What was read, as `workbench inspect` reports it."""
+        sizes = (self.labels == YES).sum(axis=0).tolist()
+        return {
+            "name": self.name,
+            "documents": len(self),
+            "labelled": int(self.labelled.sum()),
+            "classes": len(self.taxonomy),
+            "links": len(self.documents.links),
+            "relations": {name: len(pairs) for name, pairs in self.documents.relations.items()},
+            "text_columns": list(self.documents.options.columns),
+            "class_sizes": dict(zip(self.taxonomy.paths, sizes, strict=True)),
+            "synthetic": self.synthetic,
+            "credit": self.credit,
+            "warnings": list(self.warnings),
+        }

@@ -1,0 +1,110 @@
+"""The classes of a corpus and the tree that they form."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from workbench.errors import SettingError, unknown
+
+_URI = re.compile(r"[A-Za-z][\w+.-]*://|urn:")
+
+
+def is_uri(label: str) -> bool:
+    return _URI.match(label) is not None
+
+
+def _natural(text: str) -> tuple[str, str]:
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), text.casefold()), text
+
+
+@dataclass(frozen=True)
+class Taxonomy:
+    """Classes in depth-first order, so that a parent comes before its children. A root's parent is -1.
+
+    `paths` identify classes in files and results; `names` are their last parts, or the captions of URIs.
+    """
+
+    paths: tuple[str, ...]
+    names: tuple[str, ...]
+    parents: tuple[int, ...]
+
+    @staticmethod
+    def from_parents(parent_of: Mapping[str, str | None], captions: Mapping[str, str] | None = None) -> "Taxonomy":
+        """From each path to its parent's path, without cycles."""
+        below: dict[str | None, list[str]] = defaultdict(list)
+        for path in sorted(parent_of, key=_natural, reverse=True):
+            below[parent_of[path]].append(path)
+        index: dict[str | None, int] = {None: -1}
+        paths, pending = [], list(below[None])
+        while pending:
+            path = pending.pop()
+            index[path] = len(paths)
+            paths.append(path)
+            pending.extend(below[path])
+        last = (re.split("[/#]" if is_uri(path) else "/", path.rstrip("/#"))[-1] for path in paths)
+        names = tuple((captions or {}).get(path, name) for path, name in zip(paths, last, strict=True))
+        return Taxonomy(tuple(paths), names, tuple(index[parent_of[path]] for path in paths))
+
+    @staticmethod
+    def from_paths(paths: Iterable[str]) -> "Taxonomy":
+        """From paths like `AI/Planning`, each of which implies its ancestors."""
+        parent_of: dict[str, str | None] = {}
+        for path in paths:
+            while path and path not in parent_of:
+                parent = "" if is_uri(path) else path.rpartition("/")[0]
+                parent_of[path], path = parent or None, parent
+        return Taxonomy.from_parents(parent_of)
+
+    def __len__(self) -> int:
+        return len(self.paths)
+
+    @cached_property
+    def children(self) -> dict[int, list[int]]:
+        """The children of each class; those of -1 are the roots."""
+        children: dict[int, list[int]] = {index: [] for index in range(-1, len(self))}
+        for index, parent in enumerate(self.parents):
+            children[parent].append(index)
+        return children
+
+    def lineage(self, index: int) -> list[int]:
+        """A class and its ancestors, nearest first."""
+        line = []
+        while index >= 0:
+            line.append(index)
+            index = self.parents[index]
+        return line
+
+    def members(self, kind: str) -> list[int]:
+        """`classes`, `roots`, `subclasses`, `leaves` or `parents`."""
+        return [
+            index
+            for index, parent in enumerate(self.parents)
+            if kind
+            in ("classes", "roots" if parent < 0 else "subclasses", "parents" if self.children[index] else "leaves")
+        ]
+
+    @cached_property
+    def _spellings(self) -> dict[str, list[int]]:
+        """The classes that each name can mean: a whole path wins over the tail of a longer one."""
+        meanings: dict[str, list[int]] = defaultdict(list)
+        for index, path in enumerate(self.paths):
+            steps = [] if is_uri(path) else path.split("/")
+            for tail in {self.names[index], *("/".join(steps[start:]) for start in range(1, len(steps)))}:
+                meanings[tail].append(index)
+        return {**meanings, **{path: [index] for index, path in enumerate(self.paths)}}
+
+    @cached_property
+    def short_names(self) -> tuple[str, ...]:
+        """The name of each class where that is unambiguous, and otherwise its path."""
+        return tuple(name if self._spellings[name] == [i] else self.paths[i] for i, name in enumerate(self.names))
+
+    def find(self, name: str) -> int:
+        meanings = self._spellings.get(name)
+        if not meanings:
+            raise SettingError(unknown("class", name, self.short_names))
+        if len(meanings) > 1:
+            options = " or ".join(f'"{self.paths[index]}"' for index in meanings[:5])
+            raise SettingError(f"more than one class is called {name}: write {options}")
+        return meanings[0]

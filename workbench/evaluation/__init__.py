@@ -1,0 +1,1 @@
+"""Scores, searches, runs, experiments and explanations. Knows nothing of storage."""

@@ -1,0 +1,146 @@
+"""Experiments: many runs on shared splits, on all cores or on a Dask cluster."""
+
+import hashlib
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+from workbench.corpus.model import Corpus
+from workbench.corpus.splits import Split, draw_split
+from workbench.errors import SettingError, WorkbenchError, unknown
+from workbench.evaluation import metrics
+from workbench.evaluation.studies import STUDIES, Design, Variant
+from workbench.evaluation.training import train
+from workbench.learning.methods import method_named
+from workbench.learning.kernels import linear
+from workbench.learning.objective import Objective
+from workbench.learning.settings import Settings
+from workbench.rules.ruleset import active_penalties
+from workbench.steps import finish
+
+Row: TypeAlias = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Task:
+    """One run. Its seed draws both the sample and the split, so that all variants of a repeat are paired."""
+
+    variant: Variant
+    share: float
+    repeat: int
+    sample: int | None
+
+    @property
+    def seed(self) -> int:
+        return self.variant.settings.seed + self.repeat
+
+    def key(self, corpus: Corpus) -> str:
+        """Equal for two tasks exactly when they would give the same result."""
+        return hashlib.sha256(repr((corpus.fingerprint, self)).encode()).hexdigest()[:24]
+
+    def data(self, corpus: Corpus) -> tuple[Corpus, Split]:
+        part = corpus.sample(self.sample, self.seed) if self.sample and self.sample < len(corpus) else corpus
+        return part, draw_split(part, self.share, self.seed)
+
+
+def plan(design: Design, corpus: Corpus) -> list[Task]:
+    """Repeat by repeat, so that every curve appears early. Only the comparison of methods runs at more than the first share."""
+    if design.study not in STUDIES:
+        raise SettingError(unknown("study", design.study, STUDIES))
+    if not design.shares or not design.methods:
+        raise SettingError("an experiment needs at least one labelled share and one method")
+    shares = list(dict.fromkeys(design.shares))
+    for share in shares:
+        draw_split(corpus, share, 0)
+    part, split = Task(Variant("", "", (), design.settings), shares[0], 0, design.sample).data(corpus)
+    variants = list(dict.fromkeys(STUDIES[design.study](design, part.showing(split.train))))
+    return [
+        Task(variant, share, repeat, design.sample)
+        for repeat in range(design.repeats)
+        for share in shares
+        for variant in variants
+        if variant.group == "methods" or share == shares[0]
+    ]
+
+
+def perform(task: Task, key: str, corpus: Corpus, split: Split) -> Row:
+    settings = replace(task.variant.settings, seed=task.seed)
+    run = finish(train(corpus, split, task.variant.rules_for(corpus.showing(split.train)), settings, watch=False))
+    scored, answers = run.held_out, corpus.labels[run.held_out.rows]
+    if run.metrics["micro_f1"] is None:
+        raise WorkbenchError("too few documents have labels to leave any for testing")
+    confusion = metrics.confusion(corpus, scored.predicted, answers)
+    return {
+        "key": key,
+        "method": task.variant.label,
+        "share": task.share,
+        "repeat": task.repeat,
+        "precision": run.metrics["precision"],
+        "recall": run.metrics["recall"],
+        "f1": run.metrics["micro_f1"],
+        "macro_f1": run.metrics["macro_f1"],
+        "f1_without_rules": run.metrics["without_rules"]["micro_f1"],
+        "study": task.variant.group,
+        "seed": task.seed,
+        "seconds": round(run.seconds, 3),
+        "chosen": run.metrics["chosen"],
+        "by_class": metrics.counts(scored.predicted, answers).tolist(),
+        "by_threshold": metrics.by_threshold(scored.scores, answers).tolist(),
+        "confusion": None if confusion is None else confusion.tolist(),
+    }
+
+
+def _on_cluster(calls: Iterator[tuple[Any, ...]], scheduler: str) -> Iterator[Row]:
+    try:
+        from distributed import Client, as_completed
+    except ImportError:
+        raise WorkbenchError("a scheduler needs Dask: install sbr-workbench with its dask extra") from None
+    try:
+        client = Client(scheduler, timeout=15)
+    except (OSError, ValueError):
+        raise WorkbenchError(f"no Dask scheduler answers at {scheduler}") from None
+    with client:
+        for future in as_completed([client.submit(perform, *call, pure=False) for call in calls]):
+            yield future.result()
+
+
+def run_tasks(tasks: list[Task], corpus: Corpus, cores: int = -1, scheduler: str | None = None) -> Iterator[Row]:
+    """Yields each task's row as it finishes, in any order."""
+    from joblib import Parallel, delayed
+
+    calls = ((task, task.key(corpus), *task.data(corpus)) for task in tasks)
+    if scheduler:
+        yield from _on_cluster(calls, scheduler)
+    elif tasks:
+        yield from Parallel(cores, return_as="generator_unordered", batch_size=1)(
+            delayed(perform)(*call) for call in calls
+        )
+
+
+def estimate_seconds(tasks: list[Task], corpus: Corpus, finished: list[Row], cores: int) -> float:
+    """From the finished runs of the same variant where there are any; otherwise from a few timed SBR steps. Rough."""
+    spent: dict[str, list[float]] = {}
+    for row in finished:
+        spent.setdefault(row["method"], []).append(row["seconds"])
+    unknown_tasks = [task for task in tasks if task.variant.label not in spent]
+    total = sum(sum(times := spent[task.variant.label]) / len(times) for task in tasks if task.variant.label in spent)
+    if unknown_tasks:
+        part, split = unknown_tasks[0].data(corpus)
+        step = part.documents.remember("seconds a step", lambda: _time_step(part.showing(split.train)))
+        total += sum(
+            step * method_named(t.variant.settings.method).effort / (1 if t.variant.settings.tune else 6)
+            for t in unknown_tasks
+        )
+    return float(total / cores)
+
+
+def _time_step(view: Corpus) -> float:
+    balance = active_penalties("for C in classes: (exists[prior] x: C(x)) and (exists[rest] x: not C(x))", view)
+    objective = Objective(linear(view.documents, Settings()), view.labels, Settings(), [(balance[0], 1.0)])
+    start, times = objective.start(), []
+    for _ in range(3):
+        began = time.perf_counter()
+        objective(start)
+        times.append(time.perf_counter() - began)
+    return min(times)

@@ -1,0 +1,35 @@
+"""From scores to predictions that obey the hard rules: the label set y with the largest Σ yₖ (fₖ − t)."""
+
+import numpy as np
+
+from workbench.arrays import Array
+from workbench.corpus.model import Corpus
+from workbench.errors import WorkbenchError
+from workbench.learning.losses import THRESHOLD
+from workbench.rules.hard import demands_of
+from workbench.rules.penalty import Penalty
+
+_BLOCK_CELLS = 20_000_000
+
+
+class Decoder:
+    """Documents to which the same hard rules apply share a diagram."""
+
+    def __init__(self, corpus: Corpus, penalties: list[Penalty]) -> None:
+        demands = demands_of(corpus, [penalty for penalty in penalties if penalty.rule.options.hard])
+        if conflict := demands.conflict():
+            raise WorkbenchError(conflict)
+        self._group, self._diagrams = demands.group, demands.diagrams()
+
+    def __call__(self, scores: Array, rows: Array | None = None, threshold: float = THRESHOLD) -> Array:
+        """The predictions for `rows` (all by default), given the scores of all documents."""
+        rows = np.arange(len(scores)) if rows is None else rows
+        gains = np.ascontiguousarray(scores[rows].T, np.float64) - threshold
+        predicted = np.empty(gains.shape, bool)
+        for index, diagram in enumerate(self._diagrams):
+            members = np.flatnonzero(self._group[rows] == index)
+            step = max(1, _BLOCK_CELLS // (len(diagram.nodes) + 1))
+            for start in range(0, len(members), step):
+                block = members[start : start + step]
+                predicted[:, block] = diagram.best_row(gains[:, block])
+        return np.ascontiguousarray(predicted.T)

@@ -1,0 +1,91 @@
+"""The SBR objective: mean loss on known labels + λr·‖f‖² + Σ weight · violation, summed over classes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.arrays import Array
+from workbench.corpus.model import UNKNOWN
+from workbench.learning.kernels import Basis
+from workbench.learning.losses import LOSSES, SQUASHES, THRESHOLD
+from workbench.learning.settings import Settings
+from workbench.rules.grounding import State
+from workbench.rules.penalty import Penalty
+
+REGULARISATION = 0.1
+LABEL_TERM, SMOOTHNESS_TERM = "label loss", "smoothness"
+
+# The optimiser sees centred features and a scaled bias. The bias is free, so the optimum is the same; but the
+# bias's curvature then matches the weights', and far fewer steps are needed.
+_BIAS_SCALE = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluated:
+    """The objective at one point. `scores` is None when only the labelled documents were scored."""
+
+    position: Array
+    value: float
+    gradient: Array
+    terms: dict[str, float]
+    scores: Array | None
+
+
+class Objective:
+    """A position is the weights (features, classes) followed by one row of biases, flattened."""
+
+    def __init__(
+        self, basis: Basis, labels: Array, settings: Settings, rules: Sequence[tuple[Penalty, float]] = ()
+    ) -> None:
+        self.basis, self.rules = basis, rules
+        self.loss, self.squash = LOSSES[settings.loss], SQUASHES[settings.squash]
+        self.rows = np.flatnonzero((labels != UNKNOWN).any(axis=1))
+        self.signs = labels[self.rows].astype(np.float32)
+        self.shares = np.abs(self.signs) / np.maximum(np.abs(self.signs).sum(axis=0), 1)
+        self.strength = (settings.regularisation or REGULARISATION) / max(len(self.rows), 1)
+        self.labelled_only = None if rules else basis.rows(self.rows)
+
+    def start(self) -> Array:
+        """No weights, and each class's bias at its share of the known labels."""
+        position = np.zeros((len(self.basis.centre) + 1, self.signs.shape[1]), np.float32)
+        position[-1] = ((self.signs > 0) * self.shares).sum(axis=0) / _BIAS_SCALE
+        return position.ravel()
+
+    def machine(self, position: Array) -> tuple[Array, Array]:
+        """The weights and biases at a position."""
+        table = position.reshape(-1, self.signs.shape[1])
+        return table[:-1], _BIAS_SCALE * table[-1] - self.basis.centre @ table[:-1]
+
+    def scores(self, position: Array) -> Array:
+        weights, bias = self.machine(position)
+        return np.asarray(self.basis.scores(weights) + bias)
+
+    def __call__(self, position: Array) -> Evaluated:
+        weights, bias = self.machine(position)
+        basis, rows = (self.labelled_only, slice(None)) if self.labelled_only else (self.basis, self.rows)
+        scores = basis.scores(weights)
+        scores += bias
+        losses, slopes = self.loss(self.signs * (scores[rows] - THRESHOLD))
+        terms = {
+            LABEL_TERM: float((losses * self.shares).sum(dtype=np.float64)),
+            SMOOTHNESS_TERM: self.strength * float(np.vdot(weights, weights)),
+        }
+        value = sum(terms.values())
+        if self.rules:
+            truth, steepness = self.squash(scores)
+            state = State(truth, scores)
+            for penalty, weight in self.rules:
+                terms[penalty.name] = weight * penalty.apply(state, weight)
+                value += terms[penalty.name]
+            pull = np.multiply(state.gradient, steepness, out=state.gradient)
+        else:
+            pull = np.zeros_like(scores)
+        pull[rows] += slopes * self.signs * self.shares
+        total = np.ones(len(pull), pull.dtype) @ pull
+        gradient = np.empty((len(weights) + 1, weights.shape[1]), position.dtype)
+        np.multiply(weights, 2 * self.strength, out=gradient[:-1])
+        gradient[:-1] += basis.pull(pull)
+        gradient[:-1] -= self.basis.centre[:, None] * total
+        gradient[-1] = _BIAS_SCALE * total
+        return Evaluated(position, value, gradient.ravel(), terms, None if self.labelled_only else scores)

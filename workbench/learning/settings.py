@@ -1,0 +1,39 @@
+"""What a user can set about one training run."""
+
+from dataclasses import dataclass
+
+from workbench.learning.kernels import KERNELS
+from workbench.learning.losses import LOSSES, SQUASHES
+from workbench.ranges import Checked, choice, number
+
+GRAPHS = ("links", "similarity", "both")
+
+
+@dataclass(frozen=True)
+class Settings(Checked):
+    """A field left at None is the search's to choose. A field that is set is never changed."""
+
+    method: str = "sbr"
+    tune: bool = True
+    staged: bool = True  # without stages, labels and all rules train together from the start
+    seed: int = number(0, 0, 2**32 - 1, "Decides the random split.")
+    kernel: str | None = choice(
+        None, KERNELS, "How documents are compared. Graph: linear, after mixing in linked documents' words."
+    )
+    loss: str = choice("squared-hinge", LOSSES, "The price of getting a known label wrong.")
+    squash: str = choice("clip", SQUASHES, "How a score becomes a truth value between 0 and 1.")
+    regularisation: float | None = number(
+        None, 1e-6, 1e3, "λr times the number of labelled documents. Larger is smoother."
+    )
+    iterations: int = number(60, 1, 10_000, "The most optimiser steps in each stage.")
+    gamma: float = number(1.0, 1e-4, 1e4, "γ in the RBF kernel exp(−γ‖x − y‖²).")
+    degree: int = number(2, 1, 6, "The degree of the polynomial kernel.")
+    hops: int = number(10, 1, 50, "How many times the graph kernel smooths over the links.")
+    graph: str | None = choice(None, GRAPHS, "The graph that the graph baselines run on.")
+    neighbours: int = number(10, 1, 100, "k of the similarity graph that the graph baselines use.")
+    mu: float | None = number(
+        None,
+        1e-6,
+        1e6,
+        "μ: the weight of a baseline’s graph or unlabelled term; for √l-NN, the power of its vote weights.",
+    )

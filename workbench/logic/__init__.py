@@ -1,0 +1,1 @@
+"""Formulas: syntax, parsing, printing, decision diagrams, norms and quantifiers. Knows nothing of documents."""

@@ -1,0 +1,64 @@
+"""A run as a folder, and the files that reproduce it."""
+
+import json
+import shlex
+from dataclasses import asdict
+from pathlib import Path
+
+from workbench.corpus.export import csv_text, split_table
+from workbench.errors import StorageError
+from workbench.evaluation.run import Run
+from workbench.learning.settings import Settings
+from workbench.logic.rulebook import with_version
+from workbench.projects.files import write_atomically
+from workbench.projects.formats import corpus_bytes, read_saved_corpus, read_saved_run, run_bytes
+
+CORPUS_FILE, RUN_FILE, RULES_FILE, SPLIT_FILE = "corpus.zip", "run.zip", "used.rules", "split.csv"
+
+
+def _changed(run: Run) -> dict[str, object]:
+    return {name: value for name, value in asdict(run.settings).items() if value != getattr(Settings(), name)}
+
+
+def script(run: Run) -> str:
+    settings = "".join(f", {name}={value!r}" for name, value in _changed(run).items())
+    return (
+        f'import workbench as wb\n\ncorpus = wb.load("{CORPUS_FILE}")\n'
+        f'run = wb.train(corpus, rules="{RULES_FILE}", split="{SPLIT_FILE}"{settings})\nprint(run.metrics["micro_f1"])\n'
+    )
+
+
+def command(run: Run) -> str:
+    words = ["workbench", "train", CORPUS_FILE, "--rules", RULES_FILE, "--split", SPLIT_FILE, "--out", "again"]
+    for name, value in _changed(run).items():
+        words += (
+            ["--no-tune"]
+            if name == "tune"
+            else [f"--{name}", str(value)]
+            if name in ("method", "seed")
+            else ["--set", f"{name}={value}"]
+        )
+    return shlex.join(words)
+
+
+def run_files(run: Run) -> dict[str, str | bytes]:
+    return {
+        CORPUS_FILE: corpus_bytes(run.corpus),
+        RUN_FILE: run_bytes(run),
+        RULES_FILE: with_version(run.rules),
+        SPLIT_FILE: split_table(run.corpus, run.split),
+        "reproduce.py": f"# Run it in this folder, or use the command:\n# {command(run)}\n{script(run)}",
+        "predictions.csv": csv_text(run.predictions),
+        "metrics.json": json.dumps({**run.metrics, "stop_reason": run.stop_reason}, indent=2) + "\n",
+    }
+
+
+def write_run(run: Run, folder: Path) -> None:
+    for name, content in run_files(run).items():
+        write_atomically(folder / name, content)
+
+
+def read_run(folder: Path) -> Run:
+    if not (folder / RUN_FILE).is_file():
+        raise StorageError(f"this is not a run's folder: it has no {RUN_FILE}", str(folder))
+    return read_saved_run(folder / RUN_FILE, lambda _: read_saved_corpus(folder / CORPUS_FILE, CORPUS_FILE))

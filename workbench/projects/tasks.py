@@ -1,0 +1,48 @@
+"""The jobs that a worker can run. Arguments and results hold only what JSON can; anything large goes through the project."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from workbench.corpus.catalogue import CATALOGUE, load_named, sample_rules
+from workbench.corpus.export import csv_text
+from workbench.corpus.sources import Source
+from workbench.evaluation import prediction, training
+from workbench.evaluation.experiment import plan
+from workbench.projects.project import Project, State
+from workbench.projects.results import Results, design_of
+from workbench.steps import Work
+
+AGAIN = "again"  # a result that puts the job back in the queue
+
+
+def train(project: Project, state: dict[str, Any]) -> Work[str]:
+    """Trains on the project as it was when the job was asked for."""
+    asked = State.of(state)
+    run = yield from training.train(*project.data(asked), asked.rules, asked.settings)
+    return project.add_run(run, asked)
+
+
+def experiment_results(project: Project, corpus_name: str, design: dict[str, Any]) -> Results:
+    corpus = project.corpus(corpus_name)
+    return Results(project.folder / "experiments", corpus, plan(design_of(design), corpus))
+
+
+def experiment(project: Project, corpus: str, design: dict[str, Any], cores: int, most: int | None) -> Work[str | None]:
+    """With `most`, gives up its place after that many runs, so that others get their turn."""
+    results = experiment_results(project, corpus, design)
+    yield from results.complete(cores, most=most)
+    return AGAIN if results.pending() else None
+
+
+def load(project: Project, name: str) -> Work[None]:
+    project.set_corpus((yield from load_named(name)), sample_rules(name), CATALOGUE[name].labelled)
+
+
+def predict(project: Project, run: str, files: dict[str, str]) -> Work[str]:
+    """`files` are the uploads by name, with each byte as one character."""
+    sources = [Source(name, content.encode("latin-1")) for name, content in files.items()]
+    return csv_text((yield from prediction.predict(project.run(run), sources)))
+
+
+TASKS: dict[str, Callable[..., Work[Any]]] = {task.__name__: task for task in (train, experiment, load, predict)}

@@ -1,0 +1,1 @@
+"""Rules against a corpus: templates, grounding, penalties, presets and checks. Knows nothing of optimisers."""

@@ -1,0 +1,160 @@
+"""What can be told about each rule before training, from the training labels alone."""
+
+import threading
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.corpus.model import YES, Corpus
+from workbench.errors import LimitError
+from workbench.logic.landscape import Landscape
+from workbench.rules.evidence import Support, support, verdicts
+from workbench.rules.grounding import State
+from workbench.rules.hard import demands_of
+from workbench.rules.penalty import Penalty
+from workbench.rules.ruleset import Grounded, ground_rules
+from workbench.rules.templates import about_one_document
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`level` is `error` if training will refuse, `warning` if the rule is unlikely to do what it says, or `note`."""
+
+    level: str
+    message: str
+
+
+@dataclass(frozen=True, eq=False)
+class Review:
+    grounded: Grounded
+    support: Support
+    findings: list[Finding]
+
+
+@dataclass(frozen=True, eq=False)
+class _Alone:
+    """What one rule shows by itself. `all_false` is its violation when every class is false everywhere."""
+
+    support: Support
+    findings: list[Finding]
+    all_false: float
+    classes: set[int]
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(names[:4]) + (f" and {len(names) - 4} more" if len(names) > 4 else "")
+
+
+def _label_findings(penalty: Penalty, found: Support) -> list[Finding]:
+    if found.held == found.cases:
+        return []
+    ids, broken = penalty.corpus.documents.ids, []
+    for grounder, block in penalty.blocks:
+        if block.quantifier.kind == "forall":
+            rows = np.flatnonzero(verdicts(grounder, block, penalty.corpus.labels)[1].any(axis=1))
+            broken += [
+                " with ".join(ids[values[row]] for values in block.table.documents.values()) for row in rows[:1000]
+            ]
+    examples = _listed(list(dict.fromkeys(broken)))
+    if found.held < found.cases / 2 and found.cases >= 3:
+        return [Finding("warning", f"The training labels mostly break it: {examples}.")]
+    return (
+        [Finding("warning", f"It is hard, yet contradicts the known labels of {examples}.")]
+        if penalty.rule.options.hard
+        else []
+    )
+
+
+def _alone(penalty: Penalty) -> _Alone:
+    options, found = penalty.rule.options, support(penalty, penalty.corpus.labels)
+    formulas = dict.fromkeys(branch.formula for body in penalty.bodies for branch in body.branches if branch.leaves)
+    warnings = (
+        [trap for formula in list(formulas)[:20] for trap in Landscape(formula, options.make_norm()).traps()]
+        if options.weight
+        else []
+    )
+    if not penalty.groundings:
+        warnings = ["It has no groundings: nothing in this corpus meets its conditions, so it does nothing."]
+    elif not formulas:
+        warnings = ["It is constant: no class has any say in it, so training learns nothing from it."]
+    nothing = np.zeros(penalty.corpus.labels.shape, np.float32)
+    classes = {int(index) for shape in penalty.shapes for index in shape.classes.flat}
+    findings = [Finding("warning", message) for message in list(dict.fromkeys(warnings))[:1]] + _label_findings(
+        penalty, found
+    )
+    return _Alone(found, findings, penalty.apply(State(nothing, nothing), 0), classes)
+
+
+def _contradictions(corpus: Corpus, penalties: list[Penalty]) -> dict[str, list[Finding]]:
+    """Sets of one-document rules that cannot all hold: for some documents, or for any member of a class that has some."""
+    findings: dict[str, list[Finding]] = defaultdict(list)
+    demands = demands_of(corpus, penalties)
+    clashes: dict[int, tuple[set[int], list[int]]] = defaultdict(lambda: (set(), []))
+    for group, nodes in enumerate(demands.nodes.tolist()):
+        for index in (culprits := demands.culprits(nodes)):
+            clashes[index][0].update(culprits)
+            clashes[index][1].extend(np.flatnonzero(demands.group == group))
+    for index, (culprits_of, rows) in clashes.items():
+        others = _listed([demands.names[other] for other in sorted(culprits_of - {index})]) or "itself"
+        where = "" if len(rows) == len(corpus) else f" on {_listed([corpus.documents.ids[row] for row in rows])}"
+        applies = np.count_nonzero(demands.nodes[demands.group, index] != 1)
+        if 2 * len(rows) > applies:
+            findings[demands.names[index]].append(Finding("warning", f"It contradicts {others}{where}."))
+        elif applies < len(corpus):
+            findings[demands.names[index]].append(Finding("note", f"It cannot hold together with {others}{where}."))
+    commonest = demands.nodes[np.bincount(demands.group).argmax()].tolist()
+    everyone = [node if (column == node).all() else 1 for node, column in zip(commonest, demands.nodes.T, strict=True)]
+    for index in () if demands.culprits(everyone) else np.flatnonzero((corpus.labels == YES).any(axis=0)):
+        for culprit in (culprits := demands.culprits(everyone, demands.member(index))):
+            others = _listed([demands.names[other] for other in culprits if other != culprit])
+            message = f"leaves no way to be in {corpus.taxonomy.short_names[index]}, which has labelled documents."
+            if not findings[demands.names[culprit]]:
+                findings[demands.names[culprit]].append(
+                    Finding("warning", f"It contradicts {others}: that {message}" if others else f"It {message}")
+                )
+    return findings
+
+
+class Reviewer:
+    """Reviews rule files against one training view, and redoes only the rules that have changed."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self.corpus = corpus
+        self._alone: dict[Penalty, _Alone] = {}
+        self._last: tuple[str | None, list[Review]] = (None, [])
+        self._lock = threading.Lock()
+
+    def review(self, text: str) -> list[Review]:
+        with self._lock:
+            if text != self._last[0]:
+                self._last = text, self._review(ground_rules(text, self.corpus, reuse=self._alone))
+            return self._last[1]
+
+    def _review(self, grounded: list[Grounded]) -> list[Review]:
+        self._alone = alone = {p: self._alone.get(p) or _alone(p) for item in grounded if (p := item.penalty)}
+        active = [penalty for penalty in alone if not penalty.rule.options.off]
+        together: dict[str, list[Finding]] = defaultdict(list)
+        with suppress(LimitError):  # too intricate to compare: the other checks still stand
+            together = _contradictions(self.corpus, [p for p in active if about_one_document(p.rule.formula)])
+        hard = [penalty for penalty in active if penalty.rule.options.hard]
+        try:
+            refusal = demands_of(self.corpus, hard).conflict()
+        except LimitError as error:
+            refusal = f"the hard rules cannot be decoded together: {error}"
+        for penalty in hard if refusal else ():
+            if refusal and (penalty.name in refusal or "decoded" in refusal):
+                together[penalty.name] = [Finding("error", f"Training will refuse, as {refusal}.")]
+        soft = [penalty for penalty in active if penalty.rule.options.weight]
+        pushed = set().union(*(alone[p].classes for p in soft if alone[p].all_false > 1e-6))
+        for penalty in soft:
+            if alone[penalty].all_false <= 1e-6 and not alone[penalty].classes <= pushed and penalty.share_true < 1:
+                message = "Calling every class false satisfies it, and no rule pushes back. A balance rule would."
+                together[penalty.name].append(Finding("warning", message))
+        return [
+            Review(item, alone[item.penalty].support, alone[item.penalty].findings + together[item.name])
+            if item.penalty
+            else Review(item, Support(), [])
+            for item in grounded
+        ]

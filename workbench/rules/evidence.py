@@ -1,0 +1,121 @@
+"""How well a rule holds: on the known labels, and on a model's truth values."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from workbench.arrays import Array
+from workbench.logic.rule import Options
+from workbench.logic.syntax import Connective
+from workbench.rules.grounding import Block, Grounder, State
+from workbench.rules.penalty import Penalty
+
+# With unknown as ½, these make Kleene's three-valued logic: 1 and 0 mean that the known labels settle the matter.
+_KLEENE = Options(norm="minimum", forall="max", exists="nth")
+
+
+@dataclass(frozen=True)
+class Support:
+    """Of the groundings that the labels settle and in which the rule says something, how many hold."""
+
+    held: int = 0
+    cases: int = 0
+
+    @property
+    def share(self) -> float | None:
+        return self.held / self.cases if self.cases else None
+
+
+@dataclass(frozen=True)
+class Satisfaction:
+    """`truth` averages over the groundings whose guards hold, and `where_it_applies` over those whose premise holds too.
+
+    For `exists[n]`, `found` of the `wanted` groundings are true.
+    """
+
+    truth: float | None = None
+    where_it_applies: float | None = None
+    found: int = 0
+    wanted: int = 0
+
+
+def applies(grounder: Grounder, block: Block, state: State) -> Array:
+    """The groundings in which a rule says something: its premise holds or, if it has none, some class in it does.
+
+    A grounding that is broken with every class false also counts.
+    """
+    crisp = replace(grounder, options=_KLEENE)
+    if isinstance(block.formula, Connective) and block.formula.kind == "->":
+        return crisp.body(block.formula.operands[0], block.table).evaluate(state).truth > 0.5
+    body = crisp.body(block.formula, block.table)
+    nothing = np.zeros_like(state.truth)
+    relevant = body.evaluate(State(nothing, nothing)).truth < 0.5
+    for branch, values, _, _ in body.evaluate(state).branches:
+        relevant[branch.rows] |= np.any([value > 0.5 for value in values], axis=0) | (len(values) == 1)
+    return relevant
+
+
+def verdicts(grounder: Grounder, block: Block, labels: Array) -> tuple[Array, Array]:
+    """For each grounding of a `forall` block: whether the labels bear it out, and whether they break it."""
+    truth = ((labels + 1) / 2).astype(np.float32)
+    state = State(truth, truth)
+    value = replace(grounder, options=_KLEENE).body(block.formula, block.table).evaluate(state).truth
+    return (value == 1) & applies(grounder, block, state), value == 0
+
+
+def support(penalty: Penalty, labels: Array) -> Support:
+    """Only `forall` parts count: a few labels cannot settle what exists among the rest."""
+    held = broken = 0
+    for grounder, block in penalty.blocks:
+        if block.quantifier.kind == "forall":
+            good, bad = verdicts(grounder, block, labels)
+            held, broken = held + int(good.sum()), broken + int(bad.sum())
+    return Support(held, held + broken)
+
+
+@dataclass(frozen=True, eq=False)
+class Violations:
+    """Groundings of `forall` parts, worst first, each at its worst class: its documents, that class, and its truth."""
+
+    documents: list[tuple[int, ...]]
+    classes: list[int]
+    truth: list[float]
+
+
+def violations(penalty: Penalty, state: State, below: float = 0.5, most: int | None = None) -> Violations:
+    found = []
+    for grounder, block in penalty.blocks:
+        if block.quantifier.kind == "forall" and len(grounder.shape.classes):
+            truth = block.body.evaluate(state).truth
+            worst = truth.min(axis=1)
+            for row in np.argsort(worst, kind="stable")[: int((worst < below).sum())][:most]:
+                documents = tuple(int(block.table.documents[name.text][row]) for name in block.quantifier.variables)
+                found.append((float(worst[row]), documents, int(grounder.shape.classes[0, truth[row].argmin()])))
+    found = sorted(found)[:most]
+    return Violations([item[1] for item in found], [item[2] for item in found], [item[0] for item in found])
+
+
+def _mean(values: list[Array]) -> float | None:
+    size = sum(part.size for part in values)
+    return float(sum(part.sum(dtype=np.float64) for part in values) / size) if size else None
+
+
+def satisfaction(penalty: Penalty, state: State) -> Satisfaction:
+    everywhere, applying, found, wanted = [], [], 0, 0
+    for part in penalty.parts:
+        block = part.node
+        if not isinstance(block, Block):
+            everywhere.append(block.evaluate(state).truth)
+            continue
+        truth = block.body.evaluate(state).truth
+        if block.n is not None:
+            found, wanted = (
+                found + int(np.minimum((truth > 0.5).sum(axis=0), block.n).sum()),
+                wanted + int(block.n.sum()),
+            )
+        elif block.quantifier.kind == "exists":
+            everywhere.append(1 - block.violation(state)[0])
+        else:
+            everywhere.append(truth)
+            applying.append(truth[applies(part.grounder, block, state)])
+    return Satisfaction(_mean(everywhere), _mean(applying), found, wanted)

@@ -1,0 +1,77 @@
+"""What one-document rules demand of each document's classes, as decision diagrams, and whether it can all hold."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.arrays import Array
+from workbench.corpus.model import Corpus
+from workbench.logic.diagram import Builder, Diagram
+from workbench.logic.syntax import Formula, atom, rewrite
+from workbench.rules.penalty import Penalty
+from workbench.rules.templates import slot_of
+
+
+@dataclass(frozen=True, eq=False)
+class Demands:
+    """Document d must satisfy node `nodes[group[d], r]` of `builder` for each rule r. Variables are class numbers."""
+
+    corpus: Corpus
+    names: list[str]
+    builder: Builder
+    group: Array
+    nodes: Array
+
+    def diagrams(self) -> list[Diagram]:
+        return [self.builder.diagram(self.builder.all_of(row)) for row in self.nodes.tolist()]
+
+    def culprits(self, nodes: list[int], given: int = 1) -> list[int]:
+        """Rules that cannot hold together with node `given`, of which none can be spared. Empty if all can hold."""
+        needed = [index for index, node in enumerate(nodes) if node != 1]
+        if self.builder.all_of([given, *(nodes[index] for index in needed)]) != 0:
+            return []
+        for index in list(needed):
+            if self.builder.all_of([given, *(nodes[other] for other in needed if other != index)]) == 0:
+                needed.remove(index)
+        return needed
+
+    def member(self, index: int) -> int:
+        """The node that says "the document is in this class"."""
+        return self.builder.add(atom(str(index)))
+
+    def conflict(self) -> str | None:
+        """Words for the first set of rules that cannot all hold, if there is one."""
+        for group, nodes in enumerate(self.nodes.tolist()):
+            if culprits := self.culprits(nodes):
+                members = np.flatnonzero(self.group == group)
+                where = (
+                    "" if len(members) == len(self.corpus) else f" for document {self.corpus.documents.ids[members[0]]}"
+                )
+                names = ", ".join(self.names[index] for index in culprits)
+                return f"these hard rules cannot all hold{where}: {names}. Change one, or take hard off it"
+        return None
+
+
+def _nodes(penalty: Penalty, builder: Builder) -> Array:
+    """The node that one rule demands of each document."""
+    demanded = np.ones(len(penalty.corpus), int)
+    for grounder, block in penalty.blocks:
+        (documents,) = block.table.documents.values()
+        for branch in block.body.branches:
+            instances = [builder.add(_on_classes(branch.formula, classes)) for classes in grounder.shape.classes.T]
+            node, rows = builder.all_of(instances), documents[branch.rows]
+            before, place = np.unique(demanded[rows], return_inverse=True)
+            demanded[rows] = np.array([builder.all_of([old, node]) for old in before.tolist()])[place]
+    return demanded
+
+
+def _on_classes(formula: Formula, classes: Array) -> Formula:
+    return rewrite(formula, lambda leaf: atom(str(classes[slot_of(leaf)])))
+
+
+def demands_of(corpus: Corpus, penalties: list[Penalty]) -> Demands:
+    """All the rules must be `about_one_document`."""
+    builder = Builder({atom(str(index)): index for index in range(len(corpus.taxonomy))})
+    table = np.column_stack([np.ones(len(corpus), int), *(_nodes(penalty, builder) for penalty in penalties)])
+    nodes, group = np.unique(table, axis=0, return_inverse=True)
+    return Demands(corpus, [penalty.name for penalty in penalties], builder, group.ravel(), nodes[:, 1:])

@@ -1,0 +1,83 @@
+"""Starting points for new rules, filled in with a corpus's own classes, words and relations."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.corpus.model import YES, Corpus
+from workbench.corpus.text import TextOptions, useful
+from workbench.logic.parser import parse_rule
+from workbench.logic.printing import formula_text
+from workbench.logic.rule import Rule
+from workbench.logic.syntax import Name, atom
+from workbench.rules.tuples import natural_guard
+
+
+@dataclass(frozen=True)
+class Pattern:
+    about: str
+    text: str
+
+
+PATTERNS = {
+    "Word suggests class": Pattern(
+        "A word stands in for labelled examples.", "word: forall x: HasWord(x, {word}) -> {a}(x)"
+    ),
+    "Subclass": Pattern("Whatever is in one class is in another too.", "subclass: forall x: {a}(x) -> {above}(x)"),
+    "Linked documents agree": Pattern(
+        "Labels spread along links.",
+        "agree: for C in classes: forall x, y: {link}(x, y) -> (C(x) <-> C(y)) with forall=mean-square",
+    ),
+    "Exclusive classes": Pattern(
+        "No document is in two of these classes.", "exclusive: forall x: at_most_one([{pair}], x)"
+    ),
+    "At least one": Pattern(
+        "Every document is in one of these classes, or more.", "covered: forall x: at_least_one(roots, x)"
+    ),
+    "Balance": Pattern(
+        "Each class keeps the share that it has in the training labels, so none vanishes.",
+        "balance: for C in classes: (exists[prior] x: C(x)) and (exists[rest] x: not C(x)) with weight=0.5, stage=2",
+    ),
+    "Transductive": Pattern(
+        "Each document is clearly in or clearly out, which keeps the boundary away from documents.",
+        "transductive: for C in classes: forall x: C(x) or not C(x) with norm=closest-vertex, weight=0.1",
+    ),
+}
+
+
+def common_words(corpus: Corpus, most: int = 2_000) -> list[str]:
+    """The corpus's content words, commonest first."""
+
+    def find() -> list[str]:
+        words = useful(corpus.documents.words, TextOptions())
+        return [words.names[index] for index in np.argsort(-words.frequency, kind="stable")[:most]]
+
+    return corpus.documents.remember(("common words", most), find)
+
+
+def class_name(corpus: Corpus, index: int) -> Name:
+    """A class as a rule names it. A single letter is quoted, since a template's variable could hide it."""
+    name = corpus.taxonomy.short_names[index]
+    return Name(name, quoted=True) if len(name) == 1 else Name.of(name)
+
+
+def quoted(word: str) -> str:
+    return formula_text(atom(Name(word, quoted=True)))
+
+
+def from_pattern(title: str, corpus: Corpus) -> Rule:
+    """The corpus must have a class. Its largest leaf fills the pattern, with the word most typical of its labels."""
+    taxonomy, members, words = corpus.taxonomy, corpus.labels == YES, corpus.documents.words
+    leaves = sorted(taxonomy.members("leaves"), key=lambda index: -int(members[:, index].sum()))
+    first, second = leaves[0], leaves[min(1, len(leaves) - 1)]
+    a, b, above = (
+        formula_text(atom(class_name(corpus, i))) for i in (first, second, [*taxonomy.lineage(first), second][1])
+    )
+    lean = dict(zip(words.names, words.values.sign().T @ (2.0 * members[:, first] - corpus.labelled), strict=True))
+    word = max(common_words(corpus), key=lean.__getitem__, default="word")
+    pair = ", ".join(dict.fromkeys((a, b)))
+    return parse_rule(
+        PATTERNS[title].text.format(
+            a=a, above=above, pair=pair, word=quoted(word), link=natural_guard(corpus.documents)
+        )
+    )

@@ -1,0 +1,101 @@
+"""Ready-made rule sets, written for a corpus from its training labels as ordinary, editable text."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from workbench.arrays import Array
+from workbench.corpus.documents import CITE
+from workbench.corpus.model import NO, YES, Corpus
+from workbench.logic.printing import formula_text
+from workbench.logic.syntax import Name, atom
+from workbench.rules.tuples import natural_guard
+
+BORNE_OUT = 0.95  # the share of training labels that must obey a rule before it is written as hard
+MAX_FOR_NEIGHBOURS = 20_000  # documents; finding nearest neighbours compares all pairs
+
+
+def _counter(labels: Array, rows: Array, classes: list[int]) -> str | None:
+    """The strongest count over `classes` that the labels of `rows` bear out. With no such labels: exactly one."""
+    block = labels[np.ix_(rows, classes)]
+    count, settled = (block == YES).sum(axis=1), (block == NO).all(axis=1)
+    informative = count[(count > 0) | settled]
+    least, most = (np.sum(test) >= BORNE_OUT * len(informative) for test in (informative >= 1, informative <= 1))
+    if least:
+        return "exactly_one" if most else "at_least_one"
+    return "at_most_one" if most and len(classes) > 1 else None
+
+
+def _structure(corpus: Corpus) -> list[str]:
+    """Hard rules of weight 0 on how many roots a document has, and how many children of each parent that it is in."""
+    taxonomy, labels, lines = corpus.taxonomy, corpus.labels, []
+    roots = taxonomy.members("roots")
+    top = _counter(labels, corpus.labelled, roots)
+    if top:
+        lines += [
+            f"# Each document is in {top.replace('_', ' ')} top-level class. Weight 0: it acts on predictions only.",
+            f"top_level: forall x: {top}(roots, x) with hard, weight=0\n",
+        ]
+    parents, by_counter = taxonomy.members("parents"), dict[str | None, list[int]]()
+    for parent in parents:
+        rows = labels[:, parent] == YES
+        by_counter.setdefault(_counter(labels, rows, taxonomy.children[parent]) if rows.any() else top, []).append(
+            parent
+        )
+    for counter, members in by_counter.items():
+        if counter:
+            names = (formula_text(atom(Name(taxonomy.short_names[i], quoted=True))) for i in members)
+            classes = "parents" if members == parents else f"[{', '.join(names)}]"
+            lines += [
+                f"# A document in a class is in {counter.replace('_', ' ')} of its subclasses.",
+                f"{counter}_child: for C in {classes}: forall x: C(x) -> {counter}(children(C), x) with hard, weight=0\n",
+            ]
+    return lines
+
+
+def recommended(corpus: Corpus) -> str:
+    lines = []
+    guard = natural_guard(corpus.documents)
+    name, comment = ("citations", "Linked documents") if guard == CITE else ("neighbours", "Documents that read alike")
+    if guard == CITE or len(corpus) <= MAX_FOR_NEIGHBOURS:
+        lines += [
+            f"# {comment} tend to share their classes.",
+            f"{name}: for C in classes: forall x, y: {guard}(x, y) -> (C(x) <-> C(y))",
+            "    with forall=mean-square, weight=0.5, stage=1\n",
+        ]
+    lines += [
+        "# Each class keeps the share that it has in the training labels, so that rare classes do not vanish.",
+        "balance: for C in classes: (exists[prior] x: C(x)) and (exists[rest] x: not C(x)) with weight=0.5, stage=2\n",
+    ]
+    if corpus.taxonomy.members("subclasses"):
+        lines += [
+            "# A document in a subclass is in its parent too.",
+            "taxonomy: for C in subclasses: forall x: C(x) -> parent(C)(x) with hard, weight=0.05, stage=2\n",
+        ]
+    return "\n".join(lines + _structure(corpus))
+
+
+def paper(corpus: Corpus) -> str:
+    lines = ["# The recipe of Frandina, Saccà, Diligenti and Gori, as published.\n"]
+    if len(corpus.documents.links):
+        lines += [
+            "citations: for C in classes: forall x, y: Cite(x, y) -> C(x) and C(y) or not C(x) and not C(y)",
+            "    with norm=hypercube-distance, forall=max, weight=0.1, stage=1\n",
+        ]
+    if corpus.taxonomy.members("subclasses"):
+        lines.append(
+            "taxonomy: for C in subclasses: forall x: C(x) -> parent(C)(x) with norm=hypercube-distance, weight=0.1, stage=2\n"
+        )
+    lines += [
+        "closed_world: forall x: at_least_one(roots, x) with norm=hypercube-distance, weight=0.1, stage=2\n",
+        "transductive: for C in classes: forall x: C(x) or not C(x) with norm=closest-vertex, weight=0.1, stage=3\n",
+    ]
+    return "\n".join(lines)
+
+
+PRESETS: dict[str, Callable[[Corpus], str]] = {"recommended": recommended, "paper": paper, "none": lambda corpus: ""}
+
+
+def rules_text(rules: str, corpus: Corpus) -> str:
+    """`rules` itself, or the preset of that name written for a corpus that holds training labels only."""
+    return PRESETS[rules](corpus) if rules in PRESETS else rules
