@@ -198,7 +198,7 @@ def graph_picture(drawing: Drawing, height: int = 560) -> go.Figure:
                 line={"width": 3},
             )
         )
-    legend = {"orientation": "v", "x": 1, "y": 1, "yanchor": "top", "font": {"size": 13}}
+    legend = {"y": 0, "yanchor": "top", "font": {"size": 12}}
     axes = {"xaxis": {"visible": False}, "yaxis": {"visible": False, "scaleanchor": "x"}}
     revision = f"{hash(shown.tobytes())} {positions[0]}"
     return figure(

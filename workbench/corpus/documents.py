@@ -83,6 +83,14 @@ class Documents:
         first = self.columns[self.options.columns[0]] if self.options.columns else self.ids
         return [" ".join(cell[:160].split()) or name for cell, name in zip(first, self.ids, strict=True)]
 
+    def search(self, query: str) -> Array:
+        """The documents whose id or text holds every word of the query, whatever the case."""
+        words = query.casefold().split()
+        rows = enumerate(zip(self.ids, self.texts, strict=True))
+        return np.array(
+            [row for row, (name, body) in rows if all(word in f"{name} {body}".casefold() for word in words)], int
+        )
+
     def numbers(self, column: str) -> Array:
         """A column as numbers, with NaN wherever a cell is not one."""
         cells = pd.Series(self.columns[column], dtype=object)

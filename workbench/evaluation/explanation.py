@@ -67,6 +67,13 @@ def groundings(run: Run, penalty: Penalty, document: int, index: int) -> list[Gr
     return sorted(found, key=lambda grounding: -abs(grounding.pull))
 
 
+def class_to_explain(run: Run, document: int) -> int:
+    """The most specific predicted class, preferring one that the rules brought in."""
+    after, before = run.final.predicted[document], run.without_rules.predicted[document]
+    specific = run.corpus.most_specific(after[None])[0]
+    return int(np.lexsort((run.final.scores[document], after & ~before, specific))[-1])
+
+
 def word_effects(run: Run, document: int, index: int) -> dict[str, float]:
     """Each feature's part in the score, largest first. With the graph kernel, linked documents' words have a part too.
 
@@ -114,7 +121,7 @@ def neighbours(run: Run, document: int) -> list[tuple[str, int]]:
     ]
 
 
-def rule_points(run: Run, penalty: Penalty, most: int = 400) -> tuple[str, dict[str, Array], dict[str, Array]] | None:
+def rule_points(run: Run, penalty: Penalty, most: int = 400) -> tuple[str, dict[str, Array], dict[str, Array]]:
     """A rule's first formula, and its atoms' values without and with rules in a draw of groundings.
 
     A template's instances are pooled under the first one's names. Groundings that are false throughout come last.
@@ -132,4 +139,4 @@ def rule_points(run: Run, penalty: Penalty, most: int = 400) -> tuple[str, dict[
                 dict(zip(names, old[:, drawn], strict=True)),
                 dict(zip(names, new[:, drawn], strict=True)),
             )
-    return None
+    return "true", {}, {}

@@ -1,6 +1,7 @@
 """Precision, recall and F1. Unknown labels are skipped throughout."""
 
 import numpy as np
+import pandas as pd
 
 from workbench.arrays import Array
 from workbench.corpus.model import NO, UNKNOWN, YES, Corpus
@@ -47,6 +48,20 @@ def summary(predicted: Array, labels: Array) -> dict[str, float | None]:
     values.append(correct(predicted, labels)[known].sum() / max(known.sum(), 1))
     names = ("precision", "recall", "micro_f1", "macro_precision", "macro_recall", "macro_f1", "accuracy")
     return {name: float(value) if known.any() else None for name, value in zip(names, values, strict=True)}
+
+
+def class_table(corpus: Corpus, rows: Array, predicted: Array, without_rules: Array) -> pd.DataFrame:
+    """Precision, recall and F1 of each class, with the rules and without; then their micro and macro averages."""
+    labels = corpus.labels[rows]
+    table = {"class": [*corpus.taxonomy.short_names, "(micro average)", "(macro average)"]}
+    for suffix, guess in (("", predicted), (" without rules", without_rules)):
+        overall = summary(guess, labels)
+        averages = (("precision", "macro_precision"), ("recall", "macro_recall"), ("micro_f1", "macro_f1"))
+        for name, values, keys in zip(
+            ("precision", "recall", "F1"), rates(counts(guess, labels)), averages, strict=True
+        ):
+            table[name + suffix] = [*values.tolist(), *map(overall.get, keys)]
+    return pd.DataFrame(table)
 
 
 def by_threshold(scores: Array, labels: Array) -> Array:

@@ -1,6 +1,8 @@
 """Kernels, each as a linear map from weights W to scores for which ‖f‖² = ‖W‖². So one trainer serves all four."""
 
+import os
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Protocol
@@ -14,6 +16,7 @@ from workbench.corpus.similarity import normalised, squared_distances
 
 MAX_LANDMARKS = 2_000
 KEPT_PER_HOP = 0.9
+_CELLS_PER_THREAD = 200_000
 
 
 class Shaped(Protocol):
@@ -63,6 +66,14 @@ class Smoothed(Basis):
     hops: int
 
     def smooth(self, values: Array) -> Array:
+        """Classes are independent, so a large problem is shared among threads, with the same result."""
+        threads = min(os.cpu_count() or 1, values.size // _CELLS_PER_THREAD, values.shape[1] // 8)
+        if threads < 2:
+            return self._smooth(values)
+        with ThreadPoolExecutor(threads) as pool:
+            return np.hstack(list(pool.map(self._smooth, np.array_split(values, threads, axis=1))))
+
+    def _smooth(self, values: Array) -> Array:
         start, smoothed = values * (1 - KEPT_PER_HOP), values
         for _ in range(self.hops):
             smoothed = self.step @ smoothed

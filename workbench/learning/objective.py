@@ -20,6 +20,10 @@ LABEL_TERM, SMOOTHNESS_TERM = "label loss", "smoothness"
 # bias's curvature then matches the weights', and far fewer steps are needed.
 _BIAS_SCALE = 0.1
 
+# Once glibc has seen a large block freed, it reuses blocks up to that size instead of mapping each one afresh. Without
+# this, page faults on temporary arrays take a third of each step.
+np.empty(31 << 20, np.uint8)
+
 
 @dataclass(frozen=True, eq=False)
 class Evaluated:

@@ -23,7 +23,7 @@ _SETS = {  # one member, and all of them
     "subclasses": ("subclass", "the subclasses"),
     "parents": ("class that has subclasses", "the classes that have subclasses"),
 }
-RELATION_PHRASES = {  # affirmed, and denied
+_RELATIONS = {  # affirmed, and denied
     "Cite": ("cites", "does not cite"),
     "Linked": ("is linked to", "is not linked to"),
     "Similar": ("reads like", "does not read like"),
@@ -44,17 +44,21 @@ _COUNTS = {
 }
 
 
-def _class(reference: Reference) -> str:
+def class_phrase(reference: Reference) -> str:
     if isinstance(reference, Parent):
-        return f"the parent of {_class(reference.child)}"
+        return f"the parent of {class_phrase(reference.child)}"
     return reference.text.replace("_", " ")
 
 
-def _classes(classes: ClassSet) -> tuple[str, str]:
-    members = ", ".join(map(_class, classes.members))
+def set_phrases(classes: ClassSet) -> tuple[str, str]:
+    members = ", ".join(map(class_phrase, classes.members))
     if classes.kind == "children":
         return f"subclass of {members}", f"the subclasses of {members}"
     return _SETS.get(classes.kind, (f"class among {members}", members))
+
+
+def relation_phrases(name: str) -> tuple[str, str]:
+    return _RELATIONS.get(name, (f"is related by {name} to", f"is not related by {name} to"))
 
 
 def _term(term: Name | Column | float) -> str:
@@ -66,12 +70,12 @@ def _term(term: Name | Column | float) -> str:
 
 
 def _atom(atom: Atom, denied: bool) -> str:
-    name, terms = _class(atom.predicate), [_term(term) for term in atom.terms]
+    name, terms = class_phrase(atom.predicate), [_term(term) for term in atom.terms]
     no = "not " if denied else ""
     if len(terms) == 1:
         return f"{terms[0]} is {no}in {name}"
     if len(terms) == 2:
-        phrases = RELATION_PHRASES.get(name, (f"is related by {name} to", f"is not related by {name} to"))
+        phrases = relation_phrases(name)
         return f"{terms[0]} {phrases[denied]} {terms[1]}"
     return f"{no}{name}" + (f" holds of {', '.join(terms)}" if terms else "")
 
@@ -91,7 +95,7 @@ def clause(formula: Formula) -> str:
         case Compare(left, operator, right):
             return f"{_term(left)} {COMPARISON_PHRASES[operator]} {_term(right)}"
         case Count(kind, classes, variable):
-            return f"{variable.text} is in {kind.replace('_', ' ')} of {_classes(classes)[1]}"
+            return f"{variable.text} is in {kind.replace('_', ' ')} of {set_phrases(classes)[1]}"
         case Quantified(kind, variables, body, count):
             names = " and ".join(variable.text for variable in variables)
             if kind == "forall":
@@ -113,5 +117,5 @@ def clause(formula: Formula) -> str:
 def sentence(rule: Rule) -> str:
     text = clause(rule.formula)
     if rule.template:
-        text = f"take each {_classes(rule.template.classes)[0]} as {rule.template.variable}: {text}"
+        text = f"take each {set_phrases(rule.template.classes)[0]} as {rule.template.variable}: {text}"
     return f"{text[0].upper()}{text[1:]}."

@@ -154,3 +154,13 @@ def smallest(violations: Array, groups: Groups, terms: Terms) -> tuple[Array, Ar
 FORALL: dict[str, Aggregate] = {"mean": mean, "mean-square": mean_square, "p-mean": p_mean, "max": maximum}
 EXISTS: dict[str, Aggregate] = {"min": minimum, "softmin": softmin}
 EXISTS_N: dict[str, Aggregate] = {"smallest": smallest, "nth": nth}
+
+
+def every_choice(violations: list[float], n: int, p: float) -> dict[str, tuple[float, Array]]:
+    """Each choice's value on a list of violations, and its slope along each."""
+    column, groups, terms = np.array(violations)[:, None], Groups.single(len(violations)), Terms(p, np.array([n]))
+    kinds = {"forall": FORALL, "exists": EXISTS, f"exists[{n}]": EXISTS_N}
+    results = {
+        f"{kind}: {name}": choice(column, groups, terms) for kind, own in kinds.items() for name, choice in own.items()
+    }
+    return {name: (float(value[0, 0]), slope[:, 0]) for name, (value, slope) in results.items()}

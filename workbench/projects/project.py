@@ -56,6 +56,9 @@ class State:
     def of(values: dict[str, Any]) -> "State":
         return State(**{**tuples(values), "settings": Settings(**values["settings"])})
 
+    def values(self) -> dict[str, Any]:
+        return asdict(self)
+
     @property
     def split_key(self) -> str:
         """Differs whenever the training labels do."""

@@ -39,10 +39,11 @@ def load(project: Project, name: str) -> Work[None]:
     project.set_corpus((yield from load_named(name)), sample_rules(name), CATALOGUE[name].labelled)
 
 
-def predict(project: Project, run: str, files: dict[str, str]) -> Work[str]:
+def predict(project: Project, run: str, files: dict[str, str]) -> Work[dict[str, Any]]:
     """`files` are the uploads by name, with each byte as one character."""
     sources = [Source(name, content.encode("latin-1")) for name, content in files.items()]
-    return csv_text((yield from prediction.predict(project.run(run), sources)))
+    table = yield from prediction.predict(project.run(run), sources)
+    return {"csv": csv_text(table), "head": table.head(200).to_dict("list")}
 
 
 TASKS: dict[str, Callable[..., Work[Any]]] = {task.__name__: task for task in (train, experiment, load, predict)}

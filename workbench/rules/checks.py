@@ -26,6 +26,9 @@ class Finding:
     message: str
 
 
+ALL_FALSE = Finding("warning", "Calling every class false satisfies it, and no rule pushes back. A balance rule would.")
+
+
 @dataclass(frozen=True, eq=False)
 class Review:
     grounded: Grounded
@@ -150,8 +153,7 @@ class Reviewer:
         pushed = set().union(*(alone[p].classes for p in soft if alone[p].all_false > 1e-6))
         for penalty in soft:
             if alone[penalty].all_false <= 1e-6 and not alone[penalty].classes <= pushed and penalty.share_true < 1:
-                message = "Calling every class false satisfies it, and no rule pushes back. A balance rule would."
-                together[penalty.name].append(Finding("warning", message))
+                together[penalty.name].append(ALL_FALSE)
         return [
             Review(item, alone[item.penalty].support, alone[item.penalty].findings + together[item.name])
             if item.penalty

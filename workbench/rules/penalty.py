@@ -7,6 +7,7 @@ import numpy as np
 
 from workbench.corpus.model import Corpus
 from workbench.logic.diagram import diagram_of
+from workbench.logic.printing import formula_text
 from workbench.logic.rule import Rule
 from workbench.logic.syntax import Formula, Quantified, conjuncts
 from workbench.rules.grounding import Block, Body, Grounder, State
@@ -63,6 +64,16 @@ class Penalty:
         if any(block.n is not None for _, block in self.blocks):
             return "balance"
         return "links" if any(relation_of(guard) for _, block in self.blocks for guard in block.guards) else "other"
+
+    def first_formula(self, most_atoms: int) -> str:
+        """The first formula that a norm acts on, in the first instance's class names; empty if there is none that small."""
+        for grounder, block in self.blocks:
+            for branch in block.body.branches:
+                if 0 < len(branch.leaves) <= most_atoms:
+                    return formula_text(grounder.shape.named(branch.formula, 0, self.corpus.taxonomy))
+                if branch.leaves:
+                    return ""
+        return ""
 
     def apply(self, state: State, weight: float) -> float:
         """Returns the violation, and adds `weight` times its gradient to the state's."""

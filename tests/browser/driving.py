@@ -1,0 +1,153 @@
+"""Starting the app on loopback, and using it in Chromium as a person would."""
+
+import os
+import re
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager
+
+from playwright.sync_api import expect
+
+CHROMIUM_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+expect.set_options(timeout=90_000)
+
+
+class Server:
+    def __init__(self, home, *flags, command=(sys.executable, "-m", "workbench"), cwd=None):
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        self.home, self.url, self._cwd = home, f"http://127.0.0.1:{port}", cwd
+        self._command = [*command, "--no-browser", "--port", str(port), *flags]
+
+    def __enter__(self):
+        environment = {**os.environ, "WORKBENCH_HOME": str(self.home)}
+        self.process = subprocess.Popen(self._command, env=environment, cwd=self._cwd, stdout=subprocess.DEVNULL)
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        for _ in range(600):
+            try:
+                with opener.open(f"{self.url}/_stcore/health", timeout=5):
+                    return self
+            except OSError:
+                assert self.process.poll() is None, "the server stopped while starting"
+                time.sleep(0.1)
+        self.__exit__()
+        raise AssertionError("the server did not start")
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+
+
+class Visitor:
+    """One browser tab. It records every request that leaves for anywhere but the server."""
+
+    def __init__(self, context, url):
+        self.page, self.url, self.outside, self.errors = context.new_page(), url, [], []
+        self.page.set_default_timeout(90_000)
+        self.page.route(lambda address: not address.startswith(url), self._refuse)
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+
+    def _refuse(self, route):
+        self.outside.append(route.request.url)
+        route.abort()
+
+    def settle(self):
+        """Waits until the script has ended, every figure is drawn, and that has held for a moment."""
+        self.page.wait_for_function(
+            """() => {
+                const app = document.querySelector('[data-testid=stApp]');
+                const quiet = app?.dataset.testScriptState === 'notRunning' && document.querySelector('h1')
+                    && !document.querySelector('[data-stale=true], [data-testid=stSkeleton], .plot:not([data-drawn])');
+                window.quietSince = quiet ? window.quietSince ?? Date.now() : null;
+                return quiet && Date.now() - window.quietSince > 300 && !(window.quietSince = null);
+            }""",
+            polling=40,
+        )
+        assert not self.page.get_by_test_id("stException").count(), self.page.get_by_test_id(
+            "stException"
+        ).first.inner_text()
+        return self
+
+    def open(self, path=""):
+        self.page.goto(f"{self.url}/{path}")
+        return self.settle()
+
+    def go(self, title):
+        self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
+        self.page.wait_for_url(re.compile(r"/(\?.*)?$" if title == "Start" else f"/{title.lower()}"))
+        return self.settle()
+
+    def click(self, label, within=None):
+        """A button, pill or tab by its words, whatever icon comes before them."""
+        scope = within or self.page
+        scope.locator("button:visible, [role=tab]:visible").filter(
+            has=self.page.get_by_text(label, exact=True)
+        ).first.click()
+        return self.settle()
+
+    def choose(self, label, option, within=None):
+        box = (within or self.page).get_by_role("combobox", name=re.compile(rf"(^|\. ){re.escape(label)}$")).first
+        box.click()
+        box.fill(option)
+        self.page.get_by_role("option", name=option, exact=True).click()
+        return self.settle()
+
+    def type(self, label, text):
+        box = self.page.get_by_label(label, exact=True).locator("visible=true").first
+        box.fill(text)
+        box.press("Control+Enter" if box.evaluate("box => box.tagName") == "TEXTAREA" else "Enter")
+        return self.settle()
+
+    def upload(self, *files):
+        self.page.locator("input[type=file]").first.set_input_files(files)
+        return self.settle()
+
+    def see(self, text):
+        expect(self.page.get_by_text(text).locator("visible=true").first).to_be_visible()
+        return self
+
+    def metric(self, label):
+        box = self.page.get_by_test_id("stMetric").filter(has=self.page.get_by_text(label, exact=True))
+        return box.get_by_test_id("stMetricValue").inner_text()
+
+    def train(self):
+        """From the Train page. Returns the micro-F1."""
+        self.click("Train")
+        expect(self.page.get_by_role("button", name="Cancel")).to_have_count(0)
+        return float(self.see("Micro-F1").settle().metric("Micro-F1"))
+
+    def plot(self, name):
+        return self.page.locator(f'.plot[data-name="{name}"][data-drawn]')
+
+    def click_point(self, name, trace_name, nth=0):
+        """Clicks a point of a trace with the mouse, and returns its custom data."""
+        self.plot(name).scroll_into_view_if_needed()
+        x, y, item = self.plot(name).evaluate(
+            """(plot, [name, nth]) => {
+                const trace = plot._fullData.find(trace => trace.name.startsWith(name) && trace.customdata);
+                const { xaxis, yaxis } = plot._fullLayout, box = plot.getBoundingClientRect();
+                return [box.x + xaxis._offset + xaxis.l2p(trace.x[nth]), box.y + yaxis._offset + yaxis.l2p(trace.y[nth]), trace.customdata[nth]];
+            }""",
+            [trace_name, nth],
+        )
+        self.page.mouse.move(x, y)
+        self.page.wait_for_timeout(200)
+        self.page.mouse.click(x, y)
+        self.settle()
+        return item
+
+    def download(self, label):
+        with self.page.expect_download() as download:
+            self.page.locator("button:visible").filter(has_text=label).first.click()
+        return download.value.path().read_bytes()
+
+
+@contextmanager
+def visiting(browser, url, scheme="light"):
+    with browser.new_context(
+        viewport={"width": 1366, "height": 768}, color_scheme=scheme, permissions=["clipboard-read", "clipboard-write"]
+    ) as context:
+        yield Visitor(context, url)

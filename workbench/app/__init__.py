@@ -1,0 +1,1 @@
+"""The Streamlit app. Pages gather input, call down, and show the result."""

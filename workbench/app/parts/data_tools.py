@@ -1,0 +1,127 @@
+"""The Data page's controls: the split, text options, subsets, export, and the list of documents."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from workbench.app import session
+from workbench.app.parts.fields import clear_upload, field, upload_key
+from workbench.app.plot import plot
+from workbench.app.session import Desk, act, saved
+from workbench.charts.corpus import split_bar
+from workbench.corpus.export import corpus_tables, zipped
+from workbench.corpus.readers.split_file import read_split
+from workbench.corpus.sources import Source
+from workbench.corpus.splits import ROLES
+from workbench.corpus.text import TextOptions
+from workbench.evaluation.colouring import Sight
+from workbench.ranges import ranges
+
+_SHARES = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 1.0)
+_LISTED = 500
+
+
+def split_controls(desk: Desk) -> None:
+    state, project = desk.state, desk.project
+
+    def use_file() -> None:
+        file = st.session_state[upload_key("split")]
+        clear_upload("split")
+        project.update(roles="".join(map(str, read_split(Source(file.name, file.getvalue()), desk.corpus).roles)))
+
+    picture, controls = st.columns([2, 3], gap="large", vertical_alignment="center")
+    with picture:
+        plot(split_bar(desk.split), "split")
+    with controls, st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        if state.roles:
+            st.button("Drop the split file, and draw at random", on_click=act(project.update, roles=""))
+            return
+        share = saved(
+            "share", state.labelled or 1.0, lambda share: project.update(labelled=None if share == 1 else share)
+        )
+        st.select_slider(
+            "Labels to train on",
+            sorted({*_SHARES, state.labelled or 1.0}),
+            format_func=lambda share: "all" if share == 1 else f"{share:.0%}",
+            **share,
+        )
+        seed = saved(
+            "split seed",
+            state.settings.seed,
+            lambda seed: project.update(settings=replace(project.read().settings, seed=seed)),
+        )
+        field("Seed", ranges(state.settings)["seed"], width=110, **seed)
+        with st.popover("Split file"):
+            st.file_uploader(
+                "A table of id and split (train, validation or test)", key=upload_key("split"), on_change=act(use_file)
+            )
+
+
+def documents_table(desk: Desk) -> None:
+    corpus, documents = desk.corpus, desk.corpus.documents
+    query = st.text_input(
+        "Search the documents", placeholder="Words or an id", icon=":material/search:", label_visibility="collapsed"
+    )
+    found = documents.search(query)
+    rows, names = found[:_LISTED], np.array(corpus.taxonomy.short_names, object)
+    shown = corpus.most_specific(Sight(corpus, desk.split, desk.revealed).members[rows])
+    labels = [
+        "; ".join(names[row]) or ("hidden" if corpus.labelled[at] and desk.split.test[at] else "")
+        for at, row in zip(rows, shown, strict=True)
+    ]
+    table = {
+        "id": [documents.ids[row] for row in rows],
+        "title": [documents.titles[row] for row in rows],
+        "labels": labels,
+    }
+    st.dataframe(
+        pd.DataFrame({**table, "split": [ROLES[role] for role in desk.split.roles[rows]]}), hide_index=True, height=300
+    )
+    st.caption(
+        f"{len(rows):,} of {len(found):,} documents. Test labels stay hidden, so that they cannot shape your rules."
+    )
+
+
+def text_options(desk: Desk) -> None:
+    documents, legal = desk.corpus.documents, ranges(TextOptions)["min_frequency"]
+    old = documents.options
+    with st.form("text options", border=False):
+        with st.container(horizontal=True):
+            columns = st.multiselect("Columns to read as text", list(documents.columns), old.columns)
+            numbers = st.multiselect("Columns to use as numbers", list(documents.columns), old.numbers)
+            frequency = field("Minimum frequency", legal, value=old.min_frequency)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            stop = st.toggle("Drop English stop words", old.stop_words, help="Words such as “the” and “of”.")
+            pairs = st.toggle(
+                "Add word pairs", old.word_pairs, help="“neural network” as well as “neural” and “network”."
+            )
+            if st.form_submit_button("Apply"):
+                session.workspace().check_room()
+                changed = desk.project.corpus(desk.state.corpus).with_text(
+                    TextOptions(tuple(columns), tuple(numbers), stop, pairs, frequency)
+                )
+                desk.project.update(corpus=desk.project.add_corpus(changed))
+                st.rerun()
+
+
+def subset_tool(desk: Desk) -> None:
+    corpus = desk.corpus
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        classes = st.multiselect("Keep these classes", corpus.taxonomy.paths, placeholder="all")
+        size = st.number_input("Then draw this many documents", 1, len(corpus), None, placeholder="all")
+        if st.button("Make the subset", disabled=not (classes or size)):
+            session.workspace().check_room()
+            desk.project.set_corpus(
+                replace(corpus.subset(classes, size, desk.state.settings.seed), name=f"{corpus.name} subset"),
+                None if classes else desk.state.rules,
+            )
+            st.rerun()
+    st.caption("The subset replaces this project’s corpus. To keep the whole as well, duplicate the project first.")
+    st.download_button(
+        "Download the corpus as tables",
+        lambda: zipped(corpus_tables(corpus)),
+        "corpus-tables.zip",
+        icon=":material/download:",
+    )

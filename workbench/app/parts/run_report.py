@@ -1,0 +1,203 @@
+"""One run's result."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from workbench.app.parts.progress import follow
+from workbench.app.plot import SAVE, plot
+from workbench.app.session import Desk
+from workbench.app.text import literal
+from workbench.charts import training
+from workbench.corpus.export import csv_text, zipped
+from workbench.evaluation.metrics import class_table
+from workbench.evaluation.run import Run
+from workbench.learning.methods import METHODS
+from workbench.projects.outputs import command, run_files, script
+from workbench.rules.evidence import violations
+
+_MEASURES = {
+    "micro_f1": ("Micro-F1", "The balance of precision and recall over all documents and classes: 1 is perfect."),
+    "macro_f1": ("Macro-F1", "The average of each class’s F1, so rare classes count as much as common ones."),
+    "precision": ("Precision", "Of the labels that the model gave, the share that is right."),
+    "recall": ("Recall", "Of the true labels, the share that the model found."),
+}
+_THREE_PLACES = st.column_config.NumberColumn(format="%.3f")
+
+
+def show_table(table: pd.DataFrame, **more: Any) -> None:
+    decimals = {name: _THREE_PLACES for name in table.columns if pd.api.types.is_float_dtype(table[name])}
+    st.dataframe(table, hide_index=True, column_config=decimals, placeholder="", **more)
+
+
+def curves(curve: list[dict[str, Any]], name: str) -> None:
+    left, right = st.columns(2, gap="large")
+    with left:
+        plot(training.loss_curves(curve), f"{name}-loss")
+    with right:
+        plot(training.f1_curve(curve), f"{name}-f1")
+
+
+def _chosen(run: Run) -> str:
+    written = {penalty.name: penalty.rule.options.weight for penalty in run.penalties}
+    lines = [f"- {name}: **{value}**" for name, value in run.metrics["chosen"]["settings"].items()]
+    changed = {name: weight for name, weight in run.metrics["chosen"]["weights"].items() if weight != written[name]}
+    for name, weight in list(changed.items())[:6]:
+        lines.append(
+            f"- {literal(name)}: "
+            + (
+                f"weight **{weight:.3g}** (written: {written[name]:g})"
+                if weight
+                else "**turned off**, as validation was better without it"
+            )
+        )
+    rest = (
+        f"and {len(changed) - 6} more changes, under Search"
+        if len(changed) > 6
+        else f"{'other ' * bool(changed)}rule weights as written"
+    )
+    return "\n".join([*lines, f"- {rest}"] if METHODS[run.settings.method].trains_on_rules and written else lines)
+
+
+def headline(run: Run, revealed: bool) -> None:
+    metrics, with_rules = run.metrics, METHODS[run.settings.method].trains_on_rules
+    if metrics["micro_f1"] is None:
+        st.info("No labelled document was left over to score this run. Its predictions are below.")
+        return
+    for column, (name, (label, about)) in zip(st.columns(4), _MEASURES.items(), strict=True):
+        before = metrics["without_rules"][name]
+        gain = (
+            {"delta": f"{metrics[name] - before:+.3f}", "delta_description": f"from {before:.3f} without rules"}
+            if with_rules
+            else {}
+        )
+        column.metric(label, f"{metrics[name]:.3f}", help=about, border=True, **gain)  # type: ignore[arg-type]
+    seen = " **You have revealed the test labels, so this score may flatter rules written since.**" if revealed else ""
+    st.caption(
+        f"{METHODS[run.settings.method].title}, scored on {metrics['scored_documents']:,} documents ({metrics['scored_on']}) in {run.seconds:.1f} s.{seen}"
+    )
+    left, right = st.columns([3, 2], gap="large")
+    if metrics["micro_f1_after"]:
+        with left:
+            st.markdown(
+                "**What each ingredient added**",
+                help="Hard rules correct predictions after training. The graph kernel mixes in the words of linked documents.",
+            )
+            plot(training.ladder(run), "ladder")
+    with right if metrics["micro_f1_after"] else left:
+        st.markdown(
+            f"**Chosen on validation labels, from {len(run.trials)} tries**"
+            if run.trials
+            else "**Trained without a search**"
+        )
+        st.markdown(_chosen(run))
+
+
+def _rules(run: Run, current: bool) -> None:
+    if not run.penalties:
+        st.caption("This run had no rules.")
+        return
+    left, right = st.columns(2, gap="large")
+    with left:
+        plot(training.rule_satisfaction(run), "satisfaction", SAVE)
+    with right:
+        at = st.selectbox(
+            "Worst violations of", range(len(run.penalties)), format_func=lambda at: run.penalties[at].name
+        )
+        before, after = (run.satisfaction[at][when] for when in ("before", "after"))
+        if after["wanted"]:
+            st.caption(
+                f"It asks for {after['wanted']:,} true groundings. There were {before['found']:,}, and now there are {after['found']:,}."
+            )
+        elif after["truth"] is not None:
+            st.caption(f"Its mean truth over all groundings went from {before['truth']:.3f} to {after['truth']:.3f}.")
+        worst = violations(run.penalties[at], run.state(run.final), below=0.95, most=6)
+        for number, (documents, index, truth) in enumerate(
+            zip(worst.documents, worst.classes, worst.truth, strict=True)
+        ):
+            titles = " → ".join(literal(run.corpus.documents.titles[row][:48]) for row in documents)
+            if st.button(
+                f"**{truth:.2f}** {titles}",
+                f"violation {number}",
+                icon=":material/hub:",
+                type="tertiary",
+                disabled=not current,
+            ):
+                st.session_state.update(
+                    {"selected": documents[0], "explained class": index, "highlight": run.penalties[at].name}
+                )
+                st.switch_page("screens/graph.py")
+
+
+def _search(run: Run) -> None:
+    if not run.trials:
+        st.caption("No search was made for this run.")
+        return
+    weights = pd.DataFrame([trial["weights"] for trial in run.trials])
+    varied = weights.loc[:, weights.nunique() > 1].add_prefix("weight of ")
+    table = pd.concat(
+        [pd.DataFrame([{"validation F1": t["validation_f1"], **t["settings"]} for t in run.trials]), varied], axis=1
+    )
+    show_table(table.sort_values("validation F1", ascending=False, kind="stable"))
+
+
+def _new_documents(desk: Desk, name: str) -> None:
+    files = st.file_uploader(
+        "New documents, and any links from them to this corpus", accept_multiple_files=True, key=f"new {name}"
+    )
+    if st.button("Label them", disabled=not files):
+        desk.start("predict", run=name, files={file.name: file.getvalue().decode("latin-1") for file in files})
+    job = follow(desk.project, "predict")
+    if job and job.status == "done" and job.arguments["run"] == name:
+        show_table(pd.DataFrame(job.result["head"]))
+        st.download_button(
+            "Download their labels", job.result["csv"], "new-predictions.csv", icon=":material/download:"
+        )
+
+
+def details(desk: Desk, name: str, run: Run, current: bool) -> None:
+    """Only the open tab is computed. `current` says whether the graph page shows this run."""
+    tabs = st.tabs(
+        ["Classes", "Rules", "Curves", "Search", "Predictions", "New documents", "Reproduce"],
+        key="result tab",
+        on_change="rerun",
+    )
+    with tabs[opened := next(at for at, tab in enumerate(tabs) if tab.open)]:
+        match opened:
+            case 0:
+                plot(training.per_class(run), "classes", SAVE)
+                with st.expander("Precision, recall and F1 of every class"):
+                    show_table(
+                        class_table(
+                            run.corpus, run.held_out.rows, run.held_out.predicted, run.held_out_without_rules.predicted
+                        )
+                    )
+            case 1:
+                _rules(run, current)
+            case 2:
+                if run.curve:
+                    curves(run.curve, "saved")
+                st.caption(f"Training stopped: {run.stop_reason}.")
+            case 3:
+                _search(run)
+            case 4:
+                st.download_button(
+                    "Download all predictions",
+                    lambda: csv_text(run.predictions),
+                    "predictions.csv",
+                    icon=":material/download:",
+                )
+                show_table(run.predictions.head(200))
+            case 5:
+                _new_documents(desk, name)
+            case _:
+                st.download_button(
+                    "Download the run, with its corpus, rules and split",
+                    lambda: zipped(run_files(run)),
+                    "run.zip",
+                    icon=":material/download:",
+                )
+                st.caption("In the unpacked folder, either of these gives the same result.")
+                st.code(script(run), language="python")
+                st.code(command(run), language="bash", wrap_lines=True)

@@ -1,0 +1,110 @@
+"""The upload step: a preview of how the files were read, with a way to correct each guess."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from workbench.app import session
+from workbench.app.parts.fields import clear_upload, field
+from workbench.app.text import literal, section, show_error
+from workbench.corpus.assembly import assemble
+from workbench.corpus.draft import TABLE_ROLES, Draft, ReadOptions
+from workbench.corpus.model import Corpus
+from workbench.corpus.readers import corpus_name, read_into
+from workbench.corpus.sources import Source
+from workbench.errors import WorkbenchError
+from workbench.ranges import ranges
+
+_COLUMNS = {"label_columns": "Label columns", "text_columns": "Text columns", "number_columns": "Numeric features"}
+_CHOICES = {"separator": "Cell separator", "label_separator": "Label separator", "direction": "Link direction"}
+
+
+def _options(prefix: str) -> ReadOptions:
+    chosen = {name: st.session_state.get(f"{prefix} {name}") or None for name in ("id_column", *_COLUMNS, *_CHOICES)}
+    roles = {
+        str(key).removeprefix(f"{prefix} role "): role
+        for key, role in st.session_state.items()
+        if str(key).startswith(f"{prefix} role ") and role
+    }
+    values: dict[str, Any] = {
+        name: tuple(value) if isinstance(value, list) else value for name, value in chosen.items()
+    }
+    return ReadOptions(**values, roles=roles)
+
+
+def _read(files: Sequence[Any], prefix: str) -> tuple[Draft, Corpus | WorkbenchError]:
+    options = _options(prefix)
+    if st.session_state.get("upload", (None,))[0] != (prefix, options):
+        draft = Draft(options)
+        with st.spinner("Reading"):
+            try:
+                read_into(draft, [Source(file.name, file.getvalue()) for file in files])
+                result = assemble(draft, corpus_name(file.name for file in files))
+            except WorkbenchError as error:
+                st.session_state.upload = (prefix, options), draft, error
+            else:
+                st.session_state.upload = (prefix, options), draft, result
+    return st.session_state.upload[1], st.session_state.upload[2]
+
+
+def _corrections(draft: Draft, prefix: str) -> None:
+    columns = list(
+        dict.fromkeys(name for preview in draft.previews if preview.role in ("documents", "") for name in preview.head)
+    )
+    with st.container(horizontal=True):
+        st.selectbox("Id column", columns, None, key=f"{prefix} id_column", placeholder="as guessed")
+        for name, label in _COLUMNS.items():
+            st.multiselect(label, columns, key=f"{prefix} {name}", placeholder="as guessed")
+    with st.container(horizontal=True):
+        for name, label in _CHOICES.items():
+            field(label, ranges(ReadOptions)[name], "as guessed", key=f"{prefix} {name}")
+    with st.container(horizontal=True):
+        for file in list(dict.fromkeys(preview.file for preview in draft.previews))[:12]:
+            st.selectbox(
+                f"{literal(file)} holds", TABLE_ROLES, None, key=f"{prefix} role {file}", placeholder="as guessed"
+            )
+
+
+def _adopt(desk: session.Desk, corpus: Corpus) -> None:
+    session.workspace().check_room()
+    desk.project.set_corpus(corpus)
+    clear_upload("corpus")
+    del st.session_state.upload
+
+
+def upload_step(desk: session.Desk, files: Sequence[Any]) -> None:
+    """The project stays as it is until the user accepts what was read."""
+    prefix = "upload " + " ".join(file.file_id for file in files)
+    draft, result = _read(files, prefix)
+    section("Check what was read")
+    with st.container():
+        if isinstance(result, WorkbenchError):
+            show_error(result)
+        else:
+            counts = result.summary()
+            st.markdown(
+                " · ".join(f"**{counts[name]:,}** {name}" for name in ("documents", "labelled", "classes", "links"))
+            )
+            for warning in result.warnings:
+                st.caption(f":material/info: {literal(warning)}")
+    with st.container(horizontal=True):
+        st.button(
+            "Use this corpus",
+            type="primary",
+            disabled=not isinstance(result, Corpus),
+            on_click=session.act(_adopt, desk, result),
+        )
+        st.button("Discard", on_click=clear_upload, args=("corpus",))
+    with st.expander("Correct a guess", expanded=isinstance(result, WorkbenchError)):
+        _corrections(draft, prefix)
+    for preview in draft.previews[:12]:
+        guesses = (f"{name}: **{literal(value[:120])}**" for name, value in preview.guesses.items())
+        st.markdown(
+            " · ".join(
+                [f"**{literal(preview.file)}** ({' '.join(filter(None, [preview.format, preview.role]))})", *guesses]
+            )
+        )
+        if preview.head:
+            st.dataframe(pd.DataFrame(dict(list(preview.head.items())[:30])), hide_index=True)

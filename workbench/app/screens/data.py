@@ -1,0 +1,70 @@
+"""Pick or upload a corpus, and see what is in it."""
+
+import streamlit as st
+
+from workbench.app import session
+from workbench.app.parts import data_tools
+from workbench.app.parts.fields import upload_key
+from workbench.app.parts.progress import follow, is_running
+from workbench.app.parts.upload import upload_step
+from workbench.app.plot import plot
+from workbench.app.text import heading, literal, section
+from workbench.charts.corpus import class_sizes, taxonomy_picture
+from workbench.corpus.catalogue import CATALOGUE
+
+desk = session.desk()
+heading("Data", "A corpus is a set of documents, the classes that they belong to, and the links between them.")
+pick, upload = st.columns(2, gap="large")
+with pick:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.selectbox(
+            "Pick a corpus",
+            CATALOGUE,
+            format_func=lambda name: CATALOGUE[name].title + (" (synthetic)" if CATALOGUE[name].synthetic else ""),
+        )
+        st.button(
+            "Load", on_click=session.act(desk.start, "load", name=name), disabled=is_running(desk.project, "load")
+        )
+    st.caption(CATALOGUE[name].about + (" Downloaded the first time." if CATALOGUE[name].remotes else ""))
+formats = "LINQS, CSV, TSV, Excel, JSON Lines, Parquet, SVMlight, GraphML, GML, .npz and SKOS; loose or in an archive."
+files = upload.file_uploader("Or upload your files", accept_multiple_files=True, key=upload_key("corpus"), help=formats)
+follow(desk.project, "load")
+if files:
+    upload_step(desk, files)
+    st.stop()
+
+corpus = desk.corpus
+counts = corpus.summary()
+with st.container(horizontal=True, vertical_alignment="center", border=True):
+    st.markdown(
+        f"### {literal(corpus.name)}\n" + (":orange-badge[synthetic]" if corpus.synthetic else ""), anchors=False
+    )
+    for label in ("documents", "labelled", "classes", "links"):
+        st.metric(label.capitalize(), f"{counts[label]:,}")
+if corpus.credit:
+    st.caption(literal(corpus.credit))
+if corpus.warnings:
+    with st.expander(
+        f"What was dropped or is odd ({len(corpus.warnings)})",
+        icon=":material/info:",
+        expanded=len(corpus.warnings) <= 3,
+    ):
+        for warning in corpus.warnings:
+            st.text(warning)
+if len(corpus.taxonomy):
+    left, right = st.columns(2, gap="large")
+    with left:
+        section("Taxonomy", "Each class beside its parent, sized by its documents. Click one to open it.")
+        plot(taxonomy_picture(corpus), "taxonomy")
+    with right:
+        section("Largest classes")
+        plot(class_sizes(corpus, desk.split), "sizes")
+section("Split", "Training labels teach the model. Validation labels choose its settings. Test labels only score it.")
+data_tools.split_controls(desk)
+section("Documents")
+data_tools.documents_table(desk)
+with st.expander("Text options", icon=":material/tune:"):
+    data_tools.text_options(desk)
+with st.expander("Subset and export", icon=":material/filter_alt:"):
+    data_tools.subset_tool(desk)
+st.page_link("screens/rules.py", label="Next: the rules", icon=":material/arrow_forward:")

@@ -1,0 +1,74 @@
+"""Name, switch, duplicate, export, import and delete projects."""
+
+from functools import partial
+
+import streamlit as st
+
+from workbench.app import session
+from workbench.app.parts.fields import clear_upload, upload_key
+from workbench.app.server import hosting, pool
+from workbench.app.session import act, saved
+from workbench.app.text import heading, literal, show_error
+from workbench.errors import StorageError
+from workbench.projects.project import Project
+from workbench.projects.workspace import export_project
+
+workspace, current = session.workspace(), session.project()
+
+
+def import_file() -> None:
+    file = st.session_state[upload_key("project")]
+    clear_upload("project")
+    session.switch(workspace.imported(file.getvalue(), file.name))
+
+
+def delete(project: Project) -> None:
+    pool().cancel_all(project)
+    workspace.delete(project)
+
+
+def row(project: Project, key: str) -> None:
+    try:
+        state = project.read()
+        about = f"{literal(project.corpus(state.corpus).name)} · runs: {len(project.runs())}"
+    except StorageError as error:
+        show_error(error)
+        if "newer" not in error.message:
+            st.button("Restore the version before the last change", f"restore {key}", on_click=act(project.restore))
+        return
+    st.text_input(
+        "Name",
+        max_chars=80,
+        label_visibility="collapsed",
+        width=240,
+        **saved(f"name {key}", state.name, lambda name: project.update(name=name.strip() or state.name)),
+    )
+    st.caption(about + (" :blue-badge[open]" if project == current else ""))
+    st.button("Open", f"open {key}", disabled=project == current, on_click=act(session.switch, project))
+    st.button("Duplicate", f"duplicate {key}", on_click=act(lambda: session.switch(workspace.duplicate(project))))
+    st.download_button("Export", partial(export_project, project), "project.zip", key=f"export {key}")
+
+
+where = (
+    "They belong to this browser alone; export one to take it elsewhere."
+    if hosting.shared
+    else "Export one to open it on another machine."
+)
+heading("Projects", f"A project holds a corpus, rules, settings and runs, saved as they change. {where}")
+for project in workspace.projects():
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        row(project, project.folder.name)
+        with st.popover("Delete"):
+            st.button(
+                "Delete it and its runs for good",
+                f"delete {project.folder.name}",
+                type="primary",
+                on_click=act(delete, project),
+            )
+st.button(
+    "New project",
+    icon=":material/add:",
+    type="primary",
+    on_click=act(lambda: session.switch(workspace.create(f"Project {len(workspace.projects()) + 1}"))),
+)
+st.file_uploader("Import an exported project", key=upload_key("project"), on_change=act(import_file), width=480)

@@ -1,0 +1,105 @@
+"""The rules, as cards or as text."""
+
+import streamlit as st
+
+from workbench.app import session
+from workbench.app.parts import rule_editor
+from workbench.app.parts.fields import clear_upload, upload_key
+from workbench.app.parts.rule_cards import cards
+from workbench.app.parts.suggested import suggested_rules
+from workbench.app.session import act
+from workbench.app.text import heading, show_error
+from workbench.corpus.sources import Source
+from workbench.errors import StorageError
+from workbench.logic.rulebook import Rulebook, with_version, without_version
+from workbench.rules.presets import PRESETS
+
+desk = session.desk()
+rules = desk.state.rules
+
+
+def edit(index: int) -> None:
+    if desk.reviews[index].grounded.rule:
+        rule_editor.begin(desk, index)
+    else:
+        st.session_state["rules view"] = "Text"
+
+
+def replace_rules(text: str) -> None:
+    Rulebook.read(text)
+    desk.set_rules(without_version(text))
+
+
+def import_file() -> None:
+    file = st.session_state[upload_key("rules")]
+    clear_upload("rules")
+    replace_rules(Source(file.name, file.getvalue()).text())
+
+
+def save_text(key: str) -> None:
+    try:
+        replace_rules(st.session_state[key])
+    except StorageError:
+        st.session_state["unsaved rules"] = st.session_state[key]
+        raise
+
+
+heading(
+    "Rules",
+    "What you know about the classes. Each rule pulls the model towards obeying it, on unlabelled documents too.",
+)
+if not len(desk.corpus.taxonomy):
+    st.info(
+        "This corpus has no classes, so there is nothing to write rules about. Upload it again with a label column."
+    )
+    st.stop()
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.button("Add a rule", icon=":material/add:", type="primary", on_click=act(rule_editor.begin, desk, None))
+    st.session_state.setdefault("rules view", "Form")
+    view = st.segmented_control(
+        "View", ("Form", "Text", "Suggestions"), required=True, key="rules view", label_visibility="collapsed"
+    )
+    st.space("stretch")
+    undo = desk.state.undo
+    st.button(
+        "Undo",
+        icon=":material/undo:",
+        disabled=not undo,
+        on_click=act(lambda: desk.project.set_rules(undo[-1], rules, undoing=True)),
+    )
+    with st.popover("Presets and files"):
+        st.caption("A preset or a file replaces all the rules. Undo brings them back.")
+        with st.container(horizontal=True):
+            for name, write in PRESETS.items():
+                st.button(name.capitalize(), on_click=act(lambda write: replace_rules(write(desk.view)), write))
+        st.file_uploader("Import a .rules file", key=upload_key("rules"), on_change=act(import_file))
+        st.download_button("Export these rules", with_version(rules), "project.rules", icon=":material/download:")
+    if st.button("Train", icon=":material/play_arrow:"):
+        desk.train()
+        st.switch_page("screens/train.py")
+
+with st.container():
+    if unsaved := st.session_state.pop("unsaved rules", None):
+        st.caption("Your text, which was not saved:")
+        st.code(unsaved, language=None)
+    if (faulty := [review.grounded.error for review in desk.reviews if review.grounded.error]) and view == "Form":
+        st.warning(
+            f"Mistakes in {len(faulty)} of the {len(desk.reviews)} rules. Mend them, or switch them off, before training.",
+            icon=":material/warning:",
+        )
+if view == "Text":
+    key = f"rules text {hash(rules)}"
+    st.text_area("Rules as text", rules, 400, key=key, label_visibility="collapsed", on_change=act(save_text, key))
+    st.caption(
+        "Saved when you click elsewhere or press Ctrl+Enter. A rule reads `name: forall x: A(x) and not B(x) -> C(x) with weight=2`."
+    )
+    for error in faulty[:20]:
+        show_error(error)
+elif view == "Suggestions":
+    suggested_rules(desk)
+elif desk.reviews:
+    cards(desk, edit)
+else:
+    st.info("No rules yet. Add one, or start from the recommended preset.", icon=":material/rule:")
+if "editing" in st.session_state:
+    rule_editor.edit(desk)

@@ -1,0 +1,136 @@
+"""Train, watch it, and see what the rules gained."""
+
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from workbench.app import session
+from workbench.app.parts import run_report
+from workbench.app.parts.fields import field
+from workbench.app.parts.progress import follow, is_running
+from workbench.app.session import act, saved
+from workbench.app.text import heading, literal, section, show_error
+from workbench.errors import StorageError
+from workbench.learning.methods import METHODS
+from workbench.learning.settings import Settings
+from workbench.projects.history import differences, outdated
+from workbench.projects.jobs import Job
+from workbench.ranges import ranges
+
+desk = session.desk()
+project, settings = desk.project, desk.state.settings
+
+
+def setting(name: str) -> dict[str, Any]:
+    return saved(
+        f"setting {name}",
+        getattr(settings, name),
+        lambda value: project.update(settings=replace(project.read().settings, **{name: value})),
+    )
+
+
+def ask(name: str, label: str, optional: str = "") -> None:
+    field(label, ranges(Settings)[name], optional, **setting(name))
+
+
+def live(job: Job) -> None:
+    run_report.curves(job.progress.detail.get("curve", []), "live")
+
+
+def history(headers: dict[str, dict[str, Any]]) -> None:
+    rows, previous = [], None
+    for number, header in enumerate(headers.values(), 1):
+        scores = {
+            "micro-F1": header["metrics"]["micro_f1"],
+            "without rules": header["metrics"]["without_rules"]["micro_f1"],
+        }
+        changes = "; ".join(differences(previous, header)) or "nothing" if previous else "the first run"
+        when = f"{datetime.fromtimestamp(header['time']):%d %b %H:%M}"
+        rows.append(
+            {
+                "run": number,
+                "when": when,
+                "corpus": header["corpus_name"],
+                **scores,
+                "what differed": changes + "; test labels seen" * header["revealed"],
+            }
+        )
+        previous = header
+    run_report.show_table(pd.DataFrame(rows[::-1]))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        names = list(headers)
+        st.selectbox(
+            "Show",
+            names[::-1],
+            format_func=lambda name: f"run {names.index(name) + 1}",
+            width=160,
+            **saved("run picker", shown, lambda name: st.session_state.update({"shown run": name})),
+        )
+        st.button(
+            "Bring back its rules",
+            on_click=act(desk.set_rules, headers[shown]["rules"]),
+            disabled=headers[shown]["rules"] == desk.state.rules,
+        )
+        st.button("Delete it", on_click=act(project.delete_run, shown))
+
+
+heading(
+    "Train", "Fit the model to the training labels and the rules, then score it on documents whose labels it never saw."
+)
+running = is_running(project, "train")
+with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+    st.button("Train", icon=":material/play_arrow:", type="primary", disabled=running, on_click=act(desk.train))
+    about = "Tries kernels and rule weights on the validation labels, and can turn a harmful rule off. Without it, the rules train exactly as written, and faster."
+    st.toggle("Search for the best settings", help=about, **setting("tune"))
+    with st.popover("Advanced", icon=":material/tune:"), st.container(width=460):
+        st.selectbox("Method", METHODS, format_func=lambda name: METHODS[name].title, **setting("method"))
+        st.caption(METHODS[settings.method].about)
+        with st.container(horizontal=True):
+            ask("kernel", "Kernel", "automatic")
+            ask("regularisation", "Regularisation", "automatic")
+        with st.container(horizontal=True):
+            if METHODS[settings.method].trains_on_rules:
+                for name in ("loss", "squash", "iterations"):
+                    ask(name, name.capitalize())
+            else:
+                ask("graph", "Graph", "automatic")
+                ask("mu", "μ", "automatic")
+                ask("neighbours", "Neighbours")
+        if own := {"rbf": "gamma", "polynomial": "degree", "graph": "hops"}.get(settings.kernel or ""):
+            ask(own, own.capitalize())
+    st.caption(f"{desk.split.train.sum():,} of {len(desk.corpus):,} documents are training labels.")
+follow(project, "train", live)
+if running:
+    st.stop()
+
+headers = {}
+for name in project.runs():
+    try:
+        headers[name] = project.run_header(name)
+    except StorageError as error:
+        show_error(error)
+        st.button("Delete that run", f"damaged {name}", on_click=act(project.delete_run, name))
+if not headers:
+    st.info("Press **Train**. You will see the scores with and without your rules.", icon=":material/model_training:")
+    st.stop()
+shown: str = st.session_state["shown run"] if st.session_state.get("shown run") in headers else list(headers)[-1]
+with st.container():
+    if changes := outdated(headers[shown], desk.state):
+        st.warning(
+            f"This result is out of date. Since it was made: {literal('; '.join(changes))}.", icon=":material/history:"
+        )
+try:
+    run = project.run(shown)
+except StorageError as error:
+    show_error(error)
+else:
+    run_report.headline(run, headers[shown]["revealed"])
+    run_report.details(desk, shown, run, current=shown == (desk.latest_run() or [""])[0])
+section("Runs")
+history(headers)
+st.page_link(
+    "screens/graph.py", label="Next: see which documents the rules fixed, and why", icon=":material/arrow_forward:"
+)

@@ -1,0 +1,116 @@
+"""The open project. It is read from disk on every run of a page, and every edit is saved at once."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import streamlit as st
+
+from workbench.app.server import hosting, pool
+from workbench.corpus.model import Corpus
+from workbench.corpus.splits import Split
+from workbench.errors import StorageError, WorkbenchError
+from workbench.evaluation.run import Run
+from workbench.projects.project import Project, State
+from workbench.projects.workspace import Workspace
+from workbench.rules.checks import Review, Reviewer
+
+
+def workspace() -> Workspace:
+    return hosting.workspace(st.context.cookies)
+
+
+def project() -> Project:
+    """Each tab keeps to its project, so that switching in one does not redirect another's edits."""
+    if "project" not in st.session_state or not st.session_state.project.folder.is_dir():
+        st.session_state.project = workspace().current()
+    found: Project = st.session_state.project
+    return found
+
+
+def switch(to: Project) -> None:
+    st.session_state.clear()
+    st.session_state.project = workspace().open(to)
+
+
+@st.cache_resource(max_entries=48, show_spinner=False)
+def _data(folder: str, corpus: str, split: str, _project: Project, _state: State) -> tuple[Corpus, Split, Reviewer]:
+    whole, parts = _project.data(_state)
+    return whole, parts, Reviewer(whole.showing(parts.train))
+
+
+@dataclass(frozen=True)
+class Desk:
+    """The project as it is now."""
+
+    project: Project
+    state: State
+
+    @cached_property
+    def _loaded(self) -> tuple[Corpus, Split, Reviewer]:
+        return _data(str(self.project.folder), self.state.corpus, self.state.split_key, self.project, self.state)
+
+    @property
+    def corpus(self) -> Corpus:
+        return self._loaded[0]
+
+    @property
+    def split(self) -> Split:
+        return self._loaded[1]
+
+    @property
+    def view(self) -> Corpus:
+        """The corpus with its training labels only."""
+        return self._loaded[2].corpus
+
+    @property
+    def reviews(self) -> list[Review]:
+        return self._loaded[2].review(self.state.rules)
+
+    @property
+    def revealed(self) -> bool:
+        return self.state.corpus in self.state.revealed
+
+    def latest_run(self) -> tuple[str, Run] | None:
+        """The newest readable run on this corpus."""
+        for name in reversed(self.project.runs()):
+            try:
+                if self.project.run_header(name)["corpus"] == self.state.corpus:
+                    return name, self.project.run(name)
+            except StorageError:  # the Train page lists it as damaged
+                continue
+        return None
+
+    def set_rules(self, text: str) -> None:
+        self.project.set_rules(text, self.state.rules)
+
+    def start(self, task: str, **arguments: Any) -> None:
+        workspace().check_room()
+        pool().submit(self.project, task, **arguments)
+
+    def train(self) -> None:
+        st.session_state.pop("shown run", None)
+        self.start("train", state=self.project.read().values())
+
+
+def desk() -> Desk:
+    return Desk(project(), project().read())
+
+
+def act(action: Callable[..., object], *arguments: Any, **named: Any) -> Callable[[], None]:
+    """A widget's callback. An expected failure is shown at the top of the page, and the page still runs."""
+
+    def callback() -> None:
+        try:
+            action(*arguments, **named)
+        except WorkbenchError as error:
+            st.session_state.failure = error
+
+    return callback
+
+
+def saved(key: str, value: Any, save: Callable[[Any], object]) -> dict[str, Any]:
+    """Arguments that make a widget show a saved value, and save each change."""
+    st.session_state[key] = value
+    return {"key": key, "on_change": act(lambda: save(st.session_state[key]))}
