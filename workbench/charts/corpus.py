@@ -15,16 +15,15 @@ def taxonomy_picture(corpus: Corpus) -> go.Figure:
     taxonomy, members = corpus.taxonomy, corpus.labels == YES
     trace = {
         "type": "icicle",
-        "ids": [str(index) for index in range(len(taxonomy))],
-        "labels": [plain(name.replace("_", " "), 40) for name in taxonomy.names],
-        "parents": ["" if parent < 0 else str(parent) for parent in taxonomy.parents],
-        "values": corpus.most_specific(members).sum(axis=0),
-        "customdata": members.sum(axis=0),
-        "marker": {"colors": class_colours(taxonomy), "line": {"width": 0}},
+        "ids": [str(index) for index in range(-1, len(taxonomy))],
+        "labels": ["all", *(plain(name.replace("_", " "), 40) for name in taxonomy.names)],
+        "parents": ["", *map(str, taxonomy.parents)],
+        "values": [0, *corpus.most_specific(members).sum(axis=0)],
+        "customdata": [corpus.labelled.sum(), *members.sum(axis=0)],
+        "marker": {"colors": [GREY, *class_colours(taxonomy)], "line": {"width": 0}},
         "tiling": {"pad": 2},
         "sort": False,
         "leaf": {"opacity": 1},
-        "root": {"color": "rgba(0,0,0,0)"},
         "textposition": "middle left",
         "hovertemplate": "%{label}: %{customdata:,} documents<extra></extra>",
     }

@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from workbench.arrays import Array
-from workbench.charts.theme import BLUE, FAINT, GREY, GRID, ORANGE, RED, SIGNED_SCALE, TRUTH_SCALE, figure, plain
+from workbench.charts.theme import BLUE, GREY, GRID, ORANGE, RED, SIGNED_SCALE, TRUTH_SCALE, figure, plain
 from workbench.logic.landscape import FLAT, Section
 
 Trace = dict[str, Any]
@@ -100,6 +100,7 @@ def surface(section: Section, height: int = 440, probe: Sequence[float] | None =
             "z": section.at(*rows.T)[0],
             **_corner_marks(true, 6),
             "textfont": {"size": 16},
+            "textposition": np.where(true, "top center", "bottom center"),
         },
     ]
     if probe is not None:
@@ -108,7 +109,7 @@ def surface(section: Section, height: int = 440, probe: Sequence[float] | None =
     axis = {
         "range": [-0.06, 1.1],
         "tickvals": [0, 0.5, 1],
-        "gridcolor": FAINT,
+        "gridcolor": "#A9AEB6",
         "zeroline": False,
         "showbackground": False,
         "showspikes": False,
@@ -116,7 +117,7 @@ def surface(section: Section, height: int = 440, probe: Sequence[float] | None =
     }
     scene = {
         **{f"{name}axis": {**axis, "title": title} for name, title in (("x", x), ("y", y), ("z", "truth"))},
-        "camera": {"eye": {"x": 1.15, "y": -1.55, "z": 0.75}, "center": {"x": 0, "y": 0, "z": -0.17}},
+        "camera": {"eye": {"x": 1.25, "y": -1.8, "z": 0.85}, "center": {"x": 0, "y": 0, "z": -0.17}},
         "aspectmode": "manual",
         "aspectratio": {"x": 1, "y": 1, "z": 0.75},
         "dragmode": "turntable",

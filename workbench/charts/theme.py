@@ -28,7 +28,13 @@ GREY, FAINT, GRID = "#8A8F98", "rgba(138,143,152,0.35)", "rgba(138,143,152,0.18)
 TRUTH_SCALE = "Viridis"
 SIGNED_SCALE = [[0, RED], [0.5, "#D9DBDF"], [1, BLUE]]
 
-_AXIS = {"gridcolor": GRID, "zerolinecolor": FAINT, "linecolor": FAINT, "automargin": True, "title": {"standoff": 8}}
+_AXIS = {
+    "gridcolor": GRID,
+    "zerolinecolor": FAINT,
+    "linecolor": FAINT,
+    "automargin": True,
+    "title": {"standoff": 8, "font": {"size": 14}},
+}
 _TEMPLATE = go.layout.Template(
     layout={
         "colorway": PALETTE,
@@ -63,7 +69,7 @@ def rows_axis(labels: Sequence[str]) -> dict[str, Any]:
         "range": [len(labels) - 0.5, -0.5],
         "showgrid": False,
         "zeroline": False,
-        "ticksuffix": " ",
+        "ticklabelstandoff": 6,
     }
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import workbench as wb
+from workbench.cli import ontology
 from workbench.cli.options import OutFile, OutFolder, Seed, Sets, Sources, Tune, pairs, progress_bar, reads_corpus
 from workbench.errors import SettingError
 from workbench.steps import finish
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from workbench.corpus.model import Corpus
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.add_typer(ontology.app)
 
 
 def _load(sources: list[str], reading: dict[str, Any]) -> "Corpus":

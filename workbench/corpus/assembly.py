@@ -45,7 +45,9 @@ def _place(parts: list[Records], draft: Draft) -> tuple[dict[str, int], list[Arr
     for part in parts:
         prefix = f"{PurePosixPath(part.file).name}:" if len(parts) > 1 else ""
         first: dict[str, int] = {}
-        place, merged, dropped = [], [], []
+        place: list[int] = []
+        merged: list[str] = []
+        dropped: list[str] = []
         for at, name in enumerate(part.ids or (f"{prefix}{number + 1}" for number in range(len(part.rows)))):
             if not name:
                 raise DataError("the id is empty", part.file, part.rows[at])
@@ -139,7 +141,7 @@ def relations_of(draft: Draft, index: dict[str, int]) -> dict[str, Array]:
         for what, rows in (("links to missing documents", missing), ("self-links", loops), ("repeated links", repeats)):
             draft.report(
                 f"{what}, dropped",
-                [f"{links.sources[at]} → {links.targets[at]}" for at in np.flatnonzero(rows)],
+                [f"{links.sources[at]} → {links.targets[at]}" for at in np.flatnonzero(rows).tolist()],
                 links.file,
             )
         relations[name] = np.vstack([known, pairs[~(missing | loops | repeats)]])

@@ -93,8 +93,10 @@ class Documents:
 
     def numbers(self, column: str) -> Array:
         """A column as numbers, with NaN wherever a cell is not one."""
-        cells = pd.Series(self.columns[column], dtype=object)
-        return self.remember(("numbers", column), lambda: pd.to_numeric(cells, errors="coerce").to_numpy(float))
+        cells = self.columns[column]
+        return self.remember(
+            ("numbers", column), lambda: np.asarray(pd.to_numeric(np.array(cells, object), errors="coerce"), float)
+        )
 
     @cached_property
     def words(self) -> Matrix:

@@ -46,9 +46,9 @@ def _label_columns(corpus: Corpus) -> dict[str, list[str]]:
         separator = label_separator(cells, range(len(cells)), "")
     except DataError:
         separator = ""
-    if separator and all(split_cell(path, separator) == [path] for path in paths):
-        if np.array_equal(label_matrix(corpus.taxonomy, listed), corpus.labels):
-            return {"labels": cells}
+    whole = separator and all(split_cell(path, separator) == [path] for path in paths)
+    if whole and np.array_equal(label_matrix(corpus.taxonomy, listed), corpus.labels):
+        return {"labels": cells}
     marks = np.where(corpus.labels == YES, "1", np.where(corpus.labels == NO, "0", ""))
     return {MARK_PREFIX + path: column.tolist() for path, column in zip(paths, marks.T, strict=True)}
 

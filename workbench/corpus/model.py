@@ -30,7 +30,7 @@ def label_matrix(taxonomy: Taxonomy, listed: Sequence[Sequence[int]]) -> Array:
         if parent >= 0:
             labels[labels[:, index] == YES, parent] = YES
     for parent in taxonomy.members("parents"):
-        children = taxonomy.children[parent]
+        children = np.array(taxonomy.children[parent])
         open_rows = np.flatnonzero(labels[:, parent] != NO)
         stopped = open_rows[(labels[np.ix_(open_rows, children)] != YES).all(axis=1)]
         labels[np.ix_(stopped, children)] = UNKNOWN

@@ -112,7 +112,7 @@ class Source:
             yield
         except WorkbenchError:
             raise
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001
             cause = " ".join(str(error).split())[:200] or type(error).__name__
             raise DataError(f"this is not a readable {kind} file ({cause})", self.name) from None
 

@@ -26,7 +26,7 @@ class Agreement:
 
 def agreement(corpus: Corpus, graph: Sparse) -> Agreement:
     members = corpus.most_specific(corpus.labels == YES)
-    known = members.any(axis=1)
+    known = np.asarray(members.any(axis=1))
     a, b = sparse.triu(graph.maximum(graph.T)).nonzero()
     both = known[a] & known[b]
     drawn = (

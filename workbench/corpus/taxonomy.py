@@ -37,7 +37,8 @@ class Taxonomy:
         for path in sorted(parent_of, key=_natural, reverse=True):
             below[parent_of[path]].append(path)
         index: dict[str | None, int] = {None: -1}
-        paths, pending = [], list(below[None])
+        paths: list[str] = []
+        pending = list(below[None])
         while pending:
             path = pending.pop()
             index[path] = len(paths)

@@ -12,8 +12,8 @@ from workbench.errors import SettingError, WorkbenchError, unknown
 from workbench.evaluation import metrics
 from workbench.evaluation.studies import STUDIES, Design, Variant
 from workbench.evaluation.training import train
-from workbench.learning.methods import method_named
 from workbench.learning.kernels import linear
+from workbench.learning.methods import method_named
 from workbench.learning.objective import Objective
 from workbench.learning.settings import Settings
 from workbench.rules.ruleset import active_penalties

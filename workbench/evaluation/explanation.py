@@ -44,7 +44,7 @@ def groundings(run: Run, penalty: Penalty, document: int, index: int) -> list[Gr
         share = run.weights[penalty.name] * block.combine(evaluation, state)[1]
         for branch, values, slopes, _ in evaluation.branches:
             rows = np.arange(len(block.table))[branch.rows]
-            for instance in np.flatnonzero((shape.classes == index).any(axis=0)):
+            for instance in np.flatnonzero((shape.classes == index).any(axis=0)).tolist():
                 names = [formula_text(shape.named(leaf, instance, taxonomy)) for leaf in leaves(branch.formula)]
                 formula = formula_text(shape.named(branch.formula, instance, taxonomy))
                 own = [

@@ -53,7 +53,7 @@ def summary(predicted: Array, labels: Array) -> dict[str, float | None]:
 def class_table(corpus: Corpus, rows: Array, predicted: Array, without_rules: Array) -> pd.DataFrame:
     """Precision, recall and F1 of each class, with the rules and without; then their micro and macro averages."""
     labels = corpus.labels[rows]
-    table = {"class": [*corpus.taxonomy.short_names, "(micro average)", "(macro average)"]}
+    table: dict[str, list[object]] = {"class": [*corpus.taxonomy.short_names, "(micro average)", "(macro average)"]}
     for suffix, guess in (("", predicted), (" without rules", without_rules)):
         overall = summary(guess, labels)
         averages = (("precision", "macro_precision"), ("recall", "macro_recall"), ("micro_f1", "macro_f1"))

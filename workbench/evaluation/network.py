@@ -66,7 +66,7 @@ class Network:
 
     def around(self, row: int) -> Array:
         """A mask of the documents within two steps."""
-        near = np.arange(len(self.corpus)) == row
+        near: Array = np.arange(len(self.corpus)) == row
         for _ in range(2):
             near |= self.graph @ near > 0
         return near

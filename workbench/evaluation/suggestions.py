@@ -157,7 +157,7 @@ def suggest_rules(corpus: Corpus, existing: list[Penalty], most: int = 20) -> li
                     float(family.chance[a, b]),
                 )
             )
-    suggestions = []
+    suggestions: list[Suggestion] = []
     for _, text, hits, cases, chance in sorted(found)[: 10 * most]:
         if len(suggestions) < most and _is_news(rule := parse_rule(text), corpus, existing):
             suggestions.append(Suggestion(rule, hits, cases, chance))

@@ -45,7 +45,7 @@ class Basis:
 
     @cached_property
     def _transposed(self) -> Array | Sparse:
-        return self.features.T.tocsr() if sparse.issparse(self.features) else self.features.T
+        return self.features.T if isinstance(self.features, np.ndarray) else self.features.T.tocsr()
 
     @cached_property
     def centre(self) -> Array:

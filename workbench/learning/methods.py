@@ -6,7 +6,7 @@ Each baseline's search has about as many candidates as SBR's, and its threshold 
 from abc import abstractmethod
 from dataclasses import replace
 from itertools import product
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from workbench.learning.settings import Settings
 
 
 class Baseline(Learner):
-    grid: ClassVar[dict[str, tuple[float | str, ...]]]
+    grid: ClassVar[dict[str, tuple[Any, ...]]]
     """The values to search for each setting that the user has left open. The first is the default."""
 
     @abstractmethod
@@ -35,7 +35,7 @@ class Baseline(Learner):
         return [
             Candidate(replace(self.settings, **dict(zip(grid, values, strict=True))))
             for values in product(*grid.values())
-        ]  # type: ignore[arg-type]
+        ]
 
     def fit(self, candidate: Candidate) -> Fitting:
         """Where a method abstains, the classes' shares break the tie, so a decoder that must choose picks the commonest."""
@@ -127,7 +127,7 @@ class NearestNeighbours(Baseline):
 
         def similarity(block: slice, rows: Array) -> Array:
             if documents.numeric:
-                return 1 / (1 + squared_distances(points[block], points[rows]))
+                return np.asarray(1 / (1 + squared_distances(points[block], points[rows])))
             return np.asarray((points[block] @ points[rows].T).toarray())
 
         return graph.nearest_neighbours(similarity, self.corpus.labels, settings.mu or 1)

@@ -25,7 +25,7 @@ def _separate(features: Array | Sparse, rows: Array, signs: Array, costs: Array)
 
     if len(np.unique(signs)) < 2:
         return np.full(features.shape[0], float(signs[0]) if len(signs) else -1.0)
-    if sparse.issparse(features):  # liblinear takes 32-bit indices only
+    if not isinstance(features, np.ndarray):  # liblinear takes 32-bit indices only
         features = sparse.csr_array(
             (features.data, features.indices.astype(np.int32), features.indptr.astype(np.int32)), features.shape
         )

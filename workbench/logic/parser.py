@@ -261,7 +261,7 @@ def _parse(text: str, start: str) -> Any:
     if len(text) > MAX_LENGTH:
         raise RuleError(f"a rule may have {MAX_LENGTH:,} characters, and this one has {len(text):,}")
     try:
-        result = _parser().parse(text, start=start)
+        result: Any = _parser().parse(text, start=start)
     except UnexpectedToken as error:
         ended = error.token.type == "$END"
         offset, expected = (error.token.end_pos if ended else error.token.start_pos) or 0, error.expected

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
@@ -118,7 +118,7 @@ def implies(premise: Formula, conclusion: Formula) -> Formula:
     return Connective("->", (premise, conclusion))
 
 
-def join(kind: str, operands: list[Formula] | tuple[Formula, ...]) -> Formula:
+def join(kind: str, operands: Sequence[Formula]) -> Formula:
     """The `and` or `or` of any number of operands."""
     if len(operands) > 1:
         return Connective(kind, tuple(operands))

@@ -72,7 +72,7 @@ def write_atomically(path: Path, content: bytes | str) -> None:
 
 
 def stamped(kind: str, content: Mapping[str, Any]) -> str:
-    return json.dumps({"format": FORMAT, "kind": kind, **content}, indent=None if kind == "corpus" else 1)
+    return json.dumps({"format": FORMAT, "kind": kind, **content}, indent=1 if kind == "project" else None)
 
 
 def unstamped(kind: str, text: bytes, name: str) -> dict[str, Any]:

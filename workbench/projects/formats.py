@@ -94,8 +94,10 @@ def read_saved_run(path: Path, corpus_of: Callable[[dict[str, Any]], Corpus]) ->
         corpus = corpus_of(header)
         if corpus.documents.fingerprint != header["documents"]:
             raise StorageError("this run was made with another corpus than the one saved beside it", path.name)
-        fields = {name: Outcome(*(arrays[f"{name}.{part}"] for part in _OUTCOME_ARRAYS)) for name in _OUTCOMES}
-        values = {name: header[name] for name in _RUN_VALUES} | {
+        fields: dict[str, Any] = {
+            name: Outcome(*(arrays[f"{name}.{part}"] for part in _OUTCOME_ARRAYS)) for name in _OUTCOMES
+        }
+        values: dict[str, Any] = {name: header[name] for name in _RUN_VALUES} | {
             name: Settings(**header[name]) for name in ("settings", "chosen")
         }
         return Run(

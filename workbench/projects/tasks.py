@@ -1,7 +1,6 @@
 """The jobs that a worker can run. Arguments and results hold only what JSON can; anything large goes through the project."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from workbench.corpus.catalogue import CATALOGUE, load_named, sample_rules
@@ -9,11 +8,21 @@ from workbench.corpus.export import csv_text
 from workbench.corpus.sources import Source
 from workbench.evaluation import prediction, training
 from workbench.evaluation.experiment import plan
+from workbench.ontology.concepts import from_json
+from workbench.ontology.membership import MembershipSettings
+from workbench.ontology.queries import QUERIES, summarise_rates
+from workbench.projects.formats import tuples
+from workbench.projects.ontologies import open_ontology, saved_ontology
 from workbench.projects.project import Project, State
 from workbench.projects.results import Results, design_of
 from workbench.steps import Work
 
 AGAIN = "again"  # a result that puts the job back in the queue
+
+
+def _sources(files: dict[str, str]) -> list[Source]:
+    """Uploads travel by name, with each byte as one character."""
+    return [Source(name, content.encode("latin-1")) for name, content in files.items()]
 
 
 def train(project: Project, state: dict[str, Any]) -> Work[str]:
@@ -40,10 +49,27 @@ def load(project: Project, name: str) -> Work[None]:
 
 
 def predict(project: Project, run: str, files: dict[str, str]) -> Work[dict[str, Any]]:
-    """`files` are the uploads by name, with each byte as one character."""
-    sources = [Source(name, content.encode("latin-1")) for name, content in files.items()]
-    table = yield from prediction.predict(project.run(run), sources)
+    table = yield from prediction.predict(project.run(run), _sources(files))
     return {"csv": csv_text(table), "head": table.head(200).to_dict("list")}
 
 
-TASKS: dict[str, Callable[..., Work[Any]]] = {task.__name__: task for task in (train, experiment, load, predict)}
+def reason(project: Project, files: dict[str, str], seconds: float) -> Work[None]:
+    ontology = yield from open_ontology(project.folder / "ontologies", _sources(files), seconds)
+    project.update(ontology=ontology.key)
+
+
+def decide(project: Project, key: str, concept: Any, seconds: float) -> Work[None]:
+    ontology = yield from saved_ontology(project.folder / "ontologies", key).decide([from_json(concept)], seconds)
+    if project.read().ontology == key:
+        project.update(ontology=ontology.key)
+
+
+def queries(project: Project, key: str, settings: dict[str, Any]) -> Work[Any]:
+    ontology = saved_ontology(project.folder / "ontologies", key)
+    table = yield from ontology.experiment(MembershipSettings(**tuples(settings)), QUERIES, seed=0)
+    return summarise_rates(table).to_dict("list")
+
+
+TASKS: dict[str, Callable[..., Work[Any]]] = {
+    task.__name__: task for task in (train, experiment, load, predict, reason, decide, queries)
+}

@@ -109,7 +109,7 @@ def _contradictions(corpus: Corpus, penalties: list[Penalty]) -> dict[str, list[
             findings[demands.names[index]].append(Finding("note", f"It cannot hold together with {others}{where}."))
     commonest = demands.nodes[np.bincount(demands.group).argmax()].tolist()
     everyone = [node if (column == node).all() else 1 for node, column in zip(commonest, demands.nodes.T, strict=True)]
-    for index in () if demands.culprits(everyone) else np.flatnonzero((corpus.labels == YES).any(axis=0)):
+    for index in () if demands.culprits(everyone) else np.flatnonzero((corpus.labels == YES).any(axis=0)).tolist():
         for culprit in (culprits := demands.culprits(everyone, demands.member(index))):
             others = _listed([demands.names[other] for other in culprits if other != culprit])
             message = f"leaves no way to be in {corpus.taxonomy.short_names[index]}, which has labelled documents."

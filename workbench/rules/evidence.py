@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.logic.rule import Options
-from workbench.logic.syntax import Connective
+from workbench.logic.syntax import Connective, parts
 from workbench.rules.grounding import Block, Grounder, State
 from workbench.rules.penalty import Penalty
 
@@ -39,14 +39,18 @@ class Satisfaction:
     wanted: int = 0
 
 
+def _is_conditional(block: Block) -> bool:
+    return isinstance(block.formula, Connective) and block.formula.kind == "->"
+
+
 def applies(grounder: Grounder, block: Block, state: State) -> Array:
     """The groundings in which a rule says something: its premise holds or, if it has none, some class in it does.
 
     A grounding that is broken with every class false also counts.
     """
     crisp = replace(grounder, options=_KLEENE)
-    if isinstance(block.formula, Connective) and block.formula.kind == "->":
-        return crisp.body(block.formula.operands[0], block.table).evaluate(state).truth > 0.5
+    if _is_conditional(block):
+        return crisp.body(parts(block.formula)[0], block.table).evaluate(state).truth > 0.5
     body = crisp.body(block.formula, block.table)
     nothing = np.zeros_like(state.truth)
     relevant = body.evaluate(State(nothing, nothing)).truth < 0.5
@@ -69,7 +73,9 @@ def support(penalty: Penalty, labels: Array) -> Support:
     for grounder, block in penalty.blocks:
         if block.quantifier.kind == "forall":
             good, bad = verdicts(grounder, block, labels)
-            held, broken = held + int(good.sum()), broken + int(bad.sum())
+            # "The two agree" is broken from one document's side at a time, but borne out from both.
+            sides = 2 if len(block.table.documents) == 2 and not _is_conditional(block) else 1
+            held, broken = held + sides * int(good.sum()), broken + int(bad.sum())
     return Support(held, held + broken)
 
 

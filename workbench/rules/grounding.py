@@ -264,7 +264,7 @@ class Grounder:
         if not isinstance(quantifier.count, str):
             return None if quantifier.count is None else np.full(self.shape.classes.shape[1], quantifier.count)
         slot = next(slot for part in walk(quantifier.body) if (slot := slot_of(part)) is not None)
-        prior = prior_counts(self.corpus.labels)[self.shape.classes[slot]]
+        prior: Array = prior_counts(self.corpus.labels)[self.shape.classes[slot]]
         return prior if quantifier.count == "prior" else np.maximum(len(self.corpus) - prior, 1)
 
 

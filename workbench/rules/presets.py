@@ -17,7 +17,7 @@ MAX_FOR_NEIGHBOURS = 20_000  # documents; finding nearest neighbours compares al
 
 def _counter(labels: Array, rows: Array, classes: list[int]) -> str | None:
     """The strongest count over `classes` that the labels of `rows` bear out. With no such labels: exactly one."""
-    block = labels[np.ix_(rows, classes)]
+    block = labels[rows][:, classes]
     count, settled = (block == YES).sum(axis=1), (block == NO).all(axis=1)
     informative = count[(count > 0) | settled]
     least, most = (np.sum(test) >= BORNE_OUT * len(informative) for test in (informative >= 1, informative <= 1))

@@ -2,6 +2,7 @@
 
 import operator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -79,7 +80,7 @@ def _compare(test: Compare, table: Tuples, documents: Documents) -> Array:
         np.isnan(documents.numbers(c.name.text)).all() for c in columns
     )
     present = np.ones(len(table), bool)
-    sides: list[object] = []
+    sides: list[Any] = []
     for side in (test.left, test.right):
         if isinstance(side, Column):
             name = side.name.text

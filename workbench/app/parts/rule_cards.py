@@ -109,7 +109,7 @@ def cards(desk: Desk, edit: Callable[[int], None]) -> None:
     """A page of cards at a time, so that hundreds of rules stay quick."""
     book, shown = Rulebook.read(desk.state.rules), list(enumerate(desk.reviews))
     if (newest := st.session_state.pop("newest rule", None)) is not None:
-        st.session_state.update({"rule page": newest // PER_PAGE + 1, "rule filter": ""})
+        st.session_state.update({"newest page": newest // PER_PAGE + 1, "rule filter": ""})
     if len(shown) > PER_PAGE:
         with st.container(horizontal=True, vertical_alignment="center"):
             query = st.text_input(
@@ -125,8 +125,8 @@ def cards(desk: Desk, edit: Callable[[int], None]) -> None:
                 if query.casefold() in f"{review.grounded.name} {review.grounded.entry.source}".casefold()
             ]
             pages = max(1, -(-len(shown) // PER_PAGE))
-            st.session_state["rule page"] = min(st.session_state.get("rule page", 1), pages)
-            page = st.pagination(pages, key="rule page")
+            opened = st.session_state.get("newest page", 1)
+            page = st.pagination(pages, default=min(opened, pages), key=f"rule page {pages} {opened}", width=260)
         shown = shown[(page - 1) * PER_PAGE : page * PER_PAGE]
     for index, review in shown:
         _card(desk, book, index, review, edit)

@@ -123,7 +123,7 @@ def edit(desk: Desk) -> None:
             if st.checkbox("Repeat for each class C in", old.template is not None, key=f"{key} repeat"):
                 classes = class_set(
                     "Classes to repeat for",
-                    old.template and old.template.classes,
+                    old.template.classes if old.template else None,
                     desk.view,
                     None,
                     f"{key} set",

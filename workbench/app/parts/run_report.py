@@ -75,7 +75,7 @@ def headline(run: Run, revealed: bool) -> None:
         column.metric(label, f"{metrics[name]:.3f}", help=about, border=True, **gain)  # type: ignore[arg-type]
     seen = " **You have revealed the test labels, so this score may flatter rules written since.**" if revealed else ""
     st.caption(
-        f"{METHODS[run.settings.method].title}, scored on {metrics['scored_documents']:,} documents ({metrics['scored_on']}) in {run.seconds:.1f} s.{seen}"
+        f"{METHODS[run.settings.method].title}, scored on {metrics['scored_documents']:,} {'test' if run.split.test.any() else 'held-out'} documents. It took {run.seconds:.1f} s.{seen}"
     )
     left, right = st.columns([3, 2], gap="large")
     if metrics["micro_f1_after"]:

@@ -37,7 +37,9 @@ corpus = desk.corpus
 counts = corpus.summary()
 with st.container(horizontal=True, vertical_alignment="center", border=True):
     st.markdown(
-        f"### {literal(corpus.name)}\n" + (":orange-badge[synthetic]" if corpus.synthetic else ""), anchors=False
+        f"### {literal(corpus.name)}\n" + (":orange-badge[synthetic]" if corpus.synthetic else ""),
+        anchors=False,
+        width="stretch",
     )
     for label in ("documents", "labelled", "classes", "links"):
         st.metric(label.capitalize(), f"{counts[label]:,}")

@@ -110,7 +110,7 @@ else:
     members = sight.members
     paints = graphs.by_class(corpus.taxonomy, sight.true_class(), "label not shown")
 selected = st.session_state.get("selected")
-shown = members[:, only].any(axis=1) if only else np.ones(len(corpus), bool)
+shown = np.asarray(members[:, only].any(axis=1)) if only else np.ones(len(corpus), bool)
 shown &= True if component is None else network.components == component
 shown &= network.around(selected) if near and selected is not None else True
 with st.spinner("Laying out the graph"):

@@ -58,13 +58,13 @@ def ask_formula() -> str:
         label_visibility="collapsed",
         on_change=pick,
     )
-    return text
+    return str(text)
 
 
 def ask_norms(names: list[str]) -> list[Norm]:
     """With a control for each parameter that any of them has."""
     parameters: dict[str, Any] = {}
-    for name, default in {key: getattr(NORMS[name](), key) for name in names for key in ranges(NORMS[name])}.items():
+    for name, default in {key: getattr(NORMS[norm](), key) for norm in names for key in ranges(NORMS[norm])}.items():
         legal = PARAMETERS[name]
         if legal.choices:
             parameters[name] = st.selectbox(

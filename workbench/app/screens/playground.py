@@ -34,7 +34,7 @@ def flip(point: dict[str, Any]) -> None:
 def ask_scene() -> Scene:
     anew: dict[str, Any] = {"on_change": lambda: st.query_params.pop("clicked", None), **IN_ADDRESS}
     shape = st.selectbox("Points (synthetic)", SHAPES, key="shape", **anew)
-    rules = st.pills("Rules", RULES, selection_mode="multi", key="rules", **IN_ADDRESS)
+    rules = st.pills("Rules", RULES, selection_mode="multi", wrap=True, key="rules", **IN_ADDRESS)
     typed = st.text_input("Your own rule", key="typed", placeholder="forall x: B(x) -> A(x)", **IN_ADDRESS)
     norm = st.selectbox("Norm", [OWN_NORM, *NORMS], key="logic", help=norm_help(), **IN_ADDRESS)
     weight = st.select_slider(

@@ -38,7 +38,7 @@ def _bracketed(cell: str) -> list[str]:
     """The items of a JSON or Python list. An item that is an object gives its uri, id, label or name."""
     for parse in (lambda text: json.loads(text, parse_float=str), ast.literal_eval):
         try:
-            items = parse(cell) if "\\" not in cell or parse is not ast.literal_eval else None  # type: ignore[no-untyped-call]
+            items = parse(cell) if "\\" not in cell or parse is not ast.literal_eval else None
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             continue
         if isinstance(items, list) and not re.search(r"""['"]\s+['"]""", cell):

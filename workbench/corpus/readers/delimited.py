@@ -25,8 +25,9 @@ def recognises(source: Source) -> bool:
 
 def _rows(text: str, separator: str, file: str, quoting: bool = True) -> Iterator[tuple[int, list[str]]]:
     lines = io.StringIO(text, newline="")
-    quotes = csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True, quoting=quotes)
+    reader = csv.reader(
+        lines, delimiter=separator, skipinitialspace=True, strict=True, quotechar='"' if quoting else None
+    )
     number = 0
     try:
         for number, cells in enumerate(reader, 1):

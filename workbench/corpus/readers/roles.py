@@ -55,7 +55,8 @@ def _read_links(table: Table, draft: Draft, preview: Preview) -> None:
         raise DataError(f"{question}, or name the columns source and target", table.file)
     step = 1 if direction == "citing-first" else -1
     preview.guesses["direction"] = " cites ".join(pair[::step])
-    draft.links.append(Links(table.file, *ends[::step], citations=table.find(headers.CITING) is not None))
+    citing, cited = ends[::step]
+    draft.links.append(Links(table.file, citing, cited, citations=table.find(headers.CITING) is not None))
 
 
 def _read_taxonomy(table: Table, draft: Draft, preview: Preview) -> None:

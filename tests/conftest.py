@@ -1,0 +1,37 @@
+import os
+from pathlib import Path
+
+import pytest
+
+import workbench as wb
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """No test touches the user's own projects."""
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("WORKBENCH_HOME", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    folder = os.environ.get("WORKBENCH_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("needs the real data sets: point WORKBENCH_DATA at their folder")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def toy():
+    return wb.load("toy")
+
+
+@pytest.fixture(scope="session")
+def papers():
+    return wb.load("papers")
+
+
+@pytest.fixture(scope="session")
+def papers_run(papers):
+    return wb.train(papers, "papers.rules", labelled=0.1, tune=False)

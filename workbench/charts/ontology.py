@@ -1,0 +1,57 @@
+"""Pictures of membership prediction."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from scipy import sparse
+
+from workbench.charts.experiments import title_of
+from workbench.charts.graphs import Drawing, by_status, graph_picture
+from workbench.charts.theme import BLUE, FAINT, GREY, ORANGE, RED, SKY, figure, rows_axis
+from workbench.corpus.layout import layout
+from workbench.ontology.membership import STATUSES, Space, statuses
+from workbench.ontology.queries import RATES
+
+_COLOURS = dict(zip(STATUSES, (BLUE, SKY, GREY, "#F0B35E", RED), strict=True))
+
+
+def membership_graph(space: Space, table: pd.DataFrame, selected: int | None = None, height: int = 500) -> go.Figure:
+    """The similarity graph. Entailed memberships are dark and ringed, and induced ones light."""
+    edges = {"similar": np.column_stack(sparse.triu(space.graph).nonzero())}
+    paints, known = by_status(statuses(table), _COLOURS), table["entailed"].to_numpy() != 0
+    drawing = Drawing(
+        layout(space.graph), space.knowledge.names, edges, paints, known, selected=selected, ring_name="entailed"
+    )
+    return graph_picture(drawing, height)
+
+
+def rate_bars(summary: pd.DataFrame) -> go.Figure:
+    """Each method's five rates, which sum to 1, with the spread of its match rate."""
+    bars = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "x": summary[name],
+            "name": name,
+            "marker": {"color": colour},
+            "hovertemplate": "%{x:.3f}",
+        }
+        for name, colour in zip(RATES, (BLUE, ORANGE, RED, SKY, FAINT), strict=True)
+    ]
+    spread = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": summary["match"],
+        "y": list(range(len(summary))),
+        "name": "match ± its standard deviation",
+    }
+    spread.update(error_x={"array": summary["match sd"], "color": "black"}, marker={"color": "black", "size": 6})
+    yaxis = rows_axis([title_of(method) for method in summary["method"]])
+    return figure(
+        [*bars, spread],
+        300,
+        barmode="stack",
+        xaxis={"range": [0, 1], "title": "share of answers"},
+        yaxis=yaxis,
+        legend={"traceorder": "normal"},
+    )

@@ -1,0 +1,59 @@
+"""Induced memberships as Turtle, each marked as a prediction."""
+
+from typing import Any
+from urllib.parse import quote
+
+import pandas as pd
+from rdflib import OWL, RDF, RDFS, BNode, Graph, Literal, Namespace, URIRef
+from rdflib.collection import Collection
+
+from workbench.ontology.concepts import Concept, complement
+from workbench.ontology.membership import induced
+
+PREDICTION = Namespace("urn:sbr-workbench:prediction:")
+
+
+def _iri(text: str) -> URIRef:
+    return URIRef("".join(quote(character) if character in '<>" {}|\\^`' else character for character in text))
+
+
+def _node(concept: Concept, graph: Graph) -> Any:
+    if concept.kind == "class" or not (concept.parts or concept.name):
+        return _iri(concept.name) if concept.name else OWL.Thing
+    node, parts = BNode(), [_node(part, graph) for part in concept.parts] or [_iri(concept.name)]
+    graph.add((node, RDF.type, OWL.Restriction if concept.kind == "some" else OWL.Class))
+    if concept.kind == "some":
+        graph.add((node, OWL.onProperty, _iri(concept.name)))
+    link = {"not": OWL.complementOf, "some": OWL.someValuesFrom, "and": OWL.intersectionOf, "one-of": OWL.oneOf}[
+        concept.kind
+    ]
+    graph.add((node, link, parts[0] if concept.kind in ("not", "some") else Collection(graph, BNode(), parts).uri))
+    return node
+
+
+def turtle(table: pd.DataFrame, concept: Concept, method: str) -> str:
+    """Class assertions, annotated with their score and method. Entailed memberships are left out."""
+    graph = Graph()
+    graph.bind("prediction", PREDICTION)
+    for annotation in (PREDICTION.score, PREDICTION.method):
+        graph.add((annotation, RDF.type, OWL.AnnotationProperty))
+    for row in induced(table).itertuples():
+        individual, target, axiom = (
+            _iri(row.individual),
+            _node(concept if row.predicted > 0 else complement(concept), graph),
+            BNode(),
+        )
+        graph.add((individual, RDF.type, target))
+        notes = {
+            RDF.type: OWL.Axiom,
+            OWL.annotatedSource: individual,
+            OWL.annotatedProperty: RDF.type,
+            OWL.annotatedTarget: target,
+            RDFS.comment: Literal("Predicted, not entailed."),
+            PREDICTION.score: Literal(float(row.score)),
+            PREDICTION.method: Literal(method),
+        }
+        graph += ((axiom, link, value) for link, value in notes.items())
+    return "# Predictions, not entailments: review them before adding them to the ontology.\n" + graph.serialize(
+        format="turtle"
+    )

@@ -1,0 +1,63 @@
+"""Class expressions, built from few kinds: `or`, `only` and `value` are written with `not`, `and` and `some`."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+
+class Concept(NamedTuple):
+    """`kind` is class, not, and, some, one-of, at-most-one or opaque (one that the default reasoner cannot look into).
+
+    `name` is the IRI of a class, an individual or a property; `^` before a property means its inverse.
+    """
+
+    kind: str
+    name: str = ""
+    parts: tuple["Concept", ...] = ()
+
+    def walk(self) -> Iterator["Concept"]:
+        """Its parts, innermost first, and then itself."""
+        for part in self.parts:
+            yield from part.walk()
+        yield self
+
+
+THING = Concept("and")
+
+
+def named(iri: str) -> Concept:
+    return Concept("class", iri)
+
+
+def complement(concept: Concept) -> Concept:
+    return concept.parts[0] if concept.kind == "not" else Concept("not", parts=(concept,))
+
+
+def all_of(*concepts: Concept) -> Concept:
+    parts = tuple(dict.fromkeys(concepts))
+    return parts[0] if len(parts) == 1 else Concept("and", parts=parts)
+
+
+def any_of(*concepts: Concept) -> Concept:
+    return complement(all_of(*map(complement, concepts)))
+
+
+def some(role: str, filler: Concept) -> Concept:
+    return Concept("some", role, (filler,))
+
+
+def only(role: str, filler: Concept) -> Concept:
+    return complement(some(role, complement(filler)))
+
+
+def one_of(individual: str) -> Concept:
+    return Concept("one-of", individual)
+
+
+def from_json(value: Any) -> Concept:
+    kind, name, parts = value
+    return Concept(kind, name, tuple(map(from_json, parts)))
+
+
+def short_name(iri: str) -> str:
+    return re.split("[#/:]", iri.rstrip("#/"))[-1] or iri

@@ -1,0 +1,138 @@
+"""Class-membership prediction: a similarity graph over the individuals, and the learners that corpora use."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.special import entr
+
+from workbench.arrays import Array, Sparse
+from workbench.corpus.similarity import neighbour_graph
+from workbench.learning import graph, svm
+from workbench.ontology.concepts import Concept
+from workbench.ontology.knowledge import Knowledge
+from workbench.ranges import Checked, choice, number
+
+STATUSES = ("member", "induced member", "unknown", "induced non-member", "non-member")
+_COST = 100.0
+
+Solver = Callable[["Space", Array], Array]
+SOLVERS: dict[str, Solver] = {
+    "rg": lambda space, labels: graph.regression_on_graph(space.graph, labels, space.settings.mu),
+    "cm": lambda space, labels: graph.consistency_method(space.graph, labels, space.settings.mu),
+    "lp": lambda space, labels: graph.label_propagation(space.graph, labels),
+    "svm": lambda space, labels: svm.soft_margin(space.points, labels, _COST),
+    "lapsvm": lambda space, labels: svm.laplacian_svm(space.points, labels, space.graph, _COST, space.settings.mu),
+    "knn": lambda space, labels: graph.nearest_neighbours(
+        lambda block, rows: space.similarities(block)[:, rows], labels
+    ),
+}
+
+
+@dataclass(frozen=True)
+class MembershipSettings(Checked):
+    """`features` are the IRIs of the feature concepts; all the named classes by default."""
+
+    method: str = choice("rg", SOLVERS, "The learner.")
+    k: int = number(5, 1, 50, "How many nearest neighbours each individual is joined to.")
+    mu: float = number(0.1, 1e-4, 100.0, "μ: how strongly neighbours must agree.")
+    threshold: float = number(1e-4, 0.0, 1.0, "Abstain where the score is nearer to 0 than this.")
+    p: float = number(2.0, 0.5, 10.0, "The power in the dissimilarity.")
+    weights: str = choice(
+        "entropy", ("entropy", "uniform"), "Entropy gives more say to concepts that divide the individuals evenly."
+    )
+    measure: str = choice(
+        "projection", ("projection", "as-printed"), "As printed in the slides, an individual differs from itself."
+    )
+    keep_query: bool = False  # whether the query's own classes stay among the features, where they leak the answer
+    features: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """The individuals as points: 1, ½ or 0 for each feature concept."""
+
+    knowledge: Knowledge
+    query: Concept
+    settings: MembershipSettings
+
+    @cached_property
+    def columns(self) -> list[int]:
+        own = set() if self.settings.keep_query else {part.name for part in self.query.walk() if part.kind == "class"}
+        wanted = set(self.settings.features or self.knowledge.classes) - own
+        return [at for at, iri in enumerate(self.knowledge.classes) if iri in wanted]
+
+    @cached_property
+    def projections(self) -> Array:
+        return np.asarray((self.knowledge.entailed[:, self.columns] + 1) / 2)
+
+    @cached_property
+    def weights(self) -> Array:
+        entropy = np.sum([entr((self.projections == value).mean(axis=0)) for value in (0, 0.5, 1)], axis=0)
+        weights = entropy if self.settings.weights == "entropy" and entropy.any() else np.ones(len(self.columns))
+        return np.asarray(weights / max(weights.sum(), 1e-12))
+
+    @property
+    def points(self) -> Array:
+        """Vectors whose Euclidean distance is the dissimilarity at p = 2."""
+        return (
+            np.asarray(self.projections * np.sqrt(self.weights))
+            if self.columns
+            else np.zeros((len(self.projections), 1))
+        )
+
+    def similarities(self, rows: slice) -> Array:
+        """1 − d, from some individuals to all."""
+        printed, levels = self.settings.measure == "as-printed", (0, 0.5, 1)
+        total = np.zeros((len(self.projections[rows]), len(self.projections)))
+        for a in levels:
+            gaps = np.abs(self.projections - a)
+            if printed:  # only shared membership counts as no difference
+                gaps = np.where(gaps == 1, 1, np.where((gaps == 0) & (a == 1), 0, 0.5))
+            total += ((self.projections[rows] == a) * self.weights) @ (gaps**self.settings.p).T
+        return np.asarray(1 - total.round(12) ** (1 / self.settings.p) / (max(len(self.columns), 1) if printed else 1))
+
+    @cached_property
+    def graph(self) -> Sparse:
+        return neighbour_graph(self.similarities, len(self.projections), self.settings.k)
+
+    def predict(self, labels: Array, method: str) -> tuple[Array, Array]:
+        """Scores and decisions (1, -1, or 0 to abstain) for each column of labels. A column with no label abstains."""
+        scores = SOLVERS[method](self, labels) * labels.any(axis=0)
+        return scores, (np.sign(scores) * (np.abs(scores) >= self.settings.threshold)).astype(int)
+
+    def shared(self, a: int, b: int) -> list[str]:
+        """The feature concepts that both are known to be in, most telling first."""
+        both = np.flatnonzero((self.projections[a] == 1) & (self.projections[b] == 1))
+        return [self.knowledge.classes[self.columns[at]] for at in both[np.argsort(-self.weights[both], kind="stable")]]
+
+
+def membership_table(space: Space, entailed: Array) -> pd.DataFrame:
+    """A row for each individual. What is entailed is never overruled, so `predicted` differs from it only where it is 0."""
+    scores, decisions = space.predict(entailed[:, None], space.settings.method)
+    predicted = np.where(entailed != 0, entailed, decisions[:, 0])
+    return pd.DataFrame(
+        {
+            "individual": space.knowledge.individuals,
+            "entailed": entailed,
+            "predicted": predicted,
+            "score": scores[:, 0].round(6),
+        }
+    )
+
+
+def induced(table: pd.DataFrame) -> pd.DataFrame:
+    return table[(table["entailed"] == 0) & (table["predicted"] != 0)]
+
+
+def statuses(table: pd.DataFrame) -> Array:
+    """One of `STATUSES` for each individual."""
+    return np.array([STATUSES[at] for at in 2 - table["entailed"] - table["predicted"]])
+
+
+def most_open(knowledge: Knowledge) -> str:
+    """The class that best shows prediction: it has known members, known non-members and unknowns alike."""
+    fewest = np.min([(knowledge.entailed == value).sum(axis=0) + (value == 0) for value in (1, 0, -1)], axis=0)
+    return knowledge.classes[int(fewest.argmax())]
