@@ -56,7 +56,7 @@ def _draw(graph: Sparse, rng: np.random.Generator) -> Array:
     """One component, within the unit disc."""
     size = graph.shape[0]
     if size <= 3:
-        return np.exp(2j * np.pi * (np.arange(size) / size + rng.random())) * (size > 1)
+        return np.asarray(np.exp(2j * np.pi * (np.arange(size) / size + rng.random())) * (size > 1))
     points = _pivot_mds(graph, rng)
     points = _stress(graph, points) if size <= _SMALL else _forces(graph, points, rng)
     points -= points.mean()
