@@ -79,7 +79,7 @@ def _by_t_norm(norm, formula, values):
         low, high = 0.0, 1.0  # the largest c with T(a, c) ≤ b, by bisection
         for _ in range(50):
             low, high = ((low + high) / 2, high) if t_norm(norm, a, (low + high) / 2) <= b else (low, (low + high) / 2)
-        return 1.0 if a <= b else low
+        return 1.0 if a <= b + 1e-12 else low
 
     def every(items):
         return items[0] if len(items) == 1 else t_norm(norm, every(items[:-1]), items[-1])

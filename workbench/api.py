@@ -1,5 +1,6 @@
 """What `import workbench` offers. The command line goes through the same functions."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import fields, replace
 from os import PathLike
@@ -71,11 +72,9 @@ def file_at(place: Place) -> Source:
 
 def rules_at(rules: Place, corpus: Corpus) -> str:
     """A preset's name as it is, a file's text, or rule text. A file's mistakes are reported under its name."""
-    if isinstance(rules, str) and (
-        rules in PRESETS
-        or not rules.strip()
-        or (("(" in rules or "#" in rules) and ":" in rules and not rules.endswith(".rules"))
-    ):
+    if not isinstance(rules, str | PathLike):
+        raise SettingError('rules must be a preset such as "none", a file, or rule text')
+    if isinstance(rules, str) and (rules in PRESETS or re.search(r"^\s*$|\n|^#|(forall|exists)\b.*:|[∀∃]", rules)):
         return rules
     path = Path(rules)
     shipped = {file.name: file for file in SAMPLE_DATA.rglob("*.rules")}
@@ -90,11 +89,17 @@ def load(*sources: Place, progress: Watcher = _quiet, **options: Any) -> Corpus:
     """Reads a corpus from files, folders and archives, or by name (`papers`, `toy`, `cora`, …).
 
     The options correct the readers' guesses (`id_column`, `label_columns`, `text_columns`, `number_columns`,
-    `separator`, `label_separator`, `direction`, `roles`) and shape the features (`stop_words`, `word_pairs`,
-    `min_frequency`).
+    `reference_columns`, `separator`, `label_separator`, `level_separator`, `direction`, `roles`) and shape the
+    features (`stop_words`, `word_pairs`, `min_frequency`).
     """
     reading = configured(ReadOptions, options, _TEXT_OPTIONS)
+    if not all(isinstance(source, str | PathLike) for source in sources):
+        raise SettingError("give each file as an argument of its own: load(*files)")
     if len(sources) == 1 and str(sources[0]) in CATALOGUE and not Path(sources[0]).exists():
+        if reading != ReadOptions():
+            raise SettingError(
+                f"{sources[0]} is read in a fixed way, so it takes no options about columns or separators"
+            )
         corpus = finish(load_named(str(sources[0])), progress)
     elif len(files := sources_at(sources)) == 1 and "header.json" in files[0].members:
         corpus = read_saved_corpus(files[0].data, files[0].name)
@@ -119,6 +124,8 @@ def train(
     `labelled` trains on that share of the labels, and `split` names a split file. With neither, every label trains and
     the scores come from held-out folds. The settings include `seed`, `method`, `tune` and `kernel`.
     """
+    if not isinstance(corpus, Corpus):
+        raise SettingError("train takes a corpus: read one with load first")
     if labelled is not None and split is not None:
         raise SettingError("give either a split file or a labelled share, not both")
     chosen = configured(Settings, settings)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any
 
+import numpy as np
+
 from workbench.errors import SettingError, unknown
 
 
@@ -51,3 +53,7 @@ class Checked:
             value = getattr(self, item.name)
             if "range" in item.metadata and not (value is None and item.default is None):
                 item.metadata["range"].check(item.name, value)
+                if isinstance(value, np.generic):  # as a plain value, which can be saved
+                    object.__setattr__(self, item.name, value.item())
+            elif isinstance(item.default, bool) and not isinstance(value, bool):
+                raise SettingError(f"{item.name} must be true or false, not {value}")

@@ -15,6 +15,7 @@ from workbench.corpus.export import corpus_tables, csv_text, zipped
 from workbench.corpus.synthetic import generate
 from workbench.corpus.text import TextOptions, tokenise
 from workbench.errors import DataError, LimitError, WorkbenchError
+from workbench.evaluation.metrics import micro_f1
 from workbench.resources import SAMPLE_DATA
 
 EVERY_FORMAT = {**SAME_CORPUS, **{name: case[0] for name, case in OTHER_FORMATS.items()}}
@@ -226,4 +227,58 @@ def test_the_shipped_sample_is_what_the_generator_writes():
 def test_real_corpora_load_and_train(real_data, path, counts):
     corpus = wb.load(real_data / path)
     assert (len(corpus), len(corpus.taxonomy), len(corpus.documents.links)) == counts
-    assert wb.train(corpus.sample(1000), labelled=0.3, tune=False, iterations=15).metrics["micro_f1"] > 0.15
+    run = wb.train(corpus.sample(1000), labelled=0.3, tune=False)
+    by_chance = micro_f1(run.held_out.predicted[::-1], run.corpus.labels[run.held_out.rows])
+    assert run.metrics["micro_f1"] > by_chance + 0.03
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "labels"),
+    [
+        (["[1, 0, 0]", "[0, 1, 1]"], {}, [{"0"}, {"1", "2"}]),
+        (["[3 5]", "[5]"], {}, [{"3", "5"}, {"5"}]),
+        (['{"A": 1, "B": 0}', '{"A": false, "B": true}'], {}, [{"A"}, {"B"}]),
+        (["AI\nML", "ML"], {}, [{"AI", "ML"}, {"ML"}]),
+        (["1", "1.0"], {}, [{"1"}, {"1"}]),
+        (["math.AG", "cs.AI"], {"level_separator": "."}, [{"math/AG"}, {"cs/AI"}]),
+        (["TCP/IP", "Web"], {"level_separator": "none"}, [{"TCP∕IP"}, {"Web"}]),
+    ],
+)
+def test_other_shapes_of_labels(cells, options, labels):
+    assert (
+        content(read({"d.csv": pd.DataFrame({"id": [1, 2], "labels": cells}).to_csv(index=False)}, **options))[2]
+        == labels
+    )
+
+
+def test_lookalikes_are_not_misread():
+    counts = {"d.csv": "id,title,labels,Cited by\n1,a,A,2\n2,b,B,\n3,c,A,1\n"}
+    assert (
+        len(read(counts).documents.links) == 0
+        and len(read(counts, reference_columns=("Cited by",)).documents.links) == 2
+    )
+    assert len(read({"d.tsv": 'id\ttitle\tlabels\n1\t"Hello\tA\n2\tfoo\tB\n3\tthe 5"\tA\n'})) == 3
+    assert read({"d.csv": ",text\n0,aa bb\n1,cc dd\n"}).documents.texts == ["aa bb", "cc dd"]
+    assert read({"d.csv": "document,label\nthis is a whole sentence,A\n"}).documents.texts == [
+        "this is a whole sentence"
+    ]
+    assert len(read({"d.csv": "id,from,to,body,label\n1,p,q,hello,A\n"})) == 1
+    beside = {
+        "out.csv": "id,labels,score:DB\nd5,DB,0.9\n",
+        "classes.csv": "label,description\nDB,Databases\nAI,Thinking\n",
+    }
+    assert content(read({**CLEAN, **beside})) == content(read(CLEAN))
+    by_id = read({"d.csv": "id,labels\n1,11\n", "t.csv": "id,name,parent_id\n10,Root,NULL\n11,Leaf,10\n"})
+    assert by_id.taxonomy.paths == ("Root", "Root/Leaf") and by_id.labels.all()
+
+
+def test_files_that_each_number_their_own_rows_are_never_merged():
+    files = {"train.csv": "id,text,label\n0,aa,A\n", "test.csv": "id,text,label\n0,bb,B\n"}
+    with pytest.raises(DataError, match="row 2: an earlier file has this id with another text"):
+        read(files)
+    assert content(read(files, id_column=""))[1:3] == (["aa", "bb"], [{"A"}, {"B"}])
+
+
+def test_names_that_share_words_are_asked_about():
+    with pytest.raises(DataError, match="one label or several"):
+        read({"d.csv": 'id,labels\n1,"Physics, Applied"\n2,"Mathematics, Applied"\n'})

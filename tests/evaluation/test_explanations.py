@@ -46,7 +46,7 @@ def test_an_override_names_a_hard_rule(papers_run):
     overridden = (papers_run.final.scores > 0.5) != papers_run.final.predicted
     for document, index in np.argwhere(overridden)[:20]:
         assert (
-            {"taxonomy", "one_field", "one_topic"}
+            {"the class tree", "taxonomy", "one_field", "one_topic"}
             >= set(explanation.overriding_rules(papers_run, document, index))
             != set()
         )
@@ -100,7 +100,8 @@ def test_rules_between_classes_and_along_citations_are_suggested():
     corpus = read(
         {
             "d.csv": "id,labels\n" + rows,
-            "citations.csv": "source,target\n" + "".join(f"{i},{i + 3}\n" for i in range(0, 76, 4)),
+            "citations.csv": "source,target\n"
+            + "".join(f"{i},{i + 3}\n{i + 1},{i + 4}\n{i + 2},{i + 1}\n" for i in range(0, 76, 4)),
         }
     )
     found = {rule_text(item.rule).partition(" with")[0] for item in suggest_rules(corpus, [])}

@@ -67,6 +67,12 @@ def test_the_sample_is_hard_for_words_and_the_rules_help(papers_run):
     assert (papers_run.final.predicted.sum(axis=1) == 2).all()  # one field and one topic, as the hard rules say
 
 
+@pytest.mark.parametrize("rules", ["none", "paper"])
+def test_a_predicted_class_always_comes_with_its_ancestors(rules):
+    for cell in wb.train(SMALL, rules, labelled=0.2, tune=False).predictions["labels"]:
+        assert {path.partition("/")[0] for path in cell.split(";")} <= set(cell.split(";"))
+
+
 def test_where_links_join_different_classes_the_search_drops_them(papers):
     rng, topic = np.random.default_rng(0), papers.most_specific(papers.labels > 0).argmax(axis=1)
     pairs = np.unique(rng.integers(1000, size=(3000, 2)), axis=0)
@@ -105,7 +111,7 @@ def test_with_no_split_every_label_trains_and_folds_keep_scoring_apart_from_tuni
 def test_every_norm_trains(toy, options):
     run = wb.train(
         toy,
-        f'forall x: HasWord(x, "queries") -> (Robots(x) -> Language(x)) with {options}, weight=5',
+        f'forall x: HasWord(x, "queries") -> (Databases(x) -> Robots(x)) with {options}, weight=5',
         labelled=0.3,
         tune=False,
         squash="sigmoid",

@@ -6,6 +6,7 @@ import pytest
 from scipy import optimize, sparse
 
 from tests.making import boolean, finite_differences, random_formula, small_corpus
+from workbench.corpus.plane import draw_labelled, plane_corpus
 from workbench.corpus.splits import draw_split
 from workbench.errors import WorkbenchError
 from workbench.learning import kernels, svm
@@ -16,6 +17,7 @@ from workbench.learning.losses import LOSSES, SQUASHES
 from workbench.learning.objective import Objective
 from workbench.learning.sbr import SBR
 from workbench.learning.settings import Settings
+from workbench.logic.parser import parse_formula
 from workbench.logic.printing import formula_text
 from workbench.logic.syntax import atom
 from workbench.rules.ruleset import active_penalties
@@ -107,6 +109,7 @@ def test_stages_keep_earlier_rules_and_the_label_stage_survives_a_rule_edit(toy)
 
 def test_decoding_is_the_best_label_set_that_obeys_the_hard_rules():
     corpus, atoms = small_corpus(), [atom(name, "x") for name in "ABDE"]
+    tree = parse_formula("(B(x) -> A(x)) and (D(x) -> A(x))")
     rows, refused = list(itertools.product((False, True), repeat=4)), 0
     for seed in range(80):
         rng = np.random.default_rng(seed)
@@ -120,7 +123,7 @@ def test_decoding_is_the_best_label_set_that_obeys_the_hard_rules():
             [
                 row
                 for row in rows
-                if all(boolean(f, dict(zip(atoms, row, strict=True))) for f in [always, if_red][: 1 + red])
+                if all(boolean(f, dict(zip(atoms, row, strict=True))) for f in [tree, always, if_red][: 2 + red])
             ]
             for red in corpus.documents.has_word("red").tolist()
         ]
@@ -142,18 +145,20 @@ def test_decoding_ties_go_by_class_order(toy):
     assert all(decoder(np.full((30, 3), value))[0].tolist() == [True, False, False] for value in (0.0, 0.5, 1.0))
 
 
-def test_with_the_manifold_rule_it_behaves_as_the_laplacian_svm(papers):
-    view = papers.showing(draw_split(papers, 0.1, 0).train)
-    theirs = (
-        svm.laplacian_svm(view.documents.features.values, view.labels, view.documents.relation("Linked"), 5, 1) + 1
-    ) / 2
-    ours, plain = (np.abs(fit(view, rules, iterations=300).scores - theirs).mean() for rules in (LINKS, ""))
-    assert ours < 0.02 and ours < plain / 4
+def test_with_the_manifold_rule_it_behaves_as_the_laplacian_svm():
+    """The objectives are the same while scores stay within the clip's range, as they do with two even classes."""
+    corpus, settings = (
+        plane_corpus("moons", 0.08, 0),
+        {"kernel": "rbf", "gamma": 20, "regularisation": 0.01, "iterations": 500},
+    )
+    view, rule = corpus.showing(draw_labelled(corpus, 2, 0)), LINKS.replace("Linked", "Similar") + ", weight=10"
+    features = kernels.rbf(view.documents, Settings(**settings)).features
+    theirs = (svm.laplacian_svm(features, view.labels, view.documents.relation("Similar"), 50, 10) + 1) / 2
+    ours, plain = (np.abs(fit(view, rules, **settings).scores - theirs).mean() for rules in (rule, ""))
+    assert ours < 0.02 and plain > 0.1
 
 
 def test_with_p_or_not_p_and_balance_it_behaves_as_the_transductive_svm():
-    from workbench.corpus.plane import plane_corpus
-
     corpus = plane_corpus("blobs", 0.05, 0)
     points, truth = corpus.documents.features.values.toarray(), corpus.labels[:, 1] > 0
     slanted = [

@@ -30,6 +30,8 @@ menu = {
     for group, pages in PAGES.items()
 }
 page = st.navigation(menu, expanded=True)
+if page.title != "Rules":
+    st.session_state.pop("newest rule", None)
 notices = st.container()
 if failure := st.session_state.pop("failure", None):
     with notices:

@@ -110,7 +110,11 @@ def act(action: Callable[..., object], *arguments: Any, **named: Any) -> Callabl
     return callback
 
 
-def saved(key: str, value: Any, save: Callable[[Any], object]) -> dict[str, Any]:
-    """Arguments that make a widget show a saved value, and save each change."""
+def saved(name: str, value: Any, save: Callable[[Any], object]) -> dict[str, Any]:
+    """Arguments that make a widget show a saved value, and save each change.
+
+    The value is part of the key. Otherwise a browser that still shows an older value could send it back as a change.
+    """
+    key = f"{name} = {value}"
     st.session_state[key] = value
     return {"key": key, "on_change": act(lambda: save(st.session_state[key]))}

@@ -66,10 +66,11 @@ def split_bar(split: Split) -> go.Figure:
     hidden = {"visible": False}
     return figure(
         bars,
-        76,
+        80,
         barmode="stack",
         xaxis={**hidden, "range": [0, len(split.roles)]},
         yaxis=hidden,
         showlegend=True,
         legend={"traceorder": "normal"},
+        margin={"t": 34},
     )

@@ -50,10 +50,13 @@ class Paint:
 
 
 def by_class(taxonomy: Taxonomy, classes: Array, nobody: str) -> list[Paint]:
-    """With many classes, the legend has an entry for each root."""
+    """With many classes, the legend has an entry for each of the largest roots."""
     colours, captions = np.array(class_colours(taxonomy)), class_captions(taxonomy)
     many = len(np.unique(classes)) > _LEGEND_ROWS
     entry = np.array([*(taxonomy.lineage(index)[-1] if many else index for index in range(len(taxonomy))), -1])[classes]
+    sizes = np.bincount(entry[entry >= 0], minlength=len(taxonomy))
+    listed = np.argsort(-sizes, kind="stable")[:_LEGEND_ROWS]
+    captions = [caption if index in listed else "" for index, caption in enumerate(captions)]
     paints = [Paint(nobody, np.flatnonzero(entry < 0), FAINT, 0.8)]
     return paints + [
         Paint(captions[index], rows := np.flatnonzero(entry == index), colours[classes[rows]])
@@ -191,7 +194,7 @@ def graph_picture(drawing: Drawing, height: int = 560) -> go.Figure:
         traces.append(
             nodes(
                 np.array([drawing.selected]),
-                "selected",
+                "",
                 symbol="circle-open",
                 size=size + 14,
                 color=RED,

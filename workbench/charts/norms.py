@@ -21,10 +21,12 @@ def _square(section: Section) -> dict[str, Any]:
 
 
 def _corner_marks(true: Array, size: int) -> Trace:
-    marker = {"size": size, "color": np.where(true, BLUE, RED), "line": {"color": "white", "width": 1}}
+    """T, F, or ? where atoms that are not drawn decide."""
+    kind = (true > 1e-9).astype(int) + (true > 1 - 1e-9)
+    marker = {"size": size, "color": np.array([RED, GREY, BLUE])[kind], "line": {"color": "white", "width": 1}}
     return {
         "mode": "markers+text",
-        "text": np.where(true, "T", "F"),
+        "text": np.array(list("F?T"))[kind],
         "marker": marker,
         "hoverinfo": "skip",
         "showlegend": False,
@@ -117,9 +119,9 @@ def surface(section: Section, height: int = 440, probe: Sequence[float] | None =
     }
     scene = {
         **{f"{name}axis": {**axis, "title": title} for name, title in (("x", x), ("y", y), ("z", "truth"))},
-        "camera": {"eye": {"x": 1.25, "y": -1.8, "z": 0.85}, "center": {"x": 0, "y": 0, "z": -0.17}},
+        "camera": {"eye": {"x": 1.25, "y": -1.8, "z": 0.85}, "center": {"x": -0.04, "y": -0.03, "z": -0.14}},
         "aspectmode": "manual",
-        "aspectratio": {"x": 1, "y": 1, "z": 0.75},
+        "aspectratio": {"x": 0.86, "y": 0.86, "z": 0.72},
         "dragmode": "turntable",
     }
     return figure(

@@ -8,7 +8,18 @@ import typer
 
 import workbench as wb
 from workbench.cli import ontology
-from workbench.cli.options import OutFile, OutFolder, Seed, Sets, Sources, Tune, pairs, progress_bar, reads_corpus
+from workbench.cli.options import (
+    OutFile,
+    OutFolder,
+    Seed,
+    Sets,
+    Sources,
+    Tune,
+    notes,
+    pairs,
+    progress_bar,
+    reads_corpus,
+)
 from workbench.errors import SettingError
 from workbench.steps import finish
 
@@ -22,8 +33,7 @@ app.add_typer(ontology.app)
 def _load(sources: list[str], reading: dict[str, Any]) -> "Corpus":
     with progress_bar() as progress:
         corpus = wb.load(*sources, progress=progress, **reading)
-    for warning in corpus.warnings:
-        typer.echo(f"note: {warning}", err=True)
+    notes(corpus.warnings)
     return corpus
 
 
@@ -66,7 +76,15 @@ def inspect(
     counts = ", ".join(f"{summary[name]:,} {name}" for name in ("documents", "labelled", "classes", "links"))
     typer.echo(
         "\n".join(
-            filter(None, [f"{corpus.name}: {counts}", corpus.credit, *(f"note: {note}" for note in corpus.warnings)])
+            filter(
+                None,
+                [
+                    f"{corpus.name}: {counts}",
+                    corpus.credit,
+                    *corpus.readings,
+                    *(f"note: {note}" for note in corpus.warnings),
+                ],
+            )
         )
     )
 
@@ -88,10 +106,17 @@ def train(
     settings: Sets = None,
 ) -> None:
     """Train, and write predictions.csv, metrics.json and the saved run."""
-    corpus, asked = _load(sources, reading), {"method": method, "seed": seed, "tune": tune, **pairs(settings)}
+    from workbench.api import configured
+    from workbench.learning.settings import Settings
+    from workbench.rules.checks import Reviewer
+
+    asked = vars(configured(Settings, {"method": method, "seed": seed, "tune": tune, **pairs(settings)}))
+    corpus = _load(sources, reading)
     with progress_bar() as progress:
         run = wb.train(corpus, rules, labelled=labelled, split=split, progress=progress, **asked)
     wb.save_run(run, out)
+    for review in Reviewer(corpus.showing(run.split.train)).review(run.rules):
+        notes(f"{review.grounded.name}: {finding.message}" for finding in review.findings if finding.level == "warning")
     metrics, chosen = (
         run.metrics,
         {**run.metrics["chosen"]["settings"], **dict(list(run.metrics["chosen"]["weights"].items())[:8])},
@@ -117,6 +142,7 @@ def predict(
 
     with progress_bar() as progress:
         table = wb.predict(wb.load_run(run), *sources, progress=progress, **reading)
+    notes(table.attrs["notes"])
     write_atomically(out, csv_text(table))
     typer.echo(f"labelled {len(table):,} documents\nwrote {out}")
 

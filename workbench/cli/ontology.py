@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from workbench.cli.options import OutFile, Sets, pairs, progress_bar
+from workbench.cli.options import OutFile, Sets, notes, pairs, progress_bar
 from workbench.errors import SettingError, unknown
 from workbench.steps import finish
 
@@ -41,8 +41,7 @@ def _open(files: list[str], reasoner: str, seconds: float) -> "Ontology":
     sources = sample_sources() if files == ["zoo"] and not Path("zoo").exists() else read_paths(map(Path, files))
     with progress_bar() as progress:
         ontology = finish(open_ontology(home() / "cache", sources, seconds), progress)
-    for note in (*ontology.knowledge.warnings, *([MAY_MISS] if reasoner == "built-in" else [])):
-        typer.echo(f"note: {note}")
+    notes([*ontology.knowledge.warnings, *([MAY_MISS] if reasoner == "built-in" else [])])
     return ontology
 
 
@@ -76,7 +75,7 @@ def membership(
     from workbench.corpus.export import csv_text
     from workbench.ontology.assertions import turtle
     from workbench.ontology.manchester import parse_concept
-    from workbench.ontology.membership import Space, induced, membership_table
+    from workbench.ontology.membership import Space, doubts, induced, membership_table
     from workbench.ontology.propagation import entail
     from workbench.projects.files import write_atomically
 
@@ -87,6 +86,7 @@ def membership(
         with progress_bar() as progress:
             ontology = finish(ontology.decide([query], seconds), progress)
     table = membership_table(Space(ontology.knowledge, query, chosen), entail(ontology.knowledge, [query])[:, 0])
+    notes(doubts(table))
     write_atomically(out, turtle(table, query, chosen.method) if out.suffix == ".ttl" else csv_text(table))
     typer.echo(
         f"{len(table):,} individuals: {(table['entailed'] != 0).sum():,} entailed, {len(induced(table)):,} induced\nwrote {out}"

@@ -2,7 +2,7 @@
 
 import inspect
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import wraps
 from pathlib import Path
@@ -45,6 +45,8 @@ _READING = [
     _option("label_columns", list[str], "--label-column", "A column of labels. Repeatable."),
     _option("text_columns", list[str], "--text-column", "A column of text. Repeatable."),
     _option("number_columns", list[str], "--number-column", "A numeric feature. Repeatable."),
+    _option("reference_columns", list[str], "--reference-column", "A column that lists the ids cited. Repeatable."),
+    _option("level_separator", str, "--level-separator", "Between a class and its subclass: / by default, or none."),
     _option("separator", str, "--separator", "Between cells: comma, semicolon, tab, bar or space."),
     _option("label_separator", str, "--label-separator", "Between labels: semicolon, bar, comma, space or none."),
     _option("direction", str, "--direction", "The order of a link's columns: citing-first or cited-first."),
@@ -56,6 +58,11 @@ _FEATURES = [
     _option("min_frequency", int, "--min-frequency", "Leave out words that fewer documents contain."),
 ]
 _SPELLED = {",": "comma", ";": "semicolon", "\t": "tab", "\\t": "tab", "|": "bar", " ": "space"}
+
+
+def notes(messages: Iterable[str]) -> None:
+    for message in messages:
+        typer.echo(f"note: {message}", err=True)
 
 
 def pairs(items: list[str] | None) -> dict[str, Any]:
@@ -81,7 +88,11 @@ def reads_corpus(features: bool = True) -> Callable[[Callable[..., None]], Calla
         def gather(**arguments: Any) -> None:
             given = {option.name: value for option in added if (value := arguments.pop(option.name)) not in (None, [])}
             given.update(
-                {name: _SPELLED.get(value, value) for name, value in given.items() if name.endswith("separator")}
+                {
+                    name: _SPELLED.get(value, value)
+                    for name, value in given.items()
+                    if name in ("separator", "label_separator")
+                }
             )
             command(**arguments, reading={**given, "roles": pairs(given.get("roles"))})
 

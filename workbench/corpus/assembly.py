@@ -43,7 +43,7 @@ def _place(parts: list[Records], draft: Draft) -> tuple[dict[str, int], list[Arr
     index: dict[str, int] = {}
     places = []
     for part in parts:
-        prefix = f"{PurePosixPath(part.file).name}:" if len(parts) > 1 else ""
+        prefix = f"{part.file}:" if len(parts) > 1 else ""
         first: dict[str, int] = {}
         place: list[int] = []
         merged: list[str] = []
@@ -70,6 +70,9 @@ def _columns(parts: list[Records], places: list[Array], size: int, draft: Draft)
             column, new = columns.setdefault(name, np.full(size, "", object)), np.array(cells, object)[place >= 0]
             old = column[rows]
             clashes = np.array(part.rows)[place >= 0][(old != "") & (new != "") & (old != new)]
+            if len(clashes) and name in part.text:
+                cause = f"an earlier file has this id with another {name}. If each file numbers its own rows, use row numbers as ids"
+                raise DataError(f"{cause} (--id-column '')", part.file, int(clashes[0]))
             draft.report(f"rows whose {name} differs from an earlier file's, which is kept", list(clashes), part.file)
             column[rows] = np.where(old == "", new, old)
     return {name: tuple(cells) for name, cells in columns.items()}
@@ -117,15 +120,20 @@ def _relation_name(links: Links, draft: Draft) -> str:
     return f"{name}_file" if name in (LINKED, SIMILAR, HAS_WORD, "") else name
 
 
+def _document(name: str, index: dict[str, int]) -> int:
+    """A data frame with a gap in a column of ids writes 2 as 2.0."""
+    return index[name] if name in index else index.get(name.removesuffix(".0"), -1)
+
+
 def relations_of(draft: Draft, index: dict[str, int]) -> dict[str, Array]:
     """The draft's links among the documents that `index` numbers."""
     relations: dict[str, Array] = {}
     for links in draft.links:
         pairs = np.array(
-            [[index.get(name, -1) for name in ends] for ends in (links.sources, links.targets)], np.int32
+            [[_document(name, index) for name in ends] for ends in (links.sources, links.targets)], np.int32
         ).T
         missing = (pairs < 0).any(axis=1)
-        if len(pairs) and missing.all():
+        if len(pairs) and missing.all() and not draft.known_ids:
             example = f"{links.sources[0]} → {links.targets[0]}"
             raise DataError(
                 f"no link joins two of the documents (the first is {example}). Is the id column the right one?",
@@ -186,4 +194,6 @@ def assemble(draft: Draft, name: str) -> Corpus:
     draft.report("classes with no example", [classes.taxonomy.short_names[at] for at in empty])
     if not len(classes.taxonomy):
         draft.warnings.append("no labels were found. If a column holds them, name it as the label column")
-    return replace(corpus, warnings=tuple(draft.warnings))
+    if not (text or numbers or vectors):
+        draft.warnings.append("no text or features were found, so only links can carry the labels")
+    return replace(corpus, warnings=tuple(draft.warnings), readings=tuple(map(str, draft.previews)))

@@ -73,6 +73,10 @@ class Classes:
         used = Counter(
             label for part in draft.records for labels in (*(part.labels or ()), part.marks) for label in labels
         )
+        self._aliases = {
+            key: name for key, name in draft.aliases.items() if key in used and key not in draft.aliases.values()
+        }
+        used = Counter({label: count for label, count in used.items() if label not in self._aliases})
         used.update(name for statement in draft.subclasses for name in statement if name)
         _check_size(len({_key(_steps(label)) for label in used}))
         spelling = {**_spellings(used, draft), "": ""}
@@ -104,7 +108,7 @@ class Classes:
         return parent or name
 
     def number(self, label: str, file: str, row: int) -> int:
-        meanings = self._meanings[label]
+        meanings = self._meanings[self._aliases.get(label, label)]
         if len(meanings) > 1:
             raise DataError(f"{label} could mean {' or '.join(meanings[:4])}: write the whole path", file, row)
         return self._index[meanings[0]]

@@ -91,9 +91,14 @@ class Documents:
             [row for row, (name, body) in rows if all(word in f"{name} {body}".casefold() for word in words)], int
         )
 
+    def cells(self, column: str) -> tuple[str, ...] | None:
+        """A column by its name in any case; `id` gives the ids."""
+        loosely = {"id": self.ids, **{name.casefold(): cells for name, cells in self.columns.items()}}
+        return self.columns.get(column) or loosely.get(column.casefold())
+
     def numbers(self, column: str) -> Array:
         """A column as numbers, with NaN wherever a cell is not one."""
-        cells = self.columns[column]
+        cells = self.cells(column)
         return self.remember(
             ("numbers", column), lambda: np.asarray(pd.to_numeric(np.array(cells, object), errors="coerce"), float)
         )

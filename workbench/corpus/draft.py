@@ -20,6 +20,8 @@ class ReadOptions(Checked):
     label_columns: tuple[str, ...] | None = None
     text_columns: tuple[str, ...] | None = None
     number_columns: tuple[str, ...] | None = None
+    reference_columns: tuple[str, ...] | None = None
+    level_separator: str | None = None  # between a class and its subclass; "none" if labels are flat
     separator: str | None = choice(None, SEPARATORS, "What separates the cells of a row.")
     label_separator: str | None = choice(
         None, ("semicolon", "bar", "comma", "space", "none"), "What separates the labels in a cell."
@@ -63,6 +65,10 @@ class Preview:
     head: dict[str, list[str]] = field(default_factory=dict)
     guesses: dict[str, str] = field(default_factory=dict)
 
+    def __str__(self) -> str:
+        guesses = "".join(f"; {name}: {value[:120]}" for name, value in self.guesses.items())
+        return f"{self.file} ({' '.join(filter(None, [self.format, self.role]))}){guesses}"
+
 
 @dataclass(eq=False)
 class Draft:
@@ -72,6 +78,7 @@ class Draft:
     links: list[Links] = field(default_factory=list)
     subclasses: list[tuple[str, str]] = field(default_factory=list)  # (class, its parent or "")
     captions: dict[str, str] = field(default_factory=dict)
+    aliases: dict[str, str] = field(default_factory=dict)  # the class that each id of a taxonomy table stands for
     previews: list[Preview] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 

@@ -11,7 +11,7 @@ import pandas as pd
 from workbench.corpus.documents import CITE
 from workbench.corpus.model import NO, YES, Corpus, label_matrix
 from workbench.corpus.readers.cells import label_separator, split_cell
-from workbench.corpus.readers.records import MARK_PREFIX
+from workbench.corpus.readers.labels import MARK_PREFIX
 from workbench.corpus.splits import ROLES, Split
 from workbench.corpus.taxonomy import is_uri
 from workbench.errors import DataError

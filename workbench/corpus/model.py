@@ -49,6 +49,7 @@ class Corpus:
     warnings: tuple[str, ...] = ()
     credit: str = ""
     synthetic: bool = False
+    readings: tuple[str, ...] = ()  # how each file was read
 
     def __len__(self) -> int:
         return len(self.documents)
@@ -131,5 +132,6 @@ class Corpus:
             "class_sizes": dict(zip(self.taxonomy.paths, sizes, strict=True)),
             "synthetic": self.synthetic,
             "credit": self.credit,
+            "readings": list(self.readings),
             "warnings": list(self.warnings),
         }

@@ -205,7 +205,14 @@ def read_paths(paths: Iterable[Path]) -> list[Source]:
         try:
             if path.is_dir():
                 names = ((file.relative_to(path).as_posix(), file) for file in path.rglob("*") if file.is_file())
-                found = {name: file for name, file in sorted(names) if not _is_litter(PurePosixPath(name))}
+                runs = {
+                    file.parent for file in path.rglob("run.zip")
+                }  # what `workbench train` wrote is not part of a corpus
+                found = {
+                    name: file
+                    for name, file in sorted(names)
+                    if not _is_litter(PurePosixPath(name)) and file.parent not in runs
+                }
             budget.charge(str(path), sum(file.stat().st_size for file in found.values()), len(found))
             sources += [Source(name, file.read_bytes(), file is not path) for name, file in found.items()]
         except OSError as error:

@@ -50,6 +50,8 @@ def plan(design: Design, corpus: Corpus) -> list[Task]:
         raise SettingError(unknown("study", design.study, STUDIES))
     if not design.shares or not design.methods:
         raise SettingError("an experiment needs at least one labelled share and one method")
+    if not corpus.labelled.any():
+        raise WorkbenchError("no document has a label, so there is nothing to learn from")
     shares = list(dict.fromkeys(design.shares))
     for share in shares:
         draw_split(corpus, share, 0)

@@ -9,6 +9,7 @@ from workbench.corpus.documents import CITE, NEIGHBOURS
 from workbench.evaluation.run import Run
 from workbench.learning.kernels import KERNELS
 from workbench.learning.losses import THRESHOLD
+from workbench.logic.english import clause
 from workbench.logic.printing import formula_text
 from workbench.logic.syntax import leaves
 from workbench.rules.grounding import ClassLeaf
@@ -26,6 +27,7 @@ class Grounding:
     rule: str
     norm: str
     formula: str
+    because: str  # the guards that hold, in English
     documents: dict[str, int]
     atoms: dict[str, float]
     truth: float
@@ -62,7 +64,16 @@ def groundings(run: Run, penalty: Penalty, document: int, index: int) -> list[Gr
                     atoms = {name: float(value[at, instance]) for name, value in zip(names, values, strict=True)}
                     truth, pull = float(evaluation.truth[rows[at], instance]), float(share[rows[at], instance] * slope)
                     found.append(
-                        Grounding(penalty.name, penalty.rule.options.norm, formula, documents, atoms, truth, pull)
+                        Grounding(
+                            penalty.name,
+                            penalty.rule.options.norm,
+                            formula,
+                            " and ".join(map(clause, block.guards)),
+                            documents,
+                            atoms,
+                            truth,
+                            pull,
+                        )
                     )
     return sorted(found, key=lambda grounding: -abs(grounding.pull))
 
@@ -72,6 +83,13 @@ def class_to_explain(run: Run, document: int) -> int:
     after, before = run.final.predicted[document], run.without_rules.predicted[document]
     specific = run.corpus.most_specific(after[None])[0]
     return int(np.lexsort((run.final.scores[document], after & ~before, specific))[-1])
+
+
+def first_pull(run: Run, penalty: Penalty, document: int, index: int) -> float:
+    """The rule's pull on the model without rules: the push that started the change. What is left at the end is smaller."""
+    state = run.state(run.without_rules)
+    penalty.apply(state, run.weights[penalty.name])
+    return -float(state.gradient[document, index])
 
 
 def word_effects(run: Run, document: int, index: int) -> dict[str, float]:

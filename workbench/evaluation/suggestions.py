@@ -8,7 +8,7 @@ import numpy as np
 from scipy import stats
 
 from workbench.arrays import Array
-from workbench.corpus.documents import LINKED
+from workbench.corpus.documents import LINKED, SIMILAR
 from workbench.corpus.model import NO, UNKNOWN, YES, Corpus
 from workbench.corpus.text import TextOptions, useful
 from workbench.evaluation.run import Run
@@ -135,7 +135,7 @@ def _is_news(rule: Rule, corpus: Corpus, existing: list[Penalty]) -> bool:
     demands = demands_of(corpus, [*rivals, new])
     both = demands.builder.all_of
     return not any(
-        all(both([row[at], row[-1]]) == row[at] for row in demands.nodes.tolist()) for at in range(len(rivals))
+        all(both([row[at], row[-1]]) == row[at] for row in demands.nodes.tolist()) for at in range(len(rivals) + 1)
     )
 
 
@@ -169,7 +169,7 @@ def worth_labelling(run: Run, most: int = 8) -> list[int]:
 
     Those with no label at all come before test documents, and no two are neighbours.
     """
-    links = run.corpus.documents.relation(LINKED)
+    links = run.corpus.documents.relation(LINKED if len(run.corpus.documents.links) else SIMILAR)
     doubt = np.clip(1 - 2 * np.abs(run.final.scores - THRESHOLD), 0, 1).max(axis=1)
     worth = doubt * np.log(2 + links.sum(axis=1))
     free = ~((run.split.train | run.split.validation) & run.corpus.labelled)

@@ -1,4 +1,4 @@
-"""From scores to predictions that obey the hard rules: the label set y with the largest Σ yₖ (fₖ − t)."""
+"""From scores to predictions that obey the hard rules and the class tree: the label set y with the largest Σ yₖ (fₖ − t)."""
 
 import numpy as np
 

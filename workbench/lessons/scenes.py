@@ -45,7 +45,12 @@ class Shown:
 
 
 def norm_scene(
-    formula: str, norm: str, view: str = "Surface", probe: Sequence[float] = (0.8, 0.3), **parameters: Any
+    formula: str,
+    norm: str,
+    view: str = "Surface",
+    probe: Sequence[float] = (0.8, 0.3),
+    dot: bool = True,
+    **parameters: Any,
 ) -> Shown:
     landscape = Landscape(parse_formula(formula), make_norm(norm, **parameters))
     section = Section(landscape, tuple(landscape.atoms[:2]), {})

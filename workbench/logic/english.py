@@ -14,6 +14,7 @@ from workbench.logic.syntax import (
     Parent,
     Quantified,
     Reference,
+    negate,
 )
 
 _SETS = {  # one member, and all of them
@@ -114,8 +115,18 @@ def clause(formula: Formula) -> str:
     return f" {formula.kind} ".join(map(_grouped, formula.operands))
 
 
+def _balance(formula: Formula) -> str:
+    """The balance rule is common, and reads badly word for word."""
+    match formula:
+        case Connective("and", (Quantified(_, _, Atom() as member, "prior"), Quantified(_, _, other, "rest"))) if (
+            other == negate(member)
+        ):
+            return f"about as many documents are in {class_phrase(member.predicate)} as the training labels imply, and the rest are not"
+    return ""
+
+
 def sentence(rule: Rule) -> str:
-    text = clause(rule.formula)
+    text = _balance(rule.formula) or clause(rule.formula)
     if rule.template:
         text = f"take each {set_phrases(rule.template.classes)[0]} as {rule.template.variable}: {text}"
     return f"{text[0].upper()}{text[1:]}."

@@ -128,9 +128,8 @@ class Section:
         return np.array(path)
 
     def corners(self) -> tuple[Array, Array]:
-        """The section's corners, and whether the formula is true there with the other atoms rounded."""
+        """The section's corners, and the formula there: 1 if true, 0 if false, and between if the other atoms decide."""
         rows = np.array(list(product((0.0, 1.0), repeat=len(self.axes))))
-        rounded = {name: float(self.rest.get(name, 0.5) >= 0.5) for name in self.landscape.atoms}
-        return rows, Section(Landscape(self.landscape.formula, HypercubeDistance()), self.axes, rounded).at(*rows.T)[
+        return rows, Section(Landscape(self.landscape.formula, HypercubeDistance()), self.axes, self.rest).at(*rows.T)[
             0
-        ] > 0.5
+        ]

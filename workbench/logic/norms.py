@@ -85,7 +85,7 @@ class _Tape:
         x, y = self.values[a], self.values[b]
         if self.norm.implies == "material":
             return self.negation(self.both(a, self.negation(b)))
-        broken = x > y
+        broken = x > y + 8 * np.finfo(x.dtype).eps  # some residua jump at a = b, and rounding must not decide that
         value, along_a, along_b = self.norm.residuum(np.where(broken, x, 1), np.where(broken, y, 0))
         return self.push(np.where(broken, value, 1), (a, broken * along_a), (b, broken * along_b))
 

@@ -49,13 +49,14 @@ option: KEY ["=" VALUE]
 ?disjunction: conjunction ((OR | XOR) conjunction)*
 ?conjunction: unary (_AND unary)*
 ?unary: _NOT unary -> negation
-    | FORALL variables ":" formula -> forall
-    | EXISTS ["[" (NUMBER | NAME) "]"] variables ":" formula -> exists
+    | quantified
     | "(" formula ")"
     | CONSTANT -> constant
     | COUNTER "(" class_set "," name ")" -> count
     | reference ("(" name ("," name)* ")")? -> atom
     | operand COMPARISON (operand | number) -> compare
+quantified: FORALL variables (":" formula | quantified) -> forall
+    | EXISTS ["[" (NUMBER | NAME) "]"] variables (":" formula | quantified) -> exists
 variables: NAME ("," NAME)*
 ?reference: name | _PARENT "(" reference ")" -> parent
 ?operand: name | name "." name -> column
@@ -243,6 +244,7 @@ def _mistake(before: str, rest: str, expected: set[str]) -> str:
         (word == ")" and unclosed <= 0, "this ) closes nothing"),
         (word in ("", "with") and unclosed > 0 and "RPAR" in expected, "a ( is never closed"),
         ("_NOT" in expected and not word, "the rule ends where a formula should follow"),
+        (re.match(r"[-0-9.]+\s*[<>=!]", rest), "put the column first, as in x.year > 1995"),
         ("_NOT" in expected and word[:1].isdigit(), f'a name that starts with a digit needs quotes: "{word}"(x)'),
         ("_NOT" in expected, f"a formula should come before {word}"),
         (expected == {"COLON"}, "a colon is missing here"),

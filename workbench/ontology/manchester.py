@@ -97,6 +97,8 @@ def parse_concept(text: str, knowledge: Knowledge) -> Concept:
     try:
         if len(re.findall(r"[^\s()]+|\(", text)) > MAX_WORDS:
             raise RuleError(f"an expression may have {MAX_WORDS} words and brackets")
+        if word := re.search(r"(?<![^\s(])(min|max|exactly|inverse|Self)(?=[\s(]|$)|[{]", text):
+            raise RuleError(f"{word[0]} is not supported: use and, or, not, some, only and value", 1, word.start() + 1)
         try:
             return _concept(_parser().parse(text), knowledge)
         except (UnexpectedToken, UnexpectedCharacters) as error:

@@ -136,3 +136,12 @@ def most_open(knowledge: Knowledge) -> str:
     """The class that best shows prediction: it has known members, known non-members and unknowns alike."""
     fewest = np.min([(knowledge.entailed == value).sum(axis=0) + (value == 0) for value in (1, 0, -1)], axis=0)
     return knowledge.classes[int(fewest.argmax())]
+
+
+def doubts(table: pd.DataFrame) -> list[str]:
+    lacking = [name for sign, name in ((1, "member"), (-1, "non-member")) if sign not in table["entailed"].to_numpy()]
+    return (
+        [f"The ontology entails no {' and no '.join(lacking)} of this concept, so predictions have little to go on."]
+        if lacking
+        else []
+    )

@@ -29,7 +29,7 @@ def saving(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise StorageError(
-            f"could not be saved: {error.strerror or error}. What was saved before is intact", path.name
+            f"could not be saved: {error.strerror or error}. What was saved before is intact", path.name or str(path)
         ) from None
 
 
@@ -57,7 +57,7 @@ def opening(name: str) -> Iterator[None]:
 
 def write_atomically(path: Path, content: bytes | str) -> None:
     """A reader finds the old file or the new one, whenever the writer is stopped."""
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    draft = path.parent / f".{uuid.uuid4().hex}.tmp"
     with saving(path):
         try:
             path.parent.mkdir(parents=True, exist_ok=True)

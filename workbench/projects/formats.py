@@ -31,7 +31,7 @@ def tuples(values: dict[str, Any]) -> dict[str, Any]:
 def corpus_bytes(corpus: Corpus) -> bytes:
     documents = corpus.documents
     header = {
-        "about": {name: getattr(corpus, name) for name in ("name", "warnings", "credit", "synthetic")},
+        "about": {name: getattr(corpus, name) for name in ("name", "warnings", "credit", "synthetic", "readings")},
         "taxonomy": asdict(corpus.taxonomy),
         "ids": documents.ids,
         "columns": documents.columns,

@@ -50,7 +50,7 @@ def load(project: Project, name: str) -> Work[None]:
 
 def predict(project: Project, run: str, files: dict[str, str]) -> Work[dict[str, Any]]:
     table = yield from prediction.predict(project.run(run), _sources(files))
-    return {"csv": csv_text(table), "head": table.head(200).to_dict("list")}
+    return {"csv": csv_text(table), "notes": table.attrs["notes"], "head": table.head(200).to_dict("list")}
 
 
 def reason(project: Project, files: dict[str, str], seconds: float) -> Work[None]:

@@ -1,5 +1,6 @@
 """What can be told about each rule before training, from the training labels alone."""
 
+import re
 import threading
 from collections import defaultdict
 from contextlib import suppress
@@ -10,6 +11,7 @@ import numpy as np
 from workbench.corpus.model import YES, Corpus
 from workbench.errors import LimitError
 from workbench.logic.landscape import Landscape
+from workbench.logic.syntax import Column, Compare, Connective, Name, walk
 from workbench.rules.evidence import Support, support, verdicts
 from workbench.rules.grounding import State
 from workbench.rules.hard import demands_of
@@ -62,12 +64,45 @@ def _label_findings(penalty: Penalty, found: Support) -> list[Finding]:
             ]
     examples = _listed(list(dict.fromkeys(broken)))
     if found.held < found.cases / 2 and found.cases >= 3:
+        mixed = penalty.corpus.labels.copy()
+        mixed[penalty.corpus.labelled] = np.random.default_rng(0).permutation(mixed[penalty.corpus.labelled])
+        shuffled = support(penalty, mixed).share if penalty.family == "links" else None
+        if shuffled is not None and found.held / found.cases > 2 * shuffled:
+            return [
+                Finding(
+                    "note",
+                    f"The training labels mostly break it, but bear it out far more often than chance ({shuffled:.0%}).",
+                )
+            ]
         return [Finding("warning", f"The training labels mostly break it: {examples}.")]
     return (
         [Finding("warning", f"It is hard, yet contradicts the known labels of {examples}.")]
         if penalty.rule.options.hard
         else []
     )
+
+
+def _column_findings(penalty: Penalty) -> list[Finding]:
+    documents, messages = penalty.corpus.documents, []
+    for test in walk(penalty.rule.formula) if penalty.shapes else ():
+        if isinstance(test, Compare) and isinstance(test.left, Column):
+            name = test.left.name.text
+            odd = [
+                cell
+                for cell, number in zip(documents.cells(name) or (), documents.numbers(name), strict=True)
+                if cell and np.isnan(number)
+            ]
+            if isinstance(test.right, float) and odd:
+                messages.append(f"{name} holds cells that are not numbers, and they fail this test: {_listed(odd)}.")
+            elif (
+                isinstance(test.right, Name)
+                and test.operator not in ("=", "!=")
+                and not re.match(r"\d{4}-", test.right.text)
+            ):
+                messages.append(
+                    f"{name} is compared as text, letter by letter. Dates sort rightly only as year-month-day."
+                )
+    return [Finding("warning", message) for message in dict.fromkeys(messages)]
 
 
 def _alone(penalty: Penalty) -> _Alone:
@@ -82,10 +117,21 @@ def _alone(penalty: Penalty) -> _Alone:
         warnings = ["It has no groundings: nothing in this corpus meets its conditions, so it does nothing."]
     elif not formulas:
         warnings = ["It is constant: no class has any say in it, so training learns nothing from it."]
+    elif any(
+        block.quantifier.kind == "exists" and isinstance(block.formula, Connective) and block.formula.kind == "->"
+        for _, block in penalty.blocks
+    ):
+        warnings.append(
+            "“For some document, if … then …” holds as soon as one document fails the if. You may mean “and”."
+        )
+    elif any(shape.classes.shape[1] > 1 and (shape.classes == shape.classes[:, :1]).all() for shape in penalty.shapes):
+        warnings.append("It is repeated for each class but never uses that class, so it only counts many times over.")
     nothing = np.zeros(penalty.corpus.labels.shape, np.float32)
     classes = {int(index) for shape in penalty.shapes for index in shape.classes.flat}
-    findings = [Finding("warning", message) for message in list(dict.fromkeys(warnings))[:1]] + _label_findings(
-        penalty, found
+    findings = (
+        [Finding("warning", message) for message in list(dict.fromkeys(warnings))[:1]]
+        + _column_findings(penalty)
+        + _label_findings(penalty, found)
     )
     return _Alone(found, findings, penalty.apply(State(nothing, nothing), 0), classes)
 
@@ -94,6 +140,7 @@ def _contradictions(corpus: Corpus, penalties: list[Penalty]) -> dict[str, list[
     """Sets of one-document rules that cannot all hold: for some documents, or for any member of a class that has some."""
     findings: dict[str, list[Finding]] = defaultdict(list)
     demands = demands_of(corpus, penalties)
+    universal = (demands.nodes != 1).all(axis=0)
     clashes: dict[int, tuple[set[int], list[int]]] = defaultdict(lambda: (set(), []))
     for group, nodes in enumerate(demands.nodes.tolist()):
         for index in (culprits := demands.culprits(nodes)):
@@ -106,7 +153,14 @@ def _contradictions(corpus: Corpus, penalties: list[Penalty]) -> dict[str, list[
         if 2 * len(rows) > applies:
             findings[demands.names[index]].append(Finding("warning", f"It contradicts {others}{where}."))
         elif applies < len(corpus):
-            findings[demands.names[index]].append(Finding("note", f"It cannot hold together with {others}{where}."))
+            rivals = (
+                _listed([demands.names[other] for other in sorted(culprits_of - {index}) if not universal[other]])
+                or others
+            )
+            example = corpus.documents.titles[rows[0]]
+            findings[demands.names[index]].append(
+                Finding("note", f"It competes with {rivals} for {len(rows):,} of its documents, such as “{example}”.")
+            )
     commonest = demands.nodes[np.bincount(demands.group).argmax()].tolist()
     everyone = [node if (column == node).all() else 1 for node, column in zip(commonest, demands.nodes.T, strict=True)]
     for index in () if demands.culprits(everyone) else np.flatnonzero((corpus.labels == YES).any(axis=0)).tolist():

@@ -7,9 +7,11 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
 from workbench.logic.diagram import Builder, Diagram
-from workbench.logic.syntax import Formula, atom, rewrite
+from workbench.logic.syntax import Formula, atom, implies, join, rewrite
 from workbench.rules.penalty import Penalty
 from workbench.rules.templates import slot_of
+
+TAXONOMY = "the class tree"
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,8 +72,15 @@ def _on_classes(formula: Formula, classes: Array) -> Formula:
 
 
 def demands_of(corpus: Corpus, penalties: list[Penalty]) -> Demands:
-    """All the rules must be `about_one_document`."""
+    """All the rules must be `about_one_document`. The first demand is always that a class implies its parent."""
     builder = Builder({atom(str(index)): index for index in range(len(corpus.taxonomy))})
-    table = np.column_stack([np.ones(len(corpus), int), *(_nodes(penalty, builder) for penalty in penalties)])
+    steps = [
+        implies(atom(str(index)), atom(str(parent)))
+        for index, parent in enumerate(corpus.taxonomy.parents)
+        if parent >= 0
+    ]
+    table = np.column_stack(
+        [np.full(len(corpus), builder.add(join("and", steps))), *(_nodes(penalty, builder) for penalty in penalties)]
+    )
     nodes, group = np.unique(table, axis=0, return_inverse=True)
-    return Demands(corpus, [penalty.name for penalty in penalties], builder, group.ravel(), nodes[:, 1:])
+    return Demands(corpus, [TAXONOMY, *(penalty.name for penalty in penalties)], builder, group.ravel(), nodes)

@@ -56,9 +56,9 @@ def common_words(corpus: Corpus, most: int = 2_000) -> list[str]:
 
 
 def class_name(corpus: Corpus, index: int) -> Name:
-    """A class as a rule names it. A single letter is quoted, since a template's variable could hide it."""
+    """A class as a rule names it. C is quoted, since a template's variable would hide it."""
     name = corpus.taxonomy.short_names[index]
-    return Name(name, quoted=True) if len(name) == 1 else Name.of(name)
+    return Name(name, quoted=True) if name == "C" else Name.of(name)
 
 
 def quoted(word: str) -> str:

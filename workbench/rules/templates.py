@@ -134,7 +134,7 @@ class _Instance:
 def _check_test(test: Compare, documents: Documents) -> None:
     for side in (test.left, test.right):
         if isinstance(side, Column):
-            if side.name.text not in documents.columns:
+            if documents.cells(side.name.text) is None:
                 raise RuleError(unknown("column", side.name.text, documents.columns), *side.name.at)
             if isinstance(test.right, float) and np.isnan(documents.numbers(side.name.text)).all():
                 raise RuleError(f'{side.name.text} holds no numbers: compare it with quoted "text"', *side.name.at)

@@ -87,7 +87,7 @@ def _compare(test: Compare, table: Tuples, documents: Documents) -> Array:
             cells = (
                 documents.numbers(name)
                 if numeric
-                else np.array([c.strip().casefold() for c in documents.columns[name]], object)
+                else np.array([c.strip().casefold() for c in documents.cells(name) or ()], object)
             )
             cells = cells[table.documents[side.variable.text]]
             present &= ~np.isnan(cells) if numeric else cells != ""

@@ -1,9 +1,11 @@
 """Widgets made from the ranges that settings declare."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import streamlit as st
 
+from workbench.learning.methods import METHODS
 from workbench.logic.norms import NORMS
 from workbench.ranges import Range
 
@@ -32,6 +34,10 @@ def field(label: str, legal: Range, optional: str = "", **widget: Any) -> Any:
 def norm_help() -> str:
     intro = "A norm decides how *and*, *or* and *not* work on truth values between 0 and 1.\n\n"
     return intro + "\n".join(f"- **{name}**: {norm.about}" for name, norm in NORMS.items())
+
+
+def method_help(names: Iterable[str]) -> str:
+    return "\n".join(f"- **{METHODS[name].title}**: {METHODS[name].about}" for name in names)
 
 
 def upload_key(name: str) -> str:

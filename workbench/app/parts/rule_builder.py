@@ -11,6 +11,7 @@ from workbench.logic.rule import Template
 from workbench.logic.syntax import CLASS_SETS, COUNTERS, ClassSet, Name, Parent, Reference
 from workbench.rules.form import VARIABLES, Condition, Form, Group, Verb
 from workbench.rules.patterns import class_name, common_words
+from workbench.rules.templates import name_of
 
 _BARE: dict[str, Any] = {"label_visibility": "collapsed"}
 _JOINERS = {"and": "all of these", "or": "any of these", "nor": "none of these", "<->": "both or neither"}
@@ -71,19 +72,21 @@ def class_set(
     ]
     sets = [*map(ClassSet, CLASS_SETS), *(ClassSet("children", (parent,)) for parent in parents), _CHOSEN]
     listed = current is not None and current.kind == "list"
-    chosen: ClassSet = _choose(
-        label,
-        sets,
-        _CHOSEN if listed else current,
-        lambda s: "these classes:" if s == _CHOSEN else set_phrases(s)[1],
-        key,
-        **widget,
-    )
+    column = st.container(gap="xsmall")
+    with column:
+        chosen: ClassSet = _choose(
+            label,
+            sets,
+            _CHOSEN if listed else current,
+            lambda s: "these classes:" if s == _CHOSEN else set_phrases(s)[1],
+            key,
+            **widget,
+        )
     if chosen != _CHOSEN:
         return chosen
     before = list(current.members) if current and listed else []
     options = list(dict.fromkeys([*_classes(corpus, template), *before]))
-    members = st.multiselect("Classes", options, before, class_phrase, key=f"{key} members", **widget)
+    members = column.multiselect("Classes", options, before, class_phrase, wrap=True, key=f"{key} members", **widget)
     return ClassSet("list", tuple(members or options[:1]))
 
 
@@ -91,7 +94,15 @@ def _target(condition: Condition, verb: Verb, corpus: Corpus, template: Template
     old: Any = condition.target if verb.kind == condition.verb.kind else None
     key = f"{key} {verb.kind}"
     if verb.kind == "class":
-        return _choose("Class", _classes(corpus, template), old, class_phrase, f"{key} {template is None}", **_BARE)
+        unbound = old is not None and not template and name_of(old) == Name("C")
+        return _choose(
+            "Class",
+            _classes(corpus, template),
+            None if unbound else old,
+            class_phrase,
+            f"{key} {template is None}",
+            **_BARE,
+        )
     if verb.kind == "count":
         return class_set("Class set", old, corpus, template, f"{key} {template is None}", **_BARE)
     if verb.kind == "word":
@@ -143,8 +154,9 @@ def _rows(group: Group, corpus: Corpus, template: Template | None, key: str, nes
                 args=(item,),
             )
 
-    def new() -> Condition:
-        return Condition("x", Verb("class"), _classes(corpus, template)[0])
+    def new(later: int = 0) -> Condition:
+        classes = _classes(corpus, None)
+        return Condition("x", Verb("class"), classes[(len(group.items) + later) % len(classes)])
 
     with st.container(horizontal=True):
         add: dict[str, Any] = {"icon": ":material/add:", "type": "tertiary"}
@@ -155,7 +167,7 @@ def _rows(group: Group, corpus: Corpus, template: Template | None, key: str, nes
                 "Group",
                 key=f"{key} group",
                 help="Conditions in brackets",
-                on_click=lambda: group.items.append(Group(inner, [new(), new()])),
+                on_click=lambda: group.items.append(Group(inner, [new(), new(1)])),
                 **add,
             )
 

@@ -17,6 +17,7 @@ from workbench.logic.rulebook import Rulebook
 from workbench.logic.syntax import Quantified, walk
 from workbench.ranges import ranges
 from workbench.rules.checks import ALL_FALSE, Review
+from workbench.rules.patterns import from_pattern
 
 PER_PAGE = 8
 _EVIDENCE = (
@@ -26,8 +27,7 @@ _EVIDENCE = (
 _MARKS = {"error": ":red[:material/error:]", "warning": ":orange[:material/warning:]", "note": ":material/info:"}
 
 
-def show_findings(review: Review, alone: bool = False) -> None:
-    """With `alone`, the review saw no other rules, so it cannot say that none pushes back."""
+def show_findings(review: Review) -> None:
     if penalty := review.grounded.penalty:
         found = review.support
         evidence = (
@@ -37,7 +37,7 @@ def show_findings(review: Review, alone: bool = False) -> None:
         )
         st.caption(f"**{penalty.groundings:,}** groundings · {evidence}", help=_EVIDENCE)
     for finding in review.findings:
-        if not (alone and finding == ALL_FALSE):
+        if finding != ALL_FALSE:
             (st.caption if finding.level == "note" else st.markdown)(
                 f"{_MARKS[finding.level]} {literal(finding.message)}"
             )
@@ -73,12 +73,17 @@ def _card(desk: Desk, book: Rulebook, index: int, review: Review, edit: Callable
         assert rule is not None
         desk.set_rules(book.replaced(index, rule.with_options(**options)).text)
 
+    def delete() -> None:
+        st.session_state.pop("newest rule", None)
+        desk.set_rules(book.removed(index).text)
+
     words, controls = st.container(border=True, key=key).columns([8, 3], gap="medium")
     with words.container(gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
             flags = "".join(
                 f" :blue-badge[{flag}]" for flag in ("hard", "fixed") if rule and getattr(rule.options, flag)
             )
+            flags += " :green-badge[just saved]" * (index == st.session_state.get("newest rule"))
             st.toggle(
                 f"**{literal(item.name)}**{flags}",
                 disabled=not rule,
@@ -88,7 +93,7 @@ def _card(desk: Desk, book: Rulebook, index: int, review: Review, edit: Callable
             actions = {
                 "Edit": act(edit, index),
                 "Duplicate": act(lambda: desk.set_rules(book.duplicated(index).text)),
-                "Delete": act(lambda: desk.set_rules(book.removed(index).text)),
+                "Delete": act(delete),
             }
             for (label, action), icon in zip(actions.items(), ("edit", "content_copy", "delete"), strict=True):
                 st.button(label, f"{key} {label}", icon=f":material/{icon}:", type="tertiary", on_click=action)
@@ -100,22 +105,26 @@ def _card(desk: Desk, book: Rulebook, index: int, review: Review, edit: Callable
         if item.error:
             show_error(item.error)
         show_findings(review)
+        if ALL_FALSE in review.findings:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.caption(f"{_MARKS['warning']} {ALL_FALSE.message}", width="content")
+                balanced = act(lambda: desk.set_rules(book.added(from_pattern("Balance", desk.view)).text))
+                st.button("Add one", f"{key} balance", type="tertiary", icon=":material/add:", on_click=balanced)
     if rule:
         with controls.container(gap="xsmall"):
             _controls(rule, key, change)
 
 
 def cards(desk: Desk, edit: Callable[[int], None]) -> None:
-    """A page of cards at a time, so that hundreds of rules stay quick."""
-    book, shown = Rulebook.read(desk.state.rules), list(enumerate(desk.reviews))
-    if (newest := st.session_state.pop("newest rule", None)) is not None:
-        st.session_state.update({"newest page": newest // PER_PAGE + 1, "rule filter": ""})
+    """A page of cards at a time, so that hundreds of rules stay quick. The rule just saved, and any with mistakes, come first."""
+    book, newest = Rulebook.read(desk.state.rules), st.session_state.get("newest rule")
+    shown = sorted(enumerate(desk.reviews), key=lambda pair: (pair[0] != newest, pair[1].grounded.error is None))
     if len(shown) > PER_PAGE:
         with st.container(horizontal=True, vertical_alignment="center"):
             query = st.text_input(
                 "Find a rule",
-                key="rule filter",
                 placeholder=f"Find among {len(shown)} rules",
+                key="rule filter",
                 icon=":material/search:",
                 label_visibility="collapsed",
             )
@@ -125,8 +134,7 @@ def cards(desk: Desk, edit: Callable[[int], None]) -> None:
                 if query.casefold() in f"{review.grounded.name} {review.grounded.entry.source}".casefold()
             ]
             pages = max(1, -(-len(shown) // PER_PAGE))
-            opened = st.session_state.get("newest page", 1)
-            page = st.pagination(pages, default=min(opened, pages), key=f"rule page {pages} {opened}", width=260)
+            page = st.pagination(pages, key=f"rule page {pages} {newest}", width=260)
         shown = shown[(page - 1) * PER_PAGE : page * PER_PAGE]
     for index, review in shown:
         _card(desk, book, index, review, edit)

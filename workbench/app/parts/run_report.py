@@ -74,8 +74,11 @@ def headline(run: Run, revealed: bool) -> None:
         )
         column.metric(label, f"{metrics[name]:.3f}", help=about, border=True, **gain)  # type: ignore[arg-type]
     seen = " **You have revealed the test labels, so this score may flatter rules written since.**" if revealed else ""
+    same = " Precision equals recall because the model gives as many labels as there are." * (
+        metrics["precision"] == metrics["recall"]
+    )
     st.caption(
-        f"{METHODS[run.settings.method].title}, scored on {metrics['scored_documents']:,} {'test' if run.split.test.any() else 'held-out'} documents. It took {run.seconds:.1f} s.{seen}"
+        f"{METHODS[run.settings.method].title}, scored on {metrics['scored_documents']:,} {'test' if run.split.test.any() else 'held-out'} documents. It took {run.seconds:.1f} s.{same}{seen}"
     )
     left, right = st.columns([3, 2], gap="large")
     if metrics["micro_f1_after"]:
@@ -150,6 +153,8 @@ def _new_documents(desk: Desk, name: str) -> None:
         desk.start("predict", run=name, files={file.name: file.getvalue().decode("latin-1") for file in files})
     job = follow(desk.project, "predict")
     if job and job.status == "done" and job.arguments["run"] == name:
+        for note in job.result["notes"]:
+            st.caption(literal(note))
         show_table(pd.DataFrame(job.result["head"]))
         st.download_button(
             "Download their labels", job.result["csv"], "new-predictions.csv", icon=":material/download:"

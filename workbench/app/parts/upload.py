@@ -17,12 +17,23 @@ from workbench.corpus.sources import Source
 from workbench.errors import WorkbenchError
 from workbench.ranges import ranges
 
-_COLUMNS = {"label_columns": "Label columns", "text_columns": "Text columns", "number_columns": "Numeric features"}
+_COLUMNS = {
+    "label_columns": "Label columns",
+    "text_columns": "Text columns",
+    "number_columns": "Numeric features",
+    "reference_columns": "Lists of references",
+}
 _CHOICES = {"separator": "Cell separator", "label_separator": "Label separator", "direction": "Link direction"}
 
 
+_ROW_NUMBERS = "(row numbers)"
+
+
 def _options(prefix: str) -> ReadOptions:
-    chosen = {name: st.session_state.get(f"{prefix} {name}") or None for name in ("id_column", *_COLUMNS, *_CHOICES)}
+    chosen = {
+        name: st.session_state.get(f"{prefix} {name}") or None
+        for name in ("id_column", "level_separator", *_COLUMNS, *_CHOICES)
+    }
     roles = {
         str(key).removeprefix(f"{prefix} role "): role
         for key, role in st.session_state.items()
@@ -31,7 +42,9 @@ def _options(prefix: str) -> ReadOptions:
     values: dict[str, Any] = {
         name: tuple(value) if isinstance(value, list) else value for name, value in chosen.items()
     }
-    return ReadOptions(**values, roles=roles)
+    return ReadOptions(
+        **{**values, "id_column": "" if values["id_column"] == _ROW_NUMBERS else values["id_column"]}, roles=roles
+    )
 
 
 def _read(files: Sequence[Any], prefix: str) -> tuple[Draft, Corpus | WorkbenchError]:
@@ -54,12 +67,18 @@ def _corrections(draft: Draft, prefix: str) -> None:
         dict.fromkeys(name for preview in draft.previews if preview.role in ("documents", "") for name in preview.head)
     )
     with st.container(horizontal=True):
-        st.selectbox("Id column", columns, None, key=f"{prefix} id_column", placeholder="as guessed")
+        st.selectbox("Id column", [*columns, _ROW_NUMBERS], None, key=f"{prefix} id_column", placeholder="as guessed")
         for name, label in _COLUMNS.items():
             st.multiselect(label, columns, key=f"{prefix} {name}", placeholder="as guessed")
     with st.container(horizontal=True):
         for name, label in _CHOICES.items():
             field(label, ranges(ReadOptions)[name], "as guessed", key=f"{prefix} {name}")
+        st.text_input(
+            "Level separator",
+            key=f"{prefix} level_separator",
+            placeholder="/",
+            help="What parts a class from its subclass, such as . or >. Write none if labels are flat.",
+        )
     with st.container(horizontal=True):
         for file in list(dict.fromkeys(preview.file for preview in draft.previews))[:12]:
             st.selectbox(
@@ -69,7 +88,8 @@ def _corrections(draft: Draft, prefix: str) -> None:
 
 def _adopt(desk: session.Desk, corpus: Corpus) -> None:
     session.workspace().check_room()
-    desk.project.set_corpus(corpus)
+    # A corpus with documents to label deserves most of its labels; a fully labelled one is for studying scarce labels.
+    desk.project.set_corpus(corpus, labelled=0.1 if corpus.labelled.mean() > 0.9 else 0.7)
     clear_upload("corpus")
     del st.session_state.upload
 
@@ -87,6 +107,10 @@ def upload_step(desk: session.Desk, files: Sequence[Any]) -> None:
             st.markdown(
                 " · ".join(f"**{counts[name]:,}** {name}" for name in ("documents", "labelled", "classes", "links"))
             )
+            largest = sorted(zip(-(result.labels > 0).sum(axis=0), result.taxonomy.short_names, strict=True))[:10]
+            st.caption(
+                "Largest classes: " + (" · ".join(f"{literal(name)} ({-size:,})" for size, name in largest) or "none")
+            )
             for warning in result.warnings:
                 st.caption(f":material/info: {literal(warning)}")
     with st.container(horizontal=True):
@@ -100,11 +124,6 @@ def upload_step(desk: session.Desk, files: Sequence[Any]) -> None:
     with st.expander("Correct a guess", expanded=isinstance(result, WorkbenchError)):
         _corrections(draft, prefix)
     for preview in draft.previews[:12]:
-        guesses = (f"{name}: **{literal(value[:120])}**" for name, value in preview.guesses.items())
-        st.markdown(
-            " · ".join(
-                [f"**{literal(preview.file)}** ({' '.join(filter(None, [preview.format, preview.role]))})", *guesses]
-            )
-        )
+        st.markdown(literal(str(preview)))
         if preview.head:
             st.dataframe(pd.DataFrame(dict(list(preview.head.items())[:30])), hide_index=True)

@@ -13,6 +13,7 @@ from workbench.corpus.splits import ROLES
 from workbench.evaluation import explanation
 from workbench.evaluation.colouring import Sight
 from workbench.evaluation.run import Run
+from workbench.logic.english import sentence
 
 _SHOWN = 8
 
@@ -25,33 +26,42 @@ def _names(sight: Sight, members: np.ndarray) -> str:
     )
 
 
+def _pull(pull: float) -> str:
+    return f"{'up' if pull > 0 else 'down'} ({pull:+.2g})" if abs(pull) > 1e-9 else "not at all"
+
+
+def _grounding(grounding: explanation.Grounding, run: Run, document: int) -> str:
+    titles = run.corpus.documents.titles
+    lines = [
+        f"{name}: {'this document' if row == document else titles[row][:44]}"
+        for name, row in grounding.documents.items()
+    ]
+    lines += [f"since {grounding.because}:"] * bool(grounding.because) + [grounding.formula[:300]]
+    lines += [f"  {name} = {value:.3f}" for name, value in grounding.atoms.items()]
+    return "\n".join([*lines, f"truth {grounding.truth:.3f}, pull {grounding.pull + 0:+.2g}"])
+
+
 def _rules(run: Run, document: int, index: int) -> None:
-    titles, quiet = run.corpus.documents.titles, True
-    found = [(penalty, explanation.groundings(run, penalty, document, index)) for penalty in run.penalties]
-    for penalty, groundings in sorted(found, key=lambda pair: -abs(sum(grounding.pull for grounding in pair[1]))):
-        if not groundings:
-            continue
-        quiet, total = False, sum(grounding.pull for grounding in groundings)
-        pull = f"pulls {'up' if total > 0 else 'down'} by {abs(total):.2g}" if abs(total) > 1e-9 else "no pull"
-        with st.expander(f"**{literal(penalty.name)}**: {pull}", expanded=abs(total) > 1e-9):
+    found = [
+        (p, explanation.first_pull(run, p, document, index), own)
+        for p in run.penalties
+        if (own := explanation.groundings(run, p, document, index))
+    ]
+    for at, (penalty, first, groundings) in enumerate(sorted(found, key=lambda item: -abs(item[1]))):
+        left = sum(grounding.pull for grounding in groundings)
+        verdict = f"pulled it {_pull(first or left)}" if run.weights[penalty.name] else "did not train"
+        with st.expander(f"**{literal(penalty.name)}** {verdict}", expanded=at == 0):
+            st.markdown(literal(sentence(penalty.rule)))
             parameters = "".join(f", {name} = {value}" for name, value in penalty.rule.options.parameters)
             st.caption(
-                f"Under {groundings[0].norm}{parameters}, with weight {run.weights[penalty.name]:.3g}. Groundings: {len(groundings)}."
+                f"After training, under {groundings[0].norm}{parameters}, with weight {run.weights[penalty.name]:.3g}. Groundings here: {len(groundings)}."
             )
             for grounding in groundings[:_SHOWN]:
-                others = "".join(
-                    f"\n{name}: {titles[row][:44]}" for name, row in grounding.documents.items() if row != document
-                )
-                atoms = "".join(f"\n  {name} = {value:.3f}" for name, value in grounding.atoms.items())
-                st.code(
-                    f"{grounding.formula[:300]}{others}{atoms}\ntruth {grounding.truth:.3f}, pull {grounding.pull:+.2g}",
-                    language=None,
-                    wrap_lines=True,
-                )
+                st.code(_grounding(grounding, run, document), language=None, wrap_lines=True)
     st.caption(
-        "No rule speaks of this document and class."
-        if quiet
-        else "Pull: how much the weighted penalty would fall as this document’s truth rose. These are the pulls left when training ended."
+        "A pull is how much a rule’s penalty would fall as this score rose. Documents share words, so rules that move others move this one too."
+        if found
+        else "No rule speaks of this document and class."
     )
 
 

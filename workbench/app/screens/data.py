@@ -25,7 +25,11 @@ with pick:
         st.button(
             "Load", on_click=session.act(desk.start, "load", name=name), disabled=is_running(desk.project, "load")
         )
-    st.caption(CATALOGUE[name].about + (" Downloaded the first time." if CATALOGUE[name].remotes else ""))
+    st.caption(
+        CATALOGUE[name].about
+        + (" Downloaded the first time." if CATALOGUE[name].remotes else "")
+        + " A new corpus brings its own rules; Undo on the Rules page gets yours back."
+    )
 formats = "LINQS, CSV, TSV, Excel, JSON Lines, Parquet, SVMlight, GraphML, GML, .npz and SKOS; loose or in an archive."
 files = upload.file_uploader("Or upload your files", accept_multiple_files=True, key=upload_key("corpus"), help=formats)
 follow(desk.project, "load")
@@ -53,12 +57,14 @@ if corpus.warnings:
     ):
         for warning in corpus.warnings:
             st.text(warning)
-if len(corpus.taxonomy):
-    left, right = st.columns(2, gap="large")
-    with left:
+nested = bool(corpus.taxonomy.members("parents"))
+columns = st.columns(1 + nested, gap="large")
+if nested:
+    with columns[0]:
         section("Taxonomy", "Each class beside its parent, sized by its documents. Click one to open it.")
         plot(taxonomy_picture(corpus), "taxonomy")
-    with right:
+if len(corpus.taxonomy):
+    with columns[-1]:
         section("Largest classes")
         plot(class_sizes(corpus, desk.split), "sizes")
 section("Split", "Training labels teach the model. Validation labels choose its settings. Test labels only score it.")

@@ -7,6 +7,7 @@ import streamlit as st
 from joblib import cpu_count
 
 from workbench.app import session
+from workbench.app.parts.fields import method_help
 from workbench.app.parts.progress import follow, is_running
 from workbench.app.plot import SAVE, plot
 from workbench.app.server import hosting
@@ -51,10 +52,15 @@ def ask_design() -> Design:
     methods, rule, percent = last.methods, "", "{:.0%}".format
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if study == "methods":
-            about = "\n".join(f"- **{method.title}**: {method.about}" for method in METHODS.values())
             methods = tuple(
                 st.multiselect(
-                    "Methods", METHODS, last.methods, experiments.title_of, help=about, disabled=running, key="methods"
+                    "Methods",
+                    METHODS,
+                    last.methods,
+                    experiments.title_of,
+                    help=method_help(METHODS),
+                    disabled=running,
+                    key="methods",
                 )
             )
             shares = tuple(

@@ -75,7 +75,9 @@ def teach(name: str, lesson: Lesson, number: int) -> None:
         plot(shown.figure, f"lesson-{shown.page}-{shown.figure.data[0].type}", SAVE)
         st.page_link(
             f"screens/{shown.page}.py",
-            label=f"Go further on the {shown.page.capitalize()} page",
+            label=f"Open this on the {shown.page.capitalize()} page"
+            if shown.address
+            else f"Try it on your own project, on the {shown.page.capitalize()} page",
             icon=":material/open_in_new:",
             query_params=shown.address,
         )

@@ -55,8 +55,8 @@ def ask_formula() -> str:
         None,
         key="example",
         placeholder="Examples and your rules",
-        label_visibility="collapsed",
         on_change=pick,
+        help="A rule shows as its norm sees it: with given facts, such as words and citations, already filled in.",
     )
     return str(text)
 
@@ -72,7 +72,7 @@ def ask_norms(names: list[str]) -> list[Norm]:
             )
         else:
             parameters[name] = st.slider(
-                legal.about.partition(":")[0],
+                f"{legal.about.partition(':')[0]} of {' and '.join(NORMS[norm].title for norm in names if name in ranges(NORMS[norm]))}",
                 legal.low,
                 legal.high,
                 default,
@@ -129,7 +129,11 @@ def truth_table(landscapes: list[Landscape]) -> None:
 
 def after_a_run() -> None:
     _, run = desk.latest_run() or ("", None)
-    found = {p.name: p for p in (run.penalties if run else ()) if p.first_formula(MAX_SLIDERS)}
+    found = {
+        p.name: p
+        for p in (run.penalties if run else ())
+        if run and run.weights[p.name] and p.first_formula(MAX_SLIDERS)
+    }
     if not (run and found):
         st.page_link(
             "screens/train.py",
@@ -157,7 +161,13 @@ def explore(view: str) -> None:
         formula, names = parse_formula(ask_formula()), list(NORMS)
         if view != "All norms":
             first = st.selectbox("Norm", NORMS, names.index("pgauss"), key="norm", **IN_ADDRESS)
-            second = st.selectbox("Beside it", [*NORMS, NOTHING], names.index("ngauss"), key="beside", **IN_ADDRESS)
+            second = st.selectbox(
+                "Beside it",
+                [*NORMS] if view == "Difference" else [*NORMS, NOTHING],
+                names.index("ngauss"),
+                key="beside",
+                **IN_ADDRESS,
+            )
             names = [first] if second == NOTHING else [first, second]
         landscapes = [Landscape(formula, norm) for norm in ask_norms(names)]
         axes, rest = ask_section(landscapes[0].atoms)

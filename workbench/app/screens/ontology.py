@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from workbench.app import session
-from workbench.app.parts.fields import clear_upload, field, upload_key
+from workbench.app.parts.fields import clear_upload, field, method_help, upload_key
 from workbench.app.parts.ontology_query import ask_concept
 from workbench.app.parts.progress import follow, is_running
 from workbench.app.plot import SAVE, plot
@@ -22,7 +22,15 @@ from workbench.ontology import pellet
 from workbench.ontology.assertions import turtle
 from workbench.ontology.bridge import as_corpus
 from workbench.ontology.concepts import Concept, short_name
-from workbench.ontology.membership import SOLVERS, MembershipSettings, Space, induced, membership_table, statuses
+from workbench.ontology.membership import (
+    SOLVERS,
+    MembershipSettings,
+    Space,
+    doubts,
+    induced,
+    membership_table,
+    statuses,
+)
 from workbench.ontology.propagation import entail
 from workbench.ontology.queries import rates_text
 from workbench.ontology.reasoning import MAY_MISS, TIME_LIMIT
@@ -50,7 +58,7 @@ def open_upload() -> None:
 def ask_settings(ontology: Ontology) -> MembershipSettings:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         asked: dict[str, Any] = {
-            "method": st.selectbox("Learner", SOLVERS, format_func=title_of, width=150),
+            "method": st.selectbox("Learner", SOLVERS, format_func=title_of, width=150, help=method_help(SOLVERS)),
             "k": st.slider("Neighbours, k", 1, 20, 5, help=legal["k"].about),
             "mu": st.select_slider(
                 "Smoothing, μ", (0.001, 0.01, 0.1, 1.0, 10.0, 100.0), 0.1, "{:g}".format, help=legal["mu"].about
@@ -114,14 +122,8 @@ def predictions(ontology: Ontology, concept: Concept, settings: MembershipSettin
             table,
             st.selectbox("Individual", range(len(table)), format_func=knowledge.names.__getitem__, key=key),
         )
-    known = set(table["entailed"]) - {0}
-    if len(known) < 2:
-        st.warning(
-            "The ontology entails no "
-            + ("member" if 1 not in known else "non-member")
-            + " of this concept, so there is little to learn from.",
-            icon=":material/warning:",
-        )
+    for doubt in doubts(table):
+        st.warning(doubt, icon=":material/warning:")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
             f"**{len(induced(table)):,}** induced assertions. They are predictions, and are marked so.", width="content"
@@ -147,7 +149,7 @@ def predictions(ontology: Ontology, concept: Concept, settings: MembershipSettin
 def experiment(ontology: Ontology, settings: MembershipSettings) -> None:
     section("How good are the predictions?")
     st.caption(
-        "The slides’ experiment: 20 random queries and ten folds. A match agrees with the reasoner, a commission contradicts it, an omission abstains where it knew, and an induction answers where it could not."
+        "The experiment of Minervini, d’Amato and Fanizzi: 20 random queries and ten folds. A match agrees with the reasoner, a commission contradicts it, an omission abstains where it knew, and an induction answers where it could not."
     )
     arguments = {"key": ontology.key, "settings": asdict(settings)}
     st.button(
@@ -213,7 +215,7 @@ if current:
     experiment(current, chosen)
     section("Train SBR on it")
     st.caption(
-        "Individuals become documents, properties relations, entailed memberships labels, and axioms rules that you can edit."
+        "Each individual becomes a document, and each property a relation. What is entailed gives the labels, and the axioms become rules that you can edit."
     )
     if st.button("Open as a corpus, in a new project"):
         open_as_corpus(current)

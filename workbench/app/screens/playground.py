@@ -7,9 +7,10 @@ import streamlit as st
 
 from workbench.app.parts.fields import IN_ADDRESS, norm_help
 from workbench.app.plot import SHARE, plot
-from workbench.app.text import heading, literal
+from workbench.app.text import heading, literal, show_error
 from workbench.charts.plane import regions
 from workbench.corpus.plane import SHAPES
+from workbench.errors import RuleError
 from workbench.evaluation.playground import RULES, Scene, film
 from workbench.logic.english import sentence
 from workbench.logic.landscape import Landscape
@@ -64,10 +65,14 @@ def ask_scene() -> Scene:
 
 def show(scene: Scene) -> None:
     scene = replace(scene, flipped=clicked())
-    reel = film(scene)
+    try:
+        reel = film(scene)
+    except RuleError as error:
+        show_error(error)
+        reel = film(replace(scene, typed=""))
     last = len(reel.machines) - 1
     if state.get("scene") != scene:
-        state.update(scene=scene, step=last)
+        state.update(scene=scene, step=0 if state.playing else last)
     elif state.playing:
         state.step = min(state.step + 1 + state.step // 8, last)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -96,7 +101,8 @@ def show(scene: Scene) -> None:
         formulas = (branch.formula for body in penalty.bodies for branch in body.branches if branch.leaves)
         traps = [trap for formula in formulas for trap in Landscape(formula, penalty.rule.options.make_norm()).traps()]
         st.caption(
-            f"**{penalty.name}**: {literal(sentence(penalty.rule))} " + (f":orange[{traps[0]}]" if traps else "")
+            f"**{penalty.name}**: {literal(sentence(penalty.rule).replace('document', 'point').replace('reads like', 'is near'))} "
+            + (f":orange[{traps[0]}]" if traps else "")
         )
     if state.playing and state.step == last:
         state.playing = False
@@ -105,7 +111,7 @@ def show(scene: Scene) -> None:
 
 heading(
     "Playground",
-    "Only the big points are labelled. Switch on a rule and watch the regions move. Click any point to label it.",
+    "Only the big points are labelled. Switch on a rule, then press Play to watch it work. Click any point to label it.",
 )
 state.setdefault("playing", False)
 controls, picture = st.columns([1, 3], gap="large")

@@ -84,11 +84,14 @@ with st.container():
         st.code(unsaved, language=None)
     if (faulty := [review.grounded.error for review in desk.reviews if review.grounded.error]) and view == "Form":
         st.warning(
-            f"Mistakes in {len(faulty)} of the {len(desk.reviews)} rules. Mend them, or switch them off, before training.",
+            f"Mistakes in {len(faulty)} of the {len(desk.reviews)} rules. They are listed first. Mend or delete them before training.",
             icon=":material/warning:",
         )
 if view == "Text":
-    key = f"rules text {hash(rules)}"
+    key = f"rules text {st.session_state.get('text round', 0)}"
+    if st.session_state.get(key, rules) != rules:  # changed by something other than this box, so start a new one
+        st.session_state["text round"] = st.session_state.get("text round", 0) + 1
+        key = f"rules text {st.session_state['text round']}"
     st.text_area("Rules as text", rules, 400, key=key, label_visibility="collapsed", on_change=act(save_text, key))
     st.caption(
         "Saved when you click elsewhere or press Ctrl+Enter. A rule reads `name: forall x: A(x) and not B(x) -> C(x) with weight=2`."

@@ -101,8 +101,13 @@ with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
                 ask("neighbours", "Neighbours")
         if own := {"rbf": "gamma", "polynomial": "degree", "graph": "hops"}.get(settings.kernel or ""):
             ask(own, own.capitalize())
-    st.caption(f"{desk.split.train.sum():,} of {len(desk.corpus):,} documents are training labels.")
-follow(project, "train", live)
+    st.page_link(
+        "screens/data.py",
+        label=f"Training on {desk.split.train.sum():,} of {desk.corpus.labelled.sum():,} labels",
+        icon=":material/edit:",
+    )
+if (job := follow(project, "train", live)) and job.status == "failed":
+    st.page_link("screens/rules.py", label="Go to the rules", icon=":material/rule:")
 if running:
     st.stop()
 

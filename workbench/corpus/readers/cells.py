@@ -12,6 +12,7 @@ from workbench.corpus.draft import SEPARATORS
 from workbench.errors import DataError
 
 MARKS = {"1": 1, "1.0": 1, "true": 1, "yes": 1, "0": -1, "0.0": -1, "false": -1, "no": -1, "": 0}
+NO_LABEL = frozenset({"n/a", "#n/a", "null", "nan", "?", "-"})
 _ESCAPED = re.compile(r"'+[=+\-@\t\r]")
 
 
@@ -44,13 +45,23 @@ def _bracketed(cell: str) -> list[str]:
         if isinstance(items, list) and not re.search(r"""['"]\s+['"]""", cell):
             keys = ("uri", "id", "label", "name")
             return [cell_text(next((i[k] for k in keys if k in i), i) if isinstance(i, dict) else i) for i in items]
-    return [a or b for a, b in re.findall(r"""'([^']*)'|"([^"]*)\"""", cell)] or re.split(r"[,;]", cell[1:-1])
+    return [a or b for a, b in re.findall(r"""'([^']*)'|"([^"]*)\"""", cell)] or re.split(
+        r"[,;]|(?<=[0-9.])\s+(?=[0-9])", cell[1:-1]
+    )
 
 
 def split_cell(cell: str, separator: str) -> list[str]:
     """The items of a list in a cell. `separator` names one of `SEPARATORS`, or is `none`."""
     if cell.startswith("[") and cell.endswith("]"):
         items = _bracketed(cell)
+    elif (
+        cell.startswith('{"')
+        and (flags := re.findall(r'"([^"]+)":\s*"?(\w+)', cell))
+        and all(flag in MARKS for _, flag in flags)
+    ):
+        items = [name for name, flag in flags if MARKS[flag] > 0]
+    elif "\n" in cell:
+        items = [item for line in cell.split("\n") for item in split_cell(line.strip(), separator)]
     elif re.fullmatch(r"(<\w+:[^<>\s]+>[\s,;|]*)+", cell):
         items = re.findall(r"<([^<>]+)>", cell)
     elif separator == "space":
@@ -70,7 +81,7 @@ def id_separator(cells: Sequence[str]) -> str:
 def label_separator(cells: Sequence[str], rows: Sequence[int], file: str) -> str:
     """What separates labels. Commas and spaces also occur within names, so they need evidence that the pieces are labels."""
     distinct = {
-        cell.casefold(): row for cell, row in zip(cells[::-1], rows[::-1], strict=True) if cell and cell[0] not in "[<"
+        cell.casefold(): row for cell, row in zip(cells[::-1], rows[::-1], strict=True) if cell and cell[0] not in "[<{"
     }
     for name in ("semicolon", "bar"):
         if any(SEPARATORS[name] in cell for cell in distinct):
@@ -79,16 +90,21 @@ def label_separator(cells: Sequence[str], rows: Sequence[int], file: str) -> str
         lists = {tuple(split_cell(cell, name)): (cell, row) for cell, row in distinct.items()}
         joined = [items for items in lists if len(items) > 1]
         uses = Counter(item for items in lists for item in set(items))
+        alone = any((item,) in lists for items in joined for item in items)
         if name == "comma":
             likely = [items for items in joined if any(uses[item] > 1 for item in items)]
         else:
             likely = [
                 items for items in joined if all((item,) in lists or re.search(r"\w[._:/-]+\w", item) for item in items)
             ]
-        if joined and (len(likely) > 0.6 * len(joined) or len(lists) > 1.5 * len(uses)):
+        recombined = len(lists) > 1.5 * len(uses)
+        tight = name == "comma" and not any(", " in cell for cell in distinct)  # within a name, a space follows a comma
+        if joined and (
+            (len(likely) > 0.6 * len(joined) and (alone or tight or name == "space")) or (recombined and alone)
+        ):
             return name
-        if len(likely) > 0.25 * len(joined):
-            row = lists[likely[0]][1]
+        if len(likely) > 0.25 * len(joined) or recombined:
+            row = lists[(likely or joined)[0]][1]
             question = (
                 f"is “{cells[list(rows).index(row)]}” one label or several? Set the label separator to {name} or none"
             )

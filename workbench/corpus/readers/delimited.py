@@ -37,6 +37,16 @@ def _rows(text: str, separator: str, file: str, quoting: bool = True) -> Iterato
         raise DataError(cause, file, number + 1) from None
 
 
+def _tab_rows(text: str, file: str) -> list[tuple[int, list[str]]]:
+    """Tab-separated files often leave quotes bare. If every line is a whole row, no quote may join two of them."""
+    bare = list(_rows(text, "\t", file, quoting=False))
+    try:
+        quoted = list(_rows(text, "\t", file))
+    except DataError:
+        return bare
+    return bare if len(quoted) < len(bare) and len({len(cells) for _, cells in bare if cells}) == 1 else quoted
+
+
 def _separator(head: str) -> str:
     """The one that gives the most familiar column names, and then the most even rows."""
 
@@ -63,12 +73,7 @@ def table_of(source: Source, draft: Draft) -> tuple[Table, Preview]:
     if not source.encoding.startswith("utf"):
         draft.warnings.append(f"{source.name}: not UTF-8, so read as {source.encoding}. Check the accented letters")
     text = text[hint.end() :] if hint else text
-    try:
-        rows = list(_rows(text, SEPARATORS[separator], source.name))
-    except DataError:
-        if separator != "tab":
-            raise
-        rows = list(_rows(text, "\t", source.name, quoting=False))  # tab-separated files often leave quotes bare
+    rows = _tab_rows(text, source.name) if separator == "tab" else _rows(text, SEPARATORS[separator], source.name)
     return Table.from_grid(source.name, rows, draft), preview
 
 

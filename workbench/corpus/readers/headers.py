@@ -40,6 +40,9 @@ def known_names(row: Sequence[str]) -> int:
 def header_row(rows: Sequence[Sequence[str]]) -> int:
     """The first row that is about as wide as the data and has the most familiar names. Titles may stand above it."""
     widths = [sum(1 for cell in row if cell.strip()) for row in rows[:50]]
+    widths = [
+        width + (not row[0].strip() and known_names(row) > 0) for width, row in zip(widths, rows, strict=False)
+    ]  # a data frame's index
     usual = max(Counter(widths).items(), key=lambda item: (item[1], item[0]))[0]
     wide = [at for at, width in enumerate(widths[:20]) if width >= min(usual, max(2, 0.6 * usual))] or [0]
     best = max(wide, key=lambda at: (known_names(rows[at]), -at))

@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 
 from workbench.corpus.draft import Draft, Links, Preview
 from workbench.corpus.readers import headers
+from workbench.corpus.readers.cells import NO_LABEL
 from workbench.corpus.readers.records import read_records
 from workbench.corpus.readers.table import Table
 from workbench.errors import DataError
@@ -14,7 +15,11 @@ def _role(table: Table, draft: Draft) -> str:
     if role := draft.options.roles.get(table.file) or draft.options.roles.get(PurePosixPath(table.file).name):
         return role
     chosen = (draft.options.id_column, *(draft.options.label_columns or ()), *(draft.options.text_columns or ()))
-    has_text = table.find("title abstract text")
+    if any(name.startswith("score:") for name in table.columns):
+        return "predictions"
+    has_text = table.find("title abstract text body content") or any(
+        table.named(name) for name in draft.options.text_columns or ()
+    )
     if table.find(headers.SOURCES) and table.find(headers.TARGETS) and not has_text:
         return "links"
     if table.find(headers.PARENTS) and table.find(headers.CHILDREN) and not has_text:
@@ -24,6 +29,14 @@ def _role(table: Table, draft: Draft) -> str:
             return "split"
         if table.find(headers.CITED):
             return "links"
+    names = table.columns.get(table.find(headers.LABELS) or "", ())
+    if (
+        re.search("(?i)(class|label|categor|topic)[^/]*$", table.file)
+        and not table.find(headers.IDS)
+        and 0 < len(names) == len(set(names))
+        and len(draft.previews) > 1
+    ):
+        return "class descriptions"
     if table.find(f"{headers.IDS} {headers.LABELS} {headers.TEXTS}") or any(
         table.named(name) for name in chosen if name
     ):
@@ -54,6 +67,11 @@ def _read_links(table: Table, draft: Draft, preview: Preview) -> None:
         question = "which column cites the other? Set the link direction to citing-first or cited-first (--direction)"
         raise DataError(f"{question}, or name the columns source and target", table.file)
     step = 1 if direction == "citing-first" else -1
+    draft.report(
+        "columns ignored, so that every row is one link of one kind",
+        [name for name in table.columns if name not in pair],
+        table.file,
+    )
     preview.guesses["direction"] = " cites ".join(pair[::step])
     citing, cited = ends[::step]
     draft.links.append(Links(table.file, citing, cited, citations=table.find(headers.CITING) is not None))
@@ -68,7 +86,9 @@ def _read_taxonomy(table: Table, draft: Draft, preview: Preview) -> None:
     for row, name, above in zip(table.rows, table.columns[child], table.columns[parent], strict=True):
         if not name:
             raise DataError("the class is empty", table.file, row)
-        draft.subclasses.append((name, names.get(above, above)))
+        rootless = above not in names and above.casefold() in (*NO_LABEL, "none", "0", "-1")
+        draft.subclasses.append((name, "" if rootless else names.get(above, above)))
+    draft.aliases.update(names)
 
 
 def read_tables(tables: list[tuple[Table, Preview]], draft: Draft) -> None:
@@ -86,6 +106,8 @@ def read_tables(tables: list[tuple[Table, Preview]], draft: Draft) -> None:
                 _read_taxonomy(table, draft, preview)
             case "split":
                 draft.warnings.append(f"{table.file}: skipped, as it is a split. Give it as the split when you train")
+            case "predictions" | "class descriptions":
+                draft.warnings.append(f"{table.file}: skipped, as it holds {preview.role}")
             case "" if len(tables) > 1 and not re.search(r"(?i)\.(csv|tsv|jsonl|parquet)$", table.file):
                 draft.warnings.append(f"{table.file}: skipped, as it has no column names that the workbench knows")
             case "":

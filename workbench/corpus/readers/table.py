@@ -7,7 +7,7 @@ from workbench.corpus.draft import Draft
 from workbench.corpus.readers import headers
 from workbench.corpus.readers.cells import cell_text, tidy
 from workbench.corpus.readers.headers import matching, plain
-from workbench.errors import DataError
+from workbench.errors import DataError, unknown
 
 
 @dataclass(eq=False)
@@ -64,3 +64,11 @@ class Table:
     def named(self, name: str) -> str | None:
         """The column that a user's `name` means."""
         return name if name in self.columns else next((c for c in self.columns if plain(c) == plain(name)), None)
+
+
+def chosen_columns(names: Sequence[str] | None, table: Table, draft: Draft) -> list[str] | None:
+    """The columns that the user named. A name that only another of the files has is no mistake."""
+    for name in names or ():
+        if not any(plain(name) == plain(column) for preview in draft.previews for column in preview.head):
+            raise DataError(unknown("column", name, table.columns), table.file)
+    return None if names is None else [column for name in names if (column := table.named(name))]

@@ -1,0 +1,85 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.driving import visiting
+from workbench.lessons.files import lesson_files, read_lesson
+
+CAMERA = "plot => plot._fullLayout.scene._scene.getCamera().eye"
+HEIGHT = "plot => plot._fullData[0].z[20][20]"
+
+
+def test_sigma_keeps_the_camera_and_a_copied_link_restores_the_view(visitor, browser):
+    plot, page = visitor.open("norms").see("PGAUSS").see("NGAUSS").plot("surface-1"), visitor.page
+    start, box = plot.evaluate(CAMERA), plot.bounding_box()
+    page.mouse.move(box["x"] + 150, box["y"] + 200)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 260, box["y"] + 230, steps=8)
+    page.mouse.up()
+    turned, height = visitor.settle().plot("surface-1").evaluate(CAMERA), plot.evaluate(HEIGHT)
+    assert turned != pytest.approx(start, abs=0.1)
+    page.get_by_role("slider").first.press("PageDown")
+    page.wait_for_url("**sigma=**")
+    assert visitor.settle().plot("surface-1").evaluate(HEIGHT) != height
+    visitor.type("Formula", "a <-> b")
+    assert plot.evaluate(CAMERA) == pytest.approx(turned, abs=0.02)
+
+    assert visitor.download("Save image").startswith(b"\x89PNG")
+    saved = page.context.new_page()
+    saved.set_content(visitor.download("Save HTML").decode())
+    expect(saved.locator("#figure canvas")).to_be_visible()
+    page.bring_to_front()
+    visitor.click("Copy link")
+    with visiting(browser, visitor.url) as stranger:
+        stranger.page.goto(page.evaluate("navigator.clipboard.readText()"))
+        assert stranger.settle().plot("surface-1").evaluate(HEIGHT) == plot.evaluate(HEIGHT)
+        assert stranger.plot("surface-1").evaluate(CAMERA) == pytest.approx(turned, abs=0.03)
+
+
+def test_every_view_of_the_norm_explorer(visitor):
+    visitor.open("norms?view=Slopes&formula=a+and+b&norm=product&beside=nothing").see(
+        "truth 0.240, slope (+0.30, +0.80)"
+    )
+    for formula in ("a or not a", "a -> b and c"):
+        visitor.type("Formula", formula)
+        for view in ("Contour", "All norms", "Difference", "Slopes"):
+            assert visitor.click(view).page.locator(".plot[data-drawn]").count() >= 1
+    visitor.type("Formula", "a and").see("a formula should follow")
+    visitor.click("Quantifiers").see("forall: max = 0.900").click("After a run").see("Train with some rules first")
+
+
+def test_the_playground_plays_steps_and_takes_labels(visitor):
+    visitor.open("playground").click("neighbours agree").see("Accuracy 100.0%").click("Reset").see("Step 0 of").click(
+        "Step"
+    ).see("Step 1 of")
+    visitor.page.get_by_role("button", name="Play").click()
+    visitor.see("Accuracy 100.0%")
+    expect(visitor.page.get_by_role("button", name="Play")).to_be_visible()
+    point = visitor.settle().click_point("playground", "A", 30)
+    visitor.page.wait_for_url(f"**clicked={point}**")
+    visitor.page.reload()
+    labelled = (
+        visitor.settle()
+        .see("neighbours agree:")
+        .plot("playground")
+        .evaluate("plot => plot._fullData.filter(t => t.marker?.size == 18).flatMap(t => t.customdata)")
+    )
+    assert point in labelled and len(labelled) == 5
+
+
+@pytest.mark.parametrize("name", lesson_files())
+def test_a_lesson_from_first_step_to_last(visitor, server, name):
+    steps = read_lesson(lesson_files()[name]).steps
+    visitor.open("lessons")
+    projects = {path: path.read_bytes() for path in server.home.rglob("project.json")}
+    visitor.page.locator(f".st-key-begin-{name} button").click()
+    for step in steps:
+        assert visitor.see(step.title).settle().page.locator(".plot[data-drawn]").count() == 1
+        visitor.click("Finish" if step is steps[-1] else "Next")
+    visitor.see("They never change your project")
+    assert projects == {path: path.read_bytes() for path in server.home.rglob("project.json")}
+
+
+def test_a_lessons_link_opens_the_same_scene(visitor):
+    visitor.open("lessons?lesson=collapse&step=1").page.get_by_role("link", name="Open this on the Playground").click()
+    shown = read_lesson(lesson_files()["collapse"]).steps[0].show()
+    visitor.see(f"Accuracy {shown.facts['accuracy']:.1%}")

@@ -1,0 +1,123 @@
+import json
+import shlex
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+import workbench as wb
+from tests.corpus.files import CLEAN, links, table
+from workbench.cli import main
+from workbench.projects.outputs import command
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Runs a command line in a scratch folder, and returns its status, output and errors."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(line):
+        monkeypatch.setattr(sys, "argv", ["workbench", *shlex.split(line)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return call
+
+
+def test_the_api_is_small_and_does_not_import_streamlit():
+    script = (
+        "import sys, workbench as wb; [getattr(wb, name) for name in wb.__all__]; assert 'streamlit' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
+    assert wb.__all__ == [
+        "Corpus",
+        "Run",
+        "WorkbenchError",
+        "load",
+        "load_run",
+        "predict",
+        "save_run",
+        "train",
+        "truth",
+    ]
+
+
+def test_inspect_with_corrections(run, tmp_path):
+    (tmp_path / "d.csv").write_text(table(("code", "title", "kind")))
+    (tmp_path / "c.csv").write_text(links(("a", "b")) + "007,007\n")
+    status, out, _ = run("inspect d.csv c.csv --json --id-column code --label-column kind --direction citing-first")
+    found = json.loads(out)
+    assert (status, *(found[key] for key in ("documents", "labelled", "classes", "links")), len(found["warnings"])) == (
+        0,
+        5,
+        4,
+        4,
+        3,
+        1,
+    )
+
+
+def test_train_predict_and_reproduce(run, tmp_path, monkeypatch):
+    assert run("train toy --out o --labelled 0.3 --seed 2 --rules toy.rules --set loss=logistic")[0] == 0
+    predictions, metrics = pd.read_csv("o/predictions.csv"), json.loads((tmp_path / "o/metrics.json").read_text())
+    assert (
+        list(predictions.columns) == ["id", "labels", "score:Databases", "score:Language", "score:Robots"]
+        and len(predictions) == 30
+    )
+    assert {"micro_f1", "macro_f1", "precision", "recall"} <= metrics.keys() & metrics["without_rules"].keys()
+
+    (tmp_path / "new.csv").write_text("id,Title,references\nn1,zzz,d1;d2;d4\nn2,zzz,l1;l3;l5\n")
+    assert run("predict o new.csv --out new-labels.csv")[0] == 0
+    assert pd.read_csv("new-labels.csv")["labels"].tolist() == ["Databases", "Language"]
+
+    monkeypatch.chdir(tmp_path / "o")
+    assert run(command(wb.load_run(".")).removeprefix("workbench"))[0] == 0
+    assert pd.read_csv("again/predictions.csv").equals(predictions)
+    assert (
+        float(subprocess.run([sys.executable, "reproduce.py"], capture_output=True, check=True).stdout)
+        == metrics["micro_f1"]
+    )
+
+
+def test_a_run_inside_its_corpus_folder_is_not_read_back_and_rule_checks_are_printed(run, tmp_path):
+    for name, text in {**CLEAN, "my.rules": 'typo: forall x: HasWord(x, "nerual") -> Nets(x)'}.items():
+        (tmp_path / name).write_text(text)
+    before = run("inspect . --json")[1]
+    assert "typo: It has no groundings" in run("train . --out out --rules my.rules")[2]
+    assert run("inspect . --json")[1] == before
+
+
+def test_export_and_membership(run):
+    assert run("export papers --out part --class AI --sample 50")[0] == 0
+    assert "50 documents, 50 labelled, 4 classes" in run("inspect part")[1]
+    assert run("membership zoo --concept 'Carnivore and Mammal' --out m.csv --method cm")[0] == 0
+    found = pd.read_csv("m.csv", index_col="individual")
+    assert list(found.columns) == ["entailed", "predicted", "score"] and found.loc[
+        "http://example.org/zoo#Cheetah"
+    ].tolist()[:2] == [0, 1]
+    assert "match among entailed" in run("membership-experiment zoo --queries 1 --out rates.csv")[1]
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("inspect nowhere", "no file, folder or named corpus nowhere"),
+        ("train toy --out o --method svn", "did you mean svm"),
+        ("train toy --out o --labelled 7", "labelled must be"),
+        ("train toy --out o --rules recomended", "did you mean recommended"),
+        ("train toy --out o --rules bad.rules", "bad.rules, line 2, column 11: no class Robot"),
+        ("train toy --out o --split bad.rules", "needs the columns id and split"),
+        ("train toy --out o --set rules=none", "no setting rules"),
+        ("train toy --out o --set staged=no", "true or false"),
+        ("train toy --out bad.rules/o --no-tune", "could not be saved"),
+        ("predict . toy --out x", "not a run's folder"),
+        ("experiment toy --out o --shares ten", "shares must be numbers"),
+        ("membership bad.rules --concept A --out x", "not a readable Turtle"),
+    ],
+)
+def test_errors_are_short_with_status_2(run, tmp_path, line, words):
+    (tmp_path / "bad.rules").write_text("# fine\nforall x: Robot(x)\n")
+    status, _, errors = run(line)
+    assert status == 2 and words in errors and len(errors[errors.index("error:") :].splitlines()) <= 3
