@@ -92,7 +92,7 @@ def test_a_run_inside_its_corpus_folder_is_not_read_back_and_rule_checks_are_pri
 def test_export_and_membership(run):
     assert run("export papers --out part --class AI --sample 50")[0] == 0
     assert "50 documents, 50 labelled, 4 classes" in run("inspect part")[1]
-    assert run("membership zoo --concept 'Carnivore and Mammal' --out m.csv --method cm")[0] == 0
+    assert run("membership zoo --concept 'Carnivore and not Plant' --out m.csv --method cm")[0] == 0
     found = pd.read_csv("m.csv", index_col="individual")
     assert list(found.columns) == ["entailed", "predicted", "score"] and found.loc[
         "http://example.org/zoo#Cheetah"

@@ -36,7 +36,7 @@ from workbench.steps import Progress, finish
 Place: TypeAlias = str | PathLike[str]
 Watcher: TypeAlias = Callable[[Progress], object]
 
-_TEXT_OPTIONS = ("stop_words", "word_pairs", "min_frequency")
+_TEXT_OPTIONS = ("stop_words", "merge_plurals", "word_pairs", "min_frequency")
 
 
 def _quiet(progress: Progress) -> None: ...
@@ -90,7 +90,7 @@ def load(*sources: Place, progress: Watcher = _quiet, **options: Any) -> Corpus:
 
     The options correct the readers' guesses (`id_column`, `label_columns`, `text_columns`, `number_columns`,
     `reference_columns`, `separator`, `label_separator`, `level_separator`, `direction`, `roles`) and shape the
-    features (`stop_words`, `word_pairs`, `min_frequency`).
+    features (`stop_words`, `merge_plurals`, `word_pairs`, `min_frequency`).
     """
     reading = configured(ReadOptions, options, _TEXT_OPTIONS)
     if not all(isinstance(source, str | PathLike) for source in sources):

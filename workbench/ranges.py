@@ -1,7 +1,7 @@
 """Settings that carry their legal ranges, so that checks, forms and help texts come from one declaration."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, is_dataclass
 from numbers import Integral, Real
 from typing import Any
 
@@ -57,3 +57,11 @@ class Checked:
                     object.__setattr__(self, item.name, value.item())
             elif isinstance(item.default, bool) and not isinstance(value, bool):
                 raise SettingError(f"{item.name} must be true or false, not {value}")
+
+
+def changed(settings: Any) -> dict[str, Any]:
+    """The fields that differ from their defaults. Saved keys hash these, so a new field leaves old keys as they were."""
+    values = ((item, getattr(settings, item.name)) for item in fields(settings))
+    return {
+        item.name: changed(value) if is_dataclass(value) else value for item, value in values if value != item.default
+    }

@@ -11,8 +11,14 @@ from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
-CHROMIUM_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-expect.set_options(timeout=90_000)
+CHROMIUM_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+expect.set_options(timeout=30_000)
 
 
 class Server:
@@ -46,13 +52,13 @@ class Visitor:
 
     def __init__(self, context, url):
         self.page, self.url, self.outside, self.errors = context.new_page(), url, [], []
-        self.page.set_default_timeout(90_000)
-        self.page.route(lambda address: not address.startswith(url), self._refuse)
+        self.page.set_default_timeout(30_000)
+        self.page.on("request", self._note)
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
 
-    def _refuse(self, route):
-        self.outside.append(route.request.url)
-        route.abort()
+    def _note(self, request):
+        if not request.url.startswith((self.url, "data:", "blob:")):
+            self.outside.append(request.url)
 
     def settle(self):
         """Waits until the script has ended, every figure is drawn, and that has held for a moment."""
@@ -62,7 +68,7 @@ class Visitor:
                 const quiet = app?.dataset.testScriptState === 'notRunning' && document.querySelector('h1')
                     && !document.querySelector('[data-stale=true], [data-testid=stSkeleton], .plot:not([data-drawn])');
                 window.quietSince = quiet ? window.quietSince ?? Date.now() : null;
-                return quiet && Date.now() - window.quietSince > 300 && !(window.quietSince = null);
+                return quiet && Date.now() - window.quietSince > 250 && !(window.quietSince = null);
             }""",
             polling=40,
         )

@@ -151,6 +151,15 @@ def test_text_options():
     assert names(word_pairs=True, min_frequency=2) == {"red", "fox", "red fox"}
 
 
+def test_plurals_merge_only_with_a_singular_that_occurs():
+    corpus = read({"d.csv": "id,title\n1,robots class\n2,robot lenses clas\n"})
+    assert (
+        corpus.documents.features.names == ("clas", "class", "lenses", "robot")
+        and corpus.documents.features.frequency[-1] == 2
+    )
+    assert corpus.documents.has_word("robots").tolist() == [True, False]
+
+
 def test_bombs_are_refused(monkeypatch):
     entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
     with pytest.raises(LimitError, match="expands too far"):

@@ -69,7 +69,7 @@ def test_with_the_quadratic_loss_it_is_kernel_ridge_regression_with_a_free_bias(
         [[matrix[np.ix_(rows, rows)] + 0.1 * np.eye(10), np.ones((10, 1))], [np.ones((1, 10)), np.zeros((1, 1))]]
     )
     solution = np.linalg.solve(system, np.vstack([view.labels[rows] > 0, np.zeros((1, 3))]))
-    assert fit(view, kernel=kernel, loss="quadratic", iterations=500).scores == pytest.approx(
+    assert fit(view, kernel=kernel, loss="quadratic", regularisation=0.1, iterations=500).scores == pytest.approx(
         matrix[:, rows] @ solution[:-1] + solution[-1], abs=5e-3
     )
 

@@ -74,4 +74,5 @@ def test_an_ontology_trains_as_a_corpus_with_its_axioms_as_rules(zoo):
         "livesIn(x, y) -> Habitat(y)",
     ):
         assert rule in rules
-    assert wb.train(corpus, rules, labelled=0.5, tune=False).metrics["micro_f1"] > 0.6
+    metrics = wb.train(corpus, rules, labelled=0.5, tune=False).metrics
+    assert metrics["micro_f1"] > metrics["without_rules"]["micro_f1"] > 0.5

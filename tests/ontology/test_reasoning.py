@@ -116,7 +116,15 @@ def test_a_bad_expression_is_explained(zoo, text, words):
 def test_every_syntax_gives_the_same_facts(zoo, syntax):
     text = Graph().parse(SAMPLE).serialize(format=syntax if syntax == "nt" else "xml")
     if syntax in ("owx", "ofn"):
-        text = pytest.importorskip("pyhornedowl").open_ontology_from_string(text, "rdf").save_to_string(syntax)
+        convert = pytest.importorskip("pyhornedowl").open_ontology_from_string
+        groups = ("Animal Plant Habitat", "Mammal Bird Reptile Fish")  # which its RDF reader drops
+        more = "".join(
+            f"DisjointClasses({' '.join(f'<http://example.org/zoo#{name}>' for name in group.split())})"
+            for group in groups
+        )
+        text = convert(convert(text, "rdf").save_to_string("ofn").rstrip()[:-1] + more + ")", "ofn").save_to_string(
+            syntax
+        )
     assert np.array_equal(finish(reason([Source("o", text.encode())], 60)).entailed, zoo.entailed)
 
 

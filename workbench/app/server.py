@@ -21,6 +21,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import FileResponse
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from threadpoolctl import threadpool_limits
 
 from workbench.app.text import show_error
 from workbench.corpus.sources import MAX_UPLOAD_MB, read_paths
@@ -138,6 +139,7 @@ def serve(host: str, port: int | None, browser: bool, shared: bool, template: Pa
         else Middleware(TrustedHostMiddleware, allowed_hosts=[*_LOOPBACK, "[::1]"])
     )
     pool()
+    threadpool_limits(1)  # pages compute small things side by side, and the cores belong to the workers
     print(f"SBR Workbench is at http://{f'[{host}]' if ':' in host else host}:{port} (Ctrl+C stops it)", flush=True)
     app = st.App(Path(__file__).with_name("main.py"), routes=[route], middleware=[guard], on_script_error=_expected)
     app.run(config={**_CONFIG, "server.address": host, "server.port": port, "server.headless": not browser})

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Hashable
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -15,6 +15,7 @@ from workbench.arrays import Array, Sparse
 from workbench.corpus import text
 from workbench.corpus.similarity import feature_graph
 from workbench.corpus.text import Matrix, TextOptions
+from workbench.ranges import changed
 
 CITE, LINKED, SIMILAR, HAS_WORD = "Cite", "Linked", "Similar", "HasWord"
 NEIGHBOURS = 10
@@ -57,7 +58,7 @@ class Documents:
     def fingerprint(self) -> str:
         names = self.vectors.names if self.vectors else ()
         digest = hashlib.sha256(
-            json.dumps([self.ids, self.columns, list(self.relations), asdict(self.options), names]).encode()
+            json.dumps([self.ids, self.columns, list(self.relations), changed(self.options), names]).encode()
         )
         cells = self.vectors.values.sorted_indices() if self.vectors else None
         for array in (*self.relations.values(), *(() if cells is None else (cells.data, cells.indices, cells.indptr))):

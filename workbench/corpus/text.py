@@ -25,6 +25,7 @@ class TextOptions(Checked):
     columns: tuple[str, ...] = ()
     numbers: tuple[str, ...] = ()
     stop_words: bool = True
+    merge_plurals: bool = True
     word_pairs: bool = False
     min_frequency: int = number(1, 1, 10_000, "Leave out words that fewer documents than this contain.")
 
@@ -97,12 +98,27 @@ def count_words(texts: Sequence[str], pairs: bool = False) -> Matrix:
 
 
 def useful(counts: Matrix, options: TextOptions) -> Matrix:
-    """Without rare words and English stop words, as far as the options ask."""
+    """Without rare words, English stop words and plurals, as far as the options ask."""
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
     stop = ENGLISH_STOP_WORDS if options.stop_words else frozenset()
     content = np.array([stop.isdisjoint(name.split(" ")) for name in counts.names], bool)
-    return counts.keeping(content & (counts.frequency >= options.min_frequency))
+    kept = singular(counts.keeping(content)) if options.merge_plurals else counts.keeping(content)
+    return kept.keeping(kept.frequency >= options.min_frequency)
+
+
+def singular(counts: Matrix) -> Matrix:
+    """With a word that ends in s counted as the word without it, where the corpus has both."""
+    index = {name: at for at, name in enumerate(counts.names)}
+    into = np.array(
+        [
+            index.get(name[:-1], at) if len(name) > 3 and name.endswith("s") and not name.endswith("ss") else at
+            for at, name in enumerate(counts.names)
+        ],
+        int,
+    )
+    merge = sparse.csr_array((np.ones(len(into), np.float32), (np.arange(len(into)), into)), (len(into), len(into)))
+    return Matrix(counts.values @ merge, counts.names).keeping(into == np.arange(len(into)))
 
 
 def tf_idf(counts: Matrix) -> Matrix:

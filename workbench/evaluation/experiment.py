@@ -1,6 +1,7 @@
 """Experiments: many runs on shared splits, on all cores or on a Dask cluster."""
 
 import hashlib
+import json
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -16,6 +17,7 @@ from workbench.learning.kernels import linear
 from workbench.learning.methods import method_named
 from workbench.learning.objective import Objective
 from workbench.learning.settings import Settings
+from workbench.ranges import changed
 from workbench.rules.ruleset import active_penalties
 from workbench.steps import finish
 
@@ -37,7 +39,7 @@ class Task:
 
     def key(self, corpus: Corpus) -> str:
         """Equal for two tasks exactly when they would give the same result."""
-        return hashlib.sha256(repr((corpus.fingerprint, self)).encode()).hexdigest()[:24]
+        return hashlib.sha256(json.dumps([corpus.fingerprint, changed(self)]).encode()).hexdigest()[:24]
 
     def data(self, corpus: Corpus) -> tuple[Corpus, Split]:
         part = corpus.sample(self.sample, self.seed) if self.sample and self.sample < len(corpus) else corpus

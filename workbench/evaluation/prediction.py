@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from workbench.corpus.draft import ReadOptions
 from workbench.corpus.joining import join_new
@@ -37,7 +38,8 @@ def predict(run: Run, sources: list[Source], options: ReadOptions | None = None)
     elif corpus is not run.corpus:
         fold = Fold(corpus, split, run.rules, run.chosen, watch=False)
         trial = Trial(Candidate(run.chosen, tuple(run.weights.values())), run.threshold)
-        fit = yield from fold.fit(trial.candidate, "Fitting with the new documents", 0.5)
+        with threadpool_limits(1):
+            fit = yield from fold.fit(trial.candidate, "Fitting with the new documents", 0.5)
         run = replace(run, corpus=corpus, final=outcome(fold, fit, trial, np.arange(len(corpus))))
     table = run.predictions.iloc[rows].reset_index(drop=True)
     table.attrs["notes"] = notes

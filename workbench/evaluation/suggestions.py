@@ -77,7 +77,7 @@ def _families(corpus: Corpus) -> Iterator[_Family]:
     for index in range(size):
         kin[index, taxonomy.lineage(index)] = kin[taxonomy.lineage(index), index] = True
 
-    words = useful(corpus.documents.words, TextOptions())
+    words = useful(corpus.documents.words, TextOptions(merge_plurals=False))
     present = words.values[rows].sign()
     often = np.flatnonzero(present.sum(axis=0) >= MIN_SUPPORT)
     yield _fisher(

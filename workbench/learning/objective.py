@@ -13,7 +13,9 @@ from workbench.learning.settings import Settings
 from workbench.rules.grounding import State
 from workbench.rules.penalty import Penalty
 
-REGULARISATION = 0.1
+# Rules average over all N documents, so λr = 1 / N keeps its balance with them as labels are added. These are the
+# bounds on that default, in units of 1 / (labelled documents).
+REGULARISATION = (0.1, 0.3)
 LABEL_TERM, SMOOTHNESS_TERM = "label loss", "smoothness"
 
 # The optimiser sees centred features and a scaled bias. The bias is free, so the optimum is the same; but the
@@ -47,7 +49,8 @@ class Objective:
         self.rows = np.flatnonzero((labels != UNKNOWN).any(axis=1))
         self.signs = labels[self.rows].astype(np.float32)
         self.shares = np.abs(self.signs) / np.maximum(np.abs(self.signs).sum(axis=0), 1)
-        self.strength = (settings.regularisation or REGULARISATION) / max(len(self.rows), 1)
+        default = float(np.clip(len(self.rows) / len(labels), *REGULARISATION))
+        self.strength = (settings.regularisation or default) / max(len(self.rows), 1)
         self.labelled_only = None if rules else basis.rows(self.rows)
 
     def start(self) -> Array:

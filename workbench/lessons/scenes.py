@@ -68,9 +68,9 @@ def norm_scene(
         "corner_error": float(np.abs(at_corners - true).max()),
     }
     figure = (
-        norms.surface(section, _HEIGHT, probe)
+        norms.surface(section, _HEIGHT, probe if dot else None)
         if view == "Surface"
-        else norms.contour(section, _HEIGHT, probe, view == "Slopes")
+        else norms.contour(section, _HEIGHT, probe if dot else None, view == "Slopes")
     )
     address = {"formula": formula, "norm": norm, "beside": "nothing", "view": view, **parameters}
     return Shown(

@@ -4,13 +4,14 @@ from typing import Any
 from urllib.parse import quote
 
 import pandas as pd
-from rdflib import OWL, RDF, RDFS, BNode, Graph, Literal, Namespace, URIRef
+from rdflib import OWL, RDF, RDFS, XSD, BNode, Graph, Literal, Namespace, URIRef
 from rdflib.collection import Collection
 
 from workbench.ontology.concepts import Concept, complement
 from workbench.ontology.membership import induced
 
 PREDICTION = Namespace("urn:sbr-workbench:prediction:")
+_PREFIXES = {"prediction": str(PREDICTION), "owl": str(OWL), "rdf": str(RDF), "rdfs": str(RDFS), "xsd": str(XSD)}
 
 
 def _iri(text: str) -> URIRef:
@@ -33,16 +34,14 @@ def _node(concept: Concept, graph: Graph) -> Any:
 
 def turtle(table: pd.DataFrame, concept: Concept, method: str) -> str:
     """Class assertions, annotated with their score and method. Entailed memberships are left out."""
-    graph = Graph()
-    graph.bind("prediction", PREDICTION)
+    graph = Graph(bind_namespaces="none")
+    for name, iri in _PREFIXES.items():
+        graph.bind(name, iri)
     for annotation in (PREDICTION.score, PREDICTION.method):
         graph.add((annotation, RDF.type, OWL.AnnotationProperty))
+    targets = {1: _node(concept, graph), -1: _node(complement(concept), graph)}
     for row in induced(table).itertuples():
-        individual, target, axiom = (
-            _iri(row.individual),
-            _node(concept if row.predicted > 0 else complement(concept), graph),
-            BNode(),
-        )
+        individual, target, axiom = _iri(row.individual), targets[row.predicted], BNode()
         graph.add((individual, RDF.type, target))
         notes = {
             RDF.type: OWL.Axiom,
@@ -54,6 +53,9 @@ def turtle(table: pd.DataFrame, concept: Concept, method: str) -> str:
             PREDICTION.method: Literal(method),
         }
         graph += ((axiom, link, value) for link, value in notes.items())
-    return "# Predictions, not entailments: review them before adding them to the ontology.\n" + graph.serialize(
-        format="turtle"
+    # A statement a line: rdflib's own Turtle writer can lose items of a list that shared blank nodes lead to.
+    prefixes = [f"@prefix {name}: <{iri}> ." for name, iri in _PREFIXES.items()]
+    statements = sorted(" ".join(term.n3(graph.namespace_manager) for term in triple) + " ." for triple in graph)
+    return "\n".join(
+        ["# Predictions, not entailments: review them before adding them to the ontology.", *prefixes, *statements, ""]
     )

@@ -1,6 +1,7 @@
 """Ontology files as one RDF graph. Imports resolve among the given files only, and nothing is ever fetched."""
 
 import re
+from itertools import combinations
 
 from rdflib import OWL, RDF, BNode, Graph, URIRef
 
@@ -27,6 +28,7 @@ def _parse(source: Source) -> Graph:
         return parse_rdf(source)
     try:
         import pyhornedowl
+        from pyhornedowl.model import DisjointClasses
     except ImportError:
         raise DataError(
             "OWL/XML and functional syntax need sbr-workbench's owl extra. Or save the file as Turtle", source.name
@@ -34,9 +36,12 @@ def _parse(source: Source) -> Graph:
     if syntax == "owx":
         source.check_entities()
     with source.parsing("OWL/XML" if syntax == "owx" else "functional syntax"):
-        converted = pyhornedowl.open_ontology_from_string(
-            source.text(), "owx" if syntax == "owx" else "ofn"
-        ).save_to_string("rdf")
+        ontology = pyhornedowl.open_ontology_from_string(source.text(), "owx" if syntax == "owx" else "ofn")
+        # Its RDF writer makes only the first of several disjoint classes disjoint from the rest, so state each pair.
+        for group in [axiom.component for axiom in ontology.get_axioms()]:
+            for pair in combinations(group.first, 2) if isinstance(group, DisjointClasses) else ():
+                ontology.add_axiom(DisjointClasses(list(pair)))
+        converted = ontology.save_to_string("rdf")
     return parse_rdf(Source(source.name, converted.encode()))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import reduce
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -46,7 +47,7 @@ def _term(concept: Concept, terms: Any) -> Any:
         case "not":
             return terms.makeNot(parts[0])
         case "and":
-            return terms.makeAnd(terms.makeList(parts)) if parts else terms.TOP
+            return reduce(terms.makeAnd, parts) if parts else terms.TOP
         case "some":
             return terms.makeSomeValues(terms.makeInv(name) if concept.name.startswith("^") else name, parts[0])
         case "one-of":

@@ -2,26 +2,21 @@
 
 import json
 import shlex
-from dataclasses import asdict
 from pathlib import Path
 
 from workbench.corpus.export import csv_text, split_table
 from workbench.errors import StorageError
 from workbench.evaluation.run import Run
-from workbench.learning.settings import Settings
 from workbench.logic.rulebook import with_version
 from workbench.projects.files import write_atomically
 from workbench.projects.formats import corpus_bytes, read_saved_corpus, read_saved_run, run_bytes
+from workbench.ranges import changed
 
 CORPUS_FILE, RUN_FILE, RULES_FILE, SPLIT_FILE = "corpus.zip", "run.zip", "used.rules", "split.csv"
 
 
-def _changed(run: Run) -> dict[str, object]:
-    return {name: value for name, value in asdict(run.settings).items() if value != getattr(Settings(), name)}
-
-
 def script(run: Run) -> str:
-    settings = "".join(f", {name}={value!r}" for name, value in _changed(run).items())
+    settings = "".join(f", {name}={value!r}" for name, value in changed(run.settings).items())
     return (
         f'import workbench as wb\n\ncorpus = wb.load("{CORPUS_FILE}")\n'
         f'run = wb.train(corpus, rules="{RULES_FILE}", split="{SPLIT_FILE}"{settings})\nprint(run.metrics["micro_f1"])\n'
@@ -30,7 +25,7 @@ def script(run: Run) -> str:
 
 def command(run: Run) -> str:
     words = ["workbench", "train", CORPUS_FILE, "--rules", RULES_FILE, "--split", SPLIT_FILE, "--out", "again"]
-    for name, value in _changed(run).items():
+    for name, value in changed(run.settings).items():
         words += (
             ["--no-tune"]
             if name == "tune"

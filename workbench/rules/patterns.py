@@ -49,7 +49,7 @@ def common_words(corpus: Corpus, most: int = 2_000) -> list[str]:
     """The corpus's content words, commonest first."""
 
     def find() -> list[str]:
-        words = useful(corpus.documents.words, TextOptions())
+        words = useful(corpus.documents.words, TextOptions(merge_plurals=False))
         return [words.names[index] for index in np.argsort(-words.frequency, kind="stable")[:most]]
 
     return corpus.documents.remember(("common words", most), find)

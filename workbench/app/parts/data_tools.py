@@ -94,13 +94,14 @@ def text_options(desk: Desk) -> None:
             frequency = field("Minimum frequency", legal, value=old.min_frequency)
         with st.container(horizontal=True, vertical_alignment="center"):
             stop = st.toggle("Drop English stop words", old.stop_words, help="Words such as “the” and “of”.")
+            plurals = st.toggle("Merge plurals", old.merge_plurals, help="Count “networks” as “network”.")
             pairs = st.toggle(
                 "Add word pairs", old.word_pairs, help="“neural network” as well as “neural” and “network”."
             )
             if st.form_submit_button("Apply"):
                 session.workspace().check_room()
                 changed = desk.project.corpus(desk.state.corpus).with_text(
-                    TextOptions(tuple(columns), tuple(numbers), stop, pairs, frequency)
+                    TextOptions(tuple(columns), tuple(numbers), stop, plurals, pairs, frequency)
                 )
                 desk.project.update(corpus=desk.project.add_corpus(changed))
                 st.rerun()

@@ -22,6 +22,7 @@ def follow(project: Project, task: str, live: Callable[[Job], None] | None = Non
     @st.fragment(run_every=every)
     def watch(job: Job) -> None:
         if job.ended.is_set():
+            st.session_state[f"ended {task}"] = job
             st.rerun()
         position = pool().position(job)
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -36,6 +37,9 @@ def follow(project: Project, task: str, live: Callable[[Job], None] | None = Non
     with st.container():
         if job and not job.ended.is_set():
             watch(job)
+        elif job and st.session_state.get(f"ended {task}") is not job:
+            st.session_state[f"ended {task}"] = job  # it may have ended after this page read the project
+            st.rerun()
         elif job and job.status != "done":
             pool().forget(job)
             if job.status == "failed":

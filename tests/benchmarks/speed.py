@@ -1,0 +1,142 @@
+"""Time and memory: python -m tests.benchmarks.speed
+
+Needs WORKBENCH_DATA and Chromium. Run it on an idle machine.
+"""
+
+import resource
+import shutil
+import statistics
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from playwright.sync_api import sync_playwright
+
+import workbench as wb
+from tests.benchmarks.timing import median_seconds, timed
+from tests.browser.driving import CHROMIUM_FLAGS, Server, visiting
+from workbench.charts import graphs, norms
+from workbench.corpus.export import corpus_tables
+from workbench.corpus.synthetic import generate
+from workbench.evaluation import explanation
+from workbench.evaluation.colouring import main_class
+from workbench.evaluation.network import Network
+from workbench.evaluation.playground import RULES, Scene, film
+from workbench.logic.landscape import Landscape, Section
+from workbench.logic.norms import NORMS, make_norm
+from workbench.logic.parser import parse_formula
+from workbench.rules.patterns import common_words
+
+
+def gigabytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+
+
+def load_and_train(folder):
+    """In a process of its own, whose imports are paid for first."""
+    wb.train(wb.load("toy"), labelled=0.3, tune=False)
+    idle = gigabytes()
+    corpus, seconds = timed(lambda: wb.load(folder))
+    print(f"{corpus}: load {seconds:.1f} s, {gigabytes():.2f} GB; ", end="")
+    run = wb.train(corpus, labelled=0.1, tune=False)
+    print(
+        f"untuned run {run.seconds:.2f} s in {len(run.curve)} steps, {gigabytes():.2f} GB, of which {idle:.2f} GB is imports"
+    )
+
+
+def scaling():
+    for size in (12_000, 120_000):
+        with TemporaryDirectory() as folder:
+            for name, table in corpus_tables(generate(size, citations_per_paper=2.92)).items():
+                Path(folder, name).write_text(table)
+            subprocess.run([sys.executable, "-m", "tests.benchmarks.speed", folder], check=True)
+
+
+def redraws():
+    def surface(norm):
+        return norms.surface(
+            Section(Landscape(parse_formula("a -> b and c"), make_norm(norm)), ("a", "b"), {})
+        ).to_json()
+
+    print(
+        f"surface, slowest norm: {1e3 * max(median_seconds(lambda norm=norm: surface(norm), 9) for norm in NORMS):.0f} ms"
+    )
+    film(Scene(seed=99))
+    for rules in (("neighbours agree",), tuple(RULES)):
+        seconds = [
+            timed(lambda seed=seed, rules=rules: film(Scene(seed=seed, rules=rules)).frame(-1))[1] for seed in range(10)
+        ]
+        print(f"playground fit with {len(rules)} rules, slowest of ten seeds: {max(seconds):.2f} s")
+
+
+def graph_page(name):
+    run = wb.train(wb.load(name), labelled=0.1, tune=False)
+    classes = main_class(run.corpus, run.final.predicted, run.final.scores)
+
+    def draw(selected=None):
+        network, paints = Network(run.corpus, "Citations", 5), graphs.by_class(run.corpus.taxonomy, classes, "")
+        drawing = graphs.Drawing(
+            network.positions(classes),
+            run.corpus.documents.titles,
+            network.edges,
+            paints,
+            run.split.train,
+            selected=selected,
+        )
+        graphs.graph_picture(drawing).to_json()
+        if selected is not None:
+            network.statistics(run.split.train)
+            index = explanation.class_to_explain(run, selected)
+            explanation.word_effects(run, selected, index)
+            explanation.overriding_rules(run, selected, index)
+            for penalty in run.penalties:
+                explanation.groundings(run, penalty, selected, index)
+                explanation.first_pull(run, penalty, selected, index)
+
+    first, rows = timed(draw)[1], iter(np.random.default_rng(0).integers(len(classes), size=7).tolist())
+    print(
+        f"{name}: layout and figure {first:.1f} s, selecting a document {median_seconds(lambda: draw(next(rows)), 7):.2f} s"
+    )
+
+
+def in_the_browser():
+    with (
+        TemporaryDirectory() as home,
+        Server(home) as server,
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS) as browser,
+        visiting(browser, server.url) as visitor,
+    ):
+        page, seconds = visitor.open("train").page, []
+        page.get_by_text("Search for the best settings").click()
+        visitor.settle().train()
+        for weight in ("0.6", "0.7", "0.8", "0.9", "1.1"):
+            visitor.go("Rules").type("Weight", weight).go("Train").see("out of date")
+            page.get_by_test_id("stMain").get_by_role("button", name="Train").first.click()
+            shown = (
+                "() => (text => text.includes('Micro-F1') && !/out of date|Cancel/.test(text))(document.body.innerText)"
+            )
+            seconds.append(timed(lambda shown=shown: page.wait_for_function(shown, polling=20))[1])
+        print(
+            f"retraining after a rule edit, click to result: median {statistics.median(seconds):.2f} s, slowest {max(seconds):.2f} s"
+        )
+
+        words = common_words(wb.load("papers"))[:200]
+        text = "\n".join(f'r{at}: forall x: HasWord(x, "{word}") -> Vision(x)' for at, word in enumerate(words))
+        visitor.go("Rules").click("Text").type("Rules as text", text).click("Form")
+        page.get_by_text("Delete", exact=True).first.click()
+        seconds = timed(lambda: page.get_by_placeholder(f"Find among {len(words) - 1} rules").wait_for())[1]
+        print(f"deleting one of {len(words)} rules, click to page: {seconds:.2f} s")
+
+
+if __name__ == "__main__":
+    if sys.argv[1:]:
+        load_and_train(sys.argv[1])
+    else:
+        scaling()
+        redraws()
+        graph_page("cora")
+        graph_page("cora81")
+        in_the_browser()

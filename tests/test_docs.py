@@ -1,0 +1,53 @@
+"""The manual's examples run. A block marked `sh`, `python`, `rules` or `toml` is run; one marked `console` needs real data or a server."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from workbench.lessons.files import read_lesson
+from workbench.logic.norms import NORMS
+from workbench.logic.rulebook import Rulebook
+from workbench.rules.ruleset import active_penalties
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page):
+    return re.findall(r"(?ms)^```(sh|python|rules|toml)\n(.*?)^```", page.read_text())
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
+def test_the_examples_run(page, papers, tmp_path):
+    environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    for kind, text in blocks(page):
+        if kind == "rules":
+            assert len(active_penalties(text, papers)) == len(Rulebook.read(text).entries) > 0
+        elif kind == "toml":
+            (tmp_path / "lesson.toml").write_text(text)
+            for step in read_lesson(tmp_path / "lesson.toml").steps:
+                assert "**" in step.words(step.show().facts)
+        else:
+            subprocess.run(
+                ["bash", "-ec", text] if kind == "sh" else [sys.executable, "-c", text],
+                cwd=tmp_path,
+                env=environment,
+                check=True,
+            )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    assert [
+        target
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
+        if not (page.parent / target).exists()
+    ] == []
+
+
+def test_every_norm_is_described():
+    assert [name for name in NORMS if f"`{name}`" not in (ROOT / "docs/norms.md").read_text()] == []
