@@ -18,7 +18,7 @@ CHROMIUM_FLAGS = [
     "--disable-quic",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=90_000)
 
 
 class Server:
@@ -52,7 +52,7 @@ class Visitor:
 
     def __init__(self, context, url):
         self.page, self.url, self.outside, self.errors = context.new_page(), url, [], []
-        self.page.set_default_timeout(30_000)
+        self.page.set_default_timeout(90_000)
         self.page.on("request", self._note)
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
 

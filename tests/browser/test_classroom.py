@@ -1,37 +1,57 @@
 import json
+import re
+import threading
 import time
 import urllib.error
 import urllib.request
-from contextlib import ExitStack
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
 
 import numpy as np
 import psutil
 import pytest
+from websockets.exceptions import ConnectionClosed
 
 from tests.browser.driving import Server, visiting
+from tests.browser.simulated import simulating
 from tests.projects.test_storage import VERSION_1
 from workbench.projects.workspace import Workspace
 
 
-def test_twenty_visitors_edit_and_train_at_once_and_see_only_their_own(browser, tmp_path):
-    with Server(tmp_path, "--shared", "--template", str(VERSION_1 / "project.zip")) as server, ExitStack() as stack:
-        visitors = [stack.enter_context(visiting(browser, server.url)) for _ in range(20)]
-        for at, visitor in enumerate(visitors):
-            visitor.open("rules").see("Version 1").click("Text").type(
-                "Rules as text", f"visitor_{at}_: forall x: Robots(x) with weight=0.{at + 10}"
-            )
-        for visitor in visitors:
-            visitor.page.get_by_test_id("stMain").get_by_role("button", name="Train").click()
-        for at, visitor in enumerate(visitors):
-            visitor.see("Micro-F1").settle().click("Rules", visitor.page.get_by_role("tablist"))
-            content = visitor.page.content()
-            assert [other for other in range(20) if f"visitor_{other}_" in content] == [at]
-        with visiting(browser, server.url) as stranger:
-            stranger.page.goto(visitors[0].page.url)
-            assert "visitor_0_" not in stranger.settle().page.content()
-            assert stranger.go("Projects").page.get_by_role("button", name="Duplicate").count() == 1
-    runs = [len(Workspace(folder).current().runs()) for folder in (tmp_path / "visitors").iterdir()]
-    assert sorted(runs) == [1] + [2] * 20
+def test_twenty_visitors_edit_and_train_at_once_and_see_only_their_own(tmp_path):
+    def edit(at, visitor):
+        visitor.open("rules").set("button_group", "View", string_array_value={"data": ["Text"]})
+        visitor.set("text_area", "Rules as text", string_value=f"visitor_{at}_: forall x: Robots(x)")
+
+    def train(visitor):
+        visitor.set("button", "Train", trigger_value=True)
+        while visitor.polling:
+            time.sleep(visitor.polling.interval)
+            visitor.poll()
+        assert float(visitor.find("metric", "Micro-F1").body) > 0
+        assert len(visitor.open("projects").all("text_input")) == 1
+        return visitor.received
+
+    with (
+        Server(tmp_path, "--shared", "--template", str(VERSION_1 / "project.zip")) as server,
+        ExitStack() as stack,
+        ThreadPoolExecutor(20) as threads,
+    ):
+        visitors = [stack.enter_context(simulating(server.url)) for _ in range(20)]
+        list(threads.map(edit, range(20), visitors))
+        received = list(threads.map(train, visitors))
+    assert [set(map(int, re.findall(rb"visitor_(\d+)_", data))) for data in received] == [{at} for at in range(20)]
+    assert any(b"in the queue" in data for data in received)
+    projects = [Workspace(folder).current() for folder in (tmp_path / "visitors").iterdir()]
+    assert len({project.run(project.runs()[1]).rules for project in projects}) == 20
+
+
+def test_a_shared_link_does_not_open_its_authors_project(visitor, browser):
+    visitor.open("rules").click("Text").type("Rules as text", "my_secret: forall x: Vision(x)")
+    with visiting(browser, visitor.url) as stranger:
+        stranger.page.goto(visitor.page.url)
+        assert "my_secret" not in stranger.settle().see("citations").page.content()
+    visitor.open("rules").see("my_secret")
 
 
 def test_a_killed_server_leaves_no_worker_and_a_restart_finds_everything(browser, tmp_path):
@@ -53,19 +73,21 @@ def test_a_killed_server_leaves_no_worker_and_a_restart_finds_everything(browser
             assert float(visitor.open("train").see("removed citations").metric("Micro-F1")) == f1
 
 
-def test_the_server_is_killed_at_twenty_random_moments_during_saves(browser, tmp_path):
-    server, saved = Server(tmp_path), "My project"
-    with visiting(browser, server.url) as visitor:
-        for at, delay in enumerate(np.random.default_rng(0).uniform(0, 25, 20)):
-            with server:
-                box = visitor.open("projects").page.get_by_label("Name", exact=True)
-                assert box.input_value() == saved
-                box.fill(f"name {at}")
-                box.press("Enter")
-                visitor.page.wait_for_timeout(delay)
-            (project,) = Workspace(tmp_path / "projects").projects()
-            assert project.read().name in (saved, f"name {at}") and len(project.data(project.read())[0]) == 1000
-            saved = project.read().name
+def test_the_server_is_killed_at_twenty_random_moments_during_saves(tmp_path):
+    """The visitor renames the project over and over. What the page last confirmed, or the edit after it, must remain."""
+    server, workspace = Server(tmp_path), Workspace(tmp_path / "projects")
+    workspace.current().update(name="0")
+    for delay in np.random.default_rng(0).uniform(0.05, 0.3, 20):
+        with server, simulating(server.url) as visitor:
+            confirmed = int(visitor.open("projects").find("text_input", "Name").value)
+            threading.Timer(delay, server.process.kill).start()
+            with suppress(ConnectionClosed):
+                while True:
+                    visitor.set("text_input", "Name", string_value=str(confirmed + 1))
+                    confirmed += 1
+        (project,) = workspace.projects()
+        assert int(project.read().name) in (confirmed, confirmed + 1) and len(project.data(project.read())[0]) == 1000
+    assert confirmed > 10
 
 
 def test_a_damaged_project_says_so_and_can_be_restored(browser, tmp_path):

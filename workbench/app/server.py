@@ -38,6 +38,7 @@ _CONFIG: dict[str, object] = {
     "client.toolbarMode": "viewer",
     "client.showErrorLinks": False,
     "runner.magicEnabled": False,
+    "runner.postScriptGC": False,  # a full collection after each poll of a job costs five times the poll itself
     "server.fileWatcherType": "none",
     "server.showEmailPrompt": False,
     "server.maxUploadSize": MAX_UPLOAD_MB,

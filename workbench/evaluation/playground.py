@@ -5,6 +5,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
@@ -113,6 +114,12 @@ class Film:
 
 @lru_cache(maxsize=32)
 def film(scene: Scene) -> Film:
+    """On one thread, so that a link gives the same picture whatever the number of cores."""
+    with threadpool_limits(1):
+        return _film(scene)
+
+
+def _film(scene: Scene) -> Film:
     corpus = plane_corpus(scene.shape, scene.noise, scene.seed)
     labelled = draw_labelled(corpus, scene.labels, scene.seed) ^ np.isin(np.arange(len(corpus)), scene.flipped)
     view, rules = corpus.showing(labelled), scene.written()

@@ -54,6 +54,8 @@ def _perform(job: dict[str, Any], out: TextIO) -> None:
 
 
 def main() -> None:
+    if sys.platform != "win32":
+        os.nice(5)  # pages stay quick while every core is busy with jobs
     out = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # whatever a library prints must not end up among the answers
     jobs: queue.Queue[str] = queue.Queue()

@@ -1,5 +1,6 @@
 """One person's projects. On a shared server each browser has a workspace of its own, with a bounded size."""
 
+import os
 import re
 import shutil
 import uuid
@@ -21,16 +22,21 @@ FIRST_SAMPLE = "papers"
 _PROJECT_FILE = re.compile(r"project\.json|(corpora|runs|ontologies)/[\w-]{1,80}\.zip|experiments/[\w-]{1,80}\.json")
 
 
+def _files(folder: Path) -> list[Path]:
+    """Unlike `Path.rglob`, this passes over a folder that another visitor renames or deletes meanwhile."""
+    return [Path(parent, name) for parent, _, names in os.walk(folder) for name in names]
+
+
 def _megabytes(folder: Path) -> float:
     total = 0
-    for path in folder.rglob("*"):
+    for path in _files(folder):
         with suppress(OSError):  # another job's temporary file may vanish meanwhile
             total += path.stat().st_size
     return total / 2**20
 
 
 def export_project(project: Project) -> bytes:
-    files = {path.relative_to(project.folder).as_posix(): path for path in project.folder.rglob("*")}
+    files = {path.relative_to(project.folder).as_posix(): path for path in _files(project.folder)}
     with opening(project.folder.name):
         return zipped(
             {name: path.read_bytes() for name, path in sorted(files.items()) if _PROJECT_FILE.fullmatch(name)}

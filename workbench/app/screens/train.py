@@ -37,7 +37,8 @@ def ask(name: str, label: str, optional: str = "") -> None:
 
 
 def live(job: Job) -> None:
-    run_report.curves(job.progress.detail.get("curve", []), "live")
+    if job.status == "running":
+        run_report.curves(job.progress.detail.get("curve", []), "live")
 
 
 def history(headers: dict[str, dict[str, Any]]) -> None:
