@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 from typing import Any, TextIO
 
-_REPORT_EVERY = 0.15
+_REPORT_EVERY = 0.6  # seconds; each new report makes the browser draw its live figures again
 
 
 def kill_group(pid: int) -> None:
