@@ -3,6 +3,7 @@
 pip install --group peers && python -m tests.benchmarks.peers
 """
 
+import json
 import os
 import resource
 import subprocess
@@ -10,19 +11,22 @@ import sys
 import time
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 import workbench as wb
-from tests.benchmarks.timing import median_seconds
+from tests.benchmarks.timing import median_seconds, timed
 from workbench.corpus.documents import LINKED
 from workbench.corpus.similarity import normalised
 from workbench.corpus.splits import draw_split
 from workbench.evaluation.metrics import micro_f1
+from workbench.evaluation.tuning import Fold
 from workbench.learning.decoding import Decoder
 from workbench.learning.kernels import linear
 from workbench.learning.objective import Objective
 from workbench.learning.settings import Settings
 from workbench.rules.presets import recommended
 from workbench.rules.ruleset import active_penalties
+from workbench.steps import finish
 
 CITATIONS = "for C in classes: forall x, y: Cite(x, y) -> (C(x) <-> C(y)) with forall=mean-square"
 
@@ -116,24 +120,38 @@ def gcn(corpus, split):
 
 
 def our_fit():
-    corpus = wb.load("cora81")
-    _ = corpus.documents.features
-    run = wb.train(corpus, labelled=0.1, tune=False)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    print(
-        f"untuned run on cora81, with its no-rules models: {run.seconds:.1f} s, F1 {run.metrics['micro_f1']:.3f}, {peak:.2f} GB"
-    )
+    """The seconds of one fit with all its stages and its decoding, and then of a whole run. Neither finds a cache."""
+    first, second = wb.load("cora81"), wb.load("cora81")
+    _ = first.documents.features, second.documents.features
+    split = draw_split(first, 0.1, 0)
+
+    def fit():
+        fold = Fold(first, split, recommended(first.showing(split.train)), Settings(), watch=False)
+        return fold.decoder(finish(fold.fit(fold.learner.candidates()[0], "", 0)).scores)
+
+    with threadpool_limits(1):
+        predicted, seconds = timed(fit)
+    run = wb.train(second, labelled=0.1, tune=False)
+    assert np.array_equal(predicted, run.final.predicted)
+    return seconds, run.seconds, run.metrics["micro_f1"], resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+
+
+def against_gcn(rounds=3):
+    """The two sides take turns, since a machine's speed drifts. Ours has a new process each time, for its memory."""
+    corpus, ours, theirs = wb.load("cora81"), [], []
+    for _ in range(rounds):
+        command = [sys.executable, "-m", "tests.benchmarks.peers", "ours"]
+        ours.append(json.loads(subprocess.run(command, check=True, capture_output=True).stdout))
+        theirs.append(gcn(corpus, draw_split(corpus, 0.1, 0)))
+        print(np.round(ours[-1], 3), np.round(theirs[-1], 3), flush=True)
+    print("cora81, ours: fit {:.1f} s, whole run {:.1f} s, F1 {:.3f}, {:.2f} GB".format(*np.median(ours, axis=0)))
+    print("cora81, GCN: F1 {:.3f}, {:.1f} s".format(*np.median(theirs, axis=0)))
 
 
 if __name__ == "__main__":
     if sys.argv[1:] == ["ours"]:
-        our_fit()
+        print(json.dumps(our_fit()))
     else:
         print(f"{os.cpu_count()} cores")
-        subprocess.run(
-            [sys.executable, "-m", "tests.benchmarks.peers", "ours"], check=True
-        )  # apart, to measure its memory
+        against_gcn()
         against_ltn()
-        corpus = wb.load("cora81")
-        f1, seconds = gcn(corpus, draw_split(corpus, 0.1, 0))
-        print(f"GCN on cora81: {seconds:.1f} s, F1 {f1:.3f}")

@@ -115,13 +115,14 @@ class _Tape:
         return reduce(self.both, clauses)
 
     def differentiate(self, output: int) -> tuple[Array, list[Array]]:
+        """A pull stays one number until it meets a slope that varies, so negations cost nothing."""
         value = self.values[output]
-        pulls = {output: np.ones_like(value)}
+        pulls: dict[int, Any] = {output: value.dtype.type(1)}
         for index in range(output, len(self.inputs) - 1, -1):
             if (pull := pulls.pop(index, None)) is not None:
                 for operand, slope in self.slopes[index]:
                     pulls[operand] = pulls[operand] + pull * slope if operand in pulls else pull * slope
-        return value, [pulls[index] for index in range(len(self.inputs))]
+        return value, [np.broadcast_to(pulls[index], value.shape) for index in range(len(self.inputs))]
 
 
 @dataclass(frozen=True)
