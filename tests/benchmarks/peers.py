@@ -5,7 +5,6 @@ pip install --group peers && python -m tests.benchmarks.peers
 
 import json
 import os
-import resource
 import subprocess
 import sys
 import time
@@ -14,7 +13,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import workbench as wb
-from tests.benchmarks.timing import median_seconds, timed
+from tests.benchmarks.timing import gigabytes, median_seconds, timed
 from workbench.corpus.documents import LINKED
 from workbench.corpus.similarity import normalised
 from workbench.corpus.splits import draw_split
@@ -133,7 +132,7 @@ def our_fit():
         predicted, seconds = timed(fit)
     run = wb.train(second, labelled=0.1, tune=False)
     assert np.array_equal(predicted, run.final.predicted)
-    return seconds, run.seconds, run.metrics["micro_f1"], resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    return seconds, run.seconds, run.metrics["micro_f1"], gigabytes()
 
 
 def against_gcn(rounds=3):

@@ -3,8 +3,7 @@
 Needs WORKBENCH_DATA and Chromium. Run it on an idle machine.
 """
 
-import resource
-import shutil
+import json
 import statistics
 import subprocess
 import sys
@@ -12,11 +11,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from playwright.sync_api import sync_playwright
+import pandas as pd
 
 import workbench as wb
-from tests.benchmarks.timing import median_seconds, timed
-from tests.browser.driving import CHROMIUM_FLAGS, Server, visiting
+from tests.benchmarks.timing import gigabytes, median_seconds, timed
+from tests.browser.driving import Server, chromium, visiting
 from workbench.charts import graphs, norms
 from workbench.corpus.export import corpus_tables
 from workbench.corpus.synthetic import generate
@@ -30,28 +29,27 @@ from workbench.logic.parser import parse_formula
 from workbench.rules.patterns import common_words
 
 
-def gigabytes():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-
-
 def load_and_train(folder):
     """In a process of its own, whose imports are paid for first."""
     wb.train(wb.load("toy"), labelled=0.3, tune=False)
     idle = gigabytes()
     corpus, seconds = timed(lambda: wb.load(folder))
-    print(f"{corpus}: load {seconds:.1f} s, {gigabytes():.2f} GB; ", end="")
+    loaded = gigabytes()
     run = wb.train(corpus, labelled=0.1, tune=False)
-    print(
-        f"untuned run {run.seconds:.2f} s in {len(run.curve)} steps, {gigabytes():.2f} GB, of which {idle:.2f} GB is imports"
-    )
+    figures = {"documents": len(corpus), "links": len(corpus.documents.links), "idle GB": idle}
+    figures |= {"load s": seconds, "load GB": loaded, "run s": run.seconds, "steps": len(run.curve), "GB": gigabytes()}
+    print(json.dumps(figures))
 
 
 def scaling():
-    for size in (12_000, 120_000):
-        with TemporaryDirectory() as folder:
+    """The two sizes take turns, since a machine's speed drifts."""
+    with TemporaryDirectory() as small, TemporaryDirectory() as large:
+        for folder, size in ((small, 12_000), (large, 120_000)):
             for name, table in corpus_tables(generate(size, citations_per_paper=2.92)).items():
                 Path(folder, name).write_text(table)
-            subprocess.run([sys.executable, "-m", "tests.benchmarks.speed", folder], check=True)
+        command = [sys.executable, "-m", "tests.benchmarks.speed"]
+        runs = [json.loads(subprocess.check_output([*command, folder])) for folder in (small, large) * 5]
+    print(pd.DataFrame(runs).groupby("documents").median().round(2).to_string())
 
 
 def redraws():
@@ -105,8 +103,7 @@ def in_the_browser():
     with (
         TemporaryDirectory() as home,
         Server(home) as server,
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS) as browser,
+        chromium() as browser,
         visiting(browser, server.url) as visitor,
     ):
         page, seconds = visitor.open("train").page, []

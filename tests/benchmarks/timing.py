@@ -1,5 +1,7 @@
+import re
 import statistics
 import time
+from pathlib import Path
 
 
 def timed(function):
@@ -10,3 +12,8 @@ def timed(function):
 
 def median_seconds(function, repeats):
     return statistics.median(timed(function)[1] for _ in range(repeats))
+
+
+def gigabytes():
+    """This process's peak memory. `getrusage` would count the peak of the process that started it too."""
+    return int(re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[1]) / 2**20

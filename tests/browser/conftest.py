@@ -1,26 +1,18 @@
 import os
-import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
 
-from tests.browser.driving import CHROMIUM_FLAGS, Server, visiting
+from tests.browser.driving import CHROMIUM, Server, chromium, visiting
 
 
 @pytest.fixture(scope="module")
 def browser():
-    path = os.environ.get("WORKBENCH_CHROMIUM") or next(
-        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-    )
-    if not path:
+    if not CHROMIUM:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(
             "needs Chromium: put it on the PATH, or name it in WORKBENCH_CHROMIUM"
         )
-    with (
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS) as chromium,
-    ):
-        yield chromium
+    with chromium() as running:
+        yield running
 
 
 @pytest.fixture(scope="module")

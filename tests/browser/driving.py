@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -9,7 +10,7 @@ import time
 import urllib.request
 from contextlib import contextmanager
 
-from playwright.sync_api import expect
+from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM_FLAGS = [
     "--disable-background-networking",
@@ -18,6 +19,9 @@ CHROMIUM_FLAGS = [
     "--disable-quic",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+CHROMIUM = os.environ.get("WORKBENCH_CHROMIUM") or next(
+    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+)
 expect.set_options(timeout=90_000)
 
 
@@ -149,6 +153,15 @@ class Visitor:
         with self.page.expect_download() as download:
             self.page.locator("button:visible").filter(has_text=label).first.click()
         return download.value.path().read_bytes()
+
+
+@contextmanager
+def chromium():
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=CHROMIUM, args=CHROMIUM_FLAGS) as browser,
+    ):
+        yield browser
 
 
 @contextmanager

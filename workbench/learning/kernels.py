@@ -5,10 +5,12 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import pairwise, starmap
 from typing import Protocol
 
 import numpy as np
 from scipy import linalg, sparse
+from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from workbench.arrays import Array, Sparse
 from workbench.corpus.documents import LINKED, Documents
@@ -17,6 +19,8 @@ from workbench.corpus.similarity import normalised, squared_distances
 MAX_LANDMARKS = 2_000
 KEPT_PER_HOP = 0.9
 _CELLS_PER_THREAD = 200_000
+_MAX_THREADS = 4
+_PROBES = 16
 
 
 class Shaped(Protocol):
@@ -53,6 +57,12 @@ class Basis:
         size = self.features.shape[0]
         return self.pull(np.full((size, 1), 1 / size, np.float32))[:, 0]
 
+    @cached_property
+    def variance(self) -> Array:
+        """Each feature's variance, estimated from random probes, since smoothed features are never formed."""
+        probes = np.random.default_rng(0).standard_normal((self.features.shape[0], _PROBES), np.float32)
+        return np.asarray((self.pull(probes - probes.mean(axis=0)) ** 2).mean(axis=1) / len(probes))
+
     def rows(self, rows: Array) -> "Basis | None":
         """The same map for a few documents, if that is cheaper than scoring them all."""
         return Basis(self.features[rows])
@@ -65,20 +75,30 @@ class Smoothed(Basis):
     step: Sparse
     hops: int
 
-    def smooth(self, values: Array) -> Array:
-        """Classes are independent, so a large problem is shared among threads, with the same result."""
-        threads = min(os.cpu_count() or 1, values.size // _CELLS_PER_THREAD, values.shape[1] // 8)
-        if threads < 2:
-            return self._smooth(values)
-        with ThreadPoolExecutor(threads) as pool:
-            return np.hstack(list(pool.map(self._smooth, np.array_split(values, threads, axis=1))))
+    @cached_property
+    def _ordered(self) -> tuple[Array, Array, list[tuple[slice, Sparse]]]:
+        """An order that puts linked documents close in memory, its inverse, and a band of the step for each thread."""
+        order = reverse_cuthill_mckee(self.step, symmetric_mode=True)
+        step = self.step[order][:, order].sorted_indices()
+        ends = np.searchsorted(step.indptr, np.linspace(0, step.nnz, min(os.cpu_count() or 1, _MAX_THREADS) + 1))
+        return order, np.argsort(order), [(rows, step[rows]) for rows in starmap(slice, pairwise(ends))]
 
-    def _smooth(self, values: Array) -> Array:
-        start, smoothed = values * (1 - KEPT_PER_HOP), values
-        for _ in range(self.hops):
-            smoothed = self.step @ smoothed
-            smoothed += start
-        return smoothed
+    def smooth(self, values: Array) -> Array:
+        """A large problem is shared among threads, with the same result."""
+        order, inverse, bands = self._ordered
+        smoothed = values.take(order, axis=0)
+        start, following = smoothed * (1 - KEPT_PER_HOP), np.empty_like(smoothed)
+
+        def hop(band: tuple[slice, Sparse]) -> None:
+            rows, step = band
+            np.add(step @ smoothed, start[rows], out=following[rows])
+
+        with ThreadPoolExecutor(len(bands)) as pool:
+            spread = pool.map if values.size >= _CELLS_PER_THREAD * len(bands) else map
+            for _ in range(self.hops):
+                list(spread(hop, bands))
+                smoothed, following = following, smoothed
+        return smoothed.take(inverse, axis=0)
 
     def scores(self, weights: Array) -> Array:
         return self.smooth(super().scores(weights))

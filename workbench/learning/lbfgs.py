@@ -31,18 +31,19 @@ class Point(Protocol):
 P = TypeVar("P", bound=Point)
 
 
-def _direction(gradient: Array, pairs: deque[tuple[Array, Array, float]]) -> Array:
+def _direction(gradient: Array, pairs: deque[tuple[Array, Array, float]], ease: Array | float) -> Array:
     """The two-loop recursion: minus the estimated inverse Hessian times the gradient."""
     axpy, dot = get_blas_funcs(("axpy", "dot"), (gradient,))
     direction = -gradient
     if not pairs:
-        return np.asarray(direction / max(float(np.linalg.norm(gradient)), 1e-12))
+        return np.asarray(ease * direction / max(float(gradient @ (ease * gradient)) ** 0.5, 1e-12))
     shares = []
     for step, change, curvature in reversed(pairs):
         shares.append(dot(step, direction) / curvature)
         direction = axpy(change, direction, a=-shares[-1])
     _, change, curvature = pairs[-1]
-    direction *= curvature / dot(change, change)
+    direction *= ease
+    direction *= curvature / dot(change, ease * change)
     for (step, change, curvature), share in zip(pairs, reversed(shares), strict=True):
         direction = axpy(step, direction, a=share - dot(change, direction) / curvature)
     return direction
@@ -60,17 +61,19 @@ def _line_search(evaluate: Callable[[Array], P], point: P, direction: Array) -> 
     return None
 
 
-def minimise(evaluate: Callable[[Array], P], start: Array, iterations: int) -> Generator[P, None, str]:
-    """Yields the start and then each accepted point. Returns why it stopped."""
+def minimise(
+    evaluate: Callable[[Array], P], start: Array, iterations: int, ease: Array | float = 1.0
+) -> Generator[P, None, str]:
+    """Yields the start and then each accepted point. Returns why it stopped. `ease` is a diagonal preconditioner."""
     point = evaluate(start)
     yield point
     pairs: deque[tuple[Array, Array, float]] = deque(maxlen=MEMORY)
     recent = deque([point.value], maxlen=_PATIENCE + 1)
     for _ in range(iterations):
-        trial = _line_search(evaluate, point, _direction(point.gradient, pairs))
+        trial = _line_search(evaluate, point, _direction(point.gradient, pairs, ease))
         if trial is None and pairs:
             pairs.clear()
-            trial = _line_search(evaluate, point, _direction(point.gradient, pairs))
+            trial = _line_search(evaluate, point, _direction(point.gradient, pairs, ease))
         if trial is None:
             return "no step lowers the objective"
         step, change = trial.position - point.position, trial.gradient - point.gradient

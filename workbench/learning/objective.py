@@ -18,9 +18,8 @@ from workbench.rules.penalty import Penalty
 REGULARISATION = (0.1, 0.3)
 LABEL_TERM, SMOOTHNESS_TERM = "label loss", "smoothness"
 
-# The optimiser sees centred features and a scaled bias. The bias is free, so the optimum is the same; but the
-# bias's curvature then matches the weights', and far fewer steps are needed.
-_BIAS_SCALE = 0.1
+# Roughly the share of cells whose loss is curved at the optimum. It affects the number of steps, not the optimum.
+_CURVED_SHARE = 0.04
 
 # Once glibc has seen a large block freed, it reuses blocks up to that size instead of mapping each one afresh. Without
 # this, page faults on temporary arrays take a third of each step.
@@ -39,7 +38,10 @@ class Evaluated:
 
 
 class Objective:
-    """A position is the weights (features, classes) followed by one row of biases, flattened."""
+    """A position is the weights (features, classes) followed by one row of biases, flattened.
+
+    The biases are those of centred features. They are free, so the optimum is the same, and it takes fewer steps.
+    """
 
     def __init__(
         self, basis: Basis, labels: Array, settings: Settings, rules: Sequence[tuple[Penalty, float]] = ()
@@ -56,13 +58,18 @@ class Objective:
     def start(self) -> Array:
         """No weights, and each class's bias at its share of the known labels."""
         position = np.zeros((len(self.basis.centre) + 1, self.signs.shape[1]), np.float32)
-        position[-1] = ((self.signs > 0) * self.shares).sum(axis=0) / _BIAS_SCALE
+        position[-1] = ((self.signs > 0) * self.shares).sum(axis=0)
         return position.ravel()
+
+    def ease(self) -> Array:
+        """The inverse of the curvature along each coordinate, roughly, as a share of the regulariser's own."""
+        curvature = self.strength + _CURVED_SHARE * np.append(self.basis.variance, 1)
+        return np.repeat((self.strength / curvature).astype(np.float32), self.signs.shape[1])
 
     def machine(self, position: Array) -> tuple[Array, Array]:
         """The weights and biases at a position."""
         table = position.reshape(-1, self.signs.shape[1])
-        return table[:-1], _BIAS_SCALE * table[-1] - self.basis.centre @ table[:-1]
+        return table[:-1], table[-1] - self.basis.centre @ table[:-1]
 
     def scores(self, position: Array) -> Array:
         weights, bias = self.machine(position)
@@ -94,5 +101,5 @@ class Objective:
         np.multiply(weights, 2 * self.strength, out=gradient[:-1])
         gradient[:-1] += basis.pull(pull)
         gradient[:-1] -= self.basis.centre[:, None] * total
-        gradient[-1] = _BIAS_SCALE * total
+        gradient[-1] = total
         return Evaluated(position, value, gradient.ravel(), terms, None if self.labelled_only else scores)

@@ -114,6 +114,6 @@ def _run(
 
     if stage.position is None:
         stage.terms = []
-        stage.stop_reason = yield from relay(minimise(objective, position, iterations), step)
+        stage.stop_reason = yield from relay(minimise(objective, position, iterations, objective.ease()), step)
         stage.position = position
     return stage.position
