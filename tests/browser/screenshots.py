@@ -1,11 +1,8 @@
 """Retakes the manual's screenshots, from the synthetic sample: python -m tests.browser.screenshots"""
 
-import shutil
 from tempfile import TemporaryDirectory
 
-from playwright.sync_api import sync_playwright
-
-from tests.browser.driving import CHROMIUM_FLAGS, Server, visiting
+from tests.browser.driving import Server, chromium, visiting
 from workbench.resources import ASSETS
 
 
@@ -22,8 +19,7 @@ if __name__ == "__main__":
     with (
         TemporaryDirectory() as home,
         Server(home) as server,
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS) as browser,
+        chromium() as browser,
         visiting(browser, server.url) as tab,
     ):
         for name, ready in tour(tab):
