@@ -45,6 +45,9 @@ def read_into(draft: Draft, sources: Iterable[Source]) -> None:
             problem = "it is not in a format that the workbench reads" if source.data.strip() else "it is empty"
             if source.data.startswith(b"\xd0\xcf\x11\xe0"):
                 problem = "it is an old or password-protected Excel file: save it as .xlsx or CSV"
+            elif 0 < source.data.count(0) < source.data.count(b"\n"):
+                line = source.data.partition(b"\0")[0].count(b"\n") + 1
+                problem += f" (line {line} holds a NUL character, which text may not)"
             if not source.incidental and source.data.strip():
                 raise DataError(problem, source.name)
             draft.warnings.append(f"{source.name}: skipped, as {problem}")
