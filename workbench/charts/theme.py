@@ -51,10 +51,13 @@ _TEMPLATE = go.layout.Template(
 )
 
 
+def shortened(text: str, most: int | None) -> str:
+    return text if most is None or len(text) <= most else f"{text[: most - 1]}…"
+
+
 def plain(text: str, most: int | None = None) -> str:
     """Users' text for a chart: never markup, a template or mathematics, and cut to `most` characters."""
-    short = text if most is None or len(text) <= most else f"{text[: most - 1]}…"
-    return html.escape(short, quote=False).replace("%{", "%\u200b{").replace("$", "&#36;")
+    return html.escape(shortened(text, most), quote=False).replace("%{", "%\u200b{").replace("$", "&#36;")
 
 
 def figure(traces: Iterable[dict[str, Any]], height: int = 340, **layout: Any) -> go.Figure:

@@ -119,6 +119,11 @@ class Expansion(Basis):
 
     embed: Callable[[Sparse], Array]
 
+    @cached_property
+    def variance(self) -> Array:
+        """Zero, so that the optimiser treats all coordinates alike: they depend on the landmarks' arbitrary order."""
+        return np.zeros(self.features.shape[1], np.float32)
+
 
 def _expansion(kernel: Callable[[Sparse, Sparse], Array], documents: Documents) -> Expansion:
     points = documents.features.values.astype(np.float64)

@@ -10,6 +10,7 @@ from workbench.app.plot import SAVE, plot
 from workbench.app.session import Desk
 from workbench.app.text import literal
 from workbench.charts import training
+from workbench.charts.theme import shortened
 from workbench.corpus.export import csv_text, zipped
 from workbench.evaluation.metrics import class_table
 from workbench.evaluation.run import Run
@@ -119,7 +120,7 @@ def _rules(run: Run, current: bool) -> None:
         for number, (documents, index, truth) in enumerate(
             zip(worst.documents, worst.classes, worst.truth, strict=True)
         ):
-            titles = " → ".join(literal(run.corpus.documents.titles[row][:48]) for row in documents)
+            titles = " → ".join(literal(shortened(run.corpus.documents.titles[row], 48)) for row in documents)
             if st.button(
                 f"**{truth:.2f}** {titles}",
                 f"violation {number}",

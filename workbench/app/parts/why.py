@@ -7,7 +7,7 @@ import streamlit as st
 
 from workbench.app.plot import plot
 from workbench.app.text import literal
-from workbench.charts.theme import class_captions
+from workbench.charts.theme import class_captions, shortened
 from workbench.charts.training import word_bars
 from workbench.corpus.splits import ROLES
 from workbench.evaluation import explanation
@@ -33,10 +33,10 @@ def _pull(pull: float) -> str:
 def _grounding(grounding: explanation.Grounding, run: Run, document: int) -> str:
     titles = run.corpus.documents.titles
     lines = [
-        f"{name}: {'this document' if row == document else titles[row][:44]}"
+        f"{name}: {'this document' if row == document else shortened(titles[row], 44)}"
         for name, row in grounding.documents.items()
     ]
-    lines += [f"since {grounding.because}:"] * bool(grounding.because) + [grounding.formula[:300]]
+    lines += [f"since {grounding.because}:"] * bool(grounding.because) + [shortened(grounding.formula, 300)]
     lines += [f"  {name} = {value:.3f}" for name, value in grounding.atoms.items()]
     return "\n".join([*lines, f"truth {grounding.truth:.3f}, pull {grounding.pull + 0:+.2g}"])
 
@@ -124,7 +124,7 @@ def explain(sight: Sight, run: Run | None, document: int, select: Callable[[int]
                 else f"predicted: {_names(sight, run.final.predicted[other])}"
             )
             st.button(
-                f"{how} *{literal(corpus.documents.titles[other][:50])}*",
+                f"{how} *{literal(shortened(corpus.documents.titles[other], 50))}*",
                 f"neighbour {number}",
                 type="tertiary",
                 on_click=select,

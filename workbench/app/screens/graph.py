@@ -11,7 +11,7 @@ from workbench.app.plot import SAVE, plot
 from workbench.app.session import act
 from workbench.app.text import heading, literal, section
 from workbench.charts import graphs
-from workbench.charts.theme import class_captions
+from workbench.charts.theme import class_captions, shortened
 from workbench.evaluation.colouring import FIXED, Sight, main_class
 from workbench.evaluation.network import GRAPHS, Network, violating_links
 from workbench.projects.history import outdated
@@ -144,7 +144,7 @@ with panel.container(height=580, border=False, gap="xsmall"):
         st.caption(f"Found: {len(offered):,}" if query else "Some documents that the rules fixed:")
     for row in offered[:5].tolist():
         st.button(
-            literal(documents.titles[row][:60]),
+            literal(shortened(documents.titles[row], 60)),
             f"found {row}",
             icon=":material/my_location:",
             type="tertiary",
