@@ -17,7 +17,8 @@ function save(name, href) {
 
 // On white, whatever the page's theme, so that it can go on a slide.
 function forPrint(plot) {
-  return { data: plot.data, layout: { ...plot.layout, paper_bgcolor: "white", font: { color: "#1C2330" } } };
+  const data = plot.data.map((trace) => (trace.type === "heatmap" ? { ...trace, textfont: {} } : trace));
+  return { data, layout: { ...plot.layout, paper_bgcolor: "white", font: { color: "#1C2330" } } };
 }
 
 async function savePage(plot, name) {
@@ -75,6 +76,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
     Object.assign(plot, { source: data.figure, colour });
     const { data: traces, layout } = JSON.parse(data.figure);
     layout.font = { color: colour };
+    // Plotly picks a heat map's text colour as if its translucent cells lay on white.
+    for (const trace of traces) if (trace.type === "heatmap") trace.textfont = { color: colour };
     if (layout.scene) layout.scene.camera.eye = linkedCamera() ?? layout.scene.camera.eye;
     await Plotly.react(plot, traces, layout, { displayModeBar: false, scrollZoom: layout.dragmode === "pan", showTips: false });
     plot.dataset.drawn = Number(plot.dataset.drawn ?? 0) + 1;

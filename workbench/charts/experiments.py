@@ -123,7 +123,7 @@ def threshold_curves(tallies: Mapping[str, Array], against: str) -> go.Figure:
 
 
 def _table(values: Array, text: Any, columns: list[str], rows: list[str], x: str = "", y: str = "") -> go.Figure:
-    scale = [[0, translucent(BLUE, 0.02)], [1, translucent(BLUE, 0.75)]]
+    scale = [[0, translucent(BLUE, 0.02)], [1, translucent(BLUE, 0.6)]]
     cells = {
         "type": "heatmap",
         "z": values,

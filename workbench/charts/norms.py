@@ -322,7 +322,7 @@ def difference(first: Section, second: Section) -> go.Figure:
 def quantifier_pulls(violations: Sequence[float], choices: Mapping[str, tuple[float, Array]]) -> go.Figure:
     """For each choice, its value, and the gradient that each item gets."""
     slopes = np.array([slope for _, slope in choices.values()])
-    scale = [[0, "rgba(213,94,0,0.9)"], [0.5, GRID], [1, "rgba(0,114,178,0.9)"]]
+    scale = [[0, "rgba(213,94,0,0.6)"], [0.5, GRID], [1, "rgba(0,114,178,0.6)"]]
     trace = {
         "type": "heatmap",
         "z": slopes,

@@ -48,7 +48,8 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         kinds,
         default=kinds[0],
         required=True,
-        help="Similarity joins each document to the k that read most like it.",
+        help="Similarity joins each document to the k that read most like it. Links place the dots within a component; "
+        "separate components are packed beside others of their predicted class.",
     )
     k = 5 if kind == "Citations" else st.number_input("k", 1, 30, 5, width=70)
     modes = (
