@@ -142,23 +142,23 @@ def test_two_moons_go_from_under_90_to_over_97():
     assert after[0] > 0.97 and np.mean(after) > 0.97
 
 
-def withheld_and_included(corpus, split, folder):
+def withheld_and_included(corpus, split, folder, tune=True):
     """The share of the test documents labelled exactly right when given to `predict`, and when present in training."""
     new, kept = np.flatnonzero(split.test), np.flatnonzero(~split.test)
     known = corpus.take(kept)
     (folder / "documents.csv").write_text(corpus_tables(corpus.showing(~split.test).take(new))["documents.csv"])
     (folder / "citations.csv").write_text(corpus_tables(corpus)["citations.csv"])
-    run = finish(train(known, Split(split.roles[kept]), "recommended", Settings()))
+    run = finish(train(known, Split(split.roles[kept]), "recommended", Settings(tune=tune)))
     table = wb.predict(run, folder / "documents.csv", folder / "citations.csv")
     assert list(table.columns) == list(run.predictions.columns)
     truth = [";".join(np.array(corpus.taxonomy.paths)[row > 0]) for row in corpus.labels[new]]
-    return (table["labels"] == truth).mean(), finish(train(corpus, split, "recommended", Settings())).metrics[
+    return (table["labels"] == truth).mean(), finish(train(corpus, split, "recommended", Settings(tune=tune))).metrics[
         "accuracy"
     ]
 
 
 def test_new_documents_use_their_links(papers, tmp_path):
-    withheld, included = withheld_and_included(papers, draw_split(papers, 0.5, 0), tmp_path)
+    withheld, included = withheld_and_included(papers, draw_split(papers, 0.5, 0), tmp_path, tune=False)
     assert withheld == pytest.approx(included, abs=0.03)
 
 

@@ -104,7 +104,7 @@ def plane_scene(rules: Sequence[str] = (), progress: float = 1.0, **settings: An
 def _run(corpus: str, rules: str, seed: int) -> Run:
     loaded = finish(load_named(corpus))
     split = draw_split(loaded, CATALOGUE[corpus].labelled, seed)
-    return finish(train(loaded, split, rules, Settings(tune=False, kernel="linear"), watch=False))
+    return finish(train(loaded, split, rules, Settings(tune=False, kernel="linear", iterations=300), watch=False))
 
 
 def graph_scene(rules: str, weight: float = 1, corpus: str = "toy", seed: int = 0) -> Shown:
