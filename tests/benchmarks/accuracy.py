@@ -18,6 +18,7 @@ from tests.ontology.test_reasoning import REAL, reference
 from workbench.api import file_at
 from workbench.corpus.readers.split_file import read_split
 from workbench.corpus.sources import read_paths
+from workbench.evaluation.playground import Scene, film
 from workbench.ontology.membership import MembershipSettings
 from workbench.ontology.queries import summarise_rates
 from workbench.projects.ontologies import open_ontology
@@ -57,6 +58,12 @@ def misleading_links():
     )
 
 
+def moons():
+    films = [film(Scene(seed=seed, rules=("neighbours agree",))) for seed in range(10)]
+    before, after = (np.mean([reel.frame(step).accuracy for reel in films]) for step in (None, -1))
+    print(f"two moons: {before:.3f} without the neighbour rule, {after:.3f} with it")
+
+
 def ontologies():
     for name, files in REAL.items():
         with TemporaryDirectory() as folder:
@@ -81,4 +88,5 @@ def ontologies():
 if __name__ == "__main__":
     corpora()
     misleading_links()
+    moons()
     ontologies()
