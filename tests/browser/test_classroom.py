@@ -23,8 +23,7 @@ def test_twenty_visitors_edit_and_train_at_once_and_see_only_their_own(tmp_path)
         visitor.open("rules").set("button_group", "View", string_array_value={"data": ["Text"]})
         visitor.set("text_area", "Rules as text", string_value=f"visitor_{at}_: forall x: Robots(x)")
 
-    def train(visitor):
-        visitor.set("button", "Train", trigger_value=True)
+    def result(visitor):
         while visitor.polling:
             time.sleep(visitor.polling.interval)
             visitor.poll()
@@ -39,9 +38,15 @@ def test_twenty_visitors_edit_and_train_at_once_and_see_only_their_own(tmp_path)
     ):
         visitors = [stack.enter_context(simulating(server.url)) for _ in range(20)]
         list(threads.map(edit, range(20), visitors))
-        received = list(threads.map(train, visitors))
+        workers = psutil.Process(server.process.pid).children()
+        with ExitStack() as paused:  # so that all twenty jobs are under way at once, however fast each is
+            for worker in workers:
+                worker.suspend()
+                paused.callback(worker.resume)
+            list(threads.map(lambda visitor: visitor.set("button", "Train", trigger_value=True), visitors))
+        received = list(threads.map(result, visitors))
     assert [set(map(int, re.findall(rb"visitor_(\d+)_", data))) for data in received] == [{at} for at in range(20)]
-    assert any(b"in the queue" in data for data in received)
+    assert sum(b"in the queue" in data for data in received) >= 20 - len(workers)
     projects = [Workspace(folder).current() for folder in (tmp_path / "visitors").iterdir()]
     assert len({project.run(project.runs()[1]).rules for project in projects}) == 20
 

@@ -7,6 +7,7 @@ from rdflib import Graph
 
 from tests.browser.driving import Visitor
 from workbench.corpus.export import zipped
+from workbench.logic.rulebook import Rulebook
 from workbench.projects.ontologies import SAMPLE
 from workbench.resources import SAMPLE_DATA
 
@@ -75,7 +76,8 @@ def test_the_form_builds_groups_and_quantifiers_and_every_pattern_saves(visitor)
     visitor.click("Add a rule").click("Subclass").click("Group").click("none of these")
     visitor.choose("Condition", "cites").choose("y stands for", "some documents").click("Save rule").click("Text")
     text = visitor.page.locator("textarea").input_value()
-    assert text.count(": forall") + text.count(": (exists") == 7 and "(exists y: not (Cite(x, y) or " in text
+    assert len(Rulebook.read(text).entries) == 7
+    assert "forall x: (exists y: not (Cite(x, y) or (Learning(x) or Planning(x)))) -> Systems(x)" in text
     visitor.type("Rules as text", text + "# kept\nforall x: Plannig(x)\n").see("did you mean Planning?")
     visitor.click("Form").see("Mistakes in 1 of the 8 rules").see("kept").click("Delete")
     expect(visitor.page.get_by_text("Mistakes in")).to_have_count(0)
