@@ -116,9 +116,9 @@ def _card(desk: Desk, book: Rulebook, index: int, review: Review, edit: Callable
 
 
 def cards(desk: Desk, edit: Callable[[int], None]) -> None:
-    """A page of cards at a time, so that hundreds of rules stay quick. The rule just saved, and any with mistakes, come first."""
+    """A page of cards at a time, so that hundreds of rules stay quick. Rules with mistakes come first, then the one just saved."""
     book, newest = Rulebook.read(desk.state.rules), st.session_state.get("newest rule")
-    shown = sorted(enumerate(desk.reviews), key=lambda pair: (pair[0] != newest, pair[1].grounded.error is None))
+    shown = sorted(enumerate(desk.reviews), key=lambda pair: (pair[1].grounded.error is None, pair[0] != newest))
     if len(shown) > PER_PAGE:
         with st.container(horizontal=True, vertical_alignment="center"):
             query = st.text_input(

@@ -88,6 +88,7 @@ with st.container():
             icon=":material/warning:",
         )
 if view == "Text":
+    st.session_state.pop("newest rule", None)  # edits to the text can move it
     key = f"rules text {st.session_state.get('text round', 0)}"
     if st.session_state.get(key, rules) != rules:  # changed by something other than this box, so start a new one
         st.session_state["text round"] = st.session_state.get("text round", 0) + 1
