@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from workbench.arrays import Array
-from workbench.charts.theme import BLUE, GREY, GRID, ORANGE, RED, SIGNED_SCALE, TRUTH_SCALE, figure, plain
+from workbench.charts.theme import BLUE, GREY, GRID, ORANGE, RED, SIGNED_SCALE, TRUTH_SCALE, figure, plain, translucent
 from workbench.logic.landscape import FLAT, Section
 
 Trace = dict[str, Any]
@@ -132,7 +132,7 @@ def surface(section: Section, height: int = 440, probe: Sequence[float] | None =
 def _feel(section: Section) -> list[Trace]:
     """Arrows along the slope, and a veil wherever there is none."""
     ticks, flat = section.flat()
-    veil = [[0, "rgba(0,0,0,0)"], [0.5, "rgba(255,255,255,0.6)"], [1, "rgba(213,94,0,0.75)"]]
+    veil = [[0, "rgba(0,0,0,0)"], [0.5, "rgba(255,255,255,0.6)"], [1, translucent(RED, 0.75)]]
     x, y = (values.ravel() for values in np.meshgrid(np.linspace(0.05, 0.95, 10), np.linspace(0.052, 0.952, 10)))
     slope = np.array([1, 1j]) @ section.at(x, y)[1]
     live = np.abs(slope) >= FLAT
@@ -322,7 +322,7 @@ def difference(first: Section, second: Section) -> go.Figure:
 def quantifier_pulls(violations: Sequence[float], choices: Mapping[str, tuple[float, Array]]) -> go.Figure:
     """For each choice, its value, and the gradient that each item gets."""
     slopes = np.array([slope for _, slope in choices.values()])
-    scale = [[0, "rgba(213,94,0,0.6)"], [0.5, GRID], [1, "rgba(0,114,178,0.6)"]]
+    scale = [[0, translucent(RED, 0.6)], [0.5, GRID], [1, translucent(BLUE, 0.6)]]
     trace = {
         "type": "heatmap",
         "z": slopes,
