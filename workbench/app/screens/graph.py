@@ -5,7 +5,7 @@ import numpy as np
 import streamlit as st
 
 from workbench.app import session
-from workbench.app.parts.suggested import label_next
+from workbench.app.parts.labelling import label_next
 from workbench.app.parts.why import explain
 from workbench.app.plot import SAVE, plot
 from workbench.app.session import act

@@ -1,0 +1,55 @@
+"""The documents to label next, and the labels that the user has given."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from workbench.app.session import Desk, act
+from workbench.evaluation.run import Run
+from workbench.evaluation.suggestions import worth_labelling
+
+
+def label_next(desk: Desk, run: Run, select: Callable[[int], None]) -> None:
+    documents, own = run.corpus.documents, desk.state.own_labels
+
+    def keep(name: str) -> None:
+        given = {**desk.project.read().own_labels, name: st.session_state[f"label {name}"]}
+        desk.project.update(own_labels={name: paths for name, paths in given.items() if paths})
+
+    rows = worth_labelling(run)
+    hidden = (
+        " These have hidden labels in your data already: to use those, raise the share to train on, on the Data page."
+        * bool(run.corpus.labelled[rows].all())
+    )
+    st.caption(
+        f"The model is least sure of these, and they have many neighbours. A document that you label joins the training set.{hidden}"
+    )
+    for row in rows:
+        name = documents.ids[row]
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.button(
+                "",
+                f"look {row}",
+                icon=":material/my_location:",
+                help="Show it in the graph",
+                type="tertiary",
+                on_click=select,
+                args=(row,),
+            )
+            st.text(documents.titles[row], width="stretch")
+            st.multiselect(
+                "Label",
+                run.corpus.taxonomy.paths,
+                own.get(name),
+                key=f"label {name}",
+                placeholder="Its classes",
+                label_visibility="collapsed",
+                width=320,
+                on_change=act(keep, name),
+            )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button("Retrain with these labels", type="primary", disabled=not own):
+            desk.train()
+            st.switch_page("screens/train.py")
+        if own:
+            st.button(f"Forget my {len(own)} labels", type="tertiary", on_click=act(desk.project.update, own_labels={}))
