@@ -1,0 +1,40 @@
+"""The app's pages, run without a browser."""
+
+from pathlib import Path
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+import workbench.app
+from workbench.app.server import pool
+from workbench.projects.workspace import Workspace
+
+MAIN = Path(workbench.app.__file__).with_name("main.py")
+
+
+@pytest.fixture
+def workspace(home):
+    return Workspace(home / "projects")
+
+
+@pytest.fixture
+def project(workspace, toy):
+    """The project that pages open, with the toy corpus."""
+    made = workspace.current()
+    made.set_corpus(toy, labelled=0.3)
+    yield made
+    if pool.cache_info().currsize:
+        pool().cancel_all(made)
+
+
+@pytest.fixture
+def visit(project):
+    """Opens a page, such as `visit("rules")`, in a new tab."""
+
+    def open_page(name):
+        page = AppTest.from_file(MAIN, default_timeout=120).run()
+        page.switch_page(f"screens/{name}.py").run()
+        assert not page.exception
+        return page
+
+    return open_page
