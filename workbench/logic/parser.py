@@ -229,6 +229,7 @@ def _mistake(before: str, rest: str, expected: set[str]) -> str:
     word = found[0] if found else ""
     bare = re.sub(rf"{STRING}|#.*", '""', before)
     unclosed = bare.count("(") - bare.count(")")
+    connective = "".join(re.findall(r"(<?[-=]>|[⇒→⇔↔∧∨¬]|\b(?:and|or|xor|not))\s*$", bare))
     typical = [
         (word == '"' and not re.match(STRING, rest), "this quotation mark is never closed"),
         (word in ("'", "“", "”", "‘", "’"), 'write words and names in straight double quotes, as in "neural"'),
@@ -244,8 +245,9 @@ def _mistake(before: str, rest: str, expected: set[str]) -> str:
         (word == ")" and unclosed <= 0, "this ) closes nothing"),
         (word in ("", "with") and unclosed > 0 and "RPAR" in expected, "a ( is never closed"),
         ("_NOT" in expected and not word, "the rule ends where a formula should follow"),
-        (re.match(r"[-0-9.]+\s*[<>=!]", rest), "put the column first, as in x.year > 1995"),
+        (re.match(r"[-+]?\.?[0-9][0-9.]*\s*[<>=!]", rest), "put the column first, as in x.year > 1995"),
         ("_NOT" in expected and word[:1].isdigit(), f'a name that starts with a digit needs quotes: "{word}"(x)'),
+        ("_NOT" in expected and connective, f"a formula is expected after {connective}, and {word} stands there"),
         ("_NOT" in expected, f"a formula should come before {word}"),
         (expected == {"COLON"}, "a colon is missing here"),
         (expected == {"_IN"}, "a template reads: for C in classes: …"),
