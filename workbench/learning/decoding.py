@@ -18,7 +18,7 @@ class Decoder:
     def __init__(self, corpus: Corpus, penalties: list[Penalty]) -> None:
         demands = demands_of(corpus, [penalty for penalty in penalties if penalty.rule.options.hard])
         if conflict := demands.conflict():
-            raise WorkbenchError(conflict)
+            raise WorkbenchError(str(conflict))
         self._group, self._diagrams = demands.group, demands.diagrams()
 
     def __call__(self, scores: Array, rows: Array | None = None, threshold: float = THRESHOLD) -> Array:

@@ -166,12 +166,25 @@ def _contradictions(corpus: Corpus, penalties: list[Penalty]) -> dict[str, list[
     for index in () if demands.culprits(everyone) else np.flatnonzero((corpus.labels == YES).any(axis=0)).tolist():
         for culprit in (culprits := demands.culprits(everyone, demands.member(index))):
             others = _listed([demands.names[other] for other in culprits if other != culprit])
-            message = f"leaves no way to be in {corpus.taxonomy.short_names[index]}, which has labelled documents."
+            members = _listed([corpus.documents.ids[row] for row in np.flatnonzero(corpus.labels[:, index] == YES)])
+            message = f"leaves no way to be in {corpus.taxonomy.short_names[index]}, which is the label of {members}."
             if not findings[demands.names[culprit]]:
                 findings[demands.names[culprit]].append(
                     Finding("warning", f"It contradicts {others}: that {message}" if others else f"It {message}")
                 )
     return findings
+
+
+def _refusals(corpus: Corpus, hard: list[Penalty]) -> dict[str, list[Finding]]:
+    """An error for each hard rule on whose account training would refuse."""
+    try:
+        conflict = demands_of(corpus, hard).conflict()
+    except LimitError as error:
+        refusal = Finding("error", f"Training will refuse, as the hard rules cannot be decoded together: {error}.")
+        return {penalty.name: [refusal] for penalty in hard}
+    if conflict is None:
+        return {}
+    return {name: [Finding("error", f"Training will refuse, as {conflict}.")] for name in conflict.rules}
 
 
 class Reviewer:
@@ -195,14 +208,7 @@ class Reviewer:
         together: dict[str, list[Finding]] = defaultdict(list)
         with suppress(LimitError):  # too intricate to compare: the other checks still stand
             together = _contradictions(self.corpus, [p for p in active if about_one_document(p.rule.formula)])
-        hard = [penalty for penalty in active if penalty.rule.options.hard]
-        try:
-            refusal = demands_of(self.corpus, hard).conflict()
-        except LimitError as error:
-            refusal = f"the hard rules cannot be decoded together: {error}"
-        for penalty in hard if refusal else ():
-            if refusal and (penalty.name in refusal or "decoded" in refusal):
-                together[penalty.name] = [Finding("error", f"Training will refuse, as {refusal}.")]
+        together.update(_refusals(self.corpus, [penalty for penalty in active if penalty.rule.options.hard]))
         soft = [penalty for penalty in active if penalty.rule.options.weight]
         pushed = set().union(*(alone[p].classes for p in soft if alone[p].all_false > 1e-6))
         for penalty in soft:

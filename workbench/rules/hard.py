@@ -14,6 +14,18 @@ from workbench.rules.templates import slot_of
 TAXONOMY = "the class tree"
 
 
+@dataclass(frozen=True)
+class Conflict:
+    """Hard rules, by name, that cannot all hold for `document`, or for any document if that is None."""
+
+    rules: tuple[str, ...]
+    document: str | None
+
+    def __str__(self) -> str:
+        where = "" if self.document is None else f" for document {self.document}"
+        return f"these hard rules cannot all hold{where}: {', '.join(self.rules)}. Change one, or take hard off it"
+
+
 @dataclass(frozen=True, eq=False)
 class Demands:
     """Document d must satisfy node `nodes[group[d], r]` of `builder` for each rule r. Variables are class numbers."""
@@ -41,16 +53,14 @@ class Demands:
         """The node that says "the document is in this class"."""
         return self.builder.add(atom(str(index)))
 
-    def conflict(self) -> str | None:
-        """Words for the first set of rules that cannot all hold, if there is one."""
+    def conflict(self) -> Conflict | None:
+        """The first set of rules that cannot all hold, if there is one."""
         for group, nodes in enumerate(self.nodes.tolist()):
             if culprits := self.culprits(nodes):
                 members = np.flatnonzero(self.group == group)
-                where = (
-                    "" if len(members) == len(self.corpus) else f" for document {self.corpus.documents.ids[members[0]]}"
-                )
-                names = ", ".join(self.names[index] for index in culprits)
-                return f"these hard rules cannot all hold{where}: {names}. Change one, or take hard off it"
+                for_everyone = len(members) == len(self.corpus)
+                document = None if for_everyone else self.corpus.documents.ids[members[0]]
+                return Conflict(tuple(self.names[index] for index in culprits), document)
         return None
 
 
