@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.corpus.documents import CITE
-from workbench.corpus.model import NO, YES, Corpus
+from workbench.corpus.model import YES, Corpus
 from workbench.logic.printing import formula_text
 from workbench.logic.syntax import Name, atom
 from workbench.rules.tuples import natural_guard
@@ -16,14 +16,16 @@ MAX_FOR_NEIGHBOURS = 20_000  # documents; finding nearest neighbours compares al
 
 
 def _counter(labels: Array, rows: Array, classes: list[int]) -> str | None:
-    """The strongest count over `classes` that the labels of `rows` bear out. With no such labels: exactly one."""
-    block = labels[rows][:, classes]
-    count, settled = (block == YES).sum(axis=1), (block == NO).all(axis=1)
-    informative = count[(count > 0) | settled]
-    least, most = (np.sum(test) >= BORNE_OUT * len(informative) for test in (informative >= 1, informative <= 1))
-    if least:
-        return "exactly_one" if most else "at_least_one"
-    return "at_most_one" if most and len(classes) > 1 else None
+    """The strongest count over `classes` that the labels of `rows` bear out. With no such labels: exactly one.
+
+    A label that stops at the parent of `classes` counts as none of them.
+    """
+    counts = (labels[rows][:, classes] == YES).sum(axis=1)
+    at_least_one = np.sum(counts >= 1) >= BORNE_OUT * len(counts)
+    at_most_one = np.sum(counts <= 1) >= BORNE_OUT * len(counts)
+    if at_least_one:
+        return "exactly_one" if at_most_one else "at_least_one"
+    return "at_most_one" if at_most_one and len(classes) > 1 else None
 
 
 def _structure(corpus: Corpus) -> list[str]:
