@@ -100,11 +100,10 @@ def test_threads_do_not_change_the_graph_kernel(papers, monkeypatch):
     assert np.array_equal(basis.smooth(values), alone)
 
 
-def test_stages_keep_earlier_rules_and_the_label_stage_survives_a_rule_edit(toy):
+def test_stages_keep_earlier_rules(toy):
     view = toy.showing(np.arange(30) % 4 == 0)
-    first, edited = fit(view, f"a: {LINKS}\nb: {BALANCE}"), fit(view, f"a: {LINKS}, weight=3")
+    first = fit(view, f"a: {LINKS}\nb: {BALANCE}")
     assert [list(stage.terms[0])[2:] for stage in first.stages] == [[], ["a"], ["a", "b"]]
-    assert edited.stages[0] is first.stages[0]
 
 
 def test_decoding_is_the_best_label_set_that_obeys_the_hard_rules():

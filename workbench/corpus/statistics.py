@@ -19,9 +19,14 @@ class Agreement:
     chance: float
 
     @property
+    def useful_share(self) -> float:
+        """The share of links that must agree for them to be worth following."""
+        return self.chance + 0.15 * (1 - self.chance)
+
+    @property
     def misleading(self) -> bool:
-        """Whether there is evidence that links do little better than chance."""
-        return self.links >= 5 and self.same / self.links < self.chance + 0.15 * (1 - self.chance)
+        """Whether these links do little better than chance, taken at their word."""
+        return self.links >= 5 and self.same / self.links < self.useful_share
 
 
 def agreement(corpus: Corpus, graph: Sparse) -> Agreement:

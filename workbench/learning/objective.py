@@ -90,8 +90,11 @@ class Objective:
             truth, steepness = self.squash(scores)
             state = State(truth, scores)
             for penalty, weight in self.rules:
-                terms[penalty.name] = weight * penalty.apply(state, weight)
-                value += terms[penalty.name]
+                name = penalty.name
+                while name in terms:  # a rule may be named like one of the objective's own terms
+                    name += " (rule)"
+                terms[name] = weight * penalty.apply(state, weight)
+                value += terms[name]
             pull = np.multiply(state.gradient, steepness, out=state.gradient)
         else:
             pull = np.zeros_like(scores)

@@ -1,18 +1,16 @@
 """Semantic Based Regularization: kernel machines fitted to the labels, and then to the rules in stages."""
 
-import hashlib
 from collections.abc import Generator
 from dataclasses import replace
 from functools import partial
 from itertools import product
 
 from workbench.arrays import Array
-from workbench.corpus.documents import LINKED
 from workbench.corpus.model import Corpus
-from workbench.corpus.statistics import agreement
 from workbench.learning.kernels import KERNELS
 from workbench.learning.lbfgs import minimise
 from workbench.learning.learner import Candidate, Fit, Fitting, Learner, Stage, Step
+from workbench.learning.links import links_mislead
 from workbench.learning.objective import Evaluated, Objective
 from workbench.learning.settings import Settings
 from workbench.rules.penalty import Penalty, stages_of
@@ -33,7 +31,6 @@ class SBR(Learner):
     def __init__(self, corpus: Corpus, penalties: list[Penalty], settings: Settings) -> None:
         super().__init__(corpus, penalties, settings)
         self.stage_numbers = stages_of(penalties)
-        self._labels = hashlib.sha256(corpus.labels.tobytes()).digest()
         self._stages: dict[object, Stage] = {}
 
     def kernels(self) -> list[str]:
@@ -44,11 +41,7 @@ class SBR(Learner):
         kernels = ["linear", "rbf"] if documents.numeric else ["linear"]
         if not len(documents.links):
             return kernels
-        return (
-            [*kernels, "graph"]
-            if agreement(self.corpus, documents.relation(LINKED)).misleading
-            else ["graph", *kernels]
-        )
+        return [*kernels, "graph"] if links_mislead(self.corpus) else ["graph", *kernels]
 
     def families(self) -> list[str]:
         """Which factor scales each rule in the search. A hard rule in a balance rule's stage is scaled with it."""
@@ -77,7 +70,7 @@ class SBR(Learner):
         return list(dict.fromkeys(found))
 
     def fit(self, candidate: Candidate) -> Fitting:
-        """Stages that an earlier candidate shares are reused; the label-only stage even across rule edits."""
+        """Stages that an earlier candidate shares are reused."""
         settings, documents = replace(candidate.settings, tune=False, seed=0), self.corpus.documents
         basis = KERNELS[settings.kernel or "linear"](documents, settings)
         objective = Objective(basis, self.corpus.labels, settings)
@@ -86,7 +79,7 @@ class SBR(Learner):
         stages: tuple[Stage, ...] = ()
         position = objective.start()
         if settings.staged or not active:
-            stages = (documents.remember((settings, self._labels), partial(Stage, 0)),)
+            stages = (self._stages.setdefault((settings, ()), Stage(0)),)
             position = yield from _run(stages, objective, position, settings.iterations)
         for number in sorted({stage for stage, _, _ in active}):
             rules = tuple((penalty, weight) for stage, penalty, weight in active if stage <= number)

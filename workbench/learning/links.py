@@ -1,0 +1,52 @@
+"""Whether a corpus's links join documents of one class, judged before any training."""
+
+import numpy as np
+from scipy import sparse, stats
+
+from workbench.arrays import Array
+from workbench.corpus.documents import LINKED
+from workbench.corpus.model import YES, Corpus
+from workbench.corpus.statistics import agreement
+
+_LEVEL = 0.025  # of each one-sided test on the labelled pairs
+_CLEAR_Z = 3.0  # standard errors from chance at which the words' guesses decide
+
+
+def _guessed_classes(corpus: Corpus) -> Array:
+    """For each document, the most specific class whose labelled documents' mean features are nearest."""
+    features = corpus.documents.features.values
+    members = corpus.most_specific(corpus.labels == YES)
+    members = members[:, members.any(axis=0)].astype(np.float32)
+    centroids = features.T @ members
+    centroids /= np.maximum(np.linalg.norm(centroids, axis=0), 1e-12)
+    return np.asarray((features @ centroids).argmax(axis=1))
+
+
+def _guesses_agree(corpus: Corpus) -> float:
+    """By how many standard errors the classes guessed from words agree across all links more than by chance."""
+    guessed = _guessed_classes(corpus)
+    sources, targets = sparse.triu(corpus.documents.relation(LINKED)).nonzero()
+    shares = np.bincount(guessed[np.concatenate([sources, targets])]) / (2 * len(sources))
+    chance = float(shares @ shares)
+    standard_error = np.sqrt(chance * (1 - chance) / len(sources))
+    if standard_error == 0:
+        return 0.0
+    return float((np.mean(guessed[sources] == guessed[targets]) - chance) / standard_error)
+
+
+def links_mislead(corpus: Corpus) -> bool:
+    """Whether linked documents share a class little more often than any two do.
+
+    The links with a label at both ends decide if there are enough of them. Otherwise the classes that words suggest
+    decide, across all links. If neither is clear, the few labelled pairs are taken at their word.
+    """
+    if not (corpus.labels == YES).any():
+        return False
+    pairs = agreement(corpus, corpus.documents.relation(LINKED))
+    agreeing = stats.binom(pairs.links, pairs.useful_share)
+    if agreeing.cdf(pairs.same) < _LEVEL:
+        return True
+    if agreeing.sf(pairs.same - 1) < _LEVEL:
+        return False
+    z_score = _guesses_agree(corpus)
+    return z_score < 0 if abs(z_score) > _CLEAR_Z else pairs.misleading
