@@ -115,6 +115,7 @@ def train(
     with progress_bar() as progress:
         run = wb.train(corpus, rules, labelled=labelled, split=split, progress=progress, **asked)
     wb.save_run(run, out)
+    notes(run.metrics["warnings"])
     for review in Reviewer(corpus.showing(run.split.train)).review(run.rules):
         notes(f"{review.grounded.name}: {finding.message}" for finding in review.findings if finding.level == "warning")
     metrics, chosen = (

@@ -17,6 +17,7 @@ from workbench.errors import DataError, LimitError
 
 MAX_DOCUMENTS = 2_000_000
 MAX_LABELS = 200_000_000  # documents × classes
+_NO_DOCUMENTS = "no documents were found. A corpus needs a table of documents, or a LINQS .content file"
 
 
 def _distinct(draft: Draft) -> list[Records]:
@@ -171,22 +172,35 @@ def _vector_kind(vectors: Matrix | None) -> str:
     return "numbers" if np.prod(values.shape) <= MAX_LABELS else "coordinates"
 
 
+def _documents(draft: Draft, parts: list[Records], index: dict[str, int], places: list[Array]) -> Documents:
+    """The documents that `_place` has numbered, without their links."""
+    text = tuple(dict.fromkeys(column for part in parts for column in part.text))
+    numbers = tuple(dict.fromkeys(column for part in parts for column in part.numbers))
+    vectors = _vectors(parts, places, len(index))
+    columns = _columns(parts, places, len(index), draft)
+    return Documents(tuple(index), columns, {}, TextOptions(text, numbers), vectors, _vector_kind(vectors))
+
+
+def unlabelled_documents(draft: Draft) -> Documents:
+    """A draft's documents alone, without links or labels."""
+    parts = _distinct(draft)
+    index, places = _place(parts, draft)
+    if not index:
+        raise DataError(_NO_DOCUMENTS)
+    return _documents(draft, parts, index, places)
+
+
 def assemble(draft: Draft, name: str) -> Corpus:
     parts = _distinct(draft)
     index, places = _place(parts, draft)
     if not index:
-        raise DataError("no documents were found. A corpus needs a table of documents, or a LINQS .content file", name)
+        raise DataError(_NO_DOCUMENTS, name)
     classes, size = Classes(draft), len(index)
     if size > MAX_DOCUMENTS or size * len(classes.taxonomy) > MAX_LABELS:
         raise LimitError(f"a corpus may have {MAX_DOCUMENTS:,} documents, and {MAX_LABELS:,} documents × classes", name)
-    text, numbers = (
-        tuple(dict.fromkeys(c for part in parts for c in getattr(part, use))) for use in ("text", "numbers")
-    )
-    vectors = _vectors(parts, places, size)
-    columns, relations = _columns(parts, places, size, draft), relations_of(draft, index)
-    documents = Documents(tuple(index), columns, relations, TextOptions(text, numbers), vectors, _vector_kind(vectors))
+    documents = replace(_documents(draft, parts, index, places), relations=relations_of(draft, index))
     corpus = Corpus(name, documents, classes.taxonomy, _labels(parts, places, size, classes))
-    if text:
+    if documents.options.columns:
         draft.report(
             "documents with empty text", [i for i, words in zip(index, documents.texts, strict=True) if not words]
         )
@@ -194,6 +208,6 @@ def assemble(draft: Draft, name: str) -> Corpus:
     draft.report("classes with no example", [classes.taxonomy.short_names[at] for at in empty])
     if not len(classes.taxonomy):
         draft.warnings.append("no labels were found. If a column holds them, name it as the label column")
-    if not (text or numbers or vectors):
+    if not (documents.options.columns or documents.options.numbers or documents.vectors):
         draft.warnings.append("no text or features were found, so only links can carry the labels")
     return replace(corpus, warnings=tuple(draft.warnings), readings=tuple(map(str, draft.previews)))

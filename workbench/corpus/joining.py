@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from workbench.arrays import Array
-from workbench.corpus.assembly import assemble, relations_of
+from workbench.corpus.assembly import relations_of, unlabelled_documents
 from workbench.corpus.documents import Documents
 from workbench.corpus.draft import Draft, ReadOptions
 from workbench.corpus.model import Corpus
@@ -30,6 +30,8 @@ def _aligned(new: Documents, known: Documents, draft: Draft) -> Documents:
     if spare and missing and missing[0] in options.columns:
         draft.warnings.append(f"{', '.join(spare)} is read in place of the run's {missing[0]}")
         columns[missing.pop(0)] = tuple(map(" ".join, zip(*(new.columns[name] for name in spare), strict=True)))
+    elif options.columns or not known.vectors:
+        draft.report("text columns that the run was not trained on, ignored", spare)
     draft.report("columns that the run was trained on and the new documents lack", missing)
     vectors = None
     if known.vectors:
@@ -67,9 +69,7 @@ def join_new(corpus: Corpus, sources: list[Source], options: ReadOptions) -> tup
     """
     known, draft = corpus.documents, Draft(replace(options, label_columns=()), frozenset(corpus.documents.ids))
     read_into(draft, sources)
-    new = _aligned(
-        assemble(replace(draft, links=[], warnings=[]), sources[0].name if sources else "").documents, known, draft
-    )
+    new = _aligned(unlabelled_documents(draft), known, draft)
     fresh = np.flatnonzero([not _same(new, row, known) for row in range(len(new))])
     added = new.take(fresh)
     index = {**known.index, **{name: len(known) + at for at, name in enumerate(added.ids)}}

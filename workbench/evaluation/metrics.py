@@ -41,13 +41,16 @@ def correct(predicted: Array, labels: Array) -> Array:
 
 
 def summary(predicted: Array, labels: Array) -> dict[str, float | None]:
-    """Macro figures average over the classes that occur or are predicted. With no known label, every figure is None."""
+    """Macro figures average over the classes that occur or are predicted.
+
+    Every figure is None unless some label is a no: otherwise, saying yes to everything would score perfectly.
+    """
     tally, known = counts(predicted, labels), (labels != UNKNOWN).any(axis=1)
     present = tally.any(axis=0)
     values = [*rates(tally.sum(axis=1)), *(rate[present].sum() / max(present.sum(), 1) for rate in rates(tally))]
     values.append(correct(predicted, labels)[known].sum() / max(known.sum(), 1))
     names = ("precision", "recall", "micro_f1", "macro_precision", "macro_recall", "macro_f1", "accuracy")
-    return {name: float(value) if known.any() else None for name, value in zip(names, values, strict=True)}
+    return {name: float(value) if (labels == NO).any() else None for name, value in zip(names, values, strict=True)}
 
 
 def class_table(corpus: Corpus, rows: Array, predicted: Array, without_rules: Array) -> pd.DataFrame:

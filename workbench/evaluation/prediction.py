@@ -16,6 +16,7 @@ from workbench.corpus.joining import join_new
 from workbench.corpus.model import Corpus
 from workbench.corpus.sources import Source
 from workbench.corpus.splits import Split
+from workbench.evaluation.doubts import no_evidence_note
 from workbench.evaluation.run import Run
 from workbench.evaluation.training import outcome, train
 from workbench.evaluation.tuning import Fold, Trial
@@ -40,7 +41,7 @@ def predict(run: Run, sources: list[Source], options: ReadOptions | None = None)
         trial = Trial(Candidate(run.chosen, tuple(run.weights.values())), run.threshold)
         with threadpool_limits(1):
             fit = yield from fold.fit(trial.candidate, "Fitting with the new documents", 0.5)
-        run = replace(run, corpus=corpus, final=outcome(fold, fit, trial, np.arange(len(corpus))))
+        run = replace(run, corpus=corpus, split=split, final=outcome(fold, fit, trial, np.arange(len(corpus))))
     table = run.predictions.iloc[rows].reset_index(drop=True)
-    table.attrs["notes"] = notes
+    table.attrs["notes"] = notes + no_evidence_note([corpus.documents.ids[row] for row in rows[~run.evidence[rows]]])
     return table

@@ -10,6 +10,7 @@ import pandas as pd
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split
+from workbench.evaluation.doubts import has_evidence
 from workbench.learning.losses import SQUASHES
 from workbench.learning.settings import Settings
 from workbench.rules.grounding import State
@@ -59,6 +60,11 @@ class Run:
     @cached_property
     def penalties(self) -> list[Penalty]:
         return active_penalties(self.rules, self.corpus.showing(self.split.train))
+
+    @cached_property
+    def evidence(self) -> Array:
+        """A mask of the documents of which the training labels or the rules say anything."""
+        return has_evidence(self.corpus.showing(self.split.train), self.penalties)
 
     def state(self, outcome: Outcome) -> State:
         return State(SQUASHES[self.chosen.squash](outcome.scores)[0], outcome.scores)

@@ -11,6 +11,7 @@ from workbench.arrays import Array
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split
 from workbench.errors import WorkbenchError
+from workbench.evaluation.doubts import class_shares, doubts
 from workbench.evaluation.metrics import micro_f1, summary
 from workbench.evaluation.run import Outcome, Run
 from workbench.evaluation.tuning import Fold, Trial, search
@@ -24,8 +25,13 @@ from workbench.steps import Work
 
 
 def outcome(fold: Fold, fit: Fit, trial: Trial, rows: Array) -> Outcome:
+    """A fit's scores and predictions for `rows`. A document with no evidence gets the classes' shares as its scores."""
     scores = (fit.scores + (THRESHOLD - trial.threshold)).astype(np.float32)
-    return Outcome(rows, scores[rows], fold.decoder(fit.scores, rows, trial.threshold))
+    predicted = fold.decoder(fit.scores, rows, trial.threshold)
+    unsupported = ~fold.evidence
+    scores[unsupported] = class_shares(fold.learner.corpus.labels)
+    predicted[unsupported[rows]] = fold.decoder(scores, rows[unsupported[rows]])
+    return Outcome(rows, scores[rows], predicted)
 
 
 def _held_out(folds: list[Fold], trial: Trial, classes: int) -> Work[Outcome]:
@@ -109,11 +115,12 @@ def _train(corpus: Corpus, split: Split, rules: str, settings: Settings, watch: 
         **summary(held_out[best].predicted, answers),
         "without_rules": summary(held_out[bare].predicted, answers),
         "micro_f1_after": _ladder(corpus, held_out[plain], held_out[bare], held_out[best])
-        if answers.any() and bare is not best
+        if (answers < 0).any() and bare is not best
         else {},
         "scored_on": "test documents" if tested else "held-out folds",
         "scored_documents": int(answers.any(axis=1).sum()),
         "chosen": _described(best, names, settings),
+        "warnings": doubts(whole.learner.corpus, whole.evidence),
     }
     run = Run(
         corpus=corpus,

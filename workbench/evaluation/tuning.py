@@ -8,6 +8,7 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split
+from workbench.evaluation.doubts import has_evidence
 from workbench.evaluation.metrics import counts, micro_f1, rates
 from workbench.learning.decoding import Decoder
 from workbench.learning.learner import Candidate, Fit, Stage, Step
@@ -32,6 +33,7 @@ class Fold:
         self.split = split
         self.penalties = active_penalties(rules, view)
         self.decoder = Decoder(view, self.penalties)
+        self.evidence = has_evidence(view, self.penalties)
         self.learner = method_named(settings.method)(view, self.penalties, settings)
         self.rows = np.flatnonzero(split.validation & corpus.labelled)
         self.answers = corpus.labels[self.rows]

@@ -63,8 +63,10 @@ def _chosen(run: Run) -> str:
 
 def headline(run: Run, revealed: bool) -> None:
     metrics, with_rules = run.metrics, METHODS[run.settings.method].trains_on_rules
+    for warning in metrics.get("warnings", ()):
+        st.warning(literal(f"{warning[0].upper()}{warning[1:]}."), icon=":material/warning:")
     if metrics["micro_f1"] is None:
-        st.info("No labelled document was left over to score this run. Its predictions are below.")
+        st.info("The labels that were left over cannot score this run. Its predictions are below.")
         return
     for column, (name, (label, about)) in zip(st.columns(4), _MEASURES.items(), strict=True):
         before = metrics["without_rules"][name]
