@@ -89,10 +89,17 @@ def latex_table(summary: pd.DataFrame) -> str:
     )
 
 
+def _latex(results: Results, design: Design) -> str:
+    notes = [f"% {' '.join(note.split())}" for note in results.notes]
+    tables = [latex_table(summarise(rows)) for rows in by_study(results.rows()).values()]
+    return "\n".join(notes + tables)
+
+
 def _page(results: Results, design: Design) -> str:
     corpus, rows = results.corpus, results.rows()
     about = f"{len(corpus):,} documents in {len(corpus.taxonomy)} classes. {corpus.credit} {len(rows)} of {len(results.tasks)} runs."
     parts = [f"<h1>{escape(corpus.name)}</h1><p>{escape(about)}</p>"]
+    parts += [f"<p><b>{escape(note)}</b></p>" for note in results.notes]
     for study, own in by_study(rows).items():
         summary, share = summarise(own), own[0]["share"]
         figures = [experiments.overview(study, summary)]
@@ -126,8 +133,6 @@ def _page(results: Results, design: Design) -> str:
 
 EXPORTS: dict[str, Callable[[Results, Design], str]] = {
     "results.csv": lambda results, _: csv_text(results_table(results.rows())),
-    "table.tex": lambda results, _: "\n".join(
-        latex_table(summarise(rows)) for rows in by_study(results.rows()).values()
-    ),
+    "table.tex": _latex,
     "report.html": _page,
 }

@@ -4,11 +4,14 @@ import hashlib
 import json
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
+from functools import cache, cached_property
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from workbench.corpus.model import Corpus
-from workbench.corpus.splits import Split, draw_split
+from workbench.corpus.splits import TRAIN, Split, draw_split
 from workbench.errors import SettingError, WorkbenchError, unknown
 from workbench.evaluation import metrics
 from workbench.evaluation.studies import STUDIES, Design, Variant
@@ -18,32 +21,91 @@ from workbench.learning.methods import method_named
 from workbench.learning.objective import Objective
 from workbench.learning.settings import Settings
 from workbench.ranges import changed
+from workbench.rules.presets import PRESETS
 from workbench.rules.ruleset import active_penalties
 from workbench.steps import finish
 
 Row: TypeAlias = dict[str, Any]
 
+# Raise this with any change to the code that can change a run's scores. Stored results are then shown, but not reused.
+RESULTS_VERSION = 2
+
+# A request leaves out the settings that have these values. Stored results are named by it, so these never change.
+_FIRST_DEFAULTS = {
+    "method": "sbr",
+    "tune": True,
+    "staged": True,
+    "seed": 0,
+    "kernel": None,
+    "loss": "squared-hinge",
+    "squash": "clip",
+    "regularisation": None,
+    "iterations": 60,
+    "gamma": 1.0,
+    "degree": 2,
+    "hops": 10,
+    "graph": None,
+    "neighbours": 10,
+    "mu": None,
+}
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:24]
+
 
 @dataclass(frozen=True)
 class Task:
-    """One run. Its seed draws both the sample and the split, so that all variants of a repeat are paired."""
+    """One run. Its seed draws both the sample and the split, so that all variants of a repeat are paired.
+
+    `own` are the ids of the documents that the user labelled. `presets` are the texts of the variant's presets, as
+    written for this task's training labels.
+    """
 
     variant: Variant
     share: float
     repeat: int
     sample: int | None
+    own: tuple[str, ...] = ()
+    presets: tuple[str, ...] = ()
 
     @property
     def seed(self) -> int:
         return self.variant.settings.seed + self.repeat
 
+    @cached_property
+    def _asked(self) -> dict[str, Any]:
+        settings = asdict(self.variant.settings)
+        defaults = asdict(Settings()) | _FIRST_DEFAULTS
+        asked = changed(replace(self, presets=()))
+        asked["variant"]["settings"] = {name: value for name, value in settings.items() if value != defaults[name]}
+        return asked
+
+    @cached_property
+    def _meaning(self) -> str:
+        return _digest([RESULTS_VERSION, asdict(self)])
+
+    def request(self, corpus: Corpus) -> str:
+        """Names what was asked for, and is the same in every version of the workbench."""
+        return _digest([corpus.fingerprint, self._asked])
+
     def key(self, corpus: Corpus) -> str:
-        """Equal for two tasks exactly when they would give the same result."""
-        return hashlib.sha256(json.dumps([corpus.fingerprint, changed(self)]).encode()).hexdigest()[:24]
+        """The request, then what it means to this code: every setting, the presets' text and `RESULTS_VERSION`."""
+        return f"{self.request(corpus)}-{self._meaning}"
 
     def data(self, corpus: Corpus) -> tuple[Corpus, Split]:
-        part = corpus.sample(self.sample, self.seed) if self.sample and self.sample < len(corpus) else corpus
-        return part, draw_split(part, self.share, self.seed)
+        """The sample and its split. The user's own documents are drawn first, and train on top of the share."""
+        is_own = np.zeros(len(corpus), bool)
+        is_own[[corpus.documents.index[name] for name in self.own]] = True
+        if self.sample and self.sample < len(corpus):
+            drawn = np.random.default_rng(self.seed).permutation(len(corpus))
+            own_first = drawn[np.argsort(~is_own[drawn], kind="stable")]
+            rows = np.sort(own_first[: self.sample])
+            corpus = corpus.take(rows)
+            is_own = is_own[rows]
+        split = draw_split(corpus.showing(~is_own), self.share, self.seed)
+        split.roles[is_own] = TRAIN
+        return corpus, split
 
 
 def plan(design: Design, corpus: Corpus) -> list[Task]:
@@ -57,10 +119,19 @@ def plan(design: Design, corpus: Corpus) -> list[Task]:
     shares = list(dict.fromkeys(design.shares))
     for share in shares:
         draw_split(corpus, share, 0)
-    part, split = Task(Variant("", "", (), design.settings), shares[0], 0, design.sample).data(corpus)
-    variants = list(dict.fromkeys(STUDIES[design.study](design, part.showing(split.train))))
+    own = tuple(sorted(design.own_labels))
+
+    def view(share: float, repeat: int) -> Corpus:
+        part, split = Task(Variant("", "", (), design.settings), share, repeat, design.sample, own).data(corpus)
+        return part.showing(split.train)
+
+    @cache
+    def presets(rules: tuple[str, ...], share: float, repeat: int) -> tuple[str, ...]:
+        return tuple(PRESETS[name](view(share, repeat)) for name in rules if name in PRESETS)
+
+    variants = list(dict.fromkeys(STUDIES[design.study](design, view(shares[0], 0))))
     return [
-        Task(variant, share, repeat, design.sample)
+        Task(variant, share, repeat, design.sample, own, presets(variant.rules, share, repeat))
         for repeat in range(design.repeats)
         for share in shares
         for variant in variants

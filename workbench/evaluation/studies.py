@@ -1,7 +1,7 @@
 """The comparisons that an experiment can make, each as a list of variants to train on the same splits."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 
 from workbench.corpus.documents import HAS_WORD
@@ -25,7 +25,10 @@ MAX_LEFT_OUT = 60
 
 @dataclass(frozen=True)
 class Design(Checked):
-    """What an experiment compares, and on which splits. `rules` are presets or rule texts, joined in order."""
+    """What an experiment compares, and on which splits. `rules` are presets or rule texts, joined in order.
+
+    `own_labels` are the user's, by document id. Those documents are in every sample, and always train.
+    """
 
     study: str = "methods"
     rules: tuple[str, ...] = ("recommended",)
@@ -35,6 +38,7 @@ class Design(Checked):
     settings: Settings = Settings()
     repeats: int = number(5, 1, 1_000, "How many times to draw a new sample and split.")
     sample: int | None = number(None, 10, 10**7, "How many documents to draw for each repeat.")
+    own_labels: dict[str, list[str]] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)

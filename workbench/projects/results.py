@@ -1,8 +1,8 @@
 """Experiment results on disk: one small file for each finished run, so that none is ever lost or repeated."""
 
 import time
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,8 @@ from workbench.learning.settings import Settings
 from workbench.projects.files import opening, stamped, unstamped, write_atomically
 from workbench.projects.formats import tuples
 from workbench.steps import Progress, Work
+
+EARLIER_VERSION = "These results are from an earlier version of the workbench. Running the experiment starts it afresh."
 
 
 def design_of(values: dict[str, Any]) -> Design:
@@ -33,18 +35,31 @@ def _row(path: Path, written: int) -> Row:
     return unstamped("result", path.read_bytes(), path.name)
 
 
+def _read(path: Path) -> Row | None:
+    try:
+        return _row(path, path.stat().st_mtime_ns)
+    except (OSError, StorageError):  # not run yet, or damaged: either way it is still to do
+        return None
+
+
 @dataclass(frozen=True, eq=False)
 class Results:
+    """The stored results of `tasks`. `notes` are what a reader must know about them, and go into the reports."""
+
     folder: Path
     corpus: Corpus
     tasks: list[Task]
+    notes: tuple[str, ...] = ()
 
     def _find(self, task: Task) -> Row | None:
-        path = self.folder / f"{task.key(self.corpus)}.json"
-        try:
-            return _row(path, path.stat().st_mtime_ns)
-        except (OSError, StorageError):  # not run yet, or damaged: either way it is still to do
-            return None
+        return _read(self.folder / f"{task.key(self.corpus)}.json")
+
+    def noting(self, note: str) -> "Results":
+        return replace(self, notes=(*self.notes, note))
+
+    def earlier(self) -> "Results":
+        """What earlier versions of the workbench stored for the same tasks: to show, and never to resume from."""
+        return _EarlierResults(self.folder, self.corpus, self.tasks, (*self.notes, EARLIER_VERSION))
 
     def rows(self) -> list[Row]:
         """The finished runs, in the order of the tasks."""
@@ -67,3 +82,17 @@ class Results:
             if time.monotonic() - refreshed > 3:
                 left, refreshed = self.estimate(cores), time.monotonic()
             yield Progress(f"{done} of {total} runs, about {duration(left)} to go", done / total)
+
+
+class _EarlierResults(Results):
+    @cached_property
+    def _stored(self) -> dict[str, Path]:
+        """For each request, the newest file that the present code did not write."""
+        present = {task.key(self.corpus) for task in self.tasks}
+        others = [path for path in self.folder.glob("*.json") if path.stem not in present]
+        others.sort(key=lambda path: path.stat().st_mtime_ns)
+        return {path.stem.partition("-")[0]: path for path in others}
+
+    def _find(self, task: Task) -> Row | None:
+        path = self._stored.get(task.request(self.corpus))
+        return _read(path) if path else None
