@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -7,12 +8,14 @@ import pytest
 from scipy import stats
 
 from workbench.charts import report
+from workbench.corpus.splits import draw_split
 from workbench.corpus.synthetic import generate
 from workbench.evaluation.comparison import summarise
 from workbench.evaluation.experiment import plan
 from workbench.evaluation.studies import STUDIES, Design
 from workbench.learning.settings import Settings
 from workbench.projects.results import Results
+from workbench.rules.presets import PRESETS
 from workbench.rules.ruleset import active_penalties
 from workbench.steps import finish
 
@@ -96,3 +99,46 @@ if __name__ == "__main__":
         "recall",
         "f1",
     ]
+
+
+SMALL = Design(methods=("cm",), shares=(0.3,), settings=QUICK, repeats=1)
+
+
+def test_a_result_is_not_reused_once_its_preset_reads_differently(tmp_path, monkeypatch):
+    finish(Results(tmp_path, CORPUS, plan(SMALL, CORPUS)).complete(1))
+    monkeypatch.setitem(PRESETS, "recommended", PRESETS["paper"])
+    assert len(Results(tmp_path, CORPUS, plan(SMALL, CORPUS)).pending()) == 1
+
+
+def test_a_result_is_not_reused_once_a_default_has_changed(monkeypatch):
+    (before,) = plan(SMALL, CORPUS)
+    old_key = before.key(CORPUS)
+    monkeypatch.setattr(Settings.__dataclass_fields__["hops"], "default", 3)
+    (after,) = plan(replace(SMALL, settings=replace(QUICK, hops=3)), CORPUS)
+    assert after.key(CORPUS) != old_key
+
+
+def test_a_result_of_earlier_code_is_shown_but_not_resumed_from(tmp_path, monkeypatch):
+    old = Results(tmp_path, CORPUS, plan(SMALL, CORPUS))
+    finish(old.complete(1))
+    assert old.earlier().rows() == []
+    monkeypatch.setattr("workbench.evaluation.experiment.RESULTS_VERSION", "later")
+    new = Results(tmp_path, CORPUS, plan(SMALL, CORPUS))
+    assert new.pending() == new.tasks
+    assert new.earlier().rows() == old.rows()
+    assert "earlier version" in report.EXPORTS["table.tex"](new.earlier(), SMALL)
+
+
+def test_own_labels_are_in_every_sample_and_always_train():
+    own = {name: [CORPUS.taxonomy.paths[0]] for name in CORPUS.documents.ids[:5]}
+    for task in plan(replace(SMALL, repeats=4, sample=25, own_labels=own), CORPUS):
+        part, split = task.data(CORPUS)
+        assert len(part) == 25
+        assert split.train[[part.documents.index[name] for name in own]].all()
+
+
+def test_without_own_labels_a_task_draws_the_corpuss_own_sample_and_split():
+    task = plan(replace(SMALL, repeats=2, sample=50), CORPUS)[1]
+    part, split = task.data(CORPUS)
+    assert part.fingerprint == CORPUS.sample(50, 1).fingerprint
+    assert np.array_equal(split.roles, draw_split(part, 0.3, 1).roles)

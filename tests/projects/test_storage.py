@@ -67,7 +67,9 @@ def test_version_1_files_still_open(tmp_path):
     assert not outdated(project.run_header(name), state)
     assert project.run(name).predictions["labels"].tolist() == (VERSION_1 / "labels.txt").read_text().split()
     assert len(saved_ontology(project.folder / "ontologies", state.ontology).knowledge.individuals) == 74
-    assert len(tasks.experiment_results(project, state.corpus, state.experiment).rows()) == 2
+    results = tasks.experiment_results(project, state.corpus, state.experiment)
+    assert len(results.earlier().rows()) == 2
+    assert results.pending() == results.tasks
     run = wb.load_run(VERSION_1 / "run")
     assert run.predictions.equals(project.run(name).predictions)
     assert list(wb.train(run.corpus, VERSION_1 / "run/used.rules", labelled=0.3, tune=False).weights) == list(

@@ -33,15 +33,15 @@ page = st.navigation(menu, expanded=True)
 if page.title != "Rules":
     st.session_state.pop("newest rule", None)
 notices = st.container()
-if failure := st.session_state.pop("failure", None):
-    with notices:
-        show_error(failure)
 try:
     desk = session.desk()
     made_up = " (synthetic)" if desk.corpus.synthetic else ""
     st.sidebar.caption(f"**{literal(desk.state.name)}**  \nCorpus: {literal(desk.corpus.name)}{made_up}")
 except WorkbenchError:
     st.sidebar.page_link("screens/projects.py", label="Repair this project", icon=":material/build:")
+if failure := st.session_state.pop("failure", None):
+    with notices:
+        show_error(failure)
 try:
     page.run()
 except WorkbenchError as error:

@@ -12,9 +12,14 @@ from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split
 from workbench.errors import StorageError, WorkbenchError
 from workbench.evaluation.run import Run
-from workbench.projects.project import Project, State
+from workbench.projects.project import Project
+from workbench.projects.state import State
 from workbench.projects.workspace import Workspace
 from workbench.rules.checks import Review, Reviewer
+
+_DELETED = (
+    "the project that was open here has been deleted, so another is open now. The Projects page can bring it back"
+)
 
 
 def workspace() -> Workspace:
@@ -23,7 +28,10 @@ def workspace() -> Workspace:
 
 def project() -> Project:
     """Each tab keeps to its project, so that switching in one does not redirect another's edits."""
-    if "project" not in st.session_state or not st.session_state.project.folder.is_dir():
+    if "project" in st.session_state and not st.session_state.project.exists():
+        del st.session_state.project
+        st.session_state.setdefault("failure", StorageError(_DELETED))
+    if "project" not in st.session_state:
         st.session_state.project = workspace().current()
     found: Project = st.session_state.project
     return found

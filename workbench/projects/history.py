@@ -1,4 +1,4 @@
-"""What differs between two runs, or between a run and the project as it is now."""
+"""What differs between two runs, or between a result and the project as it is now."""
 
 from dataclasses import asdict
 from typing import Any
@@ -7,7 +7,8 @@ from workbench.errors import RuleError
 from workbench.logic.printing import rule_text
 from workbench.logic.rule import Rule
 from workbench.logic.rulebook import Rulebook
-from workbench.projects.project import State
+from workbench.projects.results import design_of
+from workbench.projects.state import Started, State
 
 
 def _rules(text: str) -> list[Rule | str]:
@@ -71,4 +72,14 @@ def outdated(header: dict[str, Any], state: State) -> list[str]:
     return differences(
         header,
         {"corpus": state.corpus, "split": state.split_key, "rules": state.rules, "settings": asdict(state.settings)},
+    )
+
+
+def experiment_outdated(started: Started, state: State) -> list[str]:
+    """What has changed in the project since an experiment. It draws its own splits, so only own labels count there."""
+    design = design_of(started.design)
+    rules = "\n".join(design.rules)
+    return differences(
+        {"corpus": started.corpus, "split": design.own_labels, "rules": rules, "settings": asdict(design.settings)},
+        {"corpus": state.corpus, "split": state.own_labels, "rules": state.rules, "settings": asdict(state.settings)},
     )

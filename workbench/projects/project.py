@@ -5,13 +5,12 @@ atomic replacement of `project.json`, and the previous one is kept in case that 
 """
 
 import hashlib
-import json
 import re
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -23,47 +22,14 @@ from workbench.corpus.model import Corpus, label_matrix
 from workbench.corpus.splits import TRAIN, Split, draw_split
 from workbench.errors import StorageError
 from workbench.evaluation.run import Run
-from workbench.learning.settings import Settings
 from workbench.projects.files import opening, saving, stamped, unbundle, unstamped, write_atomically
-from workbench.projects.formats import corpus_bytes, read_saved_corpus, read_saved_run, run_bytes, tuples
+from workbench.projects.formats import corpus_bytes, read_saved_corpus, read_saved_run, run_bytes
+from workbench.projects.state import Setup, Started, State
 from workbench.rules.presets import recommended
 
 STATE_FILE, BACKUP_FILE = "project.json", "previous.json"
 UNDO_DEPTH = 30
-
-
-@dataclass(frozen=True)
-class State:
-    """`roles` is an uploaded split, a digit for each document; without it, the share `labelled` is drawn.
-
-    `own_labels` are those that the user gave in the app, by document id. `revealed` lists the corpora whose test labels
-    the user has looked at.
-    """
-
-    name: str
-    corpus: str
-    rules: str = ""
-    undo: tuple[str, ...] = ()
-    settings: Settings = Settings()
-    labelled: float | None = 0.1
-    roles: str = ""
-    own_labels: dict[str, list[str]] = field(default_factory=dict)
-    revealed: tuple[str, ...] = ()
-    experiment: dict[str, Any] = field(default_factory=dict)
-    ontology: str = ""
-
-    @staticmethod
-    def of(values: dict[str, Any]) -> "State":
-        return State(**{**tuples(values), "settings": Settings(**values["settings"])})
-
-    def values(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @property
-    def split_key(self) -> str:
-        """Differs whenever the training labels do."""
-        source = self.roles or (self.labelled, self.settings.seed)
-        return hashlib.sha256(json.dumps([source, self.own_labels], sort_keys=True).encode()).hexdigest()[:12]
+DELETED = ".deleted"  # the folder in which deleted projects, or a project's deleted runs, wait
 
 
 def checked_name(name: str) -> str:
@@ -71,6 +37,23 @@ def checked_name(name: str) -> str:
     if not re.fullmatch(r"[\w-]{1,80}", name):
         raise StorageError("this saved project is damaged", STATE_FILE)
     return name
+
+
+def with_own_labels(corpus: Corpus, own_labels: dict[str, list[str]]) -> Corpus:
+    """The corpus with the labels of some documents replaced. `own_labels` maps their ids to paths of classes."""
+    if not own_labels:
+        return corpus
+    with opening(STATE_FILE):
+        rows = [corpus.documents.index[name] for name in own_labels]
+        classes = [[corpus.taxonomy.paths.index(path) for path in paths] for paths in own_labels.values()]
+    labels = corpus.labels.copy()
+    labels[rows] = label_matrix(corpus.taxonomy, classes)
+    return replace(corpus, labels=labels)
+
+
+def _is_part_of(part: Corpus, whole: Corpus) -> bool:
+    has_its_documents = part.documents.index.keys() <= whole.documents.index.keys()
+    return has_its_documents and set(part.taxonomy.paths) <= set(whole.taxonomy.paths)
 
 
 @lru_cache(maxsize=32)
@@ -93,7 +76,13 @@ def _run(path: Path) -> Run:
 class Project:
     folder: Path
 
+    def exists(self) -> bool:
+        """False also for the bare folder that a job leaves when it writes to a project deleted meanwhile."""
+        return (self.folder / STATE_FILE).exists() or (self.folder / BACKUP_FILE).exists()
+
     def read(self) -> State:
+        if not self.exists():
+            raise StorageError("this project was deleted, so nothing was changed. The Projects page can bring it back")
         return self._read(STATE_FILE)
 
     def _read(self, name: str) -> State:
@@ -122,10 +111,14 @@ class Project:
             self.write(new)
         return new
 
+    def change(self, edit: Callable[[State], State]) -> State:
+        """Saves `edit` of the saved state. No other tab or job can write in between."""
+        with self._locked() as old:
+            return self._commit(old, edit(old))
+
     def update(self, **changes: Any) -> State:
         """Changes only the named fields, so that another tab's changes to the others stay."""
-        with self._locked() as old:
-            return self._commit(old, replace(old, **changes))
+        return self.change(lambda old: replace(old, **changes))
 
     def set_rules(self, text: str, seen: str, undoing: bool = False) -> State:
         """`seen` is the text that the edit began from. If the saved rules have moved on since, nothing is changed."""
@@ -146,21 +139,60 @@ class Project:
         return name
 
     def set_corpus(self, corpus: Corpus, rules: str | None = None, labelled: float = 0.1) -> State:
-        """Switches to another corpus, with the recommended rules unless others are given. Undo brings the old rules back."""
-        name = self.add_corpus(corpus)
-        with self._locked() as old:
-            text = (
-                recommended(corpus.showing(draw_split(corpus, labelled, old.settings.seed).train))
-                if rules is None
-                else rules
-            )
-            undo = (*old.undo, old.rules)[-UNDO_DEPTH:] if old.rules else old.undo
-            return self._commit(
-                old,
-                replace(
-                    old, corpus=name, rules=text, undo=undo, labelled=labelled, roles="", own_labels={}, experiment={}
-                ),
-            )
+        """Switches to another corpus, with the recommended rules unless others are given. The old setup is kept."""
+
+        def switch(old: State) -> State:
+            text = rules
+            if text is None:
+                text = recommended(corpus.showing(draw_split(corpus, labelled, old.settings.seed).train))
+            fresh = Setup(corpus.name, self.add_corpus(corpus), text, labelled, "", {}, {})
+            return self.replacing(old, replace(old, **fresh.work()))
+
+        return self.change(switch)
+
+    def setup(self, state: State) -> Setup:
+        try:
+            return state.setup(self.corpus(state.corpus).name)
+        except StorageError:  # a damaged corpus must not stand in the way of its replacement
+            return state.setup("A damaged corpus")
+
+    def replacing(self, old: State, new: State) -> State:
+        """`new`, with the way back to the corpus, rules, split and labels of `old`."""
+        if new == old:
+            return old
+        setup = self.setup(old)
+        if setup not in old.replaced:
+            new = replace(new, replaced=(*old.replaced, setup))
+        if old.rules and new.rules != old.rules:
+            new = replace(new, undo=(*old.undo, old.rules)[-UNDO_DEPTH:])
+        if new.corpus != old.corpus:
+            new = replace(new, experiment={})
+        return self.marked_if_seen(new)
+
+    def reveal(self, corpus: str) -> None:
+        """Notes that the user has looked at the test labels of the corpus with that saved name."""
+        self.change(lambda old: replace(old, revealed=tuple(dict.fromkeys((*old.revealed, corpus)))))
+
+    def marked_if_seen(self, state: State) -> State:
+        """Test labels once seen stay seen: under other text options, in a subset, and in the whole of a subset."""
+        if state.corpus in state.revealed:
+            return state
+        for name in state.revealed:
+            with suppress(StorageError):
+                seen = self.corpus(name)
+                corpus = self.corpus(state.corpus)
+                if _is_part_of(corpus, seen) or _is_part_of(seen, corpus):
+                    return replace(state, revealed=(*state.revealed, state.corpus))
+        return state
+
+    def note_experiment(self, started: Started) -> None:
+        """Lists an experiment as the newest, so that its results can be found whatever changes later."""
+
+        def note(old: State) -> State:
+            others = (other for other in old.experiments if other.key != started.key)
+            return replace(old, experiment=started.design, experiments=(*others, started))
+
+        self.change(note)
 
     def corpus(self, name: str) -> Corpus:
         return _corpus(self.folder / "corpora" / f"{checked_name(name)}.zip")
@@ -174,12 +206,9 @@ class Project:
                 if state.roles
                 else None
             )
-            rows = [corpus.documents.index[name] for name in state.own_labels]
-            own = [[corpus.taxonomy.paths.index(path) for path in paths] for paths in state.own_labels.values()]
         split = given or draw_split(corpus, state.labelled, state.settings.seed)
-        if rows:
-            corpus = replace(corpus, labels=corpus.labels.copy())
-            corpus.labels[rows], split.roles[rows] = label_matrix(corpus.taxonomy, own), TRAIN
+        corpus = with_own_labels(corpus, state.own_labels)
+        split.roles[[corpus.documents.index[name] for name in state.own_labels]] = TRAIN
         return corpus, split
 
     def add_run(self, run: Run, state: State) -> str:
@@ -193,7 +222,8 @@ class Project:
         content = run_bytes(
             run, **context, training_labels=int(run.split.train.sum()), revealed=state.corpus in state.revealed
         )
-        write_atomically(self.folder / "runs" / f"{name}.zip", content)
+        with self._locked():
+            write_atomically(self.run_path(name), content)
         return name
 
     def runs(self) -> list[str]:
@@ -210,17 +240,42 @@ class Project:
     def run(self, name: str) -> Run:
         return _run(self.run_path(name))
 
+    def deleted_runs(self) -> list[str]:
+        """Oldest first."""
+        return sorted(path.stem for path in (self.folder / DELETED).glob("*.zip"))
+
+    def _deleted_path(self, name: str) -> Path:
+        return self.folder / DELETED / f"{checked_name(name)}.zip"
+
+    def _move(self, source: Path, target: Path) -> None:
+        with self._locked(), suppress(FileNotFoundError):  # an earlier click has moved it
+            target.parent.mkdir(exist_ok=True)
+            source.replace(target)
+
     def delete_run(self, name: str) -> None:
-        """Also deletes the corpora that nothing names any more."""
-        self.run_path(name).unlink(missing_ok=True)
+        self._move(self.run_path(name), self._deleted_path(name))
+
+    def bring_back_run(self, name: str) -> None:
+        self._move(self._deleted_path(name), self.run_path(name))
+
+    def erase_runs(self, names: list[str]) -> None:
+        """Gives up these deleted runs for good."""
+        with self._locked():
+            for name in names:
+                self._deleted_path(name).unlink(missing_ok=True)
+        self.erase_unused_corpora()
+
+    def erase_unused_corpora(self) -> None:
         with self._locked() as state, suppress(StorageError):  # a run that cannot be read may still need its corpus
+            runs = [*map(self.run_path, self.runs()), *map(self._deleted_path, self.deleted_runs())]
             used = {
                 state.corpus,
                 self._read(BACKUP_FILE).corpus,
-                *(self.run_header(run)["corpus"] for run in self.runs()),
+                *(setup.corpus for setup in state.replaced),
+                *(started.corpus for started in state.experiments),
+                *(_run_header(path)["corpus"] for path in runs),
             }
             for path in (self.folder / "corpora").glob("*.zip"):
-                if (
-                    path.stem not in used and time.time() - path.stat().st_mtime > 3600
-                ):  # a running job may be about to name it
+                is_recent = time.time() - path.stat().st_mtime < 3600  # a running job may be about to name it
+                if path.stem not in used and not is_recent:
                     path.unlink()

@@ -13,8 +13,9 @@ from workbench.ontology.membership import MembershipSettings
 from workbench.ontology.queries import QUERIES, summarise_rates
 from workbench.projects.formats import tuples
 from workbench.projects.ontologies import open_ontology, saved_ontology
-from workbench.projects.project import Project, State
+from workbench.projects.project import Project, with_own_labels
 from workbench.projects.results import Results, design_of
+from workbench.projects.state import State
 from workbench.steps import Work
 
 AGAIN = "again"  # a result that puts the job back in the queue
@@ -33,8 +34,9 @@ def train(project: Project, state: dict[str, Any]) -> Work[str]:
 
 
 def experiment_results(project: Project, corpus_name: str, design: dict[str, Any]) -> Results:
-    corpus = project.corpus(corpus_name)
-    return Results(project.folder / "experiments", corpus, plan(design_of(design), corpus))
+    asked = design_of(design)
+    corpus = with_own_labels(project.corpus(corpus_name), asked.own_labels)
+    return Results(project.folder / "experiments", corpus, plan(asked, corpus))
 
 
 def experiment(project: Project, corpus: str, design: dict[str, Any], cores: int, most: int | None) -> Work[str | None]:

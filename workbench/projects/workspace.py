@@ -13,7 +13,8 @@ from workbench.corpus.catalogue import CATALOGUE, load_named, sample_rules
 from workbench.corpus.export import zipped
 from workbench.errors import LimitError, StorageError
 from workbench.projects.files import open_zip, opening, saving, write_atomically
-from workbench.projects.project import STATE_FILE, Project, State, checked_name
+from workbench.projects.project import DELETED, STATE_FILE, Project, checked_name
+from workbench.projects.state import State
 from workbench.steps import finish
 
 VISITOR_QUOTA_MB = 500
@@ -35,6 +36,11 @@ def _megabytes(folder: Path) -> float:
     return total / 2**20
 
 
+def _projects_in(folder: Path) -> list[Project]:
+    found = (Project(path) for path in sorted(folder.glob("*")) if not path.name.startswith("."))
+    return [project for project in found if project.exists()]
+
+
 def export_project(project: Project) -> bytes:
     files = {path.relative_to(project.folder).as_posix(): path for path in _files(project.folder)}
     with opening(project.folder.name):
@@ -52,8 +58,10 @@ class Workspace:
     template: Path | None = None
 
     def projects(self) -> list[Project]:
-        folders = (path for path in self.folder.glob("*") if path.is_dir() and not path.name.startswith("."))
-        return [Project(path) for path in sorted(folders)]
+        return _projects_in(self.folder)
+
+    def deleted(self) -> list[Project]:
+        return _projects_in(self.folder / DELETED)
 
     def current(self) -> Project:
         """The project last opened. A first visit gets the template, or else the sample."""
@@ -79,11 +87,13 @@ class Workspace:
         more = more_bytes / 2**20
         if self.bounded and _megabytes(self.folder) + more > VISITOR_QUOTA_MB:
             raise LimitError(
-                f"your projects may take {VISITOR_QUOTA_MB} MB on this server. Delete a project or some runs"
+                f"your projects may take {VISITOR_QUOTA_MB} MB on this server. "
+                "Delete a project or some runs, and erase them for good"
             )
         if self.bounded and _megabytes(self.folder.parent) + more > SERVER_QUOTA_MB:
             raise LimitError(
-                "this server's space for projects is full. Delete a project, or tell whoever runs the server"
+                "this server's space for projects is full. "
+                "Delete a project and erase it for good, or tell whoever runs the server"
             )
 
     def _build(self, fill: Callable[[Project], None]) -> Project:
@@ -125,7 +135,24 @@ class Workspace:
         return self.imported(export_project(project), project.folder.name, f"{project.read().name} (copy)")
 
     def delete(self, project: Project) -> None:
+        """Moves it among the deleted projects, which still count towards the quota."""
         with saving(project.folder):
-            shutil.rmtree(
-                (self.folder / checked_name(project.folder.name)).rename(self.folder / f".{uuid.uuid4().hex}")
-            )
+            (self.folder / DELETED).mkdir(exist_ok=True)
+            if project.exists():
+                project.folder.rename(self.folder / DELETED / checked_name(project.folder.name))
+
+    def bring_back(self, name: str) -> None:
+        """Undoes the deletion of the project whose folder has that name."""
+        deleted = Project(self.folder / DELETED / checked_name(name))
+        place = Project(self.folder / name)
+        if deleted.exists() and not place.exists():
+            shutil.rmtree(place.folder, ignore_errors=True)  # what a job wrote after the deletion
+            with saving(place.folder):
+                deleted.folder.rename(place.folder)
+
+    def erase(self, names: list[str]) -> None:
+        """Gives up these deleted projects for good. Each is hidden first, so that no half of one is ever listed."""
+        for name in names:
+            folder = self.folder / DELETED / checked_name(name)
+            with saving(folder), suppress(FileNotFoundError):
+                shutil.rmtree(folder.rename(self.folder / f".{uuid.uuid4().hex}"))

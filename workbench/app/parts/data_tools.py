@@ -1,6 +1,7 @@
 """The Data page's controls: the split, text options, subsets, export, and the list of documents."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -8,8 +9,10 @@ import streamlit as st
 
 from workbench.app import session
 from workbench.app.parts.fields import clear_upload, field, upload_key
+from workbench.app.parts.undoing import kept_list
 from workbench.app.plot import plot
 from workbench.app.session import Desk, act, saved
+from workbench.app.text import literal
 from workbench.charts.corpus import split_bar
 from workbench.corpus.export import corpus_tables, zipped
 from workbench.corpus.readers.split_file import read_split
@@ -17,10 +20,39 @@ from workbench.corpus.sources import Source
 from workbench.corpus.splits import ROLES
 from workbench.corpus.text import TextOptions
 from workbench.evaluation.colouring import Sight
+from workbench.logic.rulebook import Rulebook
+from workbench.projects import data_changes
+from workbench.projects.state import Setup
 from workbench.ranges import ranges
 
 _SHARES = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 1.0)
 _LISTED = 500
+_EARLIER_DATA = "Earlier data"
+
+
+def _described(setup: Setup) -> str:
+    parts = [setup.title, f"rules: {len(Rulebook.read(setup.rules).entries)}"]
+    if setup.own_labels:
+        parts.append(f"labels of your own: {len(setup.own_labels)}")
+    parts.append("a split file" if setup.roles else f"training on {setup.labelled or 1:.0%}")
+    return " · ".join(parts)
+
+
+def what_is_replaced(desk: Desk) -> str:
+    """A sentence in Markdown, to stand beside a button that brings in another corpus."""
+    title = literal(desk.project.setup(desk.state).title)
+    return f"It replaces **{title}**, with your rules and labels. They are kept under **{_EARLIER_DATA}**."
+
+
+def earlier_data(desk: Desk) -> None:
+    kept_list(
+        _EARLIER_DATA,
+        {setup.key: _described(setup) for setup in desk.state.replaced},
+        partial(data_changes.bring_back, desk.project),
+        partial(data_changes.erase_replaced, desk.project),
+        in_use=desk.project.setup(desk.state).key,
+        also_erased="The experiments on those corpora go too.",
+    )
 
 
 def split_controls(desk: Desk) -> None:
@@ -29,14 +61,19 @@ def split_controls(desk: Desk) -> None:
     def use_file() -> None:
         file = st.session_state[upload_key("split")]
         clear_upload("split")
-        project.update(roles="".join(map(str, read_split(Source(file.name, file.getvalue()), desk.corpus).roles)))
+        if file:
+            data_changes.set_split(project, state.corpus, read_split(Source(file.name, file.getvalue()), desk.corpus))
 
     picture, controls = st.columns([2, 3], gap="large", vertical_alignment="center")
     with picture:
         plot(split_bar(desk.split), "split")
     with controls, st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         if state.roles:
-            st.button("Drop the split file, and draw at random", on_click=act(project.update, roles=""))
+            st.button(
+                "Drop the split file, and draw at random",
+                help=f"It is kept under {_EARLIER_DATA}.",
+                on_click=act(data_changes.set_split, project, state.corpus, None),
+            )
             return
         share = saved(
             "share", state.labelled or 1.0, lambda share: project.update(labelled=None if share == 1 else share)
@@ -100,10 +137,8 @@ def text_options(desk: Desk) -> None:
             )
             if st.form_submit_button("Apply"):
                 session.workspace().check_room()
-                changed = desk.project.corpus(desk.state.corpus).with_text(
-                    TextOptions(tuple(columns), tuple(numbers), stop, plurals, pairs, frequency)
-                )
-                desk.project.update(corpus=desk.project.add_corpus(changed))
+                options = TextOptions(tuple(columns), tuple(numbers), stop, plurals, pairs, frequency)
+                data_changes.set_text_options(desk.project, options)
                 st.rerun()
 
 
@@ -114,12 +149,12 @@ def subset_tool(desk: Desk) -> None:
         size = st.number_input("Then draw this many documents", 1, len(corpus), None, placeholder="all")
         if st.button("Make the subset", disabled=not (classes or size)):
             session.workspace().check_room()
-            desk.project.set_corpus(
-                replace(corpus.subset(classes, size, desk.state.settings.seed), name=f"{corpus.name} subset"),
-                None if classes else desk.state.rules,
-            )
+            data_changes.take_subset(desk.project, classes, size)
             st.rerun()
-    st.caption("The subset replaces this project’s corpus. To keep the whole as well, duplicate the project first.")
+    st.caption(
+        f"The subset replaces **{literal(corpus.name)}**, which is kept under **{_EARLIER_DATA}**. Your rules, labels and "
+        "split stay. A rule that names a dropped class shows as a mistake on the Rules page."
+    )
     st.download_button(
         "Download the corpus as tables",
         lambda: zipped(corpus_tables(corpus)),

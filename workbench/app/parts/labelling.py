@@ -1,20 +1,18 @@
 """The documents to label next, and the labels that the user has given."""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
-from workbench.app.session import Desk, act
+from workbench.app.session import Desk, act, saved
 from workbench.evaluation.run import Run
 from workbench.evaluation.suggestions import worth_labelling
+from workbench.projects.data_changes import forget_labels, recall_labels, set_label
 
 
 def label_next(desk: Desk, run: Run, select: Callable[[int], None]) -> None:
     documents, own = run.corpus.documents, desk.state.own_labels
-
-    def keep(name: str) -> None:
-        given = {**desk.project.read().own_labels, name: st.session_state[f"label {name}"]}
-        desk.project.update(own_labels={name: paths for name, paths in given.items() if paths})
 
     rows = worth_labelling(run)
     hidden = (
@@ -40,16 +38,20 @@ def label_next(desk: Desk, run: Run, select: Callable[[int], None]) -> None:
             st.multiselect(
                 "Label",
                 run.corpus.taxonomy.paths,
-                own.get(name),
-                key=f"label {name}",
                 placeholder="Its classes",
                 label_visibility="collapsed",
                 width=320,
-                on_change=act(keep, name),
+                **saved(f"label {name}", own.get(name, []), partial(set_label, desk.project, desk.state.corpus, name)),
             )
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Retrain with these labels", type="primary", disabled=not own):
             desk.train()
             st.switch_page("screens/train.py")
         if own:
-            st.button(f"Forget my {len(own)} labels", type="tertiary", on_click=act(desk.project.update, own_labels={}))
+            st.button(f"Forget my {len(own)} labels", type="tertiary", on_click=act(forget_labels, desk.project))
+        if forgotten := desk.state.forgotten_labels.keys() - own.keys():
+            st.button(
+                f"Bring back {len(forgotten)} forgotten labels",
+                type="tertiary",
+                on_click=act(recall_labels, desk.project),
+            )

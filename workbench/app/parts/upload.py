@@ -7,7 +7,8 @@ import pandas as pd
 import streamlit as st
 
 from workbench.app import session
-from workbench.app.parts.fields import clear_upload, field
+from workbench.app.parts.data_tools import what_is_replaced
+from workbench.app.parts.fields import clear_upload, field, upload_key
 from workbench.app.text import literal, section, show_error
 from workbench.corpus.assembly import assemble
 from workbench.corpus.draft import TABLE_ROLES, Draft, ReadOptions
@@ -49,23 +50,29 @@ def _options(prefix: str) -> ReadOptions:
 
 def _read(files: Sequence[Any], prefix: str) -> tuple[Draft, Corpus | WorkbenchError]:
     options = _options(prefix)
-    if st.session_state.get("upload", (None,))[0] != (prefix, options):
+    asked = ([file.file_id for file in files], options)
+    if st.session_state.get("upload", (None,))[0] != asked:
         draft = Draft(options)
         with st.spinner("Reading"):
             try:
                 read_into(draft, [Source(file.name, file.getvalue()) for file in files])
                 result = assemble(draft, corpus_name(file.name for file in files))
             except WorkbenchError as error:
-                st.session_state.upload = (prefix, options), draft, error
+                st.session_state.upload = asked, draft, error
             else:
-                st.session_state.upload = (prefix, options), draft, result
+                st.session_state.upload = asked, draft, result
     return st.session_state.upload[1], st.session_state.upload[2]
 
 
 def _corrections(draft: Draft, prefix: str) -> None:
-    columns = list(
-        dict.fromkeys(name for preview in draft.previews if preview.role in ("documents", "") for name in preview.head)
-    )
+    """A choice stays on offer even if this reading did not reach its column or file, or else it would be dropped."""
+    options = draft.options
+    found = [name for preview in draft.previews if preview.role in ("documents", "") for name in preview.head]
+    chosen = [name for kind in _COLUMNS for name in getattr(options, kind) or ()]
+    if options.id_column:
+        chosen.append(options.id_column)
+    columns = list(dict.fromkeys(found + chosen))
+    files = list(dict.fromkeys(preview.file for preview in draft.previews))[:12]
     with st.container(horizontal=True):
         st.selectbox("Id column", [*columns, _ROW_NUMBERS], None, key=f"{prefix} id_column", placeholder="as guessed")
         for name, label in _COLUMNS.items():
@@ -80,7 +87,7 @@ def _corrections(draft: Draft, prefix: str) -> None:
             help="What parts a class from its subclass, such as . or >. Write none if labels are flat.",
         )
     with st.container(horizontal=True):
-        for file in list(dict.fromkeys(preview.file for preview in draft.previews))[:12]:
+        for file in dict.fromkeys([*files, *options.roles]):
             st.selectbox(
                 f"{literal(file)} holds", TABLE_ROLES, None, key=f"{prefix} role {file}", placeholder="as guessed"
             )
@@ -91,12 +98,12 @@ def _adopt(desk: session.Desk, corpus: Corpus) -> None:
     # A corpus with documents to label deserves most of its labels; a fully labelled one is for studying scarce labels.
     desk.project.set_corpus(corpus, labelled=0.1 if corpus.labelled.mean() > 0.9 else 0.7)
     clear_upload("corpus")
-    del st.session_state.upload
+    st.session_state.pop("upload", None)
 
 
 def upload_step(desk: session.Desk, files: Sequence[Any]) -> None:
     """The project stays as it is until the user accepts what was read."""
-    prefix = "upload " + " ".join(file.file_id for file in files)
+    prefix = upload_key("corpus")  # corrections outlast a change of files, until the upload is used or discarded
     draft, result = _read(files, prefix)
     section("Check what was read")
     with st.container():
@@ -113,14 +120,16 @@ def upload_step(desk: session.Desk, files: Sequence[Any]) -> None:
             )
             for warning in result.warnings:
                 st.caption(f":material/info: {literal(warning)}")
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="center"):
         st.button(
             "Use this corpus",
+            f"use in {desk.project.folder.name}",
             type="primary",
             disabled=not isinstance(result, Corpus),
             on_click=session.act(_adopt, desk, result),
         )
         st.button("Discard", on_click=clear_upload, args=("corpus",))
+        st.caption(what_is_replaced(desk))
     with st.expander("Correct a guess", expanded=isinstance(result, WorkbenchError)):
         _corrections(draft, prefix)
     for preview in draft.previews[:12]:

@@ -15,6 +15,8 @@ from workbench.corpus.catalogue import CATALOGUE
 desk = session.desk()
 heading("Data", "A corpus is a set of documents, the classes that they belong to, and the links between them.")
 pick, upload = st.columns(2, gap="large")
+formats = "LINQS, CSV, TSV, Excel, JSON Lines, Parquet, SVMlight, GraphML, GML, .npz and SKOS; loose or in an archive."
+files = upload.file_uploader("Or upload your files", accept_multiple_files=True, key=upload_key("corpus"), help=formats)
 with pick:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.selectbox(
@@ -22,21 +24,17 @@ with pick:
             CATALOGUE,
             format_func=lambda name: CATALOGUE[name].title + (" (synthetic)" if CATALOGUE[name].synthetic else ""),
         )
-        st.button(
-            "Load", on_click=session.act(desk.start, "load", name=name), disabled=is_running(desk.project, "load")
-        )
-    st.caption(
-        CATALOGUE[name].about
-        + (" Downloaded the first time." if CATALOGUE[name].remotes else "")
-        + " A new corpus brings its own rules; Undo on the Rules page gets yours back."
-    )
-formats = "LINQS, CSV, TSV, Excel, JSON Lines, Parquet, SVMlight, GraphML, GML, .npz and SKOS; loose or in an archive."
-files = upload.file_uploader("Or upload your files", accept_multiple_files=True, key=upload_key("corpus"), help=formats)
+        is_busy = bool(files) or is_running(desk.project, "load")
+        st.button("Load", on_click=session.act(desk.start, "load", name=name), disabled=is_busy)
+    downloaded = " Downloaded the first time." if CATALOGUE[name].remotes else ""
+    effect = "To load it, first use or discard your upload." if files else data_tools.what_is_replaced(desk)
+    st.caption(f"{CATALOGUE[name].about}{downloaded} {effect}")
 follow(desk.project, "load")
 if files:
     upload_step(desk, files)
     st.stop()
 
+data_tools.earlier_data(desk)
 corpus = desk.corpus
 counts = corpus.summary()
 with st.container(horizontal=True, vertical_alignment="center", border=True):

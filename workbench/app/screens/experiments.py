@@ -11,12 +11,15 @@ from workbench.app.parts.fields import method_help
 from workbench.app.parts.progress import follow, is_running
 from workbench.app.plot import SAVE, plot
 from workbench.app.server import hosting
-from workbench.app.text import heading, section
+from workbench.app.text import heading, literal, section, show_error
 from workbench.charts import experiments, report
+from workbench.errors import WorkbenchError
 from workbench.evaluation.comparison import pooled, summarise
 from workbench.evaluation.studies import STUDIES, Design
 from workbench.learning.methods import METHODS
+from workbench.projects.history import experiment_outdated
 from workbench.projects.results import Results, design_of, duration
+from workbench.projects.state import Started
 from workbench.projects.tasks import experiment_results
 
 TITLES = {
@@ -27,6 +30,7 @@ TITLES = {
     "weight": "One rule’s weight",
 }
 SHARES = (0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.6)
+SEEN = "You have revealed the test labels, so these scores may flatter rules written since."
 
 desk = session.desk()
 running = is_running(desk.project, "experiment")
@@ -47,6 +51,7 @@ def ask_design() -> Design:
         disabled=running,
         label_visibility="collapsed",
         key="study",
+        persist_state="session",
     )
     st.caption(STUDIES[study].__doc__)
     methods, rule, percent = last.methods, "", "{:.0%}".format
@@ -61,10 +66,21 @@ def ask_design() -> Design:
                     help=method_help(METHODS),
                     disabled=running,
                     key="methods",
+                    persist_state="session",
                 )
             )
             shares = tuple(
-                sorted(st.multiselect("Shares labelled", SHARES, last.shares, percent, disabled=running, key="shares"))
+                sorted(
+                    st.multiselect(
+                        "Shares labelled",
+                        SHARES,
+                        last.shares,
+                        percent,
+                        disabled=running,
+                        key="shares",
+                        persist_state="session",
+                    )
+                )
             )
         else:
             shares = (
@@ -76,6 +92,7 @@ def ask_design() -> Design:
                     width=130,
                     disabled=running,
                     key="one share",
+                    persist_state="session",
                 ),
             )
         if study == "weight":
@@ -101,6 +118,7 @@ def ask_design() -> Design:
             disabled=running,
             help="Each repeat draws a new split. More give tighter intervals.",
             key="repeats",
+            persist_state="session",
         )
         sample = st.number_input(
             "Sample",
@@ -112,18 +130,77 @@ def ask_design() -> Design:
             disabled=running,
             help="Documents drawn for each repeat.",
             key="sample",
+            persist_state="session",
         )
-    return Design(study, (desk.state.rules,), methods, shares, rule, desk.state.settings, repeats, sample)
+    return Design(
+        study, (desk.state.rules,), methods, shares, rule, desk.state.settings, repeats, sample, desk.state.own_labels
+    )
 
 
-def start(design: Design) -> None:
-    desk.project.update(experiment=asdict(design))
+def start(asked: Started) -> None:
     cores, most = (1, 3) if hosting.shared else (cpu_count(), None)
-    desk.start("experiment", corpus=desk.state.corpus, design=asdict(design), cores=cores, most=most)
+    desk.start("experiment", corpus=asked.corpus, design=asked.design, cores=cores, most=most)
+    desk.project.note_experiment(asked)
+    st.session_state.pop("shown experiment", None)
+
+
+def results_of(started: Started) -> Results:
+    """With a note of each reason to read them with care."""
+    results = experiment_results(desk.project, started.corpus, started.design)
+    if changes := experiment_outdated(started, desk.state):
+        results = results.noting(f"These results are out of date. Since they were made: {'; '.join(changes)}.")
+    return results.noting(SEEN) if started.corpus in desk.state.revealed else results
+
+
+def fullest(results: Results) -> Results:
+    """An earlier version's results stay on show until this version has made as many. The two are never mixed."""
+    return max(results, results.earlier(), key=lambda found: len(found.rows()))
+
+
+def run_button(asked: Started, results: Results) -> None:
+    left = len(results.pending())
+    total = len(results.tasks)
+    if not left:
+        return
+    time = duration(results.estimate(1 if hosting.shared else cpu_count()))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        label = "Run" if left == total else "Resume"
+        st.button(label, icon=":material/play_arrow:", type="primary", on_click=session.act(start, asked))
+        st.caption(f"{left} of {total} runs to do, roughly {time}. You can cancel and resume: finished runs are kept.")
+
+
+def described(started: Started) -> str:
+    design = design_of(started.design)
+    shares = ", ".join(f"{share:.0%}" for share in design.shares)
+    return f"{TITLES.get(design.study, design.study)} at {shares} labelled, repeats: {design.repeats}"
+
+
+def choose_shown(asked: Started | None) -> Started | None:
+    """Offers the experiment as set above, if it has results, and then all that were started, newest first."""
+    offered = {started.key: started for started in reversed(desk.state.experiments)}
+    labels = {key: f"{len(offered) - at}. {described(offered[key])}" for at, key in enumerate(offered)}
+    if asked:
+        offered = {asked.key: asked} | offered
+        labels[asked.key] = "The experiment as set above"
+    if not offered:
+        return None
+    if list(offered.values()) == [asked]:
+        return asked
+    first = next(iter(offered))
+    chosen_under, shown = st.session_state.get("shown experiment", (first, first))
+    if chosen_under != first or shown not in offered:  # the form has moved on since that choice
+        shown = first
+    picker = session.saved(
+        "experiment picker", shown, lambda key: st.session_state.update({"shown experiment": (first, key)})
+    )
+    st.selectbox("Results of", offered, format_func=labels.__getitem__, width=460, **picker)
+    return offered[shown]
 
 
 def overview(results: Results, design: Design) -> None:
     if rows := results.rows():
+        for note in results.notes:
+            st.warning(literal(note), icon=":material/history:")
         summary = summarise(rows)
         picture, table = st.columns(2, gap="large") if len(design.shares) > 1 else (st.container(), st.container())
         with picture:
@@ -132,10 +209,12 @@ def overview(results: Results, design: Design) -> None:
         st.caption(
             f"Means over up to {summary['repeats'].max()} repeats, with 95% intervals. {report.BOLD_MEANS} {report.KINDS_KEY if design.study == 'kinds' else ''}"
         )
+        if design.own_labels:
+            st.caption(f"Your own labels ({len(design.own_labels)}) train in every run, on top of the share.")
 
 
 def closer_look(results: Results, design: Design) -> None:
-    rows, taxonomy = results.rows(), desk.corpus.taxonomy
+    rows, taxonomy = results.rows(), results.corpus.taxonomy
     section("A closer look")
     share = st.selectbox("At the share", sorted({row["share"] for row in rows}), format_func="{:.0%}".format, width=130)
     curves, classes, confusion = st.tabs(["Precision, recall and threshold", "Each class’s F1", "Confusion matrix"])
@@ -166,22 +245,25 @@ heading(
     "Did the logic help, against what, and is it chance? Every variant trains on the same splits, with this project’s rules.",
 )
 st.session_state.setdefault("sample", last.sample)
-asked = ask_design()
-design = last if running else asked
-results = experiment_results(desk.project, desk.state.corpus, asdict(design))
-left, total = len(results.pending()), len(results.tasks)
-with st.container(horizontal=True, vertical_alignment="center"):
-    if left and not running:
-        st.button(
-            "Run" if left == total else "Resume",
-            icon=":material/play_arrow:",
-            type="primary",
-            on_click=session.act(start, design),
-        )
-        st.caption(
-            f"{left} of {total} runs to do, roughly {duration(results.estimate(1 if hosting.shared else cpu_count()))}. You can cancel and resume: finished runs are kept."
-        )
-follow(desk.project, "experiment", lambda _: overview(results, design), every=1.5)
-if not running and left < total:
-    overview(results, design)
-    closer_look(results, design)
+asked = Started(desk.state.corpus, asdict(ask_design()))
+if running and desk.state.experiments:
+    under_way = desk.state.experiments[-1]
+    filling = results_of(under_way)
+    follow(desk.project, "experiment", lambda _: overview(filling, design_of(under_way.design)), every=1.5)
+    st.stop()
+as_asked = None
+try:
+    planned = results_of(asked)
+except WorkbenchError as error:  # a design that cannot run must not hide the results of others
+    show_error(error)
+else:
+    run_button(asked, planned)
+    as_asked = fullest(planned)
+follow(desk.project, "experiment")
+if shown := choose_shown(asked if as_asked and as_asked.rows() else None):
+    results = as_asked if as_asked and shown is asked else fullest(results_of(shown))
+    if results.rows():
+        overview(results, design_of(shown.design))
+        closer_look(results, design_of(shown.design))
+    else:
+        st.caption("No run of that experiment has finished.")

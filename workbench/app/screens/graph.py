@@ -93,7 +93,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
             st.button(
                 "Reveal the test labels",
                 help="Every later score on this corpus will say that you have seen them.",
-                on_click=act(desk.project.update, revealed=(*desk.state.revealed, desk.state.corpus)),
+                on_click=act(desk.project.reveal, desk.state.corpus),
             )
 
 outcome = run and (run.final if when == "After" else run.without_rules)

@@ -6,6 +6,7 @@ import streamlit as st
 
 from workbench.app import session
 from workbench.app.parts.fields import clear_upload, upload_key
+from workbench.app.parts.undoing import delete_button, kept_list
 from workbench.app.server import hosting, pool
 from workbench.app.session import act, saved
 from workbench.app.text import heading, literal, show_error
@@ -13,7 +14,10 @@ from workbench.errors import StorageError
 from workbench.projects.project import Project
 from workbench.projects.workspace import export_project
 
-workspace, current = session.workspace(), session.project()
+DELETED_PROJECTS = "Deleted projects"
+
+workspace = session.workspace()
+current = session.project()
 
 
 def import_file() -> None:
@@ -25,6 +29,15 @@ def import_file() -> None:
 def delete(project: Project) -> None:
     pool().cancel_all(project)
     workspace.delete(project)
+    if project == current:
+        session.switch(workspace.current())
+
+
+def name_of(project: Project) -> str:
+    try:
+        return f"“{project.read().name}”"
+    except StorageError:
+        return "the damaged project"
 
 
 def row(project: Project, key: str) -> None:
@@ -56,15 +69,10 @@ where = (
 )
 heading("Projects", f"A project holds a corpus, rules, settings and runs, saved as they change. {where}")
 for project in workspace.projects():
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        row(project, project.folder.name)
-        with st.popover("Delete"):
-            st.button(
-                "Delete it and its runs for good",
-                f"delete {project.folder.name}",
-                type="primary",
-                on_click=act(delete, project),
-            )
+    key = project.folder.name
+    with st.container(border=True, horizontal=True, vertical_alignment="center", key=f"project {key}"):
+        row(project, key)
+        delete_button(key, name_of(project), DELETED_PROJECTS, partial(delete, project))
 st.button(
     "New project",
     icon=":material/add:",
@@ -72,3 +80,5 @@ st.button(
     on_click=act(lambda: session.switch(workspace.create(f"Project {len(workspace.projects()) + 1}"))),
 )
 st.file_uploader("Import an exported project", key=upload_key("project"), on_change=act(import_file), width=480)
+deleted = {project.folder.name: f"{name_of(project)} · runs: {len(project.runs())}" for project in workspace.deleted()}
+kept_list(DELETED_PROJECTS, deleted, workspace.bring_back, workspace.erase)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -11,6 +12,7 @@ from workbench.app import session
 from workbench.app.parts import run_report
 from workbench.app.parts.fields import field
 from workbench.app.parts.progress import follow, is_running
+from workbench.app.parts.undoing import delete_button, kept_list
 from workbench.app.session import act, saved
 from workbench.app.text import heading, literal, section, show_error
 from workbench.errors import StorageError
@@ -19,6 +21,8 @@ from workbench.learning.settings import Settings
 from workbench.projects.history import differences, outdated
 from workbench.projects.jobs import Job
 from workbench.ranges import ranges
+
+DELETED_RUNS = "Deleted runs"
 
 desk = session.desk()
 project, settings = desk.project, desk.state.settings
@@ -41,9 +45,18 @@ def live(job: Job) -> None:
         run_report.curves(job.progress.detail.get("curve", []), "live")
 
 
+def deleted_runs() -> None:
+    names = {name: f"run {numbers[name]}" for name in deleted}
+    kept_list(DELETED_RUNS, names, project.bring_back_run, project.erase_runs)
+
+
+def delete_run_button(name: str) -> None:
+    delete_button(name, f"run {numbers[name]}", DELETED_RUNS, partial(project.delete_run, name))
+
+
 def history(headers: dict[str, dict[str, Any]]) -> None:
     rows, previous = [], None
-    for number, header in enumerate(headers.values(), 1):
+    for name, header in headers.items():
         scores = {
             "micro-F1": header["metrics"]["micro_f1"],
             "without rules": header["metrics"]["without_rules"]["micro_f1"],
@@ -52,7 +65,7 @@ def history(headers: dict[str, dict[str, Any]]) -> None:
         when = f"{datetime.fromtimestamp(header['time']):%d %b %H:%M}"
         rows.append(
             {
-                "run": number,
+                "run": numbers[name],
                 "when": when,
                 "corpus": header["corpus_name"],
                 **scores,
@@ -66,7 +79,7 @@ def history(headers: dict[str, dict[str, Any]]) -> None:
         st.selectbox(
             "Show",
             names[::-1],
-            format_func=lambda name: f"run {names.index(name) + 1}",
+            format_func=lambda name: f"run {numbers[name]}",
             width=160,
             **saved("run picker", shown, lambda name: st.session_state.update({"shown run": name})),
         )
@@ -75,7 +88,7 @@ def history(headers: dict[str, dict[str, Any]]) -> None:
             on_click=act(desk.set_rules, headers[shown]["rules"]),
             disabled=headers[shown]["rules"] == desk.state.rules,
         )
-        st.button("Delete it", on_click=act(project.delete_run, shown))
+        delete_run_button(shown)
 
 
 heading(
@@ -112,15 +125,19 @@ if (job := follow(project, "train", live)) and job.status == "failed":
 if running:
     st.stop()
 
+runs = project.runs()
+deleted = project.deleted_runs()
+numbers = {name: number for number, name in enumerate(sorted({*runs, *deleted}), 1)}  # a deleted run keeps its number
 headers = {}
-for name in project.runs():
+for name in runs:
     try:
         headers[name] = project.run_header(name)
     except StorageError as error:
         show_error(error)
-        st.button("Delete that run", f"damaged {name}", on_click=act(project.delete_run, name))
+        delete_run_button(name)
 if not headers:
     st.info("Press **Train**. You will see the scores with and without your rules.", icon=":material/model_training:")
+    deleted_runs()
     st.stop()
 shown: str = st.session_state["shown run"] if st.session_state.get("shown run") in headers else list(headers)[-1]
 with st.container():
@@ -137,6 +154,7 @@ else:
     run_report.details(desk, shown, run, current=shown == (desk.latest_run() or [""])[0])
 section("Runs")
 history(headers)
+deleted_runs()
 st.page_link(
     "screens/graph.py", label="Next: see which documents the rules fixed, and why", icon=":material/arrow_forward:"
 )
