@@ -1,6 +1,7 @@
 """The commands. Each imports what it needs when it runs, so that `--help` answers at once."""
 
 import json
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -74,19 +75,13 @@ def inspect(
         typer.echo(json.dumps(summary, indent=2))
         return
     counts = ", ".join(f"{summary[name]:,} {name}" for name in ("documents", "labelled", "classes", "links"))
-    typer.echo(
-        "\n".join(
-            filter(
-                None,
-                [
-                    f"{corpus.name}: {counts}",
-                    corpus.credit,
-                    *corpus.readings,
-                    *(f"note: {note}" for note in corpus.warnings),
-                ],
-            )
-        )
-    )
+    typer.echo(f"{corpus.name}: {counts}")
+    if corpus.credit:
+        typer.echo(corpus.credit)
+    for line in corpus.readings:
+        typer.echo(line)
+    for note in corpus.warnings:
+        typer.echo(f"note: {note}")
 
 
 @app.command()
@@ -118,14 +113,12 @@ def train(
     notes(run.metrics["warnings"])
     for review in Reviewer(corpus.showing(run.split.train)).review(run.rules):
         notes(f"{review.grounded.name}: {finding.message}" for finding in review.findings if finding.level == "warning")
-    metrics, chosen = (
-        run.metrics,
-        {**run.metrics["chosen"]["settings"], **dict(list(run.metrics["chosen"]["weights"].items())[:8])},
-    )
+    metrics = run.metrics
     if metrics["micro_f1"] is not None:
-        typer.echo(
-            f"micro-F1 {metrics['micro_f1']:.3f} ({metrics['without_rules']['micro_f1']:.3f} without rules) on {metrics['scored_on']}"
-        )
+        without_rules = metrics["without_rules"]["micro_f1"]
+        typer.echo(f"micro-F1 {metrics['micro_f1']:.3f} ({without_rules:.3f} without rules) on {metrics['scored_on']}")
+    first_weights = dict(islice(metrics["chosen"]["weights"].items(), 8))
+    chosen = {**metrics["chosen"]["settings"], **first_weights}
     typer.echo(f"used: {', '.join(f'{name}={value}' for name, value in chosen.items())}\nwrote {out}")
 
 
@@ -162,11 +155,10 @@ def export(
 ) -> None:
     """Write a corpus, or part of it, as documents.csv and citations.csv."""
     from workbench.corpus.export import corpus_tables
-    from workbench.projects.files import write_atomically
+    from workbench.projects.folders import replace_files
 
     corpus = _load(sources, reading).subset(keep or (), sample, seed)
-    for name, table in corpus_tables(corpus).items():
-        write_atomically(out / name, table)
+    replace_files(out, corpus_tables(corpus))
     typer.echo(f"wrote {len(corpus):,} documents to {out}")
 
 
@@ -200,7 +192,7 @@ def experiment(
     from workbench.evaluation.experiment import plan
     from workbench.evaluation.studies import Design
     from workbench.learning.settings import Settings
-    from workbench.projects.files import write_atomically
+    from workbench.projects.folders import replace_files
     from workbench.projects.results import Results, duration
 
     corpus = _load(sources, reading)
@@ -227,8 +219,7 @@ def experiment(
     )
     with progress_bar() as progress:
         finish(results.complete(cpu_count(), scheduler), progress)
-    for name, write in EXPORTS.items():
-        write_atomically(out / name, write(results, design))
+    replace_files(out, {name: write(results, design) for name, write in EXPORTS.items()})
     for name, rows in by_study(results.rows()).items():
         table = summarise(rows).pivot_table(index="method", columns="share", values="f1", sort=False)
         typer.echo(f"micro-F1, {name}\n{table.to_string(float_format='%.3f', index_names=False)}\n")

@@ -6,6 +6,7 @@ A bundle is a zip of `header.json` and plain `.npy` arrays.
 import io
 import json
 import os
+import time
 import uuid
 import zipfile
 import zlib
@@ -21,10 +22,12 @@ from workbench.corpus.sources import MAX_UNPACKED_MB
 from workbench.errors import SettingError, StorageError
 
 FORMAT = 1
+_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0)  # seconds between tries to move a file that is in use
 
 
 @contextmanager
 def saving(path: Path) -> Iterator[None]:
+    """Turns the system's refusal to write into an error that names `path`."""
     try:
         yield
     except OSError as error:
@@ -40,6 +43,8 @@ def opening(name: str) -> Iterator[None]:
         yield
     except FileNotFoundError:
         raise StorageError("this saved file is missing", name) from None
+    except PermissionError as error:
+        raise StorageError(f"this saved file could not be opened: {error.strerror}", name) from None
     except (
         OSError,
         EOFError,
@@ -55,17 +60,31 @@ def opening(name: str) -> Iterator[None]:
         raise StorageError("this saved file is damaged", name) from None
 
 
+def write_durably(path: Path, content: bytes | str) -> None:
+    """Returns once the content is on the disk. Text is written as UTF-8."""
+    with path.open("wb") as file:
+        file.write(content.encode() if isinstance(content, str) else content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def move(source: Path, target: Path) -> None:
+    """Renames in one step, over any file at `target`. Windows refuses while either is open, so this waits for readers."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            return os.replace(source, target)
+        time.sleep(pause)
+    os.replace(source, target)
+
+
 def write_atomically(path: Path, content: bytes | str) -> None:
     """A reader finds the old file or the new one, whenever the writer is stopped."""
     draft = path.parent / f".{uuid.uuid4().hex}.tmp"
     with saving(path):
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            with draft.open("wb") as file:
-                file.write(content.encode() if isinstance(content, str) else content)
-                file.flush()
-                os.fsync(file.fileno())
-            os.replace(draft, path)
+            write_durably(draft, content)
+            move(draft, path)
         finally:
             with suppress(OSError):
                 draft.unlink()
@@ -110,6 +129,8 @@ def unbundle(kind: str, file: Path | bytes, name: str, arrays: bool = True) -> t
     with opening(name), open_zip(file, name) as archive:
         header = unstamped(kind, archive.read("header.json"), name)
         members = [member for member in archive.namelist() if arrays and member.endswith(".npy")]
-        return header, {
-            member[:-4]: np.load(io.BytesIO(archive.read(member)), allow_pickle=False) for member in members
+        loaded = {
+            member.removesuffix(".npy"): np.load(io.BytesIO(archive.read(member)), allow_pickle=False)
+            for member in members
         }
+    return header, loaded

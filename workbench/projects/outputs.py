@@ -8,14 +8,18 @@ from workbench.corpus.export import csv_text, split_table
 from workbench.errors import StorageError
 from workbench.evaluation.run import Run
 from workbench.logic.rulebook import with_version
-from workbench.projects.files import write_atomically
+from workbench.projects.folders import reading_files, replace_files
 from workbench.projects.formats import corpus_bytes, read_saved_corpus, read_saved_run, run_bytes
 from workbench.ranges import changed
 
-CORPUS_FILE, RUN_FILE, RULES_FILE, SPLIT_FILE = "corpus.zip", "run.zip", "used.rules", "split.csv"
+CORPUS_FILE = "corpus.zip"
+RUN_FILE = "run.zip"
+RULES_FILE = "used.rules"
+SPLIT_FILE = "split.csv"
 
 
 def script(run: Run) -> str:
+    """Python that trains the same run again, in its folder."""
     settings = "".join(f", {name}={value!r}" for name, value in changed(run.settings).items())
     return (
         f'import workbench as wb\n\ncorpus = wb.load("{CORPUS_FILE}")\n'
@@ -24,15 +28,15 @@ def script(run: Run) -> str:
 
 
 def command(run: Run) -> str:
+    """The command line that trains the same run again, in its folder."""
     words = ["workbench", "train", CORPUS_FILE, "--rules", RULES_FILE, "--split", SPLIT_FILE, "--out", "again"]
     for name, value in changed(run.settings).items():
-        words += (
-            ["--no-tune"]
-            if name == "tune"
-            else [f"--{name}", str(value)]
-            if name in ("method", "seed")
-            else ["--set", f"{name}={value}"]
-        )
+        if name == "tune":
+            words += ["--no-tune"]
+        elif name in ("method", "seed"):
+            words += [f"--{name}", str(value)]
+        else:
+            words += ["--set", f"{name}={value}"]
     return shlex.join(words)
 
 
@@ -49,11 +53,12 @@ def run_files(run: Run) -> dict[str, str | bytes]:
 
 
 def write_run(run: Run, folder: Path) -> None:
-    for name, content in run_files(run).items():
-        write_atomically(folder / name, content)
+    """Replaces any run in `folder`, whole or not at all. Other files there stay."""
+    replace_files(folder, run_files(run))
 
 
 def read_run(folder: Path) -> Run:
-    if not (folder / RUN_FILE).is_file():
-        raise StorageError(f"this is not a run's folder: it has no {RUN_FILE}", str(folder))
-    return read_saved_run(folder / RUN_FILE, lambda _: read_saved_corpus(folder / CORPUS_FILE, CORPUS_FILE))
+    with reading_files(folder):
+        if not (folder / RUN_FILE).is_file():
+            raise StorageError(f"this is not a run's folder: it has no {RUN_FILE}", str(folder))
+        return read_saved_run(folder / RUN_FILE, lambda _: read_saved_corpus(folder / CORPUS_FILE, CORPUS_FILE))
