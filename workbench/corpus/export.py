@@ -29,6 +29,14 @@ def csv_text(frame: pd.DataFrame) -> str:
     return str(safe.rename(columns=_guarded).to_csv(index=False, lineterminator="\n"))
 
 
+def for_excel(table: str) -> bytes:
+    """A CSV with the byte-order mark that tells Excel it is UTF-8.
+
+    It is for the app's downloads. Commands write no mark, because a plain UTF-8 reader takes it for part of the header.
+    """
+    return table.encode("utf-8-sig")
+
+
 def zipped(files: Mapping[str, str | bytes]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -55,7 +63,8 @@ def _label_columns(corpus: Corpus) -> dict[str, list[str]]:
 
 def corpus_tables(corpus: Corpus) -> dict[str, str]:
     """The corpus as our tables, by file name. Ready-made word vectors become text, which drops any weights."""
-    documents, taxonomy = corpus.documents, corpus.taxonomy
+    documents = corpus.documents
+    taxonomy = corpus.taxonomy
     columns: dict[str, object] = {"id": documents.ids, **documents.columns}
     if documents.vectors and documents.vector_kind == "words":
         names = np.array(documents.vectors.names, object)
@@ -63,7 +72,8 @@ def corpus_tables(corpus: Corpus) -> dict[str, str]:
     elif documents.vectors:
         columns.update(zip(documents.vectors.names, documents.vectors.values.toarray().T, strict=True))
     tables = {"documents.csv": csv_text(pd.DataFrame({**columns, **_label_columns(corpus)}))}
-    for name, pairs in {CITE: documents.links, **documents.relations}.items() if documents.relations else ():
+    relations = {CITE: documents.links, **documents.relations} if documents.relations else {}
+    for name, pairs in relations.items():
         ends = pd.DataFrame(np.array(documents.ids, object)[pairs], columns=["source", "target"])
         tables["citations.csv" if name == CITE else f"{name}.csv"] = csv_text(ends)
     if any(map(is_uri, taxonomy.paths)) or not (corpus.labels == YES).any(axis=0).all():
@@ -73,9 +83,8 @@ def corpus_tables(corpus: Corpus) -> dict[str, str]:
 
 
 def split_table(corpus: Corpus, split: Split) -> str:
+    """A CSV of `id` and `split`, with a row for each document that has a role."""
     rows = np.flatnonzero(split.roles)
-    return csv_text(
-        pd.DataFrame(
-            {"id": [corpus.documents.ids[row] for row in rows], "split": [ROLES[r] for r in split.roles[rows]]}
-        )
-    )
+    ids = [corpus.documents.ids[row] for row in rows]
+    roles = [ROLES[role] for role in split.roles[rows]]
+    return csv_text(pd.DataFrame({"id": ids, "split": roles}))

@@ -1,71 +1,85 @@
-"""A warm worker process: reads one job a line on standard input, and answers with lines of progress and a result."""
+"""A warm worker process: reads requests on standard input, and answers on standard output."""
 
-import json
 import os
 import queue
-import signal
 import sys
 import threading
 import time
+import traceback
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
+
+import sklearn.feature_extraction.text  # noqa: F401 (slow imports are paid for before the first job)
+
+from workbench.errors import WorkbenchError
+from workbench.projects.messages import Failure, Message, Request, Result, decode, encode
+from workbench.projects.processes import kill_group
+from workbench.projects.project import Project
+from workbench.projects.tasks import TASKS
+from workbench.steps import Progress, finish
 
 _REPORT_EVERY = 0.6  # seconds; each new report makes the browser draw its live figures again
 
 
-def kill_group(pid: int) -> None:
-    """Ends a worker, and whatever it has started."""
-    if sys.platform == "win32":
-        os.system(f"taskkill /f /t /pid {pid} >nul")
-    else:
-        os.killpg(pid, signal.SIGKILL)
+def _take_pipes() -> tuple[TextIO, TextIO]:
+    """Moves the pipes from and to the server off standard input and output, where libraries would find them.
+
+    Whatever a library prints must not end up among the answers. And on Windows, loading a compiled library can hang
+    while another thread waits on standard input (numpy issue 24290).
+    """
+    incoming = os.fdopen(os.dup(0))
+    outgoing = os.fdopen(os.dup(1), "w")
+    with open(os.devnull) as nothing:
+        os.dup2(nothing.fileno(), 0)
+    os.dup2(2, 1)
+    return incoming, outgoing
 
 
-def _listen(jobs: "queue.Queue[str]") -> None:
-    """Standard input closes when the server ends, however it ends. So no worker outlives it."""
-    for line in sys.stdin:
-        jobs.put(line)
-    kill_group(os.getpid())
+def _listen(incoming: TextIO, requests: queue.Queue[Request]) -> None:
+    """The pipe closes when the server ends, however it ends. So no worker outlives it."""
+    try:
+        for line in incoming:
+            request = decode(line)
+            assert isinstance(request, Request)
+            requests.put(request)
+    finally:
+        kill_group(os.getpid())
 
 
-def _perform(job: dict[str, Any], out: TextIO) -> None:
-    from workbench.errors import WorkbenchError
-    from workbench.projects.project import Project
-    from workbench.projects.tasks import TASKS
-    from workbench.steps import Progress, finish
+def _perform(request: Request, outgoing: TextIO) -> None:
+    last_report = 0.0
 
-    reported = 0.0
+    def send(message: Message) -> None:
+        outgoing.write(encode(message))
+        outgoing.flush()
 
     def report(progress: Progress) -> None:
-        nonlocal reported
-        if time.monotonic() - reported > _REPORT_EVERY:
-            reported = time.monotonic()
-            print(json.dumps({"progress": vars(progress)}), file=out, flush=True)
+        nonlocal last_report
+        if time.monotonic() - last_report > _REPORT_EVERY:
+            last_report = time.monotonic()
+            send(progress)
 
     try:
-        answer = {"result": finish(TASKS[job["task"]](Project(Path(job["project"])), **job["arguments"]), report)}
+        work = TASKS[request.task](Project(Path(request.folder)), **request.arguments)
+        send(Result(finish(work, report)))
     except WorkbenchError as error:
-        answer = {"error": str(error)}
+        send(Failure(str(error)))
     except MemoryError:
-        answer = {
-            "error": "this needs more memory than the machine has: try a sample of the documents, or fewer classes"
-        }
-    print(json.dumps(answer), file=out, flush=True)
+        send(Failure("this needs more memory than the machine has: try a sample of the documents, or fewer classes"))
+    except Exception as error:  # noqa: BLE001 (a fault of ours is named on the page, and the worker lives on)
+        traceback.print_exc()
+        cause = " ".join(f"{type(error).__name__}: {error}".split())
+        send(Failure(f"the workbench met an unexpected error ({cause}). The details are in the server’s terminal"))
 
 
 def main() -> None:
     if sys.platform != "win32":
         os.nice(5)  # pages stay quick while every core is busy with jobs
-    out = os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)  # whatever a library prints must not end up among the answers
-    jobs: queue.Queue[str] = queue.Queue()
-    threading.Thread(target=_listen, args=(jobs,), daemon=True).start()
-    import sklearn.feature_extraction.text  # noqa: F401 (slow imports are paid for before the first job)
-
-    import workbench.projects.tasks  # noqa: F401
-
+    incoming, outgoing = _take_pipes()
+    requests: queue.Queue[Request] = queue.Queue()
+    threading.Thread(target=_listen, args=(incoming, requests), daemon=True).start()
     while True:
-        _perform(json.loads(jobs.get()), out)
+        _perform(requests.get(), outgoing)
 
 
 if __name__ == "__main__":

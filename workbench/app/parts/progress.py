@@ -1,4 +1,4 @@
-"""A job on the page: its place in the queue, its progress, a cancel button, and how it ended."""
+"""Jobs on the page: their places in the queue, their progress, cancel buttons, and how they ended."""
 
 from collections.abc import Callable
 
@@ -6,44 +6,60 @@ import streamlit as st
 
 from workbench.app.server import pool
 from workbench.app.text import literal, show_error
-from workbench.projects.jobs import Job
+from workbench.projects.jobs import Job, Status
 from workbench.projects.project import Project
 
 
 def is_running(project: Project, task: str) -> bool:
-    job = pool().latest(project, task)
-    return job is not None and not job.ended.is_set()
+    return bool(pool().under_way(project, task))
 
 
 def follow(project: Project, task: str, live: Callable[[Job], None] | None = None, every: float = 0.3) -> Job | None:
-    """Shows the project's latest job of a task, and runs the page again when it ends. `live` draws beneath the bar."""
-    job = pool().latest(project, task)
+    """Shows the project's jobs of a task, and runs the page again when one ends. Returns the latest.
+
+    `live` draws beneath the progress bars, every `every` seconds, and is given the job whose turn it is.
+    """
+    jobs = pool().jobs(project, task)
+    under_way = [job for job in jobs if job.under_way]
+    ended = [job for job in jobs if job not in under_way]
+
+    ended_ids = {job.id for job in ended}
+    newly_ended = ended_ids - st.session_state.get(f"ended {task}", set())
+    st.session_state[f"ended {task}"] = ended_ids
+    if newly_ended:
+        st.rerun()  # a job may have ended after this page read the project
 
     @st.fragment(run_every=every)
-    def watch(job: Job) -> None:
-        if job.ended.is_set():
-            st.session_state[f"ended {task}"] = job
+    def watch() -> None:
+        if just_ended := {job.id for job in under_way if not job.under_way}:
+            st.session_state[f"ended {task}"] = ended_ids | just_ended
             st.rerun()
-        position = pool().position(job)
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.progress(
-                min(job.progress.fraction, 1.0),
-                f"Waiting: number {position} in the queue" if position else literal(job.progress.message),
-            )
-            st.button("Cancel", key=f"cancel {task}", on_click=pool().cancel, args=(job,))
+        for job in under_way:
+            _show_progress(job)
         if live:
-            live(job)
+            live(under_way[0])
 
     with st.container():
-        if job and not job.ended.is_set():
-            watch(job)
-        elif job and st.session_state.get(f"ended {task}") is not job:
-            st.session_state[f"ended {task}"] = job  # it may have ended after this page read the project
-            st.rerun()
-        elif job and job.status != "done":
-            pool().forget(job)
-            if job.status == "failed":
-                show_error(job.error)
-            else:
-                st.info("Cancelled. Whatever had finished is kept.", icon=":material/stop_circle:")
-    return job
+        with st.container():  # above the bars, so that a second click on Cancel does not meet the next job's button
+            for job in ended:
+                _show_ending(job)
+                if job.status is not Status.DONE and not under_way:
+                    pool().forget(job)
+        if under_way:
+            watch()
+    return jobs[-1] if jobs else None
+
+
+def _show_progress(job: Job) -> None:
+    position = pool().position(job)
+    words = f"Waiting: number {position} in the queue" if position else literal(job.progress.message)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.progress(min(job.progress.fraction, 1.0), words)
+        st.button("Cancel", key=f"cancel {job.id}", on_click=pool().cancel, args=(job,))
+
+
+def _show_ending(job: Job) -> None:
+    if job.status is Status.FAILED:
+        show_error(job.error)
+    elif job.status is Status.CANCELLED:
+        st.info("Cancelled. Whatever had finished is kept.", icon=":material/stop_circle:")

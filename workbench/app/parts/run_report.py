@@ -1,5 +1,6 @@
 """One run's result."""
 
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
@@ -7,14 +8,16 @@ import streamlit as st
 
 from workbench.app.parts.progress import follow
 from workbench.app.plot import SAVE, plot
+from workbench.app.server import pool
 from workbench.app.session import Desk
 from workbench.app.text import literal
 from workbench.charts import training
 from workbench.charts.theme import shortened
-from workbench.corpus.export import csv_text, zipped
+from workbench.corpus.export import csv_text, for_excel, zipped
 from workbench.evaluation.metrics import class_table
 from workbench.evaluation.run import Run
 from workbench.learning.methods import METHODS
+from workbench.projects.jobs import Job, Status
 from workbench.projects.outputs import command, run_files, script
 from workbench.rules.evidence import violations
 
@@ -24,6 +27,7 @@ _MEASURES = {
     "precision": ("Precision", "Of the labels that the model gave, the share that is right."),
     "recall": ("Recall", "Of the true labels, the share that the model found."),
 }
+_MOST_CHANGES = 6
 _THREE_PLACES = st.column_config.NumberColumn(format="%.3f")
 
 
@@ -41,28 +45,44 @@ def curves(curve: list[dict[str, Any]], name: str) -> None:
 
 
 def _chosen(run: Run) -> str:
+    """A Markdown list of the settings used, and of the rule weights that differ from those written."""
+    chosen = run.metrics["chosen"]
+    lines = [f"- {name}: **{value}**" for name, value in chosen["settings"].items()]
     written = {penalty.name: penalty.rule.options.weight for penalty in run.penalties}
-    lines = [f"- {name}: **{value}**" for name, value in run.metrics["chosen"]["settings"].items()]
-    changed = {name: weight for name, weight in run.metrics["chosen"]["weights"].items() if weight != written[name]}
-    for name, weight in list(changed.items())[:6]:
-        lines.append(
-            f"- {literal(name)}: "
-            + (
-                f"weight **{weight:.3g}** (written: {written[name]:g})"
-                if weight
-                else "**turned off**, as validation was better without it"
-            )
-        )
-    rest = (
-        f"and {len(changed) - 6} more changes, under Search"
-        if len(changed) > 6
-        else f"{'other ' * bool(changed)}rule weights as written"
-    )
-    return "\n".join([*lines, f"- {rest}"] if METHODS[run.settings.method].trains_on_rules and written else lines)
+    changed = {name: weight for name, weight in chosen["weights"].items() if weight != written[name]}
+    for name, weight in list(changed.items())[:_MOST_CHANGES]:
+        if weight:
+            lines.append(f"- {literal(name)}: weight **{weight:.3g}** (written: {written[name]:g})")
+        else:
+            lines.append(f"- {literal(name)}: **turned off**, as validation was better without it")
+    if METHODS[run.settings.method].trains_on_rules and written:
+        if len(changed) > _MOST_CHANGES:
+            lines.append(f"- and {len(changed) - _MOST_CHANGES} more changes, under Search")
+        elif changed:
+            lines.append("- other rule weights as written")
+        else:
+            lines.append("- rule weights as written")
+    return "\n".join(lines)
+
+
+def _how_scored(run: Run, revealed: bool) -> str:
+    metrics = run.metrics
+    kind = "test" if run.split.test.any() else "held-out"
+    sentences = [
+        f"{METHODS[run.settings.method].title}, scored on {metrics['scored_documents']:,} {kind} documents.",
+        f"It took {run.seconds:.1f} s.",
+    ]
+    if metrics["precision"] == metrics["recall"]:
+        sentences.append("Precision equals recall because the model gives as many labels as there are.")
+    if revealed:
+        sentences.append("**You have revealed the test labels, so this score may flatter rules written since.**")
+    return " ".join(sentences)
 
 
 def headline(run: Run, revealed: bool) -> None:
-    metrics, with_rules = run.metrics, METHODS[run.settings.method].trains_on_rules
+    """The scores, what each ingredient added, and what the search chose."""
+    metrics = run.metrics
+    with_rules = METHODS[run.settings.method].trains_on_rules
     for warning in metrics.get("warnings", ()):
         st.warning(literal(f"{warning[0].upper()}{warning[1:]}."), icon=":material/warning:")
     if metrics["micro_f1"] is None:
@@ -76,13 +96,7 @@ def headline(run: Run, revealed: bool) -> None:
             else {}
         )
         column.metric(label, f"{metrics[name]:.3f}", help=about, border=True, **gain)  # type: ignore[arg-type]
-    seen = " **You have revealed the test labels, so this score may flatter rules written since.**" if revealed else ""
-    same = " Precision equals recall because the model gives as many labels as there are." * (
-        metrics["precision"] == metrics["recall"]
-    )
-    st.caption(
-        f"{METHODS[run.settings.method].title}, scored on {metrics['scored_documents']:,} {'test' if run.split.test.any() else 'held-out'} documents. It took {run.seconds:.1f} s.{same}{seen}"
-    )
+    st.caption(_how_scored(run, revealed))
     left, right = st.columns([3, 2], gap="large")
     if metrics["micro_f1_after"]:
         with left:
@@ -154,58 +168,74 @@ def _new_documents(desk: Desk, name: str) -> None:
     )
     if st.button("Label them", disabled=not files):
         desk.start("predict", run=name, files={file.name: file.getvalue().decode("latin-1") for file in files})
-    job = follow(desk.project, "predict")
-    if job and job.status == "done" and job.arguments["run"] == name:
-        for note in job.result["notes"]:
-            st.caption(literal(note))
-        show_table(pd.DataFrame(job.result["head"]))
-        st.download_button(
-            "Download their labels", job.result["csv"], "new-predictions.csv", icon=":material/download:"
-        )
+    follow(desk.project, "predict")
+    for job in reversed(pool().jobs(desk.project, "predict")):
+        if job.status is Status.DONE and job.arguments["run"] == name:
+            _new_labels(job)
+
+
+def _new_labels(job: Job) -> None:
+    st.markdown(f"**Labels for {literal(', '.join(job.arguments['files']))}**")
+    for note in job.result["notes"]:
+        st.caption(literal(note))
+    show_table(pd.DataFrame(job.result["head"]))
+    st.download_button(
+        "Download their labels",
+        for_excel(job.result["csv"]),
+        "new-predictions.csv",
+        key=f"download {job.id}",
+        icon=":material/download:",
+    )
+
+
+def _classes(run: Run) -> None:
+    plot(training.per_class(run), "classes", SAVE)
+    with st.expander("Precision, recall and F1 of every class"):
+        held_out = run.held_out
+        show_table(class_table(run.corpus, held_out.rows, held_out.predicted, run.held_out_without_rules.predicted))
+
+
+def _saved_curves(run: Run) -> None:
+    if run.curve:
+        curves(run.curve, "saved")
+    st.caption(f"Training stopped: {run.stop_reason}.")
+
+
+def _predictions(run: Run) -> None:
+    st.download_button(
+        "Download all predictions",
+        lambda: for_excel(csv_text(run.predictions)),
+        "predictions.csv",
+        icon=":material/download:",
+    )
+    show_table(run.predictions.head(200))
+
+
+def _reproduce(run: Run) -> None:
+    st.download_button(
+        "Download the run, with its corpus, rules and split",
+        lambda: zipped(run_files(run)),
+        "run.zip",
+        icon=":material/download:",
+    )
+    st.caption("In the unpacked folder, either of these gives the same result.")
+    st.code(script(run), language="python")
+    st.code(command(run), language="bash", wrap_lines=True)
 
 
 def details(desk: Desk, name: str, run: Run, current: bool) -> None:
     """Only the open tab is computed. `current` says whether the graph page shows this run."""
-    tabs = st.tabs(
-        ["Classes", "Rules", "Curves", "Search", "Predictions", "New documents", "Reproduce"],
-        key="result tab",
-        on_change="rerun",
-    )
-    with tabs[opened := next(at for at, tab in enumerate(tabs) if tab.open)]:
-        match opened:
-            case 0:
-                plot(training.per_class(run), "classes", SAVE)
-                with st.expander("Precision, recall and F1 of every class"):
-                    show_table(
-                        class_table(
-                            run.corpus, run.held_out.rows, run.held_out.predicted, run.held_out_without_rules.predicted
-                        )
-                    )
-            case 1:
-                _rules(run, current)
-            case 2:
-                if run.curve:
-                    curves(run.curve, "saved")
-                st.caption(f"Training stopped: {run.stop_reason}.")
-            case 3:
-                _search(run)
-            case 4:
-                st.download_button(
-                    "Download all predictions",
-                    lambda: csv_text(run.predictions),
-                    "predictions.csv",
-                    icon=":material/download:",
-                )
-                show_table(run.predictions.head(200))
-            case 5:
-                _new_documents(desk, name)
-            case _:
-                st.download_button(
-                    "Download the run, with its corpus, rules and split",
-                    lambda: zipped(run_files(run)),
-                    "run.zip",
-                    icon=":material/download:",
-                )
-                st.caption("In the unpacked folder, either of these gives the same result.")
-                st.code(script(run), language="python")
-                st.code(command(run), language="bash", wrap_lines=True)
+    panels: dict[str, Callable[[], None]] = {
+        "Classes": lambda: _classes(run),
+        "Rules": lambda: _rules(run, current),
+        "Curves": lambda: _saved_curves(run),
+        "Search": lambda: _search(run),
+        "Predictions": lambda: _predictions(run),
+        "New documents": lambda: _new_documents(desk, name),
+        "Reproduce": lambda: _reproduce(run),
+    }
+    tabs = st.tabs(list(panels), key="result tab", on_change="rerun")
+    for tab, panel in zip(tabs, panels.values(), strict=True):
+        if tab.open:
+            with tab:
+                panel()

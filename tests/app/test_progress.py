@@ -1,0 +1,43 @@
+"""Jobs as a page shows them. The pool has no worker, so they stay queued."""
+
+from contextlib import closing
+
+import pytest
+
+from workbench.app import server
+from workbench.projects import jobs
+
+
+@pytest.fixture
+def pool(monkeypatch):
+    with closing(jobs.Pool(0)) as idle:
+        server.pool.cache_clear()
+        monkeypatch.setattr(server, "Pool", lambda _: idle)
+        yield idle
+        server.pool.cache_clear()
+
+
+def waiting(page):
+    return [bar.proto.text for bar in page.get("progress")]
+
+
+def test_a_second_request_shows_its_place_and_each_can_be_cancelled(pool, project, visit):
+    first = pool.submit(project, "load", name="toy")
+    second = pool.submit(project, "load", name="papers")
+    page = visit("data")
+    assert waiting(page) == ["Waiting: number 1 in the queue", "Waiting: number 2 in the queue"]
+    page.button(f"cancel {first.id}").click().run()
+    assert waiting(page) == ["Waiting: number 1 in the queue"]
+    assert [first.status, second.status] == ["cancelled", "queued"]
+
+
+def test_a_failure_is_shown_though_a_later_job_follows_it(pool, project, visit):
+    first = pool.submit(project, "load", name="toy")
+    second = pool.submit(project, "load", name="papers")
+    assert second is not first
+    first.error = "It broke"
+    first.end(jobs.Status.FAILED)
+    second.end(jobs.Status.DONE)
+    page = visit("data")
+    assert [error.value for error in page.error] == ["It broke"]
+    assert not page.run().error
