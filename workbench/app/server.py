@@ -2,9 +2,7 @@
 
 import atexit
 import hashlib
-import re
-import secrets
-import socket
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -14,15 +12,15 @@ from tempfile import TemporaryDirectory
 import plotly
 import streamlit as st
 from joblib import cpu_count
-from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
-from starlette.requests import HTTPConnection
+from starlette.requests import Request
 from starlette.responses import FileResponse
 from starlette.routing import Route
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from threadpoolctl import threadpool_limits
 
+from workbench.app.addresses import LOOPBACK, announcement, free_port, open_browser_when_ready
+from workbench.app.middleware import SameOriginSockets, VisitorCookies, visitor_token
 from workbench.app.text import show_error
 from workbench.corpus.sources import MAX_UPLOAD_MB, read_paths
 from workbench.errors import WorkbenchError
@@ -30,9 +28,6 @@ from workbench.projects.jobs import Pool
 from workbench.projects.workspace import Workspace
 from workbench.resources import home
 
-COOKIE = "workbench_visitor"
-_TOKEN = re.compile(r"[0-9a-f]{32}")
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _CONFIG: dict[str, object] = {
     "browser.gatherUsageStats": False,
     "client.toolbarMode": "viewer",
@@ -40,6 +35,7 @@ _CONFIG: dict[str, object] = {
     "runner.magicEnabled": False,
     "runner.postScriptGC": False,  # a full collection after each poll of a job costs five times the poll itself
     "server.fileWatcherType": "none",
+    "server.headless": True,  # otherwise Streamlit starts an updater in the user's home, and still opens no browser
     "server.showEmailPrompt": False,
     "server.maxUploadSize": MAX_UPLOAD_MB,
     "logger.hideWelcomeMessage": True,
@@ -65,7 +61,8 @@ class Hosting:
         """On a shared server, the cookie alone decides whose projects these are. No address ever names one."""
         if not self.shared:
             return Workspace(home() / "projects", template=self.template)
-        if not _TOKEN.fullmatch(token := cookies.get(COOKIE, "")):
+        token = visitor_token(cookies)
+        if token is None:
             raise WorkbenchError(
                 "this server keeps each browser's projects apart with a cookie. Allow cookies for it, and reload"
             )
@@ -77,42 +74,9 @@ hosting = Hosting()
 
 @cache
 def pool() -> Pool:
-    jobs = Pool(max(2, cpu_count()) if not hosting.shared else cpu_count())
+    jobs = Pool(cpu_count() if hosting.shared else max(2, cpu_count()))
     atexit.register(jobs.close)
     return jobs
-
-
-class _Visitors:
-    """Gives each new browser a random cookie with its first page."""
-
-    def __init__(self, app: ASGIApp) -> None:
-        self.app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def with_cookie(message: Message) -> None:
-            if message["type"] == "http.response.start" and not _TOKEN.fullmatch(
-                HTTPConnection(scope).cookies.get(COOKIE, "")
-            ):
-                MutableHeaders(scope=message).append(
-                    "set-cookie", f"{COOKIE}={secrets.token_hex(16)}; Max-Age=31536000; Path=/; HttpOnly; SameSite=Lax"
-                )
-            await send(message)
-
-        # A request from another site carries no cookie, and must not be able to replace the visitor's.
-        headers = HTTPConnection(scope).headers if scope["type"] == "http" else None
-        is_page = headers is not None and scope["method"] == "GET" and "text/html" in headers.get("accept", "")
-        await self.app(scope, receive, with_cookie if is_page else send)
-
-
-def _free_port(host: str, ports: range) -> int:
-    for port in ports:
-        try:
-            socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
-        except OSError as error:
-            failure = error
-        else:
-            return port
-    raise WorkbenchError(f"cannot listen on {host}, port {ports[0]}: {failure.strerror}")
 
 
 def _expected(error: Exception) -> bool:
@@ -122,25 +86,41 @@ def _expected(error: Exception) -> bool:
     return isinstance(error, WorkbenchError)
 
 
-def serve(host: str, port: int | None, browser: bool, shared: bool, template: Path | None) -> None:
-    hosting.shared, hosting.template = shared or host not in _LOOPBACK, template and template.resolve()
-    for source in read_paths([template] if template else []):
+def _check_template(template: Path) -> None:
+    """A template that cannot be imported stops the server now, rather than each visitor later."""
+    for source in read_paths([template]):
         with TemporaryDirectory() as scratch:
             Workspace(Path(scratch)).imported(source.data, source.name)
-    port = _free_port(host, range(port, port + 1) if port else range(8501, 8601))
+
+
+def _plotly_script(request: Request) -> FileResponse:
     script = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
-    route = Route(
-        "/workbench/plotly.js",
-        lambda _: FileResponse(script, media_type="text/javascript", headers={"cache-control": "max-age=3600"}),
-    )
+    return FileResponse(script, media_type="text/javascript", headers={"cache-control": "max-age=3600"})
+
+
+def _middleware(shared: bool) -> list[Middleware]:
+    if shared:
+        return [Middleware(SameOriginSockets), Middleware(VisitorCookies)]
     # Without cookies, refusing other host names is what keeps a web page from reaching the projects through DNS.
-    guard = (
-        Middleware(_Visitors)
-        if hosting.shared
-        else Middleware(TrustedHostMiddleware, allowed_hosts=[*_LOOPBACK, "[::1]"])
-    )
+    return [Middleware(SameOriginSockets), Middleware(TrustedHostMiddleware, allowed_hosts=[*LOOPBACK, "[::1]"])]
+
+
+def serve(host: str, port: int | None, browser: bool, shared: bool, template: Path | None) -> None:
+    """Runs the app until it is stopped. Without a `port`, it takes the first free one from 8501."""
+    hosting.shared = shared or host not in LOOPBACK
+    hosting.template = template.resolve() if template else None
+    if template:
+        _check_template(template)
+    port = free_port(host, range(port, port + 1) if port else range(8501, 8601))
     pool()
     threadpool_limits(1)  # pages compute small things side by side, and the cores belong to the workers
-    print(f"SBR Workbench is at http://{f'[{host}]' if ':' in host else host}:{port} (Ctrl+C stops it)", flush=True)
-    app = st.App(Path(__file__).with_name("main.py"), routes=[route], middleware=[guard], on_script_error=_expected)
-    app.run(config={**_CONFIG, "server.address": host, "server.port": port, "server.headless": not browser})
+    print(announcement(host, port), flush=True)
+    if browser:
+        threading.Thread(target=open_browser_when_ready, args=(host, port), daemon=True).start()
+    app = st.App(
+        Path(__file__).with_name("main.py"),
+        routes=[Route("/workbench/plotly.js", _plotly_script)],
+        middleware=_middleware(hosting.shared),
+        on_script_error=_expected,
+    )
+    app.run(config={**_CONFIG, "server.address": host, "server.port": port})

@@ -1,0 +1,84 @@
+"""Starting the app. Nothing here listens or connects beyond loopback."""
+
+import queue
+import socket
+import sys
+import time
+import webbrowser
+from types import SimpleNamespace
+from unittest.mock import MagicMock
+
+import psutil
+import pytest
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
+
+from tests.browser.driving import Server
+from workbench.app import server
+
+# Streamlit's look-ups of this machine's addresses are replaced by a note that they were wanted.
+WITHOUT_LOOK_UPS = """
+from pathlib import Path
+from streamlit import net_util
+from workbench.cli import main
+
+net_util.get_internal_ip = net_util.get_external_ip = Path("looked up").touch
+main()
+"""
+
+
+@pytest.fixture
+def app(monkeypatch):
+    """Stands in for Streamlit's server, so that `serve` returns."""
+    fake = MagicMock()
+    monkeypatch.setattr(server.st, "App", lambda *_, **__: fake)
+    monkeypatch.setattr(server, "hosting", server.Hosting())
+    monkeypatch.setattr(server, "pool", lambda: None)
+    monkeypatch.setattr(server, "threadpool_limits", lambda _: None)
+    return fake
+
+
+def test_the_browser_opens_once_the_server_listens(app, monkeypatch):
+    opened = queue.Queue()
+    monkeypatch.setattr(webbrowser, "open", opened.put)
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    server.serve("127.0.0.1", port, browser=True, shared=False, template=None)
+    time.sleep(0.3)
+    assert opened.empty()
+    with socket.create_server(("127.0.0.1", port)):
+        assert opened.get(timeout=10) == f"http://127.0.0.1:{port}"
+    assert app.run.call_args.kwargs["config"]["server.headless"]
+
+
+@pytest.mark.parametrize(
+    ("cable_is_in", "advice"),
+    [
+        (True, "Others on your network reach it at http://192.0.2.7:8501"),
+        (False, "This machine is on no network, so others cannot reach it yet"),
+    ],
+)
+def test_listening_everywhere_prints_addresses_that_can_be_used(app, monkeypatch, capsys, cable_is_in, advice):
+    addresses = {"loopback": "127.0.0.1", "cable": "192.0.2.7", "unconfigured": "169.254.3.4"}
+    interfaces = {name: [SimpleNamespace(family=socket.AF_INET, address=at)] for name, at in addresses.items()}
+    states = {name: SimpleNamespace(isup=name != "cable" or cable_is_in) for name in addresses}
+    monkeypatch.setattr(psutil, "net_if_addrs", lambda: interfaces)
+    monkeypatch.setattr(psutil, "net_if_stats", lambda: states)
+    monkeypatch.setattr(socket, "create_server", MagicMock())
+    server.serve("0.0.0.0", None, browser=False, shared=False, template=None)
+    assert capsys.readouterr().out.splitlines() == [
+        "SBR Workbench is at http://127.0.0.1:8501 (Ctrl+C stops it)",
+        advice,
+    ]
+
+
+@pytest.mark.parametrize("flags", [(), ("--shared",)], ids=["alone", "shared"])
+def test_a_socket_from_another_site_is_refused_before_streamlit_sees_it(tmp_path, flags):
+    with Server(tmp_path, *flags, command=(sys.executable, "-c", WITHOUT_LOOK_UPS), cwd=tmp_path) as running:
+        address = running.url.replace("http", "ws") + "/_stcore/stream"
+        for origin in ("http://elsewhere.invalid", "null", "http://127.0.0.1:1"):
+            with pytest.raises(InvalidStatus, match="403"), connect(address, origin=origin, proxy=None):
+                pass
+            assert not (tmp_path / "looked up").exists()
+        with connect(address, origin=running.url, proxy=None) as own:
+            assert own.response.status_code == 101
