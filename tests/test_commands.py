@@ -1,4 +1,5 @@
 import json
+import os
 import shlex
 import subprocess
 import sys
@@ -98,6 +99,23 @@ def test_export_and_membership(run):
         "http://example.org/zoo#Cheetah"
     ].tolist()[:2] == [0, 1]
     assert "match among entailed" in run("membership-experiment zoo --queries 1 --out rates.csv")[1]
+
+
+def test_output_redirected_in_cp1252_escapes_what_it_cannot_hold(tmp_path):
+    finished = subprocess.run(
+        [sys.executable, "-m", "workbench", "export", "toy", "--out", "é-λ"],
+        cwd=tmp_path,
+        env={**os.environ, "PYTHONIOENCODING": "cp1252"},
+        capture_output=True,
+    )
+    assert finished.stdout.decode("cp1252").strip() == r"wrote 30 documents to é-\u03bb"
+
+
+def test_commands_write_utf_8_with_no_byte_order_mark(run, tmp_path):
+    run("train toy --out o --no-tune")
+    run("export toy --out o")
+    for name in ("predictions.csv", "split.csv", "documents.csv"):
+        assert (tmp_path / "o" / name).read_bytes().startswith(b"id,")
 
 
 @pytest.mark.parametrize(

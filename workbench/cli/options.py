@@ -82,19 +82,14 @@ def pairs(items: list[str] | None) -> dict[str, Any]:
 
 def reads_corpus(features: bool = True) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Gives a command the options that correct the readers' guesses. Those given arrive as its `reading` argument."""
-    added = _READING + _FEATURES * features
+    added = _READING + _FEATURES if features else _READING
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @wraps(command)
         def gather(**arguments: Any) -> None:
             given = {option.name: value for option in added if (value := arguments.pop(option.name)) not in (None, [])}
-            given.update(
-                {
-                    name: _SPELLED.get(value, value)
-                    for name, value in given.items()
-                    if name in ("separator", "label_separator")
-                }
-            )
+            for name in given.keys() & {"separator", "label_separator"}:
+                given[name] = _SPELLED.get(given[name], given[name])
             command(**arguments, reading={**given, "roles": pairs(given.get("roles"))})
 
         own = [parameter for parameter in inspect.signature(command).parameters.values() if parameter.name != "reading"]
