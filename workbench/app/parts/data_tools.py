@@ -14,7 +14,7 @@ from workbench.app.plot import plot
 from workbench.app.session import Desk, act, saved
 from workbench.app.text import literal
 from workbench.charts.corpus import split_bar
-from workbench.corpus.export import corpus_tables, zipped
+from workbench.corpus.export import corpus_tables, for_excel, zipped
 from workbench.corpus.readers.split_file import read_split
 from workbench.corpus.sources import Source
 from workbench.corpus.splits import ROLES
@@ -157,7 +157,7 @@ def subset_tool(desk: Desk) -> None:
     )
     st.download_button(
         "Download the corpus as tables",
-        lambda: zipped(corpus_tables(corpus)),
+        lambda: zipped({name: for_excel(table) for name, table in corpus_tables(corpus).items()}),
         "corpus-tables.zip",
         icon=":material/download:",
     )

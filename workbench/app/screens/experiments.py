@@ -13,6 +13,7 @@ from workbench.app.plot import SAVE, plot
 from workbench.app.server import hosting
 from workbench.app.text import heading, literal, section, show_error
 from workbench.charts import experiments, report
+from workbench.corpus.export import for_excel
 from workbench.errors import WorkbenchError
 from workbench.evaluation.comparison import pooled, summarise
 from workbench.evaluation.studies import STUDIES, Design
@@ -39,6 +40,11 @@ last = (
     if desk.state.experiment
     else Design(methods=("sbr", "svm", "lapsvm", "cm"), sample=1000 if len(desk.corpus) > 1000 else None)
 )
+
+
+def download(name: str, results: Results, design: Design) -> str | bytes:
+    text = report.EXPORTS[name](results, design)
+    return for_excel(text) if name.endswith(".csv") else text
 
 
 def ask_design() -> Design:
@@ -236,8 +242,8 @@ def closer_look(results: Results, design: Design) -> None:
         else:
             st.caption("A confusion matrix needs at least two classes that exclude each other.")
     with st.container(horizontal=True):
-        for (name, write), label in zip(report.EXPORTS.items(), ("CSV", "LaTeX table", "HTML report"), strict=True):
-            st.download_button(label, partial(write, results, design), name, icon=":material/download:")
+        for name, label in zip(report.EXPORTS, ("CSV", "LaTeX table", "HTML report"), strict=True):
+            st.download_button(label, partial(download, name, results, design), name, icon=":material/download:")
 
 
 heading(

@@ -16,7 +16,7 @@ from workbench.app.session import act
 from workbench.app.text import heading, literal, section
 from workbench.charts.experiments import title_of
 from workbench.charts.ontology import membership_graph, rate_bars
-from workbench.corpus.export import csv_text
+from workbench.corpus.export import csv_text, for_excel
 from workbench.errors import StorageError
 from workbench.ontology import pellet
 from workbench.ontology.assertions import turtle
@@ -130,7 +130,7 @@ def predictions(ontology: Ontology, concept: Concept, settings: MembershipSettin
         )
         st.download_button(
             "CSV",
-            lambda: csv_text(induced(table).drop(columns="entailed").assign(status="predicted")),
+            lambda: for_excel(csv_text(induced(table).drop(columns="entailed").assign(status="predicted"))),
             "induced.csv",
             icon=":material/download:",
         )

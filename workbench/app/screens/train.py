@@ -19,7 +19,7 @@ from workbench.errors import StorageError
 from workbench.learning.methods import METHODS
 from workbench.learning.settings import Settings
 from workbench.projects.history import differences, outdated
-from workbench.projects.jobs import Job
+from workbench.projects.jobs import Job, Status
 from workbench.ranges import ranges
 
 DELETED_RUNS = "Deleted runs"
@@ -41,7 +41,7 @@ def ask(name: str, label: str, optional: str = "") -> None:
 
 
 def live(job: Job) -> None:
-    if job.status == "running":
+    if job.status is Status.RUNNING:
         run_report.curves(job.progress.detail.get("curve", []), "live")
 
 
@@ -120,7 +120,7 @@ with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         label=f"Training on {desk.split.train.sum():,} of {desk.corpus.labelled.sum():,} labels",
         icon=":material/edit:",
     )
-if (job := follow(project, "train", live)) and job.status == "failed":
+if (job := follow(project, "train", live)) and job.status is Status.FAILED:
     st.page_link("screens/rules.py", label="Go to the rules", icon=":material/rule:")
 if running:
     st.stop()

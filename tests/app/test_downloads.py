@@ -1,0 +1,55 @@
+"""The app's CSV downloads begin with the mark that Excel needs to read them as UTF-8."""
+
+import io
+import zipfile
+from codecs import BOM_UTF8
+
+import pytest
+import streamlit as st
+
+import workbench as wb
+from tests.app.test_keeping_work import run_experiment
+from workbench.app.server import pool
+from workbench.projects import tasks
+from workbench.projects.ontologies import SAMPLE
+from workbench.steps import finish
+
+
+@pytest.fixture
+def download(monkeypatch):
+    """Gives what the page's button for a file name would download."""
+    offered = {}
+    monkeypatch.setattr(st, "download_button", lambda label, data, name, **_: offered.update({name: data}))
+    return lambda name: offered[name]() if callable(offered[name]) else offered[name]
+
+
+def test_the_corpus_tables_have_it_and_read_back(visit, download, toy, tmp_path):
+    visit("data")
+    content = download("corpus-tables.zip")
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        assert {archive.read(name)[:3] for name in archive.namelist()} == {BOM_UTF8}
+    (tmp_path / "tables.zip").write_bytes(content)
+    assert wb.load(tmp_path / "tables.zip").documents.ids == toy.documents.ids
+
+
+def test_predictions_have_it(project, visit, download):
+    run = finish(tasks.train(project, project.read().values()))
+    job = pool().submit(project, "predict", run=run, files={"new.csv": "id,Title,references\nn1,robot arm,d1\n"})
+    assert job.ended.wait(120)
+    page = visit("train")
+    for tab, name in (("Predictions", "predictions.csv"), ("New documents", "new-predictions.csv")):
+        page.session_state["result tab"] = tab
+        page.run()
+        assert download(name)[:6] == BOM_UTF8 + b"id,"
+
+
+def test_induced_members_have_it(project, visit, download):
+    finish(tasks.reason(project, {SAMPLE.name: SAMPLE.read_bytes().decode("latin-1")}, 120))
+    visit("ontology")
+    assert download("induced.csv")[:3] == BOM_UTF8
+
+
+def test_an_experiments_csv_has_it_and_its_latex_does_not(visit, download):
+    run_experiment(visit)
+    assert download("results.csv")[:3] == BOM_UTF8
+    assert not download("table.tex").startswith("\ufeff")
