@@ -8,7 +8,6 @@ import pytest
 import streamlit as st
 
 import workbench as wb
-from tests.app.test_keeping_work import run_experiment
 from workbench.app.server import pool
 from workbench.projects import tasks
 from workbench.projects.ontologies import SAMPLE
@@ -49,7 +48,13 @@ def test_induced_members_have_it(project, visit, download):
     assert download("induced.csv")[:3] == BOM_UTF8
 
 
-def test_an_experiments_csv_has_it_and_its_latex_does_not(visit, download):
-    run_experiment(visit)
+def test_an_experiments_csv_has_it_and_its_latex_does_not(project, visit, download):
+    page = visit("experiments")
+    page.multiselect(key="methods").set_value(["cm"])
+    page.multiselect(key="shares").set_value([0.3])
+    page.number_input(key="repeats").set_value(1).run()
+    next(button for button in page.button if button.label == "Run").click().run()
+    assert pool().latest(project, "experiment").ended.wait(120)
+    page.run()
     assert download("results.csv")[:3] == BOM_UTF8
     assert not download("table.tex").startswith("\ufeff")
