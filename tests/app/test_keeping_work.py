@@ -25,7 +25,7 @@ def jobs_run_at_once(monkeypatch):
         finish(tasks.TASKS[task](project, **arguments))
 
     monkeypatch.setattr("workbench.projects.jobs.Pool.submit", staticmethod(submit))
-    monkeypatch.setattr("workbench.projects.jobs._WARM", 0)
+    monkeypatch.setattr("workbench.projects.jobs._WARM_WORKERS", 0)
     yield
     pool().close()
     pool.cache_clear()
