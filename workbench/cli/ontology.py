@@ -18,7 +18,7 @@ app = typer.Typer()
 Files = Annotated[
     list[str], typer.Argument(metavar="ONTOLOGY...", help="OWL files with their imports, or zoo for the sample.")
 ]
-Reasoner = Annotated[str, typer.Option(help="built-in, or pellet to decide what that leaves unknown.")]
+Reasoner = Annotated[str, typer.Option(help="built-in, or pellet, which is complete but slower.")]
 Seconds = Annotated[
     float, typer.Option("--time-limit", min=1, max=1e6, help="Seconds that each reasoning step may take.")
 ]

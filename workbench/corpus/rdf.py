@@ -10,6 +10,8 @@ from workbench.corpus.sources import Source
 if TYPE_CHECKING:
     from rdflib import Graph
 
+BASE = "urn:upload:"  # of a file that states none
+
 
 def is_xml(source: Source) -> bool:
     return re.match(r"<[?!]|<[\w.:-]+\s+[\w:]+\s*=", source.head) is not None
@@ -23,4 +25,4 @@ def parse_rdf(source: Source) -> "Graph":
         source.check_entities()
     with source.parsing("RDF/XML" if is_xml(source) else "Turtle"), warnings.catch_warnings(action="ignore"):
         data = source.data if is_xml(source) else source.text()
-        return Graph().parse(data=data, format="xml" if is_xml(source) else "turtle", publicID="urn:upload:")
+        return Graph().parse(data=data, format="xml" if is_xml(source) else "turtle", publicID=BASE)

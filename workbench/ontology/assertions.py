@@ -1,30 +1,26 @@
 """Induced memberships as Turtle, each marked as a prediction."""
 
 from typing import Any
-from urllib.parse import quote
 
 import pandas as pd
-from rdflib import OWL, RDF, RDFS, XSD, BNode, Graph, Literal, Namespace, URIRef
+from rdflib import OWL, RDF, RDFS, XSD, BNode, Graph, Literal, Namespace
 from rdflib.collection import Collection
 
 from workbench.ontology.concepts import Concept, complement
+from workbench.ontology.loading import writable_iri
 from workbench.ontology.membership import induced
 
 PREDICTION = Namespace("urn:sbr-workbench:prediction:")
 _PREFIXES = {"prediction": str(PREDICTION), "owl": str(OWL), "rdf": str(RDF), "rdfs": str(RDFS), "xsd": str(XSD)}
 
 
-def _iri(text: str) -> URIRef:
-    return URIRef("".join(quote(character) if character in '<>" {}|\\^`' else character for character in text))
-
-
 def _node(concept: Concept, graph: Graph) -> Any:
     if concept.kind == "class" or not (concept.parts or concept.name):
-        return _iri(concept.name) if concept.name else OWL.Thing
-    node, parts = BNode(), [_node(part, graph) for part in concept.parts] or [_iri(concept.name)]
+        return writable_iri(concept.name) if concept.name else OWL.Thing
+    node, parts = BNode(), [_node(part, graph) for part in concept.parts] or [writable_iri(concept.name)]
     graph.add((node, RDF.type, OWL.Restriction if concept.kind == "some" else OWL.Class))
     if concept.kind == "some":
-        graph.add((node, OWL.onProperty, _iri(concept.name)))
+        graph.add((node, OWL.onProperty, writable_iri(concept.name)))
     link = {"not": OWL.complementOf, "some": OWL.someValuesFrom, "and": OWL.intersectionOf, "one-of": OWL.oneOf}[
         concept.kind
     ]
@@ -41,7 +37,7 @@ def turtle(table: pd.DataFrame, concept: Concept, method: str) -> str:
         graph.add((annotation, RDF.type, OWL.AnnotationProperty))
     targets = {1: _node(concept, graph), -1: _node(complement(concept), graph)}
     for row in induced(table).itertuples():
-        individual, target, axiom = _iri(row.individual), targets[row.predicted], BNode()
+        individual, target, axiom = writable_iri(row.individual), targets[row.predicted], BNode()
         graph.add((individual, RDF.type, target))
         notes = {
             RDF.type: OWL.Axiom,

@@ -1,188 +1,231 @@
-"""From an RDF graph to axioms between concepts, and the facts that OWL 2 RL derives."""
+"""From an RDF graph to axioms between concepts, and the facts that OWL 2 RL rules derive."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations, islice
-from typing import Any
 
 import numpy as np
-from rdflib import OWL, RDF, RDFS, XSD, Graph, Literal, URIRef
+from rdflib import OWL, RDF, RDFS, Graph, Literal, URIRef
+from rdflib.term import Node
 
+from workbench.arrays import Array
 from workbench.errors import DataError, LimitError
+from workbench.ontology.closure import derived_assertions
 from workbench.ontology.concepts import THING, Concept, all_of, any_of, complement, named, one_of, only, some
 from workbench.ontology.knowledge import Knowledge
-from workbench.ontology.loading import ANONYMOUS
+from workbench.ontology.loading import ANONYMOUS, is_built_in, without_annotations
 
 MAX_INDIVIDUALS = 10_000
 MAX_CLASSES = 2_000
-_BUILT_IN = (str(OWL), str(RDF), str(RDFS), str(XSD), "http://www.w3.org/2003/11/swrl")
 _MAX_DEPTH = 40
+_MAX_LIST_LENGTH = 100_000
+
+Subsumption = tuple[Concept, Concept]  # a subclass and its superclass
 
 
-def _is_own(term: Any) -> bool:
-    return isinstance(term, URIRef) and not str(term).startswith((*_BUILT_IN, ANONYMOUS))
+def _is_own(term: Node) -> bool:
+    """Whether the term is a name that the ontology coins."""
+    return isinstance(term, URIRef) and not is_built_in(term) and not str(term).startswith(ANONYMOUS)
 
 
 class _Reader:
-    """Reads a graph whose blank nodes have been given names."""
+    """Reads a graph whose blank nodes have been given names. `concepts` holds each class expression read so far."""
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        kinds = (OWL.ObjectProperty, OWL.TransitiveProperty, OWL.SymmetricProperty)
-        self.roles = {role for kind in kinds for role in graph.subjects(RDF.type, kind) if _is_own(role)}
-        self.roles.update(role for pair in graph.subject_objects(OWL.inverseOf) for role in pair if _is_own(role))
-        self.concepts: dict[Any, Concept] = {OWL.Thing: THING, OWL.Nothing: complement(THING)}
+        self.concepts: dict[Node, Concept] = {OWL.Thing: THING, OWL.Nothing: complement(THING)}
+        roles = self.linked_by(OWL.inverseOf)
+        for kind in (OWL.ObjectProperty, OWL.TransitiveProperty, OWL.SymmetricProperty):
+            roles.update(graph.subjects(RDF.type, kind))
+        self.roles = set(filter(_is_own, roles))
+        self.memberships = [
+            (node, kind)
+            for node, kind in graph.subject_objects(RDF.type)
+            if not is_built_in(kind) or kind in (OWL.Thing, OWL.NamedIndividual)
+        ]
 
-    def items(self, head: Any) -> list[Any]:
+    def linked_by(self, *links: Node) -> set[Node]:
+        """The terms on either side of these predicates."""
+        return {term for link in links for pair in self.graph.subject_objects(link) for term in pair}
+
+    def items(self, head: Node) -> list[Node]:
         try:
-            return list(islice(self.graph.items(head), 100_000))
+            return list(islice(self.graph.items(head), _MAX_LIST_LENGTH))
         except ValueError:
             raise DataError("a list in the ontology loops back on itself") from None
 
-    def role(self, node: Any) -> str | None:
-        if node in self.roles:
-            return str(node)
-        inverse = self.graph.value(node, OWL.inverseOf) if node else None
-        return f"^{inverse}" if inverse in self.roles else None
-
-    def concept(self, node: Any, depth: int = 0) -> Concept:
-        if node not in self.concepts:
-            definitions = [] if _is_own(node) or depth > _MAX_DEPTH else self.definitions(node, depth + 1)
-            self.concepts[node] = (
-                named(str(node)) if _is_own(node) else next(iter(definitions), Concept("opaque", str(node)))
-            )
-        return self.concepts[node]
-
-    def definitions(self, node: Any, depth: int = 0) -> list[Concept]:
-        """The expressions that a node's own triples make it equal to."""
-        graph, found = self.graph, []
-        for link, combine in ((OWL.intersectionOf, all_of), (OWL.unionOf, any_of)):
-            found += [
-                combine(*(self.concept(item, depth) for item in self.items(head))) for head in graph.objects(node, link)
-            ]
-        found += [complement(self.concept(other, depth)) for other in graph.objects(node, OWL.complementOf)]
-        found += [any_of(*(one_of(str(item)) for item in self.items(head))) for head in graph.objects(node, OWL.oneOf)]
-        if role := self.role(graph.value(node, OWL.onProperty)):
-            for link, restrict in ((OWL.someValuesFrom, some), (OWL.allValuesFrom, only)):
-                found += [restrict(role, self.concept(filler, depth)) for filler in graph.objects(node, link)]
-            found += [some(role, one_of(str(value))) for value in graph.objects(node, OWL.hasValue)]
-            any_, single = some(role, THING), Concept("at-most-one", role)
-            counts: dict[tuple[Any, str], Concept] = {
-                (OWL.minCardinality, "1"): any_,
-                (OWL.minCardinality, "2"): complement(single),
-                (OWL.maxCardinality, "0"): complement(any_),
-                (OWL.maxCardinality, "1"): single,
-                (OWL.cardinality, "0"): complement(any_),
-                (OWL.cardinality, "1"): all_of(any_, single),
-            }
-            found += [
-                counts[link, str(value)]
-                for link, value in graph.predicate_objects(node)
-                if (link, str(value)) in counts
-            ]
-        return found
-
-    def groups(self, kind: URIRef) -> Iterator[list[Any]]:
+    def groups(self, kind: URIRef) -> Iterator[list[Node]]:
+        """The members of each `owl:AllDifferent` or `owl:AllDisjointClasses`."""
         for node in self.graph.subjects(RDF.type, kind):
             for link in (OWL.members, OWL.distinctMembers):
                 yield from map(self.items, self.graph.objects(node, link))
 
-    def axioms(self, classes: list[Any]) -> Iterator[tuple[Concept, Concept]]:
-        graph, concept = self.graph, self.concept
-        yield from ((concept(a), concept(b)) for a, b in graph.subject_objects(RDFS.subClassOf))
-        equal = [(concept(a), concept(b)) for a, b in graph.subject_objects(OWL.equivalentClass)]
-        equal += [(concept(node), definition) for node in classes for definition in self.definitions(node)]
-        groups = list(self.groups(OWL.AllDisjointClasses))
-        for node, head in graph.subject_objects(OWL.disjointUnionOf):
-            groups.append(self.items(head))
-            equal.append((concept(node), any_of(*map(concept, groups[-1]))))
-        yield from (pair for a, b in equal for pair in ((a, b), (b, a)))
-        disjoint = [
-            *graph.subject_objects(OWL.disjointWith),
-            *(pair for group in groups for pair in combinations(group, 2)),
-        ]
-        yield from ((concept(a), complement(concept(b))) for a, b in disjoint)
-        for node in self.roles:
-            role = str(node)
-            yield from ((some(role, THING), concept(domain)) for domain in graph.objects(node, RDFS.domain))
-            yield from ((THING, only(role, concept(range_))) for range_ in graph.objects(node, RDFS.range))
-            for kind, direction in ((OWL.FunctionalProperty, ""), (OWL.InverseFunctionalProperty, "^")):
-                if (node, RDF.type, kind) in graph:
-                    yield THING, Concept("at-most-one", direction + role)
+    def individuals(self) -> list[Node]:
+        found = {node for node, _ in self.memberships} | self.linked_by(*self.roles)
+        for head in self.graph.objects(None, OWL.oneOf):
+            found.update(self.items(head))
+        return sorted(filter(_is_own, found), key=str)
+
+    def classes(self) -> list[Node]:
+        found = {kind for _, kind in self.memberships} | self.linked_by(RDFS.subClassOf, OWL.disjointWith)
+        for kind in (OWL.Class, RDFS.Class):
+            found.update(self.graph.subjects(RDF.type, kind))
+        return sorted(filter(_is_own, found), key=str)
+
+    def restricted_role(self, restriction: Node) -> str | None:
+        """The object property of a restriction, with `^` before an inverse."""
+        node = self.graph.value(restriction, OWL.onProperty)
+        if node is None:
+            return None
+        if node in self.roles:
+            return str(node)
+        inverse = self.graph.value(node, OWL.inverseOf)
+        return f"^{inverse}" if inverse in self.roles else None
+
+    def concept(self, node: Node, depth: int = 0) -> Concept:
+        if node not in self.concepts:
+            opaque = Concept("opaque", str(node))
+            if _is_own(node):
+                self.concepts[node] = named(str(node))
+            elif depth > _MAX_DEPTH:
+                self.concepts[node] = opaque
+            else:
+                self.concepts[node] = next(self.definitions(node, depth + 1), opaque)
+        return self.concepts[node]
+
+    def definitions(self, node: Node, depth: int = 0) -> Iterator[Concept]:
+        """The expressions that a node's own triples make it equal to."""
+        graph = self.graph
+        for link, combine in ((OWL.intersectionOf, all_of), (OWL.unionOf, any_of)):
+            for head in graph.objects(node, link):
+                yield combine(*(self.concept(item, depth) for item in self.items(head)))
+        for other in graph.objects(node, OWL.complementOf):
+            yield complement(self.concept(other, depth))
+        for head in graph.objects(node, OWL.oneOf):
+            yield any_of(*(one_of(str(item)) for item in self.items(head)))
+        if role := self.restricted_role(node):
+            for link, restrict in ((OWL.someValuesFrom, some), (OWL.allValuesFrom, only)):
+                for filler in graph.objects(node, link):
+                    yield restrict(role, self.concept(filler, depth))
+            for value in graph.objects(node, OWL.hasValue):
+                yield some(role, one_of(str(value)))
+            yield from self.cardinalities(node, role)
+
+    def cardinalities(self, node: Node, role: str) -> Iterator[Concept]:
+        """The unqualified ones that need no counting above one."""
+        if (node, OWL.onClass, None) in self.graph:  # drafts of OWL 2 qualified the plain cardinalities in this way
+            return
+        at_least_one = some(role, THING)
+        at_most_one = Concept("at-most-one", role)
+        meanings: dict[tuple[Node, str], Concept] = {
+            (OWL.minCardinality, "1"): at_least_one,
+            (OWL.minCardinality, "2"): complement(at_most_one),
+            (OWL.maxCardinality, "0"): complement(at_least_one),
+            (OWL.maxCardinality, "1"): at_most_one,
+            (OWL.cardinality, "0"): complement(at_least_one),
+            (OWL.cardinality, "1"): all_of(at_least_one, at_most_one),
+        }
+        for link, count in self.graph.predicate_objects(node):
+            if (link, str(count)) in meanings:
+                yield meanings[link, str(count)]
+
+    def equivalences(self, classes: list[Node]) -> Iterator[tuple[Concept, Concept]]:
+        for left, right in self.graph.subject_objects(OWL.equivalentClass):
+            yield self.concept(left), self.concept(right)
+        for node in classes:
+            for definition in self.definitions(node):
+                yield self.concept(node), definition
+        for node, head in self.graph.subject_objects(OWL.disjointUnionOf):
+            yield self.concept(node), any_of(*map(self.concept, self.items(head)))
+
+    def disjoint_pairs(self) -> Iterator[tuple[Node, Node]]:
+        yield from self.graph.subject_objects(OWL.disjointWith)
+        unions = map(self.items, self.graph.objects(None, OWL.disjointUnionOf))
+        for group in (*self.groups(OWL.AllDisjointClasses), *unions):
+            yield from combinations(group, 2)
+
+    def role_axioms(self, node: Node) -> Iterator[Subsumption]:
+        role = str(node)
+        for domain in self.graph.objects(node, RDFS.domain):
+            yield some(role, THING), self.concept(domain)
+        for range_ in self.graph.objects(node, RDFS.range):
+            yield THING, only(role, self.concept(range_))
+        if (node, RDF.type, OWL.FunctionalProperty) in self.graph:
+            yield THING, Concept("at-most-one", role)
+        if (node, RDF.type, OWL.InverseFunctionalProperty) in self.graph:
+            yield THING, Concept("at-most-one", f"^{role}")
+
+    def axioms(self, classes: list[Node]) -> Iterator[Subsumption]:
+        for below, above in self.graph.subject_objects(RDFS.subClassOf):
+            yield self.concept(below), self.concept(above)
+        for left, right in self.equivalences(classes):
+            yield left, right
+            yield right, left
+        for one, other in self.disjoint_pairs():
+            yield self.concept(one), complement(self.concept(other))
+        for role in self.roles:
+            yield from self.role_axioms(role)
+
+    def different_pairs(self, number: dict[Node, int]) -> set[tuple[int, int]]:
+        """The numbers of the individuals that are stated to differ."""
+        pairs: set[tuple[int, int]] = set()
+        for group in (*self.graph.subject_objects(OWL.differentFrom), *self.groups(OWL.AllDifferent)):
+            pairs.update(combinations({number[node] for node in group if node in number}, 2))
+        return pairs
 
 
-def _closure(graph: Graph) -> list[tuple[Any, Any, Any]]:
-    """What OWL 2 RL derives. Of the triples with a literal, only those that it can use are given to it."""
-    import reasonable
+def _labels(graph: Graph, entities: list[Node]) -> dict[str, tuple[str, ...]]:
+    """The `rdfs:label`s of each entity that has any, those in English or in no language first."""
+    labels = {}
+    for entity in entities:
+        literals = [label for label in graph.objects(entity, RDFS.label) if isinstance(label, Literal)]
+        literals.sort(key=lambda label: (not (label.language or "en").startswith("en"), str(label)))
+        if texts := tuple(" ".join(label.split()) for label in literals if label.strip()):
+            labels[str(entity)] = texts
+    return labels
 
-    used = (
-        set(graph.objects(None, OWL.onProperty))
-        | set(graph.subjects(RDFS.domain))
-        | set(graph.subjects(RDFS.subPropertyOf))
-    )
-    relevant = Graph()
-    relevant += (
-        triple
-        for triple in graph
-        if not isinstance(triple[2], Literal) or triple[1] in used or str(triple[1]).startswith(str(OWL))
-    )
-    reasoner = reasonable.PyReasoner()
-    reasoner.from_graph(relevant)
-    return [*graph, *reasoner.reason()]
+
+def _pair_array(pairs: set[tuple[int, int]]) -> Array:
+    return np.array(sorted(pairs), int).reshape(-1, 2)
 
 
 def read_knowledge(graph: Graph, warnings: list[str]) -> Knowledge:
-    """The axioms, with the memberships that OWL 2 RL derives as facts. `graph` must have no blank nodes."""
-    reader = _Reader(graph)
-    typed = [
-        (node, kind)
-        for node, kind in graph.subject_objects(RDF.type)
-        if not str(kind).startswith(_BUILT_IN) or kind in (OWL.Thing, OWL.NamedIndividual)
-    ]
-    related = (node for role in reader.roles for pair in graph.subject_objects(role) for node in pair)
-    listed = (item for head in graph.objects(None, OWL.oneOf) for item in reader.items(head))
-    individuals = sorted(filter(_is_own, {*(node for node, _ in typed), *related, *listed}), key=str)
-    mentioned = (
-        node for link in (RDFS.subClassOf, OWL.disjointWith) for pair in graph.subject_objects(link) for node in pair
-    )
-    declared = (node for kind in (OWL.Class, RDFS.Class) for node in graph.subjects(RDF.type, kind))
-    classes = sorted(filter(_is_own, {*declared, *mentioned, *(kind for _, kind in typed)}), key=str)
+    """The axioms, with the memberships that OWL 2 RL rules derive as facts. `graph` must have no blank nodes."""
+    reader = _Reader(without_annotations(graph))
+    individuals = reader.individuals()
+    classes = reader.classes()
+    roles = sorted(reader.roles, key=str)
     if not individuals or not classes:
-        raise DataError(
-            "; ".join(["the ontology needs named individuals and classes, and has none of one or the other", *warnings])
-        )
+        lack = "the ontology needs named individuals and classes, and has none of one or the other"
+        raise DataError("; ".join([lack, *warnings]))
     if len(individuals) > MAX_INDIVIDUALS or len(classes) > MAX_CLASSES:
         raise LimitError(f"an ontology may have {MAX_INDIVIDUALS:,} individuals and {MAX_CLASSES:,} classes")
-    axioms, number = tuple(sorted(set(reader.axioms(classes)))), {node: at for at, node in enumerate(individuals)}
-    for node in (*classes, *(kind for _, kind in typed if kind != OWL.NamedIndividual)):
+
+    axioms = tuple(sorted(set(reader.axioms(classes))))
+    for node in (*classes, *(kind for _, kind in reader.memberships if kind != OWL.NamedIndividual)):
         reader.concept(node)
-    facts = {
-        concept: np.zeros(len(individuals), np.int8)
-        for concept in (*reader.concepts.values(), *(one_of(str(i)) for i in graph.objects(None, OWL.sameAs)))
-    }
-    pairs: dict[Any, set[tuple[int, int]]] = defaultdict(set)
-    for a, link, b in _closure(graph):
-        if a in number and link == RDF.type and b in reader.concepts:
-            facts[reader.concepts[b]][number[a]] = 1
-        elif a in number and b in number:
-            pairs[link].add((number[a], number[b]))
-    for a, b in pairs[OWL.sameAs]:
-        if a != b:
-            facts.setdefault(one_of(str(individuals[b])), np.zeros(len(individuals), np.int8))[a] = 1
-    for group in reader.groups(OWL.AllDifferent):
-        pairs[OWL.differentFrom].update(combinations({number[node] for node in group if node in number}, 2))
-    table = {
-        link: np.array(sorted(pairs[link]), int).reshape(-1, 2)
-        for link in (*sorted(reader.roles, key=str), OWL.differentFrom)
-    }
-    different = table.pop(OWL.differentFrom)
-    roles = {str(role): rows for role, rows in table.items()}
+
+    number = {node: at for at, node in enumerate(individuals)}
+    unknown = np.zeros(len(individuals), np.int8)
+    facts = defaultdict(unknown.copy, {concept: unknown.copy() for concept in reader.concepts.values()})
+    related: dict[Node, set[tuple[int, int]]] = defaultdict(set)
+    for subject, link, target in derived_assertions(reader.graph):
+        if subject not in number:
+            continue
+        if link == RDF.type and target in reader.concepts:
+            facts[reader.concepts[target]][number[subject]] = 1
+        elif link == OWL.sameAs and target in number and target != subject:
+            facts[one_of(str(target))][number[subject]] = 1
+        elif link in reader.roles and target in number:
+            related[link].add((number[subject], number[target]))
+
     return Knowledge(
-        tuple(map(str, individuals)),
-        tuple(map(str, classes)),
-        axioms,
-        roles,
-        different,
-        facts,
+        individuals=tuple(map(str, individuals)),
+        classes=tuple(map(str, classes)),
+        axioms=axioms,
+        roles={str(role): _pair_array(related[role]) for role in roles},
+        different=_pair_array(reader.different_pairs(number)),
+        facts=dict(facts),
         warnings=tuple(warnings),
+        labels=_labels(graph, [*individuals, *classes, *roles]),
     )

@@ -80,13 +80,14 @@ def as_corpus(knowledge: Knowledge, name: str, synthetic: bool = False) -> tuple
         for role, pairs in knowledge.roles.items()
         if role in names
     }
+    individuals = [short_name(iri) for iri in knowledge.individuals]
     words: list[list[str]] = [[] for _ in knowledge.individuals]
     for relation, pairs in relations.items():
         for a, b in pairs.tolist():
-            words[a] += [relation, knowledge.names[b]]
+            words[a] += [relation, individuals[b]]
     links = {CITE: np.unique(np.vstack(list(relations.values())), axis=0)} if relations else {}
     columns = {
-        "title": tuple(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title) for title in knowledge.names),
+        "title": tuple(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title) for title in individuals),
         "text": tuple(map(" ".join, words)),
     }
     documents = Documents(knowledge.individuals, columns, {**links, **relations}, TextOptions(("title", "text")))

@@ -1,13 +1,14 @@
 """What is known of an ontology's individuals once a reasoner has run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.ontology.concepts import Concept, from_json, named, short_name
+from workbench.ontology.concepts import Concept, from_json, named
+from workbench.ontology.names import Names
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +17,7 @@ class Knowledge:
 
     `facts` give 1 for each entailed member of a concept, -1 for each entailed non-member, and 0 for the rest.
     `decided` are the concepts for which a complete reasoner has confirmed that every 0 is truly open.
+    `labels` holds the `rdfs:label`s of the entities that have any, the one to show first.
     """
 
     individuals: tuple[str, ...]
@@ -26,6 +28,7 @@ class Knowledge:
     facts: dict[Concept, Array]
     decided: frozenset[Concept] = frozenset()
     warnings: tuple[str, ...] = ()
+    labels: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
     @cached_property
     def entailed(self) -> Array:
@@ -33,8 +36,21 @@ class Knowledge:
         return np.array([self.facts[named(iri)] for iri in self.classes], np.int8).reshape(len(self.classes), -1).T
 
     @cached_property
+    def class_names(self) -> Names:
+        return Names("class", self.classes, self.labels)
+
+    @cached_property
+    def role_names(self) -> Names:
+        return Names("object property", self.roles, self.labels)
+
+    @cached_property
+    def individual_names(self) -> Names:
+        return Names("individual", self.individuals, self.labels)
+
+    @cached_property
     def names(self) -> list[str]:
-        return [short_name(iri) for iri in self.individuals]
+        """The name to show for each individual."""
+        return [self.individual_names.shown(iri) for iri in self.individuals]
 
     def pairs(self, role: str) -> Array:
         pairs = self.roles.get(role.removeprefix("^"), np.zeros((0, 2), int))
@@ -42,7 +58,7 @@ class Knowledge:
 
     def to_json(self) -> dict[str, Any]:
         return {
-            **{name: getattr(self, name) for name in ("individuals", "classes", "axioms", "warnings")},
+            **{name: getattr(self, name) for name in ("individuals", "classes", "axioms", "warnings", "labels")},
             "roles": {name: pairs.tolist() for name, pairs in self.roles.items()},
             "different": self.different.tolist(),
             "facts": [
@@ -66,4 +82,5 @@ class Knowledge:
             },
             frozenset(map(from_json, values["decided"])),
             tuple(values["warnings"]),
+            {iri: tuple(labels) for iri, labels in values["labels"].items()},
         )

@@ -1,7 +1,6 @@
 """Class expressions in Manchester syntax: `and`, `or`, `not`, `some`, `only` and `value`."""
 
 import re
-from collections.abc import Collection
 from functools import cache
 from typing import Any
 
@@ -17,12 +16,14 @@ from workbench.ontology.concepts import (
     named,
     one_of,
     only,
-    short_name,
     some,
 )
 from workbench.ontology.knowledge import Knowledge
+from workbench.ontology.names import Names
 
 _NAME = r"(?!(?:and|or|not|some|only|value|that)(?![^\s()]))[^\s()<>]+"
+_IRI = r"<[^<>\n]+>"
+_QUOTED = r"'(?:[^'\\\n]|\\.)+'(?![^\s()])"
 _GRAMMAR = rf"""
 ?start: conjunction (_OR conjunction)* -> any_of
 conjunction: primary (_AND primary)* -> all_of
@@ -32,7 +33,7 @@ conjunction: primary (_AND primary)* -> all_of
     | NAME _VALUE NAME -> value
     | NAME -> named
     | "(" start ")"
-NAME: /<[^<>\s]+>|{_NAME}/
+NAME: /{_IRI}|{_QUOTED}|{_NAME}/
 _OR: /or\b/
 _AND: /(and|that)\b/
 _NOT: /not(?![^\s(])/
@@ -43,6 +44,7 @@ _VALUE: /value\b/
 """
 MAX_WORDS = 150
 _BUILT_IN = {"Thing": THING, "Nothing": complement(THING)}
+_UNSUPPORTED = re.compile(r"(?<![^\s(])(min|max|exactly|inverse|Self)(?=[\s(]|$)|[{]")
 
 
 @cache
@@ -50,25 +52,46 @@ def _parser() -> Lark:
     return Lark(_GRAMMAR, parser="lalr")
 
 
-def written(iri: str, among: Collection[str]) -> str:
-    """An entity as an expression names it: by its short name if that is unambiguous."""
-    name = short_name(iri)
-    return name if re.fullmatch(_NAME, name) and sum(short_name(other) == name for other in among) == 1 else f"<{iri}>"
+def written(iri: str, names: Names) -> str:
+    """An entity as an expression names it: by the name that is shown for it, in quotes if it needs them."""
+    name = names.shown(iri)
+    if name == iri:
+        return f"<{iri}>"
+    is_plain = re.fullmatch(_NAME, name) and not _UNSUPPORTED.search(name) and "'" not in name
+    if is_plain:
+        return name
+    escaped = re.sub(r"['\\]", r"\\\g<0>", name)
+    return f"'{escaped}'"
 
 
-def _resolve(token: Token, kind: str, iris: Collection[str]) -> str:
+def _meanings(text: str, names: Names) -> list[str]:
+    """The IRIs that an `<IRI>`, a `'quoted name'`, a name or a `prefix:name` may stand for."""
+    if text.startswith("<"):
+        return [iri for iri in names.iris if f"<{iri}>" == text]
+    if re.fullmatch(_QUOTED, text):
+        return names.called(re.sub(r"\\(.)", r"\1", text[1:-1]))
+    return names.called(text) or names.called(text.rpartition(":")[2])
+
+
+def _resolve(token: Token, names: Names) -> str:
     text = str(token)
-    found = [
-        iri
-        for iri in iris
-        if (f"<{iri}>" == text if text.startswith("<") else short_name(iri) == text.rpartition(":")[2])
-    ]
-    if len(found) != 1:
-        several = f"more than one {kind} is called {text}: write {' or '.join(f'<{iri}>' for iri in found[:3])}"
-        raise RuleError(
-            several if found else unknown(kind, text, map(short_name, iris)), token.line or 1, token.column or 1
-        )
-    return found[0]
+    found = _meanings(text, names)
+    if len(found) == 1:
+        return found[0]
+    if found:
+        choices = " or ".join(f"<{iri}>" for iri in found[:3])
+        message = f"more than one {names.kind} is called {text}: write {choices}"
+    else:
+        message = unknown(names.kind, text, (written(iri, names) for iri in names.iris))
+    raise RuleError(message, token.line or 1, token.column or 1)
+
+
+def _class(token: Token, names: Names) -> Concept:
+    """`Thing` and `Nothing` are OWL's, unless the ontology has a class of that name."""
+    bare = token.removeprefix("owl:")
+    if bare in _BUILT_IN and not names.called(str(token)):
+        return _BUILT_IN[bare]
+    return named(_resolve(token, names))
 
 
 def _concept(tree: Tree[Token], knowledge: Knowledge) -> Concept:
@@ -81,35 +104,37 @@ def _concept(tree: Tree[Token], knowledge: Knowledge) -> Concept:
         case "complement":
             return complement(items[0])
         case "named":
-            built_in = (
-                _BUILT_IN.get(items[0].removeprefix("owl:"))
-                if items[0] not in map(short_name, knowledge.classes)
-                else None
-            )
-            return built_in or named(_resolve(items[0], "class", knowledge.classes))
-    role = _resolve(items[0], "object property", knowledge.roles)
-    if tree.data == "value":
-        return some(role, one_of(_resolve(items[1], "individual", knowledge.individuals)))
-    return (some if tree.data == "some" else only)(role, items[1])
+            return _class(items[0], knowledge.class_names)
+    role = _resolve(items[0], knowledge.role_names)
+    match tree.data:
+        case "value":
+            return some(role, one_of(_resolve(items[1], knowledge.individual_names)))
+        case "some":
+            return some(role, items[1])
+    return only(role, items[1])
+
+
+def _tree(text: str) -> Tree[Token]:
+    masked = re.sub(f"{_IRI}|{_QUOTED}", lambda name: "_" * len(name[0]), text)  # a name is one word, and no keyword
+    if len(re.findall(r"[^\s()]+|\(", masked)) > MAX_WORDS:
+        raise RuleError(f"an expression may have {MAX_WORDS} words and brackets")
+    if word := _UNSUPPORTED.search(masked):
+        raise RuleError(f"{word[0]} is not supported: use and, or, not, some, only and value", 1, word.start() + 1)
+    try:
+        return _parser().parse(text)
+    except (UnexpectedToken, UnexpectedCharacters) as error:
+        if isinstance(error, UnexpectedToken) and error.token.type == "$END":
+            lines = text.split("\n")
+            raise RuleError("the expression ends too early", len(lines), len(lines[-1]) + 1) from None
+        raise RuleError(
+            "this cannot stand here: join classes with and, or and not, and properties with some, only or value. Put a name with spaces in single quotes",
+            error.line,
+            error.column,
+        ) from None
 
 
 def parse_concept(text: str, knowledge: Knowledge) -> Concept:
     try:
-        if len(re.findall(r"[^\s()]+|\(", text)) > MAX_WORDS:
-            raise RuleError(f"an expression may have {MAX_WORDS} words and brackets")
-        if word := re.search(r"(?<![^\s(])(min|max|exactly|inverse|Self)(?=[\s(]|$)|[{]", text):
-            raise RuleError(f"{word[0]} is not supported: use and, or, not, some, only and value", 1, word.start() + 1)
-        try:
-            return _concept(_parser().parse(text), knowledge)
-        except (UnexpectedToken, UnexpectedCharacters) as error:
-            if isinstance(error, UnexpectedToken) and error.token.type == "$END":
-                raise RuleError(
-                    "the expression ends too early", text.count("\n") + 1, len(text.rpartition("\n")[2]) + 1
-                ) from None
-            raise RuleError(
-                "this cannot stand here: join classes with and, or and not, and properties with some, only or value",
-                error.line,
-                error.column,
-            ) from None
+        return _concept(_tree(text), knowledge)
     except RuleError as error:
         raise error.within(text) from None

@@ -111,6 +111,12 @@ class _Propagation:
             self.check()
             self.prototype_clashes()
 
+    def memberships(self, concept: Concept) -> Array:
+        """1, -1 or 0 for each real individual."""
+        inside = self.holds[self.row(concept), : self.real]
+        outside = self.holds[self.row(concept) ^ 1, : self.real]
+        return np.asarray(inside.astype(np.int8) - outside)
+
     def check(self) -> None:
         clashes = np.argwhere(self.holds[::2, : self.real] & self.holds[1::2, : self.real])
         if len(clashes):
@@ -123,11 +129,13 @@ class _Propagation:
 
 
 def entail(knowledge: Knowledge, concepts: Sequence[Concept]) -> Array:
-    """(individuals, concepts): 1 for an entailed member, -1 for an entailed non-member, 0 where that is not found."""
-    propagation = _Propagation(knowledge, concepts)
-    propagation.run()
-    rows, holds = (
-        np.array([propagation.row(concept) for concept in concepts], int),
-        propagation.holds[:, : propagation.real],
-    )
-    return np.asarray(holds[rows].astype(np.int8) - holds[rows ^ 1]).T
+    """(individuals, concepts): 1 for an entailed member, -1 for an entailed non-member, 0 where that is not found.
+
+    For a concept that a complete reasoner has decided, its answers are given as they are.
+    """
+    columns = {concept: knowledge.facts[concept] for concept in knowledge.decided}
+    if undecided := [concept for concept in concepts if concept not in knowledge.decided]:
+        propagation = _Propagation(knowledge, undecided)
+        propagation.run()
+        columns.update({concept: propagation.memberships(concept) for concept in undecided})
+    return np.array([columns[concept] for concept in concepts], np.int8).reshape(-1, len(knowledge.individuals)).T

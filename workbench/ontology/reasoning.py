@@ -19,6 +19,7 @@ from workbench.ontology.concepts import Concept, from_json, named
 from workbench.ontology.knowledge import Knowledge
 from workbench.steps import Progress, Work
 
+REVISION = 2  # raise it whenever the same files would give other knowledge: what was saved is then derived again
 TIME_LIMIT = 120
 MAY_MISS = "The built-in reasoner never asserts a wrong fact, but may miss some: an unknown here might be decidable."
 

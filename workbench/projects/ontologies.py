@@ -1,11 +1,12 @@
-"""Reasoned ontologies on disk, named by their content, so that no reasoning is ever repeated."""
+"""Reasoned ontologies on disk, named by their content so that no reasoning is repeated, and their experiments' rates."""
 
 import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,11 +17,12 @@ from workbench.ontology.concepts import Concept, named
 from workbench.ontology.knowledge import Knowledge
 from workbench.ontology.membership import MembershipSettings
 from workbench.ontology.queries import cross_validate, random_queries
-from workbench.ontology.reasoning import reason
-from workbench.projects.files import bundle, opening, unbundle, write_atomically
+from workbench.ontology.reasoning import REVISION, TIME_LIMIT, reason
+from workbench.projects.files import bundle, opening, stamped, unbundle, unstamped, write_atomically
+from workbench.projects.formats import tuples
 from workbench.projects.project import checked_name
 from workbench.resources import SAMPLE_DATA
-from workbench.steps import Work
+from workbench.steps import Work, finish
 
 SAMPLE = SAMPLE_DATA / "zoo" / "zoo.ttl"
 
@@ -50,23 +52,44 @@ class Ontology:
         """With Pellet's answers for the named classes and for `concepts`."""
         ontology = self
         for batch in (map(named, self.knowledge.classes), concepts):
-            if open_ := [concept for concept in batch if concept not in ontology.knowledge.decided]:
-                work = reason(self.sources, seconds, ontology.knowledge, open_)
-                ontology = yield from _cached(self.folder, repr((ontology.key, open_)).encode(), self.sources, work)
+            if undecided := [concept for concept in batch if concept not in ontology.knowledge.decided]:
+                work = reason(self.sources, seconds, ontology.knowledge, undecided)
+                key = _digest(repr((ontology.key, undecided)))
+                ontology = yield from _cached(self.folder, key, self.sources, work)
         return ontology
 
     def experiment(
         self, settings: MembershipSettings, count: int, seed: int, pellet_seconds: float | None = None
     ) -> Work[pd.DataFrame]:
         """The slides' experiment, on Pellet's answers if it is given time."""
-        ontology = (yield from self.decide((), pellet_seconds)) if pellet_seconds else self
+        ontology = self
+        if pellet_seconds:
+            ontology = yield from ontology.decide((), pellet_seconds)
         queries = random_queries(ontology.knowledge, count, np.random.default_rng(seed))
-        ontology = (yield from ontology.decide(queries, pellet_seconds)) if pellet_seconds else self
+        if pellet_seconds:
+            ontology = yield from ontology.decide(queries, pellet_seconds)
         return (yield from cross_validate(ontology.knowledge, queries, settings, seed))
 
 
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:24]
+
+
+def _files_digest(sources: list[Source]) -> str:
+    """The same for the same contents, whatever the files' names and order."""
+    return _digest(" ".join(sorted(hashlib.sha256(source.data).hexdigest() for source in sources)))
+
+
+@dataclass(frozen=True)
+class _Bundle:
+    """A saved ontology. It has no `knowledge` if another revision of the reasoner derived it, as it may be wrong."""
+
+    sources: list[Source]
+    knowledge: Knowledge | None
+
+
 @lru_cache(maxsize=16)
-def saved_ontology(folder: Path, key: str) -> Ontology:
+def _read_bundle(folder: Path, key: str) -> _Bundle:
     path = folder / f"{checked_name(key)}.zip"
     header, arrays = unbundle("ontology", path, path.name)
     with opening(path.name):
@@ -74,23 +97,75 @@ def saved_ontology(folder: Path, key: str) -> Ontology:
             Source(name, arrays[f"file{at}"].tobytes(), incidental)
             for at, (name, incidental) in enumerate(header["files"])
         ]
-        return Ontology(folder, key, sources, Knowledge.from_json(header["knowledge"]))
+        is_current = header.get("reasoner") == REVISION
+        return _Bundle(sources, Knowledge.from_json(header["knowledge"]) if is_current else None)
 
 
-def _cached(folder: Path, content: bytes, sources: list[Source], work: Work[Knowledge]) -> Work[Ontology]:
-    key = hashlib.sha256(content).hexdigest()[:24]
+def _write_bundle(ontology: Ontology) -> None:
+    header = {
+        "reasoner": REVISION,
+        "files": [[source.name, source.incidental] for source in ontology.sources],
+        "knowledge": ontology.knowledge.to_json(),
+    }
+    arrays = {f"file{at}": np.frombuffer(source.data, np.uint8) for at, source in enumerate(ontology.sources)}
+    write_atomically(ontology.folder / f"{ontology.key}.zip", bundle("ontology", header, arrays))
+
+
+def _cached(folder: Path, key: str, sources: list[Source], work: Work[Knowledge]) -> Work[Ontology]:
     with suppress(StorageError):  # not there yet, or damaged: either way, reason again
-        return saved_ontology(folder, key)
+        saved = _read_bundle(folder, key)
+        if saved.knowledge:
+            return Ontology(folder, key, saved.sources, saved.knowledge)
     knowledge = yield from work
-    header = {"files": [[source.name, source.incidental] for source in sources], "knowledge": knowledge.to_json()}
-    write_atomically(
-        folder / f"{key}.zip",
-        bundle("ontology", header, {f"file{at}": np.frombuffer(s.data, np.uint8) for at, s in enumerate(sources)}),
-    )
-    return Ontology(folder, key, sources, knowledge)
+    ontology = Ontology(folder, key, sources, knowledge)
+    _write_bundle(ontology)
+    return ontology
 
 
 def open_ontology(folder: Path, sources: list[Source], seconds: float) -> Work[Ontology]:
-    """What the default reasoner finds, from the cache in `folder` if these files were seen before."""
-    content = b"".join(sorted(hashlib.sha256(source.data).digest() for source in sources))
-    return _cached(folder, content, sources, reason(sources, seconds))
+    """What the built-in reasoner finds, from the cache in `folder` if these files were seen before."""
+    key = _digest(f"{REVISION} {_files_digest(sources)}")
+    return _cached(folder, key, sources, reason(sources, seconds))
+
+
+def files_to_reason_again(folder: Path, key: str) -> list[Source]:
+    """The files of a saved ontology if another revision of the reasoner derived its facts, and otherwise none."""
+    saved = _read_bundle(folder, key)
+    return [] if saved.knowledge else saved.sources
+
+
+def saved_ontology(folder: Path, key: str) -> Ontology:
+    """The ontology saved under `key`. If it has `files_to_reason_again`, this waits for the reasoner."""
+    saved = _read_bundle(folder, key)
+    if saved.knowledge:
+        return Ontology(folder, key, saved.sources, saved.knowledge)
+    return finish(open_ontology(folder, saved.sources, TIME_LIMIT))
+
+
+@dataclass(frozen=True)
+class Rates:
+    """The summary of an experiment, with its settings and the key of the ontology whose facts it used."""
+
+    key: str
+    settings: MembershipSettings
+    summary: pd.DataFrame
+
+
+def _rates_path(project_folder: Path, ontology: Ontology) -> Path:
+    return project_folder / "experiments" / f"ontology-{_files_digest(ontology.sources)}.json"
+
+
+def save_rates(project_folder: Path, ontology: Ontology, settings: MembershipSettings, summary: pd.DataFrame) -> None:
+    """A project keeps the latest experiment on each set of files."""
+    content: dict[str, Any] = {"key": ontology.key, "settings": asdict(settings), "summary": summary.to_dict("list")}
+    write_atomically(_rates_path(project_folder, ontology), stamped("rates", content))
+
+
+def saved_rates(project_folder: Path, ontology: Ontology) -> Rates | None:
+    path = _rates_path(project_folder, ontology)
+    if not path.exists():
+        return None
+    with opening(path.name):
+        content = unstamped("rates", path.read_bytes(), path.name)
+        settings = MembershipSettings(**tuples(content["settings"]))
+        return Rates(content["key"], settings, pd.DataFrame(content["summary"]))

@@ -12,7 +12,7 @@ from workbench.ontology.concepts import from_json
 from workbench.ontology.membership import MembershipSettings
 from workbench.ontology.queries import QUERIES, summarise_rates
 from workbench.projects.formats import tuples
-from workbench.projects.ontologies import open_ontology, saved_ontology
+from workbench.projects.ontologies import open_ontology, save_rates, saved_ontology
 from workbench.projects.project import Project, with_own_labels
 from workbench.projects.results import Results, design_of
 from workbench.projects.state import State
@@ -66,10 +66,11 @@ def decide(project: Project, key: str, concept: Any, seconds: float) -> Work[Non
         project.update(ontology=ontology.key)
 
 
-def queries(project: Project, key: str, settings: dict[str, Any]) -> Work[Any]:
+def queries(project: Project, key: str, settings: dict[str, Any]) -> Work[None]:
     ontology = saved_ontology(project.folder / "ontologies", key)
-    table = yield from ontology.experiment(MembershipSettings(**tuples(settings)), QUERIES, seed=0)
-    return summarise_rates(table).to_dict("list")
+    chosen = MembershipSettings(**tuples(settings))
+    table = yield from ontology.experiment(chosen, QUERIES, seed=0)
+    save_rates(project.folder, ontology, chosen, summarise_rates(table))
 
 
 TASKS: dict[str, Callable[..., Work[Any]]] = {

@@ -1,0 +1,80 @@
+import shutil
+
+import pytest
+
+from tests.ontology.test_saved import OLD_BUNDLE
+from workbench.app.server import pool
+from workbench.projects import tasks
+from workbench.projects.ontologies import SAMPLE, saved_ontology
+from workbench.projects.workspace import export_project
+from workbench.steps import finish
+
+
+@pytest.fixture
+def zoo_project(project):
+    finish(tasks.reason(project, {SAMPLE.name: SAMPLE.read_bytes().decode("latin-1")}, 60))
+    return project
+
+
+@pytest.fixture
+def experimented(zoo_project, monkeypatch):
+    """The experiment ran outside the server's queue, as if before a restart."""
+    monkeypatch.setattr(tasks, "QUERIES", 1)
+    finish(tasks.queries(zoo_project, zoo_project.read().ontology, {}))
+    return zoo_project
+
+
+def labelled(widgets, label):
+    (widget,) = (widget for widget in widgets if widget.label == label)
+    return widget
+
+
+def marks(page):
+    return [caption.value for caption in page.caption if "Out of date" in caption.value]
+
+
+def test_a_mistyped_concept_keeps_the_learner_and_k(zoo_project, visit):
+    page = visit("ontology")
+    labelled(page.selectbox, "Learner").set_value("svm")
+    labelled(page.slider, "Neighbours, k").set_value(8).run()
+    labelled(page.text_input, "Concept").set_value("Carnivor").run()
+    assert "did you mean Carnivore" in page.error[0].value
+    labelled(page.text_input, "Concept").set_value("Carnivore").run()
+    assert not page.error
+    assert labelled(page.selectbox, "Learner").value == "svm"
+    assert labelled(page.slider, "Neighbours, k").value == 8
+
+
+def test_rates_outlive_the_server_and_are_marked_when_a_setting_changes(experimented, visit):
+    page = visit("ontology")
+    rates = page.dataframe[0].value
+    labelled(page.selectbox, "Learner").set_value("svm").run()
+    assert not marks(page)
+    labelled(page.slider, "Neighbours, k").set_value(8).run()
+    assert page.dataframe[0].value.equals(rates)
+    assert "k = 5" in marks(page)[0]
+
+
+def test_rates_are_marked_when_the_facts_change(experimented, visit):
+    folder = experimented.folder / "ontologies"
+    shutil.copy(folder / f"{experimented.read().ontology}.zip", folder / "decided.zip")
+    experimented.update(ontology="decided")
+    assert "another round of reasoning" in marks(visit("ontology"))[0]
+
+
+def test_rates_are_exported_with_the_project(experimented, workspace, visit):
+    workspace.open(workspace.imported(export_project(experimented), "copy.zip"))
+    assert len(visit("ontology").dataframe[0].value) == 6
+
+
+def test_an_ontology_saved_by_an_older_reasoner_is_reasoned_over_again(project, visit):
+    folder = project.folder / "ontologies"
+    folder.mkdir()
+    shutil.copy(OLD_BUNDLE, folder)
+    project.update(ontology=OLD_BUNDLE.stem)
+    page = visit("ontology")
+    assert "Another version of the reasoner" in page.info[0].value
+    assert pool().latest(project, "reason").ended.wait(120)
+    page.run()
+    assert labelled(page.text_input, "Concept").value == "Barn"
+    assert saved_ontology(folder, project.read().ontology).knowledge.entailed.sum() == 1
