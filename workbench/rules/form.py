@@ -1,6 +1,9 @@
 """A formula as the rows of an IF/THEN form, and back. A formula that the form cannot hold is edited as text."""
 
+import re
+import uuid
 from dataclasses import dataclass, field
+from decimal import Decimal
 
 from workbench.logic.syntax import (
     TRUE,
@@ -22,6 +25,23 @@ from workbench.rules.templates import name_of
 from workbench.rules.tuples import scope
 
 VARIABLES = ("x", "y", "z")
+_NUMBER = re.compile(r"-?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)")
+
+
+def read_value(text: str) -> Name | float:
+    """What is typed after a column's comparison. Digits that no number would keep, such as 007, stay text."""
+    text = text.strip()
+    is_number = _NUMBER.fullmatch(text) and Decimal(text) == Decimal(repr(float(text)))
+    return float(text) if is_number else Name(text, quoted=True)
+
+
+def value_text(value: Name | float) -> str:
+    return value.text if isinstance(value, Name) else f"{Decimal(repr(value)):f}".removesuffix(".0")
+
+
+def _row_id() -> str:
+    """Stays with a row of the form while others come and go."""
+    return uuid.uuid4().hex[:12]
 
 
 @dataclass(frozen=True)
@@ -39,6 +59,7 @@ class Condition:
     subject: str
     verb: Verb
     target: Reference | ClassSet | float
+    id: str = field(default_factory=_row_id)
 
     def formula(self) -> Formula:
         subject, verb, target = Name(self.subject), self.verb, self.target
@@ -67,6 +88,10 @@ class Group:
 
     joiner: str = "and"
     items: list["Condition | Group"] = field(default_factory=list)
+    id: str = field(default_factory=_row_id)
+
+    def remove(self, item: "Condition | Group") -> None:
+        self.items = [other for other in self.items if other is not item]
 
     def formula(self) -> Formula:
         formulas = [formula for item in self.items if (formula := item.formula()) != TRUE]

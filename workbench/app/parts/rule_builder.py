@@ -1,37 +1,63 @@
 """IF and THEN as rows of drop-downs, filled with this corpus's classes, words and relations."""
 
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import streamlit as st
 
+from workbench.app.parts.clicks import single_click
 from workbench.corpus.documents import HAS_WORD
 from workbench.corpus.model import Corpus
 from workbench.logic.english import COMPARISON_PHRASES, class_phrase, relation_phrases, set_phrases
 from workbench.logic.rule import Template
 from workbench.logic.syntax import CLASS_SETS, COUNTERS, ClassSet, Name, Parent, Reference
-from workbench.rules.form import VARIABLES, Condition, Form, Group, Verb
+from workbench.rules.form import VARIABLES, Condition, Form, Group, Verb, read_value, value_text
 from workbench.rules.patterns import class_name, common_words
 from workbench.rules.templates import name_of
+
+Option = TypeVar("Option")
 
 _BARE: dict[str, Any] = {"label_visibility": "collapsed"}
 _JOINERS = {"and": "all of these", "or": "any of these", "nor": "none of these", "<->": "both or neither"}
 _MAX_COLUMNS = 12
-_CHOSEN = ClassSet("list")
+_LISTED = ClassSet("list")
 
 
-def _verbs(corpus: Corpus) -> list[Verb]:
-    documents = corpus.documents
-    kinds = [("class", ""), ("word", HAS_WORD), *(("relation", name) for name in documents.relation_names)]
-    columns = [name for name in documents.columns if name not in documents.options.columns][:_MAX_COLUMNS]
-    return [
-        *(Verb(kind, name, negated) for kind, name in kinds for negated in (False, True)),
-        *(Verb("count", name) for name in COUNTERS),
-        Verb("same", operator="!="),
-        *(Verb("column", name, operator=operator) for name in columns for operator in ("=", "!=", ">", "<")),
-    ]
+@dataclass(frozen=True)
+class Vocabulary:
+    """What a rule can speak of. `withdrawn` is the variable of a template that has been switched off."""
+
+    corpus: Corpus
+    template: Template | None = None
+    withdrawn: Name | None = None
+
+    def classes(self) -> list[Reference]:
+        named: list[Reference] = [class_name(self.corpus, index) for index in range(len(self.corpus.taxonomy))]
+        if self.template is None:
+            return named
+        variable = Name(self.template.variable)
+        return [variable, Parent(variable), *named]
+
+    def class_sets(self) -> list[ClassSet]:
+        parents = [class_name(self.corpus, index) for index in self.corpus.taxonomy.members("parents")]
+        if self.template:
+            parents.insert(0, Name(self.template.variable))
+        return [*map(ClassSet, CLASS_SETS), *(ClassSet("children", (parent,)) for parent in parents), _LISTED]
+
+    def verbs(self) -> list[Verb]:
+        documents = self.corpus.documents
+        kinds = [("class", ""), ("word", HAS_WORD), *(("relation", name) for name in documents.relation_names)]
+        columns = [name for name in documents.columns if name not in documents.options.columns][:_MAX_COLUMNS]
+        return [
+            *(Verb(kind, name, negated) for kind, name in kinds for negated in (False, True)),
+            *(Verb("count", name) for name in COUNTERS),
+            Verb("same", operator="!="),
+            *(Verb("column", name, operator=operator) for name in columns for operator in ("=", "!=", ">", "<")),
+        ]
 
 
-def _phrase(verb: Verb) -> str:
+def _verb_phrase(verb: Verb) -> str:
     match verb.kind:
         case "class":
             return "is not in" if verb.negated else "is in"
@@ -44,155 +70,191 @@ def _phrase(verb: Verb) -> str:
     return relation_phrases(verb.name)[verb.negated]
 
 
-def _choose(label: str, options: list[Any], current: Any, describe: Any, key: str, **widget: Any) -> Any:
+def _set_phrase(classes: ClassSet) -> str:
+    return "these classes:" if classes == _LISTED else set_phrases(classes)[1]
+
+
+def _by_caption(options: list[Option], describe: Callable[[Option], str]) -> dict[str, Option]:
+    """The options, each under a caption of its own, since a browser reports a choice by its caption."""
+    found: dict[str, Option] = {}
+    for option in dict.fromkeys(options):
+        caption = describe(option)
+        number = 1
+        while caption in found:
+            number += 1
+            caption = f"{describe(option)} ({number})"
+        found[caption] = option
+    return found
+
+
+def _choose(
+    label: str,
+    options: list[Option],
+    current: Option | None,
+    describe: Callable[[Option], str],
+    key: str,
+    **widget: Any,
+) -> Option:
     """A select box that keeps `current` on offer, even if the corpus does not have it."""
-    options = options if current is None or current in options else [current, *options]
-    at = st.selectbox(
-        label,
-        range(len(options)),
-        options.index(current) if current in options else 0,
-        lambda at: describe(options[at]),
-        key=key,
-        **widget,
-    )
-    return options[at] if at < len(options) else options[0]
+    if current is None:
+        current = options[0]
+    offered = _by_caption([*options, current], describe)
+    start = list(offered.values()).index(current)
+    return offered[st.selectbox(label, list(offered), start, key=key, **_BARE, **widget)]
 
 
-def _classes(corpus: Corpus, template: Template | None) -> list[Reference]:
-    own: list[Reference] = [Name(template.variable), Parent(Name(template.variable))] if template else []
-    return own + [class_name(corpus, index) for index in range(len(corpus.taxonomy))]
+def class_set(label: str, current: ClassSet | None, vocabulary: Vocabulary, key: str) -> ClassSet:
+    """Asks for a set of classes. A list of them may come back empty."""
+    classes = vocabulary.classes()
+    members = classes[:1]
+    if current and current.kind == "list":
+        members = list(current.members)
+        current = _LISTED
+    with st.container(gap="xsmall"):
+        chosen = _choose(label, vocabulary.class_sets(), current, _set_phrase, key)
+        if chosen != _LISTED:
+            return chosen
+        offered = _by_caption([*classes, *members], class_phrase)
+        captions = {member: caption for caption, member in offered.items()}
+        start = [captions[member] for member in members]
+        listed = st.multiselect("Classes", list(offered), start, wrap=True, key=f"{key} members", **_BARE)
+    return ClassSet("list", tuple(offered[caption] for caption in listed))
 
 
-def class_set(
-    label: str, current: ClassSet | None, corpus: Corpus, template: Template | None, key: str, **widget: Any
-) -> ClassSet:
-    parents = [
-        *([Name(template.variable)] if template else []),
-        *(class_name(corpus, i) for i in corpus.taxonomy.members("parents")),
-    ]
-    sets = [*map(ClassSet, CLASS_SETS), *(ClassSet("children", (parent,)) for parent in parents), _CHOSEN]
-    listed = current is not None and current.kind == "list"
-    column = st.container(gap="xsmall")
-    with column:
-        chosen: ClassSet = _choose(
-            label,
-            sets,
-            _CHOSEN if listed else current,
-            lambda s: "these classes:" if s == _CHOSEN else set_phrases(s)[1],
-            key,
-            **widget,
-        )
-    if chosen != _CHOSEN:
-        return chosen
-    before = list(current.members) if current and listed else []
-    options = list(dict.fromkeys([*_classes(corpus, template), *before]))
-    members = column.multiselect("Classes", options, before, class_phrase, wrap=True, key=f"{key} members", **widget)
-    return ClassSet("list", tuple(members or options[:1]))
+def _class(old: Reference | None, vocabulary: Vocabulary, key: str) -> Reference:
+    if old is not None and name_of(old) == vocabulary.withdrawn:
+        old = None
+    return _choose("Class", vocabulary.classes(), old, class_phrase, key)
 
 
-def _target(condition: Condition, verb: Verb, corpus: Corpus, template: Template | None, key: str) -> Any:
+def _word(old: Name | None, corpus: Corpus, key: str) -> Name:
+    """A text box, because a select box drops what is typed without Enter."""
+    start = old.text if old else next(iter(common_words(corpus)), "")
+    typed = st.text_input("Word", start, key=key, placeholder="A word or phrase", **_BARE)
+    return Name(typed, quoted=True)
+
+
+def _value(old: Name | float | None, key: str) -> Name | float:
+    start = "" if old is None else value_text(old)
+    typed = st.text_input("Value", start, key=key, **_BARE)
+    if old is not None and typed == start:
+        return old
+    return read_value(typed)
+
+
+def _other_document(old: Name | None, subject: str, key: str) -> Name:
+    variables = [Name(name) for name in VARIABLES]
+    another = next(variable for variable in variables if variable.text != subject)
+    return _choose("Other document", variables, old or another, class_phrase, key)
+
+
+def _target(condition: Condition, verb: Verb, vocabulary: Vocabulary, key: str) -> Reference | ClassSet | float:
+    """Asks for what follows the verb. The condition's own target is kept if it suits the verb."""
     old: Any = condition.target if verb.kind == condition.verb.kind else None
     key = f"{key} {verb.kind}"
-    if verb.kind == "class":
-        unbound = old is not None and not template and name_of(old) == Name("C")
-        return _choose(
-            "Class",
-            _classes(corpus, template),
-            None if unbound else old,
-            class_phrase,
-            f"{key} {template is None}",
-            **_BARE,
-        )
-    if verb.kind == "count":
-        return class_set("Class set", old, corpus, template, f"{key} {template is None}", **_BARE)
-    if verb.kind == "word":
-        words = list(dict.fromkeys([*([old.text] if old else []), *common_words(corpus)]))
-        return Name(st.selectbox("Word", words, key=key, accept_new_options=True, **_BARE) or "", quoted=True)
-    if verb.kind == "column":
-        text = st.text_input(
-            "Value", "" if old is None else f"{old:.12g}" if isinstance(old, float) else old.text, key=key, **_BARE
-        )
-        return float(text) if text.removeprefix("-").replace(".", "", 1).isdecimal() else Name(text, quoted=True)
-    others = [name for name in VARIABLES if name != condition.subject]
-    return Name(
-        st.selectbox("Other document", VARIABLES, VARIABLES.index(old.text if old else others[0]), key=key, **_BARE)
+    classes_key = f"{key} {vocabulary.template is None}"  # under a template, a caption can mean another class
+    match verb.kind:
+        case "class":
+            return _class(old, vocabulary, classes_key)
+        case "count":
+            return class_set("Class set", old, vocabulary, classes_key)
+        case "word":
+            return _word(old, vocabulary.corpus, key)
+        case "column":
+            return _value(old, key)
+    return _other_document(old, condition.subject, key)
+
+
+def _condition(condition: Condition, vocabulary: Vocabulary, key: str) -> None:
+    condition.subject = _choose("Document", list(VARIABLES), condition.subject, str, f"{key} subject", width=70)
+    verb = _choose("Condition", vocabulary.verbs(), condition.verb, _verb_phrase, f"{key} verb", width=180)
+    condition.target = _target(condition, verb, vocabulary, key)
+    condition.verb = verb
+
+
+def _joiner(group: Group, key: str) -> str:
+    """Asks how a group's rows are joined, wherever that changes its meaning."""
+    size = len(group.items)
+    negates_one_row = size == 1 and group.joiner == "nor"
+    if size < 2 and not negates_one_row:
+        return "and"
+    joiners = [name for name in _JOINERS if name != "<->" or size == 2]
+    chosen: str = st.segmented_control(
+        "Join",
+        joiners,
+        default=group.joiner if group.joiner in joiners else "and",
+        required=True,
+        format_func=_JOINERS.__getitem__,
+        key=f"{key} join {len(joiners)}",
+        **_BARE,
     )
+    return chosen
 
 
-def _rows(group: Group, corpus: Corpus, template: Template | None, key: str, nested: bool) -> None:
-    if len(group.items) > 1:
-        joiners = [name for name in _JOINERS if name != "<->" or len(group.items) == 2]
-        default = group.joiner if group.joiner in joiners else "and"
-        group.joiner = st.segmented_control(
-            "Join",
-            joiners,
-            default=default,
-            required=True,
-            format_func=_JOINERS.__getitem__,
-            key=f"{key} join {len(joiners)}",
-            **_BARE,
-        )
+def _add_buttons(group: Group, corpus: Corpus, key: str, nested: bool) -> None:
+    def new_condition(position: int) -> Condition:
+        return Condition("x", Verb("class"), class_name(corpus, position % len(corpus.taxonomy)))
+
+    def add_condition() -> None:
+        group.items.append(new_condition(len(group.items)))
+
+    def add_group() -> None:
+        joiner = "and" if group.joiner == "or" else "or"
+        position = len(group.items)
+        group.items.append(Group(joiner, [new_condition(position), new_condition(position + 1)]))
+
+    look: dict[str, Any] = {"icon": ":material/add:", "type": "tertiary"}
+    with st.container(horizontal=True):
+        st.button("Condition", single_click(f"{key} add"), on_click=add_condition, **look)
+        if not nested:
+            st.button("Group", single_click(f"{key} group"), help="Conditions in brackets", on_click=add_group, **look)
+
+
+def _rows(group: Group, vocabulary: Vocabulary, key: str, nested: bool) -> None:
+    group.joiner = _joiner(group, key)
     for item in list(group.items):
-        own = f"{key}-{st.session_state.editing.number(item)}"
+        row_key = f"{key}-{item.id}"
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
             if isinstance(item, Group):
                 with st.container(border=True, gap="xsmall"):
-                    _rows(item, corpus, template, own, nested=True)
+                    _rows(item, vocabulary, row_key, nested=True)
             else:
-                item.subject = st.selectbox(
-                    "Document", VARIABLES, VARIABLES.index(item.subject), key=f"{own} subject", width=70, **_BARE
-                )
-                verb = _choose("Condition", _verbs(corpus), item.verb, _phrase, f"{own} verb", width=180, **_BARE)
-                item.verb, item.target = verb, _target(item, verb, corpus, template, own)
+                _condition(item, vocabulary, row_key)
             st.button(
                 "",
+                single_click(f"{row_key} remove"),
                 icon=":material/close:",
-                key=f"{own} remove",
                 help="Remove",
                 type="tertiary",
-                on_click=group.items.remove,
+                on_click=group.remove,
                 args=(item,),
             )
-
-    def new(later: int = 0) -> Condition:
-        classes = _classes(corpus, None)
-        return Condition("x", Verb("class"), classes[(len(group.items) + later) % len(classes)])
-
-    with st.container(horizontal=True):
-        add: dict[str, Any] = {"icon": ":material/add:", "type": "tertiary"}
-        st.button("Condition", key=f"{key} add", on_click=lambda: group.items.append(new()), **add)
-        if not nested:
-            inner = "and" if group.joiner == "or" else "or"
-            st.button(
-                "Group",
-                key=f"{key} group",
-                help="Conditions in brackets",
-                on_click=lambda: group.items.append(Group(inner, [new(), new(1)])),
-                **add,
-            )
+    _add_buttons(group, vocabulary.corpus, key, nested)
 
 
-def build(form: Form, corpus: Corpus, template: Template | None, key: str) -> None:
-    """Edits `form` in place."""
+def _quantifier(form: Form, variable: str, key: str) -> None:
+    kind = st.selectbox(
+        f"{variable} stands for",
+        ("every document", "some documents"),
+        int(variable in form.counts),
+        key=key,
+        help="Must the rule hold for every document, or is it enough that it holds for some?",
+        width=170,
+    )
+    if kind == "every document":
+        form.counts.pop(variable, None)
+    else:
+        count = form.counts.get(variable, 1)
+        form.counts[variable] = st.number_input("at least", 1, max(10**7, count), count, key=f"{key} count", width=90)
+
+
+def build(form: Form, vocabulary: Vocabulary, key: str) -> None:
+    """Draws the form's controls, and changes `form` in place to what they show."""
     for title, side in (("IF", form.premise), ("THEN", form.conclusion)):
         with st.container(horizontal=True, wrap=False):
             st.markdown(f"**{title}**", width=46)
             with st.container(border=True, gap="xsmall"):
-                _rows(side, corpus, template, f"{key}-{title}", nested=False)
+                _rows(side, vocabulary, f"{key}-{title}", nested=False)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        for name in form.variables:
-            about = "Must the rule hold for every document, or is it enough that it holds for some?"
-            kind = st.selectbox(
-                f"{name} stands for",
-                ("every document", "some documents"),
-                int(name in form.counts),
-                key=f"{key} {name}",
-                help=about,
-                width=170,
-            )
-            if kind == "every document":
-                form.counts.pop(name, None)
-            else:
-                form.counts[name] = st.number_input(
-                    "at least", 1, 10**7, form.counts.get(name, 1), key=f"{key} {name} count", width=90
-                )
+        for variable in form.variables:
+            _quantifier(form, variable, f"{key} {variable}")

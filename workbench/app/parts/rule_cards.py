@@ -1,11 +1,14 @@
 """Each rule as a card: its sentence, its logic, its evidence and its controls."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from workbench.app.parts import fields
+from workbench.app.parts.clicks import single_click
+from workbench.app.parts.open_rules import OpenRules
 from workbench.app.session import Desk, act, saved
 from workbench.app.text import literal, show_error
 from workbench.logic.english import sentence
@@ -13,7 +16,6 @@ from workbench.logic.norms import NORMS
 from workbench.logic.printing import rule_latex
 from workbench.logic.quantifiers import EXISTS, EXISTS_N
 from workbench.logic.rule import Options, Rule
-from workbench.logic.rulebook import Rulebook
 from workbench.logic.syntax import Quantified, walk
 from workbench.ranges import ranges
 from workbench.rules.checks import ALL_FALSE, Review
@@ -65,38 +67,36 @@ def _controls(rule: Rule, key: str, change: Callable[..., None]) -> None:
         fields.field("Weight", legal["weight"], width=95, **bound("weight", float(options.weight)))
 
 
-def _card(desk: Desk, book: Rulebook, index: int, review: Review, edit: Callable[[int], None]) -> None:
-    item, key = review.grounded, f"rule-{index}"
+def _header(rules: OpenRules, rule_id: str, review: Review, edit: Callable[[str], None]) -> None:
+    """The rule's name on its switch, and the buttons that act on the whole rule."""
+    rule = review.grounded.rule
+    key = f"rule-{rule_id}"
+    label = f"**{literal(review.grounded.name)}**"
+    if rule and rule.options.hard:
+        label += " :blue-badge[hard]"
+    if rule and rule.options.fixed:
+        label += " :blue-badge[fixed]"
+    if rule_id == st.session_state.get("newest rule"):
+        label += " :green-badge[just saved]"
+    is_on = not (rule and rule.options.off)
+    switch = saved(f"{key} on", is_on, lambda on: rules.set_options(rule_id, off=not on))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.toggle(label, disabled=not rule, width="stretch", **switch)
+        for title, icon, action in (
+            ("Edit", ":material/edit:", edit),
+            ("Duplicate", ":material/content_copy:", rules.duplicate),
+            ("Delete", ":material/delete:", rules.delete),
+        ):
+            st.button(title, single_click(f"{key} {title}"), icon=icon, type="tertiary", on_click=act(action, rule_id))
+
+
+def _card(desk: Desk, rules: OpenRules, rule_id: str, review: Review, edit: Callable[[str], None]) -> None:
+    item = review.grounded
     rule = item.rule
-
-    def change(**options: Any) -> None:
-        assert rule is not None
-        desk.set_rules(book.replaced(index, rule.with_options(**options)).text)
-
-    def delete() -> None:
-        st.session_state.pop("newest rule", None)
-        desk.set_rules(book.removed(index).text)
-
+    key = f"rule-{rule_id}"
     words, controls = st.container(border=True, key=key).columns([8, 3], gap="medium")
     with words.container(gap="xsmall"):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            flags = "".join(
-                f" :blue-badge[{flag}]" for flag in ("hard", "fixed") if rule and getattr(rule.options, flag)
-            )
-            flags += " :green-badge[just saved]" * (index == st.session_state.get("newest rule"))
-            st.toggle(
-                f"**{literal(item.name)}**{flags}",
-                disabled=not rule,
-                width="stretch",
-                **saved(f"{key} on", not (rule and rule.options.off), lambda on: change(off=not on)),
-            )
-            actions = {
-                "Edit": act(edit, index),
-                "Duplicate": act(lambda: desk.set_rules(book.duplicated(index).text)),
-                "Delete": act(delete),
-            }
-            for (label, action), icon in zip(actions.items(), ("edit", "content_copy", "delete"), strict=True):
-                st.button(label, f"{key} {label}", icon=f":material/{icon}:", type="tertiary", on_click=action)
+        _header(rules, rule_id, review, edit)
         if rule:
             st.markdown(literal(sentence(rule)))
             st.latex(rule_latex(rule))
@@ -108,17 +108,21 @@ def _card(desk: Desk, book: Rulebook, index: int, review: Review, edit: Callable
         if ALL_FALSE in review.findings:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.caption(f"{_MARKS['warning']} {ALL_FALSE.message}", width="content")
-                balanced = act(lambda: desk.set_rules(book.added(from_pattern("Balance", desk.view)).text))
-                st.button("Add one", f"{key} balance", type="tertiary", icon=":material/add:", on_click=balanced)
+                balanced = act(lambda: rules.add(from_pattern("Balance", desk.view)))
+                st.button(
+                    "Add one", single_click(f"{key} balance"), type="tertiary", icon=":material/add:", on_click=balanced
+                )
     if rule:
         with controls.container(gap="xsmall"):
-            _controls(rule, key, change)
+            _controls(rule, key, partial(rules.set_options, rule_id))
 
 
-def cards(desk: Desk, edit: Callable[[int], None]) -> None:
+def cards(desk: Desk, rules: OpenRules, edit: Callable[[str], None]) -> None:
     """A page of cards at a time, so that hundreds of rules stay quick. Rules with mistakes come first, then the one just saved."""
-    book, newest = Rulebook.read(desk.state.rules), st.session_state.get("newest rule")
-    shown = sorted(enumerate(desk.reviews), key=lambda pair: (pair[1].grounded.error is None, pair[0] != newest))
+    newest = st.session_state.get("newest rule")
+    shown = sorted(
+        zip(rules.ids, desk.reviews, strict=True), key=lambda pair: (pair[1].grounded.error is None, pair[0] != newest)
+    )
     if len(shown) > PER_PAGE:
         with st.container(horizontal=True, vertical_alignment="center"):
             query = st.text_input(
@@ -129,12 +133,12 @@ def cards(desk: Desk, edit: Callable[[int], None]) -> None:
                 label_visibility="collapsed",
             )
             shown = [
-                (at, review)
-                for at, review in shown
+                (rule_id, review)
+                for rule_id, review in shown
                 if query.casefold() in f"{review.grounded.name} {review.grounded.entry.source}".casefold()
             ]
             pages = max(1, -(-len(shown) // PER_PAGE))
             page = st.pagination(pages, key=f"rule page {pages} {newest}", width=260)
         shown = shown[(page - 1) * PER_PAGE : page * PER_PAGE]
-    for index, review in shown:
-        _card(desk, book, index, review, edit)
+    for rule_id, review in shown:
+        _card(desk, rules, rule_id, review, edit)

@@ -2,13 +2,13 @@
 
 import uuid
 from dataclasses import dataclass, field, replace
-from itertools import count
 from typing import Any
 
 import streamlit as st
 
 from workbench.app.parts import fields
-from workbench.app.parts.rule_builder import build, class_set
+from workbench.app.parts.open_rules import OpenRules
+from workbench.app.parts.rule_builder import Vocabulary, build, class_set
 from workbench.app.parts.rule_cards import show_findings
 from workbench.app.session import Desk
 from workbench.app.text import literal, show_error
@@ -18,8 +18,7 @@ from workbench.logic.norms import NORMS, PARAMETERS
 from workbench.logic.parser import parse_formula
 from workbench.logic.printing import formula_text, rule_latex, rule_text
 from workbench.logic.rule import Options, Rule, Template
-from workbench.logic.rulebook import Rulebook
-from workbench.logic.syntax import Formula, Quantified, walk
+from workbench.logic.syntax import Count, Formula, Name, Quantified, walk
 from workbench.ranges import ranges
 from workbench.rules.checks import Reviewer
 from workbench.rules.form import Form, form_of
@@ -29,138 +28,159 @@ from workbench.rules.templates import about_one_document
 
 @dataclass
 class Editing:
-    """A rule under the pen. `index` is its place in the rules as they were `seen`, or None for a new one."""
+    """The open dialog: the rule as it was opened, its id (None for a new rule), and the rows of its form.
+
+    `options` are the latest shown, which outlive their controls while the formula has a mistake. `template_variable`
+    is set once the rule has been repeated for each class.
+    """
 
     rule: Rule
-    index: int | None
-    seen: str
+    rule_id: str | None
     form: Form | None
+    options: Options
+    template_variable: Name | None = None
+    saved: bool = False
     key: str = field(default_factory=lambda: uuid.uuid4().hex[:8])
-    _numbered: list[object] = field(default_factory=list)
-
-    def number(self, item: object) -> int:
-        """A number that stays with a row of the form while others come and go."""
-        if item not in self._numbered:
-            self._numbered.append(item)
-        return self._numbered.index(item)
 
 
-def begin(desk: Desk, index: int | None, pattern: str = next(iter(PATTERNS))) -> None:
-    rule = from_pattern(pattern, desk.view) if index is None else Rulebook.read(desk.state.rules).entries[index].rule
-    taken = {review.grounded.name for review in desk.reviews} if index is None else set()
-    rule = replace(
-        rule, name=next(name for at in count(1) if (name := f"{rule.name}_{at}" if at > 1 else rule.name) not in taken)
-    )
-    st.session_state.editing = Editing(rule, index, desk.state.rules, form_of(rule.formula))
+def begin(rule: Rule, rule_id: str | None) -> None:
+    st.session_state.editing = Editing(rule, rule_id, form_of(rule.formula), rule.options)
+
+
+def begin_new(desk: Desk, pattern: str = next(iter(PATTERNS))) -> None:
+    """Opens a pattern, under a name that no rule has."""
+    rule = from_pattern(pattern, desk.view)
+    taken = {review.grounded.name for review in desk.reviews}
+    name = rule.name
+    number = 1
+    while name in taken:
+        number += 1
+        name = f"{rule.name}_{number}"
+    begin(replace(rule, name=name), None)
 
 
 def _close() -> None:
     st.session_state.pop("editing", None)
+    st.rerun()
+
+
+def _option(name: str, label: str, value: Any, key: str, optional: str = "") -> Any:
+    st.session_state.setdefault(f"{key} {name}", value)
+    return fields.field(label, {**ranges(Options), **PARAMETERS}[name], optional, key=f"{key} {name}")
+
+
+def _parameters(old: Options, norm: str, key: str) -> tuple[tuple[str, float | str], ...]:
+    """Asks for the norm's parameters. Those that the rule spells out stay written while the norm stays the same."""
+    written = dict(old.parameters)
+    parameters = dict(written) if norm == old.norm else {}
+    for name in ranges(NORMS[norm]):
+        default = getattr(NORMS[norm](), name)
+        value = _option(name, name, type(default)(written.get(name, default)), key)
+        if value == default and written.get(name) != default:
+            parameters.pop(name, None)
+        else:
+            parameters[name] = value
+    return tuple(sorted(parameters.items()))
 
 
 def _options(old: Options, formula: Formula, key: str) -> Options:
     """Offers only the options that can apply to `formula`."""
     kinds = {part.kind for part in walk(formula) if isinstance(part, Quantified)}
-
-    def ask(name: str, label: str, value: Any, optional: str = "") -> Any:
-        st.session_state.setdefault(f"{key} {name}", value)
-        return fields.field(label, {**ranges(Options), **PARAMETERS}[name], optional, key=f"{key} {name}")
-
+    new: dict[str, Any] = {}
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
         norm = st.selectbox("Norm", NORMS, list(NORMS).index(old.norm), key=f"{key} norm", help=fields.norm_help())
-        new: dict[str, Any] = {"weight": ask("weight", "Weight", float(old.weight))}
+        new["weight"] = _option("weight", "Weight", float(old.weight), key)
         with st.popover("More"), st.container(width=260):
             if "forall" in kinds:
-                new["forall"] = ask("forall", "For all", old.forall)
+                new["forall"] = _option("forall", "For all", old.forall, key)
             if new.get("forall") == "p-mean":
-                new["p"] = ask("p", "p", float(old.p))
+                new["p"] = _option("p", "p", float(old.p), key)
             if "exists" in kinds:
-                new["exists"] = ask("exists", "Exists", old.exists, "default")
-            for name in ranges(NORMS[norm]):
-                default = getattr(NORMS[norm](), name)
-                if (value := ask(name, name, type(default)(dict(old.parameters).get(name, default)))) != default:
-                    new[name] = value
-            new["stage"] = ask("stage", "Stage", old.stage, "automatic")
-            new["hard"] = about_one_document(formula) and st.checkbox(
-                "Hard", old.hard, key=f"{key} hard", help="Predictions must obey it."
-            )
+                new["exists"] = _option("exists", "Exists", old.exists, key, "default")
+            new["parameters"] = _parameters(old, norm, key)
+            new["stage"] = _option("stage", "Stage", old.stage, key, "automatic")
+            if old.hard or about_one_document(formula):
+                new["hard"] = st.checkbox("Hard", old.hard, key=f"{key} hard", help="Predictions must obey it.")
             new["fixed"] = st.checkbox(
                 "Fixed weight", old.fixed, key=f"{key} fixed", help="The search leaves this weight alone."
             )
-    return Rule(formula, options=replace(old, norm=norm, parameters=())).with_options(**new).options
+    return replace(old, norm=norm, **new)
 
 
-def _save(desk: Desk, editing: Editing, rule: Rule) -> None:
-    seen = desk.project.read().rules if editing.index is None else editing.seen
-    book = Rulebook.read(seen)
+def _save(rules: OpenRules, editing: Editing, rule: Rule) -> None:
     try:
-        desk.project.set_rules(
-            (book.added(rule) if editing.index is None else book.replaced(editing.index, rule)).text, seen
-        )
+        if editing.rule_id is None:
+            rules.follow(rules.project.read().rules)  # a new rule conflicts with no other change
+            editing.rule_id = rules.add(rule)
+        else:
+            rules.replace(editing.rule_id, rule)
     except StorageError as error:
-        editing.index = None
+        editing.rule_id = None
         show_error(f"{error}. Your version is still here: save again to add it as a new rule")
     else:
-        st.session_state["newest rule"] = len(book.entries) if editing.index is None else editing.index
+        editing.saved = True
+        st.session_state["newest rule"] = editing.rule_id
         _close()
-        st.rerun()
 
 
-@st.dialog("Rule", width="large", dismissible=False)
-def edit(desk: Desk) -> None:
-    editing: Editing = st.session_state.editing
-    old, key = editing.rule, editing.key
-    if editing.index is None:
-        pattern = st.pills(
-            "Start from a pattern",
-            PATTERNS,
-            default=next(iter(PATTERNS)),
-            required=True,
-            key="pattern",
-            label_visibility="collapsed",
-            on_change=lambda: begin(desk, None, st.session_state.pattern),
+def _pattern(desk: Desk) -> None:
+    pattern = st.pills(
+        "Start from a pattern",
+        PATTERNS,
+        default=next(iter(PATTERNS)),
+        required=True,
+        key="pattern",
+        label_visibility="collapsed",
+        on_change=lambda: begin_new(desk, st.session_state.pattern),
+    )
+    st.caption(PATTERNS[pattern].about + " Change any part of it below.")
+
+
+def _template(desk: Desk, editing: Editing) -> Template | None:
+    old = editing.rule.template
+    variable = old.variable if old else "C"
+    label = f"Repeat for each class, calling it {literal(variable)}"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if not st.checkbox(label, old is not None, key=f"{editing.key} repeat"):
+            return None
+        editing.template_variable = Name(variable)
+        classes = old.classes if old else None
+        return Template(
+            variable, class_set("Classes to repeat for", classes, Vocabulary(desk.view), f"{editing.key} set")
         )
-        st.caption(PATTERNS[pattern].about + " Change any part of it below.")
-    left, right = st.columns([4, 3], gap="medium")
-    with left:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            template = None
-            if st.checkbox("Repeat for each class, calling it C", old.template is not None, key=f"{key} repeat"):
-                classes = class_set(
-                    "Classes to repeat for",
-                    old.template.classes if old.template else None,
-                    desk.view,
-                    None,
-                    f"{key} set",
-                    label_visibility="collapsed",
-                )
-                template = Template(old.template.variable if old.template else "C", classes)
-        if editing.form:
-            build(editing.form, desk.view, template, key)
-            text = formula_text(editing.form.formula())
-        else:
-            text = st.expander("The formula, as text").text_area(
-                "Formula",
-                formula_text(old.formula),
-                key=f"{key} formula",
-                help="This formula does not fit IF and THEN, so it is edited as text.",
-            )
-    with right:
-        rule = _checked(desk, text, template, editing)
-        with st.container(horizontal=True):
-            if st.button("Save rule", type="primary", disabled=rule is None) and rule:
-                _save(desk, editing, rule)
-            if st.button("Cancel"):
-                _close()
-                st.rerun()
+
+
+def _formula(desk: Desk, editing: Editing, template: Template | None) -> str:
+    """Asks for the formula, in rows if it fits them. Returns its text."""
+    if editing.form is None:
+        return st.expander("The formula, as text").text_area(
+            "Formula",
+            formula_text(editing.rule.formula),
+            key=f"{editing.key} formula",
+            help="This formula does not fit IF and THEN, so it is edited as text.",
+        )
+    withdrawn = None if template else editing.template_variable
+    build(editing.form, Vocabulary(desk.view, template, withdrawn), editing.key)
+    return formula_text(editing.form.formula())
+
+
+def _lists_no_class(form: Form | None, template: Template | None) -> bool:
+    sets = [part.classes for part in walk(form.formula()) if isinstance(part, Count)] if form else []
+    if template:
+        sets.append(template.classes)
+    return any(classes.kind == "list" and not classes.members for classes in sets)
 
 
 def _checked(desk: Desk, text: str, template: Template | None, editing: Editing) -> Rule | None:
     """Asks for the name and the options, and shows the rule as it stands, or what is wrong with it."""
     name = st.text_input("Name", editing.rule.name, key=f"{editing.key} name")
+    if _lists_no_class(editing.form, template):
+        show_error("a list of classes is empty. Choose at least one")
+        return None
     try:
         formula = parse_formula(text)
-        rule = Rule(formula, name.strip(), template, _options(editing.rule.options, formula, editing.key))
+        editing.options = _options(editing.options, formula, editing.key)
+        rule = Rule(formula, name.strip(), template, editing.options)
         (review,) = Reviewer(desk.view).review(rule_text(rule))
         if review.grounded.error:
             raise review.grounded.error
@@ -172,3 +192,25 @@ def _checked(desk: Desk, text: str, template: Template | None, editing: Editing)
         st.latex(rule_latex(rule))
         show_findings(review)
     return rule
+
+
+@st.dialog("Rule", width="large", dismissible=False)
+def edit(desk: Desk, rules: OpenRules) -> None:
+    editing: Editing | None = st.session_state.get("editing")
+    if editing is None or editing.saved:  # a second click arrived as the dialog was closing
+        _close()
+        return
+    if editing.rule_id is None:
+        _pattern(desk)
+    left, right = st.columns([4, 3], gap="medium")
+    with left:
+        template = _template(desk, editing)
+        text = _formula(desk, editing, template)
+    with right:
+        rule = _checked(desk, text, template, editing)
+        with st.container(horizontal=True):
+            # Never disabled: the click may bring with it the typing that mends the rule.
+            if st.button("Save rule", type="primary") and rule:
+                _save(rules, editing, rule)
+            if st.button("Cancel"):
+                _close()

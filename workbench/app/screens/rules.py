@@ -4,30 +4,32 @@ import streamlit as st
 
 from workbench.app import session
 from workbench.app.parts import rule_editor
+from workbench.app.parts.clicks import ignore_second_clicks, single_click
 from workbench.app.parts.fields import clear_upload, upload_key
+from workbench.app.parts.open_rules import open_rules
 from workbench.app.parts.rule_cards import cards
 from workbench.app.parts.suggested import suggested_rules
 from workbench.app.session import act
 from workbench.app.text import heading, show_error
 from workbench.corpus.sources import Source
-from workbench.errors import StorageError
-from workbench.logic.rulebook import Rulebook, with_version, without_version
+from workbench.errors import RuleError, StorageError
+from workbench.logic.rulebook import with_version, without_version
 from workbench.rules.presets import PRESETS
 
 desk = session.desk()
-rules = desk.state.rules
+rules = open_rules(desk)
 
 
-def edit(index: int) -> None:
-    if desk.reviews[index].grounded.rule:
-        rule_editor.begin(desk, index)
-    else:
+def edit(rule_id: str) -> None:
+    try:
+        if rule := rules.rule(rule_id):
+            rule_editor.begin(rule, rule_id)
+    except RuleError:
         st.session_state["rules view"] = "Text"
 
 
 def replace_rules(text: str) -> None:
-    Rulebook.read(text)
-    desk.set_rules(without_version(text))
+    rules.set_text(without_version(text))
 
 
 def import_file() -> None:
@@ -54,18 +56,14 @@ if not len(desk.corpus.taxonomy):
     )
     st.stop()
 with st.container(horizontal=True, vertical_alignment="center"):
-    st.button("Add a rule", icon=":material/add:", type="primary", on_click=act(rule_editor.begin, desk, None))
+    st.button("Add a rule", icon=":material/add:", type="primary", on_click=act(rule_editor.begin_new, desk))
     st.session_state.setdefault("rules view", "Form")
     view = st.segmented_control(
         "View", ("Form", "Text", "Suggestions"), required=True, key="rules view", label_visibility="collapsed"
     )
     st.space("stretch")
-    undo = desk.state.undo
     st.button(
-        "Undo",
-        icon=":material/undo:",
-        disabled=not undo,
-        on_click=act(lambda: desk.project.set_rules(undo[-1], rules, undoing=True)),
+        "Undo", single_click("undo"), icon=":material/undo:", disabled=not desk.state.undo, on_click=act(rules.undo)
     )
     with st.popover("Presets and files"):
         st.caption("A preset or a file replaces all the rules. Undo brings them back.")
@@ -73,7 +71,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
             for name, write in PRESETS.items():
                 st.button(name.capitalize(), on_click=act(lambda write: replace_rules(write(desk.view)), write))
         st.file_uploader("Import a .rules file", key=upload_key("rules"), on_change=act(import_file))
-        st.download_button("Export these rules", with_version(rules), "project.rules", icon=":material/download:")
+        st.download_button("Export these rules", with_version(rules.text), "project.rules", icon=":material/download:")
     if st.button("Train", icon=":material/play_arrow:"):
         desk.train()
         st.switch_page("screens/train.py")
@@ -88,22 +86,24 @@ with st.container():
             icon=":material/warning:",
         )
 if view == "Text":
-    st.session_state.pop("newest rule", None)  # edits to the text can move it
     key = f"rules text {st.session_state.get('text round', 0)}"
-    if st.session_state.get(key, rules) != rules:  # changed by something other than this box, so start a new one
+    if (
+        st.session_state.get(key, rules.text) != rules.text
+    ):  # changed by something other than this box, so start a new one
         st.session_state["text round"] = st.session_state.get("text round", 0) + 1
         key = f"rules text {st.session_state['text round']}"
-    st.text_area("Rules as text", rules, 400, key=key, label_visibility="collapsed", on_change=act(save_text, key))
+    st.text_area("Rules as text", rules.text, 400, key=key, label_visibility="collapsed", on_change=act(save_text, key))
     st.caption(
         "Saved when you click elsewhere or press Ctrl+Enter. A rule reads `name: forall x: A(x) and not B(x) -> C(x) with weight=2`."
     )
     for error in faulty[:20]:
         show_error(error)
 elif view == "Suggestions":
-    suggested_rules(desk)
+    suggested_rules(desk, rules)
 elif desk.reviews:
-    cards(desk, edit)
+    cards(desk, rules, edit)
 else:
     st.info("No rules yet. Add one, or start from the recommended preset.", icon=":material/rule:")
+ignore_second_clicks()
 if "editing" in st.session_state:
-    rule_editor.edit(desk)
+    rule_editor.edit(desk, rules)
