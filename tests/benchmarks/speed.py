@@ -91,7 +91,6 @@ def graph_page(name):
             explanation.overriding_rules(run, selected, index)
             for penalty in run.penalties:
                 explanation.groundings(run, penalty, selected, index)
-                explanation.first_pull(run, penalty, selected, index)
 
     first, rows = timed(draw)[1], iter(np.random.default_rng(0).integers(len(classes), size=7).tolist())
     print(

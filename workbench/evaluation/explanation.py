@@ -85,13 +85,6 @@ def class_to_explain(run: Run, document: int) -> int:
     return int(np.lexsort((run.final.scores[document], after & ~before, specific))[-1])
 
 
-def first_pull(run: Run, penalty: Penalty, document: int, index: int) -> float:
-    """The rule's pull on the model without rules: the push that started the change. What is left at the end is smaller."""
-    state = run.state(run.without_rules)
-    penalty.apply(state, run.weights[penalty.name])
-    return -float(state.gradient[document, index])
-
-
 def word_effects(run: Run, document: int, index: int) -> dict[str, float]:
     """Each feature's part in the score, largest first. With the graph kernel, linked documents' words have a part too.
 

@@ -26,30 +26,32 @@ def _names(sight: Sight, members: np.ndarray) -> str:
     )
 
 
-def _pull(pull: float) -> str:
-    return f"{'up' if pull > 0 else 'down'} ({pull:+.2g})" if abs(pull) > 1e-9 else "not at all"
-
-
 def _grounding(grounding: explanation.Grounding, run: Run, document: int) -> str:
     titles = run.corpus.documents.titles
     lines = [
         f"{name}: {'this document' if row == document else shortened(titles[row], 44)}"
         for name, row in grounding.documents.items()
     ]
-    lines += [f"since {grounding.because}:"] * bool(grounding.because) + [shortened(grounding.formula, 300)]
+    if grounding.because:
+        lines.append(f"since {grounding.because}:")
+    lines.append(shortened(grounding.formula, 300))
     lines += [f"  {name} = {value:.3f}" for name, value in grounding.atoms.items()]
-    return "\n".join([*lines, f"truth {grounding.truth:.3f}, pull {grounding.pull + 0:+.2g}"])
+    return "\n".join([*lines, f"truth {grounding.truth:z.3f}, pull {grounding.pull:+z.2g}"])
 
 
 def _rules(run: Run, document: int, index: int) -> None:
+    """The rules that speak of the document and class, strongest pull first.
+
+    A heading names no direction, because a rule's pull on one score often differs from the way that it moved the score.
+    """
     found = [
-        (p, explanation.first_pull(run, p, document, index), own)
-        for p in run.penalties
-        if (own := explanation.groundings(run, p, document, index))
+        (penalty, groundings)
+        for penalty in run.penalties
+        if (groundings := explanation.groundings(run, penalty, document, index))
     ]
-    for at, (penalty, first, groundings) in enumerate(sorted(found, key=lambda item: -abs(item[1]))):
-        left = sum(grounding.pull for grounding in groundings)
-        verdict = f"pulled it {_pull(first or left)}" if run.weights[penalty.name] else "did not train"
+    found.sort(key=lambda pair: -abs(sum(grounding.pull for grounding in pair[1])))
+    for at, (penalty, groundings) in enumerate(found):
+        verdict = "applies here" if run.weights[penalty.name] else "did not train"
         with st.expander(f"**{literal(penalty.name)}** {verdict}", expanded=at == 0):
             st.markdown(literal(sentence(penalty.rule)))
             parameters = "".join(f", {name} = {value}" for name, value in penalty.rule.options.parameters)
@@ -59,7 +61,7 @@ def _rules(run: Run, document: int, index: int) -> None:
             for grounding in groundings[:_SHOWN]:
                 st.code(_grounding(grounding, run, document), language=None, wrap_lines=True)
     st.caption(
-        "A pull is how much a rule’s penalty would fall as this score rose. Documents share words, so rules that move others move this one too."
+        "A pull is how much a rule’s penalty would still fall as this score rose. It does not tell which way the rule moved the score: documents share words, so rules that move others move this one too."
         if found
         else "No rule speaks of this document and class."
     )
@@ -91,9 +93,9 @@ def explain(sight: Sight, run: Run | None, document: int, select: Callable[[int]
         before, after = (float(outcome.scores[document, index]) for outcome in (run.without_rules, run.final))
         st.metric(
             "Score",
-            f"{after:.2f}",
-            f"{after - before:+.2f}",
-            delta_description=f"from {before:.2f}",
+            f"{after:z.2f}",
+            f"{after - before:+z.2f}",
+            delta_description=f"from {before:z.2f}",
             delta_color="off",
             help="With rules, and without. Above 0.5 means yes.",
             width=150,
@@ -111,13 +113,13 @@ def explain(sight: Sight, run: Run | None, document: int, select: Callable[[int]
             plot(word_bars(effects), "words")
             mixed = " The graph kernel mixes in linked documents’ words." if run.chosen.kernel == "graph" else ""
             st.caption(
-                f"All {len(effects):,} features add up to {sum(effects.values()):+.2f}, and the class’s bias is {after - sum(effects.values()):+.2f}.{mixed}"
+                f"All {len(effects):,} features add up to {sum(effects.values()):+z.2f}, and the class’s bias is {after - sum(effects.values()):+z.2f}.{mixed}"
             )
         else:
             st.caption("No word has a weight of its own here.")
     with neighbours:
         linked = explanation.neighbours(run, document)
-        for number, (how, other) in enumerate(linked[:30]):
+        for how, other in dict.fromkeys(linked[:30]):
             known = (
                 f"label: {_names(sight, members[other])}"
                 if members[other].any()
@@ -125,10 +127,10 @@ def explain(sight: Sight, run: Run | None, document: int, select: Callable[[int]
             )
             st.button(
                 f"{how} *{literal(shortened(corpus.documents.titles[other], 50))}*",
-                f"neighbour {number}",
+                f"neighbour {document} {how} {other}",
                 type="tertiary",
                 on_click=select,
                 args=(other,),
             )
-            st.caption(f"{known} · score here {run.final.scores[other, index]:.2f}")
+            st.caption(f"{known} · score here {run.final.scores[other, index]:z.2f}")
         st.caption(f"Neighbours: {len(linked)}.")
