@@ -132,7 +132,7 @@ def surface(section: Section, height: int = 440, probe: Sequence[float] | None =
 def _feel(section: Section) -> list[Trace]:
     """Arrows along the slope, and a veil wherever there is none."""
     ticks, flat = section.flat()
-    veil = [[0, "rgba(0,0,0,0)"], [0.5, "rgba(255,255,255,0.6)"], [1, translucent(RED, 0.75)]]
+    veil = [[0, "rgba(0,0,0,0)"], [0.5, "rgba(255,255,255,0.6)"], [1, translucent(RED, 0.9)]]
     x, y = (values.ravel() for values in np.meshgrid(np.linspace(0.05, 0.95, 10), np.linspace(0.052, 0.952, 10)))
     slope = np.array([1, 1j]) @ section.at(x, y)[1]
     live = np.abs(slope) >= FLAT
@@ -175,6 +175,30 @@ def _feel(section: Section) -> list[Trace]:
     ]
 
 
+def _ground(section: Section) -> list[Trace]:
+    """The truth in colour, and its contour lines.
+
+    The colour is a heat map, since Plotly draws a filled contour over every heat map and would hide the veil.
+    """
+    ticks, truth = section.grid(61)
+    grid = {"x": ticks, "y": ticks, "z": truth, "zmin": 0, "zmax": 1}
+    colour = {
+        "type": "heatmap",
+        "zsmooth": "best",
+        "colorscale": TRUTH_SCALE,
+        "colorbar": _BAR,
+        "hovertemplate": "truth %{z:.3f} at (%{x:.2f}, %{y:.2f})<extra></extra>",
+    }
+    lines = {
+        "type": "contour",
+        "contours": {"start": 0.1, "end": 0.9, "size": 0.1, "coloring": "none"},
+        "line": {"color": "rgba(255,255,255,0.3)"},
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+    return [{**grid, **colour}, {**grid, **lines}]
+
+
 def contour(
     section: Section,
     height: int = 440,
@@ -195,25 +219,10 @@ def contour(
                 marker={"color": colour, "opacity": 0.5},
             )
         return curve
-    ticks, truth = section.grid(61)
     rows, true = section.corners()
-    lines = {"start": 0.1, "end": 0.9, "size": 0.1, "coloring": "heatmap"}
-    traces: list[Trace] = [
-        {
-            "type": "contour",
-            "x": ticks,
-            "y": ticks,
-            "z": truth,
-            "zmin": 0,
-            "zmax": 1,
-            "colorscale": TRUTH_SCALE,
-            "contours": lines,
-            "line": {"color": "rgba(255,255,255,0.3)"},
-            "colorbar": _BAR,
-            "hovertemplate": "truth %{z:.3f} at (%{x:.2f}, %{y:.2f})<extra></extra>",
-        },
-        *(_feel(section) if slopes else ()),
-    ]
+    traces = _ground(section)
+    if slopes:
+        traces += _feel(section)
     for values, name, colour in zip(groundings or (), ("before the rules", "after"), ("white", RED), strict=False):
         marker = {"size": 6, "color": colour, "opacity": 0.8, "line": {"color": "black", "width": 0.5}}
         traces.append(
@@ -327,7 +336,7 @@ def quantifier_pulls(violations: Sequence[float], choices: Mapping[str, tuple[fl
         "type": "heatmap",
         "z": slopes,
         "x": [f"item {at}<br>violation {value:.2f}" for at, value in enumerate(violations, 1)],
-        "y": [f"{name} = <b>{value:.3f}</b> " for name, (value, _) in choices.items()],
+        "y": [f"{name} = <b>{value:z.3f}</b> " for name, (value, _) in choices.items()],
         "text": [[f"{slope:.2f}" if abs(slope) >= 0.005 else "" for slope in row] for row in slopes],
         "texttemplate": "%{text}",
     }

@@ -59,7 +59,9 @@ class Step:
                 return match[0]
             if match[1] not in facts:
                 raise DataError(unknown("fact", match[1], facts), self.file)
-            return f"**{facts[match[1]]:{match[2] or 'g'}}**"
+            style = match[2] or "g"
+            sign = "+" if style.startswith("+") else ""
+            return f"**{facts[match[1]]:{sign}z{style.removeprefix('+')}}**"  # z: a zero is never negative
 
         return re.sub(r"\$[^$]*\$|\{(\w+)(?::(\+?\.\d[f%]))?\}", fill, self.text)
 

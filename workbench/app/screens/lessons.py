@@ -39,14 +39,9 @@ def ask(step: Step, key: str) -> dict[str, Any]:
         return {control.setting: st.toggle(control.label, start, key=key)}
     if isinstance(start, int | float):
         return {control.setting: st.select_slider(control.label, control.options, start, "{:g}".format, key=key)}
-    at = st.radio(
-        control.label,
-        range(len(control.options)),
-        control.options.index(start),
-        lambda at: f"`{caption(control.options[at])}`",
-        key=key,
-    )
-    return {control.setting: control.options[at]}
+    position = control.options.index(start)
+    chosen = st.radio(control.label, control.options, position, lambda option: f"`{caption(option)}`", key=key)
+    return {control.setting: chosen}
 
 
 def caption(option: Any) -> str:

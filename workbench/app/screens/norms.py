@@ -84,14 +84,24 @@ def ask_norms(names: list[str]) -> list[Norm]:
     return [make_norm(name, **parameters) for name in names]
 
 
+def ask_axis(label: str, atoms: list[str], key: str) -> str:
+    """The address leaves out a choice that is the first on offer, and which that is changes with the other controls.
+
+    Assigning the choice again makes Streamlit bring the address up to date.
+    """
+    if key in st.session_state:
+        st.session_state[key] = st.session_state[key]
+    return str(st.selectbox(label, atoms, key=key, **IN_ADDRESS))
+
+
 def ask_section(atoms: list[str]) -> tuple[tuple[str, ...], dict[str, float]]:
     if not 0 < len(atoms) <= MAX_SLIDERS:
         raise SettingError(f"the explorer draws formulas of 1 to {MAX_SLIDERS} atoms, such as a and b")
     if len(atoms) < 3:
         return tuple(atoms), {}
     with st.container(horizontal=True, wrap=False):
-        x = st.selectbox("Across", atoms, key="across", **IN_ADDRESS)
-        y = st.selectbox("Up", [atom for atom in atoms if atom != x], key="up", **IN_ADDRESS)
+        x = ask_axis("Across", atoms, "across")
+        y = ask_axis("Up", [atom for atom in atoms if atom != x], "up")
     return (x, y), {
         atom: st.slider(literal(atom), 0.0, 1.0, 0.5, 0.05, key=f"at{at}", **IN_ADDRESS)
         for at, atom in enumerate(atoms)
@@ -111,7 +121,7 @@ def describe(section: Section, probe: list[float] | None) -> None:
     if probe:
         truth, slopes = section.at(*probe)
         st.markdown(
-            f"At the probe: truth **{truth:.3f}**, slope **({', '.join(f'{slope + 0:+.2f}' for slope in slopes)})**."
+            f"At the probe: truth **{truth:z.3f}**, slope **({', '.join(f'{slope:+z.2f}' for slope in slopes)})**."
         )
     st.caption(norm.about)
     for trap in section.landscape.traps():
