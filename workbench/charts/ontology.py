@@ -18,7 +18,8 @@ _COLOURS = dict(zip(STATUSES, (BLUE, SKY, GREY, "#F0B35E", RED), strict=True))
 def membership_graph(space: Space, table: pd.DataFrame, selected: int | None = None, height: int = 500) -> go.Figure:
     """The similarity graph. Entailed memberships are dark and ringed, and induced ones light."""
     edges = {"similar": np.column_stack(sparse.triu(space.graph).nonzero())}
-    paints, known = by_status(statuses(table), _COLOURS), table["entailed"].to_numpy() != 0
+    paints = by_status(statuses(table), _COLOURS)
+    known = table["entailed"].to_numpy() != 0
     drawing = Drawing(
         layout(space.graph), space.knowledge.names, edges, paints, known, selected=selected, ring_name="entailed"
     )

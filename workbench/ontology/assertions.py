@@ -1,12 +1,11 @@
 """Induced memberships as Turtle, each marked as a prediction."""
 
-from typing import Any
-
 import pandas as pd
 from rdflib import OWL, RDF, RDFS, XSD, BNode, Graph, Literal, Namespace
 from rdflib.collection import Collection
+from rdflib.term import Node
 
-from workbench.ontology.concepts import Concept, complement
+from workbench.ontology.concepts import THING, Concept, complement
 from workbench.ontology.loading import writable_iri
 from workbench.ontology.membership import induced
 
@@ -14,17 +13,25 @@ PREDICTION = Namespace("urn:sbr-workbench:prediction:")
 _PREFIXES = {"prediction": str(PREDICTION), "owl": str(OWL), "rdf": str(RDF), "rdfs": str(RDFS), "xsd": str(XSD)}
 
 
-def _node(concept: Concept, graph: Graph) -> Any:
-    if concept.kind == "class" or not (concept.parts or concept.name):
-        return writable_iri(concept.name) if concept.name else OWL.Thing
-    node, parts = BNode(), [_node(part, graph) for part in concept.parts] or [writable_iri(concept.name)]
+def _node(concept: Concept, graph: Graph) -> Node:
+    """The term for a query's concept, whose description is added to `graph`."""
+    if concept == THING:
+        return OWL.Thing
+    if concept.kind == "class":
+        return writable_iri(concept.name)
+    node = BNode()
+    parts = [_node(part, graph) for part in concept.parts]
     graph.add((node, RDF.type, OWL.Restriction if concept.kind == "some" else OWL.Class))
-    if concept.kind == "some":
-        graph.add((node, OWL.onProperty, writable_iri(concept.name)))
-    link = {"not": OWL.complementOf, "some": OWL.someValuesFrom, "and": OWL.intersectionOf, "one-of": OWL.oneOf}[
-        concept.kind
-    ]
-    graph.add((node, link, parts[0] if concept.kind in ("not", "some") else Collection(graph, BNode(), parts).uri))
+    match concept.kind:
+        case "not":
+            graph.add((node, OWL.complementOf, parts[0]))
+        case "some":
+            graph.add((node, OWL.onProperty, writable_iri(concept.name)))
+            graph.add((node, OWL.someValuesFrom, parts[0]))
+        case "and":
+            graph.add((node, OWL.intersectionOf, Collection(graph, BNode(), parts).uri))
+        case "one-of":
+            graph.add((node, OWL.oneOf, Collection(graph, BNode(), [writable_iri(concept.name)]).uri))
     return node
 
 
@@ -37,7 +44,9 @@ def turtle(table: pd.DataFrame, concept: Concept, method: str) -> str:
         graph.add((annotation, RDF.type, OWL.AnnotationProperty))
     targets = {1: _node(concept, graph), -1: _node(complement(concept), graph)}
     for row in induced(table).itertuples():
-        individual, target, axiom = writable_iri(row.individual), targets[row.predicted], BNode()
+        individual = writable_iri(row.individual)
+        target = targets[row.predicted]
+        axiom = BNode()
         graph.add((individual, RDF.type, target))
         notes = {
             RDF.type: OWL.Axiom,

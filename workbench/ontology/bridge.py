@@ -31,38 +31,34 @@ def _relation_names(knowledge: Knowledge) -> dict[str, str]:
 
 
 def _rules(knowledge: Knowledge, corpus: Corpus, relations: dict[str, str]) -> str:
+    """The subclass, domain, range and disjointness axioms between named classes, as a rule file."""
     classes = {named(iri): formula_text(atom(class_name(corpus, at))) for at, iri in enumerate(corpus.taxonomy.paths)}
     roles = {role: formula_text(atom(Name.of(name), "x", "y")) for role, name in relations.items()}
     groups: dict[str, list[str]] = defaultdict(list)
     apart: dict[Concept, list[str]] = defaultdict(list)
     for below, whole in knowledge.axioms:
-        for above in whole.parts if whole.kind == "and" else (whole,):
+        conjuncts = whole.parts if whole.kind == "and" else (whole,)
+        for above in conjuncts:
             opposite = complement(above)
+            is_domain = below.kind == "some" and below.name in roles and below.parts == (THING,)
+            is_range = below == THING and opposite.kind == "some" and opposite.name in roles
             if below in classes and above in classes and below != above:
                 groups["subclass"].append(f"forall x: {classes[below]}(x) -> {classes[above]}(x)")
             elif below in classes and opposite in classes and f"{classes[below]}(x)" not in apart[opposite]:
                 apart[below].append(f"{classes[opposite]}(x)")
-            elif below.kind == "some" and below.name in roles and below.parts == (THING,) and above in classes:
+            elif is_domain and above in classes:
                 groups["domain"].append(f"forall x, y: {roles[below.name]} -> {classes[above]}(x)")
-            elif (
-                below == THING
-                and opposite.kind == "some"
-                and opposite.name in roles
-                and complement(opposite.parts[0]) in classes
-            ):
-                groups["range"].append(
-                    f"forall x, y: {roles[opposite.name]} -> {classes[complement(opposite.parts[0])]}(y)"
-                )
+            elif is_range and (range_ := complement(opposite.parts[0])) in classes:
+                groups["range"].append(f"forall x, y: {roles[opposite.name]} -> {classes[range_]}(y)")
     groups["disjoint"] = [
         f"forall x: {classes[below]}(x) -> not ({' or '.join(others)})" for below, others in apart.items() if others
     ]
-    return "".join(
-        f"# The ontology's {kind} axioms.\n\n"
-        + "".join(f"{kind}_{at}: {rule} {_WEIGHT}\n" for at, rule in enumerate(dict.fromkeys(rules), 1))
-        + "\n"
-        for kind, rules in groups.items()
-        if rules
-    )
+    return "".join(_rule_group(kind, formulas) for kind, formulas in groups.items() if formulas)
+
+
+def _rule_group(kind: str, formulas: list[str]) -> str:
+    rules = [f"{kind}_{at}: {formula} {_WEIGHT}\n" for at, formula in enumerate(dict.fromkeys(formulas), 1)]
+    return f"# The ontology's {kind} axioms.\n\n{''.join(rules)}\n"
 
 
 def as_corpus(knowledge: Knowledge, name: str, synthetic: bool = False) -> tuple[Corpus, str]:

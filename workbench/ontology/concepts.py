@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 
 class Concept(NamedTuple):
-    """`kind` is class, not, and, some, one-of, at-most-one or opaque (one that the default reasoner cannot look into).
+    """`kind` is class, not, and, some, one-of, at-most-one or opaque (one that the built-in reasoner cannot look into).
 
     `name` is the IRI of a class, an individual or a property; `^` before a property means its inverse.
     """

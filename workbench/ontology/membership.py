@@ -17,6 +17,7 @@ from workbench.ranges import Checked, choice, number
 
 STATUSES = ("member", "induced member", "unknown", "induced non-member", "non-member")
 _COST = 100.0
+_LEVELS = (0, 0.5, 1)  # the projections of a non-member, an unknown and a member
 
 Solver = Callable[["Space", Array], Array]
 SOLVERS: dict[str, Solver] = {
@@ -70,29 +71,30 @@ class Space:
 
     @cached_property
     def weights(self) -> Array:
-        entropy = np.sum([entr((self.projections == value).mean(axis=0)) for value in (0, 0.5, 1)], axis=0)
+        entropy = np.sum([entr((self.projections == value).mean(axis=0)) for value in _LEVELS], axis=0)
         weights = entropy if self.settings.weights == "entropy" and entropy.any() else np.ones(len(self.columns))
         return np.asarray(weights / max(weights.sum(), 1e-12))
 
     @property
     def points(self) -> Array:
         """Vectors whose Euclidean distance is the dissimilarity at p = 2."""
-        return (
-            np.asarray(self.projections * np.sqrt(self.weights))
-            if self.columns
-            else np.zeros((len(self.projections), 1))
-        )
+        if not self.columns:
+            return np.zeros((len(self.projections), 1))
+        return np.asarray(self.projections * np.sqrt(self.weights))
 
     def similarities(self, rows: slice) -> Array:
-        """1 − d, from some individuals to all."""
-        printed, levels = self.settings.measure == "as-printed", (0, 0.5, 1)
+        """1 − d, from some individuals to all: (rows, individuals)."""
+        as_printed = self.settings.measure == "as-printed"
         total = np.zeros((len(self.projections[rows]), len(self.projections)))
-        for a in levels:
-            gaps = np.abs(self.projections - a)
-            if printed:  # only shared membership counts as no difference
-                gaps = np.where(gaps == 1, 1, np.where((gaps == 0) & (a == 1), 0, 0.5))
-            total += ((self.projections[rows] == a) * self.weights) @ (gaps**self.settings.p).T
-        return np.asarray(1 - total.round(12) ** (1 / self.settings.p) / (max(len(self.columns), 1) if printed else 1))
+        for level in _LEVELS:
+            gaps = np.abs(self.projections - level)
+            if as_printed and level != 1:  # only shared membership counts as no difference
+                gaps = np.maximum(gaps, 0.5)
+            total += ((self.projections[rows] == level) * self.weights) @ (gaps**self.settings.p).T
+        dissimilarities = total.round(12) ** (1 / self.settings.p)
+        if as_printed:
+            dissimilarities /= max(len(self.columns), 1)
+        return np.asarray(1 - dissimilarities)
 
     @cached_property
     def graph(self) -> Sparse:
@@ -140,8 +142,6 @@ def most_open(knowledge: Knowledge) -> str:
 
 def doubts(table: pd.DataFrame) -> list[str]:
     lacking = [name for sign, name in ((1, "member"), (-1, "non-member")) if sign not in table["entailed"].to_numpy()]
-    return (
-        [f"The ontology entails no {' and no '.join(lacking)} of this concept, so predictions have little to go on."]
-        if lacking
-        else []
-    )
+    if not lacking:
+        return []
+    return [f"The ontology entails no {' and no '.join(lacking)} of this concept, so predictions have little to go on."]

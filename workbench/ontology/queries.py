@@ -15,33 +15,60 @@ from workbench.steps import Progress, Work
 
 RATES = ("match", "omission", "commission", "induction", "stays unknown")
 MATCH_ENTAILED = "match among entailed"
-QUERIES, FOLDS, MIN_EXAMPLES = 20, 10, 10
+QUERIES = 20
+FOLDS = 10
+MIN_EXAMPLES = 10
+_NEGATED_SHARE = 0.25
 _RESTRICTIONS = 80
 _ATTEMPTS = 50_000
 
 
-def random_queries(knowledge: Knowledge, count: int, rng: np.random.Generator) -> list[Concept]:
-    """Each joins 2 to 7 classes or role restrictions, and has at least 10 entailed members and 10 non-members."""
+def _pieces(knowledge: Knowledge, rng: np.random.Generator) -> list[Concept]:
+    """The named classes, and some random restrictions on the properties that relate any individuals."""
     classes = list(map(named, knowledge.classes))
     roles = [role for role, pairs in knowledge.roles.items() if len(pairs)]
-    pieces = list(classes)
-    for _ in range(min(_RESTRICTIONS, len(classes)) if roles else 0):
-        pieces.append(
-            (some, only)[rng.integers(2)](roles[rng.integers(len(roles))], classes[rng.integers(len(classes))])
-        )
-    values, found = entail(knowledge, pieces), dict[Concept, None]()
+    if not roles:
+        return classes
+    restrictions = []
+    for _ in range(min(_RESTRICTIONS, len(classes))):
+        restrict = (some, only)[rng.integers(2)]
+        role = roles[rng.integers(len(roles))]
+        filler = classes[rng.integers(len(classes))]
+        restrictions.append(restrict(role, filler))
+    return classes + restrictions
+
+
+def _random_query(pieces: list[Concept], values: Array, rng: np.random.Generator) -> tuple[Concept, Array]:
+    """A query, and the memberships that follow from those of its pieces: `values` is (individuals, pieces)."""
+    terms = []
+    for at in rng.permutation(len(pieces))[: rng.integers(2, 8)]:
+        sign = -1 if rng.random() < _NEGATED_SHARE else 1
+        piece = pieces[at] if sign > 0 else complement(pieces[at])
+        is_union = bool(rng.integers(2))
+        terms.append((piece, sign * values[:, at], is_union))
+    query, truth, _ = terms[0]
+    for piece, piece_truth, is_union in terms[1:]:
+        if is_union:
+            query = any_of(query, piece)
+            truth = np.maximum(truth, piece_truth)
+        else:
+            query = all_of(query, piece)
+            truth = np.minimum(truth, piece_truth)
+    return query, truth
+
+
+def random_queries(knowledge: Knowledge, count: int, rng: np.random.Generator) -> list[Concept]:
+    """Each joins 2 to 7 classes or role restrictions, and has at least 10 entailed members and 10 non-members."""
+    pieces = _pieces(knowledge, rng)
+    values = entail(knowledge, pieces)
+    found: list[Concept] = []
     for _ in range(_ATTEMPTS):
-        query, truth = None, values[:, 0]
-        for at in rng.permutation(len(pieces))[: rng.integers(2, 8)]:
-            piece, own = (
-                (complement(pieces[at]), -values[:, at]) if rng.random() < 0.25 else (pieces[at], values[:, at])
-            )
-            join, combine = ((all_of, np.minimum), (any_of, np.maximum))[rng.integers(2)]
-            query, truth = (piece, own) if query is None else (join(query, piece), combine(truth, own))
-        if query and min((truth > 0).sum(), (truth < 0).sum()) >= MIN_EXAMPLES:
-            found[query] = None
+        query, truth = _random_query(pieces, values, rng)
+        has_examples = min((truth > 0).sum(), (truth < 0).sum()) >= MIN_EXAMPLES
+        if has_examples and query not in found:
+            found.append(query)
         if len(found) == count:
-            return list(found)
+            return found
     raise WorkbenchError(
         f"only {len(found)} of {count} random queries had {MIN_EXAMPLES} known members and {MIN_EXAMPLES} known non-members: too little is entailed"
     )
@@ -49,7 +76,8 @@ def random_queries(knowledge: Knowledge, count: int, rng: np.random.Generator) -
 
 def rates(entailed: Array, decided: Array) -> dict[str, float]:
     """The five `RATES`, which sum to 1, and the match rate among the individuals whose membership is entailed."""
-    known, answered = entailed != 0, decided != 0
+    known = entailed != 0
+    answered = decided != 0
     cases = (
         known & (decided == entailed),
         known & ~answered,
@@ -71,13 +99,13 @@ def cross_validate(
     methods: Sequence[str] = tuple(SOLVERS),
 ) -> Work[pd.DataFrame]:
     """A row for each query, fold and method. The folds include the unknown individuals."""
-    rng, rows = np.random.default_rng([seed, 1]), []
+    rng = np.random.default_rng([seed, 1])
+    rows = []
     for at, (query, entailed) in enumerate(zip(queries, entail(knowledge, queries).T, strict=True)):
         yield Progress(f"Query {at + 1} of {len(queries)}", at / len(queries))
-        space, held_out = (
-            Space(knowledge, query, settings),
-            (rng.permutation(len(entailed)) % FOLDS)[:, None] == np.arange(FOLDS),
-        )
+        space = Space(knowledge, query, settings)
+        folds = rng.permutation(len(entailed)) % FOLDS
+        held_out = folds[:, None] == np.arange(FOLDS)
         for method in methods:
             decided = space.predict(entailed[:, None] * ~held_out, method)[1]
             rows += [

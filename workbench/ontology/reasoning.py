@@ -27,7 +27,7 @@ MAY_MISS = "The built-in reasoner never asserts a wrong fact, but may miss some:
 def reason(
     sources: list[Source], seconds: float, known: Knowledge | None = None, concepts: Sequence[Concept] = ()
 ) -> Work[Knowledge]:
-    """The default reasoner; or, given what that found, Pellet on `concepts`. Closing the iterator ends the process."""
+    """The built-in reasoner; or, given its `known`, Pellet on `concepts`. Closing the iterator ends the process."""
     request: dict[str, Any] = {
         "files": [[source.name, source.data.decode("latin-1"), source.incidental] for source in sources],
         "known": known and known.to_json(),
@@ -35,7 +35,9 @@ def reason(
         "seconds": seconds,
     }
     with TemporaryDirectory() as scratch:
-        folder, started, progress = Path(scratch), time.monotonic(), Progress("Starting the reasoner")
+        folder = Path(scratch)
+        started = time.monotonic()
+        progress = Progress("Starting the reasoner")
         (folder / "request").write_text(json.dumps(request))
         command = [sys.executable, "-P", "-m", "workbench.ontology.reasoning", scratch]
         with subprocess.Popen(
