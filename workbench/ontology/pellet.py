@@ -64,7 +64,11 @@ def _term(concept: Concept, terms: Any) -> Any:
 
 
 def _memberships(base: Any, individuals: list[Any], inside: Any, outside: Any) -> Array:
-    """1 for each individual that is entailed to be `inside`, -1 for each one `outside`, and 0 for the rest."""
+    """1 for each individual that is entailed to be `inside`, -1 for each one `outside`, and 0 for the rest.
+
+    Pellet's `retrieve` is faster than asking about each individual, but on random ontologies it missed facts and gave
+    wrong ones.
+    """
     values = np.zeros(len(individuals), np.int8)
     for row, individual in enumerate(individuals):
         if base.isType(individual, inside):
