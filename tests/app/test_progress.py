@@ -29,6 +29,7 @@ def test_a_second_request_shows_its_place_and_each_can_be_cancelled(pool, projec
     page.button(f"cancel {first.id}").click().run()
     assert waiting(page) == ["Waiting: number 1 in the queue"]
     assert [first.status, second.status] == ["cancelled", "queued"]
+    assert not [note for note in page.run().info if "Cancelled" in note.value]
 
 
 def test_a_failure_is_shown_though_a_later_job_follows_it(pool, project, visit):

@@ -43,7 +43,8 @@ def follow(project: Project, task: str, live: Callable[[Job], None] | None = Non
         with st.container():  # above the bars, so that a second click on Cancel does not meet the next job's button
             for job in ended:
                 _show_ending(job)
-                if job.status is not Status.DONE and not under_way:
+                failure_is_told = job.status is Status.FAILED and not under_way  # it stays while later jobs run
+                if failure_is_told or job.status is Status.CANCELLED:
                     pool().forget(job)
         if under_way:
             watch()
