@@ -16,11 +16,18 @@ def click_twice(visitor, label, pause):
     visitor.settle()
 
 
-@pytest.mark.parametrize("pause", [40, 1200])
+def project_names(visitor):
+    return [box.input_value() for box in visitor.page.get_by_label("Name", exact=True).all()]
+
+
+@pytest.mark.parametrize("pause", [40, 150, 1200])
 def test_two_clicks_delete_one_project(visitor, pause):
-    visitor.open("projects").click("New project").click("New project").click("Delete")
+    visitor.open("projects").click("New project").click("New project")
+    _, *others = project_names(visitor)
+    visitor.click("Delete")
     click_twice(visitor, re.compile("Delete (“|it)"), pause)
-    assert visitor.page.get_by_label("Name", exact=True).count() == 2
+    assert project_names(visitor) == others
+    assert visitor.page.get_by_test_id("stAlert").count() == 0
 
 
 def test_two_clicks_delete_one_run(visitor):

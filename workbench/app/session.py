@@ -17,6 +17,7 @@ from workbench.projects.state import State
 from workbench.projects.workspace import Workspace
 from workbench.rules.checks import Review, Reviewer
 
+_SHOWING = " = "  # parts the name of a `saved` widget from its value
 _DELETED = (
     "the project that was open here has been deleted, so another is open now. The Projects page can bring it back"
 )
@@ -38,8 +39,16 @@ def project() -> Project:
 
 
 def switch(to: Project) -> None:
-    st.session_state.clear()
+    """Opens another project, and drops what this tab remembered about the last.
+
+    `saved` widgets and the uploaders' rounds stay. Without them, a second click that is on its way would bring back
+    every value that the browser holds as if it were a change.
+    """
     st.session_state.project = workspace().open(to)
+    for key in map(str, list(st.session_state)):
+        stays = key == "project" or _SHOWING in key or key.endswith(" round")
+        if not stays:
+            st.session_state.pop(key, None)
 
 
 @st.cache_resource(max_entries=48, show_spinner=False)
@@ -123,6 +132,6 @@ def saved(name: str, value: Any, save: Callable[[Any], object]) -> dict[str, Any
 
     The value is part of the key. Otherwise a browser that still shows an older value could send it back as a change.
     """
-    key = f"{name} = {value}"
+    key = f"{name}{_SHOWING}{value}"
     st.session_state[key] = value
     return {"key": key, "on_change": act(lambda: save(st.session_state[key]))}

@@ -15,7 +15,7 @@ def delete_button(key: str, name: str, kept_under: str, delete: Callable[[], obj
         delete()
         st.toast(f"Deleted {literal(name)}. You can bring it back under **{kept_under}**.")
 
-    with st.popover("Delete", key=f"ask to delete {key}"):
+    with st.popover("Delete", key=f"ask to delete {key}"), st.container(horizontal_alignment="right"):
         st.button(f"Delete {literal(name)}", f"delete {key}", type="primary", on_click=act(confirmed))
         st.caption(f"It is kept under **{kept_under}**.")
 

@@ -21,9 +21,9 @@ current = session.project()
 
 
 def import_file() -> None:
-    file = st.session_state[upload_key("project")]
-    clear_upload("project")
-    session.switch(workspace.imported(file.getvalue(), file.name))
+    if file := st.session_state.get(upload_key("project")):
+        clear_upload("project")
+        session.switch(workspace.imported(file.getvalue(), file.name))
 
 
 def delete(project: Project) -> None:
