@@ -27,7 +27,7 @@ def test_two_clicks_delete_one_project(visitor, pause):
     visitor.click("Delete")
     click_twice(visitor, re.compile("Delete (“|it)"), pause)
     assert project_names(visitor) == others
-    assert visitor.page.get_by_test_id("stAlert").count() == 0
+    assert visitor.page.get_by_test_id("stAlert").all_inner_texts() == []
 
 
 def test_two_clicks_delete_one_run(visitor):

@@ -27,10 +27,18 @@ def import_file() -> None:
 
 
 def delete(project: Project) -> None:
+    """Leaves the project first: a second click can stop this at any use of the tab's state."""
+    others = [other for other in workspace.projects() if other != project]
+    if project == current:
+        session.switch(others[0] if others else workspace.create("My project"))
     pool().cancel_all(project)
     workspace.delete(project)
-    if project == current:
-        session.switch(workspace.current())
+
+
+def rename(project: Project, old: str, typed: str) -> None:
+    """A second click on Delete sends the deleted row's name once more, which is no change."""
+    if typed.strip() not in ("", old):
+        project.update(name=typed.strip())
 
 
 def name_of(project: Project) -> str:
@@ -54,7 +62,7 @@ def row(project: Project, key: str) -> None:
         max_chars=80,
         label_visibility="collapsed",
         width=240,
-        **saved(f"name {key}", state.name, lambda name: project.update(name=name.strip() or state.name)),
+        **saved(f"name {key}", state.name, partial(rename, project, state.name)),
     )
     st.caption(about + (" :blue-badge[open]" if project == current else ""))
     st.button("Open", f"open {key}", disabled=project == current, on_click=act(session.switch, project))
