@@ -5,9 +5,9 @@ import math
 
 import numpy as np
 
-from workbench.corpus.draft import ReadOptions
-from workbench.corpus.readers import read_corpus
-from workbench.corpus.sources import Source
+from workbench.files.draft import ReadOptions
+from workbench.files.readers import read_corpus
+from workbench.files.sources import Source
 from workbench.logic.syntax import Connective, Constant, atom, leaves
 
 

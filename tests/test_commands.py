@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 import workbench as wb
-from tests.corpus.files import CLEAN, links, table
+from tests.files.files import CLEAN, links, table
 from workbench.cli import main
-from workbench.projects.outputs import command
+from workbench.storage.outputs import command
 
 
 @pytest.fixture

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from workbench.lessons.files import read_lesson
 from workbench.logic.norms import NORMS
 from workbench.logic.rulebook import Rulebook
 from workbench.rules.ruleset import active_penalties
+from workbench.teaching.lessons import read_lesson
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

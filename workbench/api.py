@@ -11,27 +11,27 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from workbench.arrays import Array
-from workbench.corpus.catalogue import CATALOGUE, load_named
-from workbench.corpus.draft import ReadOptions
 from workbench.corpus.model import Corpus
-from workbench.corpus.readers import read_corpus
-from workbench.corpus.readers.split_file import read_split
-from workbench.corpus.sources import Source, read_paths
 from workbench.corpus.splits import draw_split
 from workbench.errors import DataError, SettingError, unknown
-from workbench.evaluation import prediction, training
-from workbench.evaluation.run import Run
+from workbench.files.draft import ReadOptions
+from workbench.files.readers import read_corpus
+from workbench.files.readers.split_file import read_split
+from workbench.files.sources import Source, read_paths
 from workbench.learning.settings import Settings
 from workbench.logic.landscape import Landscape
 from workbench.logic.norms import make_norm
 from workbench.logic.parser import parse_formula
 from workbench.logic.rulebook import without_version
-from workbench.projects.formats import read_saved_corpus
-from workbench.projects.outputs import read_run, write_run
 from workbench.resources import SAMPLE_DATA
 from workbench.rules.presets import PRESETS
 from workbench.rules.ruleset import active_penalties
+from workbench.samples.catalogue import CATALOGUE, load_named
 from workbench.steps import Progress, finish
+from workbench.storage.formats import read_saved_corpus
+from workbench.storage.outputs import read_run, write_run
+from workbench.training import prediction, trainer
+from workbench.training.run import Run
 
 Place: TypeAlias = str | PathLike[str]
 Watcher: TypeAlias = Callable[[Progress], object]
@@ -130,7 +130,7 @@ def train(
         raise SettingError("give either a split file or a labelled share, not both")
     chosen = configured(Settings, settings)
     parts = draw_split(corpus, labelled, chosen.seed) if split is None else read_split(file_at(split), corpus)
-    return finish(training.train(corpus, parts, rules_at(rules, corpus.showing(parts.train)), chosen), progress)
+    return finish(trainer.train(corpus, parts, rules_at(rules, corpus.showing(parts.train)), chosen), progress)
 
 
 def predict(run: Run, *sources: Place, progress: Watcher = _quiet, **options: Any) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from streamlit.testing.v1 import AppTest
 
 import workbench.app
 from workbench.app.server import pool
-from workbench.projects.workspace import Workspace
+from workbench.storage.workspace import Workspace
 
 MAIN = Path(workbench.app.__file__).with_name("main.py")
 

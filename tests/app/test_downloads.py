@@ -9,9 +9,9 @@ import streamlit as st
 
 import workbench as wb
 from workbench.app.server import pool
-from workbench.projects import tasks
-from workbench.projects.ontologies import SAMPLE
+from workbench.jobs import tasks
 from workbench.steps import finish
+from workbench.storage.ontologies import SAMPLE
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from workbench.app.server import pool
+from workbench.jobs import tasks
 from workbench.learning.settings import Settings
-from workbench.projects import tasks
 from workbench.steps import finish
 
 VERSION_1 = Path(__file__).parents[1] / "projects" / "version1"
@@ -24,8 +24,8 @@ def jobs_run_at_once(monkeypatch):
             arguments["cores"] = 1
         finish(tasks.TASKS[task](project, **arguments))
 
-    monkeypatch.setattr("workbench.projects.jobs.Pool.submit", staticmethod(submit))
-    monkeypatch.setattr("workbench.projects.jobs._WARM_WORKERS", 0)
+    monkeypatch.setattr("workbench.jobs.pool.Pool.submit", staticmethod(submit))
+    monkeypatch.setattr("workbench.jobs.pool._WARM_WORKERS", 0)
     yield
     pool().close()
     pool.cache_clear()

@@ -4,10 +4,10 @@ import pytest
 
 from tests.ontology.test_saved import OLD_BUNDLE
 from workbench.app.server import pool
-from workbench.projects import tasks
-from workbench.projects.ontologies import SAMPLE, saved_ontology
-from workbench.projects.workspace import export_project
+from workbench.jobs import tasks
 from workbench.steps import finish
+from workbench.storage.ontologies import SAMPLE, saved_ontology
+from workbench.storage.workspace import export_project
 
 
 @pytest.fixture

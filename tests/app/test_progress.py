@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from workbench.app import server
-from workbench.projects import jobs
+from workbench.jobs import pool as jobs
 
 
 @pytest.fixture

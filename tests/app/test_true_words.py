@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from workbench.lessons.files import Step
+from workbench.teaching.lessons import Step
 
 
 def test_no_rule_is_said_to_have_pulled_a_score_against_the_way_that_it_moved(papers_run):

@@ -13,16 +13,16 @@ import pandas as pd
 
 import workbench as wb
 from tests.benchmarks.timing import timed
-from tests.evaluation.test_training import withheld_and_included
 from tests.ontology.test_reasoning import REAL, reference
+from tests.training.test_training import withheld_and_included
 from workbench.api import file_at
-from workbench.corpus.readers.split_file import read_split
-from workbench.corpus.sources import read_paths
-from workbench.evaluation.playground import Scene, film
+from workbench.files.readers.split_file import read_split
+from workbench.files.sources import read_paths
 from workbench.ontology.membership import MembershipSettings
 from workbench.ontology.queries import summarise_rates
-from workbench.projects.ontologies import open_ontology
 from workbench.steps import finish
+from workbench.storage.ontologies import open_ontology
+from workbench.teaching.playground import Scene, film
 
 DATA = Path(os.environ.get("WORKBENCH_DATA", "."))
 

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.projects.interrupting import TwoRuns, interrupt_saves
+from tests.storage.interrupting import TwoRuns, interrupt_saves
 
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:

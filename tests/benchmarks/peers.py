@@ -17,8 +17,6 @@ from tests.benchmarks.timing import gigabytes, median_seconds, timed
 from workbench.corpus.documents import LINKED
 from workbench.corpus.similarity import normalised
 from workbench.corpus.splits import draw_split
-from workbench.evaluation.metrics import micro_f1
-from workbench.evaluation.tuning import Fold
 from workbench.learning.decoding import Decoder
 from workbench.learning.kernels import linear
 from workbench.learning.objective import Objective
@@ -26,6 +24,8 @@ from workbench.learning.settings import Settings
 from workbench.rules.presets import recommended
 from workbench.rules.ruleset import active_penalties
 from workbench.steps import finish
+from workbench.training.metrics import micro_f1
+from workbench.training.search import Fold
 
 CITATIONS = "for C in classes: forall x, y: Cite(x, y) -> (C(x) <-> C(y)) with forall=mean-square"
 

@@ -16,17 +16,17 @@ import pandas as pd
 import workbench as wb
 from tests.benchmarks.timing import gigabytes, median_seconds, timed
 from tests.browser.driving import Server, chromium, visiting
+from workbench.analysis import explanation
+from workbench.analysis.colouring import main_class
+from workbench.analysis.network import Network
 from workbench.charts import graphs, norms
-from workbench.corpus.export import corpus_tables
-from workbench.corpus.synthetic import generate
-from workbench.evaluation import explanation
-from workbench.evaluation.colouring import main_class
-from workbench.evaluation.network import Network
-from workbench.evaluation.playground import RULES, Scene, film
+from workbench.files.export import corpus_tables
 from workbench.logic.landscape import Landscape, Section
 from workbench.logic.norms import NORMS, make_norm
 from workbench.logic.parser import parse_formula
 from workbench.rules.patterns import common_words
+from workbench.samples.synthetic import generate
+from workbench.teaching.playground import RULES, Scene, film
 
 
 def load_and_train(folder):

@@ -14,8 +14,8 @@ from websockets.exceptions import ConnectionClosed
 
 from tests.browser.driving import Server, visiting
 from tests.browser.simulated import simulating
-from tests.projects.test_storage import VERSION_1
-from workbench.projects.workspace import Workspace
+from tests.storage.test_storage import VERSION_1
+from workbench.storage.workspace import Workspace
 
 
 def test_twenty_visitors_edit_and_train_at_once_and_see_only_their_own(tmp_path):

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driving import visiting
-from workbench.lessons.files import lesson_files, read_lesson
+from workbench.teaching.lessons import lesson_files, read_lesson
 
 CAMERA = "plot => plot._fullLayout.scene._scene.getCamera().eye"
 HEIGHT = "plot => plot._fullData[0].z[20][20]"

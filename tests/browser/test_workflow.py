@@ -6,10 +6,10 @@ from playwright.sync_api import expect
 from rdflib import Graph
 
 from tests.browser.driving import Visitor
-from workbench.corpus.export import zipped
+from workbench.files.export import zipped
 from workbench.logic.rulebook import Rulebook
-from workbench.projects.ontologies import SAMPLE
 from workbench.resources import SAMPLE_DATA
+from workbench.storage.ontologies import SAMPLE
 
 
 def file(name, content):

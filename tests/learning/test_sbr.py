@@ -6,7 +6,6 @@ import pytest
 from scipy import optimize, sparse
 
 from tests.making import boolean, finite_differences, random_formula, small_corpus
-from workbench.corpus.plane import draw_labelled, plane_corpus
 from workbench.corpus.splits import draw_split
 from workbench.errors import WorkbenchError
 from workbench.learning import kernels, svm
@@ -21,6 +20,7 @@ from workbench.logic.parser import parse_formula
 from workbench.logic.printing import formula_text
 from workbench.logic.syntax import atom
 from workbench.rules.ruleset import active_penalties
+from workbench.samples.plane import draw_labelled, plane_corpus
 from workbench.steps import finish
 
 LINKS = "for C in classes: forall x, y: Linked(x, y) -> (C(x) <-> C(y)) with forall=mean-square, stage=1"

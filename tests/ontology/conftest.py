@@ -1,8 +1,8 @@
 import pytest
 
 from workbench.ontology.reasoning import reason
-from workbench.projects.ontologies import sample_sources
 from workbench.steps import finish
+from workbench.storage.ontologies import sample_sources
 
 
 @pytest.fixture(scope="session")

@@ -13,8 +13,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, reduce
 
-from workbench.corpus.sources import Source
 from workbench.errors import WorkbenchError
+from workbench.files.sources import Source
 from workbench.ontology.axioms import read_knowledge
 from workbench.ontology.loading import merged_graph, without_blanks
 from workbench.ontology.manchester import parse_concept

@@ -4,7 +4,7 @@ from rdflib import Graph
 from scipy import stats
 
 import workbench as wb
-from workbench.corpus.sources import Source
+from workbench.files.sources import Source
 from workbench.ontology.assertions import PREDICTION, turtle
 from workbench.ontology.bridge import as_corpus
 from workbench.ontology.manchester import parse_concept
@@ -12,8 +12,8 @@ from workbench.ontology.membership import SOLVERS, MembershipSettings, Space, in
 from workbench.ontology.propagation import entail
 from workbench.ontology.queries import RATES, cross_validate, random_queries, rates
 from workbench.ontology.reasoning import reason
-from workbench.projects.ontologies import sample_sources
 from workbench.steps import finish
+from workbench.storage.ontologies import sample_sources
 
 
 def predicted(zoo, text="Carnivore", **settings):

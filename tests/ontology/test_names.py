@@ -1,8 +1,8 @@
 import pytest
 
 from tests.ontology.test_soundness import CASES, answers, built_in, turtle
-from workbench.corpus.sources import read_paths
 from workbench.errors import RuleError
+from workbench.files.sources import read_paths
 from workbench.ontology.concepts import named
 from workbench.ontology.manchester import parse_concept, written
 from workbench.ontology.reasoning import reason

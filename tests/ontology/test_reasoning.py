@@ -6,8 +6,8 @@ import psutil
 import pytest
 from rdflib import Graph
 
-from workbench.corpus.sources import Source, read_paths
 from workbench.errors import LimitError, RuleError, WorkbenchError
+from workbench.files.sources import Source, read_paths
 from workbench.ontology import pellet
 from workbench.ontology.concepts import THING, Concept, all_of, any_of, complement, named, one_of, only, some
 from workbench.ontology.knowledge import Knowledge
@@ -17,8 +17,8 @@ from workbench.ontology.membership import MembershipSettings
 from workbench.ontology.propagation import entail
 from workbench.ontology.queries import MATCH_ENTAILED, cross_validate, random_queries
 from workbench.ontology.reasoning import reason
-from workbench.projects.ontologies import SAMPLE, open_ontology, sample_sources
 from workbench.steps import finish
+from workbench.storage.ontologies import SAMPLE, open_ontology, sample_sources
 
 PREFIXES = "@prefix : <urn:t:> . @prefix owl: <http://www.w3.org/2002/07/owl#> .\n"
 REAL = {

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from tests.ontology.test_soundness import CASES, answers
-from workbench.corpus.sources import read_paths
-from workbench.projects.ontologies import open_ontology, saved_ontology
+from workbench.files.sources import read_paths
 from workbench.steps import finish
+from workbench.storage.ontologies import open_ontology, saved_ontology
 
 (OLD_BUNDLE,) = Path(__file__).with_name("revision1").glob("*.zip")
 BARNS = {"redBarn": 1, "duckPond": 0, "plot1": 0, "plot2": 0}

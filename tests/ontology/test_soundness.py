@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from tests.ontology.finite_models import PREFIXES, RandomOntology, check
-from workbench.corpus.sources import Source, read_paths
+from workbench.files.sources import Source, read_paths
 from workbench.ontology import pellet
 from workbench.ontology.axioms import read_knowledge
 from workbench.ontology.concepts import named, short_name

@@ -22,11 +22,11 @@ from threadpoolctl import threadpool_limits
 from workbench.app.addresses import LOOPBACK, announcement, free_port, open_browser_when_ready
 from workbench.app.middleware import SameOriginSockets, VisitorCookies, visitor_token
 from workbench.app.text import show_error
-from workbench.corpus.sources import MAX_UPLOAD_MB, read_paths
 from workbench.errors import WorkbenchError
-from workbench.projects.jobs import Pool
-from workbench.projects.workspace import Workspace
+from workbench.files.sources import MAX_UPLOAD_MB, read_paths
+from workbench.jobs.pool import Pool
 from workbench.resources import home
+from workbench.storage.workspace import Workspace
 
 _CONFIG: dict[str, object] = {
     "browser.gatherUsageStats": False,

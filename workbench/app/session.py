@@ -7,15 +7,15 @@ from typing import Any
 
 import streamlit as st
 
+from workbench.analysis.checks import Review, Reviewer
 from workbench.app.server import hosting, pool
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split
 from workbench.errors import StorageError, WorkbenchError
-from workbench.evaluation.run import Run
-from workbench.projects.project import Project
-from workbench.projects.state import State
-from workbench.projects.workspace import Workspace
-from workbench.rules.checks import Review, Reviewer
+from workbench.storage.project import Project
+from workbench.storage.state import State
+from workbench.storage.workspace import Workspace
+from workbench.training.run import Run
 
 _SHOWING = " = "  # parts the name of a `saved` widget from its value
 _DELETED = (

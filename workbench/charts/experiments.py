@@ -10,8 +10,8 @@ import plotly.graph_objects as go
 from workbench.arrays import Array
 from workbench.charts.theme import BLUE, GREY, PALETTE, class_captions, figure, plain, rows_axis, translucent
 from workbench.corpus.taxonomy import Taxonomy
-from workbench.evaluation.metrics import THRESHOLDS, rates
 from workbench.learning.methods import METHODS
+from workbench.training.metrics import THRESHOLDS, rates
 
 MAX_CLASSES = 30
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "triangle-down", "star")

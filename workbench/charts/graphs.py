@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from workbench.analysis import colouring
 from workbench.arrays import Array
 from workbench.charts.theme import (
     BLUE,
@@ -23,7 +24,6 @@ from workbench.charts.theme import (
     translucent,
 )
 from workbench.corpus.taxonomy import Taxonomy
-from workbench.evaluation import colouring
 
 MAX_EDGES = 6_000
 _WEBGL_FROM = 1_500

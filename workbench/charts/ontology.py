@@ -5,10 +5,10 @@ import pandas as pd
 import plotly.graph_objects as go
 from scipy import sparse
 
+from workbench.analysis.layout import layout
 from workbench.charts.experiments import title_of
 from workbench.charts.graphs import Drawing, by_status, graph_picture
 from workbench.charts.theme import BLUE, FAINT, GREY, ORANGE, RED, SKY, figure, rows_axis
-from workbench.corpus.layout import layout
 from workbench.ontology.membership import STATUSES, Space, statuses
 from workbench.ontology.queries import RATES
 

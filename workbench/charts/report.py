@@ -10,11 +10,11 @@ from plotly.offline import get_plotlyjs
 
 from workbench.charts import experiments
 from workbench.charts.experiments import title_of
-from workbench.corpus.export import csv_text
-from workbench.evaluation.comparison import MEASURES, TEST_NAME, by_study, pooled, results_table, summarise
-from workbench.evaluation.studies import KINDS, Design
+from workbench.experiments.comparison import MEASURES, TEST_NAME, by_study, pooled, results_table, summarise
+from workbench.experiments.studies import KINDS, Design
+from workbench.files.export import csv_text
 from workbench.logic.printing import latex_text
-from workbench.projects.results import Results
+from workbench.storage.results import Results
 
 BOLD_MEANS = f"Bold marks a gain over every other row that is significant by {TEST_NAME}."
 KINDS_KEY = "; ".join(f"{kind}: {name} rules" for kind, name in KINDS.items()) + "."

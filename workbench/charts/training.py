@@ -20,8 +20,8 @@ from workbench.charts.theme import (
     rows_axis,
 )
 from workbench.corpus.model import YES
-from workbench.evaluation.metrics import counts, rates
-from workbench.evaluation.run import Run
+from workbench.training.metrics import counts, rates
+from workbench.training.run import Run
 
 MAX_TERMS = 6
 MAX_ROWS = 25

@@ -101,9 +101,9 @@ def train(
     settings: Sets = None,
 ) -> None:
     """Train, and write predictions.csv, metrics.json and the saved run."""
+    from workbench.analysis.checks import Reviewer
     from workbench.api import configured
     from workbench.learning.settings import Settings
-    from workbench.rules.checks import Reviewer
 
     asked = vars(configured(Settings, {"method": method, "seed": seed, "tune": tune, **pairs(settings)}))
     corpus = _load(sources, reading)
@@ -131,8 +131,8 @@ def predict(
     reading: dict[str, Any],
 ) -> None:
     """Label new documents with a saved run."""
-    from workbench.corpus.export import csv_text
-    from workbench.projects.files import write_atomically
+    from workbench.files.export import csv_text
+    from workbench.storage.files import write_atomically
 
     with progress_bar() as progress:
         table = wb.predict(wb.load_run(run), *sources, progress=progress, **reading)
@@ -154,8 +154,8 @@ def export(
     seed: Annotated[int, typer.Option(min=0, help="Decides the draw.")] = 0,
 ) -> None:
     """Write a corpus, or part of it, as documents.csv and citations.csv."""
-    from workbench.corpus.export import corpus_tables
-    from workbench.projects.folders import replace_files
+    from workbench.files.export import corpus_tables
+    from workbench.storage.folders import replace_files
 
     corpus = _load(sources, reading).subset(keep or (), sample, seed)
     replace_files(out, corpus_tables(corpus))
@@ -188,12 +188,12 @@ def experiment(
 
     from workbench.api import configured, rules_at
     from workbench.charts.report import EXPORTS
-    from workbench.evaluation.comparison import by_study, summarise
-    from workbench.evaluation.experiment import plan
-    from workbench.evaluation.studies import Design
+    from workbench.experiments.comparison import by_study, summarise
+    from workbench.experiments.experiment import plan
+    from workbench.experiments.studies import Design
     from workbench.learning.settings import Settings
-    from workbench.projects.folders import replace_files
-    from workbench.projects.results import Results, duration
+    from workbench.storage.folders import replace_files
+    from workbench.storage.results import Results, duration
 
     corpus = _load(sources, reading)
     try:

@@ -11,7 +11,7 @@ from workbench.steps import finish
 
 if TYPE_CHECKING:
     from workbench.ontology.membership import MembershipSettings
-    from workbench.projects.ontologies import Ontology
+    from workbench.storage.ontologies import Ontology
 
 app = typer.Typer()
 
@@ -31,10 +31,10 @@ KeepQuery = Annotated[
 
 
 def _open(files: list[str], reasoner: str, seconds: float) -> "Ontology":
-    from workbench.corpus.sources import read_paths
+    from workbench.files.sources import read_paths
     from workbench.ontology.reasoning import MAY_MISS
-    from workbench.projects.ontologies import open_ontology, sample_sources
     from workbench.resources import home
+    from workbench.storage.ontologies import open_ontology, sample_sources
 
     if reasoner not in ("built-in", "pellet"):
         raise SettingError(unknown("reasoner", reasoner, ("built-in", "pellet")))
@@ -72,12 +72,12 @@ def membership(
     settings: Sets = None,
 ) -> None:
     """Predict who is in a concept where the reasoner cannot decide. An --out that ends in .ttl gets Turtle."""
-    from workbench.corpus.export import csv_text
+    from workbench.files.export import csv_text
     from workbench.ontology.assertions import turtle
     from workbench.ontology.manchester import parse_concept
     from workbench.ontology.membership import Space, doubts, induced, membership_table
     from workbench.ontology.propagation import entail
-    from workbench.projects.files import write_atomically
+    from workbench.storage.files import write_atomically
 
     ontology = _open(files, reasoner, seconds)
     query = parse_concept(concept, ontology.knowledge)
@@ -106,9 +106,9 @@ def membership_experiment(
     settings: Sets = None,
 ) -> None:
     """Compare the learners with the reasoner on random queries, in ten folds. Writes a row for each fold."""
-    from workbench.corpus.export import csv_text
+    from workbench.files.export import csv_text
     from workbench.ontology.queries import rates_text, summarise_rates
-    from workbench.projects.files import write_atomically
+    from workbench.storage.files import write_atomically
 
     ontology = _open(files, reasoner, seconds)
     chosen = _settings(ontology, features, **{"keep_query": keep_query, **pairs(settings)})

@@ -1,1 +1,1 @@
-"""Documents, classes and links: how they are read, split, compared and laid out. Knows nothing of rules."""
+"""Documents, classes, links and splits, as plain immutable data."""

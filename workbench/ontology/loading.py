@@ -8,9 +8,9 @@ from urllib.parse import quote
 from rdflib import OWL, RDF, RDFS, XSD, BNode, Graph, URIRef
 from rdflib.term import Node
 
-from workbench.corpus.rdf import BASE, is_xml, parse_rdf
-from workbench.corpus.sources import Source, unpack
 from workbench.errors import DataError
+from workbench.files.rdf import BASE, is_xml, parse_rdf
+from workbench.files.sources import Source, unpack
 
 ANONYMOUS = "urn:anonymous:"
 _BUILT_IN = (str(OWL), str(RDF), str(RDFS), str(XSD), "http://www.w3.org/2003/11/swrl")

@@ -13,8 +13,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from workbench.corpus.sources import Source
 from workbench.errors import LimitError, WorkbenchError
+from workbench.files.sources import Source
 from workbench.ontology.concepts import Concept, from_json, named
 from workbench.ontology.knowledge import Knowledge
 from workbench.steps import Progress, Work

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from workbench.analysis.colouring import Sight
 from workbench.app import session
 from workbench.app.parts.fields import clear_upload, field, upload_key
 from workbench.app.parts.undoing import kept_list
@@ -14,16 +15,15 @@ from workbench.app.plot import plot
 from workbench.app.session import Desk, act, saved
 from workbench.app.text import literal
 from workbench.charts.corpus import split_bar
-from workbench.corpus.export import corpus_tables, for_excel, zipped
-from workbench.corpus.readers.split_file import read_split
-from workbench.corpus.sources import Source
 from workbench.corpus.splits import ROLES
 from workbench.corpus.text import TextOptions
-from workbench.evaluation.colouring import Sight
+from workbench.files.export import corpus_tables, for_excel, zipped
+from workbench.files.readers.split_file import read_split
+from workbench.files.sources import Source
 from workbench.logic.rulebook import Rulebook
-from workbench.projects import data_changes
-from workbench.projects.state import Setup
 from workbench.ranges import ranges
+from workbench.storage import data_changes
+from workbench.storage.state import Setup
 
 _SHARES = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 1.0)
 _LISTED = 500

@@ -5,10 +5,10 @@ from functools import partial
 
 import streamlit as st
 
+from workbench.analysis.suggestions import worth_labelling
 from workbench.app.session import Desk, act, saved
-from workbench.evaluation.run import Run
-from workbench.evaluation.suggestions import worth_labelling
-from workbench.projects.data_changes import forget_labels, recall_labels, set_label
+from workbench.storage.data_changes import forget_labels, recall_labels, set_label
+from workbench.training.run import Run
 
 
 def label_next(desk: Desk, run: Run, select: Callable[[int], None]) -> None:

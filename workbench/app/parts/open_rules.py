@@ -13,7 +13,7 @@ from workbench.errors import StorageError
 from workbench.logic.printing import rule_text
 from workbench.logic.rule import Rule
 from workbench.logic.rulebook import Rulebook
-from workbench.projects.project import Project
+from workbench.storage.project import Project
 
 
 def _new_id() -> str:

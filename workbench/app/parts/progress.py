@@ -6,8 +6,8 @@ import streamlit as st
 
 from workbench.app.server import pool
 from workbench.app.text import literal, show_error
-from workbench.projects.jobs import Job, Status
-from workbench.projects.project import Project
+from workbench.jobs.pool import Job, Status
+from workbench.storage.project import Project
 
 
 def is_running(project: Project, task: str) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from workbench.analysis.checks import ALL_FALSE, Review
 from workbench.app.parts import fields
 from workbench.app.parts.clicks import single_click
 from workbench.app.parts.open_rules import OpenRules
@@ -18,7 +19,6 @@ from workbench.logic.quantifiers import EXISTS, EXISTS_N
 from workbench.logic.rule import Options, Rule
 from workbench.logic.syntax import Quantified, walk
 from workbench.ranges import ranges
-from workbench.rules.checks import ALL_FALSE, Review
 from workbench.rules.patterns import from_pattern
 
 PER_PAGE = 8

@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from workbench.analysis.checks import Reviewer
 from workbench.app.parts import fields
 from workbench.app.parts.open_rules import OpenRules
 from workbench.app.parts.rule_builder import Vocabulary, build, class_set
@@ -20,7 +21,6 @@ from workbench.logic.printing import formula_text, rule_latex, rule_text
 from workbench.logic.rule import Options, Rule, Template
 from workbench.logic.syntax import Count, Formula, Name, Quantified, walk
 from workbench.ranges import ranges
-from workbench.rules.checks import Reviewer
 from workbench.rules.form import Form, form_of
 from workbench.rules.patterns import PATTERNS, from_pattern
 from workbench.rules.templates import about_one_document

@@ -13,13 +13,13 @@ from workbench.app.session import Desk
 from workbench.app.text import literal
 from workbench.charts import training
 from workbench.charts.theme import shortened
-from workbench.corpus.export import csv_text, for_excel, zipped
-from workbench.evaluation.metrics import class_table
-from workbench.evaluation.run import Run
+from workbench.files.export import csv_text, for_excel, zipped
+from workbench.jobs.pool import Job, Status
 from workbench.learning.methods import METHODS
-from workbench.projects.jobs import Job, Status
-from workbench.projects.outputs import command, run_files, script
 from workbench.rules.evidence import violations
+from workbench.storage.outputs import command, run_files, script
+from workbench.training.metrics import class_table
+from workbench.training.run import Run
 
 _MEASURES = {
     "micro_f1": ("Micro-F1", "The balance of precision and recall over all documents and classes: 1 is perfect."),

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import streamlit as st
 
+from workbench.analysis.suggestions import suggest_rules
 from workbench.app.parts.clicks import single_click
 from workbench.app.parts.open_rules import OpenRules
 from workbench.app.session import Desk, act
 from workbench.app.text import literal
-from workbench.evaluation.suggestions import suggest_rules
 from workbench.logic.english import sentence
 from workbench.logic.printing import rule_text
 from workbench.logic.rule import Rule

@@ -10,12 +10,12 @@ from workbench.app import session
 from workbench.app.parts.data_tools import what_is_replaced
 from workbench.app.parts.fields import clear_upload, field, upload_key
 from workbench.app.text import literal, section, show_error
-from workbench.corpus.assembly import assemble
-from workbench.corpus.draft import TABLE_ROLES, Draft, ReadOptions
 from workbench.corpus.model import Corpus
-from workbench.corpus.readers import corpus_name, read_into
-from workbench.corpus.sources import Source
 from workbench.errors import WorkbenchError
+from workbench.files.assembly import assemble
+from workbench.files.draft import TABLE_ROLES, Draft, ReadOptions
+from workbench.files.readers import corpus_name, read_into
+from workbench.files.sources import Source
 from workbench.ranges import ranges
 
 _COLUMNS = {

@@ -5,15 +5,15 @@ from collections.abc import Callable
 import numpy as np
 import streamlit as st
 
+from workbench.analysis import explanation
+from workbench.analysis.colouring import Sight
 from workbench.app.plot import plot
 from workbench.app.text import literal
 from workbench.charts.theme import class_captions, shortened
 from workbench.charts.training import word_bars
 from workbench.corpus.splits import ROLES
-from workbench.evaluation import explanation
-from workbench.evaluation.colouring import Sight
-from workbench.evaluation.run import Run
 from workbench.logic.english import sentence
+from workbench.training.run import Run
 
 _SHOWN = 8
 

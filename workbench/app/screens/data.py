@@ -10,7 +10,7 @@ from workbench.app.parts.upload import upload_step
 from workbench.app.plot import plot
 from workbench.app.text import heading, literal, section
 from workbench.charts.corpus import class_sizes, taxonomy_picture
-from workbench.corpus.catalogue import CATALOGUE
+from workbench.samples.catalogue import CATALOGUE
 
 desk = session.desk()
 heading("Data", "A corpus is a set of documents, the classes that they belong to, and the links between them.")

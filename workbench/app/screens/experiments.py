@@ -13,15 +13,15 @@ from workbench.app.plot import SAVE, plot
 from workbench.app.server import hosting
 from workbench.app.text import heading, literal, section, show_error
 from workbench.charts import experiments, report
-from workbench.corpus.export import for_excel
 from workbench.errors import WorkbenchError
-from workbench.evaluation.comparison import pooled, summarise
-from workbench.evaluation.studies import STUDIES, Design
+from workbench.experiments.comparison import pooled, summarise
+from workbench.experiments.studies import STUDIES, Design
+from workbench.files.export import for_excel
+from workbench.jobs.tasks import experiment_results
 from workbench.learning.methods import METHODS
-from workbench.projects.history import experiment_outdated
-from workbench.projects.results import Results, design_of, duration
-from workbench.projects.state import Started
-from workbench.projects.tasks import experiment_results
+from workbench.storage.history import experiment_outdated
+from workbench.storage.results import Results, design_of, duration
+from workbench.storage.state import Started
 
 TITLES = {
     "methods": "Methods",

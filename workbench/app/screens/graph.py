@@ -4,6 +4,8 @@ import networkx as nx
 import numpy as np
 import streamlit as st
 
+from workbench.analysis.colouring import FIXED, Sight, main_class
+from workbench.analysis.network import GRAPHS, Network, violating_links
 from workbench.app import session
 from workbench.app.parts.labelling import label_next
 from workbench.app.parts.why import explain
@@ -12,9 +14,7 @@ from workbench.app.session import act
 from workbench.app.text import heading, literal, section
 from workbench.charts import graphs
 from workbench.charts.theme import class_captions, shortened
-from workbench.evaluation.colouring import FIXED, Sight, main_class
-from workbench.evaluation.network import GRAPHS, Network, violating_links
-from workbench.projects.history import outdated
+from workbench.storage.history import outdated
 
 desk = session.desk()
 run_name, run = desk.latest_run() or ("", None)

@@ -7,7 +7,7 @@ import streamlit as st
 from workbench.app.plot import SAVE, plot
 from workbench.app.text import heading, literal, show_error
 from workbench.errors import DataError
-from workbench.lessons.files import Lesson, Step, lesson_files, read_lesson
+from workbench.teaching.lessons import Lesson, Step, lesson_files, read_lesson
 
 files = lesson_files()
 

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from workbench.analysis.explanation import rule_points
 from workbench.app import session
 from workbench.app.parts.fields import IN_ADDRESS
 from workbench.app.parts.quantifier_lab import quantifier_lab
@@ -13,7 +14,6 @@ from workbench.app.plot import SHARE, plot
 from workbench.app.text import heading, literal
 from workbench.charts import norms as charts
 from workbench.errors import SettingError
-from workbench.evaluation.explanation import rule_points
 from workbench.logic.landscape import MAX_TABLE_ATOMS, Landscape, Section
 from workbench.logic.norms import NORMS, PARAMETERS, Norm, make_norm
 from workbench.logic.parser import parse_formula

@@ -15,8 +15,8 @@ from workbench.app.session import act
 from workbench.app.text import heading, literal, section, show_error
 from workbench.charts.experiments import title_of
 from workbench.charts.ontology import membership_graph, rate_bars
-from workbench.corpus.export import csv_text, for_excel
 from workbench.errors import RuleError, StorageError
+from workbench.files.export import csv_text, for_excel
 from workbench.ontology import pellet
 from workbench.ontology.assertions import turtle
 from workbench.ontology.bridge import as_corpus
@@ -33,7 +33,7 @@ from workbench.ontology.membership import (
 from workbench.ontology.propagation import entail
 from workbench.ontology.queries import rates_text
 from workbench.ontology.reasoning import MAY_MISS, TIME_LIMIT
-from workbench.projects.ontologies import SAMPLE, Ontology, Rates, files_to_reason_again, saved_ontology, saved_rates
+from workbench.storage.ontologies import SAMPLE, Ontology, Rates, files_to_reason_again, saved_ontology, saved_rates
 
 desk = session.desk()
 

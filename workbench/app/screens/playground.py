@@ -8,14 +8,14 @@ import streamlit as st
 from workbench.app.parts.fields import IN_ADDRESS, norm_help
 from workbench.app.plot import SHARE, plot
 from workbench.app.text import heading, literal, show_error
-from workbench.charts.plane import regions
-from workbench.corpus.plane import SHAPES
 from workbench.errors import RuleError
-from workbench.evaluation.playground import RULES, Scene, film
 from workbench.logic.english import sentence
 from workbench.logic.landscape import Landscape
 from workbench.logic.norms import NORMS
 from workbench.ranges import ranges
+from workbench.samples.plane import SHAPES
+from workbench.teaching.playground import RULES, Scene, film
+from workbench.teaching.regions import regions
 
 OWN_NORM = "each rule’s own"
 legal, state = ranges(Scene), st.session_state

@@ -11,8 +11,8 @@ from workbench.app.server import hosting, pool
 from workbench.app.session import act, saved
 from workbench.app.text import heading, literal, show_error
 from workbench.errors import StorageError
-from workbench.projects.project import Project
-from workbench.projects.workspace import export_project
+from workbench.storage.project import Project
+from workbench.storage.workspace import export_project
 
 DELETED_PROJECTS = "Deleted projects"
 

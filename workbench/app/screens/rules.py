@@ -11,8 +11,8 @@ from workbench.app.parts.rule_cards import cards
 from workbench.app.parts.suggested import suggested_rules
 from workbench.app.session import act
 from workbench.app.text import heading, show_error
-from workbench.corpus.sources import Source
 from workbench.errors import RuleError, StorageError
+from workbench.files.sources import Source
 from workbench.logic.rulebook import with_version, without_version
 from workbench.rules.presets import PRESETS
 

@@ -16,11 +16,11 @@ from workbench.app.parts.undoing import delete_button, kept_list
 from workbench.app.session import act, saved
 from workbench.app.text import heading, literal, section, show_error
 from workbench.errors import StorageError
+from workbench.jobs.pool import Job, Status
 from workbench.learning.methods import METHODS
 from workbench.learning.settings import Settings
-from workbench.projects.history import differences, outdated
-from workbench.projects.jobs import Job, Status
 from workbench.ranges import ranges
+from workbench.storage.history import differences, outdated
 
 DELETED_RUNS = "Deleted runs"
 

@@ -1,0 +1,148 @@
+import errno
+import subprocess
+import sys
+import time
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import psutil
+import pytest
+
+from workbench.errors import LimitError
+from workbench.jobs.pool import Pool
+from workbench.storage.project import Project
+from workbench.storage.workspace import Workspace
+
+
+@pytest.fixture
+def pool():
+    jobs = Pool(1)
+    yield jobs
+    jobs.close()
+
+
+def wait_until(condition):
+    for _ in range(1200):
+        if condition():
+            return
+        time.sleep(0.05)
+    raise AssertionError("it never happened")
+
+
+def train(pool, project, **settings):
+    state = project.read()
+    return pool.submit(project, "train", state=replace(state, settings=replace(state.settings, **settings)).values())
+
+
+def ended(job):
+    assert job.ended.wait(120)
+    return job.status
+
+
+def test_a_job_shows_progress_and_saves_its_run_and_the_worker_stays_warm(pool, home):
+    project = Workspace(home / "a").current()
+    job = train(pool, project)
+    wait_until(lambda: any(point["f1"] for point in job.progress.detail.get("curve", ())))
+    worker = pool.workers[0].process.pid
+    assert train(pool, project) is job and ended(job) == "done" and project.runs() == [job.result]
+    project.update(rules="forall x: Nope(x)")
+    assert ended(bad := train(pool, project)) == "failed" and "no class Nope" in bad.error
+    assert pool.workers[0].process.pid == worker
+
+
+@pytest.mark.parametrize("how", ["cancel", "kill"])
+def test_a_cancelled_or_killed_worker_is_replaced(pool, home, how):
+    project = Workspace(home / "a").current()
+    job = train(pool, project, iterations=5000, kernel="rbf")
+    wait_until(lambda: job.progress.detail)
+    worker = pool.workers[0].process.pid
+    pool.cancel(job) if how == "cancel" else psutil.Process(worker).kill()
+    assert (ended(job), "stopped unexpectedly" in job.error) == (
+        ("cancelled", False) if how == "cancel" else ("failed", True)
+    )
+    assert ended(train(pool, project, tune=False)) == "done" and len(project.runs()) == 1
+    assert not psutil.pid_exists(worker)
+
+
+def test_owners_take_turns(pool, home):
+    greedy, modest = Workspace(home / "greedy"), Workspace(home / "modest")
+    projects = [greedy.create(str(at)) for at in range(3)] + [modest.current()]
+    first = train(pool, projects[0], iterations=5000, kernel="rbf")
+    wait_until(lambda: first.status == "running")
+    waiting = [train(pool, project) for project in projects[1:]]
+    assert [pool.position(job) for job in (first, *waiting)] == [0, 2, 3, 1]
+    pool.cancel(first)
+    wait_until(lambda: waiting[2].status != "queued")
+    assert waiting[0].status == "queued"
+
+
+def test_a_second_request_waits_for_the_first_even_beside_an_idle_worker(home):
+    project = Workspace(home / "a").current()
+    with closing(Pool(2)) as pool:
+        first = train(pool, project, iterations=5000, kernel="rbf")
+        second = pool.submit(project, "train", state=replace(project.read(), rules="forall x: Nope(x)").values())
+        assert second is not first
+        wait_until(lambda: first.progress.detail)
+        assert second.status == "queued"
+        pool.cancel(first)
+        assert ended(second) == "failed"
+        assert "no class Nope" in second.error
+
+
+def test_the_last_request_has_the_last_word_and_a_repeat_is_harmless(pool, home):
+    project = Workspace(home / "a").current()
+    jobs = [pool.submit(project, "load", name=name) for name in ("toy", "toy", "papers", "toy")]
+    assert jobs[0] is jobs[1]
+    assert len(set(jobs)) == 3
+    assert [ended(job) for job in jobs] == ["done"] * 4
+    assert len(project.corpus(project.read().corpus)) == 30
+
+
+def test_too_many_requests_are_refused_in_words():
+    with closing(Pool(0)) as idle:
+        project = Project(Path("nowhere"))
+        for number in range(5):
+            idle.submit(project, "load", name=str(number))
+        with pytest.raises(LimitError, match="not started, because 5 like it are under way"):
+            idle.submit(project, "load", name="one more")
+
+
+def test_an_unexpected_exception_is_named_and_the_worker_lives_on(pool, home):
+    project = Workspace(home / "a").current()
+    job = pool.submit(project, "load", no_such_argument=1)
+    assert ended(job) == "failed"
+    assert "TypeError" in job.error
+    assert "memory" not in job.error
+    worker = pool.workers[0].process.pid
+    assert ended(pool.submit(project, "load", name="toy")) == "done"
+    assert pool.workers[0].process.pid == worker
+
+
+def test_a_worker_that_cannot_start_fails_its_job(monkeypatch):
+    def refuse(*_, **__):
+        raise OSError(errno.EAGAIN, "Resource temporarily unavailable")
+
+    monkeypatch.setattr(subprocess, "Popen", refuse)
+    with closing(Pool(1)) as pool:
+        job = pool.submit(Project(Path("nowhere")), "load", name="toy")
+        assert job.ended.wait(10)
+        assert "could not be started: Resource temporarily unavailable" in job.error
+
+
+def test_no_library_loads_while_a_thread_waits_on_standard_input():
+    """That hangs on Windows. So the listening thread starts after the imports, and on a descriptor of its own."""
+    script = """
+import os, stat, sys, threading
+from workbench.jobs import worker
+
+def start(thread):
+    loaded = {"numpy", "scipy.linalg", "sklearn"} <= sys.modules.keys()
+    print("loaded", loaded, "piped", stat.S_ISFIFO(os.fstat(0).st_mode), file=sys.stderr, flush=True)
+    os._exit(0)
+
+threading.Thread.start = start
+worker.main()
+"""
+    report = subprocess.run([sys.executable, "-c", script], input="", capture_output=True, text=True, check=True)
+    assert report.stderr.splitlines()[-1] == "loaded True piped False"

@@ -1,0 +1,1 @@
+"""What can be said about rules and runs: checks, explanations, suggestions and graph layout."""

@@ -1,1 +1,0 @@
-"""Scores, searches, runs, experiments and explanations. Knows nothing of storage."""

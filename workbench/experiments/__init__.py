@@ -1,0 +1,1 @@
+"""Studies of many runs on shared splits, and their significance."""

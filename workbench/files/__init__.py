@@ -1,0 +1,1 @@
+"""From the bytes that users give to a corpus, and back."""

@@ -1,0 +1,213 @@
+"""From a draft to a corpus. Whatever is dropped or odd is counted in the corpus's warnings."""
+
+import re
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+import numpy as np
+from scipy import sparse
+
+from workbench.arrays import Array
+from workbench.corpus.documents import CITE, HAS_WORD, LINKED, SIMILAR, Documents
+from workbench.corpus.model import UNKNOWN, YES, Corpus, label_matrix
+from workbench.corpus.text import Matrix, TextOptions
+from workbench.errors import DataError, LimitError
+from workbench.files.classes import Classes
+from workbench.files.draft import Draft, Links, Records
+
+MAX_DOCUMENTS = 2_000_000
+MAX_LABELS = 200_000_000  # documents × classes
+_NO_DOCUMENTS = "no documents were found. A corpus needs a table of documents, or a LINQS .content file"
+
+
+def _distinct(draft: Draft) -> list[Records]:
+    """Without files that repeat another one's documents and have no ids to tell by."""
+    kept: list[Records] = []
+    for part in draft.records:
+        texts = [part.columns[name] for name in part.text]
+        twin = next(
+            (k for k in kept if texts and not (k.ids or part.ids) and texts == [k.columns[n] for n in k.text]), None
+        )
+        if twin:
+            draft.warnings.append(f"{part.file}: skipped, as it holds the same documents as {twin.file}")
+        else:
+            kept.append(part)
+    return kept
+
+
+def _place(parts: list[Records], draft: Draft) -> tuple[dict[str, int], list[Array]]:
+    """Numbers the documents, and gives each row of each file its document, or -1 if the row is dropped.
+
+    Files that share ids describe the same documents. Within a file, a repeated id adds its labels if the
+    rest of its row is the same, and is dropped otherwise.
+    """
+    index: dict[str, int] = {}
+    places = []
+    for part in parts:
+        prefix = f"{part.file}:" if len(parts) > 1 else ""
+        first: dict[str, int] = {}
+        place: list[int] = []
+        merged: list[str] = []
+        dropped: list[str] = []
+        for at, name in enumerate(part.ids or (f"{prefix}{number + 1}" for number in range(len(part.rows)))):
+            if not name:
+                raise DataError("the id is empty", part.file, part.rows[at])
+            place.append(index.setdefault(name, len(index)))
+            if (earlier := first.setdefault(name, at)) != at:
+                same = part.vectors is None and all(cells[at] == cells[earlier] for cells in part.columns.values())
+                (merged if same else dropped).append(f"{name} in row {part.rows[at]}")
+                place[-1] = place[-1] if same else -1
+        draft.report("repeated ids, merged into their first row", merged, part.file)
+        draft.report("repeated ids with other content, dropped", dropped, part.file)
+        places.append(np.array(place, int))
+    return index, places
+
+
+def _columns(parts: list[Records], places: list[Array], size: int, draft: Draft) -> dict[str, tuple[str, ...]]:
+    columns: dict[str, Array] = {}
+    for part, place in zip(parts, places, strict=True):
+        rows = place[place >= 0]
+        for name, cells in part.columns.items():
+            column, new = columns.setdefault(name, np.full(size, "", object)), np.array(cells, object)[place >= 0]
+            old = column[rows]
+            clashes = np.array(part.rows)[place >= 0][(old != "") & (new != "") & (old != new)]
+            if len(clashes) and name in part.text:
+                cause = f"an earlier file has this id with another {name}. If each file numbers its own rows, use row numbers as ids"
+                raise DataError(f"{cause} (--id-column '')", part.file, int(clashes[0]))
+            draft.report(f"rows whose {name} differs from an earlier file's, which is kept", list(clashes), part.file)
+            column[rows] = np.where(old == "", new, old)
+    return {name: tuple(cells) for name, cells in columns.items()}
+
+
+def _vectors(parts: list[Records], places: list[Array], size: int) -> Matrix | None:
+    given = [(part.vectors, place) for part, place in zip(parts, places, strict=True) if part.vectors]
+    if not given:
+        return None
+    names = {name: at for at, name in enumerate(dict.fromkeys(name for vectors, _ in given for name in vectors.names))}
+    total, filled = sparse.csr_array((size, len(names)), dtype=np.float32), np.zeros(size, bool)
+    for vectors, place in given:
+        cells = vectors.values.tocoo()
+        kept = ((place >= 0) & ~filled[place])[cells.row]
+        columns = np.array([names[name] for name in vectors.names], int)[cells.col[kept]]
+        total += sparse.csr_array((cells.data[kept], (place[cells.row[kept]], columns)), total.shape, dtype=np.float32)
+        filled[place[place >= 0]] = True
+    return Matrix(total, tuple(names))
+
+
+def _labels(parts: list[Records], places: list[Array], size: int, classes: Classes) -> Array:
+    listed: list[list[int]] = [[] for _ in range(size)]
+    for part, place in zip(parts, places, strict=True):
+        for document, row, names in zip(place.tolist(), part.rows, part.labels or (), strict=False):
+            if document >= 0:
+                listed[document] += [classes.number(name, part.file, row) for name in names]
+    labels = label_matrix(classes.taxonomy, listed)
+    for part, place in zip(parts, places, strict=True):
+        for name, marks in part.marks.items():
+            known = (place >= 0) & (marks != UNKNOWN)
+            labels[place[known], classes.number(name, part.file, 1)] = marks[known]
+    return labels
+
+
+def _relation_name(links: Links, draft: Draft) -> str:
+    """Cite for files that say they hold citations, or for the only link file; otherwise the file's own name."""
+    stem = PurePosixPath(links.file).stem if not links.file.endswith("]") else links.file.rpartition("[")[2][:-1]
+    if (
+        links.citations
+        or len(draft.links) == 1
+        or re.match(r"(?i)(cit(e|es|ations?)|links?|edges?|ref(erence)?s)(\b|[_\d])", stem)
+    ):
+        return CITE
+    name = re.sub(r"\W+", "_", stem)
+    return f"{name}_file" if name in (LINKED, SIMILAR, HAS_WORD, "") else name
+
+
+def _document(name: str, index: dict[str, int]) -> int:
+    """A data frame with a gap in a column of ids writes 2 as 2.0."""
+    return index[name] if name in index else index.get(name.removesuffix(".0"), -1)
+
+
+def relations_of(draft: Draft, index: dict[str, int]) -> dict[str, Array]:
+    """The draft's links among the documents that `index` numbers."""
+    relations: dict[str, Array] = {}
+    for links in draft.links:
+        pairs = np.array(
+            [[_document(name, index) for name in ends] for ends in (links.sources, links.targets)], np.int32
+        ).T
+        missing = (pairs < 0).any(axis=1)
+        if len(pairs) and missing.all() and not draft.known_ids:
+            example = f"{links.sources[0]} → {links.targets[0]}"
+            raise DataError(
+                f"no link joins two of the documents (the first is {example}). Is the id column the right one?",
+                links.file,
+            )
+        name = _relation_name(links, draft)
+        known = relations.get(name, pairs[:0])
+        loops = ~missing & (pairs[:, 0] == pairs[:, 1])
+        codes = np.vstack([known, pairs]) @ np.array([len(index) + 1, 1], np.int64)
+        fresh = np.zeros(len(codes), bool)
+        fresh[np.unique(codes, return_index=True)[1]] = True
+        repeats = ~missing & ~loops & ~fresh[len(known) :]
+        for what, rows in (("links to missing documents", missing), ("self-links", loops), ("repeated links", repeats)):
+            draft.report(
+                f"{what}, dropped",
+                [f"{links.sources[at]} → {links.targets[at]}" for at in np.flatnonzero(rows).tolist()],
+                links.file,
+            )
+        relations[name] = np.vstack([known, pairs[~(missing | loops | repeats)]])
+    if relations and CITE not in relations:
+        draft.warnings.append(
+            f"no link file is named citations, so Cite is empty. Rules can name {', '.join(relations)}"
+        )
+    return relations
+
+
+def _vector_kind(vectors: Matrix | None) -> str:
+    """Counts and sparse weights are words; anything signed, or dense and fractional, is measurements."""
+    if vectors is None:
+        return "words"
+    values = vectors.values
+    dense = values.nnz > 0.5 * np.prod(values.shape)
+    if (values.data >= 0).all() and (not dense or (values.data == 1).all()):
+        return "words"
+    return "numbers" if np.prod(values.shape) <= MAX_LABELS else "coordinates"
+
+
+def _documents(draft: Draft, parts: list[Records], index: dict[str, int], places: list[Array]) -> Documents:
+    """The documents that `_place` has numbered, without their links."""
+    text = tuple(dict.fromkeys(column for part in parts for column in part.text))
+    numbers = tuple(dict.fromkeys(column for part in parts for column in part.numbers))
+    vectors = _vectors(parts, places, len(index))
+    columns = _columns(parts, places, len(index), draft)
+    return Documents(tuple(index), columns, {}, TextOptions(text, numbers), vectors, _vector_kind(vectors))
+
+
+def unlabelled_documents(draft: Draft) -> Documents:
+    """A draft's documents alone, without links or labels."""
+    parts = _distinct(draft)
+    index, places = _place(parts, draft)
+    if not index:
+        raise DataError(_NO_DOCUMENTS)
+    return _documents(draft, parts, index, places)
+
+
+def assemble(draft: Draft, name: str) -> Corpus:
+    parts = _distinct(draft)
+    index, places = _place(parts, draft)
+    if not index:
+        raise DataError(_NO_DOCUMENTS, name)
+    classes, size = Classes(draft), len(index)
+    if size > MAX_DOCUMENTS or size * len(classes.taxonomy) > MAX_LABELS:
+        raise LimitError(f"a corpus may have {MAX_DOCUMENTS:,} documents, and {MAX_LABELS:,} documents × classes", name)
+    documents = replace(_documents(draft, parts, index, places), relations=relations_of(draft, index))
+    corpus = Corpus(name, documents, classes.taxonomy, _labels(parts, places, size, classes))
+    if documents.options.columns:
+        draft.report(
+            "documents with empty text", [i for i, words in zip(index, documents.texts, strict=True) if not words]
+        )
+    empty = np.flatnonzero(~(corpus.labels == YES).any(axis=0))
+    draft.report("classes with no example", [classes.taxonomy.short_names[at] for at in empty])
+    if not len(classes.taxonomy):
+        draft.warnings.append("no labels were found. If a column holds them, name it as the label column")
+    if not (documents.options.columns or documents.options.numbers or documents.vectors):
+        draft.warnings.append("no text or features were found, so only links can carry the labels")
+    return replace(corpus, warnings=tuple(draft.warnings), readings=tuple(map(str, draft.previews)))

@@ -1,0 +1,114 @@
+"""From the labels and subclass statements of a draft to a taxonomy."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from workbench.corpus.taxonomy import Taxonomy, is_uri
+from workbench.errors import DataError, LimitError
+from workbench.files.draft import Draft
+
+MAX_CLASSES = 2_000
+MAX_LEVELS = 50
+
+
+def _steps(label: str) -> list[str]:
+    if is_uri(label):
+        return [label]
+    return [
+        step for step in (" ".join(part.split()) for part in unicodedata.normalize("NFC", label).split("/")) if step
+    ] or [label]
+
+
+def _key(steps: list[str]) -> str:
+    return "/".join(step if is_uri(step) else re.sub(r"[\s_]+", " ", step).casefold() for step in steps)
+
+
+def _check_size(count: int) -> None:
+    if count > MAX_CLASSES:
+        raise LimitError(
+            f"a corpus may have {MAX_CLASSES:,} classes, and this has {count:,} or more. Is the label column the right one?"
+        )
+
+
+def _spellings(labels: Counter[str], draft: Draft) -> dict[str, str]:
+    """One spelling for labels that differ only in case, spacing or underscores: the most common."""
+    votes: dict[str, Counter[str]] = defaultdict(Counter)
+    for label, count in labels.items():
+        steps = _steps(label)
+        if len(steps) > MAX_LEVELS:
+            raise LimitError(f"a class may be {MAX_LEVELS} levels deep, and {label[:60]}… is deeper")
+        for end in range(len(steps)):
+            votes[_key(steps[: end + 1])][steps[end]] += count
+    draft.report("classes spelled in more than one way, merged", [" = ".join(v) for v in votes.values() if len(v) > 1])
+    winner = {key: counts.most_common(1)[0][0] for key, counts in votes.items()}
+    return {
+        label: "/".join(winner[_key(_steps(label)[: end + 1])] for end in range(len(_steps(label)))) for label in labels
+    }
+
+
+def _acyclic(statements: Iterable[tuple[str, str]], draft: Draft) -> dict[str, list[str]]:
+    """Each class's parents, less the statements that close a cycle. A URI is one class, so it keeps one parent."""
+    import networkx as nx
+
+    graph, cycles, extra = nx.DiGraph(), [], []
+    for child, parent in dict.fromkeys(statements):
+        graph.add_nodes_from(filter(None, (child, parent)))
+        if parent and nx.has_path(graph, parent, child):
+            cycles.append(f"{draft.captions.get(child, child)} under {draft.captions.get(parent, parent)}")
+        elif parent and is_uri(child) and graph.out_degree(child):
+            extra.append(draft.captions.get(child, child))
+        elif parent:
+            graph.add_edge(child, parent)
+    draft.report("taxonomy cycles, broken by dropping the last statement", cycles)
+    draft.report("further parents dropped, as a class keeps its first", extra)
+    return {name: list(graph.successors(name)) for name in reversed(list(nx.topological_sort(graph)))}
+
+
+class Classes:
+    """The taxonomy of a draft, and the class that each of its labels means."""
+
+    def __init__(self, draft: Draft) -> None:
+        used = Counter(
+            label for part in draft.records for labels in (*(part.labels or ()), part.marks) for label in labels
+        )
+        self._aliases = {
+            key: name for key, name in draft.aliases.items() if key in used and key not in draft.aliases.values()
+        }
+        used = Counter({label: count for label, count in used.items() if label not in self._aliases})
+        used.update(name for statement in draft.subclasses for name in statement if name)
+        _check_size(len({_key(_steps(label)) for label in used}))
+        spelling = {**_spellings(used, draft), "": ""}
+        stated = ((spelling[child], spelling[parent]) for child, parent in draft.subclasses)
+        self._parent_of: dict[str, str | None] = {}
+        paths: dict[str, list[str]] = {}
+        for name, parents in _acyclic(stated, draft).items():
+            above = [path for parent in parents for path in paths[parent]]
+            paths[name] = [self._add(name, path) for path in above] or [self._add(name)]
+        self._meanings = {}
+        for label in used:
+            name = spelling[label]
+            first, _, rest = (name, "", "") if is_uri(name) else name.partition("/")
+            under = (
+                [self._add(rest, path) if rest else path for path in paths.get(first, ())] if name not in paths else []
+            )
+            self._meanings[label] = paths.get(name) or under or [self._add(name)]
+        self.taxonomy = Taxonomy.from_parents(self._parent_of, draft.captions)
+        self._index = {path: index for index, path in enumerate(self.taxonomy.paths)}
+
+    def _add(self, name: str, parent: str | None = None) -> str:
+        if parent and name.startswith(f"{parent}/") and not is_uri(name):
+            name = name.removeprefix(f"{parent}/")
+        for step in _steps(name):
+            path = step if parent is None or is_uri(step) or is_uri(parent) else f"{parent}/{step}"
+            self._parent_of.setdefault(path, parent)
+            parent = path
+        _check_size(len(self._parent_of))
+        return parent or name
+
+    def number(self, label: str, file: str, row: int) -> int:
+        meanings = self._meanings[self._aliases.get(label, label)]
+        if len(meanings) > 1:
+            raise DataError(f"{label} could mean {' or '.join(meanings[:4])}: write the whole path", file, row)
+        return self._index[meanings[0]]

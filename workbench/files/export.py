@@ -1,0 +1,90 @@
+"""Tables for other programs. Text that a spreadsheet would run as a formula is kept as text."""
+
+import io
+import re
+import zipfile
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from workbench.corpus.documents import CITE
+from workbench.corpus.model import NO, YES, Corpus, label_matrix
+from workbench.corpus.splits import ROLES, Split
+from workbench.corpus.taxonomy import is_uri
+from workbench.errors import DataError
+from workbench.files.readers.cells import label_separator, split_cell
+from workbench.files.readers.labels import MARK_PREFIX
+
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+
+def _guarded(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def csv_text(frame: pd.DataFrame) -> str:
+    """Text that begins with =, +, - or @ gets an apostrophe, which the readers take off again."""
+    safe = frame.apply(lambda column: column if pd.api.types.is_numeric_dtype(column) else column.map(_guarded))
+    return str(safe.rename(columns=_guarded).to_csv(index=False, lineterminator="\n"))
+
+
+def for_excel(table: str) -> bytes:
+    """A CSV with the byte-order mark that tells Excel it is UTF-8.
+
+    It is for the app's downloads. Commands write no mark, because a plain UTF-8 reader takes it for part of the header.
+    """
+    return table.encode("utf-8-sig")
+
+
+def zipped(files: Mapping[str, str | bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def _label_columns(corpus: Corpus) -> dict[str, list[str]]:
+    """One `labels` column if that reads back as these labels; otherwise a column of 1, 0 or nothing for each class."""
+    paths = corpus.taxonomy.paths
+    listed = [np.flatnonzero(row).tolist() for row in corpus.most_specific(corpus.labels == YES)]
+    cells = [";".join(paths[index] for index in row) for row in listed]
+    try:
+        separator = label_separator(cells, range(len(cells)), "")
+    except DataError:
+        separator = ""
+    whole = separator and all(split_cell(path, separator) == [path] for path in paths)
+    if whole and np.array_equal(label_matrix(corpus.taxonomy, listed), corpus.labels):
+        return {"labels": cells}
+    marks = np.where(corpus.labels == YES, "1", np.where(corpus.labels == NO, "0", ""))
+    return {MARK_PREFIX + path: column.tolist() for path, column in zip(paths, marks.T, strict=True)}
+
+
+def corpus_tables(corpus: Corpus) -> dict[str, str]:
+    """The corpus as our tables, by file name. Ready-made word vectors become text, which drops any weights."""
+    documents = corpus.documents
+    taxonomy = corpus.taxonomy
+    columns: dict[str, object] = {"id": documents.ids, **documents.columns}
+    if documents.vectors and documents.vector_kind == "words":
+        names = np.array(documents.vectors.names, object)
+        columns["words"] = [" ".join(names[row]) for row in documents.vectors.values.tolil().rows]
+    elif documents.vectors:
+        columns.update(zip(documents.vectors.names, documents.vectors.values.toarray().T, strict=True))
+    tables = {"documents.csv": csv_text(pd.DataFrame({**columns, **_label_columns(corpus)}))}
+    relations = {CITE: documents.links, **documents.relations} if documents.relations else {}
+    for name, pairs in relations.items():
+        ends = pd.DataFrame(np.array(documents.ids, object)[pairs], columns=["source", "target"])
+        tables["citations.csv" if name == CITE else f"{name}.csv"] = csv_text(ends)
+    if any(map(is_uri, taxonomy.paths)) or not (corpus.labels == YES).any(axis=0).all():
+        parents = [taxonomy.paths[parent] if parent >= 0 else "" for parent in taxonomy.parents]
+        tables["taxonomy.csv"] = csv_text(pd.DataFrame({"class": taxonomy.paths, "parent": parents}))
+    return tables
+
+
+def split_table(corpus: Corpus, split: Split) -> str:
+    """A CSV of `id` and `split`, with a row for each document that has a role."""
+    rows = np.flatnonzero(split.roles)
+    ids = [corpus.documents.ids[row] for row in rows]
+    roles = [ROLES[role] for role in split.roles[rows]]
+    return csv_text(pd.DataFrame({"id": ids, "split": roles}))

@@ -1,0 +1,36 @@
+"""A split file: a table with `id` and `split`. Documents that it leaves out take part as unlabelled."""
+
+import numpy as np
+
+from workbench.corpus.model import Corpus
+from workbench.corpus.splits import TEST, TRAIN, UNUSED, VALIDATION, Split
+from workbench.errors import DataError
+from workbench.files.draft import Draft
+from workbench.files.readers import headers
+from workbench.files.readers.delimited import table_of
+from workbench.files.sources import Source
+
+_ROLES = {
+    **dict.fromkeys(("train", "training"), TRAIN),
+    **dict.fromkeys(("validation", "valid", "val", "dev"), VALIDATION),
+    **dict.fromkeys(("test", "testing"), TEST),
+    **dict.fromkeys(("", "unlabelled", "unlabeled"), UNUSED),
+}
+
+
+def read_split(source: Source, corpus: Corpus) -> Split:
+    table, _ = table_of(source, Draft())
+    ids, splits = table.find(headers.IDS), table.find(headers.SPLITS)
+    if not (ids and splits):
+        raise DataError("a split file needs the columns id and split", source.name)
+    given: dict[int, int] = {}
+    for row, name, word in zip(table.rows, table.columns[ids], table.columns[splits], strict=True):
+        if name not in corpus.documents.index:
+            raise DataError(f"the corpus has no document {name}", source.name, row)
+        if (role := _ROLES.get(word.casefold())) is None:
+            raise DataError(f"{word} is not train, validation or test", source.name, row)
+        if given.setdefault(corpus.documents.index[name], role) != role:
+            raise DataError(f"{name} is in two parts of the split", source.name, row)
+    roles = np.full(len(corpus), UNUSED, np.int8)
+    roles[list(given)] = list(given.values())
+    return Split(roles)

@@ -1,0 +1,1 @@
+"""Long work in worker processes that can be killed."""

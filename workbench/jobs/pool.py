@@ -1,0 +1,241 @@
+"""A queue of jobs, run by worker processes that can be killed. Owners take turns."""
+
+import itertools
+import threading
+import uuid
+from contextlib import suppress
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from typing import Any
+
+from workbench.errors import LimitError
+from workbench.jobs.messages import Failure, Request, Result, encode
+from workbench.jobs.processes import WorkerProcess
+from workbench.jobs.tasks import AGAIN
+from workbench.steps import Progress
+from workbench.storage.project import Project
+
+MAX_UNDER_WAY = 5  # jobs of one task in one project
+_WARM_WORKERS = 2
+
+
+class Status(StrEnum):
+    """A job goes from queued to running, and ends in one of the other three."""
+
+    QUEUED = auto()
+    RUNNING = auto()
+    DONE = auto()
+    FAILED = auto()
+    CANCELLED = auto()
+
+
+@dataclass(eq=False)
+class Job:
+    """One request to run a task on a project. When done it has a `result`, and when failed an `error`."""
+
+    project: Project
+    task: str
+    arguments: dict[str, Any]
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    status: Status = Status.QUEUED
+    progress: Progress = field(default_factory=lambda: Progress("Starting"))
+    result: Any = None
+    error: str = ""
+    ended: threading.Event = field(default_factory=threading.Event)
+
+    @property
+    def owner(self) -> str:
+        return str(self.project.folder.parent)
+
+    @property
+    def request(self) -> Request:
+        return Request(self.task, str(self.project.folder), self.arguments)
+
+    @property
+    def under_way(self) -> bool:
+        """Whether it is queued or running."""
+        return not self.ended.is_set()
+
+    def report(self, progress: Progress) -> None:
+        self.progress = progress
+
+    def end(self, status: Status) -> None:
+        self.status = status
+        self.ended.set()
+
+
+@dataclass(eq=False)
+class _Worker:
+    """A place in the pool. Its process is replaced whenever it has died or been killed."""
+
+    job: Job | None = None
+    process: WorkerProcess | None = None
+
+    def start(self) -> WorkerProcess:
+        if self.process is None or not self.process.alive:
+            self.stop()
+            self.process = WorkerProcess()
+        return self.process
+
+    def stop(self) -> None:
+        if self.process:
+            self.process.close()
+            self.process = None
+
+
+class Pool:
+    """A project's jobs of one task run one after another, in the order asked, so the last request has the last word.
+
+    Jobs stay known after they end, so that a refreshed page finds them again.
+    """
+
+    def __init__(self, size: int) -> None:
+        self._changed = threading.Condition()
+        self._queue: list[Job] = []
+        self._known: dict[tuple[Project, str], list[Job]] = {}
+        self._last_turn: dict[str, int] = {}
+        self._turns = itertools.count()
+        self._open = True
+        self.workers = [_Worker() for _ in range(size)]
+        self._threads = [threading.Thread(target=self._serve, args=(worker,), daemon=True) for worker in self.workers]
+        for thread in self._threads:
+            thread.start()
+
+    def submit(self, project: Project, task: str, **arguments: Any) -> Job:
+        """Queues a job. If it repeats the last request that is still under way, returns that job instead."""
+        job = Job(project, task, arguments)
+        encode(job.request)  # arguments that JSON cannot hold fail here, and not in the pool's thread
+        with self._changed:
+            under_way = self.under_way(project, task)
+            if under_way and under_way[-1].arguments == arguments:
+                return under_way[-1]
+            if len(under_way) >= MAX_UNDER_WAY:
+                raise LimitError(
+                    f"this was not started, because {MAX_UNDER_WAY} like it are under way. Wait for one to end, or cancel one"
+                )
+            earlier = self.jobs(project, task) if under_way else []
+            self._known[project, task] = [*earlier, job]
+            self._queue.append(job)
+            self._changed.notify_all()
+        return job
+
+    def jobs(self, project: Project, task: str) -> list[Job]:
+        """The latest job of a task and those that it queued behind, oldest first."""
+        return self._known.get((project, task), [])
+
+    def under_way(self, project: Project, task: str) -> list[Job]:
+        return [job for job in self.jobs(project, task) if job.under_way]
+
+    def latest(self, project: Project, task: str) -> Job | None:
+        jobs = self.jobs(project, task)
+        return jobs[-1] if jobs else None
+
+    def forget(self, job: Job) -> None:
+        """For a job that has ended, once the user has been told how."""
+        with self._changed:
+            others = [other for other in self.jobs(job.project, job.task) if other is not job]
+            self._known[job.project, job.task] = others
+
+    def position(self, job: Job) -> int:
+        """1 for the next job to start; 0 for one that is not waiting."""
+        with self._changed:
+            return self._in_turn().index(job) + 1 if job in self._queue else 0
+
+    def cancel(self, job: Job) -> None:
+        with self._changed:
+            if not job.under_way:
+                return
+            if job in self._queue:
+                self._queue.remove(job)
+            for worker in self.workers:
+                if worker.job is job and worker.process:
+                    worker.process.kill()
+            job.end(Status.CANCELLED)
+            self._changed.notify_all()
+
+    def cancel_all(self, project: Project) -> None:
+        with self._changed:
+            for job in itertools.chain(*self._known.values()):
+                if job.project == project:
+                    self.cancel(job)
+
+    def close(self) -> None:
+        with self._changed:
+            self._open = False
+            for job in itertools.chain(*self._known.values()):
+                self.cancel(job)
+            self._changed.notify_all()
+        for thread in self._threads:
+            thread.join()
+
+    def _in_turn(self) -> list[Job]:
+        """Each owner's first job before anyone's second, and the owner served longest ago first."""
+        running = [worker.job for worker in self.workers if worker.job]
+
+        def turn(job: Job) -> tuple[int, int]:
+            ahead = running + self._queue[: self._queue.index(job)]
+            own_jobs_ahead = sum(other.owner == job.owner for other in ahead)
+            return own_jobs_ahead, self._last_turn.get(job.owner, -1)
+
+        return sorted(self._queue, key=turn)
+
+    def _next_job(self, worker: _Worker) -> Job | None:
+        """The first idle worker takes a job, so that one person's jobs find the same caches again."""
+        first_idle = next(other for other in self.workers if other.job is None)
+        if worker is not first_idle:
+            return None
+        for job in self._in_turn():
+            if job is self.under_way(job.project, job.task)[0]:
+                return job
+        return None
+
+    def _serve(self, worker: _Worker) -> None:
+        """The life of one worker's thread."""
+        while job := self._wait_for_job(worker):
+            answer = self._run(worker, job)
+            with self._changed:
+                worker.job = None
+                if worker.process and not worker.process.alive:
+                    worker.stop()
+                if job.under_way:
+                    self._conclude(job, answer)
+                self._changed.notify_all()
+        worker.stop()
+
+    def _wait_for_job(self, worker: _Worker) -> Job | None:
+        """Gives the worker its next job, or None once the pool has closed."""
+        with self._changed:
+            if self._open and worker in self.workers[:_WARM_WORKERS]:
+                with suppress(OSError):  # the next job tries again, and reports it
+                    worker.start()
+            while self._open:
+                if job := self._next_job(worker):
+                    self._queue.remove(job)
+                    self._last_turn[job.owner] = next(self._turns)
+                    worker.job = job
+                    job.status = Status.RUNNING
+                    self._changed.notify_all()
+                    return job
+                self._changed.wait()
+        return None
+
+    def _run(self, worker: _Worker, job: Job) -> Result | Failure:
+        with self._changed:
+            try:
+                process = worker.start()
+            except OSError as error:
+                return Failure(f"a worker process could not be started: {error.strerror or error}")
+            if not job.under_way:
+                return Failure("cancelled before it began")
+        return process.ask(job.request, job.report)
+
+    def _conclude(self, job: Job, answer: Result | Failure) -> None:
+        if isinstance(answer, Failure):
+            job.error = answer.reason
+            job.end(Status.FAILED)
+        elif answer.value == AGAIN:
+            job.status = Status.QUEUED
+            self._queue.append(job)
+        else:
+            job.result = answer.value
+            job.end(Status.DONE)

@@ -1,1 +1,0 @@
-"""Saved projects, runs and caches, and the worker processes that run jobs. Knows nothing of Plotly."""

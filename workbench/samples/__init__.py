@@ -1,0 +1,1 @@
+"""Corpora that go by name: downloads, and generators of synthetic data."""

@@ -1,0 +1,1 @@
+"""Saved formats and their migrations, projects, and runs' folders."""

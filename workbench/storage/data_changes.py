@@ -1,0 +1,113 @@
+"""Changes to a project's corpus, split and own labels. What one replaces is kept, and each is harmless twice."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from workbench.corpus.splits import Split
+from workbench.corpus.text import TextOptions
+from workbench.errors import StorageError
+from workbench.storage.project import Project
+from workbench.storage.state import State
+
+
+def _check_corpus(state: State, seen: str) -> None:
+    """Refuses a change that was made while looking at the corpus `seen`, if the project has another by now."""
+    if state.corpus != seen:
+        raise StorageError("the project has another corpus by now, so this change was not applied")
+
+
+def set_label(project: Project, seen: str, document: str, paths: list[str]) -> None:
+    """Gives the document with that id these classes. No classes takes its label away."""
+
+    def change(old: State) -> State:
+        _check_corpus(old, seen)
+        given = {**old.own_labels, document: paths}
+        return replace(old, own_labels={name: classes for name, classes in given.items() if classes})
+
+    project.change(change)
+
+
+def forget_labels(project: Project) -> None:
+    project.change(lambda old: replace(old, own_labels={}, forgotten_labels=old.forgotten_labels | old.own_labels))
+
+
+def recall_labels(project: Project) -> None:
+    """Undoes `forget_labels`. A label given since then stays."""
+    project.change(lambda old: replace(old, own_labels=old.forgotten_labels | old.own_labels, forgotten_labels={}))
+
+
+def set_split(project: Project, seen: str, split: Split | None) -> None:
+    """Uses a split from a file or, with None, draws one at random again."""
+    roles = "" if split is None else "".join(map(str, split.roles))
+
+    def change(old: State) -> State:
+        _check_corpus(old, seen)
+        new = replace(old, roles=roles)
+        return project.replacing(old, new) if old.roles else new
+
+    project.change(change)
+
+
+def set_text_options(project: Project, options: TextOptions) -> None:
+    def change(old: State) -> State:
+        name = project.add_corpus(project.corpus(old.corpus).with_text(options))
+        return project.marked_if_seen(replace(old, corpus=name))
+
+    project.change(change)
+
+
+def take_subset(project: Project, classes: list[str], size: int | None) -> None:
+    """Narrows the corpus. The rules and the training share stay, as do the split and own labels of what is left."""
+
+    def change(old: State) -> State:
+        whole = project.corpus(old.corpus)
+        part = project.data(old)[0].subset(classes, size, old.settings.seed)
+        paths = part.taxonomy.paths
+        rows = [whole.documents.index[name] for name in part.documents.ids]
+        columns = [whole.taxonomy.paths.index(path) for path in paths]
+        if (len(rows), len(columns)) == whole.labels.shape:
+            return old
+
+        def remaining(labels: dict[str, list[str]]) -> dict[str, list[str]]:
+            kept = {name: [path for path in given if path in paths] for name, given in labels.items()}
+            return {name: given for name, given in kept.items() if given and name in part.documents.index}
+
+        saved = replace(part, name=f"{whole.name} subset", labels=whole.labels[np.ix_(rows, columns)])
+        new = replace(
+            old,
+            corpus=project.add_corpus(saved),
+            roles="".join(old.roles[row] for row in rows) if old.roles else "",
+            own_labels=remaining(old.own_labels),
+            forgotten_labels=remaining(old.forgotten_labels),
+        )
+        return project.replacing(old, new)
+
+    project.change(change)
+
+
+def bring_back(project: Project, key: str) -> None:
+    """Returns to the replaced `Setup` with that key, and keeps the present one in turn."""
+
+    def change(old: State) -> State:
+        setup = next((setup for setup in old.replaced if setup.key == key), None)
+        if setup is None:
+            raise StorageError("this earlier data was erased, perhaps in another tab")
+        new = replace(old, **setup.work())
+        project.data(new)  # refuses a damaged corpus while the present one is still in use
+        return project.replacing(old, new)
+
+    project.change(change)
+
+
+def erase_replaced(project: Project, keys: list[str]) -> None:
+    """Gives up these replaced setups for good, with the experiments on corpora that only they named."""
+
+    def change(old: State) -> State:
+        kept = tuple(setup for setup in old.replaced if setup.key not in keys)
+        gone = {setup.corpus for setup in old.replaced} - {old.corpus, *(setup.corpus for setup in kept)}
+        experiments = tuple(started for started in old.experiments if started.corpus not in gone)
+        return replace(old, replaced=kept, experiments=experiments)
+
+    project.change(change)
+    project.erase_unused_corpora()

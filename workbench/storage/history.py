@@ -1,0 +1,85 @@
+"""What differs between two runs, or between a result and the project as it is now."""
+
+from dataclasses import asdict
+from typing import Any
+
+from workbench.errors import RuleError
+from workbench.logic.printing import rule_text
+from workbench.logic.rule import Rule
+from workbench.logic.rulebook import Rulebook
+from workbench.storage.results import design_of
+from workbench.storage.state import Started, State
+
+
+def _rules(text: str) -> list[Rule | str]:
+    """The rules that are on, less their comments and layout."""
+    found: list[Rule | str] = []
+    for entry in Rulebook.read(text).entries:
+        try:
+            found += [] if entry.rule.options.off else [entry.rule]
+        except RuleError:
+            found.append(entry.source)
+    return found
+
+
+def _rule_changes(old_text: str, new_text: str) -> list[str]:
+    if old_text == new_text:
+        return []
+    before, after = _rules(old_text), _rules(new_text)
+    old, new = (
+        {
+            rule if isinstance(rule, str) else rule.name or rule_text(Rule(rule.formula))[:50]: rule
+            for rule in ours
+            if ours.count(rule) > theirs.count(rule)
+        }
+        for ours, theirs in ((before, after), (after, before))
+    )
+    changes = [
+        f"{'changed' if name in old else 'added'} {name}{_option_changes(old.get(name), rule)}"
+        for name, rule in new.items()
+    ]
+    changes += [f"removed {name}" for name in old if name not in new]
+    return changes if len(changes) <= 4 else [f"{len(changes)} rules differ"]
+
+
+def _option_changes(old: Rule | str | None, new: Rule | str) -> str:
+    if not (isinstance(old, Rule) and isinstance(new, Rule)):
+        return ""
+    before, after = old.options.written(), new.options.written()
+    changed = [
+        f"{name}={after.get(name, getattr(new.options, name, 'default'))}"
+        for name in {**before, **after}
+        if before.get(name) != after.get(name)
+    ]
+    return f" ({', '.join(changed)})" if changed else ""
+
+
+def differences(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
+    """Between two run headers, in words."""
+    if old["corpus"] != new["corpus"]:
+        return ["other data"]
+    changes = [] if old["split"] == new["split"] else ["other training labels"]
+    settings = [
+        f"{name}={'auto' if value is None else value}"
+        for name, value in new["settings"].items()
+        if old["settings"].get(name) != value
+    ]
+    return changes + _rule_changes(old["rules"], new["rules"]) + settings
+
+
+def outdated(header: dict[str, Any], state: State) -> list[str]:
+    """What has changed in the project since a run. Empty if the run is up to date."""
+    return differences(
+        header,
+        {"corpus": state.corpus, "split": state.split_key, "rules": state.rules, "settings": asdict(state.settings)},
+    )
+
+
+def experiment_outdated(started: Started, state: State) -> list[str]:
+    """What has changed in the project since an experiment. It draws its own splits, so only own labels count there."""
+    design = design_of(started.design)
+    rules = "\n".join(design.rules)
+    return differences(
+        {"corpus": started.corpus, "split": design.own_labels, "rules": rules, "settings": asdict(design.settings)},
+        {"corpus": state.corpus, "split": state.own_labels, "rules": state.rules, "settings": asdict(state.settings)},
+    )

@@ -1,0 +1,64 @@
+"""A run as a folder, and the files that reproduce it."""
+
+import json
+import shlex
+from pathlib import Path
+
+from workbench.errors import StorageError
+from workbench.files.export import csv_text, split_table
+from workbench.logic.rulebook import with_version
+from workbench.ranges import changed
+from workbench.storage.folders import reading_files, replace_files
+from workbench.storage.formats import corpus_bytes, read_saved_corpus, read_saved_run, run_bytes
+from workbench.training.run import Run
+
+CORPUS_FILE = "corpus.zip"
+RUN_FILE = "run.zip"
+RULES_FILE = "used.rules"
+SPLIT_FILE = "split.csv"
+
+
+def script(run: Run) -> str:
+    """Python that trains the same run again, in its folder."""
+    settings = "".join(f", {name}={value!r}" for name, value in changed(run.settings).items())
+    return (
+        f'import workbench as wb\n\ncorpus = wb.load("{CORPUS_FILE}")\n'
+        f'run = wb.train(corpus, rules="{RULES_FILE}", split="{SPLIT_FILE}"{settings})\nprint(run.metrics["micro_f1"])\n'
+    )
+
+
+def command(run: Run) -> str:
+    """The command line that trains the same run again, in its folder."""
+    words = ["workbench", "train", CORPUS_FILE, "--rules", RULES_FILE, "--split", SPLIT_FILE, "--out", "again"]
+    for name, value in changed(run.settings).items():
+        if name == "tune":
+            words += ["--no-tune"]
+        elif name in ("method", "seed"):
+            words += [f"--{name}", str(value)]
+        else:
+            words += ["--set", f"{name}={value}"]
+    return shlex.join(words)
+
+
+def run_files(run: Run) -> dict[str, str | bytes]:
+    return {
+        CORPUS_FILE: corpus_bytes(run.corpus),
+        RUN_FILE: run_bytes(run),
+        RULES_FILE: with_version(run.rules),
+        SPLIT_FILE: split_table(run.corpus, run.split),
+        "reproduce.py": f"# Run it in this folder, or use the command:\n# {command(run)}\n{script(run)}",
+        "predictions.csv": csv_text(run.predictions),
+        "metrics.json": json.dumps({**run.metrics, "stop_reason": run.stop_reason}, indent=2) + "\n",
+    }
+
+
+def write_run(run: Run, folder: Path) -> None:
+    """Replaces any run in `folder`, whole or not at all. Other files there stay."""
+    replace_files(folder, run_files(run))
+
+
+def read_run(folder: Path) -> Run:
+    with reading_files(folder):
+        if not (folder / RUN_FILE).is_file():
+            raise StorageError(f"this is not a run's folder: it has no {RUN_FILE}", str(folder))
+        return read_saved_run(folder / RUN_FILE, lambda _: read_saved_corpus(folder / CORPUS_FILE, CORPUS_FILE))

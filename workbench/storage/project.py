@@ -1,0 +1,281 @@
+"""One saved project: a folder with `project.json`, and the corpora and runs that it names.
+
+Corpus and run files never change once written, and are written before anything names them. So each change is one
+atomic replacement of `project.json`, and the previous one is kept in case that is ever damaged.
+"""
+
+import hashlib
+import re
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from filelock import FileLock
+
+from workbench.corpus.model import Corpus, label_matrix
+from workbench.corpus.splits import TRAIN, Split, draw_split
+from workbench.errors import StorageError
+from workbench.rules.presets import recommended
+from workbench.storage.files import opening, saving, stamped, unbundle, unstamped, write_atomically
+from workbench.storage.formats import corpus_bytes, read_saved_corpus, read_saved_run, run_bytes
+from workbench.storage.state import Setup, Started, State
+from workbench.training.run import Run
+
+STATE_FILE, BACKUP_FILE = "project.json", "previous.json"
+UNDO_DEPTH = 30
+DELETED = ".deleted"  # the folder in which deleted projects, or a project's deleted runs, wait
+
+
+def checked_name(name: str) -> str:
+    """A saved name that is safe to use in a path."""
+    if not re.fullmatch(r"[\w-]{1,80}", name):
+        raise StorageError("this saved project is damaged", STATE_FILE)
+    return name
+
+
+def with_own_labels(corpus: Corpus, own_labels: dict[str, list[str]]) -> Corpus:
+    """The corpus with the labels of some documents replaced. `own_labels` maps their ids to paths of classes."""
+    if not own_labels:
+        return corpus
+    with opening(STATE_FILE):
+        rows = [corpus.documents.index[name] for name in own_labels]
+        classes = [[corpus.taxonomy.paths.index(path) for path in paths] for paths in own_labels.values()]
+    labels = corpus.labels.copy()
+    labels[rows] = label_matrix(corpus.taxonomy, classes)
+    return replace(corpus, labels=labels)
+
+
+def _is_part_of(part: Corpus, whole: Corpus) -> bool:
+    has_its_documents = part.documents.index.keys() <= whole.documents.index.keys()
+    return has_its_documents and set(part.taxonomy.paths) <= set(whole.taxonomy.paths)
+
+
+@lru_cache(maxsize=32)
+def _corpus(path: Path) -> Corpus:
+    return read_saved_corpus(path, path.name)
+
+
+@lru_cache(maxsize=2048)
+def _run_header(path: Path) -> dict[str, Any]:
+    header = unbundle("run", path, path.name, arrays=False)[0]
+    return {name: value for name, value in header.items() if name not in ("curve", "trials", "satisfaction")}
+
+
+@lru_cache(maxsize=24)
+def _run(path: Path) -> Run:
+    return read_saved_run(path, lambda header: Project(path.parent.parent).corpus(header["corpus"]))
+
+
+@dataclass(frozen=True)
+class Project:
+    folder: Path
+
+    def exists(self) -> bool:
+        """False also for the bare folder that a job leaves when it writes to a project deleted meanwhile."""
+        return (self.folder / STATE_FILE).exists() or (self.folder / BACKUP_FILE).exists()
+
+    def read(self) -> State:
+        if not self.exists():
+            raise StorageError("this project was deleted, so nothing was changed. The Projects page can bring it back")
+        return self._read(STATE_FILE)
+
+    def _read(self, name: str) -> State:
+        with opening(name):
+            return State.of(unstamped("project", (self.folder / name).read_bytes(), name))
+
+    def write(self, state: State) -> None:
+        write_atomically(self.folder / STATE_FILE, stamped("project", asdict(state)))
+
+    def restore(self) -> None:
+        """Goes back to the state before the last change, and keeps the file that could not be read."""
+        previous = self._read(BACKUP_FILE)
+        with suppress(OSError):
+            (self.folder / STATE_FILE).replace(self.folder / "damaged.json")
+        self.write(previous)
+
+    @contextmanager
+    def _locked(self) -> Iterator[State]:
+        self.read()  # the lock would otherwise bring a deleted project's folder back
+        with saving(self.folder / STATE_FILE), FileLock(self.folder / ".lock"):
+            yield self.read()
+
+    def _commit(self, old: State, new: State) -> State:
+        if new != old:
+            write_atomically(self.folder / BACKUP_FILE, stamped("project", asdict(old)))
+            self.write(new)
+        return new
+
+    def change(self, edit: Callable[[State], State]) -> State:
+        """Saves `edit` of the saved state. No other tab or job can write in between."""
+        with self._locked() as old:
+            return self._commit(old, edit(old))
+
+    def update(self, **changes: Any) -> State:
+        """Changes only the named fields, so that another tab's changes to the others stay."""
+        return self.change(lambda old: replace(old, **changes))
+
+    def set_rules(self, text: str, seen: str, undoing: bool = False) -> State:
+        """`seen` is the text that the edit began from. If the saved rules have moved on since, nothing is changed."""
+        with self._locked() as old:
+            if old.rules != seen:
+                raise StorageError(
+                    "the rules were changed in another tab, so this edit was not applied. The saved rules are shown now"
+                )
+            undo = old.undo[:-1] if undoing else old.undo if text == seen else (*old.undo, seen)[-UNDO_DEPTH:]
+            return self._commit(old, replace(old, rules=text, undo=undo))
+
+    def add_corpus(self, corpus: Corpus) -> str:
+        """Saves a corpus, and returns the name that a state can know it by."""
+        name = hashlib.sha256(
+            repr((corpus.fingerprint, corpus.name, corpus.credit, corpus.warnings)).encode()
+        ).hexdigest()[:20]
+        write_atomically(self.folder / "corpora" / f"{name}.zip", corpus_bytes(corpus))
+        return name
+
+    def set_corpus(self, corpus: Corpus, rules: str | None = None, labelled: float = 0.1) -> State:
+        """Switches to another corpus, with the recommended rules unless others are given. The old setup is kept."""
+
+        def switch(old: State) -> State:
+            text = rules
+            if text is None:
+                text = recommended(corpus.showing(draw_split(corpus, labelled, old.settings.seed).train))
+            fresh = Setup(corpus.name, self.add_corpus(corpus), text, labelled, "", {}, {})
+            return self.replacing(old, replace(old, **fresh.work()))
+
+        return self.change(switch)
+
+    def setup(self, state: State) -> Setup:
+        try:
+            return state.setup(self.corpus(state.corpus).name)
+        except StorageError:  # a damaged corpus must not stand in the way of its replacement
+            return state.setup("A damaged corpus")
+
+    def replacing(self, old: State, new: State) -> State:
+        """`new`, with the way back to the corpus, rules, split and labels of `old`."""
+        if new == old:
+            return old
+        setup = self.setup(old)
+        if setup not in old.replaced:
+            new = replace(new, replaced=(*old.replaced, setup))
+        if old.rules and new.rules != old.rules:
+            new = replace(new, undo=(*old.undo, old.rules)[-UNDO_DEPTH:])
+        if new.corpus != old.corpus:
+            new = replace(new, experiment={})
+        return self.marked_if_seen(new)
+
+    def reveal(self, corpus: str) -> None:
+        """Notes that the user has looked at the test labels of the corpus with that saved name."""
+        self.change(lambda old: replace(old, revealed=tuple(dict.fromkeys((*old.revealed, corpus)))))
+
+    def marked_if_seen(self, state: State) -> State:
+        """Test labels once seen stay seen: under other text options, in a subset, and in the whole of a subset."""
+        if state.corpus in state.revealed:
+            return state
+        for name in state.revealed:
+            with suppress(StorageError):
+                seen = self.corpus(name)
+                corpus = self.corpus(state.corpus)
+                if _is_part_of(corpus, seen) or _is_part_of(seen, corpus):
+                    return replace(state, revealed=(*state.revealed, state.corpus))
+        return state
+
+    def note_experiment(self, started: Started) -> None:
+        """Lists an experiment as the newest, so that its results can be found whatever changes later."""
+
+        def note(old: State) -> State:
+            others = (other for other in old.experiments if other.key != started.key)
+            return replace(old, experiment=started.design, experiments=(*others, started))
+
+        self.change(note)
+
+    def corpus(self, name: str) -> Corpus:
+        return _corpus(self.folder / "corpora" / f"{checked_name(name)}.zip")
+
+    def data(self, state: State) -> tuple[Corpus, Split]:
+        """The corpus and split to train on. The user's own labels replace the corpus's, and always train."""
+        corpus = self.corpus(state.corpus)
+        with opening(STATE_FILE):
+            given = (
+                Split(np.frombuffer(state.roles.encode(), np.int8).reshape(len(corpus)) - ord("0"))
+                if state.roles
+                else None
+            )
+        split = given or draw_split(corpus, state.labelled, state.settings.seed)
+        corpus = with_own_labels(corpus, state.own_labels)
+        split.roles[[corpus.documents.index[name] for name in state.own_labels]] = TRAIN
+        return corpus, split
+
+    def add_run(self, run: Run, state: State) -> str:
+        name = f"{time.time_ns() // 1_000_000:014d}-{uuid.uuid4().hex[:6]}"
+        context = {
+            "corpus": state.corpus,
+            "corpus_name": run.corpus.name,
+            "split": state.split_key,
+            "time": time.time(),
+        }
+        content = run_bytes(
+            run, **context, training_labels=int(run.split.train.sum()), revealed=state.corpus in state.revealed
+        )
+        with self._locked():
+            write_atomically(self.run_path(name), content)
+        return name
+
+    def runs(self) -> list[str]:
+        """Oldest first."""
+        return sorted(path.stem for path in (self.folder / "runs").glob("*.zip"))
+
+    def run_path(self, name: str) -> Path:
+        return self.folder / "runs" / f"{checked_name(name)}.zip"
+
+    def run_header(self, name: str) -> dict[str, Any]:
+        """What a list of runs needs, without the arrays."""
+        return _run_header(self.run_path(name))
+
+    def run(self, name: str) -> Run:
+        return _run(self.run_path(name))
+
+    def deleted_runs(self) -> list[str]:
+        """Oldest first."""
+        return sorted(path.stem for path in (self.folder / DELETED).glob("*.zip"))
+
+    def _deleted_path(self, name: str) -> Path:
+        return self.folder / DELETED / f"{checked_name(name)}.zip"
+
+    def _move(self, source: Path, target: Path) -> None:
+        with self._locked(), suppress(FileNotFoundError):  # an earlier click has moved it
+            target.parent.mkdir(exist_ok=True)
+            source.replace(target)
+
+    def delete_run(self, name: str) -> None:
+        self._move(self.run_path(name), self._deleted_path(name))
+
+    def bring_back_run(self, name: str) -> None:
+        self._move(self._deleted_path(name), self.run_path(name))
+
+    def erase_runs(self, names: list[str]) -> None:
+        """Gives up these deleted runs for good."""
+        with self._locked():
+            for name in names:
+                self._deleted_path(name).unlink(missing_ok=True)
+        self.erase_unused_corpora()
+
+    def erase_unused_corpora(self) -> None:
+        with self._locked() as state, suppress(StorageError):  # a run that cannot be read may still need its corpus
+            runs = [*map(self.run_path, self.runs()), *map(self._deleted_path, self.deleted_runs())]
+            used = {
+                state.corpus,
+                self._read(BACKUP_FILE).corpus,
+                *(setup.corpus for setup in state.replaced),
+                *(started.corpus for started in state.experiments),
+                *(_run_header(path)["corpus"] for path in runs),
+            }
+            for path in (self.folder / "corpora").glob("*.zip"):
+                is_recent = time.time() - path.stat().st_mtime < 3600  # a running job may be about to name it
+                if path.stem not in used and not is_recent:
+                    path.unlink()

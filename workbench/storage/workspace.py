@@ -1,0 +1,158 @@
+"""One person's projects. On a shared server each browser has a workspace of its own, with a bounded size."""
+
+import os
+import re
+import shutil
+import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from workbench.errors import LimitError, StorageError
+from workbench.files.export import zipped
+from workbench.samples.catalogue import CATALOGUE, load_named, sample_rules
+from workbench.steps import finish
+from workbench.storage.files import open_zip, opening, saving, write_atomically
+from workbench.storage.project import DELETED, STATE_FILE, Project, checked_name
+from workbench.storage.state import State
+
+VISITOR_QUOTA_MB = 500
+SERVER_QUOTA_MB = 20_000
+FIRST_SAMPLE = "papers"
+_PROJECT_FILE = re.compile(r"project\.json|(corpora|runs|ontologies)/[\w-]{1,80}\.zip|experiments/[\w-]{1,80}\.json")
+
+
+def _files(folder: Path) -> list[Path]:
+    """Unlike `Path.rglob`, this passes over a folder that another visitor renames or deletes meanwhile."""
+    return [Path(parent, name) for parent, _, names in os.walk(folder) for name in names]
+
+
+def _megabytes(folder: Path) -> float:
+    total = 0
+    for path in _files(folder):
+        with suppress(OSError):  # another job's temporary file may vanish meanwhile
+            total += path.stat().st_size
+    return total / 2**20
+
+
+def _projects_in(folder: Path) -> list[Project]:
+    found = (Project(path) for path in sorted(folder.glob("*")) if not path.name.startswith("."))
+    return [project for project in found if project.exists()]
+
+
+def export_project(project: Project) -> bytes:
+    files = {path.relative_to(project.folder).as_posix(): path for path in _files(project.folder)}
+    with opening(project.folder.name):
+        return zipped(
+            {name: path.read_bytes() for name, path in sorted(files.items()) if _PROJECT_FILE.fullmatch(name)}
+        )
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """`template` is an exported project that a new workspace starts from."""
+
+    folder: Path
+    bounded: bool = False
+    template: Path | None = None
+
+    def projects(self) -> list[Project]:
+        return _projects_in(self.folder)
+
+    def deleted(self) -> list[Project]:
+        return _projects_in(self.folder / DELETED)
+
+    def current(self) -> Project:
+        """The project last opened. A first visit gets the template, or else the sample."""
+        projects = self.projects()
+        with suppress(OSError, ValueError):
+            chosen = Project(self.folder / (self.folder / "current").read_text())
+            if chosen in projects:
+                return chosen
+        if projects:
+            return projects[0]
+        return self.open(
+            self.imported(self.template.read_bytes(), self.template.name)
+            if self.template
+            else self.create("My project")
+        )
+
+    def open(self, project: Project) -> Project:
+        write_atomically(self.folder / "current", project.folder.name)
+        return project
+
+    def check_room(self, more_bytes: int = 0) -> None:
+        """Called before anything large is saved."""
+        more = more_bytes / 2**20
+        if self.bounded and _megabytes(self.folder) + more > VISITOR_QUOTA_MB:
+            raise LimitError(
+                f"your projects may take {VISITOR_QUOTA_MB} MB on this server. "
+                "Delete a project or some runs, and erase them for good"
+            )
+        if self.bounded and _megabytes(self.folder.parent) + more > SERVER_QUOTA_MB:
+            raise LimitError(
+                "this server's space for projects is full. "
+                "Delete a project and erase it for good, or tell whoever runs the server"
+            )
+
+    def _build(self, fill: Callable[[Project], None]) -> Project:
+        """Fills a hidden folder and then renames it, so that no half-made project is ever listed."""
+        self.check_room()
+        name = uuid.uuid4().hex[:12]
+        hidden = self.folder / f".{name}"
+        try:
+            fill(Project(hidden))
+            with saving(hidden):
+                return Project(hidden.rename(self.folder / name))
+        finally:
+            shutil.rmtree(hidden, ignore_errors=True)
+
+    def create(self, name: str) -> Project:
+        def fill(project: Project) -> None:
+            corpus = project.add_corpus(finish(load_named(FIRST_SAMPLE)))
+            project.write(
+                State(name, corpus, sample_rules(FIRST_SAMPLE) or "", labelled=CATALOGUE[FIRST_SAMPLE].labelled)
+            )
+
+        return self._build(fill)
+
+    def imported(self, data: bytes, file: str, name: str | None = None) -> Project:
+        def fill(project: Project) -> None:
+            with opening(file), open_zip(data, file) as archive:
+                if STATE_FILE not in archive.namelist():
+                    raise StorageError("this is not an exported project", file)
+                self.check_room(sum(entry.file_size for entry in archive.infolist()))
+                for member in filter(_PROJECT_FILE.fullmatch, archive.namelist()):
+                    write_atomically(project.folder / member, archive.read(member))
+            state = project.read()
+            project.data(state)
+            project.write(replace(state, name=name or state.name))
+
+        return self._build(fill)
+
+    def duplicate(self, project: Project) -> Project:
+        return self.imported(export_project(project), project.folder.name, f"{project.read().name} (copy)")
+
+    def delete(self, project: Project) -> None:
+        """Moves it among the deleted projects, which still count towards the quota."""
+        with saving(project.folder):
+            (self.folder / DELETED).mkdir(exist_ok=True)
+            if project.exists():
+                project.folder.rename(self.folder / DELETED / checked_name(project.folder.name))
+
+    def bring_back(self, name: str) -> None:
+        """Undoes the deletion of the project whose folder has that name."""
+        deleted = Project(self.folder / DELETED / checked_name(name))
+        place = Project(self.folder / name)
+        if deleted.exists() and not place.exists():
+            shutil.rmtree(place.folder, ignore_errors=True)  # what a job wrote after the deletion
+            with saving(place.folder):
+                deleted.folder.rename(place.folder)
+
+    def erase(self, names: list[str]) -> None:
+        """Gives up these deleted projects for good. Each is hidden first, so that no half of one is ever listed."""
+        for name in names:
+            folder = self.folder / DELETED / checked_name(name)
+            with saving(folder), suppress(FileNotFoundError):
+                shutil.rmtree(folder.rename(self.folder / f".{uuid.uuid4().hex}"))

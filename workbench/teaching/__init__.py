@@ -1,0 +1,1 @@
+"""Lessons, their scenes, and the playground."""
