@@ -133,9 +133,12 @@ def train(
     return finish(trainer.train(corpus, parts, rules_at(rules, corpus.showing(parts.train)), chosen), progress)
 
 
-def predict(run: Run, *sources: Place, progress: Watcher = _quiet, **options: Any) -> pd.DataFrame:
-    """Labels the documents in `sources`, whose links may name documents of the run's corpus. Options are as for `load`."""
-    return finish(prediction.predict(run, sources_at(sources), configured(ReadOptions, options)), progress)
+def predict(run: Run, *sources: Place, refit: bool = True, progress: Watcher = _quiet, **options: Any) -> pd.DataFrame:
+    """Labels the documents in `sources`, whose links may name documents of the run's corpus. Options are as for `load`.
+
+    With `refit`, the model is fitted again with the new documents present. Without, the saved model labels them at once.
+    """
+    return finish(prediction.predict(run, sources_at(sources), configured(ReadOptions, options), refit), progress)
 
 
 def save_run(run: Run, folder: Place) -> None:

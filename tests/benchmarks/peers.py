@@ -15,17 +15,19 @@ from threadpoolctl import threadpool_limits
 import workbench as wb
 from tests.benchmarks.timing import gigabytes, median_seconds, timed
 from workbench.corpus.documents import LINKED
-from workbench.corpus.similarity import normalised
 from workbench.corpus.splits import draw_split
+from workbench.features.neighbours import normalised
+from workbench.features.space import space_of
 from workbench.learning.decoding import Decoder
-from workbench.learning.kernels import linear
 from workbench.learning.objective import Objective
+from workbench.learning.problem import Problem
 from workbench.learning.settings import Settings
 from workbench.rules.presets import recommended
-from workbench.rules.ruleset import active_penalties
+from workbench.rules.ruleset import RuleSet, active_penalties
 from workbench.steps import finish
+from workbench.training.candidates import default_candidate
+from workbench.training.fitting import fit
 from workbench.training.metrics import micro_f1
-from workbench.training.search import Fold
 
 CITATIONS = "for C in classes: forall x, y: Cite(x, y) -> (C(x) <-> C(y)) with forall=mean-square"
 
@@ -48,12 +50,12 @@ def against_ltn():
     corpus = wb.load("cora10").sample(1000)
     view, settings = corpus.showing(draw_split(corpus, 0.1, 0).train), Settings()
     ours = Objective(
-        linear(view.documents, settings), view.labels, settings, [(active_penalties(CITATIONS, view)[0], 1.0)]
+        Problem(view).basis(settings), view.labels, settings, [(active_penalties(CITATIONS, view)[0], 1.0)]
     )
     position = ours.start() + np.random.default_rng(0).normal(0, 0.2, ours.start().shape).astype(np.float32)
 
-    features, links = sparse_tensor(view.documents.features.values), torch.tensor(view.documents.links).long()
-    weights, bias = (torch.tensor(values, requires_grad=True) for values in ours.machine(position))
+    features, links = sparse_tensor(space_of(view).points.sparse_part), torch.tensor(view.documents.links).long()
+    weights, bias = (torch.tensor(values, requires_grad=True) for values in ours.parameters(position))
     signs, shares = torch.tensor(ours.signs), torch.tensor(ours.shares)
     operators = ltn.fuzzy_ops
     same = ltn.Connective(operators.Equiv(operators.AndLuk(), operators.ImpliesLuk()))
@@ -62,7 +64,7 @@ def against_ltn():
     def theirs():
         weights.grad = bias.grad = None
         scores = torch.sparse.mm(features, weights) + bias
-        loss = (torch.relu(0.5 - signs * (scores[ours.rows] - 0.5)) ** 2 * shares).sum() + ours.strength * (
+        loss = (torch.relu(0.5 - signs * (scores[ours.rows] - 0.5)) ** 2 * shares).sum() + ours.lambda_r * (
             weights**2
         ).sum()
         truth = scores.clamp(0, 1)
@@ -89,7 +91,7 @@ def gcn(corpus, split):
 
     view = corpus.showing(split.train)
     decoder = Decoder(view, active_penalties(recommended(view), view))
-    features = sparse_tensor(corpus.documents.features.values)
+    features = sparse_tensor(space_of(corpus).points.sparse_part)
     graph = sparse_tensor(normalised(corpus.documents.relation(LINKED) + sparse.eye_array(len(corpus))))
     labels = torch.tensor(view.labels[split.train]).float()
     results = []
@@ -121,15 +123,16 @@ def gcn(corpus, split):
 def our_fit():
     """The seconds of one fit with all its stages and its decoding, and then of a whole run. Neither finds a cache."""
     first, second = wb.load("cora81"), wb.load("cora81")
-    _ = first.documents.features, second.documents.features
+    _ = space_of(first).points, space_of(second).points
     split = draw_split(first, 0.1, 0)
 
-    def fit():
-        fold = Fold(first, split, recommended(first.showing(split.train)), Settings(), watch=False)
-        return fold.decoder(finish(fold.fit(fold.learner.candidates()[0], "", 0)).scores)
+    def predictions():
+        view = first.showing(split.train)
+        problem = Problem(view, RuleSet.read(recommended(view)).rules)
+        return finish(fit(problem, default_candidate(problem, Settings()))).outcome.predicted
 
     with threadpool_limits(1):
-        predicted, seconds = timed(fit)
+        predicted, seconds = timed(predictions)
     run = wb.train(second, labelled=0.1, tune=False)
     assert np.array_equal(predicted, run.final.predicted)
     return seconds, run.seconds, run.metrics["micro_f1"], gigabytes()

@@ -55,7 +55,7 @@ def test_every_study_runs_and_reports(study, tmp_path):
 
 def test_a_left_out_kind_has_no_weight_but_still_decodes():
     variants = {variant.label: variant for variant in STUDIES["kinds"](Design(rules=("recommended", WORDS)), CORPUS)}
-    penalties = active_penalties(variants["C+IO"].rules_for(CORPUS), CORPUS)
+    penalties = active_penalties(variants["C+IO"].rules_for(CORPUS).text, CORPUS)
     assert len(variants) == 16 and [p.name for p in penalties if p.rule.options.weight] == ["citations", "<b>w</b>"]
     assert sum(p.rule.options.hard for p in penalties) == 3
 

@@ -10,8 +10,10 @@ import pytest
 import workbench as wb
 from tests.files.files import CLEAN, IDS, LABELS, LINKS, OTHER_FORMATS, SAME_CORPUS, TITLES, links, table
 from tests.making import mutated, read
-from workbench.corpus.text import TextOptions, tokenise
+from workbench.corpus.text import TextOptions
 from workbench.errors import DataError, LimitError, WorkbenchError
+from workbench.features.space import space_of
+from workbench.features.words import Words, tokenise
 from workbench.files import sources
 from workbench.files.export import corpus_tables, csv_text, zipped
 from workbench.resources import SAMPLE_DATA
@@ -119,7 +121,7 @@ def test_guesses_can_be_corrected():
 
 def test_numeric_features_further_relations_and_no_ids():
     numeric = read({"d.csv": "size;code;class\n1,5;1;A\n2,5;2;B\n0,5;1;A\n4;2;B\n"})
-    assert numeric.documents.ids == ("1", "2", "3", "4") and numeric.documents.features.names == (
+    assert numeric.documents.ids == ("1", "2", "3", "4") and space_of(numeric).features.names == (
         "size",
     )  # code restates the class
     assert numeric.documents.numbers("size").tolist() == [1.5, 2.5, 0.5, 4]
@@ -137,14 +139,14 @@ def test_any_script_tokenises_and_hasword_ignores_case():
         "of": [1, 0],
         "net": [0, 0],
     }
-    assert {word: documents.has_word(word).tolist() for word in expected} == expected
+    assert {word: Words(documents).holding(word).tolist() for word in expected} == expected
 
 
 def test_text_options():
     corpus = read({"d.csv": "id,title,note\n1,the red fox,x\n2,red fox den,y\n"})
 
     def names(**options):
-        return set(corpus.with_text(TextOptions(**{"columns": ("title",), **options})).documents.features.names)
+        return set(space_of(corpus.with_text(TextOptions(**{"columns": ("title",), **options}))).features.names)
 
     assert (
         names() == {"red", "fox", "den"} and "the" in names(stop_words=False) and names(columns=("note",)) == {"x", "y"}
@@ -155,10 +157,10 @@ def test_text_options():
 def test_plurals_merge_only_with_a_singular_that_occurs():
     corpus = read({"d.csv": "id,title\n1,robots class\n2,robot lenses clas\n"})
     assert (
-        corpus.documents.features.names == ("clas", "class", "lenses", "robot")
-        and corpus.documents.features.frequency[-1] == 2
+        space_of(corpus).features.names == ("clas", "class", "lenses", "robot")
+        and space_of(corpus).points.sparse_part[:, [-1]].nnz == 2
     )
-    assert corpus.documents.has_word("robots").tolist() == [True, False]
+    assert space_of(corpus).words.holding("robots").tolist() == [True, False]
 
 
 def test_bombs_are_refused(monkeypatch):
@@ -182,7 +184,7 @@ def test_an_export_reads_back_the_same(files):
     assert again.taxonomy.paths == corpus.taxonomy.paths and np.array_equal(again.labels, corpus.labels)
     assert (
         content(again)[::3] == content(corpus)[::3]
-        and again.documents.features.values.nnz == corpus.documents.features.values.nnz
+        and space_of(again).points.sparse_part.nnz == space_of(corpus).points.sparse_part.nnz
     )
 
 
@@ -211,7 +213,7 @@ def test_fuzzed_files_give_only_our_errors(files):
             corpus = read(
                 {**files, name: mutated(files[name].encode() if isinstance(files[name], str) else files[name], rng)}
             )
-            assert corpus.labels.shape == (corpus.documents.features.values.shape[0], len(corpus.taxonomy))
+            assert corpus.labels.shape == (len(space_of(corpus).points), len(corpus.taxonomy))
 
 
 def test_the_shipped_sample_is_what_the_generator_writes():

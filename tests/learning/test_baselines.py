@@ -4,7 +4,8 @@ from scipy import sparse
 from sklearn.neighbors import KNeighborsRegressor, kneighbors_graph
 from sklearn.semi_supervised import LabelPropagation, LabelSpreading
 
-from workbench.corpus.similarity import feature_graph, neighbour_graph
+from workbench.features.matrix import FeatureMatrix
+from workbench.features.neighbours import neighbour_graph, similarities
 from workbench.learning import graph, svm
 
 rng = np.random.default_rng(0)
@@ -64,18 +65,18 @@ def test_root_l_neighbours_agree_with_scikit_learn():
 
 
 def test_the_svm_and_the_laplacian_svm_reach_their_optima():
-    assert svm.soft_margin(POINTS, LABELS, 2)[:, 0] == pytest.approx(
+    assert svm.soft_margin(POINTS, LABELS, 2).scores(POINTS)[:, 0] == pytest.approx(
         squared_hinge_optimum(Y, 2, np.diag([0.5, 0.5, 0.5, 0.005])), abs=1e-3
     )
     quadratic = np.zeros((4, 4))
     quadratic[:3, :3] = np.eye(3) / (2 * 2 * 16) + 0.3 * POINTS.T @ L @ POINTS / (W.sum() / 2)
-    assert svm.laplacian_svm(POINTS, LABELS, GRAPH, 2, 0.3)[:, 0] == pytest.approx(
+    assert svm.laplacian_svm(POINTS, LABELS, GRAPH, 2, 0.3).scores(POINTS)[:, 0] == pytest.approx(
         squared_hinge_optimum(Y, 1 / 16, quadratic), abs=1e-2
     )
 
 
 def test_the_transductive_svm_ends_where_no_switch_helps():
-    scores = svm.transductive(POINTS, LABELS, 2, 1)[:, 0]
+    scores = svm.transductive(POINTS, LABELS, 2, 1).scores(POINTS)[:, 0]
     guess = np.where(Y == 0, np.where(scores >= np.sort(scores[16:])[-round(24 * (Y > 0).sum() / 16)], 1, -1), Y)
     assert scores == pytest.approx(
         squared_hinge_optimum(guess, np.where(Y == 0, 2 * 16 / 24, 2), np.diag([0.5, 0.5, 0.5, 0.005])), abs=1e-3
@@ -84,7 +85,9 @@ def test_the_transductive_svm_ends_where_no_switch_helps():
 
 def test_the_neighbour_graph_agrees_with_scikit_learn_and_seeds_its_ties():
     theirs = kneighbors_graph(POINTS, 4).toarray() > 0
-    assert np.array_equal(feature_graph(sparse.csr_array(POINTS), 4, cosine=False).toarray() > 0, theirs | theirs.T)
+    points = FeatureMatrix.of(POINTS)
+    ours = neighbour_graph(lambda rows: similarities(points[rows], points, by_distance=True), 40, 4)
+    assert np.array_equal(ours.toarray() > 0, theirs | theirs.T)
     one, again, other = (
         neighbour_graph(lambda rows: np.ones((9, 9))[rows], 9, 2, seed).toarray() for seed in (0, 0, 1)
     )

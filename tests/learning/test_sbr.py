@@ -1,5 +1,4 @@
 import itertools
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,32 +7,34 @@ from scipy import optimize, sparse
 from tests.making import boolean, finite_differences, random_formula, small_corpus
 from workbench.corpus.splits import draw_split
 from workbench.errors import WorkbenchError
-from workbench.learning import kernels, svm
+from workbench.features.space import space_of
+from workbench.learning import kernels, smoothing, svm
 from workbench.learning.decoding import Decoder
 from workbench.learning.kernels import KERNELS
-from workbench.learning.learner import Candidate
 from workbench.learning.losses import LOSSES, SQUASHES
 from workbench.learning.objective import Objective
+from workbench.learning.problem import Problem
 from workbench.learning.sbr import SBR
 from workbench.learning.settings import Settings
 from workbench.logic.parser import parse_formula
 from workbench.logic.printing import formula_text
 from workbench.logic.syntax import atom
-from workbench.rules.ruleset import active_penalties
+from workbench.rules.ruleset import RuleSet, active_penalties
 from workbench.samples.plane import draw_labelled, plane_corpus
 from workbench.steps import finish
+from workbench.training.candidates import default_candidate
 
 LINKS = "for C in classes: forall x, y: Linked(x, y) -> (C(x) <-> C(y)) with forall=mean-square, stage=1"
 BALANCE = "for C in classes: (exists[prior] x: C(x)) and (exists[rest] x: not C(x)) with stage=2"
 
 
 def fit(view, rules="", **settings):
-    penalties, chosen = active_penalties(rules, view), Settings(**{"kernel": "linear", **settings})
-    return finish(SBR(view, penalties, chosen).fit(Candidate(chosen, tuple(p.rule.options.weight for p in penalties))))
+    problem = Problem(view, RuleSet.read(rules).rules)
+    return finish(SBR().fit(problem, default_candidate(problem, Settings(**{"kernel": "linear", **settings}))))
 
 
 def gram(corpus, kernel):
-    x = corpus.documents.features.values.toarray().astype(float)
+    x = sparse.csr_array(space_of(corpus).points.joined()).toarray().astype(float)
     looped = corpus.documents.relation("Linked").toarray() + np.eye(len(x))
     step, smoothed = looped / np.sqrt(np.outer(looped.sum(0), looped.sum(0))), x
     for _ in range(10):
@@ -54,7 +55,7 @@ def test_the_objectives_gradient(kernel, loss, squash):
         (penalty, 0.7) for penalty in active_penalties(f"{LINKS}\nforall x: B(x) -> A(x) with norm=product", corpus)
     ]
     for used in (rules, []):
-        objective = Objective(KERNELS[kernel](corpus.documents, settings), corpus.labels, settings, used)
+        objective = Objective(KERNELS[kernel](space_of(corpus), settings), corpus.labels, settings, used)
         point = objective.start() + np.random.default_rng(0).normal(0, 0.5, objective.start().shape)
         assert objective(point).gradient == pytest.approx(
             finite_differences(lambda x, o=objective: o(x).value, point), abs=1e-5
@@ -76,7 +77,7 @@ def test_with_the_quadratic_loss_it_is_kernel_ridge_regression_with_a_free_bias(
 
 def test_our_lbfgs_reaches_scipys_optimum(papers):
     view, settings = papers.showing(draw_split(papers, 0.1, 0).train), Settings()
-    objective = Objective(kernels.linear(view.documents, settings), view.labels, settings)
+    objective = Objective(Problem(view).basis(settings), view.labels, settings)
     theirs = optimize.minimize(
         lambda x: ((point := objective(x)).value, point.gradient),
         objective.start().astype(float),
@@ -88,15 +89,18 @@ def test_our_lbfgs_reaches_scipys_optimum(papers):
 
 def test_nystrom_is_exact_between_landmarks_and_never_square(toy, monkeypatch):
     monkeypatch.setattr(kernels, "MAX_LANDMARKS", 12)
-    features = kernels.rbf(replace(toy.documents), Settings()).features
+    features = KERNELS["rbf"](space_of(toy), Settings()).points.joined()
     assert features.shape == (30, 12)
     assert (np.abs(features @ features.T - gram(toy, "rbf")).max(axis=1) < 1e-3).sum() == 12
 
 
 def test_threads_do_not_change_the_graph_kernel(papers, monkeypatch):
-    basis, values = kernels.graph(papers.documents, Settings()), np.random.default_rng(0).random((1000, 32), np.float32)
+    basis, values = (
+        KERNELS["graph"](space_of(papers), Settings()),
+        np.random.default_rng(0).random((1000, 32), np.float32),
+    )
     alone = basis.smooth(values)
-    monkeypatch.setattr(kernels, "_CELLS_PER_THREAD", 1)
+    monkeypatch.setattr(smoothing, "_CELLS_PER_THREAD", 1)
     assert np.array_equal(basis.smooth(values), alone)
 
 
@@ -124,7 +128,7 @@ def test_decoding_is_the_best_label_set_that_obeys_the_hard_rules():
                 for row in rows
                 if all(boolean(f, dict(zip(atoms, row, strict=True))) for f in [tree, always, if_red][: 2 + red])
             ]
-            for red in corpus.documents.has_word("red").tolist()
+            for red in space_of(corpus).words.holding("red").tolist()
         ]
         if all(legal):
             best = [
@@ -151,21 +155,23 @@ def test_with_the_manifold_rule_it_behaves_as_the_laplacian_svm():
         {"kernel": "rbf", "gamma": 20, "regularisation": 0.01, "iterations": 500},
     )
     view, rule = corpus.showing(draw_labelled(corpus, 2, 0)), LINKS.replace("Linked", "Similar") + ", weight=10"
-    features = kernels.rbf(view.documents, Settings(**settings)).features
-    theirs = (svm.laplacian_svm(features, view.labels, view.documents.relation("Similar"), 50, 10) + 1) / 2
+    features = KERNELS["rbf"](space_of(view), Settings(**settings)).points.joined()
+    theirs = (
+        svm.laplacian_svm(features, view.labels, space_of(view).relation("Similar"), 50, 10).scores(features) + 1
+    ) / 2
     ours, plain = (np.abs(fit(view, rules, **settings).scores - theirs).mean() for rules in (rule, ""))
     assert ours < 0.02 and plain > 0.1
 
 
 def test_with_p_or_not_p_and_balance_it_behaves_as_the_transductive_svm():
     corpus = plane_corpus("blobs", 0.05, 0)
-    points, truth = corpus.documents.features.values.toarray(), corpus.labels[:, 1] > 0
+    points, truth = space_of(corpus).points.joined(), corpus.labels[:, 1] > 0
     slanted = [
         np.where(truth, np.inf, points[:, 1]).argmin(),
         np.where(truth, points[:, 1], -np.inf).argmax(),
     ]  # labels that mislead
     view = corpus.showing(np.isin(np.arange(200), slanted))
-    theirs = svm.transductive(sparse.csr_array(points), view.labels, 5, 10)[:, 1] > 0
+    theirs = svm.transductive(sparse.csr_array(points), view.labels, 5, 10).scores(points)[:, 1] > 0
     ours = (
         fit(
             view,

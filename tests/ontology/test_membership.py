@@ -76,5 +76,7 @@ def test_an_ontology_trains_as_a_corpus_with_its_axioms_as_rules(zoo):
         assert rule in rules
     for seed in range(3):
         run = wb.train(corpus, rules, labelled=0.5, tune=False, seed=seed)
-        before, after = (sum(1 - rule[when]["truth"] for rule in run.satisfaction) for when in ("before", "after"))
+        before, after = (
+            sum(1 - getattr(rule, when).truth for rule in run.rule_reports) for when in ("before", "after")
+        )
         assert after < 0.9 * before and run.metrics["micro_f1"] > 0.5

@@ -80,8 +80,8 @@ def test_version_1_files_still_open(tmp_path):
 
 def test_a_newer_format_is_refused(project):
     path = project.folder / "project.json"
-    path.write_text(json.dumps({**json.loads(path.read_text()), "format": 2}))
-    with pytest.raises(StorageError, match=r"newer workbench \(format 2"):
+    path.write_text(json.dumps({**json.loads(path.read_text()), "format": 3}))
+    with pytest.raises(StorageError, match=r"newer workbench \(format 3"):
         project.read()
 
 

@@ -68,7 +68,7 @@ def test_a_hard_rule_is_not_blamed_for_its_name(toy):
 
 def test_a_rule_named_smoothness_has_a_curve_of_its_own(toy):
     run = wb.train(toy, "smoothness: forall x: Robots(x)", labelled=0.3, tune=False)
-    assert list(run.curve[-1]["terms"]) == ["label loss", "smoothness", "smoothness (rule)"]
+    assert list(run.curve[-1].terms) == ["label loss", "smoothness", "smoothness (rule)"]
 
 
 def test_the_same_run_twice_has_the_same_curve():

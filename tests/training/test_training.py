@@ -15,7 +15,7 @@ from workbench.rules.presets import recommended
 from workbench.samples.synthetic import generate
 from workbench.steps import finish
 from workbench.teaching.playground import Scene, film
-from workbench.training.metrics import summary
+from workbench.training.metrics import evaluate
 from workbench.training.trainer import train
 
 SMALL = generate(250, seed=1)
@@ -24,7 +24,7 @@ SMALL = generate(250, seed=1)
 def test_metrics_agree_with_scikit_learn_and_skip_unknowns():
     rng = np.random.default_rng(0)
     labels, predicted = rng.choice([-1, 0, 1], (60, 4)), rng.random((60, 4)) > 0.5
-    found, known = summary(predicted, labels), labels != 0
+    found, known = vars(evaluate(predicted, labels)), labels != 0
     assert [found[name] for name in ("precision", "recall", "micro_f1")] == pytest.approx(
         [f(labels[known] > 0, predicted[known]) for f in (precision_score, recall_score, f1_score)]
     )
@@ -90,13 +90,13 @@ def test_the_search_turns_a_harmful_rule_off_unless_it_is_fixed():
         wb.train(SMALL, text + more, labelled=0.3, kernel="linear", iterations=25) for more in ("", ", fixed")
     )
     assert (free.weights["harmful"], fixed.weights["harmful"]) == (0, 20)
-    assert {trial["settings"].get("kernel") for trial in fixed.trials} == {None} and fixed.chosen.kernel == "linear"
+    assert {trial.candidate.settings.kernel for trial in fixed.trials} == {"linear"} and fixed.chosen.kernel == "linear"
 
 
 def test_with_no_split_every_label_trains_and_folds_keep_scoring_apart_from_tuning():
     run = wb.train(SMALL, tune=False)
     assert run.split.train.all() and run.metrics["scored_on"] == "held-out folds"
-    assert run.metrics["micro_f1"] < summary(run.final.predicted, SMALL.labels)["micro_f1"]
+    assert run.metrics["micro_f1"] < evaluate(run.final.predicted, SMALL.labels).micro_f1
     folds = run.split.folds(0, scoring=True)
     assert not (
         np.any([fold.test for fold in folds], axis=0) & np.any([fold.roles == VALIDATION for fold in folds], axis=0)
@@ -116,8 +116,8 @@ def test_every_norm_trains(toy, options):
         tune=False,
         squash="sigmoid",
     )
-    (report,) = run.satisfaction
-    assert report["after"]["truth"] > report["before"]["truth"]
+    (report,) = run.rule_reports
+    assert report.after.truth > report.before.truth
 
 
 @pytest.mark.parametrize(
@@ -142,14 +142,14 @@ def test_two_moons_go_from_under_90_to_over_97():
     assert after[0] > 0.97 and np.mean(after) > 0.97
 
 
-def withheld_and_included(corpus, split, folder, tune=True):
+def withheld_and_included(corpus, split, folder, tune=True, refit=True):
     """The share of the test documents labelled exactly right when given to `predict`, and when present in training."""
     new, kept = np.flatnonzero(split.test), np.flatnonzero(~split.test)
     known = corpus.take(kept)
     (folder / "documents.csv").write_text(corpus_tables(corpus.showing(~split.test).take(new))["documents.csv"])
     (folder / "citations.csv").write_text(corpus_tables(corpus)["citations.csv"])
     run = finish(train(known, Split(split.roles[kept]), "recommended", Settings(tune=tune)))
-    table = wb.predict(run, folder / "documents.csv", folder / "citations.csv")
+    table = wb.predict(run, folder / "documents.csv", folder / "citations.csv", refit=refit)
     assert list(table.columns) == list(run.predictions.columns)
     truth = [";".join(np.array(corpus.taxonomy.paths)[row > 0]) for row in corpus.labels[new]]
     return (table["labels"] == truth).mean(), finish(train(corpus, split, "recommended", Settings(tune=tune))).metrics[
@@ -157,8 +157,9 @@ def withheld_and_included(corpus, split, folder, tune=True):
     ]
 
 
-def test_new_documents_use_their_links(papers, tmp_path):
-    withheld, included = withheld_and_included(papers, draw_split(papers, 0.5, 0), tmp_path, tune=False)
+@pytest.mark.parametrize("refit", [True, False])
+def test_new_documents_use_their_links(papers, tmp_path, refit):
+    withheld, included = withheld_and_included(papers, draw_split(papers, 0.5, 0), tmp_path, tune=False, refit=refit)
     assert withheld == pytest.approx(included, abs=0.03)
 
 

@@ -7,8 +7,9 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.corpus.model import YES, Corpus
 from workbench.corpus.splits import Split
+from workbench.learning.model import Outcome
 from workbench.training.metrics import correct
-from workbench.training.run import Outcome, Run
+from workbench.training.run import Run
 
 NOT_JUDGED, RIGHT, WRONG, FIXED, BROKEN, STILL_RIGHT, STILL_WRONG = (
     "not judged",

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.corpus.documents import CITE, NEIGHBOURS
-from workbench.learning.kernels import KERNELS
+from workbench.corpus.documents import CITE
+from workbench.features.space import NEIGHBOURS, space_of
 from workbench.learning.losses import THRESHOLD
+from workbench.learning.machines import ExpansionMachine, KernelMachine
 from workbench.logic.english import clause
 from workbench.logic.printing import formula_text
 from workbench.logic.syntax import leaves
@@ -90,19 +91,15 @@ def word_effects(run: Run, document: int, index: int) -> dict[str, float]:
 
     Empty for models whose weights do not belong to words.
     """
-    if run.feature_weights is None:
+    machine = run.model.machine
+    if not isinstance(machine, KernelMachine) or isinstance(machine, ExpansionMachine):
         return {}
-    documents = run.corpus.documents
-    basis, mix = (
-        KERNELS[run.chosen.kernel or "linear"](documents, run.chosen),
-        np.zeros((len(documents), 1), np.float32),
-    )
-    mix[document] = 1
-    effects = basis.pull(mix)[:, 0] * run.feature_weights[:, index]
-    return {
-        documents.features.names[at]: float(effects[at])
-        for at in np.argsort(-np.abs(effects))[: np.count_nonzero(effects)]
-    }
+    only_this = np.zeros((len(run.corpus), 1), np.float32)
+    only_this[document] = 1
+    features = run.problem.basis(run.chosen).transposed(only_this)[:, 0]
+    effects = features * machine.weights[:, index]
+    largest_first = np.argsort(-np.abs(effects))[: np.count_nonzero(effects)]
+    return {run.model.features.names[at]: float(effects[at]) for at in largest_first}
 
 
 def overriding_rules(run: Run, document: int, index: int) -> list[str]:
@@ -125,7 +122,7 @@ def neighbours(run: Run, document: int) -> list[tuple[str, int]]:
     """The documents that it cites and is cited by; or, if there are none in the corpus, those that read like it."""
     documents = run.corpus.documents
     if not len(documents.links):
-        return [("reads like", int(other)) for other in documents.similarity(NEIGHBOURS)[[document]].indices]
+        return [("reads like", int(other)) for other in space_of(run.corpus).neighbours(NEIGHBOURS)[[document]].indices]
     links: Array = documents.relations[CITE]
     return [("cites", int(b)) for b in links[links[:, 0] == document, 1]] + [
         ("is cited by", int(a)) for a in links[links[:, 1] == document, 0]

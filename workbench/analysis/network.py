@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import networkx as nx
 import numpy as np
@@ -15,12 +16,15 @@ from workbench.corpus.documents import LINKED
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import ROLES
 from workbench.corpus.statistics import Agreement, agreement, components, reached
+from workbench.features.space import FeatureSpace, space_of
 from workbench.rules.evidence import violations
 from workbench.rules.grounding import State
 from workbench.rules.penalty import Penalty
 from workbench.training.run import Run
 
 GRAPHS = ("Citations", "Similarity", "Both")
+_KEPT_LAYOUTS = 8
+_LAYOUTS: WeakKeyDictionary[FeatureSpace, dict[tuple[str, int, bytes], Array]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,11 @@ class Network:
     def _graphs(self) -> dict[str, Sparse]:
         documents = self.corpus.documents
         citations = {} if self.kind == "Similarity" else {"citations": documents.relation(LINKED)}
-        return citations if self.kind == "Citations" else {**citations, "similar": documents.similarity(self.k)}
+        return (
+            citations
+            if self.kind == "Citations"
+            else {**citations, "similar": space_of(self.corpus).neighbours(self.k)}
+        )
 
     @cached_property
     def graph(self) -> Sparse:
@@ -60,9 +68,14 @@ class Network:
         return components(self.graph)
 
     def positions(self, groups: Array) -> Array:
-        return self.corpus.documents.remember(
-            ("layout", self.kind, self.k, groups.tobytes()), lambda: layout(self.graph, groups)
-        )
+        """(documents, 2). The last few layouts are kept while the documents live."""
+        layouts = _LAYOUTS.setdefault(space_of(self.corpus), {})
+        key = (self.kind, self.k, groups.tobytes())
+        if key not in layouts:
+            for oldest in list(layouts)[:-_KEPT_LAYOUTS]:
+                layouts.pop(oldest, None)
+            layouts[key] = layout(self.graph, groups)
+        return layouts[key]
 
     def around(self, row: int) -> Array:
         """A mask of the documents within two steps."""

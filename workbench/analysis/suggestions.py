@@ -10,7 +10,7 @@ from scipy import stats
 from workbench.arrays import Array
 from workbench.corpus.documents import LINKED, SIMILAR
 from workbench.corpus.model import NO, UNKNOWN, YES, Corpus
-from workbench.corpus.text import TextOptions, useful
+from workbench.features.space import space_of
 from workbench.learning.losses import THRESHOLD
 from workbench.logic.parser import parse_rule
 from workbench.logic.printing import formula_text
@@ -77,7 +77,7 @@ def _families(corpus: Corpus) -> Iterator[_Family]:
     for index in range(size):
         kin[index, taxonomy.lineage(index)] = kin[taxonomy.lineage(index), index] = True
 
-    words = useful(corpus.documents.words, TextOptions(merge_plurals=False))
+    words = space_of(corpus).words.content
     present = words.values[rows].sign()
     often = np.flatnonzero(present.sum(axis=0) >= MIN_SUPPORT)
     yield _fisher(
@@ -169,7 +169,7 @@ def worth_labelling(run: Run, most: int = 8) -> list[int]:
 
     Those with no label at all come before test documents, and no two are neighbours.
     """
-    links = run.corpus.documents.relation(LINKED if len(run.corpus.documents.links) else SIMILAR)
+    links = space_of(run.corpus).relation(LINKED if len(run.corpus.documents.links) else SIMILAR)
     doubt = np.clip(1 - 2 * np.abs(run.final.scores - THRESHOLD), 0, 1).max(axis=1)
     worth = doubt * np.log(2 + links.sum(axis=1))
     free = ~((run.split.train | run.split.validation) & run.corpus.labelled)

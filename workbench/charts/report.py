@@ -123,7 +123,7 @@ def _page(results: Results, design: Design) -> str:
     )
     for variant in {task.variant.rules: task.variant for task in reversed(results.tasks)}.values():
         parts.append(
-            f"<pre>{escape(replace(variant, kinds=None, norm=None, weight=None).rules_for(part.showing(split.train)))}</pre>"
+            f"<pre>{escape(replace(variant, kinds=None, norm=None, weight=None).rules_for(part.showing(split.train)).text)}</pre>"
         )
     settings = {**asdict(design), "rules": "as above", "seeds": sorted({task.seed for task in results.tasks})}
     parts.append(f"<h2>Settings and seeds</h2><pre>{escape(json.dumps(settings, indent=1))}</pre>")

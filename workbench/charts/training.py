@@ -1,5 +1,6 @@
 """Pictures of one run."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,8 @@ from workbench.charts.theme import (
     rows_axis,
 )
 from workbench.corpus.model import YES
+from workbench.rules.evidence import Satisfaction
+from workbench.training.fitting import CurvePoint
 from workbench.training.metrics import counts, rates
 from workbench.training.run import Run
 
@@ -33,8 +36,8 @@ _RUNGS = {
 }
 
 
-def _stage_marks(curve: list[dict[str, Any]]) -> dict[str, Any]:
-    starts = {point["stage"]: at for at, point in reversed(list(enumerate(curve)))}
+def _stage_marks(curve: Sequence[CurvePoint]) -> dict[str, Any]:
+    starts = {point.stage: at for at, point in reversed(list(enumerate(curve)))}
     line = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "line": {"color": GREY, "dash": "dot", "width": 1}}
     label = {
         "yref": "paper",
@@ -53,9 +56,9 @@ def _stage_marks(curve: list[dict[str, Any]]) -> dict[str, Any]:
     }
 
 
-def loss_curves(curve: list[dict[str, Any]]) -> go.Figure:
+def loss_curves(curve: Sequence[CurvePoint]) -> go.Figure:
     """Each term of the objective by step. Beyond a few rules, the rest are summed."""
-    names = list(curve[-1]["terms"]) if curve else []
+    names = list(curve[-1].terms) if curve else []
     groups = (
         {name: [name] for name in names}
         if len(names) <= MAX_TERMS
@@ -68,7 +71,7 @@ def loss_curves(curve: list[dict[str, Any]]) -> go.Figure:
             "type": "scatter",
             "mode": "lines",
             "name": plain(label, 24),
-            "y": [sum(p["terms"].get(name, 0) for name in group) or None for p in curve],
+            "y": [sum(p.terms.get(name, 0) for name in group) or None for p in curve],
         }
         for label, group in groups.items()
     ]
@@ -81,11 +84,11 @@ def loss_curves(curve: list[dict[str, Any]]) -> go.Figure:
     )
 
 
-def f1_curve(curve: list[dict[str, Any]]) -> go.Figure:
+def f1_curve(curve: Sequence[CurvePoint]) -> go.Figure:
     line = {
         "type": "scatter",
         "mode": "lines+markers",
-        "y": [point["f1"] for point in curve],
+        "y": [point.f1 for point in curve],
         "connectgaps": True,
         "name": "validation F1",
     }
@@ -170,15 +173,16 @@ def per_class(run: Run) -> go.Figure:
 def rule_satisfaction(run: Run) -> go.Figure:
     """How true each rule is where it applies; for `exists[n]`, the share of its n that is found."""
 
-    def value(found: dict[str, Any]) -> float | None:
-        applying = found["truth"] if found["where_it_applies"] is None else found["where_it_applies"]
-        return float(found["found"] / found["wanted"]) if found["wanted"] else applying
+    def value(found: Satisfaction) -> float | None:
+        if found.wanted:
+            return found.found / found.wanted
+        return found.truth if found.where_it_applies is None else found.where_it_applies
 
-    reports = run.satisfaction[:MAX_ROWS]
-    before, after = ([value(report[when]) for report in reports] for when in ("before", "after"))
-    return _dumbbells(
-        [report["rule"] for report in reports], before, after, BLUE, "truth where it applies", ("before", "after")
-    )
+    reports = run.rule_reports[:MAX_ROWS]
+    before = [value(report.before) for report in reports]
+    after = [value(report.after) for report in reports]
+    names = [report.name for report in reports]
+    return _dumbbells(names, before, after, BLUE, "truth where it applies", ("before", "after"))
 
 
 def word_bars(effects: dict[str, float], most: int = 10) -> go.Figure:

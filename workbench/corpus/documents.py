@@ -2,26 +2,21 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from workbench.arrays import Array, Sparse
-from workbench.corpus import text
-from workbench.corpus.similarity import feature_graph
 from workbench.corpus.text import Matrix, TextOptions
 from workbench.ranges import changed
 
-CITE, LINKED, SIMILAR, HAS_WORD = "Cite", "Linked", "Similar", "HasWord"
-NEIGHBOURS = 10
-_REMEMBERED = 24
-
-T = TypeVar("T")
+CITE = "Cite"
+LINKED = "Linked"
+SIMILAR = "Similar"
+HAS_WORD = "HasWord"
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,18 +36,6 @@ class Documents:
 
     def __len__(self) -> int:
         return len(self.ids)
-
-    @cached_property
-    def _memory(self) -> dict[Hashable, Any]:
-        return {}
-
-    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """A costly result about these documents, kept while they live and while it is among the latest used."""
-        value: T = self._memory.pop(key) if key in self._memory else compute()
-        self._memory[key] = value
-        for old in list(self._memory)[:-_REMEMBERED]:
-            self._memory.pop(old, None)
-        return value
 
     @cached_property
     def fingerprint(self) -> str:
@@ -97,72 +80,34 @@ class Documents:
         loosely = {"id": self.ids, **{name.casefold(): cells for name, cells in self.columns.items()}}
         return self.columns.get(column) or loosely.get(column.casefold())
 
+    @cached_property
+    def _numbers(self) -> dict[str, Array]:
+        return {}
+
     def numbers(self, column: str) -> Array:
         """A column as numbers, with NaN wherever a cell is not one."""
-        cells = self.cells(column)
-        return self.remember(
-            ("numbers", column), lambda: np.asarray(pd.to_numeric(np.array(cells, object), errors="coerce"), float)
-        )
-
-    @cached_property
-    def words(self) -> Matrix:
-        """The count of every word, whatever the text options leave out of the features."""
-        given = [self.vectors] if self.vectors and self.vector_kind == "words" else []
-        return text.side_by_side([text.count_words(self.texts), *given], len(self))
-
-    def has_word(self, word: str) -> Array:
-        """Which documents hold a word or a phrase, whatever its case."""
-        found, tokens = self.words.rows_with(word), text.tokenise(word)
-        if tokens:
-            candidates = np.logical_and.reduce([self.words.rows_with(token) for token in tokens])
-            for row in np.flatnonzero(candidates & ~found):
-                found[row] = f" {' '.join(tokens)} " in f" {' '.join(text.tokenise(self.texts[row]))} "
-        return found
-
-    @cached_property
-    def _numeric(self) -> list[Matrix]:
-        blocks = []
-        if self.options.numbers:
-            values = np.column_stack([self.numbers(column) for column in self.options.numbers])
-            blocks.append(text.standardised(values, self.options.numbers))
-        if self.vectors and self.vector_kind == "numbers":
-            blocks.append(text.standardised(self.vectors.values.toarray(), self.vectors.names))
-        return [*blocks, self.vectors] if self.vectors and self.vector_kind == "coordinates" else blocks
-
-    @property
-    def numeric(self) -> bool:
-        """Whether any feature is a measurement rather than a word."""
-        return bool(self._numeric)
-
-    @cached_property
-    def features(self) -> Matrix:
-        """tf-idf beside any numeric features. With neither, each document is a feature of its own."""
-        pairs = [text.count_words(self.texts, pairs=True)] if self.options.word_pairs else []
-        counts = text.useful(text.side_by_side([self.words, *pairs], len(self)), self.options)
-        blocks = [text.tf_idf(counts), *self._numeric] if counts.names else self._numeric
-        own = Matrix(sparse.eye_array(len(self), format="csr"), self.ids)
-        return text.side_by_side(blocks or [own], len(self))
+        if column not in self._numbers:
+            cells = np.array(self.cells(column), object)
+            self._numbers[column] = np.asarray(pd.to_numeric(cells, errors="coerce"), float)
+        return self._numbers[column]
 
     @property
     def relation_names(self) -> list[str]:
+        """The relations that rules can name. `Similar` comes from the features, and the rest from `relation`."""
         return [CITE, LINKED, SIMILAR, *(name for name in self.relations if name != CITE)]
 
-    def similarity(self, k: int) -> Sparse:
-        """The weighted k-nearest-neighbour graph of the features."""
-        return self.remember((SIMILAR, k), lambda: feature_graph(self.features.values, k, cosine=not self.numeric))
+    @cached_property
+    def _matrices(self) -> dict[str, Sparse]:
+        size = (len(self), len(self))
+        matrices = {
+            name: sparse.csr_array((np.ones(len(pairs), np.float32), tuple(pairs.T)), shape=size)
+            for name, pairs in {CITE: self.links, **self.relations}.items()
+        }
+        return {**matrices, LINKED: matrices[CITE].maximum(matrices[CITE].T).tocsr()}
 
     def relation(self, name: str) -> Sparse:
-        """The 0/1 matrix of one of `relation_names`."""
-
-        def build() -> Sparse:
-            if name == SIMILAR:
-                return (self.similarity(NEIGHBOURS) > 0).astype(np.float32)
-            if name == LINKED:
-                return self.relation(CITE).maximum(self.relation(CITE).T).tocsr()
-            pairs = self.links if name == CITE else self.relations[name]
-            return sparse.csr_array((np.ones(len(pairs), np.float32), tuple(pairs.T)), shape=(len(self), len(self)))
-
-        return self.remember(name, build)
+        """The 0/1 matrix of a relation that came with the corpus, or of `Linked`."""
+        return self._matrices[name]
 
     def take(self, rows: Array) -> "Documents":
         """Some documents, with the links among them."""

@@ -72,6 +72,11 @@ class Corpus:
         digest.update(np.ascontiguousarray(self.labels, np.int8).tobytes())
         return digest.hexdigest()[:20]
 
+    def class_shares(self) -> Array:
+        """Each class's share of the documents whose label in it is known: (classes,)."""
+        labels = self.labels[self.labelled]
+        return np.asarray((labels == YES).sum(axis=0) / np.maximum((labels != UNKNOWN).sum(axis=0), 1))
+
     def showing(self, rows: Array) -> "Corpus":
         """A view that holds the labels of `rows` (a mask) and no others. Learners get nothing else."""
         return replace(self, labels=np.where(rows[:, None], self.labels, UNKNOWN).astype(np.int8))

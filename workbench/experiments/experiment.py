@@ -14,9 +14,9 @@ from workbench.corpus.model import Corpus
 from workbench.corpus.splits import TRAIN, Split, draw_split
 from workbench.errors import SettingError, WorkbenchError, unknown
 from workbench.experiments.studies import STUDIES, Design, Variant
-from workbench.learning.kernels import linear
 from workbench.learning.methods import method_named
-from workbench.learning.objective import Objective
+from workbench.learning.objective import Objective, WeightedRule
+from workbench.learning.problem import Problem
 from workbench.learning.settings import Settings
 from workbench.ranges import changed
 from workbench.rules.presets import PRESETS
@@ -202,7 +202,7 @@ def estimate_seconds(tasks: list[Task], corpus: Corpus, finished: list[Row], cor
     total = sum(sum(times := spent[task.variant.label]) / len(times) for task in tasks if task.variant.label in spent)
     if unknown_tasks:
         part, split = unknown_tasks[0].data(corpus)
-        step = part.documents.remember("seconds a step", lambda: _time_step(part.showing(split.train)))
+        step = _time_step(part.showing(split.train))
         total += sum(
             step * method_named(t.variant.settings.method).effort / (1 if t.variant.settings.tune else 6)
             for t in unknown_tasks
@@ -212,7 +212,7 @@ def estimate_seconds(tasks: list[Task], corpus: Corpus, finished: list[Row], cor
 
 def _time_step(view: Corpus) -> float:
     balance = active_penalties("for C in classes: (exists[prior] x: C(x)) and (exists[rest] x: not C(x))", view)
-    objective = Objective(linear(view.documents, Settings()), view.labels, Settings(), [(balance[0], 1.0)])
+    objective = Objective(Problem(view).basis(Settings()), view.labels, Settings(), [WeightedRule(balance[0], 1.0)])
     start, times = objective.start(), []
     for _ in range(3):
         began = time.perf_counter()

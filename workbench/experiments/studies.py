@@ -10,12 +10,12 @@ from workbench.errors import SettingError, unknown
 from workbench.learning.methods import METHODS, method_named
 from workbench.learning.settings import Settings
 from workbench.logic.norms import NORMS
-from workbench.logic.rulebook import Rulebook
+from workbench.logic.rule import Rule
 from workbench.logic.syntax import Atom, walk
 from workbench.ranges import Checked, number
 from workbench.rules.penalty import Penalty
 from workbench.rules.presets import rules_text
-from workbench.rules.ruleset import active_penalties, ground_rules
+from workbench.rules.ruleset import NamedRule, RuleSet
 from workbench.rules.templates import name_of
 
 KINDS = {"T": "taxonomy", "C": "citation", "TR": "transductive or balance", "IO": "word"}
@@ -56,21 +56,22 @@ class Variant:
     norm: str | None = None
     weight: tuple[str, float] | None = None
 
-    def rules_for(self, view: Corpus) -> str:
-        """The rule text for a corpus that holds training labels only."""
-        text = "\n".join(rules_text(part, view) for part in self.rules)
+    def rules_for(self, view: Corpus) -> RuleSet:
+        """The rules as edited, for a corpus that holds training labels only."""
+        written = RuleSet.read("\n".join(rules_text(part, view) for part in self.rules))
         if (self.kinds, self.norm, self.weight) == (None, None, None):
-            return text
-        book = Rulebook.read(text)
-        for index, item in enumerate(ground_rules(text, view)):
-            if item.penalty and item.rule:
-                rule = item.rule.with_options(norm=self.norm or item.rule.options.norm)
-                if self.kinds is not None and kind_of(item.penalty) not in self.kinds:
-                    rule = rule.with_options(weight=0.0)
-                if self.weight and self.weight[0] == item.name:
-                    rule = rule.with_options(weight=self.weight[1], fixed=True)
-                book = book.replaced(index, rule)
-        return book.text
+            return written
+        return RuleSet.of(replace(named, rule=self._edited(named, view)) for named in written.rules)
+
+    def _edited(self, named: NamedRule, view: Corpus) -> Rule:
+        rule = named.rule
+        if self.norm:
+            rule = rule.with_options(norm=self.norm)
+        if self.kinds is not None and kind_of(named.grounded(view)) not in self.kinds:
+            rule = rule.with_options(weight=0.0)
+        if self.weight and self.weight[0] == named.name:
+            rule = rule.with_options(weight=self.weight[1], fixed=True)
+        return rule
 
 
 def kind_of(penalty: Penalty) -> str:
@@ -83,7 +84,7 @@ def kind_of(penalty: Penalty) -> str:
 
 
 def _soft(variant: Variant, view: Corpus) -> list[Penalty]:
-    return [penalty for penalty in active_penalties(variant.rules_for(view), view) if penalty.rule.options.weight]
+    return [named.grounded(view) for named in variant.rules_for(view).rules if named.rule.options.weight]
 
 
 def _base(design: Design, group: str, label: str = "") -> Variant:

@@ -10,6 +10,7 @@ from workbench.corpus.documents import Documents
 from workbench.corpus.model import Corpus
 from workbench.corpus.text import Matrix
 from workbench.errors import DataError
+from workbench.features.words import Words
 from workbench.files.assembly import relations_of, unlabelled_documents
 from workbench.files.draft import Draft, ReadOptions
 from workbench.files.readers import read_into
@@ -35,7 +36,7 @@ def _aligned(new: Documents, known: Documents, draft: Draft) -> Documents:
     draft.report("columns that the run was trained on and the new documents lack", missing)
     vectors = None
     if known.vectors:
-        given = new.vectors or (new.words if known.vector_kind == "words" else None)
+        given = new.vectors or (Words(new).counts if known.vector_kind == "words" else None)
         if given is None:
             given = Matrix(
                 sparse.csr_array(np.nan_to_num([new.numbers(name) for name in new.columns]).reshape(-1, len(new)).T),

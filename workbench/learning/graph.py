@@ -10,8 +10,8 @@ from scipy import sparse
 from scipy.sparse.linalg import cg
 
 from workbench.arrays import Array, Sparse
-from workbench.corpus.similarity import normalised
 from workbench.corpus.statistics import reached
+from workbench.features.neighbours import normalised
 
 MU = 0.1
 EPSILON = 0.01

@@ -6,7 +6,8 @@ own bookkeeping than the objective takes.
 
 from collections import deque
 from collections.abc import Callable, Generator
-from typing import Protocol, TypeVar
+from enum import StrEnum
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from scipy.linalg.blas import get_blas_funcs
@@ -16,10 +17,20 @@ from workbench.arrays import Array
 MEMORY = 8
 TOLERANCE = 1e-5  # converged when the last few steps together gained less than this share of the value
 _PATIENCE = 3
-_HALVINGS = 12
+_BACKTRACKS = 12
+_ARMIJO = 1e-4
+
+
+class StopReason(StrEnum):
+    CONVERGED = "converged"
+    ITERATION_LIMIT = "iteration limit"
+    NO_DESCENT = "no step lowers the objective"
+    SOLVED = "solved"  # by a method that takes no steps
 
 
 class Point(Protocol):
+    """A function's value and gradient at a position."""
+
     @property
     def position(self) -> Array: ...
     @property
@@ -31,57 +42,80 @@ class Point(Protocol):
 P = TypeVar("P", bound=Point)
 
 
-def _direction(gradient: Array, pairs: deque[tuple[Array, Array, float]], ease: Array | float) -> Array:
+class _Pair(NamedTuple):
+    """One step s, the change y of the gradient along it, and their inner product."""
+
+    step: Array
+    change: Array
+    curvature: float
+
+
+def _direction(gradient: Array, pairs: deque[_Pair], preconditioner: Array | float) -> Array:
     """The two-loop recursion: minus the estimated inverse Hessian times the gradient."""
     axpy, dot = get_blas_funcs(("axpy", "dot"), (gradient,))
     direction = -gradient
     if not pairs:
-        return np.asarray(ease * direction / max(float(gradient @ (ease * gradient)) ** 0.5, 1e-12))
-    shares = []
-    for step, change, curvature in reversed(pairs):
-        shares.append(dot(step, direction) / curvature)
-        direction = axpy(change, direction, a=-shares[-1])
-    _, change, curvature = pairs[-1]
-    direction *= ease
-    direction *= curvature / dot(change, ease * change)
-    for (step, change, curvature), share in zip(pairs, reversed(shares), strict=True):
-        direction = axpy(step, direction, a=share - dot(change, direction) / curvature)
+        length = float(gradient @ (preconditioner * gradient)) ** 0.5
+        return np.asarray(preconditioner * direction / max(length, 1e-12))
+    alphas = []
+    for pair in reversed(pairs):
+        alphas.append(dot(pair.step, direction) / pair.curvature)
+        direction = axpy(pair.change, direction, a=-alphas[-1])
+    newest = pairs[-1]
+    direction *= preconditioner
+    direction *= newest.curvature / dot(newest.change, preconditioner * newest.change)
+    for pair, alpha in zip(pairs, reversed(alphas), strict=True):
+        beta = dot(pair.change, direction) / pair.curvature
+        direction = axpy(pair.step, direction, a=alpha - beta)
     return direction
 
 
 def _line_search(evaluate: Callable[[Array], P], point: P, direction: Array) -> P | None:
     """Backtracks by quadratic interpolation until the value falls enough. Rule penalties have kinks, so it may not."""
-    slope, length = float(point.gradient @ direction), 1.0
-    for _ in range(_HALVINGS if slope < 0 else 0):
+    slope = float(point.gradient @ direction)
+    goes_downhill = slope < 0
+    if not goes_downhill:
+        return None
+    length = 1.0
+    for _ in range(_BACKTRACKS):
         trial = evaluate(point.position + (direction if length == 1 else length * direction))
         rise = trial.value - point.value
-        if rise <= 1e-4 * length * slope:
+        satisfies_armijo = rise <= _ARMIJO * length * slope
+        if satisfies_armijo:
             return trial
-        length *= min(max(0.1, -slope * length / (2 * (rise - slope * length))), 0.5)
+        minimum_of_parabola = -slope * length / (2 * (rise - slope * length))
+        length *= min(max(0.1, minimum_of_parabola), 0.5)
     return None
 
 
 def minimise(
-    evaluate: Callable[[Array], P], start: Array, iterations: int, ease: Array | float = 1.0
-) -> Generator[P, None, str]:
-    """Yields the start and then each accepted point. Returns why it stopped. `ease` is a diagonal preconditioner."""
+    evaluate: Callable[[Array], P], start: Array, iterations: int, preconditioner: Array | float = 1.0
+) -> Generator[P, None, StopReason]:
+    """Yields the start and then each accepted point, and returns why it stopped.
+
+    `preconditioner` is the diagonal of a rough inverse Hessian, up to a factor.
+    """
     point = evaluate(start)
     yield point
-    pairs: deque[tuple[Array, Array, float]] = deque(maxlen=MEMORY)
-    recent = deque([point.value], maxlen=_PATIENCE + 1)
+    pairs: deque[_Pair] = deque(maxlen=MEMORY)
+    recent_values = deque([point.value], maxlen=_PATIENCE + 1)
     for _ in range(iterations):
-        trial = _line_search(evaluate, point, _direction(point.gradient, pairs, ease))
+        trial = _line_search(evaluate, point, _direction(point.gradient, pairs, preconditioner))
         if trial is None and pairs:
             pairs.clear()
-            trial = _line_search(evaluate, point, _direction(point.gradient, pairs, ease))
+            trial = _line_search(evaluate, point, _direction(point.gradient, pairs, preconditioner))
         if trial is None:
-            return "no step lowers the objective"
-        step, change = trial.position - point.position, trial.gradient - point.gradient
-        if (curvature := float(step @ change)) > max(1e-8 * float(change @ change), 1e-30):
-            pairs.append((step, change, curvature))
+            return StopReason.NO_DESCENT
+        step = trial.position - point.position
+        change = trial.gradient - point.gradient
+        curvature = float(step @ change)
+        curves_upwards = curvature > max(1e-8 * float(change @ change), 1e-30)
+        if curves_upwards:
+            pairs.append(_Pair(step, change, curvature))
         point = trial
         yield point
-        recent.append(point.value)
-        if len(recent) > _PATIENCE and recent[0] - point.value <= TOLERANCE * abs(point.value):
-            return "converged"
-    return "iteration limit"
+        recent_values.append(point.value)
+        gained_little = recent_values[0] - point.value <= TOLERANCE * abs(point.value)
+        if len(recent_values) > _PATIENCE and gained_little:
+            return StopReason.CONVERGED
+    return StopReason.ITERATION_LIMIT

@@ -7,6 +7,7 @@ from workbench.arrays import Array
 from workbench.corpus.documents import LINKED
 from workbench.corpus.model import YES, Corpus
 from workbench.corpus.statistics import agreement
+from workbench.features.space import space_of
 
 _LEVEL = 0.025  # of each one-sided test on the labelled pairs
 _CLEAR_Z = 3.0  # standard errors from chance at which the words' guesses decide
@@ -14,12 +15,12 @@ _CLEAR_Z = 3.0  # standard errors from chance at which the words' guesses decide
 
 def _guessed_classes(corpus: Corpus) -> Array:
     """For each document, the most specific class whose labelled documents' mean features are nearest."""
-    features = corpus.documents.features.values
+    features = space_of(corpus).points
     members = corpus.most_specific(corpus.labels == YES)
     members = members[:, members.any(axis=0)].astype(np.float32)
-    centroids = features.T @ members
+    centroids = features.transposed_times(members)
     centroids /= np.maximum(np.linalg.norm(centroids, axis=0), 1e-12)
-    return np.asarray((features @ centroids).argmax(axis=1))
+    return np.asarray(features.times(centroids).argmax(axis=1))
 
 
 def _guesses_agree(corpus: Corpus) -> float:

@@ -1,12 +1,17 @@
-"""The SBR objective: mean loss on known labels + λr·‖f‖² + Σ weight · violation, summed over classes."""
+"""The objective of Semantic Based Regularization, which is the paper's equation 1. Summed over classes, it is
+
+    mean loss on the known labels  +  λr · ‖f‖²  +  Σ over rules: weight · violation
+
+`rules.penalty` turns a rule into its violation.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.corpus.model import UNKNOWN
 from workbench.learning.kernels import Basis
 from workbench.learning.losses import LOSSES, SQUASHES, THRESHOLD
 from workbench.learning.settings import Settings
@@ -16,7 +21,8 @@ from workbench.rules.penalty import Penalty
 # Rules average over all N documents, so λr = 1 / N keeps its balance with them as labels are added. These are the
 # bounds on that default, in units of 1 / (labelled documents).
 REGULARISATION = (0.1, 0.3)
-LABEL_TERM, SMOOTHNESS_TERM = "label loss", "smoothness"
+LABEL_TERM = "label loss"
+SMOOTHNESS_TERM = "smoothness"
 
 # Roughly the share of cells whose loss is curved at the optimum. It affects the number of steps, not the optimum.
 _CURVED_SHARE = 0.04
@@ -26,9 +32,14 @@ _CURVED_SHARE = 0.04
 np.empty(31 << 20, np.uint8)
 
 
+class WeightedRule(NamedTuple):
+    penalty: Penalty
+    weight: float
+
+
 @dataclass(frozen=True, eq=False)
 class Evaluated:
-    """The objective at one point. `scores` is None when only the labelled documents were scored."""
+    """The objective at one point, with its terms by name. `scores` is None if only the labelled documents were scored."""
 
     position: Array
     value: float
@@ -38,71 +49,88 @@ class Evaluated:
 
 
 class Objective:
-    """A position is the weights (features, classes) followed by one row of biases, flattened.
+    """A function of one flat position: the weights (basis functions, classes), and then a row of biases.
 
-    The biases are those of centred features. They are free, so the optimum is the same, and it takes fewer steps.
+    The biases in a position are those of centred basis functions. They are free, so the optimum is the same, and it
+    takes fewer steps. `labels` are (documents, classes) of +1, −1 and 0 for unknown.
     """
 
-    def __init__(
-        self, basis: Basis, labels: Array, settings: Settings, rules: Sequence[tuple[Penalty, float]] = ()
-    ) -> None:
-        self.basis, self.rules = basis, rules
-        self.loss, self.squash = LOSSES[settings.loss], SQUASHES[settings.squash]
-        self.rows = np.flatnonzero((labels != UNKNOWN).any(axis=1))
-        self.signs = labels[self.rows].astype(np.float32)
-        self.shares = np.abs(self.signs) / np.maximum(np.abs(self.signs).sum(axis=0), 1)
-        default = float(np.clip(len(self.rows) / len(labels), *REGULARISATION))
-        self.strength = (settings.regularisation or default) / max(len(self.rows), 1)
-        self.labelled_only = None if rules else basis.rows(self.rows)
+    def __init__(self, basis: Basis, labels: Array, settings: Settings, rules: Sequence[WeightedRule] = ()) -> None:
+        self.basis = basis
+        self.rules = rules
+        self.loss = LOSSES[settings.loss]
+        self.squash = SQUASHES[settings.squash]
+        self.rows = np.flatnonzero(labels.any(axis=1))
+        self.signs = np.sign(labels[self.rows]).astype(np.float32)
+        counted = np.abs(labels[self.rows]).astype(np.float32)
+        self.shares = counted / np.maximum(counted.sum(axis=0), 1)  # of each label in its class's mean loss
+        labelled = float(counted.max(axis=1, initial=0).sum())
+        regularisation = settings.regularisation or float(np.clip(labelled / len(labels), *REGULARISATION))
+        self.lambda_r = regularisation / max(labelled, 1)
+        self._labelled_only = None if rules else basis.restricted(self.rows)
 
     def start(self) -> Array:
-        """No weights, and each class's bias at its share of the known labels."""
-        position = np.zeros((len(self.basis.centre) + 1, self.signs.shape[1]), np.float32)
-        position[-1] = ((self.signs > 0) * self.shares).sum(axis=0)
-        return position.ravel()
+        """The position with no weights, and each class's bias at its share of the known labels."""
+        weights = np.zeros((len(self.basis.mean), self.signs.shape[1]), np.float32)
+        return self.position(weights, ((self.signs > 0) * self.shares).sum(axis=0))
 
-    def ease(self) -> Array:
-        """The inverse of the curvature along each coordinate, roughly, as a share of the regulariser's own."""
-        curvature = self.strength + _CURVED_SHARE * np.append(self.basis.variance, 1)
-        return np.repeat((self.strength / curvature).astype(np.float32), self.signs.shape[1])
+    def position(self, weights: Array, biases: Array) -> Array:
+        """The inverse of `parameters`."""
+        return np.vstack([weights, biases + self.basis.mean @ weights], dtype=np.float32).ravel()
 
-    def machine(self, position: Array) -> tuple[Array, Array]:
-        """The weights and biases at a position."""
+    def parameters(self, position: Array) -> tuple[Array, Array]:
+        """The weights (basis functions, classes) and the biases (classes,) at a position."""
         table = position.reshape(-1, self.signs.shape[1])
-        return table[:-1], table[-1] - self.basis.centre @ table[:-1]
+        weights = table[:-1]
+        return weights, table[-1] - self.basis.mean @ weights
 
     def scores(self, position: Array) -> Array:
-        weights, bias = self.machine(position)
-        return np.asarray(self.basis.scores(weights) + bias)
+        """(documents, classes)"""
+        weights, biases = self.parameters(position)
+        return np.asarray(self.basis.scores(weights) + biases)
+
+    def preconditioner(self) -> Array:
+        """The inverse of the curvature along each coordinate, roughly, as a share of the regulariser's own."""
+        curvature = self.lambda_r + _CURVED_SHARE * np.append(self.basis.variance, 1)
+        return np.repeat((self.lambda_r / curvature).astype(np.float32), self.signs.shape[1])
 
     def __call__(self, position: Array) -> Evaluated:
-        weights, bias = self.machine(position)
-        basis, rows = (self.labelled_only, slice(None)) if self.labelled_only else (self.basis, self.rows)
+        weights, biases = self.parameters(position)
+        basis = self._labelled_only or self.basis
+        labelled = slice(None) if self._labelled_only else self.rows
         scores = basis.scores(weights)
-        scores += bias
-        losses, slopes = self.loss(self.signs * (scores[rows] - THRESHOLD))
+        scores += biases
+
+        losses, loss_slopes = self.loss(self.signs * (scores[labelled] - THRESHOLD))
         terms = {
             LABEL_TERM: float((losses * self.shares).sum(dtype=np.float64)),
-            SMOOTHNESS_TERM: self.strength * float(np.vdot(weights, weights)),
+            SMOOTHNESS_TERM: self.lambda_r * float(np.vdot(weights, weights)),
         }
-        value = sum(terms.values())
-        if self.rules:
-            truth, steepness = self.squash(scores)
-            state = State(truth, scores)
-            for penalty, weight in self.rules:
-                name = penalty.name
-                while name in terms:  # a rule may be named like one of the objective's own terms
-                    name += " (rule)"
-                terms[name] = weight * penalty.apply(state, weight)
-                value += terms[name]
-            pull = np.multiply(state.gradient, steepness, out=state.gradient)
-        else:
-            pull = np.zeros_like(scores)
-        pull[rows] += slopes * self.signs * self.shares
-        total = np.ones(len(pull), pull.dtype) @ pull
-        gradient = np.empty((len(weights) + 1, weights.shape[1]), position.dtype)
-        np.multiply(weights, 2 * self.strength, out=gradient[:-1])
-        gradient[:-1] += basis.pull(pull)
-        gradient[:-1] -= self.basis.centre[:, None] * total
-        gradient[-1] = total
-        return Evaluated(position, value, gradient.ravel(), terms, None if self.labelled_only else scores)
+        along_scores = self._add_rules(scores, terms)
+        along_scores[labelled] += loss_slopes * self.signs * self.shares
+
+        gradient = self._gradient(basis, weights, along_scores)
+        return Evaluated(position, sum(terms.values()), gradient, terms, None if self._labelled_only else scores)
+
+    def _add_rules(self, scores: Array, terms: dict[str, float]) -> Array:
+        """Adds each rule's weighted violation to `terms`, and returns their gradient along the scores."""
+        if not self.rules:
+            return np.zeros_like(scores)
+        truth, squash_slopes = self.squash(scores)
+        state = State(truth, scores)
+        for penalty, weight in self.rules:
+            name = penalty.name
+            while name in terms:  # a rule may be named like one of the objective's own terms
+                name += " (rule)"
+            terms[name] = weight * penalty.apply(state, weight)
+        return np.asarray(np.multiply(state.gradient, squash_slopes, out=state.gradient))
+
+    def _gradient(self, basis: Basis, weights: Array, along_scores: Array) -> Array:
+        """The gradient along the position: the regulariser's, and by the chain rule that along the scores."""
+        along_biases = np.ones(len(along_scores), along_scores.dtype) @ along_scores
+        gradient = np.empty((len(weights) + 1, weights.shape[1]), weights.dtype)
+        np.multiply(weights, 2 * self.lambda_r, out=gradient[:-1])
+        gradient[:-1] += basis.transposed(along_scores)
+        gradient[:-1] -= self.basis.mean[:, None] * along_biases
+        gradient[-1] = along_biases
+        return gradient.ravel()

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from workbench.learning.kernels import KERNELS
 from workbench.learning.losses import LOSSES, SQUASHES
 from workbench.ranges import Checked, choice, number
 
+KERNEL_NAMES = ("linear", "graph", "polynomial", "rbf")
 GRAPHS = ("links", "similarity", "both")
 
 
@@ -18,7 +18,7 @@ class Settings(Checked):
     staged: bool = True  # without stages, labels and all rules train together from the start
     seed: int = number(0, 0, 2**32 - 1, "Decides the random split.")
     kernel: str | None = choice(
-        None, KERNELS, "How documents are compared. Graph: linear, after mixing in linked documents' words."
+        None, KERNEL_NAMES, "How documents are compared. Graph: linear, after mixing in linked documents' words."
     )
     loss: str = choice("squared-hinge", LOSSES, "The price of getting a known label wrong.")
     squash: str = choice("clip", SQUASHES, "How a score becomes a truth value between 0 and 1.")

@@ -1,6 +1,5 @@
 """Class-membership prediction: a similarity graph over the individuals, and the learners that corpora use."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,8 +8,8 @@ import pandas as pd
 from scipy.special import entr
 
 from workbench.arrays import Array, Sparse
-from workbench.corpus.similarity import neighbour_graph
-from workbench.learning import graph, svm
+from workbench.features.neighbours import neighbour_graph
+from workbench.learning.baselines import BASELINES, NearestNeighbours
 from workbench.ontology.concepts import Concept
 from workbench.ontology.knowledge import Knowledge
 from workbench.ranges import Checked, choice, number
@@ -19,17 +18,7 @@ STATUSES = ("member", "induced member", "unknown", "induced non-member", "non-me
 _COST = 100.0
 _LEVELS = (0, 0.5, 1)  # the projections of a non-member, an unknown and a member
 
-Solver = Callable[["Space", Array], Array]
-SOLVERS: dict[str, Solver] = {
-    "rg": lambda space, labels: graph.regression_on_graph(space.graph, labels, space.settings.mu),
-    "cm": lambda space, labels: graph.consistency_method(space.graph, labels, space.settings.mu),
-    "lp": lambda space, labels: graph.label_propagation(space.graph, labels),
-    "svm": lambda space, labels: svm.soft_margin(space.points, labels, _COST),
-    "lapsvm": lambda space, labels: svm.laplacian_svm(space.points, labels, space.graph, _COST, space.settings.mu),
-    "knn": lambda space, labels: graph.nearest_neighbours(
-        lambda block, rows: space.similarities(block)[:, rows], labels
-    ),
-}
+SOLVERS = ("rg", "cm", "lp", "svm", "lapsvm", "knn")  # the baselines that the slides compare
 
 
 @dataclass(frozen=True)
@@ -82,8 +71,8 @@ class Space:
             return np.zeros((len(self.projections), 1))
         return np.asarray(self.projections * np.sqrt(self.weights))
 
-    def similarities(self, rows: slice) -> Array:
-        """1 − d, from some individuals to all: (rows, individuals)."""
+    def similarities(self, rows: slice, among: Array | slice = slice(None)) -> Array:
+        """1 − d, from some individuals to others, by default to all: (rows, among)."""
         as_printed = self.settings.measure == "as-printed"
         total = np.zeros((len(self.projections[rows]), len(self.projections)))
         for level in _LEVELS:
@@ -91,7 +80,7 @@ class Space:
             if as_printed and level != 1:  # only shared membership counts as no difference
                 gaps = np.maximum(gaps, 0.5)
             total += ((self.projections[rows] == level) * self.weights) @ (gaps**self.settings.p).T
-        dissimilarities = total.round(12) ** (1 / self.settings.p)
+        dissimilarities = total[:, among].round(12) ** (1 / self.settings.p)
         if as_printed:
             dissimilarities /= max(len(self.columns), 1)
         return np.asarray(1 - dissimilarities)
@@ -102,7 +91,9 @@ class Space:
 
     def predict(self, labels: Array, method: str) -> tuple[Array, Array]:
         """Scores and decisions (1, -1, or 0 to abstain) for each column of labels. A column with no label abstains."""
-        scores = SOLVERS[method](self, labels) * labels.any(axis=0)
+        baseline = BASELINES[method]
+        mu = 1.0 if isinstance(baseline, NearestNeighbours) else self.settings.mu  # it has no graph term to weigh
+        scores = baseline.signed_scores(self, labels, _COST, mu) * labels.any(axis=0)
         return scores, (np.sign(scores) * (np.abs(scores) >= self.settings.threshold)).astype(int)
 
     def shared(self, a: int, b: int) -> list[str]:

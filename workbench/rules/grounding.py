@@ -12,7 +12,8 @@ import numpy as np
 from scipy import sparse
 
 from workbench.arrays import Array, Sparse
-from workbench.corpus.model import UNKNOWN, YES, Corpus
+from workbench.corpus.model import Corpus
+from workbench.features.space import space_of
 from workbench.logic.norms import Surface
 from workbench.logic.quantifiers import Aggregate, Groups, Terms
 from workbench.logic.rule import Options
@@ -209,25 +210,25 @@ def split_guards(kind: str, body: Formula) -> tuple[list[Formula], Formula]:
     return guards + more, conclusion if rest == TRUE else implies(rest, conclusion)
 
 
-def prior_counts(labels: Array) -> Array:
-    """For each class, the number of documents that its share of the known labels implies, within 1 … N − 1."""
-    share = (labels == YES).sum(axis=0) / np.maximum((labels != UNKNOWN).sum(axis=0), 1)
-    return np.asarray(np.clip(np.round(len(labels) * share), 1, max(len(labels) - 1, 1)), int)
+def prior_counts(shares: Array, size: int) -> Array:
+    """For each class, the number of documents that its share implies, within 1 … size − 1."""
+    return np.asarray(np.clip(np.round(size * shares), 1, max(size - 1, 1)), int)
 
 
 @dataclass(frozen=True, eq=False)
 class Grounder:
-    """Grounds the parts of one shape. `corpus` holds training labels only; `prior` counts come from them."""
+    """Grounds the parts of one shape. `prior` counts come from `shares` (classes,)."""
 
     corpus: Corpus
     shape: Shape
     options: Options
+    shares: Array
 
     def block(self, quantifier: Quantified, outer: Tuples) -> Block:
         quantifier, size = merged(quantifier), len(self.corpus)
         guards, formula = split_guards(quantifier.kind, quantifier.body)
         limit = min(MAX_TUPLES, MAX_CELLS // (self.shape.classes.shape[1] * max(len(leaves(formula)), 1)))
-        table = extend(outer, [name.text for name in quantifier.variables], guards, self.corpus.documents, limit)
+        table = extend(outer, [name.text for name in quantifier.variables], guards, space_of(self.corpus), limit)
         lengths = np.bincount(table.origin, minlength=len(outer))
         groups = Groups(lengths, np.full(len(outer), size) if len(table.documents) == 1 else lengths)
         if isinstance(
@@ -264,7 +265,7 @@ class Grounder:
         if not isinstance(quantifier.count, str):
             return None if quantifier.count is None else np.full(self.shape.classes.shape[1], quantifier.count)
         slot = next(slot for part in walk(quantifier.body) if (slot := slot_of(part)) is not None)
-        prior: Array = prior_counts(self.corpus.labels)[self.shape.classes[slot]]
+        prior: Array = prior_counts(self.shares, len(self.corpus))[self.shape.classes[slot]]
         return prior if quantifier.count == "prior" else np.maximum(len(self.corpus) - prior, 1)
 
 
@@ -273,7 +274,7 @@ def cases(formula: Formula, table: Tuples, corpus: Corpus) -> list[tuple[Array, 
     given = [leaf for leaf in leaves(formula) if is_given(leaf)]
     if not given or not len(table):
         return [(np.arange(len(table)), substitute(formula, {}))] if len(table) else []
-    values = np.column_stack([holds(leaf, table, corpus.documents) for leaf in given])
+    values = np.column_stack([holds(leaf, table, space_of(corpus)) for leaf in given])
     patterns, pattern = np.unique(values, axis=0, return_inverse=True)
     left: dict[Formula, int] = {}
     outcome = [

@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from workbench.corpus.model import YES, Corpus
-from workbench.corpus.text import TextOptions, useful
+from workbench.features.space import space_of
 from workbench.logic.parser import parse_rule
 from workbench.logic.printing import formula_text
 from workbench.logic.rule import Rule
@@ -47,12 +45,7 @@ PATTERNS = {
 
 def common_words(corpus: Corpus, most: int = 2_000) -> list[str]:
     """The corpus's content words, commonest first."""
-
-    def find() -> list[str]:
-        words = useful(corpus.documents.words, TextOptions(merge_plurals=False))
-        return [words.names[index] for index in np.argsort(-words.frequency, kind="stable")[:most]]
-
-    return corpus.documents.remember(("common words", most), find)
+    return space_of(corpus).words.commonest[:most]
 
 
 def class_name(corpus: Corpus, index: int) -> Name:
@@ -67,7 +60,7 @@ def quoted(word: str) -> str:
 
 def from_pattern(title: str, corpus: Corpus) -> Rule:
     """The corpus must have a class. Its largest leaf fills the pattern, with the word most typical of its labels."""
-    taxonomy, members, words = corpus.taxonomy, corpus.labels == YES, corpus.documents.words
+    taxonomy, members, words = corpus.taxonomy, corpus.labels == YES, space_of(corpus).words.counts
     leaves = sorted(taxonomy.members("leaves"), key=lambda index: -int(members[:, index].sum()))
     first, second = leaves[0], leaves[min(1, len(leaves) - 1)]
     a, b, above = (

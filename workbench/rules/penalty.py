@@ -1,18 +1,20 @@
 """A rule as a term of the training objective."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
 
+from workbench.arrays import Array
 from workbench.corpus.model import Corpus
 from workbench.logic.diagram import diagram_of
 from workbench.logic.printing import formula_text
 from workbench.logic.rule import Rule
-from workbench.logic.syntax import Formula, Quantified, conjuncts
+from workbench.logic.syntax import Formula, Quantified, conjuncts, walk
 from workbench.rules.grounding import Block, Body, Grounder, State
 from workbench.rules.quadratic import Quadratic, as_quadratic
-from workbench.rules.templates import expand
+from workbench.rules.templates import Shape, expand
 from workbench.rules.tuples import Tuples, relation_of
 
 
@@ -25,19 +27,44 @@ class Part:
     node: Block | Body
 
 
-class Penalty:
-    """A rule grounded on a corpus that holds training labels only. Its violation is the sum over its parts."""
+class Family(StrEnum):
+    """The kinds of rule that the search scales together."""
 
-    def __init__(self, rule: Rule, corpus: Corpus, name: str = "") -> None:
-        self.rule, self.corpus, self.name = rule, corpus, name or rule.name
-        self.shapes = expand(rule, corpus)
+    BALANCE = "balance"  # it counts documents
+    LINKS = "links"  # a relation guards it
+    OTHER = "other"
+
+
+class Penalty:
+    """A rule grounded on a corpus. Its violation is the sum over its parts.
+
+    `shares` (classes,) give the counts of `exists[prior]`, and are by default those of the corpus's labels, which must
+    then be training labels only. `shapes` are the rule's, if it has been expanded on a corpus with the same classes.
+    """
+
+    def __init__(
+        self, rule: Rule, corpus: Corpus, name: str = "", shares: Array | None = None, shapes: list[Shape] | None = None
+    ) -> None:
+        self.rule = rule
+        self.corpus = corpus
+        self.name = name or rule.name
+        self.shares = corpus.class_shares() if shares is None else shares
+        self.shapes = expand(rule, corpus) if shapes is None else shapes
         self.parts = []
+        unit = Tuples.unit()
         for shape in self.shapes:
-            grounder, unit = Grounder(corpus, shape, rule.options), Tuples.unit()
+            grounder = Grounder(corpus, shape, rule.options, self.shares)
             for part in conjuncts(shape.formula):
                 node = grounder.block(part, unit) if isinstance(part, Quantified) else grounder.body(part, unit)
                 self.parts.append(Part(grounder, part, node))
         self._fastest: dict[type, list[Block | Body | Quadratic]] = {}
+
+    def serves(self, shares: Array) -> bool:
+        """Whether grounding the rule under these class shares would give the same penalty."""
+        counts_by_shares = any(
+            isinstance(part, Quantified) and isinstance(part.count, str) for part in walk(self.rule.formula)
+        )
+        return not counts_by_shares or np.array_equal(shares, self.shares)
 
     @property
     def blocks(self) -> list[tuple[Grounder, Block]]:
@@ -59,11 +86,11 @@ class Penalty:
         return min(shares, default=1.0)
 
     @property
-    def family(self) -> str:
-        """`balance` if it counts documents, `links` if a relation guards it, and otherwise `other`."""
+    def family(self) -> Family:
         if any(block.n is not None for _, block in self.blocks):
-            return "balance"
-        return "links" if any(relation_of(guard) for _, block in self.blocks for guard in block.guards) else "other"
+            return Family.BALANCE
+        follows_links = any(relation_of(guard) for _, block in self.blocks for guard in block.guards)
+        return Family.LINKS if follows_links else Family.OTHER
 
     def first_formula(self, most_atoms: int) -> str:
         """The first formula that a norm acts on, in the first instance's class names; empty if there is none that small."""

@@ -1,12 +1,13 @@
 """A whole rule file against a corpus. A bad rule gets its error, and the others stay."""
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 
+from workbench.arrays import Array
 from workbench.corpus.model import Corpus
 from workbench.errors import LimitError, RuleError
-from workbench.logic.printing import formula_text
+from workbench.logic.printing import formula_text, rule_text
 from workbench.logic.rule import Rule
 from workbench.logic.rulebook import Entry, Rulebook
 from workbench.logic.syntax import Connective, Formula, Quantified, atom, conjuncts, implies, join
@@ -45,9 +46,9 @@ def _guarded(formula: Formula, variable: str, relation: str, outer: tuple[str, .
     return replace(formula, body=implies(guard, body))
 
 
-def _penalty(rule: Rule, corpus: Corpus, name: str) -> Penalty:
+def _penalty(rule: Rule, corpus: Corpus, name: str, shares: Array | None) -> Penalty:
     try:
-        penalty = Penalty(rule, corpus, name)
+        penalty = Penalty(rule, corpus, name, shares)
         _ = penalty.share_true  # builds its diagrams now, so that one too large is this rule's error
     except LimitError as error:
         message = error.message
@@ -59,29 +60,81 @@ def _penalty(rule: Rule, corpus: Corpus, name: str) -> Penalty:
     return penalty
 
 
-def ground_rules(text: str, corpus: Corpus, file: str = "", reuse: Iterable[Penalty] = ()) -> list[Grounded]:
-    """Every entry, under a name of its own: the rule's, numbered if repeated, or else `rule <position>`."""
-    grounded, known = [], {(penalty.name, penalty.rule): penalty for penalty in reuse}
-    seen: Counter[str] = Counter()
+@dataclass(frozen=True)
+class NamedRule:
+    """A rule under a name that no other in its set has. `entry` and `file` place its errors, if it came from a text."""
+
+    name: str
+    rule: Rule
+    entry: Entry | None = field(default=None, compare=False)
+    file: str = field(default="", compare=False)
+
+    def grounded(self, corpus: Corpus, shares: Array | None = None) -> Penalty:
+        """Raises a RuleError if the rule does not fit the corpus. `shares` are as for `Penalty`."""
+        try:
+            return _penalty(self.rule, corpus, self.name, shares)
+        except RuleError as error:
+            raise self.entry.placed(error, self.file) if self.entry else error from None
+
+
+@dataclass(frozen=True)
+class RuleSet:
+    """The rules that are switched on, as trees, and a text that says the same."""
+
+    text: str
+    rules: tuple[NamedRule, ...]
+
+    @staticmethod
+    def read(text: str, file: str = "") -> "RuleSet":
+        """Raises the first error in the text."""
+        rules = []
+        for name, entry, parsed in _named_entries(text, file):
+            if isinstance(parsed, RuleError):
+                raise parsed
+            if not parsed.options.off:
+                rules.append(NamedRule(name, parsed, entry, file))
+        return RuleSet(text, tuple(rules))
+
+    @staticmethod
+    def of(rules: Iterable[NamedRule]) -> "RuleSet":
+        """From trees. The text is printed for the record only."""
+        rules = tuple(rules)
+        return RuleSet("".join(f"{rule_text(replace(named.rule, name=named.name))}\n" for named in rules), rules)
+
+
+def _named_entries(text: str, file: str) -> Iterator[tuple[str, Entry, Rule | RuleError]]:
+    """Each entry, parsed, under a name of its own: the rule's, numbered if repeated, or else `rule <position>`."""
+    uses: Counter[str] = Counter()
     for position, entry in enumerate(Rulebook.read(text).entries, 1):
-        name, rule = f"rule {position}", None
         try:
             rule = entry.rule
-            name = rule.name or name
-            while seen[name]:
-                seen[name] += 1
-                name = f"{name} ({seen[name]})"
-            seen[name] += 1
-            grounded.append(Grounded(name, entry, rule, known.get((name, rule)) or _penalty(rule, corpus, name), None))
         except RuleError as error:
-            grounded.append(Grounded(name, entry, rule, None, entry.placed(error, file)))
+            yield f"rule {position}", entry, entry.placed(error, file)
+            continue
+        name = rule.name or f"rule {position}"
+        while uses[name]:
+            uses[name] += 1
+            name = f"{name} ({uses[name]})"
+        uses[name] += 1
+        yield name, entry, rule
+
+
+def ground_rules(text: str, corpus: Corpus, file: str = "", reuse: Iterable[Penalty] = ()) -> list[Grounded]:
+    """Every entry, whether it is on or off. A rule that is among `reuse` is not grounded again."""
+    known = {(penalty.name, penalty.rule): penalty for penalty in reuse}
+    grounded = []
+    for name, entry, parsed in _named_entries(text, file):
+        if isinstance(parsed, RuleError):
+            grounded.append(Grounded(name, entry, None, None, parsed))
+            continue
+        try:
+            penalty = known.get((name, parsed)) or NamedRule(name, parsed, entry, file).grounded(corpus)
+            grounded.append(Grounded(name, entry, parsed, penalty, None))
+        except RuleError as error:
+            grounded.append(Grounded(name, entry, parsed, None, error))
     return grounded
 
 
 def active_penalties(text: str, corpus: Corpus, file: str = "") -> list[Penalty]:
     """The rules that are switched on. Raises the first error among them."""
-    active = [item for item in ground_rules(text, corpus, file) if not (item.rule and item.rule.options.off)]
-    for item in active:
-        if item.error:
-            raise item.error
-    return [item.penalty for item in active if item.penalty]
+    return [named.grounded(corpus) for named in RuleSet.read(text, file).rules]

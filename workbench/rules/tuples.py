@@ -9,6 +9,7 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.corpus.documents import CITE, HAS_WORD, SIMILAR, Documents
 from workbench.errors import LimitError
+from workbench.features.space import FeatureSpace
 from workbench.logic.diagram import diagram_of
 from workbench.logic.syntax import (
     Atom,
@@ -76,9 +77,8 @@ def relation_of(formula: Formula) -> tuple[str, str, str] | None:
 def _compare(test: Compare, table: Tuples, documents: Documents) -> Array:
     """A cell that is empty, or that is not a number where one is needed, fails every test."""
     columns = [side for side in (test.left, test.right) if isinstance(side, Column)]
-    numeric = not isinstance(test.right, Name) and not any(
-        np.isnan(documents.numbers(c.name.text)).all() for c in columns
-    )
+    all_hold_numbers = not any(np.isnan(documents.numbers(column.name.text)).all() for column in columns)
+    numeric = isinstance(test.right, float) or (isinstance(test.right, Column) and all_hold_numbers)
     present = np.ones(len(table), bool)
     sides: list[Any] = []
     for side in (test.left, test.right):
@@ -99,20 +99,20 @@ def _compare(test: Compare, table: Tuples, documents: Documents) -> Array:
     return np.asarray(_OPERATORS[test.operator](*sides) & present)
 
 
-def holds(given: Formula, table: Tuples, documents: Documents) -> Array:
+def holds(given: Formula, table: Tuples, space: FeatureSpace) -> Array:
     """The truth of a crisp formula in each row."""
     if isinstance(given, Constant) or not len(table):
         return np.full(len(table), given == Constant(True))
     if isinstance(given, Connective):
-        values = [holds(leaf, table, documents).astype(np.float32) for leaf in leaves(given)]
+        values = [holds(leaf, table, space).astype(np.float32) for leaf in leaves(given)]
         return diagram_of(given).probability(values or [np.zeros(len(table))])[0] > 0.5
     if isinstance(given, Compare):
-        return _compare(given, table, documents)
+        return _compare(given, table, space.documents)
     assert isinstance(given, Atom)
     name, first = name_of(given.predicate).text, table.documents[given.terms[0].text]
     if name == HAS_WORD:
-        return np.asarray(documents.has_word(given.terms[1].text)[first])
-    return np.asarray(documents.relation(name)[first, table.documents[given.terms[1].text]] > 0)
+        return np.asarray(space.words.holding(given.terms[1].text)[first])
+    return np.asarray(space.relation(name)[first, table.documents[given.terms[1].text]] > 0)
 
 
 def _product(table: Tuples, other: Tuples, limit: int, unguarded: str) -> Tuples:
@@ -122,10 +122,10 @@ def _product(table: Tuples, other: Tuples, limit: int, unguarded: str) -> Tuples
     return table.take(np.repeat(np.arange(len(table)), len(other)), **more)
 
 
-def _follow(table: Tuples, guard: Formula, documents: Documents, limit: int) -> Tuples:
+def _follow(table: Tuples, guard: Formula, space: FeatureSpace, limit: int) -> Tuples:
     """Extends the table along a relation of which one end, or neither, is bound."""
     name, source, target = relation_of(guard) or ("", "", "")
-    matrix = documents.relation(name)
+    matrix = space.relation(name)
     if target in table.documents:
         matrix, source, target = matrix.T.tocsr(), target, source
     if source not in table.documents:
@@ -137,7 +137,7 @@ def _follow(table: Tuples, guard: Formula, documents: Documents, limit: int) -> 
     return table.take(rows, **{target: columns})
 
 
-def extend(outer: Tuples, variables: list[str], guards: list[Formula], documents: Documents, limit: int) -> Tuples:
+def extend(outer: Tuples, variables: list[str], guards: list[Formula], space: FeatureSpace, limit: int) -> Tuples:
     """Every way to add `variables` to a row of `outer` so that all the guards hold, in the order of `outer`.
 
     Each join is counted before it is made, and refused if it has more than `limit` rows.
@@ -147,7 +147,7 @@ def extend(outer: Tuples, variables: list[str], guards: list[Formula], documents
     def filtered(rows: Tuples) -> Tuples:
         for guard in [guard for guard in guards if scope(guard) <= rows.documents.keys()]:
             guards.remove(guard)
-            rows = rows.take(np.flatnonzero(holds(guard, rows, documents)))
+            rows = rows.take(np.flatnonzero(holds(guard, rows, space)))
         return rows
 
     table = filtered(table)
@@ -156,9 +156,9 @@ def extend(outer: Tuples, variables: list[str], guards: list[Formula], documents
         if joins:
             guard = max(joins, key=lambda join: len(scope(join) & table.documents.keys()))
             guards.remove(guard)
-            table = _follow(table, guard, documents, limit)
+            table = _follow(table, guard, space, limit)
         else:
-            everyone = np.arange(len(documents))
+            everyone = np.arange(len(space.documents))
             table = _product(table, filtered(Tuples({unbound[0]: everyone}, everyone)), limit, unbound[0])
         table = filtered(table)
     return table

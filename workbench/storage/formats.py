@@ -7,20 +7,29 @@ from typing import Any
 
 from scipy import sparse
 
+from workbench.arrays import Array
 from workbench.corpus.documents import Documents
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split
 from workbench.corpus.taxonomy import Taxonomy
 from workbench.corpus.text import Matrix, TextOptions
 from workbench.errors import StorageError
+from workbench.features.blocks import Features
+from workbench.learning.lbfgs import StopReason
+from workbench.learning.method import Candidate
+from workbench.learning.model import Model
 from workbench.learning.settings import Settings
+from workbench.rules.evidence import Satisfaction
+from workbench.rules.ruleset import RuleSet
 from workbench.storage.files import bundle, opening, unbundle
-from workbench.training.run import Outcome, Run
+from workbench.storage.migrations import run_from_format_1
+from workbench.storage.models import Parts
+from workbench.training.fitting import CurvePoint
+from workbench.training.run import Ablation, RuleReport, Run
+from workbench.training.search import Trial
 
 _SPARSE = ("data", "indices", "indptr")
 _OUTCOMES = ("final", "without_rules", "held_out", "held_out_without_rules")
-_OUTCOME_ARRAYS = ("rows", "scores", "predicted")
-_RUN_VALUES = ("rules", "weights", "threshold", "metrics", "trials", "curve", "satisfaction", "stop_reason", "seconds")
 
 
 def tuples(values: dict[str, Any]) -> dict[str, Any]:
@@ -75,35 +84,93 @@ def read_saved_corpus(file: Path | bytes, name: str) -> Corpus:
         return Corpus(documents=documents, taxonomy=taxonomy, labels=arrays["labels"], **tuples(header["about"]))
 
 
+def _trial_entry(run: Run, trial: Trial) -> dict[str, Any]:
+    return {
+        "settings": run.choices_in(trial),
+        "weights": trial.candidate.weights,
+        "threshold": trial.candidate.threshold,
+        "validation_f1": trial.f1,
+    }
+
+
+def _trial(entry: dict[str, Any], asked: Settings) -> Trial:
+    candidate = Candidate(replace(asked, **entry["settings"]), tuple(entry["weights"]), entry["threshold"])
+    return Trial(candidate, entry["validation_f1"])
+
+
 def run_bytes(run: Run, **context: Any) -> bytes:
     """Without the corpus's documents, which many runs share. `context` must let the reader find them."""
-    header = {name: getattr(run, name) for name in _RUN_VALUES}
-    header.update(
-        settings=asdict(run.settings), chosen=asdict(run.chosen), documents=run.corpus.documents.fingerprint, **context
+    model = run.model
+    parts = Parts({}, {"roles": run.split.roles, "labels": run.corpus.labels, "shares": model.shares})
+    parts.put("machine", model.machine)
+    for number, block in enumerate(model.features.blocks):
+        parts.put(f"block{number}", block)
+    for name in _OUTCOMES:
+        parts.put(name, getattr(run, name))
+    header = {
+        "documents": run.corpus.documents.fingerprint,
+        "rules": run.rules,
+        "settings": asdict(run.settings),
+        "best": _trial_entry(run, run.best),
+        "trials": [_trial_entry(run, trial) for trial in run.trials],
+        "metrics": run.metrics,
+        "curve": [vars(point) for point in run.curve],
+        "stop_reason": run.stop_reason,
+        "rule_reports": [asdict(report) for report in run.rule_reports],
+        "seconds": run.seconds,
+        "parts": parts.header,
+        "blocks": len(model.features.blocks),
+        "model_threshold": model.threshold,
+    }
+    return bundle("run", {**header, **context}, parts.arrays)
+
+
+def _run(header: dict[str, Any], arrays: dict[str, Array], corpus: Corpus) -> Run:
+    parts = Parts(header["parts"], arrays)
+    split = Split(arrays["roles"])
+    settings = Settings(**header["settings"])
+    rule_set = RuleSet.read(header["rules"])
+    model = Model(
+        corpus=corpus.showing(split.train),
+        features=Features(tuple(parts.get(f"block{number}") for number in range(header["blocks"]))),
+        machine=parts.get("machine"),
+        threshold=header["model_threshold"],
+        hard_rules=tuple(named.rule for named in rule_set.rules if named.rule.options.hard),
+        shares=arrays["shares"],
+        outcome=parts.get("final"),
     )
-    arrays = {f"{name}.{part}": getattr(getattr(run, name), part) for name in _OUTCOMES for part in _OUTCOME_ARRAYS}
-    arrays.update(roles=run.split.roles, labels=run.corpus.labels)
-    return bundle(
-        "run", header, arrays if run.feature_weights is None else {**arrays, "feature_weights": run.feature_weights}
+    ablation = header["metrics"]["micro_f1_after"]
+    return Run(
+        corpus=corpus,
+        split=split,
+        rule_set=rule_set,
+        settings=settings,
+        best=_trial(header["best"], settings),
+        trials=tuple(_trial(entry, settings) for entry in header["trials"]),
+        model=model,
+        without_rules=parts.get("without_rules"),
+        held_out=parts.get("held_out"),
+        held_out_without_rules=parts.get("held_out_without_rules"),
+        ablation=Ablation(**ablation) if ablation else None,
+        curve=tuple(CurvePoint(**point) for point in header["curve"]),
+        stop_reason=StopReason(header["stop_reason"]),
+        rule_reports=tuple(
+            RuleReport(report["name"], Satisfaction(**report["before"]), Satisfaction(**report["after"]))
+            for report in header["rule_reports"]
+        ),
+        warnings=tuple(header["metrics"]["warnings"]),
+        seconds=header["seconds"],
     )
 
 
 def read_saved_run(path: Path, corpus_of: Callable[[dict[str, Any]], Corpus]) -> Run:
+    """`corpus_of` finds the run's corpus from its header."""
     header, arrays = unbundle("run", path, path.name)
     with opening(path.name):
-        corpus = corpus_of(header)
+        corpus = replace(corpus_of(header), labels=arrays["labels"])
         if corpus.documents.fingerprint != header["documents"]:
             raise StorageError("this run was made with another corpus than the one saved beside it", path.name)
-        fields: dict[str, Any] = {
-            name: Outcome(*(arrays[f"{name}.{part}"] for part in _OUTCOME_ARRAYS)) for name in _OUTCOMES
-        }
-        values: dict[str, Any] = {name: header[name] for name in _RUN_VALUES} | {
-            name: Settings(**header[name]) for name in ("settings", "chosen")
-        }
-        return Run(
-            replace(corpus, labels=arrays["labels"]),
-            Split(arrays["roles"]),
-            feature_weights=arrays.get("feature_weights"),
-            **fields,
-            **values,
-        )
+        has_model = "parts" in header
+        if not has_model:
+            run_from_format_1(header, arrays, corpus)
+        return _run(header, arrays, corpus)

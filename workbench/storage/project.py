@@ -64,7 +64,11 @@ def _corpus(path: Path) -> Corpus:
 @lru_cache(maxsize=2048)
 def _run_header(path: Path) -> dict[str, Any]:
     header = unbundle("run", path, path.name, arrays=False)[0]
-    return {name: value for name, value in header.items() if name not in ("curve", "trials", "satisfaction")}
+    return {
+        name: value
+        for name, value in header.items()
+        if name not in ("curve", "trials", "satisfaction", "rule_reports", "parts")
+    }
 
 
 @lru_cache(maxsize=24)

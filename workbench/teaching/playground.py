@@ -1,20 +1,23 @@
 """The playground: the SBR trainer on points in the plane, with every step kept so that it can be replayed."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
-from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
 from workbench.errors import SettingError, unknown
-from workbench.learning.kernels import Expansion, rbf
-from workbench.learning.learner import Candidate, Step
+from workbench.features.matrix import FeatureMatrix
+from workbench.features.space import space_of
+from workbench.learning.kernels import ExpansionBasis
 from workbench.learning.losses import SQUASHES, THRESHOLD
+from workbench.learning.method import Candidate
+from workbench.learning.problem import Problem
 from workbench.learning.sbr import SBR
 from workbench.learning.settings import Settings
+from workbench.learning.stages import Step
 from workbench.logic.norms import NORMS
 from workbench.logic.parser import parse_rule
 from workbench.logic.rule import Rule
@@ -22,7 +25,7 @@ from workbench.ranges import Checked, choice, number
 from workbench.rules.evidence import violations
 from workbench.rules.grounding import State
 from workbench.rules.penalty import Penalty
-from workbench.rules.ruleset import active_penalties
+from workbench.rules.ruleset import NamedRule, active_penalties
 from workbench.samples.plane import SHAPES, draw_labelled, plane_corpus
 from workbench.steps import finish
 from workbench.training.metrics import correct
@@ -81,18 +84,18 @@ class Film:
 
     corpus: Corpus
     labelled: Array
-    basis: Expansion
+    basis: ExpansionBasis
     penalties: list[Penalty]
     bare: tuple[int, Array, Array]
     machines: list[tuple[int, Array, Array]]
 
     @cached_property
     def points(self) -> Array:
-        return np.asarray(self.corpus.documents.features.values.toarray())
+        return space_of(self.corpus).points.dense_part
 
     @cached_property
     def _grid(self) -> Array:
-        return self.basis.embed(sparse.csr_array(np.stack(np.meshgrid(GRID_X, GRID_Y), axis=-1).reshape(-1, 2)))
+        return self.basis.embed(FeatureMatrix.of(np.stack(np.meshgrid(GRID_X, GRID_Y), axis=-1).reshape(-1, 2)))
 
     def frame(self, step: int | None) -> Frame:
         """The given step, or for None the no-rules model."""
@@ -124,19 +127,20 @@ def _film(scene: Scene) -> Film:
     labelled = draw_labelled(corpus, scene.labels, scene.seed) ^ np.isin(np.arange(len(corpus)), scene.flipped)
     view, rules = corpus.showing(labelled), scene.written()
     active_penalties(scene.typed, view)  # a typed rule's mistakes, with their place
-    penalties = [Penalty(rule, view, name) for name, rule in rules.items() if not rule.options.off]
+    problem = Problem(view, [NamedRule(name, rule) for name, rule in rules.items() if not rule.options.off])
     settings = Settings(kernel="rbf", gamma=scene.gamma, regularisation=0.001, iterations=150, staged=scene.staged)
-    learner, machines = SBR(view, penalties, settings), []
+    candidate = Candidate(settings, tuple(scene.weight * named.rule.options.weight for named in problem.rules))
+    machines = []
 
     def keep(step: Step | None) -> None:
         if step:
-            machines.append((step.stages[-1].number, *step.machine()))
+            machines.append((step.stages[-1].number, *step.parameters()))
 
-    finish(learner.fit(Candidate(replace(settings, staged=True), (0.0,) * len(penalties))), keep)
+    finish(SBR().fit(problem, candidate.without_rules()), keep)
     bare = machines[-1]
-    if penalties:
+    if problem.rules:
         machines.clear()
-        finish(learner.fit(Candidate(settings, tuple(scene.weight * p.rule.options.weight for p in penalties))), keep)
-    basis = rbf(corpus.documents, settings)
-    assert isinstance(basis, Expansion)
-    return Film(corpus, labelled, basis, penalties, bare, machines or [bare])
+        finish(SBR().fit(problem, candidate), keep)
+    basis = problem.basis(settings)
+    assert isinstance(basis, ExpansionBasis)
+    return Film(corpus, labelled, basis, problem.penalties, bare, machines or [bare])

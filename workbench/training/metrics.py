@@ -1,4 +1,10 @@
-"""Precision, recall and F1. Unknown labels are skipped throughout."""
+"""Precision, recall and F1. `predicted` is a mask and `labels` are three-valued, both (documents, classes).
+
+Unknown labels are skipped throughout.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,30 +15,46 @@ from workbench.corpus.model import NO, UNKNOWN, YES, Corpus
 THRESHOLDS = np.linspace(-0.25, 1.25, 61)
 
 
+class Rates(NamedTuple):
+    precision: Array
+    recall: Array
+    f1: Array
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Macro figures average over the classes that occur or are predicted. `accuracy` needs every known label right."""
+
+    precision: float
+    recall: float
+    micro_f1: float
+    macro_precision: float
+    macro_recall: float
+    macro_f1: float
+    accuracy: float
+
+
 def counts(predicted: Array, labels: Array) -> Array:
     """True positives, false positives and false negatives: (3, classes)."""
     members = labels == YES
-    return np.stack(
-        [
-            (predicted & members).sum(axis=0),
-            (predicted & (labels == NO)).sum(axis=0),
-            (~predicted & members).sum(axis=0),
-        ]
-    )
+    true_positives = predicted & members
+    false_positives = predicted & (labels == NO)
+    false_negatives = ~predicted & members
+    return np.stack([true_positives.sum(axis=0), false_positives.sum(axis=0), false_negatives.sum(axis=0)])
 
 
-def rates(tally: Array) -> tuple[Array, Array, Array]:
-    """Precision, recall and F1 from counts along the first axis. A rate with nothing to count is 0."""
-    hit, wrong, missed = np.asarray(tally)
-    return (
-        hit / np.maximum(hit + wrong, 1),
-        hit / np.maximum(hit + missed, 1),
-        2 * hit / np.maximum(2 * hit + wrong + missed, 1),
+def rates(tally: Array) -> Rates:
+    """From `counts` along the first axis. A rate with nothing to count is 0."""
+    hits, false_alarms, misses = np.asarray(tally)
+    return Rates(
+        precision=hits / np.maximum(hits + false_alarms, 1),
+        recall=hits / np.maximum(hits + misses, 1),
+        f1=2 * hits / np.maximum(2 * hits + false_alarms + misses, 1),
     )
 
 
 def micro_f1(predicted: Array, labels: Array) -> float:
-    return float(rates(counts(predicted, labels).sum(axis=1))[2])
+    return float(rates(counts(predicted, labels).sum(axis=1)).f1)
 
 
 def correct(predicted: Array, labels: Array) -> Array:
@@ -40,17 +62,16 @@ def correct(predicted: Array, labels: Array) -> Array:
     return np.asarray(((predicted == (labels == YES)) | (labels == UNKNOWN)).all(axis=1))
 
 
-def summary(predicted: Array, labels: Array) -> dict[str, float | None]:
-    """Macro figures average over the classes that occur or are predicted.
-
-    Every figure is None unless some label is a no: otherwise, saying yes to everything would score perfectly.
-    """
-    tally, known = counts(predicted, labels), (labels != UNKNOWN).any(axis=1)
+def evaluate(predicted: Array, labels: Array) -> Scores | None:
+    """None unless some label is a no: otherwise, saying yes to everything would score perfectly."""
+    if not (labels == NO).any():
+        return None
+    tally = counts(predicted, labels)
     present = tally.any(axis=0)
-    values = [*rates(tally.sum(axis=1)), *(rate[present].sum() / max(present.sum(), 1) for rate in rates(tally))]
-    values.append(correct(predicted, labels)[known].sum() / max(known.sum(), 1))
-    names = ("precision", "recall", "micro_f1", "macro_precision", "macro_recall", "macro_f1", "accuracy")
-    return {name: float(value) if (labels == NO).any() else None for name, value in zip(names, values, strict=True)}
+    micro = [float(rate) for rate in rates(tally.sum(axis=1))]
+    macro = [float(rate[present].sum() / max(present.sum(), 1)) for rate in rates(tally)]
+    labelled = (labels != UNKNOWN).any(axis=1)
+    return Scores(*micro, *macro, accuracy=float(correct(predicted, labels)[labelled].mean()))  # type: ignore[misc]
 
 
 def class_table(corpus: Corpus, rows: Array, predicted: Array, without_rules: Array) -> pd.DataFrame:
@@ -58,20 +79,24 @@ def class_table(corpus: Corpus, rows: Array, predicted: Array, without_rules: Ar
     labels = corpus.labels[rows]
     table: dict[str, list[object]] = {"class": [*corpus.taxonomy.short_names, "(micro average)", "(macro average)"]}
     for suffix, guess in (("", predicted), (" without rules", without_rules)):
-        overall = summary(guess, labels)
-        averages = (("precision", "macro_precision"), ("recall", "macro_recall"), ("micro_f1", "macro_f1"))
-        for name, values, keys in zip(
-            ("precision", "recall", "F1"), rates(counts(guess, labels)), averages, strict=True
+        by_class = rates(counts(guess, labels))
+        overall = evaluate(guess, labels)
+        for name, values, averages in (
+            ("precision", by_class.precision, overall and (overall.precision, overall.macro_precision)),
+            ("recall", by_class.recall, overall and (overall.recall, overall.macro_recall)),
+            ("F1", by_class.f1, overall and (overall.micro_f1, overall.macro_f1)),
         ):
-            table[name + suffix] = [*values.tolist(), *map(overall.get, keys)]
+            table[name + suffix] = [*values.tolist(), *(averages or (None, None))]
     return pd.DataFrame(table)
 
 
 def by_threshold(scores: Array, labels: Array) -> Array:
     """Counts over all classes, undecoded, at each of `THRESHOLDS`: (3, thresholds)."""
-    members, others = np.sort(scores[labels == YES]), np.sort(scores[labels == NO])
-    missed = np.searchsorted(members, THRESHOLDS, side="right")
-    return np.stack([len(members) - missed, len(others) - np.searchsorted(others, THRESHOLDS, side="right"), missed])
+    members = np.sort(scores[labels == YES])
+    others = np.sort(scores[labels == NO])
+    misses = np.searchsorted(members, THRESHOLDS, side="right")
+    false_alarms = len(others) - np.searchsorted(others, THRESHOLDS, side="right")
+    return np.stack([len(members) - misses, false_alarms, misses])
 
 
 def confusion(corpus: Corpus, predicted: Array, labels: Array) -> Array | None:
@@ -80,14 +105,12 @@ def confusion(corpus: Corpus, predicted: Array, labels: Array) -> Array | None:
     None unless the leaves are exclusive in these labels.
     """
     leaves = corpus.taxonomy.members("leaves")
-    truth, guess = labels[:, leaves] == YES, predicted[:, leaves]
+    truth = labels[:, leaves] == YES
     if (truth.sum(axis=1) > 1).any() or len(leaves) < 2:
         return None
     rows = truth.any(axis=1)
+    guess = predicted[rows][:, leaves]
+    guessed_column = np.where(guess.sum(axis=1) == 1, guess.argmax(axis=1), len(leaves))
     table = np.zeros((len(leaves), len(leaves) + 1), int)
-    np.add.at(
-        table,
-        (truth[rows].argmax(axis=1), np.where(guess[rows].sum(axis=1) == 1, guess[rows].argmax(axis=1), len(leaves))),
-        1,
-    )
+    np.add.at(table, (truth[rows].argmax(axis=1), guessed_column), 1)
     return table

@@ -1,79 +1,157 @@
 """The result of training, with all that is needed to explain and to repeat it."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, fields
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from workbench.arrays import Array
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split
+from workbench.learning.lbfgs import StopReason
 from workbench.learning.losses import SQUASHES
+from workbench.learning.model import Model, Outcome
+from workbench.learning.problem import Problem
 from workbench.learning.settings import Settings
+from workbench.rules.evidence import Satisfaction
 from workbench.rules.grounding import State
 from workbench.rules.penalty import Penalty
-from workbench.rules.ruleset import active_penalties
-from workbench.training.doubts import has_evidence
+from workbench.rules.ruleset import RuleSet
+from workbench.training.fitting import CurvePoint
+from workbench.training.metrics import Scores, evaluate
+from workbench.training.search import Trial
 
 
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    """Raw scores, with the boundary at ½, and decoded predictions for the documents in `rows`."""
+@dataclass(frozen=True)
+class Ablation:
+    """Micro-F1 on the held-out documents, as each ingredient is added to those before it."""
 
-    rows: Array
-    scores: Array
-    predicted: Array
+    words: float
+    decoding: float
+    kernel: float
+    rules: float
+
+
+@dataclass(frozen=True)
+class RuleReport:
+    """How well a rule holds in the model without rules, and in the final one."""
+
+    name: str
+    before: Satisfaction
+    after: Satisfaction
+
+
+def _figures(scores: Scores | None) -> dict[str, float | None]:
+    return asdict(scores) if scores else dict.fromkeys(field.name for field in fields(Scores))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Run:
     """What `workbench.train` returns. `predictions`, `metrics`, `rules` and `weights` are public.
 
-    `settings` are as asked, and `chosen` as the search completed them. `final` and `without_rules` cover every
-    document; `held_out` and `held_out_without_rules` cover those that the metrics are taken on.
+    `settings` are as asked, and `best` is what the search made of them. `without_rules` covers every document, and the
+    two `held_out` outcomes cover those that the scores are taken on.
     """
 
     corpus: Corpus
     split: Split
-    rules: str
+    rule_set: RuleSet
     settings: Settings
-    chosen: Settings
-    weights: dict[str, float]
-    threshold: float
-    final: Outcome
+    best: Trial
+    trials: tuple[Trial, ...]
+    model: Model
     without_rules: Outcome
     held_out: Outcome
     held_out_without_rules: Outcome
-    feature_weights: Array | None
-    metrics: dict[str, Any]
-    trials: list[dict[str, Any]]
-    curve: list[dict[str, Any]]
-    satisfaction: list[dict[str, Any]]
-    stop_reason: str
+    ablation: Ablation | None
+    curve: tuple[CurvePoint, ...]
+    stop_reason: StopReason
+    rule_reports: tuple[RuleReport, ...]
+    warnings: tuple[str, ...]
     seconds: float
 
     def __repr__(self) -> str:
         return f"<Run {self.settings.method} on {self.corpus.name}: micro-F1 {self.metrics['micro_f1']}>"
 
-    @cached_property
-    def penalties(self) -> list[Penalty]:
-        return active_penalties(self.rules, self.corpus.showing(self.split.train))
+    @property
+    def rules(self) -> str:
+        """The text of the rules."""
+        return self.rule_set.text
+
+    @property
+    def chosen(self) -> Settings:
+        """The settings that trained."""
+        return self.best.candidate.settings
 
     @cached_property
-    def evidence(self) -> Array:
-        """A mask of the documents of which the training labels or the rules say anything."""
-        return has_evidence(self.corpus.showing(self.split.train), self.penalties)
+    def weights(self) -> dict[str, float]:
+        """The weight with which each rule trained, by its name."""
+        return {**{named.name: 0.0 for named in self.rule_set.rules}, **self.weights_in(self.best)}
+
+    def weights_in(self, trial: Trial) -> dict[str, float]:
+        """Empty for a method that does not train on rules."""
+        return {named.name: weight for named, weight in zip(self.rule_set.rules, trial.candidate.weights, strict=False)}
+
+    def choices_in(self, trial: Trial) -> dict[str, Any]:
+        """The settings that were left open, as a trial filled them in."""
+        asked = asdict(self.settings)
+        return {name: value for name, value in asdict(trial.candidate.settings).items() if value != asked[name]}
+
+    @property
+    def final(self) -> Outcome:
+        """What the model says of every document."""
+        return self.model.outcome
+
+    @cached_property
+    def problem(self) -> Problem:
+        return Problem(self.model.corpus, self.rule_set.rules)
+
+    @property
+    def penalties(self) -> list[Penalty]:
+        return self.problem.penalties
 
     def state(self, outcome: Outcome) -> State:
-        return State(SQUASHES[self.chosen.squash](outcome.scores)[0], outcome.scores)
+        """An outcome as the rules see it."""
+        truth, _ = SQUASHES[self.chosen.squash](outcome.scores)
+        return State(truth, outcome.scores)
+
+    @cached_property
+    def scores(self) -> Scores | None:
+        """On the held-out documents, if they can score the run."""
+        return evaluate(self.held_out.predicted, self.corpus.labels[self.held_out.rows])
+
+    @cached_property
+    def scores_without_rules(self) -> Scores | None:
+        return evaluate(self.held_out_without_rules.predicted, self.corpus.labels[self.held_out.rows])
+
+    @cached_property
+    def metrics(self) -> dict[str, Any]:
+        """The scores and what was chosen, as in `metrics.json`."""
+        return {
+            **_figures(self.scores),
+            "without_rules": _figures(self.scores_without_rules),
+            "micro_f1_after": asdict(self.ablation) if self.ablation else {},
+            "scored_on": "test documents" if self.split.test.any() else "held-out folds",
+            "scored_documents": int(self.corpus.labelled[self.held_out.rows].sum()),
+            "chosen": {
+                "settings": self.choices_in(self.best),
+                "weights": self.weights_in(self.best),
+                "threshold": self.best.candidate.threshold,
+                "validation_f1": self.best.f1,
+            },
+            "warnings": list(self.warnings),
+        }
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
         """A row for each document: `id`, `labels` as full paths joined by `;`, and `score:<path>` in [0, 1]."""
+        return self.table(self.corpus.documents.ids, self.final)
+
+    def table(self, ids: tuple[str, ...], outcome: Outcome) -> pd.DataFrame:
+        """An outcome in the columns of `predictions`. `ids` are those of all the documents that its rows count in."""
         paths = self.corpus.taxonomy.paths
-        labels = [";".join(paths[index] for index in np.flatnonzero(row)) for row in self.final.predicted]
-        truth = self.state(self.final).truth.astype(float).round(6)
-        scores = pd.DataFrame(truth, columns=[f"score:{path}" for path in paths])
-        return pd.concat([pd.DataFrame({"id": self.corpus.documents.ids, "labels": labels}), scores], axis=1)
+        labels = [";".join(paths[index] for index in np.flatnonzero(row)) for row in outcome.predicted]
+        named = pd.DataFrame({"id": [ids[row] for row in outcome.rows], "labels": labels})
+        truth = self.state(outcome).truth.astype(float).round(6)
+        return pd.concat([named, pd.DataFrame(truth, columns=[f"score:{path}" for path in paths])], axis=1)

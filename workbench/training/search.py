@@ -1,99 +1,37 @@
 """The search for a kernel, rule weights and a baseline's threshold. It sees validation labels and never test labels."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.corpus.model import Corpus
-from workbench.corpus.splits import Split
-from workbench.learning.decoding import Decoder
-from workbench.learning.learner import Candidate, Fit, Stage, Step
 from workbench.learning.losses import THRESHOLD
+from workbench.learning.method import Candidate
 from workbench.learning.methods import method_named
-from workbench.learning.sbr import SBR
 from workbench.learning.settings import Settings
-from workbench.rules.evidence import support
-from workbench.rules.ruleset import active_penalties
-from workbench.steps import Progress, Work, relay
-from workbench.training.doubts import has_evidence
-from workbench.training.metrics import counts, micro_f1, rates
+from workbench.steps import Work
+from workbench.training.candidates import Reweighing, grid, reweighed, reweighing
+from workbench.training.fitting import Fold
+from workbench.training.metrics import counts, rates
 
-DIAL_FACTORS = (0.0, 1.0, 3.0)
-MAX_DIALS = 5
-_WATCH_EVERY = 5
-
-
-class Fold:
-    """A learner on one split's training labels, and that split's validation labels to judge it by."""
-
-    def __init__(self, corpus: Corpus, split: Split, rules: str, settings: Settings, watch: bool) -> None:
-        view = corpus.showing(split.train)
-        self.split = split
-        self.penalties = active_penalties(rules, view)
-        self.decoder = Decoder(view, self.penalties)
-        self.evidence = has_evidence(view, self.penalties)
-        self.learner = method_named(settings.method)(view, self.penalties, settings)
-        self.rows = np.flatnonzero(split.validation & corpus.labelled)
-        self.answers = corpus.labels[self.rows]
-        self._watch = watch and len(self.rows) > 0
-        self._f1: dict[tuple[Stage, int], float] = {}
-
-    def curve(self, stages: tuple[Stage, ...]) -> list[dict[str, Any]]:
-        """Each step's stage and terms, with the validation F1 at the steps where it was taken."""
-        return [
-            {"stage": s.number, "terms": terms, "f1": self._f1.get((s, at))}
-            for s in stages
-            for at, terms in enumerate(s.terms)
-        ]
-
-    def fit(self, candidate: Candidate, message: str, fraction: float) -> Work[Fit]:
-        def progress(step: Step | None) -> Progress:
-            if step is None or not self._watch:
-                return Progress(message, fraction, {"curve": self.curve(step.stages)} if step else {})
-            if (at := len(step.stages[-1].terms) - 1) % _WATCH_EVERY == 0:
-                self._f1[step.stages[-1], at] = micro_f1(self.decoder(step.scores(), self.rows), self.answers)
-            return Progress(message, fraction, {"curve": self.curve(step.stages)})
-
-        fit = yield from relay(self.learner.fit(candidate), progress)
-        if self._watch and fit.stages:
-            self._f1[fit.stages[-1], len(fit.stages[-1].terms) - 1] = micro_f1(
-                self.decoder(fit.scores, self.rows), self.answers
-            )
-        return fit
+REWEIGHING_FACTORS = (0.0, 1.0, 3.0)
 
 
 @dataclass(frozen=True)
 class Trial:
+    """A candidate, and its micro-F1 on the validation labels if it was tried on them."""
+
     candidate: Candidate
-    threshold: float = THRESHOLD
     f1: float | None = None
 
 
 def _thresholds(scores: list[Array], folds: list[Fold]) -> list[float]:
     """½, and the scores that would make from a third to three times the training labels' share of classes true."""
-    labels = folds[0].learner.corpus.labels
-    share = (labels > 0).sum() / max((labels != 0).sum(), 1)
+    labels = folds[0].problem.corpus.labels
+    share_true = (labels > 0).sum() / max((labels != 0).sum(), 1)
     held_out = np.concatenate([values[fold.rows].ravel() for values, fold in zip(scores, folds, strict=True)])
-    return [
-        THRESHOLD,
-        *np.unique(np.quantile(held_out, np.clip(1 - share * np.geomspace(1 / 3, 3, 15), 0, 1))).tolist(),
-    ]
-
-
-def _try(candidate: Candidate, folds: list[Fold], done: int, total: int) -> Work[Trial]:
-    scores = []
-    for number, fold in enumerate(folds):
-        fraction = 0.9 * (done + number / len(folds)) / total
-        scores.append((yield from fold.fit(candidate, f"Trying setting {done + 1} of {total}", fraction)).scores)
-    trials = []
-    for threshold in [THRESHOLD] if folds[0].learner.trains_on_rules else _thresholds(scores, folds):
-        tallies = [
-            counts(fold.decoder(s, fold.rows, threshold), fold.answers) for s, fold in zip(scores, folds, strict=True)
-        ]
-        trials.append(Trial(candidate, threshold, float(rates(np.sum(tallies, axis=(0, 2)))[2])))
-    return _best(trials)
+    quantiles = np.clip(1 - share_true * np.geomspace(1 / 3, 3, 15), 0, 1)
+    return [THRESHOLD, *np.unique(np.quantile(held_out, quantiles)).tolist()]
 
 
 def _best(trials: list[Trial]) -> Trial:
@@ -101,49 +39,47 @@ def _best(trials: list[Trial]) -> Trial:
     return max(trials, key=lambda trial: trial.f1 or 0)
 
 
-def _dials(fold: Fold) -> tuple[list[list[int]], list[int]]:
-    """Groups of rules to reweigh one at a time after the grid, and the suspects: rules that the labels mostly break.
+def _try(candidate: Candidate, folds: list[Fold], done: int, total: int) -> Work[Trial]:
+    """The candidate's F1 over all the folds, at its best threshold if it is a baseline."""
+    scores = []
+    for number, fold in enumerate(folds):
+        fraction = 0.9 * (done + number / len(folds)) / total
+        fitted = yield from fold.fit(candidate, f"Trying setting {done + 1} of {total}", fraction)
+        scores.append(fitted.scores)
 
-    The grid scales link rules together and balance rules together. Any other rule gets a dial of its own while they
-    are few; otherwise the least supported do, and the rest share one.
-    """
-    if not isinstance(fold.learner, SBR):
-        return [], []
-    families, labels = fold.learner.families(), fold.learner.corpus.labels.copy()
-    labels[fold.rows] = fold.answers
-    loose = [
-        at
-        for at, family in enumerate(families)
-        if family == "other" or (family == "links" and families.count(family) > 1)
-    ]
-    evidence = {at: support(fold.penalties[at], labels) for at in loose}
-    borne_out = {at: (found.held + 1) / (found.cases + 1) for at, found in evidence.items()}
-    loose.sort(key=borne_out.__getitem__)
-    suspects = [at for at in loose if borne_out[at] < 0.4 and families[at] == "other"]
-    if len(loose) <= MAX_DIALS:
-        return [[at] for at in loose], suspects
-    groups = [[at] for at in loose[: MAX_DIALS - 1] if borne_out[at] < 0.6]
-    rest = loose[len(groups) :]
-    groups += [[at for at in rest if at in suspects], [at for at in rest if at not in suspects]]
-    return [group for group in groups if group], suspects
+    def at_threshold(threshold: float) -> Trial:
+        tallies = [
+            counts(fold.problem.decoder(values, fold.rows, threshold), fold.answers)
+            for values, fold in zip(scores, folds, strict=True)
+        ]
+        return Trial(replace(candidate, threshold=threshold), float(rates(np.sum(tallies, axis=(0, 2))).f1))
+
+    if method_named(candidate.settings.method).trains_on_rules:
+        return at_threshold(THRESHOLD)
+    return _best([at_threshold(threshold) for threshold in _thresholds(scores, folds)])
 
 
-def _reweighed(candidate: Candidate, weights: dict[int, float]) -> Candidate:
-    return replace(candidate, weights=tuple(weights.get(at, weight) for at, weight in enumerate(candidate.weights)))
-
-
-def search(folds: list[Fold]) -> Work[tuple[Trial, list[Trial]]]:
+def search(folds: list[Fold], settings: Settings) -> Work[tuple[Trial, tuple[Trial, ...]]]:
     """The chosen trial, and all of them. Suspect rules sit out the grid, so that they cannot spoil it for the others."""
-    dials, suspects = _dials(folds[0])
-    grid = list(dict.fromkeys(_reweighed(c, dict.fromkeys(suspects, 0.0)) for c in folds[0].learner.candidates()))
-    total = len(grid) + len(dials) * (len(DIAL_FACTORS) - 1)
+    problem = folds[0].problem
+    plan = Reweighing([], [])
+    if method_named(settings.method).trains_on_rules:
+        labels = problem.corpus.labels.copy()
+        labels[folds[0].rows] = folds[0].answers
+        plan = reweighing(problem, labels)
+    without_suspects = (
+        reweighed(candidate, dict.fromkeys(plan.suspects, 0.0)) for candidate in grid(problem, settings)
+    )
+    candidates = list(dict.fromkeys(without_suspects))
+    total = len(candidates) + len(plan.groups) * (len(REWEIGHING_FACTORS) - 1)
+
     trials: list[Trial] = []
-    for candidate in grid:
+    for candidate in candidates:
         trials.append((yield from _try(candidate, folds, len(trials), total)))
-    for dial in dials:
-        base = _best(trials).candidate
-        for factor in DIAL_FACTORS:
-            candidate = _reweighed(base, {at: factor * folds[0].penalties[at].rule.options.weight for at in dial})
+    for group in plan.groups:
+        best = _best(trials).candidate
+        for factor in REWEIGHING_FACTORS:
+            candidate = reweighed(best, {at: factor * problem.rules[at].rule.options.weight for at in group})
             if all(candidate != trial.candidate for trial in trials):
                 trials.append((yield from _try(candidate, folds, len(trials), max(total, len(trials) + 1))))
-    return _best(trials), trials
+    return _best(trials), tuple(trials)

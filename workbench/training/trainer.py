@@ -1,150 +1,134 @@
-"""One whole run: search, final fit, and scores with and without the rules."""
+"""One whole run: the search, the final fit, and scores with and without the rules."""
 
 import time
-from dataclasses import asdict, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-from workbench.arrays import Array
 from workbench.corpus.model import Corpus
-from workbench.corpus.splits import Split
+from workbench.corpus.splits import UNUSED, Split
 from workbench.errors import WorkbenchError
-from workbench.learning.kernels import PRIMAL
-from workbench.learning.learner import Candidate, Fit
+from workbench.learning.lbfgs import StopReason
 from workbench.learning.losses import THRESHOLD
+from workbench.learning.method import Candidate
+from workbench.learning.methods import method_named
+from workbench.learning.model import Model, Outcome, outcome_of
+from workbench.learning.problem import Problem
 from workbench.learning.settings import Settings
 from workbench.rules.evidence import satisfaction
 from workbench.rules.presets import rules_text
+from workbench.rules.ruleset import RuleSet
 from workbench.steps import Work
-from workbench.training.doubts import class_shares, doubts
-from workbench.training.metrics import micro_f1, summary
-from workbench.training.run import Outcome, Run
-from workbench.training.search import Fold, Trial, search
+from workbench.training.candidates import default_candidate
+from workbench.training.doubts import doubts
+from workbench.training.fitting import Fold, one_thread
+from workbench.training.metrics import micro_f1
+from workbench.training.run import Ablation, RuleReport, Run
+from workbench.training.search import Trial, search
 
 
-def outcome(fold: Fold, fit: Fit, trial: Trial, rows: Array) -> Outcome:
-    """A fit's scores and predictions for `rows`. A document with no evidence gets the classes' shares as its scores."""
-    scores = (fit.scores + (THRESHOLD - trial.threshold)).astype(np.float32)
-    predicted = fold.decoder(fit.scores, rows, trial.threshold)
-    unsupported = ~fold.evidence
-    scores[unsupported] = class_shares(fold.learner.corpus.labels)
-    predicted[unsupported[rows]] = fold.decoder(scores, rows[unsupported[rows]])
-    return Outcome(rows, scores[rows], predicted)
-
-
-def _held_out(folds: list[Fold], trial: Trial, classes: int) -> Work[Outcome]:
-    parts = [Outcome(np.zeros(0, int), np.zeros((0, classes), np.float32), np.zeros((0, classes), bool))]
-    for fold in folds:
-        fit = yield from fold.fit(trial.candidate, "Scoring held-out documents", 0.95)
-        parts.append(outcome(fold, fit, trial, np.flatnonzero(fold.split.test)))
-    return Outcome(
-        *(np.concatenate([getattr(part, name) for part in parts]) for name in ("rows", "scores", "predicted"))
-    )
-
-
-def _ladder(corpus: Corpus, plain: Outcome, kernel: Outcome, full: Outcome) -> dict[str, float]:
-    """Micro-F1 as each ingredient is added to the one before."""
-    rungs = {
-        "words": plain.scores > THRESHOLD,
-        "decoding": plain.predicted,
-        "kernel": kernel.predicted,
-        "rules": full.predicted,
-    }
-    return {name: micro_f1(predicted, corpus.labels[full.rows]) for name, predicted in rungs.items()}
-
-
-def _described(trial: Trial, names: list[str], asked: Settings) -> dict[str, Any]:
-    chosen = {name: value for name, value in asdict(trial.candidate.settings).items() if value != getattr(asked, name)}
-    weights = dict(zip(names, trial.candidate.weights, strict=False))
-    return {"settings": chosen, "weights": weights, "threshold": trial.threshold, "validation_f1": trial.f1}
-
-
-def train(corpus: Corpus, split: Split, rules: str, settings: Settings, watch: bool = True) -> Work[Run]:
-    """`rules` is rule text or the name of a preset. With `watch`, the progress carries the validation F1.
-
-    Linear algebra keeps to one thread: the products are small, and results then do not depend on the number of cores.
-    """
-    if not (split.train & corpus.labelled).any():
+def train(corpus: Corpus, split: Split, rules: str | RuleSet, settings: Settings, watch: bool = True) -> Work[Run]:
+    """`rules` may be rule text or the name of a preset. With `watch`, the progress carries the curves."""
+    view = corpus.showing(split.train)
+    if not view.labelled.any():
         raise WorkbenchError("no training document has a label, so there is nothing to learn from")
-    with threadpool_limits(1):
-        return (yield from _train(corpus, split, rules_text(rules, corpus.showing(split.train)), settings, watch))
+    with one_thread():
+        started = time.perf_counter()
+        rule_set = rules if isinstance(rules, RuleSet) else RuleSet.read(rules_text(rules, view))
+        whole = Fold(Problem(view, rule_set.rules), corpus, split, watch)
+        run = yield from _train(corpus, whole, rule_set, settings, watch)
+        return replace(run, rule_reports=_rule_reports(run, whole.problem), seconds=time.perf_counter() - started)
 
 
-def _train(corpus: Corpus, split: Split, rules: str, settings: Settings, watch: bool) -> Work[Run]:
-    started = time.perf_counter()
-    whole, tested, validated = (
-        Fold(corpus, split, rules, settings, watch),
-        split.test.any(),
-        (split.validation & corpus.labelled).any(),
-    )
-    needs_folds = not tested or (settings.tune and not validated)
-    usable = Split(np.where(corpus.labelled, split.roles, 0))
-    folds = (
-        [Fold(corpus, part, rules, settings, watch) for part in usable.folds(settings.seed, not tested)]
-        if needs_folds
-        else []
-    )
-    judges = [whole] if validated else [fold for fold in folds if len(fold.rows)]
-    best, trials = (
-        (yield from search(judges)) if settings.tune and judges else (Trial(whole.learner.candidates()[0]), [])
-    )
+def _train(corpus: Corpus, whole: Fold, rule_set: RuleSet, settings: Settings, watch: bool) -> Work[Run]:
+    problem = whole.problem
+    judges, scorers = _held_out_folds(corpus, whole, settings, watch)
+    if settings.tune and judges:
+        best, trials = yield from search(judges, settings)
+    else:
+        best = Trial(default_candidate(problem, settings))
+        trials = ()
+    chosen = best.candidate
 
-    fit = yield from whole.fit(best.candidate, "Training", 0.9 if trials else 0.3)
-    bare = plain = best
-    if whole.learner.trains_on_rules:
-        bare = Trial(replace(best.candidate, weights=(0.0,) * len(whole.penalties)))
-        plain = Trial(Candidate(replace(best.candidate.settings, kernel="linear"), bare.candidate.weights))
-    bare_fit = fit if bare is best else (yield from whole.fit(bare.candidate, "Training without rules", 0.95))
-    held_out: dict[Trial, Outcome] = {}
-    for trial in dict.fromkeys((best, bare, plain)):
-        known = {bare: bare_fit, best: fit}.get(trial) if tested else None
-        held_out[trial] = (
-            outcome(whole, known, trial, np.flatnonzero(split.test))
-            if known
-            else (yield from _held_out([whole] if tested else folds, trial, len(corpus.taxonomy)))
-        )
+    fitted = yield from whole.fit(chosen, "Training", 0.9 if trials else 0.3)
+    model = Model.of(problem, chosen, fitted)
+    if whole in scorers:
+        held_out = model.outcome.take(np.flatnonzero(whole.split.test))
+    else:
+        held_out = yield from _held_out(scorers, chosen, model)
 
-    answers, everyone, names = (
-        corpus.labels[held_out[best].rows],
-        np.arange(len(corpus)),
-        [p.name for p in whole.penalties],
-    )
-    metrics: dict[str, Any] = {
-        **summary(held_out[best].predicted, answers),
-        "without_rules": summary(held_out[bare].predicted, answers),
-        "micro_f1_after": _ladder(corpus, held_out[plain], held_out[bare], held_out[best])
-        if (answers < 0).any() and bare is not best
-        else {},
-        "scored_on": "test documents" if tested else "held-out folds",
-        "scored_documents": int(answers.any(axis=1).sum()),
-        "chosen": _described(best, names, settings),
-        "warnings": doubts(whole.learner.corpus, whole.evidence),
-    }
-    run = Run(
+    without_rules = model.outcome
+    held_out_without_rules = held_out
+    ablation = None
+    if method_named(settings.method).trains_on_rules:
+        baseline = chosen.without_rules()
+        baseline_fit = yield from whole.fit(baseline, "Training without rules", 0.95)
+        without_rules = outcome_of(problem, baseline_fit, baseline.threshold, np.arange(len(corpus)))
+        held_out_without_rules = yield from _held_out(scorers, baseline, model)
+        words_alone = yield from _held_out(scorers, baseline.with_kernel("linear"), model)
+        ablation = _ablation(corpus, words_alone, held_out_without_rules, held_out)
+
+    return Run(
         corpus=corpus,
-        split=split,
-        rules=rules,
+        split=whole.split,
+        rule_set=rule_set,
         settings=settings,
-        chosen=best.candidate.settings,
-        weights=dict(zip(names, best.candidate.weights or [0.0] * len(names), strict=True)),
-        threshold=best.threshold,
-        final=outcome(whole, fit, best, everyone),
-        without_rules=outcome(whole, bare_fit, bare, everyone),
-        held_out=held_out[best],
-        held_out_without_rules=held_out[bare],
-        feature_weights=fit.weights if best.candidate.settings.kernel in PRIMAL else None,
-        metrics=metrics,
-        trials=[_described(trial, names, settings) for trial in trials],
-        curve=whole.curve(fit.stages),
-        satisfaction=[],
-        stop_reason=fit.stages[-1].stop_reason if fit.stages else "solved",
+        best=best,
+        trials=trials,
+        model=model,
+        without_rules=without_rules,
+        held_out=held_out,
+        held_out_without_rules=held_out_without_rules,
+        ablation=ablation,
+        curve=whole.curve(fitted.stages),
+        stop_reason=(fitted.stages and fitted.stages[-1].stop_reason) or StopReason.SOLVED,
+        rule_reports=(),
+        warnings=doubts(model),
         seconds=0,
     )
-    states = {"before": run.state(run.without_rules), "after": run.state(run.final)}
-    reports = [
-        {"rule": p.name, **{when: asdict(satisfaction(p, state)) for when, state in states.items()}}
-        for p in whole.penalties
-    ]
-    return replace(run, satisfaction=reports, seconds=time.perf_counter() - started)
+
+
+def _held_out_folds(corpus: Corpus, whole: Fold, settings: Settings, watch: bool) -> tuple[list[Fold], list[Fold]]:
+    """The folds whose validation labels choose settings, and those whose test labels score the choice.
+
+    The split's own serve where it has them. Otherwise the training labels are held out in turn.
+    """
+    has_test = whole.split.test.any()
+    has_validation = len(whole.rows) > 0
+    folds = []
+    if not has_test or (settings.tune and not has_validation):
+        labelled = Split(np.where(corpus.labelled, whole.split.roles, UNUSED))
+        for part in labelled.folds(settings.seed, scoring=not has_test):
+            folds.append(Fold(whole.problem.with_labels(corpus.showing(part.train).labels), corpus, part, watch))
+    judges = [whole] if has_validation else [fold for fold in folds if len(fold.rows)]
+    return judges, [whole] if has_test else folds
+
+
+def _held_out(scorers: list[Fold], candidate: Candidate, model: Model) -> Work[Outcome]:
+    """What the candidate says of each fold's test documents, when it is fitted to that fold's training labels."""
+    parts = [model.outcome.take(np.zeros(0, int))]
+    for fold in scorers:
+        fitted = yield from fold.fit(candidate, "Scoring held-out documents", 0.95)
+        parts.append(outcome_of(fold.problem, fitted, candidate.threshold, np.flatnonzero(fold.split.test)))
+    return Outcome.joined(parts)
+
+
+def _ablation(corpus: Corpus, words_alone: Outcome, with_kernel: Outcome, with_rules: Outcome) -> Ablation | None:
+    answers = corpus.labels[with_rules.rows]
+    if not (answers < 0).any():
+        return None
+    return Ablation(
+        words=micro_f1(words_alone.scores > THRESHOLD, answers),
+        decoding=micro_f1(words_alone.predicted, answers),
+        kernel=micro_f1(with_kernel.predicted, answers),
+        rules=micro_f1(with_rules.predicted, answers),
+    )
+
+
+def _rule_reports(run: Run, problem: Problem) -> tuple[RuleReport, ...]:
+    before = run.state(run.without_rules)
+    after = run.state(run.final)
+    return tuple(
+        RuleReport(penalty.name, satisfaction(penalty, before), satisfaction(penalty, after))
+        for penalty in problem.penalties
+    )

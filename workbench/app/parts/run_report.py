@@ -1,6 +1,6 @@
 """One run's result."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import pandas as pd
@@ -18,6 +18,7 @@ from workbench.jobs.pool import Job, Status
 from workbench.learning.methods import METHODS
 from workbench.rules.evidence import violations
 from workbench.storage.outputs import command, run_files, script
+from workbench.training.fitting import CurvePoint
 from workbench.training.metrics import class_table
 from workbench.training.run import Run
 
@@ -36,7 +37,7 @@ def show_table(table: pd.DataFrame, **more: Any) -> None:
     st.dataframe(table, hide_index=True, column_config=decimals, placeholder="", **more)
 
 
-def curves(curve: list[dict[str, Any]], name: str) -> None:
+def curves(curve: Sequence[CurvePoint], name: str) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         plot(training.loss_curves(curve), f"{name}-loss")
@@ -125,13 +126,14 @@ def _rules(run: Run, current: bool) -> None:
         at = st.selectbox(
             "Worst violations of", range(len(run.penalties)), format_func=lambda at: run.penalties[at].name
         )
-        before, after = (run.satisfaction[at][when] for when in ("before", "after"))
-        if after["wanted"]:
+        before = run.rule_reports[at].before
+        after = run.rule_reports[at].after
+        if after.wanted:
             st.caption(
-                f"It asks for {after['wanted']:,} true groundings. There were {before['found']:,}, and now there are {after['found']:,}."
+                f"It asks for {after.wanted:,} true groundings. There were {before.found:,}, and now there are {after.found:,}."
             )
-        elif after["truth"] is not None:
-            st.caption(f"Its mean truth over all groundings went from {before['truth']:.3f} to {after['truth']:.3f}.")
+        elif after.truth is not None:
+            st.caption(f"Its mean truth over all groundings went from {before.truth:.3f} to {after.truth:.3f}.")
         worst = violations(run.penalties[at], run.state(run.final), below=0.95, most=6)
         for number, (documents, index, truth) in enumerate(
             zip(worst.documents, worst.classes, worst.truth, strict=True)
@@ -154,10 +156,10 @@ def _search(run: Run) -> None:
     if not run.trials:
         st.caption("No search was made for this run.")
         return
-    weights = pd.DataFrame([trial["weights"] for trial in run.trials])
+    weights = pd.DataFrame([run.weights_in(trial) for trial in run.trials])
     varied = weights.loc[:, weights.nunique() > 1].add_prefix("weight of ")
     table = pd.concat(
-        [pd.DataFrame([{"validation F1": t["validation_f1"], **t["settings"]} for t in run.trials]), varied], axis=1
+        [pd.DataFrame([{"validation F1": t.f1, **run.choices_in(t)} for t in run.trials]), varied], axis=1
     )
     show_table(table.sort_values("validation F1", ascending=False, kind="stable"))
 

@@ -21,6 +21,7 @@ from workbench.learning.methods import METHODS
 from workbench.learning.settings import Settings
 from workbench.ranges import ranges
 from workbench.storage.history import differences, outdated
+from workbench.training.fitting import CurvePoint
 
 DELETED_RUNS = "Deleted runs"
 
@@ -42,7 +43,7 @@ def ask(name: str, label: str, optional: str = "") -> None:
 
 def live(job: Job) -> None:
     if job.status is Status.RUNNING:
-        run_report.curves(job.progress.detail.get("curve", []), "live")
+        run_report.curves([CurvePoint(**point) for point in job.progress.detail.get("curve", [])], "live")
 
 
 def deleted_runs() -> None:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from workbench.arrays import Array, Sparse
+from workbench.features.matrix import FeatureMatrix
 
 _BLOCK_CELLS = 8_000_000
 
@@ -25,31 +26,20 @@ def neighbour_graph(similarities: Callable[[slice], Array], size: int, k: int, s
         block = np.array(similarities(slice(start, start + step)), np.float32)
         block[np.arange(len(block)), start + np.arange(len(block))] = 0
         block = block[:, order]
-        bound = np.maximum(np.sort(block, axis=1)[:, [size - k]], np.finfo(np.float32).tiny)
-        rows, columns = np.nonzero(block >= bound)
+        kth_largest = np.partition(block, size - k, axis=1)[:, [size - k]]
+        rows, columns = np.nonzero(block >= np.maximum(kth_largest, np.finfo(np.float32).tiny))
         ranked = np.lexsort((-block[rows, columns], rows))
-        kept = ranked[np.arange(len(rows)) - np.searchsorted(rows, rows) < k]
-        rows, columns = rows[kept], columns[kept]
-        blocks.append(sparse.csr_array((block[rows, columns], (rows, order[columns])), shape=block.shape))
+        rank_in_row = np.arange(len(rows)) - np.searchsorted(rows, rows)
+        kept = ranked[rank_in_row < k]
+        weights = block[rows[kept], columns[kept]]
+        blocks.append(sparse.csr_array((weights, (rows[kept], order[columns[kept]])), shape=block.shape))
     graph = sparse.vstack(blocks, format="csr")
     return graph.maximum(graph.T).tocsr()
 
 
-def squared_distances(a: Sparse, b: Sparse) -> Array:
-    from sklearn.metrics.pairwise import euclidean_distances
-
-    distances: Array = euclidean_distances(a, b, squared=True)
-    return distances
-
-
-def feature_graph(features: Sparse, k: int, cosine: bool) -> Sparse:
-    """By cosine for rows of words, which have unit length; otherwise by 1 / (1 + squared distance)."""
-    size = features.shape[0]
-    if cosine:
-        transposed = features.T.tocsr()
-        return neighbour_graph(lambda rows: (features[rows] @ transposed).toarray(), size, k)
-    points = features.toarray() if features.nnz > 0.2 * np.prod(features.shape) else features
-    return neighbour_graph(lambda rows: 1 / (1 + squared_distances(points[rows], points)), size, k)
+def similarities(points: FeatureMatrix, others: FeatureMatrix, by_distance: bool) -> Array:
+    """(points, others): 1 / (1 + squared distance), or else the cosine of rows that have unit length."""
+    return 1 / (1 + points.squared_distances(others)) if by_distance else points.inner_products(others)
 
 
 def normalised(adjacency: Sparse) -> Sparse:

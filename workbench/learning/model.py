@@ -1,0 +1,106 @@
+"""A fitted model, which is saved with its run and labels new documents with no training."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from workbench.arrays import Array
+from workbench.corpus.documents import Documents
+from workbench.corpus.model import Corpus
+from workbench.corpus.statistics import reached
+from workbench.features.blocks import Features
+from workbench.learning.decoding import Decoder
+from workbench.learning.losses import THRESHOLD
+from workbench.learning.machines import Machine, NewDocuments
+from workbench.learning.method import Candidate, Fit
+from workbench.learning.problem import Problem
+from workbench.learning.reach import all_links
+from workbench.logic.rule import Rule
+from workbench.rules.penalty import Penalty
+from workbench.rules.templates import expand
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """What a model says of the documents in `rows`.
+
+    `scores` (rows, classes) have their boundary at ½, and `predicted` is their decoding. Where `evidence` is false,
+    nothing was known of the document, and its scores are the classes' shares.
+    """
+
+    rows: Array
+    scores: Array
+    predicted: Array
+    evidence: Array
+
+    def take(self, places: Array) -> "Outcome":
+        """The documents at these places in `rows`."""
+        return Outcome(self.rows[places], self.scores[places], self.predicted[places], self.evidence[places])
+
+    @staticmethod
+    def joined(parts: list["Outcome"]) -> "Outcome":
+        return Outcome(
+            np.concatenate([part.rows for part in parts]),
+            np.concatenate([part.scores for part in parts]),
+            np.concatenate([part.predicted for part in parts]),
+            np.concatenate([part.evidence for part in parts]),
+        )
+
+
+def _outcome(rows: Array, scores: Array, threshold: float, evidence: Array, shares: Array, decoder: Decoder) -> Outcome:
+    """`scores` and `evidence` cover every document that the decoder knows."""
+    centred = np.where(evidence[:, None], scores.astype(np.float64) + (THRESHOLD - threshold), shares)
+    return Outcome(rows, centred[rows].astype(np.float32), decoder(centred, rows), evidence[rows])
+
+
+def outcome_of(problem: Problem, fit: Fit, threshold: float, rows: Array) -> Outcome:
+    """What a fit says of some of its problem's own documents."""
+    evidence = problem.evidence if fit.abstained is None else problem.evidence & ~fit.abstained
+    return _outcome(rows, fit.scores, threshold, evidence, problem.shares, problem.decoder)
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """`corpus` holds the documents that it was trained among, and `outcome` what it says of every one of them."""
+
+    corpus: Corpus
+    features: Features
+    machine: Machine
+    threshold: float
+    hard_rules: tuple[Rule, ...]
+    shares: Array
+    outcome: Outcome
+
+    @staticmethod
+    def of(problem: Problem, candidate: Candidate, fit: Fit) -> "Model":
+        return Model(
+            corpus=problem.corpus,
+            features=problem.space.features,
+            machine=fit.machine,
+            threshold=candidate.threshold,
+            hard_rules=tuple(named.rule for named in problem.rules if named.rule.options.hard),
+            shares=problem.shares,
+            outcome=outcome_of(problem, fit, candidate.threshold, np.arange(len(problem.corpus))),
+        )
+
+    def predict(self, joined: Documents) -> Outcome:
+        """For all of `joined`: the model's own documents, of which it says what it did, and then any new ones."""
+        if len(joined) == len(self.corpus):
+            return self.outcome
+        new = NewDocuments(self.corpus, joined, self.features)
+        among_new = np.arange(len(new.rows))
+        scores = self.machine.score(new)
+        outcome = _outcome(among_new, scores, self.threshold, self._evidence(new), self.shares, self._decoder(new))
+        return Outcome.joined([self.outcome, replace(outcome, rows=new.rows)])
+
+    def _evidence(self, new: NewDocuments) -> Array:
+        """Which new documents have a known feature, or a path of links to a document with evidence."""
+        described = new.points.squared_lengths > 0
+        sources = np.concatenate([self.outcome.evidence, described])
+        return described if described.all() else reached(all_links(new.joined), sources)[new.rows]
+
+    def _decoder(self, new: NewDocuments) -> Decoder:
+        """Hard rules speak of one document at a time, so they are grounded on the new documents alone."""
+        no_labels = np.zeros((len(new.rows), len(self.corpus.taxonomy)), np.int8)
+        corpus = replace(self.corpus, documents=new.documents, labels=no_labels)
+        return Decoder(corpus, [Penalty(rule, corpus, shapes=expand(rule, self.corpus)) for rule in self.hard_rules])

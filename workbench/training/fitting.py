@@ -1,0 +1,92 @@
+"""Fitting one candidate to one problem, with progress and the curves that a page draws live."""
+
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from workbench.arrays import Array
+from workbench.corpus.model import Corpus
+from workbench.corpus.splits import Split
+from workbench.learning.method import Candidate, Fit
+from workbench.learning.methods import method_named
+from workbench.learning.model import Model
+from workbench.learning.problem import Problem
+from workbench.learning.stages import Stage, Step
+from workbench.steps import Progress, Work, relay
+from workbench.training.metrics import micro_f1
+
+_WATCH_EVERY = 5  # steps
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """Keeps linear algebra to one thread: the products are small, and results then do not depend on the cores."""
+    limit: AbstractContextManager[object] = _thread_pools().limit(limits=1)
+    return limit
+
+
+def fit(problem: Problem, candidate: Candidate, start: Model | None = None) -> Work[Model]:
+    """A model of the problem.
+
+    `start` is an earlier model on the same documents and classes, with the same kernel. Training from there is several
+    times quicker, but its result depends on that history: use it for previews.
+    """
+    method = method_named(candidate.settings.method)
+    fitting = method.fit(problem, candidate, start.machine if start else None)
+    with one_thread():
+        fitted = yield from relay(fitting, lambda step: Progress("Training"))
+        return Model.of(problem, candidate, fitted)
+
+
+@dataclass(frozen=True)
+class CurvePoint:
+    """One optimiser step: its stage, the objective's terms by name, and the validation F1 if it was taken there."""
+
+    stage: int
+    terms: dict[str, float]
+    f1: float | None
+
+
+class Fold:
+    """A problem on one split's training labels, with that split's validation labels to judge it by.
+
+    With `watch`, each fit's progress carries its curve so far, under the key `curve`.
+    """
+
+    def __init__(self, problem: Problem, corpus: Corpus, split: Split, watch: bool) -> None:
+        self.problem = problem
+        self.split = split
+        self.rows = np.flatnonzero(split.validation & corpus.labelled)
+        self.answers = corpus.labels[self.rows]
+        self._watch = watch
+        self._f1_at: dict[tuple[Stage, int], float] = {}
+
+    def curve(self, stages: tuple[Stage, ...]) -> tuple[CurvePoint, ...]:
+        return tuple(
+            CurvePoint(stage.number, terms, self._f1_at.get((stage, step)))
+            for stage in stages
+            for step, terms in enumerate(stage.terms)
+        )
+
+    def fit(self, candidate: Candidate, message: str, fraction: float) -> Work[Fit]:
+        def progress(step: Step | None) -> Progress:
+            if step is None or not self._watch:
+                return Progress(message, fraction)
+            if len(self.rows) and len(step.stages[-1].terms) % _WATCH_EVERY == 1:
+                self._take_f1(step.stages[-1], step.scores())
+            return Progress(message, fraction, {"curve": [vars(point) for point in self.curve(step.stages)]})
+
+        fitted = yield from relay(method_named(candidate.settings.method).fit(self.problem, candidate), progress)
+        if self._watch and len(self.rows) and fitted.stages:
+            self._take_f1(fitted.stages[-1], fitted.scores)
+        return fitted
+
+    def _take_f1(self, stage: Stage, scores: Array) -> None:
+        self._f1_at[stage, len(stage.terms) - 1] = micro_f1(self.problem.decoder(scores, self.rows), self.answers)
