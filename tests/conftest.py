@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 
 import workbench as wb
+from workbench.corpus.text import DEFAULT_ENCODER
+from workbench.features.encoder import EncoderMissing, download
+from workbench.steps import finish
 
 
 @pytest.fixture(autouse=True)
@@ -35,3 +38,13 @@ def papers():
 @pytest.fixture(scope="session")
 def papers_run(papers):
     return wb.train(papers, "papers.rules", labelled=0.1, tune=False)
+
+
+@pytest.fixture(scope="session")
+def encoder():
+    """The name of the real encoder of meaning, which is downloaded once."""
+    try:
+        finish(download(DEFAULT_ENCODER))
+    except EncoderMissing as error:
+        pytest.skip(f"needs the encoder of meaning: {error}")
+    return DEFAULT_ENCODER

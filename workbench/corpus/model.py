@@ -11,7 +11,7 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.corpus.documents import Documents
 from workbench.corpus.taxonomy import Taxonomy
-from workbench.corpus.text import TextOptions
+from workbench.corpus.text import Representation, TextOptions
 from workbench.errors import SettingError
 
 YES, NO, UNKNOWN = 1, -1, 0
@@ -50,6 +50,7 @@ class Corpus:
     credit: str = ""
     synthetic: bool = False
     readings: tuple[str, ...] = ()  # how each file was read
+    representation: Representation = Representation()  # comes from a run's settings, and is not saved here
 
     def __len__(self) -> int:
         return len(self.documents)
@@ -69,6 +70,8 @@ class Corpus:
         digest = hashlib.sha256(
             json.dumps([self.documents.fingerprint, self.taxonomy.paths, self.taxonomy.parents]).encode()
         )
+        if self.taxonomy.descriptions or self.taxonomy.shares:
+            digest.update(json.dumps([self.taxonomy.descriptions, self.taxonomy.shares]).encode())
         digest.update(np.ascontiguousarray(self.labels, np.int8).tobytes())
         return digest.hexdigest()[:20]
 
@@ -103,8 +106,7 @@ class Corpus:
         chosen = {old.find(name) for name in classes}
         below = [index for index in range(len(old)) if chosen & set(old.lineage(index))] if descendants else chosen
         order = sorted({above for index in below for above in old.lineage(index)})
-        parents = tuple(order.index(old.parents[index]) if old.parents[index] >= 0 else -1 for index in order)
-        taxonomy = Taxonomy(tuple(old.paths[i] for i in order), tuple(old.names[i] for i in order), parents)
+        taxonomy = old.keeping(order)
         part = self.take(np.flatnonzero((self.labels[:, sorted(chosen)] == YES).any(axis=1)))
         if not len(part):
             raise SettingError("no document is in any of these classes")

@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from workbench.errors import SettingError, unknown
@@ -24,11 +24,14 @@ class Taxonomy:
     """Classes in depth-first order, so that a parent comes before its children. A root's parent is -1.
 
     `paths` identify classes in files and results; `names` are their last parts, or the captions of URIs.
+    `descriptions` and `shares` are what the user has stated, by path: what a class is about, and its share of the documents.
     """
 
     paths: tuple[str, ...]
     names: tuple[str, ...]
     parents: tuple[int, ...]
+    descriptions: dict[str, str] = field(default_factory=dict, hash=False)
+    shares: dict[str, float] = field(default_factory=dict, hash=False)
 
     @staticmethod
     def from_parents(parent_of: Mapping[str, str | None], captions: Mapping[str, str] | None = None) -> "Taxonomy":
@@ -68,6 +71,20 @@ class Taxonomy:
         for index, parent in enumerate(self.parents):
             children[parent].append(index)
         return children
+
+    def topic(self, index: int) -> str:
+        """What a class is about, in words: its description, or else its name."""
+        return self.descriptions.get(self.paths[index]) or self.names[index].replace("_", " ")
+
+    def keeping(self, kept: Sequence[int]) -> "Taxonomy":
+        """Some classes in their order, among which must be the parent of each. Stated shares do not hold for a part."""
+        paths = tuple(self.paths[index] for index in kept)
+        return Taxonomy(
+            paths=paths,
+            names=tuple(self.names[index] for index in kept),
+            parents=tuple(kept.index(self.parents[index]) if self.parents[index] >= 0 else -1 for index in kept),
+            descriptions={path: text for path, text in self.descriptions.items() if path in paths},
+        )
 
     def lineage(self, index: int) -> list[int]:
         """A class and its ancestors, nearest first."""

@@ -8,6 +8,8 @@ import numpy as np
 from workbench.arrays import Array, Sparse
 from workbench.ranges import Checked, number
 
+DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
+
 
 @dataclass(frozen=True)
 class TextOptions(Checked):
@@ -19,6 +21,18 @@ class TextOptions(Checked):
     merge_plurals: bool = True
     word_pairs: bool = False
     min_frequency: int = number(1, 1, 10_000, "Leave out words that fewer documents than this contain.")
+
+
+@dataclass(frozen=True)
+class Representation:
+    """Whether text becomes `words`, `meaning` or `both`, and the hub name or folder of the encoder of meaning."""
+
+    features: str = "words"
+    encoder: str = DEFAULT_ENCODER
+
+    @property
+    def has_meaning(self) -> bool:
+        return self.features != "words"
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,8 +9,10 @@ import numpy as np
 from workbench.arrays import Array, Sparse
 from workbench.corpus.documents import SIMILAR, Documents
 from workbench.corpus.model import Corpus
-from workbench.features.blocks import Features, fit_features
+from workbench.corpus.text import Representation
+from workbench.features.blocks import Features, IdentityBlock, WordBlock, fit_features
 from workbench.features.matrix import FeatureMatrix
+from workbench.features.meaning import MEANING_BESIDE_WORDS, WORDS_BESIDE_MEANING, MeaningBlock, about_rivals
 from workbench.features.neighbours import neighbour_graph, similarities
 from workbench.features.words import Words
 
@@ -20,14 +22,40 @@ NEIGHBOURS = 10  # of the relation Similar
 class FeatureSpace:
     """Documents as points. Each part is computed when it is first used."""
 
-    def __init__(self, documents: Documents) -> None:
+    def __init__(self, documents: Documents, words: Words, representation: Representation) -> None:
         self.documents = documents
-        self.words = Words(documents)
+        self.words = words
+        self.representation = representation
         self._neighbour_graphs: dict[int, Sparse] = {}
+        self._about: dict[tuple[str, ...], Array] = {}
+
+    @cached_property
+    def _meaning(self) -> MeaningBlock:
+        return MeaningBlock.fit(self.documents, self.representation.encoder)
+
+    @cached_property
+    def directions(self) -> Array:
+        """Each document's meaning, at unit length: (documents, dimensions). It needs the encoder."""
+        return self._meaning.transform(self.documents, self.words)
+
+    def about(self, topics: tuple[str, ...]) -> Array:
+        """How far each document is about each of some rival topics, or about a single one: (documents, topics)."""
+        if topics not in self._about:
+            self._about[topics] = about_rivals(self._meaning, self.directions, topics)
+        return self._about[topics]
 
     @cached_property
     def features(self) -> Features:
-        return fit_features(self.documents, self.words)
+        """Words and numbers, and meaning beside the words or in their place if the representation asks."""
+        features = fit_features(self.documents, self.words)
+        if not self.representation.has_meaning:
+            return features
+        numbers = [block for block in features.blocks if not isinstance(block, WordBlock | IdentityBlock)]
+        words = [block for block in features.blocks if isinstance(block, WordBlock)]
+        if self.representation.features == "meaning" or not words:
+            return Features((*numbers, self._meaning))
+        lighter_words = replace(words[0], weight=WORDS_BESIDE_MEANING)
+        return Features((lighter_words, *numbers, replace(self._meaning, weight=MEANING_BESIDE_WORDS)))
 
     @cached_property
     def points(self) -> FeatureMatrix:
@@ -52,12 +80,14 @@ class FeatureSpace:
         return self.documents.relation(name)
 
 
-_SPACES: WeakKeyDictionary[Documents, FeatureSpace] = WeakKeyDictionary()
+_SPACES: WeakKeyDictionary[Documents, dict[Representation, FeatureSpace]] = WeakKeyDictionary()
 
 
 def space_of(corpus: Corpus) -> FeatureSpace:
-    """The same space for every view of the same documents, for as long as they live."""
+    """The same space for every view of the same documents under the same representation, for as long as they live."""
     if corpus.documents not in _SPACES:
         twin = replace(corpus.documents)  # a space that held the key itself would keep it alive for ever
-        _SPACES[corpus.documents] = FeatureSpace(twin)
-    return _SPACES[corpus.documents]
+        _SPACES[corpus.documents] = {Representation(): FeatureSpace(twin, Words(twin), Representation())}
+    spaces = _SPACES[corpus.documents]
+    plain = spaces[Representation()]
+    return spaces.setdefault(corpus.representation, FeatureSpace(plain.documents, plain.words, corpus.representation))

@@ -100,13 +100,19 @@ class Words:
         return [self.content.names[index] for index in np.argsort(-self.content.frequency, kind="stable")]
 
     def holding(self, phrase: str) -> Array:
-        """A mask of the documents that hold a word or a phrase, whatever its case."""
+        """A mask of the documents that hold a word or a phrase, whatever its case. A final * stands for any ending."""
         found = self._with_word(phrase.casefold())
         tokens = tokenise(phrase)
-        if tokens:
-            candidates = np.logical_and.reduce([self._with_word(token) for token in tokens])
-            for row in np.flatnonzero(candidates & ~found):
-                found[row] = f" {' '.join(tokens)} " in f" {' '.join(tokenise(self._documents.texts[row]))} "
+        if not tokens:
+            return found
+        is_prefix = phrase.rstrip().endswith("*")
+        last = self._with_prefix(tokens[-1]) if is_prefix else self._with_word(tokens[-1])
+        candidates = np.logical_and.reduce([last, *map(self._with_word, tokens[:-1])])
+        if len(tokens) == 1:
+            return np.asarray(found | candidates)
+        wanted = f" {' '.join(tokens)}" + ("" if is_prefix else " ")
+        for row in np.flatnonzero(candidates & ~found):
+            found[row] = wanted in f" {' '.join(tokenise(self._documents.texts[row]))} "
         return found
 
     @cached_property
@@ -118,7 +124,12 @@ class Words:
         return self.counts.values.tocsc()
 
     def _with_word(self, word: str) -> Array:
+        return self._with_any([self._column_of[word]] if word in self._column_of else [])
+
+    def _with_prefix(self, prefix: str) -> Array:
+        return self._with_any([column for word, column in self._column_of.items() if word.startswith(prefix)])
+
+    def _with_any(self, columns: list[int]) -> Array:
         found = np.zeros(len(self._documents), bool)
-        if word in self._column_of:
-            found[self._by_column[:, [self._column_of[word]]].indices] = True
+        found[self._by_column[:, columns].indices] = True
         return found

@@ -7,12 +7,14 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.features.blocks import CoordinateBlock, IdentityBlock, NumberBlock, WordBlock
+from workbench.features.meaning import MeaningBlock
 from workbench.learning.machines import ExpansionMachine, GraphMachine, KernelMachine, NeighbourMachine
 from workbench.learning.model import Outcome
 
 # The names under which parts are saved. They and the parts' field names belong to the format.
 _KINDS: dict[str, type] = {
     "words": WordBlock,
+    "meaning": MeaningBlock,
     "numbers": NumberBlock,
     "coordinates": CoordinateBlock,
     "identities": IdentityBlock,
