@@ -2,6 +2,7 @@
 
 from workbench.logic.rule import Rule
 from workbench.logic.syntax import (
+    About,
     Atom,
     ClassSet,
     Column,
@@ -75,6 +76,8 @@ def _atom(atom: Atom, denied: bool) -> str:
     no = "not " if denied else ""
     if len(terms) == 1:
         return f"{terms[0]} is {no}in {name}"
+    if name == "HasWord" and len(terms) > 2:
+        return f"{terms[0]} has {'none' if denied else 'one'} of the words {', '.join(terms[1:])}"
     if len(terms) == 2:
         phrases = relation_phrases(name)
         return f"{terms[0]} {phrases[denied]} {terms[1]}"
@@ -93,6 +96,8 @@ def clause(formula: Formula) -> str:
             return str(value).lower()
         case Atom():
             return _atom(formula, denied=False)
+        case About(variable, topic):
+            return f"{variable.text} is about {_term(topic) if topic.quoted else class_phrase(topic)}"
         case Compare(left, operator, right):
             return f"{_term(left)} {COMPARISON_PHRASES[operator]} {_term(right)}"
         case Count(kind, classes, variable):

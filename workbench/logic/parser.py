@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any
 
@@ -10,9 +11,11 @@ from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 from workbench.errors import RuleError, SettingError, unknown
 from workbench.logic.rule import FLAGS, Options, Rule, Template
 from workbench.logic.syntax import (
+    ABOUT,
     CLASS_SETS,
     KEYWORDS,
     PLAIN_NAME,
+    About,
     Atom,
     ClassSet,
     Column,
@@ -28,7 +31,9 @@ from workbench.logic.syntax import (
     Reference,
     join,
     parts,
+    rewrite,
     variables_of,
+    walk,
 )
 
 MAX_LENGTH = 50_000
@@ -261,6 +266,21 @@ def _mistake(before: str, rest: str, expected: set[str]) -> str:
     return next((message for applies, message in typical if applies), f"{word} cannot stand here")
 
 
+def _with_topics(formula: Formula) -> Formula:
+    """With each About(x, topic) as its own kind of leaf. Between two variables, About is a relation like any other."""
+    variables = {name for part in walk(formula) if isinstance(part, Quantified) for name in part.variables}
+
+    def read(leaf: Formula) -> Formula:
+        match leaf:
+            case Atom(Name(name, False), (Name(_, False) as variable, topic)) if (
+                name == ABOUT and topic not in variables
+            ):
+                return About(variable, topic)
+        return leaf
+
+    return rewrite(formula, read)
+
+
 def _parse(text: str, start: str) -> Any:
     if len(text) > MAX_LENGTH:
         raise RuleError(f"a rule may have {MAX_LENGTH:,} characters, and this one has {len(text):,}")
@@ -279,7 +299,9 @@ def _parse(text: str, start: str) -> Any:
             level = [part for formula in level for part in parts(formula)]
         if level:
             raise RuleError(f"a formula may be nested {MAX_DEPTH} deep, and this one is deeper")
-        return result
+        return (
+            replace(result, formula=_with_topics(result.formula)) if isinstance(result, Rule) else _with_topics(result)
+        )
     raise RuleError(message, text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset))
 
 

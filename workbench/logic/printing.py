@@ -5,6 +5,8 @@ import re
 from workbench.logic.parser import LABEL
 from workbench.logic.rule import Rule
 from workbench.logic.syntax import (
+    ABOUT,
+    About,
     Atom,
     ClassSet,
     Column,
@@ -82,6 +84,8 @@ class _Text:
                 return self.symbol(str(value).lower())
             case Atom(predicate, terms):
                 return self.reference(predicate) + (f"({', '.join(map(self.term, terms))})" if terms else "")
+            case About(variable, topic):
+                return self.formula(Atom(Name(ABOUT), (variable, topic)))
             case Compare(left, operator, right):
                 return f"{self.term(left)} {self.symbol(operator)} {self.term(right)}"
             case Count(kind, classes, variable):

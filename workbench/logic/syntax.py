@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 Position: TypeAlias = tuple[int, int]  # line and column within one rule
 
+ABOUT = "About"
 COUNTERS = ("at_least_one", "at_most_one", "exactly_one")
 CLASS_SETS = ("classes", "roots", "leaves", "subclasses", "parents")
 KEYWORDS = ("not", "and", "or", "xor", "forall", "exists", "for", "in", "with", "true", "false", "parent", *COUNTERS)
@@ -78,6 +79,17 @@ class Count:
 
 
 @dataclass(frozen=True)
+class About:
+    """How far a document is about a topic, by its meaning: a given truth in [0, 1].
+
+    The topic is a class, or else a quoted phrase that is not the name of a class.
+    """
+
+    variable: Name
+    topic: Name
+
+
+@dataclass(frozen=True)
 class Constant:
     value: bool
 
@@ -101,7 +113,7 @@ class Quantified:
     at: Position = field(default=(1, 1), compare=False)
 
 
-Formula: TypeAlias = Atom | Compare | Count | Constant | Connective | Quantified
+Formula: TypeAlias = Atom | About | Compare | Count | Constant | Connective | Quantified
 
 TRUE, FALSE = Constant(True), Constant(False)
 
@@ -166,7 +178,7 @@ def variables_of(leaf: Formula) -> list[Name]:
     match leaf:
         case Atom():
             terms = leaf.terms
-        case Count():
+        case Count() | About():
             terms = (leaf.variable,)
         case Compare():
             terms = (leaf.left, leaf.right)

@@ -19,8 +19,10 @@ from workbench.logic.quantifiers import Aggregate, Groups, Terms
 from workbench.logic.rule import Options
 from workbench.logic.syntax import (
     TRUE,
+    About,
     Connective,
     Formula,
+    Name,
     Quantified,
     conjuncts,
     implies,
@@ -96,13 +98,23 @@ class ClassLeaf:
 
 
 @dataclass(frozen=True, eq=False)
+class GivenLeaf:
+    """A truth between 0 and 1 that training cannot change: (tuples, instances)."""
+
+    values: Array
+
+    def truth(self, state: State) -> tuple[Array, Backward]:
+        return self.values.astype(state.truth.dtype, copy=False), lambda gradient: None
+
+
+@dataclass(frozen=True, eq=False)
 class Branch:
     """The rows in which the given predicates leave the same formula, and that formula's surface over its leaves."""
 
     rows: Array | slice
     formula: Formula
     surface: Surface | None
-    leaves: list["ClassLeaf | Nested"]
+    leaves: list["ClassLeaf | GivenLeaf | Nested"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -210,6 +222,13 @@ def split_guards(kind: str, body: Formula) -> tuple[list[Formula], Formula]:
     return guards + more, conclusion if rest == TRUE else implies(rest, conclusion)
 
 
+def about_class(corpus: Corpus, index: int) -> Array:
+    """How far each document is about a class. A leaf's rivals are all the leaves, and a parent's are its siblings."""
+    taxonomy = corpus.taxonomy
+    rivals = taxonomy.children[taxonomy.parents[index]] if taxonomy.children[index] else taxonomy.members("leaves")
+    return space_of(corpus).about(tuple(map(taxonomy.topic, rivals)))[:, rivals.index(index)]
+
+
 def prior_counts(shares: Array, size: int) -> Array:
     """For each class, the number of documents that its share implies, within 1 … size − 1."""
     return np.asarray(np.clip(np.round(size * shares), 1, max(size - 1, 1)), int)
@@ -250,7 +269,9 @@ class Grounder:
             )
         return Body((len(table), self.shape.classes.shape[1]), branches)
 
-    def _leaf(self, leaf: Formula, table: Tuples) -> ClassLeaf | Nested:
+    def _leaf(self, leaf: Formula, table: Tuples) -> ClassLeaf | GivenLeaf | Nested:
+        if isinstance(leaf, About):
+            return GivenLeaf(self._about(leaf.topic)[table.documents[leaf.variable.text]])
         if not isinstance(leaf, Quantified):
             documents = table.documents[variables_of(leaf)[0].text]
             return ClassLeaf(documents, self.shape.classes[slot_of(leaf)], len(self.corpus))
@@ -260,6 +281,12 @@ class Grounder:
         distinct, group = np.unique(np.stack([table.documents[name] for name in free]), axis=1, return_inverse=True)
         outer = Tuples(dict(zip(free, distinct, strict=True)), np.arange(distinct.shape[1]))
         return Nested(self.block(leaf, outer), group.ravel())
+
+    def _about(self, topic: Name) -> Array:
+        """How far each document is about a phrase, or about the class in a slot: (documents, instances)."""
+        if topic.quoted:
+            return np.repeat(space_of(self.corpus).about((topic.text,)), self.shape.classes.shape[1], axis=1)
+        return np.column_stack([about_class(self.corpus, index) for index in self.shape.classes[int(topic.text)]])
 
     def _n(self, quantifier: Quantified) -> Array | None:
         if not isinstance(quantifier.count, str):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
 from workbench.errors import LimitError, RuleError
+from workbench.features.encoder import EncoderMissing
 from workbench.logic.printing import formula_text, rule_text
 from workbench.logic.rule import Rule
 from workbench.logic.rulebook import Entry, Rulebook
@@ -50,6 +51,8 @@ def _penalty(rule: Rule, corpus: Corpus, name: str, shares: Array | None) -> Pen
     try:
         penalty = Penalty(rule, corpus, name, shares)
         _ = penalty.share_true  # builds its diagrams now, so that one too large is this rule's error
+    except EncoderMissing as error:
+        raise RuleError(f"{error}. Put meaning among the features to get it") from None
     except LimitError as error:
         message = error.message
         if isinstance(error, TooManyTuples) and error.unguarded:

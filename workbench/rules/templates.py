@@ -15,6 +15,7 @@ from workbench.corpus.taxonomy import Taxonomy
 from workbench.errors import RuleError, SettingError, unknown
 from workbench.logic.rule import Rule
 from workbench.logic.syntax import (
+    About,
     Atom,
     ClassSet,
     Column,
@@ -40,8 +41,8 @@ def slot_of(leaf: Formula) -> int | None:
 
 
 def is_given(formula: Formula) -> bool:
-    """Whether a part of a shape is crisp: it mentions no class and has no quantifier."""
-    return all(slot_of(part) is None and not isinstance(part, Quantified) for part in walk(formula))
+    """Whether a part of a shape is crisp: it mentions no class and no topic, and has no quantifier."""
+    return all(slot_of(part) is None and not isinstance(part, Quantified | About) for part in walk(formula))
 
 
 def name_of(reference: Reference) -> Name:
@@ -59,6 +60,9 @@ class Shape:
         """A part of this shape with one instance's class names put back."""
 
         def name(leaf: Formula) -> Formula:
+            if isinstance(leaf, About) and not leaf.topic.quoted:
+                index = self.classes[int(leaf.topic.text), instance]
+                return About(leaf.variable, Name.of(taxonomy.short_names[index]))
             if (slot := slot_of(leaf)) is None:
                 return leaf
             return Atom(Name.of(taxonomy.short_names[self.classes[slot, instance]]), tuple(variables_of(leaf)))
@@ -98,8 +102,18 @@ class _Instance:
             return self.taxonomy.children[members[0]]
         return members if classes.kind == "list" else self.taxonomy.members(classes.kind)
 
+    def _slot_name(self, index: int) -> Name:
+        return Name(str(self.slots.setdefault(index, len(self.slots))))
+
     def slot(self, index: int, variable: Name) -> Formula:
-        return Atom(Name(str(self.slots.setdefault(index, len(self.slots)))), (variable,))
+        return Atom(self._slot_name(index), (variable,))
+
+    def _about(self, leaf: About) -> About:
+        """In a shape, a quoted topic is a phrase, and any other is the slot of a class."""
+        if not any(self.documents.texts):
+            raise RuleError("About reads the documents' text, and these have none", *leaf.variable.at)
+        is_phrase = leaf.topic.quoted and leaf.topic.text not in (*self.taxonomy.short_names, *self.taxonomy.paths)
+        return leaf if is_phrase else About(leaf.variable, self._slot_name(self.one(leaf.topic)))
 
     def resolve(self, leaf: Formula) -> Formula:
         if isinstance(leaf, Count):
@@ -110,6 +124,8 @@ class _Instance:
         if isinstance(leaf, Compare):
             _check_test(leaf, self.documents)
             return leaf
+        if isinstance(leaf, About):
+            return self._about(leaf)
         assert isinstance(leaf, Atom)
         name = name_of(leaf.predicate)
         given = name.text in (HAS_WORD, *self.documents.relation_names)
@@ -125,8 +141,11 @@ class _Instance:
                 self.one(leaf.predicate)
                 raise RuleError(f"a class takes one document variable, as in {name.text}(x)", *name.at)
             raise RuleError(unknown("relation", name.text, (HAS_WORD, *self.documents.relation_names)), *name.at)
-        if name.text == HAS_WORD and quoted != [False, True]:
-            raise RuleError('HasWord takes a variable and a quoted word, as in HasWord(x, "neural")', *name.at)
+        is_variable_and_words = len(quoted) > 1 and not quoted[0] and all(quoted[1:])
+        if name.text == HAS_WORD and not is_variable_and_words:
+            raise RuleError(
+                'HasWord takes a variable and a quoted word or several, as in HasWord(x, "neural")', *name.at
+            )
         if name.text != HAS_WORD and quoted != [False, False]:
             raise RuleError(f"{name.text} takes two variables, as in {name.text}(x, y)", *name.at)
 
@@ -150,14 +169,25 @@ def _check_counts(formula: Formula) -> None:
                 )
 
 
-def about_one_document(formula: Formula) -> bool:
-    """Whether a formula is one `forall` over one variable, which is what decoding can enforce."""
+def mentions_topic(formula: Formula) -> bool:
+    return any(isinstance(part, About) for part in walk(formula))
+
+
+def for_each_document(formula: Formula) -> bool:
+    """Whether a formula is one `forall` over one variable."""
     quantifiers = [part for part in walk(formula) if isinstance(part, Quantified)]
     return quantifiers == [formula] and quantifiers[0].kind == "forall" and len(quantifiers[0].variables) == 1
 
 
+def about_one_document(formula: Formula) -> bool:
+    """Whether a formula makes a crisp demand of each document by itself, which is what decoding can enforce."""
+    return for_each_document(formula) and not mentions_topic(formula)
+
+
 def expand(rule: Rule, corpus: Corpus) -> list[Shape]:
     """Raises a RuleError, placed within the rule, for any name or use that this corpus does not have."""
+    if rule.options.hard and mentions_topic(rule.formula):
+        raise RuleError("About is a matter of degree, so a rule that uses it cannot be hard")
     if rule.options.hard and not about_one_document(rule.formula):
         at = next((part.at for part in walk(rule.formula) if isinstance(part, Quantified)), (1, 1))
         raise RuleError("hard is for rules about one document at a time: one forall with one variable", *at)

@@ -111,7 +111,7 @@ def holds(given: Formula, table: Tuples, space: FeatureSpace) -> Array:
     assert isinstance(given, Atom)
     name, first = name_of(given.predicate).text, table.documents[given.terms[0].text]
     if name == HAS_WORD:
-        return np.asarray(space.words.holding(given.terms[1].text)[first])
+        return np.asarray(np.logical_or.reduce([space.words.holding(word.text) for word in given.terms[1:]])[first])
     return np.asarray(space.relation(name)[first, table.documents[given.terms[1].text]] > 0)
 
 
