@@ -33,7 +33,7 @@ def visit(project):
 
     def open_page(name):
         page = AppTest.from_file(MAIN, default_timeout=120).run()
-        page.switch_page(f"screens/{name}.py").run()
+        page.switch_page(f"{name}/page.py").run()
         assert not page.exception
         return page
 

@@ -11,7 +11,7 @@ def test_no_rule_is_said_to_have_pulled_a_score_against_the_way_that_it_moved(pa
     def panels(run, places):
         import streamlit as st
 
-        from workbench.app.parts.why import _rules
+        from workbench.app.graph.why import _rules
 
         for column, (document, index) in zip(st.columns(len(places)), places, strict=True):
             with column:

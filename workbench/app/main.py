@@ -25,7 +25,8 @@ st.logo(str(ASSETS / "logo.svg"), size="large", icon_image=str(ASSETS / "icon.sv
 st.html(ASSETS / "style.css")
 menu = {
     group: [
-        st.Page(f"screens/{title.lower()}.py", title=title, icon=f":material/{icon}:") for title, icon in pages.items()
+        st.Page(f"{title.lower()}/page.py", title=title, url_path=title.lower(), icon=f":material/{icon}:")
+        for title, icon in pages.items()
     ]
     for group, pages in PAGES.items()
 }
@@ -34,11 +35,11 @@ if page.title != "Rules":
     st.session_state.pop("newest rule", None)
 notices = st.container()
 try:
-    desk = session.desk()
-    made_up = " (synthetic)" if desk.corpus.synthetic else ""
-    st.sidebar.caption(f"**{literal(desk.state.name)}**  \nCorpus: {literal(desk.corpus.name)}{made_up}")
+    snapshot = session.snapshot()
+    made_up = " (synthetic)" if snapshot.corpus.synthetic else ""
+    st.sidebar.caption(f"**{literal(snapshot.state.name)}**  \nCorpus: {literal(snapshot.corpus.name)}{made_up}")
 except WorkbenchError:
-    st.sidebar.page_link("screens/projects.py", label="Repair this project", icon=":material/build:")
+    st.sidebar.page_link("projects/page.py", label="Repair this project", icon=":material/build:")
 if failure := st.session_state.pop("failure", None):
     with notices:
         show_error(failure)

@@ -58,7 +58,7 @@ def _data(folder: str, corpus: str, split: str, _project: Project, _state: State
 
 
 @dataclass(frozen=True)
-class Desk:
+class Snapshot:
     """The project as it is now."""
 
     project: Project
@@ -111,8 +111,8 @@ class Desk:
         self.start("train", state=self.project.read().values())
 
 
-def desk() -> Desk:
-    return Desk(project(), project().read())
+def snapshot() -> Snapshot:
+    return Snapshot(project(), project().read())
 
 
 def act(action: Callable[..., object], *arguments: Any, **named: Any) -> Callable[[], None]:

@@ -1,0 +1,167 @@
+"""The Data page's controls: the split, text options, subsets, export, and the list of documents."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from workbench.analysis.colouring import Sight
+from workbench.app import session
+from workbench.app.plot import plot
+from workbench.app.session import Snapshot, act, saved
+from workbench.app.text import literal
+from workbench.app.widgets.fields import clear_upload, field, upload_key
+from workbench.app.widgets.undoing import kept_list
+from workbench.charts.corpus import split_bar
+from workbench.corpus.splits import ROLES
+from workbench.corpus.text import TextOptions
+from workbench.files.export import corpus_tables, for_excel, zipped
+from workbench.files.readers.split_file import read_split
+from workbench.files.sources import Source
+from workbench.logic.rulebook import Rulebook
+from workbench.ranges import ranges
+from workbench.storage import data_changes
+from workbench.storage.state import Setup
+
+_SHARES = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 1.0)
+_LISTED = 500
+_EARLIER_DATA = "Earlier data"
+
+
+def _described(setup: Setup) -> str:
+    parts = [setup.title, f"rules: {len(Rulebook.read(setup.rules).entries)}"]
+    if setup.own_labels:
+        parts.append(f"labels of your own: {len(setup.own_labels)}")
+    parts.append("a split file" if setup.roles else f"training on {setup.labelled or 1:.0%}")
+    return " · ".join(parts)
+
+
+def what_is_replaced(snapshot: Snapshot) -> str:
+    """A sentence in Markdown, to stand beside a button that brings in another corpus."""
+    title = literal(snapshot.project.setup(snapshot.state).title)
+    return f"It replaces **{title}**, with your rules and labels. They are kept under **{_EARLIER_DATA}**."
+
+
+def earlier_data(snapshot: Snapshot) -> None:
+    kept_list(
+        _EARLIER_DATA,
+        {setup.key: _described(setup) for setup in snapshot.state.replaced},
+        partial(data_changes.bring_back, snapshot.project),
+        partial(data_changes.erase_replaced, snapshot.project),
+        in_use=snapshot.project.setup(snapshot.state).key,
+        also_erased="The experiments on those corpora go too.",
+    )
+
+
+def split_controls(snapshot: Snapshot) -> None:
+    state, project = snapshot.state, snapshot.project
+
+    def use_file() -> None:
+        file = st.session_state[upload_key("split")]
+        clear_upload("split")
+        if file:
+            data_changes.set_split(
+                project, state.corpus, read_split(Source(file.name, file.getvalue()), snapshot.corpus)
+            )
+
+    picture, controls = st.columns([2, 3], gap="large", vertical_alignment="center")
+    with picture:
+        plot(split_bar(snapshot.split), "split")
+    with controls, st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        if state.roles:
+            st.button(
+                "Drop the split file, and draw at random",
+                help=f"It is kept under {_EARLIER_DATA}.",
+                on_click=act(data_changes.set_split, project, state.corpus, None),
+            )
+            return
+        share = saved(
+            "share", state.labelled or 1.0, lambda share: project.update(labelled=None if share == 1 else share)
+        )
+        st.select_slider(
+            "Labels to train on",
+            sorted({*_SHARES, state.labelled or 1.0}),
+            format_func=lambda share: "all" if share == 1 else f"{share:.0%}",
+            **share,
+        )
+        seed = saved(
+            "split seed",
+            state.settings.seed,
+            lambda seed: project.update(settings=replace(project.read().settings, seed=seed)),
+        )
+        field("Seed", ranges(state.settings)["seed"], width=110, **seed)
+        with st.popover("Split file"):
+            st.file_uploader(
+                "A table of id and split (train, validation or test)", key=upload_key("split"), on_change=act(use_file)
+            )
+
+
+def documents_table(snapshot: Snapshot) -> None:
+    corpus, documents = snapshot.corpus, snapshot.corpus.documents
+    query = st.text_input(
+        "Search the documents", placeholder="Words or an id", icon=":material/search:", label_visibility="collapsed"
+    )
+    found = documents.search(query)
+    rows, names = found[:_LISTED], np.array(corpus.taxonomy.short_names, object)
+    shown = corpus.most_specific(Sight(corpus, snapshot.split, snapshot.revealed).members[rows])
+    labels = [
+        "; ".join(names[row]) or ("hidden" if corpus.labelled[at] and snapshot.split.test[at] else "")
+        for at, row in zip(rows, shown, strict=True)
+    ]
+    table = {
+        "id": [documents.ids[row] for row in rows],
+        "title": [documents.titles[row] for row in rows],
+        "labels": labels,
+    }
+    st.dataframe(
+        pd.DataFrame({**table, "split": [ROLES[role] for role in snapshot.split.roles[rows]]}),
+        hide_index=True,
+        height=300,
+    )
+    st.caption(
+        f"{len(rows):,} of {len(found):,} documents. Test labels stay hidden, so that they cannot shape your rules."
+    )
+
+
+def text_options(snapshot: Snapshot) -> None:
+    documents, legal = snapshot.corpus.documents, ranges(TextOptions)["min_frequency"]
+    old = documents.options
+    with st.form("text options", border=False):
+        with st.container(horizontal=True):
+            columns = st.multiselect("Columns to read as text", list(documents.columns), old.columns)
+            numbers = st.multiselect("Columns to use as numbers", list(documents.columns), old.numbers)
+            frequency = field("Minimum frequency", legal, value=old.min_frequency)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            stop = st.toggle("Drop English stop words", old.stop_words, help="Words such as “the” and “of”.")
+            plurals = st.toggle("Merge plurals", old.merge_plurals, help="Count “networks” as “network”.")
+            pairs = st.toggle(
+                "Add word pairs", old.word_pairs, help="“neural network” as well as “neural” and “network”."
+            )
+            if st.form_submit_button("Apply"):
+                session.workspace().check_room()
+                options = TextOptions(tuple(columns), tuple(numbers), stop, plurals, pairs, frequency)
+                data_changes.set_text_options(snapshot.project, options)
+                st.rerun()
+
+
+def subset_tool(snapshot: Snapshot) -> None:
+    corpus = snapshot.corpus
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        classes = st.multiselect("Keep these classes", corpus.taxonomy.paths, placeholder="all")
+        size = st.number_input("Then draw this many documents", 1, len(corpus), None, placeholder="all")
+        if st.button("Make the subset", disabled=not (classes or size)):
+            session.workspace().check_room()
+            data_changes.take_subset(snapshot.project, classes, size)
+            st.rerun()
+    st.caption(
+        f"The subset replaces **{literal(corpus.name)}**, which is kept under **{_EARLIER_DATA}**. Your rules, labels and "
+        "split stay. A rule that names a dropped class shows as a mistake on the Rules page."
+    )
+    st.download_button(
+        "Download the corpus as tables",
+        lambda: zipped({name: for_excel(table) for name, table in corpus_tables(corpus).items()}),
+        "corpus-tables.zip",
+        icon=":material/download:",
+    )

@@ -1,0 +1,216 @@
+"""The dialog in which a rule is made or changed."""
+
+import uuid
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import streamlit as st
+
+from workbench.analysis.checks import Reviewer
+from workbench.app.rules.open_rules import OpenRules
+from workbench.app.rules.rule_builder import Vocabulary, build, class_set
+from workbench.app.rules.rule_cards import show_findings
+from workbench.app.session import Snapshot
+from workbench.app.text import literal, show_error
+from workbench.app.widgets import fields
+from workbench.errors import RuleError, StorageError
+from workbench.logic.english import sentence
+from workbench.logic.norms import NORMS, PARAMETERS
+from workbench.logic.parser import parse_formula
+from workbench.logic.printing import formula_text, rule_latex, rule_text
+from workbench.logic.rule import Options, Rule, Template
+from workbench.logic.syntax import Count, Formula, Name, Quantified, walk
+from workbench.ranges import ranges
+from workbench.rules.form import Form, form_of
+from workbench.rules.patterns import PATTERNS, from_pattern
+from workbench.rules.templates import about_one_document
+
+
+@dataclass
+class Editing:
+    """The open dialog: the rule as it was opened, its id (None for a new rule), and the rows of its form.
+
+    `options` are the latest shown, which outlive their controls while the formula has a mistake. `template_variable`
+    is set once the rule has been repeated for each class.
+    """
+
+    rule: Rule
+    rule_id: str | None
+    form: Form | None
+    options: Options
+    template_variable: Name | None = None
+    saved: bool = False
+    key: str = field(default_factory=lambda: uuid.uuid4().hex[:8])
+
+
+def begin(rule: Rule, rule_id: str | None) -> None:
+    st.session_state.editing = Editing(rule, rule_id, form_of(rule.formula), rule.options)
+
+
+def begin_new(snapshot: Snapshot, pattern: str = next(iter(PATTERNS))) -> None:
+    """Opens a pattern, under a name that no rule has."""
+    rule = from_pattern(pattern, snapshot.view)
+    taken = {review.grounded.name for review in snapshot.reviews}
+    name = rule.name
+    number = 1
+    while name in taken:
+        number += 1
+        name = f"{rule.name}_{number}"
+    begin(replace(rule, name=name), None)
+
+
+def _close() -> None:
+    st.session_state.pop("editing", None)
+    st.rerun()
+
+
+def _option(name: str, label: str, value: Any, key: str, optional: str = "") -> Any:
+    st.session_state.setdefault(f"{key} {name}", value)
+    return fields.field(label, {**ranges(Options), **PARAMETERS}[name], optional, key=f"{key} {name}")
+
+
+def _parameters(old: Options, norm: str, key: str) -> tuple[tuple[str, float | str], ...]:
+    """Asks for the norm's parameters. Those that the rule spells out stay written while the norm stays the same."""
+    written = dict(old.parameters)
+    parameters = dict(written) if norm == old.norm else {}
+    for name in ranges(NORMS[norm]):
+        default = getattr(NORMS[norm](), name)
+        value = _option(name, name, type(default)(written.get(name, default)), key)
+        if value == default and written.get(name) != default:
+            parameters.pop(name, None)
+        else:
+            parameters[name] = value
+    return tuple(sorted(parameters.items()))
+
+
+def _options(old: Options, formula: Formula, key: str) -> Options:
+    """Offers only the options that can apply to `formula`."""
+    kinds = {part.kind for part in walk(formula) if isinstance(part, Quantified)}
+    new: dict[str, Any] = {}
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+        norm = st.selectbox("Norm", NORMS, list(NORMS).index(old.norm), key=f"{key} norm", help=fields.norm_help())
+        new["weight"] = _option("weight", "Weight", float(old.weight), key)
+        with st.popover("More"), st.container(width=260):
+            if "forall" in kinds:
+                new["forall"] = _option("forall", "For all", old.forall, key)
+            if new.get("forall") == "p-mean":
+                new["p"] = _option("p", "p", float(old.p), key)
+            if "exists" in kinds:
+                new["exists"] = _option("exists", "Exists", old.exists, key, "default")
+            new["parameters"] = _parameters(old, norm, key)
+            new["stage"] = _option("stage", "Stage", old.stage, key, "automatic")
+            if old.hard or about_one_document(formula):
+                new["hard"] = st.checkbox("Hard", old.hard, key=f"{key} hard", help="Predictions must obey it.")
+            new["fixed"] = st.checkbox(
+                "Fixed weight", old.fixed, key=f"{key} fixed", help="The search leaves this weight alone."
+            )
+    return replace(old, norm=norm, **new)
+
+
+def _save(rules: OpenRules, editing: Editing, rule: Rule) -> None:
+    try:
+        if editing.rule_id is None:
+            rules.follow(rules.project.read().rules)  # a new rule conflicts with no other change
+            editing.rule_id = rules.add(rule)
+        else:
+            rules.replace(editing.rule_id, rule)
+    except StorageError as error:
+        editing.rule_id = None
+        show_error(f"{error}. Your version is still here: save again to add it as a new rule")
+    else:
+        editing.saved = True
+        st.session_state["newest rule"] = editing.rule_id
+        _close()
+
+
+def _pattern(snapshot: Snapshot) -> None:
+    pattern = st.pills(
+        "Start from a pattern",
+        PATTERNS,
+        default=next(iter(PATTERNS)),
+        required=True,
+        key="pattern",
+        label_visibility="collapsed",
+        on_change=lambda: begin_new(snapshot, st.session_state.pattern),
+    )
+    st.caption(PATTERNS[pattern].about + " Change any part of it below.")
+
+
+def _template(snapshot: Snapshot, editing: Editing) -> Template | None:
+    old = editing.rule.template
+    variable = old.variable if old else "C"
+    label = f"Repeat for each class, calling it {literal(variable)}"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if not st.checkbox(label, old is not None, key=f"{editing.key} repeat"):
+            return None
+        editing.template_variable = Name(variable)
+        classes = old.classes if old else None
+        return Template(
+            variable, class_set("Classes to repeat for", classes, Vocabulary(snapshot.view), f"{editing.key} set")
+        )
+
+
+def _formula(snapshot: Snapshot, editing: Editing, template: Template | None) -> str:
+    """Asks for the formula, in rows if it fits them. Returns its text."""
+    if editing.form is None:
+        return st.expander("The formula, as text").text_area(
+            "Formula",
+            formula_text(editing.rule.formula),
+            key=f"{editing.key} formula",
+            help="This formula does not fit IF and THEN, so it is edited as text.",
+        )
+    withdrawn = None if template else editing.template_variable
+    build(editing.form, Vocabulary(snapshot.view, template, withdrawn), editing.key)
+    return formula_text(editing.form.formula())
+
+
+def _lists_no_class(form: Form | None, template: Template | None) -> bool:
+    sets = [part.classes for part in walk(form.formula()) if isinstance(part, Count)] if form else []
+    if template:
+        sets.append(template.classes)
+    return any(classes.kind == "list" and not classes.members for classes in sets)
+
+
+def _checked(snapshot: Snapshot, text: str, template: Template | None, editing: Editing) -> Rule | None:
+    """Asks for the name and the options, and shows the rule as it stands, or what is wrong with it."""
+    name = st.text_input("Name", editing.rule.name, key=f"{editing.key} name")
+    if _lists_no_class(editing.form, template):
+        show_error("a list of classes is empty. Choose at least one")
+        return None
+    try:
+        formula = parse_formula(text)
+        editing.options = _options(editing.options, formula, editing.key)
+        rule = Rule(formula, name.strip(), template, editing.options)
+        (review,) = Reviewer(snapshot.view).review(rule_text(rule))
+        if review.grounded.error:
+            raise review.grounded.error
+    except RuleError as error:
+        show_error(error.message if editing.form else error)
+        return None
+    with st.container(border=True, gap="xsmall"):
+        st.markdown(literal(sentence(rule)))
+        st.latex(rule_latex(rule))
+        show_findings(review)
+    return rule
+
+
+@st.dialog("Rule", width="large", dismissible=False)
+def edit(snapshot: Snapshot, rules: OpenRules) -> None:
+    editing: Editing | None = st.session_state.get("editing")
+    if editing is None or editing.saved:  # a second click arrived as the dialog was closing
+        _close()
+        return
+    if editing.rule_id is None:
+        _pattern(snapshot)
+    left, right = st.columns([4, 3], gap="medium")
+    with left:
+        template = _template(snapshot, editing)
+        text = _formula(snapshot, editing, template)
+    with right:
+        rule = _checked(snapshot, text, template, editing)
+        with st.container(horizontal=True):
+            # Never disabled: the click may bring with it the typing that mends the rule.
+            if st.button("Save rule", type="primary") and rule:
+                _save(rules, editing, rule)
+            if st.button("Cancel"):
+                _close()

@@ -1,0 +1,237 @@
+"""One run's result."""
+
+from collections.abc import Callable, Sequence
+
+import pandas as pd
+import streamlit as st
+
+from workbench.app.plot import SAVE, plot
+from workbench.app.server import pool
+from workbench.app.session import Snapshot
+from workbench.app.text import literal
+from workbench.app.widgets.progress import follow
+from workbench.app.widgets.tables import show_table
+from workbench.charts import training
+from workbench.charts.theme import shortened
+from workbench.files.export import csv_text, for_excel, zipped
+from workbench.jobs.pool import Job, Status
+from workbench.learning.methods import METHODS
+from workbench.rules.evidence import violations
+from workbench.storage.outputs import command, run_files, script
+from workbench.training.fitting import CurvePoint
+from workbench.training.metrics import class_table
+from workbench.training.run import Run
+
+_MEASURES = {
+    "micro_f1": ("Micro-F1", "The balance of precision and recall over all documents and classes: 1 is perfect."),
+    "macro_f1": ("Macro-F1", "The average of each class’s F1, so rare classes count as much as common ones."),
+    "precision": ("Precision", "Of the labels that the model gave, the share that is right."),
+    "recall": ("Recall", "Of the true labels, the share that the model found."),
+}
+_MOST_CHANGES = 6
+
+
+def curves(curve: Sequence[CurvePoint], name: str) -> None:
+    left, right = st.columns(2, gap="large")
+    with left:
+        plot(training.loss_curves(curve), f"{name}-loss")
+    with right:
+        plot(training.f1_curve(curve), f"{name}-f1")
+
+
+def _chosen(run: Run) -> str:
+    """A Markdown list of the settings used, and of the rule weights that differ from those written."""
+    chosen = run.metrics["chosen"]
+    lines = [f"- {name}: **{value}**" for name, value in chosen["settings"].items()]
+    written = {penalty.name: penalty.rule.options.weight for penalty in run.penalties}
+    changed = {name: weight for name, weight in chosen["weights"].items() if weight != written[name]}
+    for name, weight in list(changed.items())[:_MOST_CHANGES]:
+        if weight:
+            lines.append(f"- {literal(name)}: weight **{weight:.3g}** (written: {written[name]:g})")
+        else:
+            lines.append(f"- {literal(name)}: **turned off**, as validation was better without it")
+    if METHODS[run.settings.method].trains_on_rules and written:
+        if len(changed) > _MOST_CHANGES:
+            lines.append(f"- and {len(changed) - _MOST_CHANGES} more changes, under Search")
+        elif changed:
+            lines.append("- other rule weights as written")
+        else:
+            lines.append("- rule weights as written")
+    return "\n".join(lines)
+
+
+def _how_scored(run: Run, revealed: bool) -> str:
+    metrics = run.metrics
+    kind = "test" if run.split.test.any() else "held-out"
+    sentences = [
+        f"{METHODS[run.settings.method].title}, scored on {metrics['scored_documents']:,} {kind} documents.",
+        f"It took {run.seconds:.1f} s.",
+    ]
+    if metrics["precision"] == metrics["recall"]:
+        sentences.append("Precision equals recall because the model gives as many labels as there are.")
+    if revealed:
+        sentences.append("**You have revealed the test labels, so this score may flatter rules written since.**")
+    return " ".join(sentences)
+
+
+def headline(run: Run, revealed: bool) -> None:
+    """The scores, what each ingredient added, and what the search chose."""
+    metrics = run.metrics
+    with_rules = METHODS[run.settings.method].trains_on_rules
+    for warning in metrics.get("warnings", ()):
+        st.warning(literal(f"{warning[0].upper()}{warning[1:]}."), icon=":material/warning:")
+    if metrics["micro_f1"] is None:
+        st.info("The labels that were left over cannot score this run. Its predictions are below.")
+        return
+    for column, (name, (label, about)) in zip(st.columns(4), _MEASURES.items(), strict=True):
+        before = metrics["without_rules"][name]
+        gain = (
+            {"delta": f"{metrics[name] - before:+.3f}", "delta_description": f"from {before:.3f} without rules"}
+            if with_rules
+            else {}
+        )
+        column.metric(label, f"{metrics[name]:.3f}", help=about, border=True, **gain)  # type: ignore[arg-type]
+    st.caption(_how_scored(run, revealed))
+    left, right = st.columns([3, 2], gap="large")
+    if metrics["micro_f1_after"]:
+        with left:
+            st.markdown(
+                "**What each ingredient added**",
+                help="Hard rules correct predictions after training. The graph kernel mixes in the words of linked documents.",
+            )
+            plot(training.ladder(run), "ladder")
+    with right if metrics["micro_f1_after"] else left:
+        st.markdown(
+            f"**Chosen on validation labels, from {len(run.trials)} tries**"
+            if run.trials
+            else "**Trained without a search**"
+        )
+        st.markdown(_chosen(run))
+
+
+def _rules(run: Run, current: bool) -> None:
+    if not run.penalties:
+        st.caption("This run had no rules.")
+        return
+    left, right = st.columns(2, gap="large")
+    with left:
+        plot(training.rule_satisfaction(run), "satisfaction", SAVE)
+    with right:
+        at = st.selectbox(
+            "Worst violations of", range(len(run.penalties)), format_func=lambda at: run.penalties[at].name
+        )
+        before = run.rule_reports[at].before
+        after = run.rule_reports[at].after
+        if after.wanted:
+            st.caption(
+                f"It asks for {after.wanted:,} true groundings. There were {before.found:,}, and now there are {after.found:,}."
+            )
+        elif after.truth is not None:
+            st.caption(f"Its mean truth over all groundings went from {before.truth:.3f} to {after.truth:.3f}.")
+        worst = violations(run.penalties[at], run.state(run.final), below=0.95, most=6)
+        for number, (documents, index, truth) in enumerate(
+            zip(worst.documents, worst.classes, worst.truth, strict=True)
+        ):
+            titles = " → ".join(literal(shortened(run.corpus.documents.titles[row], 48)) for row in documents)
+            if st.button(
+                f"**{truth:.2f}** {titles}",
+                f"violation {number}",
+                icon=":material/hub:",
+                type="tertiary",
+                disabled=not current,
+            ):
+                st.session_state.update(
+                    {"selected": documents[0], "explained class": index, "highlight": run.penalties[at].name}
+                )
+                st.switch_page("graph/page.py")
+
+
+def _search(run: Run) -> None:
+    if not run.trials:
+        st.caption("No search was made for this run.")
+        return
+    weights = pd.DataFrame([run.weights_in(trial) for trial in run.trials])
+    varied = weights.loc[:, weights.nunique() > 1].add_prefix("weight of ")
+    table = pd.concat(
+        [pd.DataFrame([{"validation F1": t.f1, **run.choices_in(t)} for t in run.trials]), varied], axis=1
+    )
+    show_table(table.sort_values("validation F1", ascending=False, kind="stable"))
+
+
+def _new_documents(snapshot: Snapshot, name: str) -> None:
+    files = st.file_uploader(
+        "New documents, and any links from them to this corpus", accept_multiple_files=True, key=f"new {name}"
+    )
+    if st.button("Label them", disabled=not files):
+        snapshot.start("predict", run=name, files={file.name: file.getvalue().decode("latin-1") for file in files})
+    follow(snapshot.project, "predict")
+    for job in reversed(pool().jobs(snapshot.project, "predict")):
+        if job.status is Status.DONE and job.arguments["run"] == name:
+            _new_labels(job)
+
+
+def _new_labels(job: Job) -> None:
+    st.markdown(f"**Labels for {literal(', '.join(job.arguments['files']))}**")
+    for note in job.result["notes"]:
+        st.caption(literal(note))
+    show_table(pd.DataFrame(job.result["head"]))
+    st.download_button(
+        "Download their labels",
+        for_excel(job.result["csv"]),
+        "new-predictions.csv",
+        key=f"download {job.id}",
+        icon=":material/download:",
+    )
+
+
+def _classes(run: Run) -> None:
+    plot(training.per_class(run), "classes", SAVE)
+    with st.expander("Precision, recall and F1 of every class"):
+        held_out = run.held_out
+        show_table(class_table(run.corpus, held_out.rows, held_out.predicted, run.held_out_without_rules.predicted))
+
+
+def _saved_curves(run: Run) -> None:
+    if run.curve:
+        curves(run.curve, "saved")
+    st.caption(f"Training stopped: {run.stop_reason}.")
+
+
+def _predictions(run: Run) -> None:
+    st.download_button(
+        "Download all predictions",
+        lambda: for_excel(csv_text(run.predictions)),
+        "predictions.csv",
+        icon=":material/download:",
+    )
+    show_table(run.predictions.head(200))
+
+
+def _reproduce(run: Run) -> None:
+    st.download_button(
+        "Download the run, with its corpus, rules and split",
+        lambda: zipped(run_files(run)),
+        "run.zip",
+        icon=":material/download:",
+    )
+    st.caption("In the unpacked folder, either of these gives the same result.")
+    st.code(script(run), language="python")
+    st.code(command(run), language="bash", wrap_lines=True)
+
+
+def details(snapshot: Snapshot, name: str, run: Run, current: bool) -> None:
+    """Only the open tab is computed. `current` says whether the graph page shows this run."""
+    panels: dict[str, Callable[[], None]] = {
+        "Classes": lambda: _classes(run),
+        "Rules": lambda: _rules(run, current),
+        "Curves": lambda: _saved_curves(run),
+        "Search": lambda: _search(run),
+        "Predictions": lambda: _predictions(run),
+        "New documents": lambda: _new_documents(snapshot, name),
+        "Reproduce": lambda: _reproduce(run),
+    }
+    tabs = st.tabs(list(panels), key="result tab", on_change="rerun")
+    for tab, panel in zip(tabs, panels.values(), strict=True):
+        if tab.open:
+            with tab:
+                panel()
