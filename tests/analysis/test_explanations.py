@@ -7,7 +7,7 @@ import pytest
 import workbench as wb
 from tests.making import read
 from workbench.analysis import explanation
-from workbench.analysis.colouring import NOT_JUDGED, Sight
+from workbench.analysis.colouring import NOT_JUDGED, VisibleLabels
 from workbench.analysis.layout import layout
 from workbench.analysis.network import Network
 from workbench.analysis.suggestions import suggest_rules, worth_labelling
@@ -61,10 +61,10 @@ def test_the_worst_violation_is_the_link_that_disagrees_most(papers_run):
 
 
 def test_test_labels_stay_out_of_sight_and_out_of_the_export(papers_run):
-    run, sight = papers_run, Sight(papers_run.corpus, papers_run.split)
-    assert set(sight.changes(run)[run.split.test]) == {NOT_JUDGED} and not sight.members[run.split.test].any()
-    assert NOT_JUDGED not in replace(sight, revealed=True).changes(run)[run.split.test]
-    graph = nx.parse_graphml("\n".join(nx.generate_graphml(Network(run.corpus, "Citations", 5).exported(sight, run))))
+    run, visible = papers_run, VisibleLabels(papers_run.corpus, papers_run.split)
+    assert set(visible.changes(run)[run.split.test]) == {NOT_JUDGED} and not visible.members[run.split.test].any()
+    assert NOT_JUDGED not in replace(visible, revealed=True).changes(run)[run.split.test]
+    graph = nx.parse_graphml("\n".join(nx.generate_graphml(Network(run.corpus, "Citations", 5).exported(visible, run))))
     assert [about["predicted"] for _, about in graph.nodes(data=True)] == run.predictions["labels"].tolist()
     assert not any(about.get("labels") for _, about in graph.nodes(data=True) if about["split"] == "test")
 

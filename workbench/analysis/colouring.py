@@ -33,7 +33,7 @@ def main_class(corpus: Corpus, members: Array, scores: Array | None = None) -> A
 
 
 @dataclass(frozen=True, eq=False)
-class Sight:
+class VisibleLabels:
     """The labels that may be shown: the training and validation ones, and the test ones if `revealed`."""
 
     corpus: Corpus

@@ -9,7 +9,7 @@ import networkx as nx
 import numpy as np
 from scipy import sparse
 
-from workbench.analysis.colouring import Sight
+from workbench.analysis.colouring import VisibleLabels
 from workbench.analysis.layout import layout
 from workbench.arrays import Array, Sparse
 from workbench.corpus.documents import LINKED
@@ -93,11 +93,11 @@ class Network:
             int((~reached(self.graph, view.labelled)).sum()),
         )
 
-    def exported(self, sight: Sight, run: Run | None) -> nx.MultiDiGraph:
+    def exported(self, visible: VisibleLabels, run: Run | None) -> nx.MultiDiGraph:
         """With each document's title, role, visible labels and predictions."""
         documents, paths, graph = self.corpus.documents, np.array(self.corpus.taxonomy.paths, object), nx.MultiDiGraph()
         classes = {
-            "labels": sight.members,
+            "labels": visible.members,
             **(
                 {"predicted": run.final.predicted, "predicted_without_rules": run.without_rules.predicted}
                 if run
@@ -109,7 +109,7 @@ class Network:
             graph.add_node(
                 name,
                 title=re.sub(r"[\x00-\x1f]", " ", documents.titles[row]),
-                split=ROLES[sight.split.roles[row]],
+                split=ROLES[visible.split.roles[row]],
                 **about,
             )
         for kind, pairs in self.edges.items():

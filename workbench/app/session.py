@@ -13,7 +13,7 @@ from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split
 from workbench.errors import StorageError, WorkbenchError
 from workbench.storage.project import Project
-from workbench.storage.state import State
+from workbench.storage.state import ProjectState
 from workbench.storage.workspace import Workspace
 from workbench.training.run import Run
 
@@ -52,7 +52,9 @@ def switch(to: Project) -> None:
 
 
 @st.cache_resource(max_entries=48, show_spinner=False)
-def _data(folder: str, corpus: str, split: str, _project: Project, _state: State) -> tuple[Corpus, Split, Reviewer]:
+def _data(
+    folder: str, corpus: str, split: str, _project: Project, _state: ProjectState
+) -> tuple[Corpus, Split, Reviewer]:
     whole, parts = _project.data(_state)
     return whole, parts, Reviewer(whole.showing(parts.train))
 
@@ -62,7 +64,7 @@ class Snapshot:
     """The project as it is now."""
 
     project: Project
-    state: State
+    state: ProjectState
 
     @cached_property
     def _loaded(self) -> tuple[Corpus, Split, Reviewer]:

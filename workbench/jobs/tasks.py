@@ -15,7 +15,7 @@ from workbench.storage.formats import tuples
 from workbench.storage.ontologies import open_ontology, save_rates, saved_ontology
 from workbench.storage.project import Project, with_own_labels
 from workbench.storage.results import Results, design_of
-from workbench.storage.state import State
+from workbench.storage.state import ProjectState
 from workbench.training import prediction, trainer
 
 AGAIN = "again"  # a result that puts the job back in the queue
@@ -28,7 +28,7 @@ def _sources(files: dict[str, str]) -> list[Source]:
 
 def train(project: Project, state: dict[str, Any]) -> Work[str]:
     """Trains on the project as it was when the job was asked for."""
-    asked = State.of(state)
+    asked = ProjectState.of(state)
     run = yield from trainer.train(*project.data(asked), asked.rules, asked.settings)
     return project.add_run(run, asked)
 

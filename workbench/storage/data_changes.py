@@ -8,10 +8,10 @@ from workbench.corpus.splits import Split
 from workbench.corpus.text import TextOptions
 from workbench.errors import StorageError
 from workbench.storage.project import Project
-from workbench.storage.state import State
+from workbench.storage.state import ProjectState
 
 
-def _check_corpus(state: State, seen: str) -> None:
+def _check_corpus(state: ProjectState, seen: str) -> None:
     """Refuses a change that was made while looking at the corpus `seen`, if the project has another by now."""
     if state.corpus != seen:
         raise StorageError("the project has another corpus by now, so this change was not applied")
@@ -20,7 +20,7 @@ def _check_corpus(state: State, seen: str) -> None:
 def set_label(project: Project, seen: str, document: str, paths: list[str]) -> None:
     """Gives the document with that id these classes. No classes takes its label away."""
 
-    def change(old: State) -> State:
+    def change(old: ProjectState) -> ProjectState:
         _check_corpus(old, seen)
         given = {**old.own_labels, document: paths}
         return replace(old, own_labels={name: classes for name, classes in given.items() if classes})
@@ -41,7 +41,7 @@ def set_split(project: Project, seen: str, split: Split | None) -> None:
     """Uses a split from a file or, with None, draws one at random again."""
     roles = "" if split is None else "".join(map(str, split.roles))
 
-    def change(old: State) -> State:
+    def change(old: ProjectState) -> ProjectState:
         _check_corpus(old, seen)
         new = replace(old, roles=roles)
         return project.replacing(old, new) if old.roles else new
@@ -50,7 +50,7 @@ def set_split(project: Project, seen: str, split: Split | None) -> None:
 
 
 def set_text_options(project: Project, options: TextOptions) -> None:
-    def change(old: State) -> State:
+    def change(old: ProjectState) -> ProjectState:
         name = project.add_corpus(project.corpus(old.corpus).with_text(options))
         return project.marked_if_seen(replace(old, corpus=name))
 
@@ -60,7 +60,7 @@ def set_text_options(project: Project, options: TextOptions) -> None:
 def take_subset(project: Project, classes: list[str], size: int | None) -> None:
     """Narrows the corpus. The rules and the training share stay, as do the split and own labels of what is left."""
 
-    def change(old: State) -> State:
+    def change(old: ProjectState) -> ProjectState:
         whole = project.corpus(old.corpus)
         part = project.data(old)[0].subset(classes, size, old.settings.seed)
         paths = part.taxonomy.paths
@@ -89,7 +89,7 @@ def take_subset(project: Project, classes: list[str], size: int | None) -> None:
 def bring_back(project: Project, key: str) -> None:
     """Returns to the replaced `Setup` with that key, and keeps the present one in turn."""
 
-    def change(old: State) -> State:
+    def change(old: ProjectState) -> ProjectState:
         setup = next((setup for setup in old.replaced if setup.key == key), None)
         if setup is None:
             raise StorageError("this earlier data was erased, perhaps in another tab")
@@ -103,7 +103,7 @@ def bring_back(project: Project, key: str) -> None:
 def erase_replaced(project: Project, keys: list[str]) -> None:
     """Gives up these replaced setups for good, with the experiments on corpora that only they named."""
 
-    def change(old: State) -> State:
+    def change(old: ProjectState) -> ProjectState:
         kept = tuple(setup for setup in old.replaced if setup.key not in keys)
         gone = {setup.corpus for setup in old.replaced} - {old.corpus, *(setup.corpus for setup in kept)}
         experiments = tuple(started for started in old.experiments if started.corpus not in gone)

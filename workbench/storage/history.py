@@ -8,7 +8,7 @@ from workbench.logic.printing import rule_text
 from workbench.logic.rule import Rule
 from workbench.logic.rulebook import Rulebook
 from workbench.storage.results import design_of
-from workbench.storage.state import Started, State
+from workbench.storage.state import ProjectState, Started
 
 
 def _rules(text: str) -> list[Rule | str]:
@@ -67,7 +67,7 @@ def differences(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
     return changes + _rule_changes(old["rules"], new["rules"]) + settings
 
 
-def outdated(header: dict[str, Any], state: State) -> list[str]:
+def outdated(header: dict[str, Any], state: ProjectState) -> list[str]:
     """What has changed in the project since a run. Empty if the run is up to date."""
     return differences(
         header,
@@ -75,7 +75,7 @@ def outdated(header: dict[str, Any], state: State) -> list[str]:
     )
 
 
-def experiment_outdated(started: Started, state: State) -> list[str]:
+def experiment_outdated(started: Started, state: ProjectState) -> list[str]:
     """What has changed in the project since an experiment. It draws its own splits, so only own labels count there."""
     design = design_of(started.design)
     rules = "\n".join(design.rules)

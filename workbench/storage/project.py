@@ -24,7 +24,7 @@ from workbench.errors import StorageError
 from workbench.rules.presets import recommended
 from workbench.storage.files import opening, saving, stamped, unbundle, unstamped, write_atomically
 from workbench.storage.formats import corpus_bytes, read_saved_corpus, read_saved_run, run_bytes
-from workbench.storage.state import Setup, Started, State
+from workbench.storage.state import ProjectState, Setup, Started
 from workbench.training.run import Run
 
 STATE_FILE, BACKUP_FILE = "project.json", "previous.json"
@@ -84,16 +84,16 @@ class Project:
         """False also for the bare folder that a job leaves when it writes to a project deleted meanwhile."""
         return (self.folder / STATE_FILE).exists() or (self.folder / BACKUP_FILE).exists()
 
-    def read(self) -> State:
+    def read(self) -> ProjectState:
         if not self.exists():
             raise StorageError("this project was deleted, so nothing was changed. The Projects page can bring it back")
         return self._read(STATE_FILE)
 
-    def _read(self, name: str) -> State:
+    def _read(self, name: str) -> ProjectState:
         with opening(name):
-            return State.of(unstamped("project", (self.folder / name).read_bytes(), name))
+            return ProjectState.of(unstamped("project", (self.folder / name).read_bytes(), name))
 
-    def write(self, state: State) -> None:
+    def write(self, state: ProjectState) -> None:
         write_atomically(self.folder / STATE_FILE, stamped("project", asdict(state)))
 
     def restore(self) -> None:
@@ -104,27 +104,27 @@ class Project:
         self.write(previous)
 
     @contextmanager
-    def _locked(self) -> Iterator[State]:
+    def _locked(self) -> Iterator[ProjectState]:
         self.read()  # the lock would otherwise bring a deleted project's folder back
         with saving(self.folder / STATE_FILE), FileLock(self.folder / ".lock"):
             yield self.read()
 
-    def _commit(self, old: State, new: State) -> State:
+    def _commit(self, old: ProjectState, new: ProjectState) -> ProjectState:
         if new != old:
             write_atomically(self.folder / BACKUP_FILE, stamped("project", asdict(old)))
             self.write(new)
         return new
 
-    def change(self, edit: Callable[[State], State]) -> State:
+    def change(self, edit: Callable[[ProjectState], ProjectState]) -> ProjectState:
         """Saves `edit` of the saved state. No other tab or job can write in between."""
         with self._locked() as old:
             return self._commit(old, edit(old))
 
-    def update(self, **changes: Any) -> State:
+    def update(self, **changes: Any) -> ProjectState:
         """Changes only the named fields, so that another tab's changes to the others stay."""
         return self.change(lambda old: replace(old, **changes))
 
-    def set_rules(self, text: str, seen: str, undoing: bool = False) -> State:
+    def set_rules(self, text: str, seen: str, undoing: bool = False) -> ProjectState:
         """`seen` is the text that the edit began from. If the saved rules have moved on since, nothing is changed."""
         with self._locked() as old:
             if old.rules != seen:
@@ -142,10 +142,10 @@ class Project:
         write_atomically(self.folder / "corpora" / f"{name}.zip", corpus_bytes(corpus))
         return name
 
-    def set_corpus(self, corpus: Corpus, rules: str | None = None, labelled: float = 0.1) -> State:
+    def set_corpus(self, corpus: Corpus, rules: str | None = None, labelled: float = 0.1) -> ProjectState:
         """Switches to another corpus, with the recommended rules unless others are given. The old setup is kept."""
 
-        def switch(old: State) -> State:
+        def switch(old: ProjectState) -> ProjectState:
             text = rules
             if text is None:
                 text = recommended(corpus.showing(draw_split(corpus, labelled, old.settings.seed).train))
@@ -154,13 +154,13 @@ class Project:
 
         return self.change(switch)
 
-    def setup(self, state: State) -> Setup:
+    def setup(self, state: ProjectState) -> Setup:
         try:
             return state.setup(self.corpus(state.corpus).name)
         except StorageError:  # a damaged corpus must not stand in the way of its replacement
             return state.setup("A damaged corpus")
 
-    def replacing(self, old: State, new: State) -> State:
+    def replacing(self, old: ProjectState, new: ProjectState) -> ProjectState:
         """`new`, with the way back to the corpus, rules, split and labels of `old`."""
         if new == old:
             return old
@@ -177,7 +177,7 @@ class Project:
         """Notes that the user has looked at the test labels of the corpus with that saved name."""
         self.change(lambda old: replace(old, revealed=tuple(dict.fromkeys((*old.revealed, corpus)))))
 
-    def marked_if_seen(self, state: State) -> State:
+    def marked_if_seen(self, state: ProjectState) -> ProjectState:
         """Test labels once seen stay seen: under other text options, in a subset, and in the whole of a subset."""
         if state.corpus in state.revealed:
             return state
@@ -192,7 +192,7 @@ class Project:
     def note_experiment(self, started: Started) -> None:
         """Lists an experiment as the newest, so that its results can be found whatever changes later."""
 
-        def note(old: State) -> State:
+        def note(old: ProjectState) -> ProjectState:
             others = (other for other in old.experiments if other.key != started.key)
             return replace(old, experiment=started.design, experiments=(*others, started))
 
@@ -201,7 +201,7 @@ class Project:
     def corpus(self, name: str) -> Corpus:
         return _corpus(self.folder / "corpora" / f"{checked_name(name)}.zip")
 
-    def data(self, state: State) -> tuple[Corpus, Split]:
+    def data(self, state: ProjectState) -> tuple[Corpus, Split]:
         """The corpus and split to train on. The user's own labels replace the corpus's, and always train."""
         corpus = self.corpus(state.corpus)
         with opening(STATE_FILE):
@@ -215,7 +215,7 @@ class Project:
         split.roles[[corpus.documents.index[name] for name in state.own_labels]] = TRAIN
         return corpus, split
 
-    def add_run(self, run: Run, state: State) -> str:
+    def add_run(self, run: Run, state: ProjectState) -> str:
         name = f"{time.time_ns() // 1_000_000:014d}-{uuid.uuid4().hex[:6]}"
         context = {
             "corpus": state.corpus,

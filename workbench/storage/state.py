@@ -17,7 +17,7 @@ def _digest(value: object) -> str:
 class Setup:
     """A corpus with the user's work on it, set aside when something replaced it.
 
-    `title` is the corpus's name on the screen. The other fields are those of `State`.
+    `title` is the corpus's name on the screen. The other fields are those of `ProjectState`.
     """
 
     title: str
@@ -33,7 +33,7 @@ class Setup:
         return _digest(asdict(self))
 
     def work(self) -> dict[str, Any]:
-        """The fields to put back into a `State`."""
+        """The fields to put back into a `ProjectState`."""
         return {name: value for name, value in asdict(self).items() if name != "title"}
 
 
@@ -50,7 +50,7 @@ class Started:
 
 
 @dataclass(frozen=True)
-class State:
+class ProjectState:
     """`roles` is an uploaded split, a digit for each document; without it, the share `labelled` is drawn.
 
     `own_labels` are those that the user gave in the app, by document id, and `forgotten_labels` those put aside since.
@@ -74,7 +74,7 @@ class State:
     experiments: tuple[Started, ...] = ()
 
     @staticmethod
-    def of(values: dict[str, Any]) -> "State":
+    def of(values: dict[str, Any]) -> "ProjectState":
         """From the values that JSON holds. A file with no list of experiments names only the last one."""
         last = [{"corpus": values["corpus"], "design": values["experiment"]}] if values.get("experiment") else []
         nested: dict[str, Any] = {
@@ -82,7 +82,7 @@ class State:
             "replaced": tuple(Setup(**setup) for setup in values.get("replaced", ())),
             "experiments": tuple(Started(**started) for started in values.get("experiments", last)),
         }
-        return State(**{**tuples(values), **nested})
+        return ProjectState(**{**tuples(values), **nested})
 
     def values(self) -> dict[str, Any]:
         return asdict(self)

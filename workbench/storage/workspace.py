@@ -15,7 +15,7 @@ from workbench.samples.catalogue import CATALOGUE, load_named, sample_rules
 from workbench.steps import finish
 from workbench.storage.files import open_zip, opening, saving, write_atomically
 from workbench.storage.project import DELETED, STATE_FILE, Project, checked_name
-from workbench.storage.state import State
+from workbench.storage.state import ProjectState
 
 VISITOR_QUOTA_MB = 500
 SERVER_QUOTA_MB = 20_000
@@ -112,7 +112,7 @@ class Workspace:
         def fill(project: Project) -> None:
             corpus = project.add_corpus(finish(load_named(FIRST_SAMPLE)))
             project.write(
-                State(name, corpus, sample_rules(FIRST_SAMPLE) or "", labelled=CATALOGUE[FIRST_SAMPLE].labelled)
+                ProjectState(name, corpus, sample_rules(FIRST_SAMPLE) or "", labelled=CATALOGUE[FIRST_SAMPLE].labelled)
             )
 
         return self._build(fill)

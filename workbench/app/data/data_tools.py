@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from workbench.analysis.colouring import Sight
+from workbench.analysis.colouring import VisibleLabels
 from workbench.app import session
 from workbench.app.plot import plot
 from workbench.app.session import Snapshot, act, saved
@@ -105,7 +105,7 @@ def documents_table(snapshot: Snapshot) -> None:
     )
     found = documents.search(query)
     rows, names = found[:_LISTED], np.array(corpus.taxonomy.short_names, object)
-    shown = corpus.most_specific(Sight(corpus, snapshot.split, snapshot.revealed).members[rows])
+    shown = corpus.most_specific(VisibleLabels(corpus, snapshot.split, snapshot.revealed).members[rows])
     labels = [
         "; ".join(names[row]) or ("hidden" if corpus.labelled[at] and snapshot.split.test[at] else "")
         for at, row in zip(rows, shown, strict=True)

@@ -4,7 +4,7 @@ import networkx as nx
 import numpy as np
 import streamlit as st
 
-from workbench.analysis.colouring import FIXED, Sight, main_class
+from workbench.analysis.colouring import FIXED, VisibleLabels, main_class
 from workbench.analysis.network import GRAPHS, Network, violating_links
 from workbench.app import session
 from workbench.app.graph.labelling import label_next
@@ -18,12 +18,12 @@ from workbench.storage.history import outdated
 
 snapshot = session.snapshot()
 run_name, run = snapshot.latest_run() or ("", None)
-sight = (
-    Sight(run.corpus, run.split, snapshot.revealed)
+visible = (
+    VisibleLabels(run.corpus, run.split, snapshot.revealed)
     if run
-    else Sight(snapshot.corpus, snapshot.split, snapshot.revealed)
+    else VisibleLabels(snapshot.corpus, snapshot.split, snapshot.revealed)
 )
-corpus, documents, captions = sight.corpus, sight.corpus.documents, class_captions(sight.corpus.taxonomy)
+corpus, documents, captions = visible.corpus, visible.corpus.documents, class_captions(visible.corpus.taxonomy)
 
 
 def select(row: int | None) -> None:
@@ -107,20 +107,20 @@ if run and outcome and mode != "True class":
         "Predicted class": lambda: graphs.by_class(
             corpus.taxonomy, main_class(corpus, members, outcome.scores), "no class"
         ),
-        "Fixed or broken by rules": lambda: graphs.by_status(sight.changes(run)),
-        "Right or wrong": lambda: graphs.by_status(sight.verdicts(outcome)),
+        "Fixed or broken by rules": lambda: graphs.by_status(visible.changes(run)),
+        "Right or wrong": lambda: graphs.by_status(visible.verdicts(outcome)),
         "One class’s score": lambda: graphs.by_score(run.state(outcome).truth[:, scored]),
     }[mode]()
 else:
-    members = sight.members
-    paints = graphs.by_class(corpus.taxonomy, sight.true_class(), "label not shown")
+    members = visible.members
+    paints = graphs.by_class(corpus.taxonomy, visible.true_class(), "label not shown")
 selected = st.session_state.get("selected")
 shown = np.asarray(members[:, only].any(axis=1)) if only else np.ones(len(corpus), bool)
 shown &= True if component is None else network.components == component
 shown &= network.around(selected) if near and selected is not None else True
 with st.spinner("Laying out the graph"):
     positions = network.positions(
-        main_class(corpus, run.final.predicted, run.final.scores) if run else sight.true_class()
+        main_class(corpus, run.final.predicted, run.final.scores) if run else visible.true_class()
     )
 broken = (
     violating_links(pair_rules[highlight], run.state(outcome))
@@ -131,7 +131,7 @@ broken = (
 picture, panel = st.columns([2, 1], gap="medium")
 with picture:
     drawing = graphs.Drawing(
-        positions, documents.titles, network.edges, paints, sight.split.train, shown, broken, selected, "citations"
+        positions, documents.titles, network.edges, paints, visible.split.train, shown, broken, selected, "citations"
     )
     plot(graphs.graph_picture(drawing), "graph", SAVE, lambda point: select(point["item"]))
 with panel.container(height=580, border=False, gap="xsmall"):
@@ -141,7 +141,7 @@ with panel.container(height=580, border=False, gap="xsmall"):
     offered = (
         documents.search(query)
         if query
-        else np.flatnonzero(sight.changes(run) == FIXED)
+        else np.flatnonzero(visible.changes(run) == FIXED)
         if run and selected is None
         else np.zeros(0, int)
     )
@@ -157,10 +157,10 @@ with panel.container(height=580, border=False, gap="xsmall"):
             args=(row,),
         )
     if selected is not None:
-        explain(sight, run, selected, select)
+        explain(visible, run, selected, select)
 
 section("Can rules on these links help?", "They can when linked documents share a class far more often than chance.")
-facts = network.statistics(sight.split.train)
+facts = network.statistics(visible.split.train)
 with st.container(horizontal=True):
     same = facts.agreement
     about = f"{same.same:,} of the {same.links:,} links between training documents."
@@ -190,7 +190,7 @@ with st.container(horizontal=True):
     )
 st.download_button(
     "Download as GraphML",
-    lambda: "\n".join(nx.generate_graphml(network.exported(sight, run))),
+    lambda: "\n".join(nx.generate_graphml(network.exported(visible, run))),
     "graph.graphml",
     icon=":material/download:",
 )

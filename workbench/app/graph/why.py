@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from workbench.analysis import explanation
-from workbench.analysis.colouring import Sight
+from workbench.analysis.colouring import VisibleLabels
 from workbench.app.plot import plot
 from workbench.app.text import literal
 from workbench.charts.theme import class_captions, shortened
@@ -18,10 +18,10 @@ from workbench.training.run import Run
 _SHOWN = 8
 
 
-def _names(sight: Sight, members: np.ndarray) -> str:
-    captions = class_captions(sight.corpus.taxonomy)
+def _names(visible: VisibleLabels, members: np.ndarray) -> str:
+    captions = class_captions(visible.corpus.taxonomy)
     return (
-        literal(", ".join(captions[index] for index in np.flatnonzero(sight.corpus.most_specific(members[None])[0])))
+        literal(", ".join(captions[index] for index in np.flatnonzero(visible.corpus.most_specific(members[None])[0])))
         or "no class"
     )
 
@@ -67,21 +67,23 @@ def _rules(run: Run, document: int, index: int) -> None:
     )
 
 
-def explain(sight: Sight, run: Run | None, document: int, select: Callable[[int], None]) -> None:
-    corpus, members = sight.corpus, sight.members
+def explain(visible: VisibleLabels, run: Run | None, document: int, select: Callable[[int], None]) -> None:
+    corpus, members = visible.corpus, visible.members
     st.markdown(f"**{literal(corpus.documents.titles[document])}**")
     label = (
-        _names(sight, members[document])
+        _names(visible, members[document])
         if members[document].any()
         else "hidden"
         if corpus.labelled[document]
         else "none"
     )
-    st.caption(f"{literal(corpus.documents.ids[document])} · {ROLES[sight.split.roles[document]]} · label: **{label}**")
+    st.caption(
+        f"{literal(corpus.documents.ids[document])} · {ROLES[visible.split.roles[document]]} · label: **{label}**"
+    )
     if run is None:
         return
     st.markdown(
-        f"Predicted: **{_names(sight, run.final.predicted[document])}**. Without rules: {_names(sight, run.without_rules.predicted[document])}."
+        f"Predicted: **{_names(visible, run.final.predicted[document])}**. Without rules: {_names(visible, run.without_rules.predicted[document])}."
     )
     captions = class_captions(corpus.taxonomy)
     if st.session_state.get("explained class") not in range(len(captions)):
@@ -121,9 +123,9 @@ def explain(sight: Sight, run: Run | None, document: int, select: Callable[[int]
         linked = explanation.neighbours(run, document)
         for how, other in dict.fromkeys(linked[:30]):
             known = (
-                f"label: {_names(sight, members[other])}"
+                f"label: {_names(visible, members[other])}"
                 if members[other].any()
-                else f"predicted: {_names(sight, run.final.predicted[other])}"
+                else f"predicted: {_names(visible, run.final.predicted[other])}"
             )
             st.button(
                 f"{how} *{literal(shortened(corpus.documents.titles[other], 50))}*",
