@@ -204,10 +204,11 @@ def assemble(draft: Draft, name: str) -> Corpus:
         draft.report(
             "documents with empty text", [i for i, words in zip(index, documents.texts, strict=True) if not words]
         )
-    empty = np.flatnonzero(~(corpus.labels == YES).any(axis=0))
-    draft.report("classes with no example", [classes.taxonomy.short_names[at] for at in empty])
+    if corpus.labelled.any():
+        empty = np.flatnonzero(~(corpus.labels == YES).any(axis=0))
+        draft.report("classes with no example", [classes.taxonomy.short_names[at] for at in empty])
     if not len(classes.taxonomy):
-        draft.warnings.append("no labels were found. If a column holds them, name it as the label column")
+        draft.warnings.append("no classes were found. Name the label column, or list the classes in taxonomy.csv")
     if not (documents.options.columns or documents.options.numbers or documents.vectors):
         draft.warnings.append("no text or features were found, so only links can carry the labels")
     return replace(corpus, warnings=tuple(draft.warnings), readings=tuple(map(str, draft.previews)))

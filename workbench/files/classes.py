@@ -4,13 +4,15 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 
 from workbench.corpus.taxonomy import Taxonomy, is_uri
 from workbench.errors import DataError, LimitError
-from workbench.files.draft import Draft
+from workbench.files.draft import ClassNote, Draft
 
 MAX_CLASSES = 2_000
 MAX_LEVELS = 50
+ROUNDING = 0.02  # by which stated shares may exceed their whole
 
 
 def _steps(label: str) -> list[str]:
@@ -66,6 +68,24 @@ def _acyclic(statements: Iterable[tuple[str, str]], draft: Draft) -> dict[str, l
     return {name: list(graph.successors(name)) for name in reversed(list(nx.topological_sort(graph)))}
 
 
+def _check_shares(taxonomy: Taxonomy, notes: dict[str, ClassNote], draft: Draft) -> None:
+    """No class is larger than one above it. Siblings may overlap, so a large sum is only noted."""
+    shares = [taxonomy.shares.get(path) for path in taxonomy.paths]
+    for index, path in enumerate(taxonomy.paths):
+        for above in taxonomy.lineage(index)[1:]:
+            if (shares[index] or 0) > (shares[above] or 1):
+                cause = f"{path} has a larger share than {taxonomy.paths[above]}, which holds it"
+                raise DataError(f"{cause}. Give each as a share of all documents", notes[path].file, notes[path].row)
+    for parent, children in taxonomy.children.items():
+        total = sum(shares[child] or 0 for child in children)
+        whole = 1 if parent < 0 else shares[parent] or 1
+        if total > whole + ROUNDING:
+            which = "the top classes" if parent < 0 else f"the classes under {taxonomy.paths[parent]}"
+            draft.warnings.append(
+                f"the shares of {which} add up to {total:.0%}, more than {whole:.0%}. That is right only if they overlap"
+            )
+
+
 class Classes:
     """The taxonomy of a draft, and the class that each of its labels means."""
 
@@ -96,6 +116,19 @@ class Classes:
             self._meanings[label] = paths.get(name) or under or [self._add(name)]
         self.taxonomy = Taxonomy.from_parents(self._parent_of, draft.captions)
         self._index = {path: index for index, path in enumerate(self.taxonomy.paths)}
+        notes = [(self._described(note), note) for note in draft.class_notes]
+        self.taxonomy = replace(
+            self.taxonomy,
+            descriptions={path: note.description for path, note in notes if note.description},
+            shares={path: note.share for path, note in notes if note.share},
+        )
+        _check_shares(self.taxonomy, {path: note for path, note in notes if note.share}, draft)
+
+    def _described(self, note: ClassNote) -> str:
+        """The path of a row's class. Its parent tells apart two classes of one name."""
+        paths = self._meanings[note.name]
+        parents = self._meanings.get(note.parent, ())
+        return next((path for path in paths if self._parent_of[path] in parents), paths[0])
 
     def _add(self, name: str, parent: str | None = None) -> str:
         if parent and name.startswith(f"{parent}/") and not is_uri(name):

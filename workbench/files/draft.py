@@ -55,6 +55,18 @@ class Links:
     citations: bool = False
 
 
+@dataclass(frozen=True)
+class ClassNote:
+    """What one row of a taxonomy table says about its class."""
+
+    file: str
+    row: int
+    name: str
+    parent: str
+    description: str
+    share: float | None
+
+
 @dataclass(eq=False)
 class Preview:
     """How one file was read: its first rows, and each guess in words."""
@@ -77,6 +89,7 @@ class Draft:
     records: list[Records] = field(default_factory=list)
     links: list[Links] = field(default_factory=list)
     subclasses: list[tuple[str, str]] = field(default_factory=list)  # (class, its parent or "")
+    class_notes: list[ClassNote] = field(default_factory=list)
     captions: dict[str, str] = field(default_factory=dict)
     aliases: dict[str, str] = field(default_factory=dict)  # the class that each id of a taxonomy table stands for
     previews: list[Preview] = field(default_factory=list)

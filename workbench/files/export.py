@@ -11,7 +11,7 @@ import pandas as pd
 from workbench.corpus.documents import CITE
 from workbench.corpus.model import NO, YES, Corpus, label_matrix
 from workbench.corpus.splits import ROLES, Split
-from workbench.corpus.taxonomy import is_uri
+from workbench.corpus.taxonomy import Taxonomy, is_uri
 from workbench.errors import DataError
 from workbench.files.readers.cells import label_separator, split_cell
 from workbench.files.readers.labels import MARK_PREFIX
@@ -47,6 +47,8 @@ def zipped(files: Mapping[str, str | bytes]) -> bytes:
 
 def _label_columns(corpus: Corpus) -> dict[str, list[str]]:
     """One `labels` column if that reads back as these labels; otherwise a column of 1, 0 or nothing for each class."""
+    if not corpus.labelled.any():
+        return {}
     paths = corpus.taxonomy.paths
     listed = [np.flatnonzero(row).tolist() for row in corpus.most_specific(corpus.labels == YES)]
     cells = [";".join(paths[index] for index in row) for row in listed]
@@ -59,6 +61,16 @@ def _label_columns(corpus: Corpus) -> dict[str, list[str]]:
         return {"labels": cells}
     marks = np.where(corpus.labels == YES, "1", np.where(corpus.labels == NO, "0", ""))
     return {MARK_PREFIX + path: column.tolist() for path, column in zip(paths, marks.T, strict=True)}
+
+
+def _taxonomy_table(taxonomy: Taxonomy) -> pd.DataFrame:
+    parents = [taxonomy.paths[parent] if parent >= 0 else "" for parent in taxonomy.parents]
+    table = pd.DataFrame({"class": taxonomy.paths, "parent": parents})
+    if taxonomy.descriptions:
+        table["description"] = [taxonomy.descriptions.get(path, "") for path in taxonomy.paths]
+    if taxonomy.shares:
+        table["share"] = [taxonomy.shares.get(path) for path in taxonomy.paths]
+    return table
 
 
 def corpus_tables(corpus: Corpus) -> dict[str, str]:
@@ -76,9 +88,9 @@ def corpus_tables(corpus: Corpus) -> dict[str, str]:
     for name, pairs in relations.items():
         ends = pd.DataFrame(np.array(documents.ids, object)[pairs], columns=["source", "target"])
         tables["citations.csv" if name == CITE else f"{name}.csv"] = csv_text(ends)
-    if any(map(is_uri, taxonomy.paths)) or not (corpus.labels == YES).any(axis=0).all():
-        parents = [taxonomy.paths[parent] if parent >= 0 else "" for parent in taxonomy.parents]
-        tables["taxonomy.csv"] = csv_text(pd.DataFrame({"class": taxonomy.paths, "parent": parents}))
+    labels_name_all = (corpus.labels == YES).any(axis=0).all() and not any(map(is_uri, taxonomy.paths))
+    if taxonomy.descriptions or taxonomy.shares or not labels_name_all:
+        tables["taxonomy.csv"] = csv_text(_taxonomy_table(taxonomy))
     return tables
 
 

@@ -1,5 +1,6 @@
 """New documents beside a known corpus, so that their links can reach it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,9 +14,9 @@ from workbench.errors import DataError
 from workbench.features.words import Words
 from workbench.files.assembly import relations_of, unlabelled_documents
 from workbench.files.draft import Draft, ReadOptions
+from workbench.files.frames import Input
 from workbench.files.readers import read_into
 from workbench.files.readers.headers import plain
-from workbench.files.sources import Source
 
 
 def _aligned(new: Documents, known: Documents, draft: Draft) -> Documents:
@@ -63,7 +64,7 @@ def _same(new: Documents, row: int, known: Documents) -> bool:
     return not (new.vectors and known.vectors and (new.vectors.values[[row]] != known.vectors.values[[other]]).nnz)
 
 
-def join_new(corpus: Corpus, sources: list[Source], options: ReadOptions) -> tuple[Corpus, Array, list[str]]:
+def join_new(corpus: Corpus, sources: Sequence[Input], options: ReadOptions) -> tuple[Corpus, Array, list[str]]:
     """The corpus with the new documents added, unlabelled; the row of each; and what was dropped or odd.
 
     A document with a known id and the same content is that document. If nothing is new, `corpus` itself comes back.

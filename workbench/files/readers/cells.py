@@ -8,6 +8,9 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 
+import numpy as np
+import pandas as pd
+
 from workbench.errors import DataError
 from workbench.files.draft import SEPARATORS
 
@@ -18,14 +21,20 @@ _ESCAPED = re.compile(r"'+[=+\-@\t\r]")
 
 def cell_text(value: object) -> str:
     """A typed value from a spreadsheet, JSON or Parquet as the text that a CSV would hold."""
-    if value is None or (isinstance(value, float) and math.isnan(value)):
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if isinstance(value, set | frozenset):
+        value = sorted(value, key=str)
+    if value is None or value is pd.NA or value is pd.NaT or (isinstance(value, float) and math.isnan(value)):
         return ""
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     if isinstance(value, datetime):
         return str(value).removesuffix(" 00:00:00")
     if isinstance(value, list | tuple | dict):
-        return json.dumps(value, ensure_ascii=False, default=str)
+        return json.dumps(value, ensure_ascii=False, default=cell_text)
     return str(value).encode(errors="replace").decode()
 
 

@@ -3,10 +3,12 @@
 import io
 import re
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 from workbench.files.draft import Draft, Links
 from workbench.files.readers import headers
+from workbench.files.readers.cells import cell_text
 from workbench.files.readers.records import read_records
 from workbench.files.readers.table import Table
 from workbench.files.sources import Source
@@ -35,8 +37,12 @@ def add_graph(graph: Any, file: str, draft: Draft) -> None:
     preview.head = {name: cells[:5] for name, cells in table.columns.items()}
     read_records(table, draft, preview, numeric_features=False)
     ids = dict(zip(graph.nodes, draft.records[-1].ids or map(str, table.rows), strict=True))
+    add_edges(graph, file, draft, ids.__getitem__)
+
+
+def add_edges(graph: Any, file: str, draft: Draft, id_of: Callable[[Any], str] = cell_text) -> None:
     edges = list(graph.edges())
-    draft.links.append(Links(file, [ids[a] for a, _ in edges], [ids[b] for _, b in edges], citations=True))
+    draft.links.append(Links(file, [id_of(a) for a, _ in edges], [id_of(b) for _, b in edges], citations=True))
     if edges and not graph.is_directed():
         draft.warnings.append(
             f"{file}: the graph is undirected, so the direction of Cite means nothing. Linked runs both ways"

@@ -65,7 +65,7 @@ def _restates(cells: list[str], labels: list[list[str]] | None) -> bool:
 def read_records(table: Table, draft: Draft, preview: Preview, numeric_features: bool = True) -> None:
     """Numeric columns are features by default only when there is no text, and only with `numeric_features`."""
     key = _id_column(table, draft)
-    records = Records(table.file, table.rows, table.columns[key] if key else None)
+    records = Records(table.file, table.rows, table.columns[key] if key else table.index)
     free = [name for name in table.columns if name != key]
     if labels := label_columns(table, free, draft):
         read_labels(table, labels, records, draft, preview)

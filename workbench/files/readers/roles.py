@@ -4,7 +4,7 @@ import re
 from pathlib import PurePosixPath
 
 from workbench.errors import DataError
-from workbench.files.draft import Draft, Links, Preview
+from workbench.files.draft import ClassNote, Draft, Links, Preview
 from workbench.files.readers import headers
 from workbench.files.readers.cells import NO_LABEL
 from workbench.files.readers.records import read_records
@@ -29,14 +29,12 @@ def _role(table: Table, draft: Draft) -> str:
             return "split"
         if table.find(headers.CITED):
             return "links"
-    names = table.columns.get(table.find(headers.LABELS) or "", ())
-    if (
-        re.search("(?i)(class|label|categor|topic)[^/]*$", table.file)
-        and not table.find(headers.IDS)
-        and 0 < len(names) == len(set(names))
-        and len(draft.previews) > 1
-    ):
-        return "class descriptions"
+    if table.find(headers.CHILDREN) and not has_text:
+        names = table.columns[table.find(headers.CHILDREN) or ""]
+        named_so = re.search("(?i)(class|label|categor|topic)[^/]*$", table.file) or table.find("share")
+        lists_classes = named_so and not table.find(headers.IDS) and len(names) == len(set(names))
+        if lists_classes or re.search("(?i)taxonomy[^/]*$", table.file):
+            return "taxonomy"
     if table.find(f"{headers.IDS} {headers.LABELS} {headers.TEXTS}") or any(
         table.named(name) for name in chosen if name
     ):
@@ -77,24 +75,44 @@ def _read_links(table: Table, draft: Draft, preview: Preview) -> None:
     draft.links.append(Links(table.file, citing, cited, citations=table.find(headers.CITING) is not None))
 
 
+def _share(cell: str, file: str, row: int) -> float:
+    """A share written as 0.3, 0,3 or 30%."""
+    number = re.fullmatch(r"([0-9]*[.,]?[0-9]+(?:[eE]-[0-9]+)?)\s*(%?)", cell)
+    if number:
+        share = float(number[1].replace(",", ".")) / (100 if number[2] else 1)
+        if 0 < share <= 1:
+            return share
+    raise DataError(f"a share must be above 0 and at most 1, such as 0.3 or 30%, not “{cell[:40]}”", file, row)
+
+
 def _read_taxonomy(table: Table, draft: Draft, preview: Preview) -> None:
-    child, parent = table.find(headers.CHILDREN), table.find(headers.PARENTS)
-    if not (child and parent):
-        child, parent = _pair(table, None, None)
-    preview.guesses["subclass of"] = f"{child} is under {parent}"
-    names = dict(zip(table.columns.get(table.find("id") or child, ()), table.columns[child], strict=True))
-    for row, name, above in zip(table.rows, table.columns[child], table.columns[parent], strict=True):
+    child = table.find(headers.CHILDREN)
+    parent = table.find(headers.PARENTS)
+    if not child:
+        child, *others = table.columns
+        parent = parent or next((name for name in others if not headers.matching([name], "description share")), None)
+    preview.guesses["classes"] = f"{child}, under {parent}" if parent else child
+    blank = [""] * len(table.rows)
+    parents = table.columns.get(parent or "", blank)
+    descriptions = table.columns.get(table.find("description definition") or "", blank)
+    shares = table.columns.get(table.find("share") or "", blank)
+    names = dict(zip(table.columns[table.find("id") or child], table.columns[child], strict=True))
+    for at, (row, name) in enumerate(zip(table.rows, table.columns[child], strict=True)):
         if not name:
             raise DataError("the class is empty", table.file, row)
-        rootless = above not in names and above.casefold() in (*NO_LABEL, "none", "0", "-1")
-        draft.subclasses.append((name, "" if rootless else names.get(above, above)))
+        is_root = parents[at] not in names and parents[at].casefold() in (*NO_LABEL, "none", "0", "-1")
+        above = "" if is_root else names.get(parents[at], parents[at])
+        draft.subclasses.append((name, above))
+        share = _share(shares[at], table.file, row) if shares[at] else None
+        if descriptions[at] or share:
+            draft.class_notes.append(ClassNote(table.file, row, name, above, descriptions[at], share))
     draft.aliases.update(names)
 
 
 def read_tables(tables: list[tuple[Table, Preview]], draft: Draft) -> None:
     """Documents first, since their ids tell whether a link table has a header."""
     for table, preview in tables:
-        preview.role = _role(table, draft) if table.columns else "ignore"
+        preview.role = (preview.role or _role(table, draft)) if table.columns else "ignore"
         preview.head = {name: cells[:5] for name, cells in table.columns.items()}
     for table, preview in sorted(tables, key=lambda pair: pair[1].role != "documents"):
         match preview.role:
@@ -106,7 +124,7 @@ def read_tables(tables: list[tuple[Table, Preview]], draft: Draft) -> None:
                 _read_taxonomy(table, draft, preview)
             case "split":
                 draft.warnings.append(f"{table.file}: skipped, as it is a split. Give it as the split when you train")
-            case "predictions" | "class descriptions":
+            case "predictions":
                 draft.warnings.append(f"{table.file}: skipped, as it holds {preview.role}")
             case "" if len(tables) > 1 and not re.search(r"(?i)\.(csv|tsv|jsonl|parquet)$", table.file):
                 draft.warnings.append(f"{table.file}: skipped, as it has no column names that the workbench knows")

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+import pandas as pd
+
 from workbench.errors import DataError, unknown
 from workbench.files.draft import Draft
 from workbench.files.readers import headers
@@ -18,6 +20,7 @@ class Table:
     columns: dict[str, list[str]]
     rows: list[int]
     first: list[str] | None = None
+    index: list[str] | None = None
 
     @staticmethod
     def from_grid(file: str, grid: Iterable[tuple[int, list[str]]], draft: Draft) -> "Table":
@@ -57,6 +60,19 @@ class Table:
             raise DataError("the rows have too many different keys to be one table", file)
         columns = {cell_text(name): [tidy(cell_text(item.get(name))) for _, item in objects] for name in names}
         return Table(file, columns, [number for number, _ in objects])
+
+    @staticmethod
+    def from_frame(file: str, frame: pd.DataFrame) -> "Table":
+        """From a DataFrame, whose index is kept as the ids if no column gives them."""
+        if frame.columns.has_duplicates:
+            raise DataError(f"two columns are called {frame.columns[frame.columns.duplicated()][0]}", file)
+        if any(name is not None and name not in frame.columns for name in frame.index.names):
+            index_name = frame.index.name
+            frame = frame.reset_index()
+            frame.index = frame[index_name] if index_name else frame.index
+        columns = {cell_text(name): [tidy(cell_text(cell)) for cell in cells.tolist()] for name, cells in frame.items()}
+        index = [cell_text(name) for name in frame.index] if frame.index.is_unique else None
+        return Table(file, columns, list(range(1, len(frame) + 1)), index=index)
 
     def find(self, synonyms: str) -> str | None:
         return next(iter(matching(list(self.columns), synonyms)), None)
