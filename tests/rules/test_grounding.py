@@ -26,7 +26,7 @@ from workbench.logic.syntax import (
     substitute,
     walk,
 )
-from workbench.rules.grounding import State
+from workbench.rules.grounding import Interpretation
 from workbench.rules.penalty import Penalty, stages_of
 from workbench.rules.quadratic import as_quadratic
 from workbench.rules.ruleset import active_penalties, ground_rules
@@ -149,7 +149,7 @@ class Naive:
 
 
 def applied(penalty, truth):
-    state = State(truth, truth)
+    state = Interpretation(truth, truth)
     return penalty.apply(state, 1.0), state.gradient
 
 
@@ -187,7 +187,7 @@ def test_ties_in_the_count_go_to_the_raw_score():
         Penalty(parse_rule("exists[2] x: E(x)"), small_corpus()),
         np.tile([-3.0, -1, -2, -0.5, -4, -5, -6], (4, 1)).T,
     )
-    state = State(scores.clip(0, 1), scores)
+    state = Interpretation(scores.clip(0, 1), scores)
     penalty.apply(state, 1)
     assert np.flatnonzero(state.gradient[:, 3]).tolist() == [1, 3]
 

@@ -8,7 +8,7 @@ from workbench.errors import RuleError
 from workbench.logic.english import sentence
 from workbench.logic.parser import parse_rule
 from workbench.logic.printing import rule_text
-from workbench.rules.grounding import State, about_class
+from workbench.rules.grounding import Interpretation, about_class
 from workbench.rules.ruleset import active_penalties
 
 CORPUS = read(
@@ -32,7 +32,7 @@ CORPUS = read(
 )
 def test_has_word_holds_if_any_word_or_prefix_does(words, rows):
     (penalty,) = active_penalties(f"forall x: HasWord(x, {words}) -> Robots(x)", CORPUS)
-    assert penalty.blocks[0][1].table.documents["x"].tolist() == rows
+    assert penalty.blocks[0][1].table.bindings["x"].tolist() == rows
 
 
 @pytest.mark.parametrize(
@@ -61,9 +61,11 @@ def test_about_is_a_truth_that_training_cannot_move(encoder):
     (penalty,) = active_penalties("for C in classes: forall x: About(x, C) -> C(x) with norm=product", CORPUS)
     truth = np.random.default_rng(0).random((5, 2))
     about = np.column_stack([about_class(CORPUS, index) for index in range(2)])
-    state = State(truth, truth)
+    state = Interpretation(truth, truth)
     assert penalty.apply(state, 1) == pytest.approx((about * (1 - truth)).mean(axis=0).sum())
-    assert state.gradient == pytest.approx(finite_differences(lambda t: penalty.apply(State(t, t), 1), truth), abs=1e-6)
+    assert state.gradient == pytest.approx(
+        finite_differences(lambda t: penalty.apply(Interpretation(t, t), 1), truth), abs=1e-6
+    )
 
 
 def test_about_cannot_be_hard():

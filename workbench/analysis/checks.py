@@ -10,10 +10,9 @@ import numpy as np
 
 from workbench.corpus.model import YES, Corpus
 from workbench.errors import LimitError
-from workbench.logic.landscape import Landscape
 from workbench.logic.syntax import Column, Compare, Connective, Name, walk
 from workbench.rules.evidence import Support, support, verdicts
-from workbench.rules.grounding import State
+from workbench.rules.grounding import Interpretation
 from workbench.rules.hard import demands_of
 from workbench.rules.penalty import Penalty
 from workbench.rules.ruleset import Grounded, ground_rules
@@ -60,7 +59,7 @@ def _label_findings(penalty: Penalty, found: Support) -> list[Finding]:
         if block.quantifier.kind == "forall":
             rows = np.flatnonzero(verdicts(grounder, block, penalty.corpus.labels)[1].any(axis=1))
             broken += [
-                " with ".join(ids[values[row]] for values in block.table.documents.values()) for row in rows[:1000]
+                " with ".join(ids[values[row]] for values in block.table.bindings.values()) for row in rows[:1000]
             ]
     examples = _listed(list(dict.fromkeys(broken)))
     if found.held < found.cases / 2 and found.cases >= 3:
@@ -107,15 +106,10 @@ def _column_findings(penalty: Penalty) -> list[Finding]:
 
 def _alone(penalty: Penalty) -> _Alone:
     options, found = penalty.rule.options, support(penalty, penalty.corpus.labels)
-    formulas = dict.fromkeys(branch.formula for body in penalty.bodies for branch in body.branches if branch.leaves)
-    warnings = (
-        [trap for formula in list(formulas)[:20] for trap in Landscape(formula, options.make_norm()).traps()]
-        if options.weight
-        else []
-    )
+    warnings = penalty.traps() if options.weight else []
     if not penalty.groundings:
         warnings = ["It has no groundings: nothing in this corpus meets its conditions, so it does nothing."]
-    elif not formulas:
+    elif not penalty.formulas:
         warnings = ["It is constant: no class has any say in it, so training learns nothing from it."]
     elif any(
         block.quantifier.kind == "exists" and isinstance(block.formula, Connective) and block.formula.kind == "->"
@@ -133,7 +127,7 @@ def _alone(penalty: Penalty) -> _Alone:
         + _column_findings(penalty)
         + _label_findings(penalty, found)
     )
-    return _Alone(found, findings, penalty.apply(State(nothing, nothing), 0), classes)
+    return _Alone(found, findings, penalty.apply(Interpretation(nothing, nothing), 0), classes)
 
 
 def _contradictions(corpus: Corpus, penalties: list[Penalty]) -> dict[str, list[Finding]]:

@@ -40,7 +40,7 @@ def groundings(run: Run, penalty: Penalty, document: int, index: int) -> list[Gr
     state, taxonomy, found = run.state(run.final), run.corpus.taxonomy, []
     for grounder, block in penalty.blocks:
         shape = grounder.shape
-        involved = np.any([values == document for values in block.table.documents.values()], axis=0)
+        involved = np.any([values == document for values in block.table.bindings.values()], axis=0)
         if index not in shape.classes or not involved.any():
             continue
         evaluation = block.body.evaluate(state)
@@ -61,7 +61,7 @@ def groundings(run: Run, penalty: Penalty, document: int, index: int) -> list[Gr
                         for leaf, s in own
                         if leaf.documents[at] == document and leaf.classes[instance] == index
                     )
-                    documents = {name: int(column[rows[at]]) for name, column in block.table.documents.items()}
+                    documents = {name: int(column[rows[at]]) for name, column in block.table.bindings.items()}
                     atoms = {name: float(value[at, instance]) for name, value in zip(names, values, strict=True)}
                     truth, pull = float(evaluation.truth[rows[at], instance]), float(share[rows[at], instance] * slope)
                     found.append(

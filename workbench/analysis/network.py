@@ -18,7 +18,7 @@ from workbench.corpus.splits import ROLES
 from workbench.corpus.statistics import Agreement, agreement, components, reached
 from workbench.features.space import FeatureSpace, space_of
 from workbench.rules.evidence import violations
-from workbench.rules.grounding import State
+from workbench.rules.grounding import Interpretation
 from workbench.rules.penalty import Penalty
 from workbench.training.run import Run
 
@@ -120,7 +120,7 @@ class Network:
         return graph
 
 
-def violating_links(penalty: Penalty, state: State) -> Array:
+def violating_links(penalty: Penalty, state: Interpretation) -> Array:
     """The pairs of documents for which a rule is less than half true, in some class."""
     return np.array(
         [documents[:2] for documents in violations(penalty, state).documents if len(documents) > 1], int

@@ -15,7 +15,7 @@ from workbench.arrays import Array
 from workbench.learning.kernels import Basis
 from workbench.learning.losses import LOSSES, SQUASHES, THRESHOLD
 from workbench.learning.settings import Settings
-from workbench.rules.grounding import State
+from workbench.rules.grounding import Interpretation
 from workbench.rules.penalty import Penalty
 
 # Rules average over all N documents, so λr = 1 / N keeps its balance with them as labels are added. These are the
@@ -117,7 +117,7 @@ class Objective:
         if not self.rules:
             return np.zeros_like(scores)
         truth, squash_slopes = self.squash(scores)
-        state = State(truth, scores)
+        state = Interpretation(truth, scores)
         for penalty, weight in self.rules:
             name = penalty.name
             while name in terms:  # a rule may be named like one of the objective's own terms

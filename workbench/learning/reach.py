@@ -25,8 +25,8 @@ def has_evidence(view: Corpus, penalties: list[Penalty]) -> Array:
     sources = view.labelled.copy()
     for penalty in penalties:
         for _, block in penalty.blocks:
-            if block.guards and len(block.table.documents) == 1:
-                (matches,) = block.table.documents.values()
+            if block.guards and len(block.table.bindings) == 1:
+                (matches,) = block.table.bindings.values()
                 sources[matches] = True
     from_documents = sparse.hstack([all_links(view.documents), points.sparse_part])
     from_words = sparse.csr_array((points.width, len(view) + points.width))

@@ -7,7 +7,7 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.logic.rule import Options
 from workbench.logic.syntax import Connective, parts
-from workbench.rules.grounding import Block, Grounder, State
+from workbench.rules.grounding import Block, Grounder, Interpretation
 from workbench.rules.penalty import Penalty
 
 # With unknown as ½, these make Kleene's three-valued logic: 1 and 0 mean that the known labels settle the matter.
@@ -43,7 +43,7 @@ def _is_conditional(block: Block) -> bool:
     return isinstance(block.formula, Connective) and block.formula.kind == "->"
 
 
-def applies(grounder: Grounder, block: Block, state: State) -> Array:
+def applies(grounder: Grounder, block: Block, state: Interpretation) -> Array:
     """The groundings in which a rule says something: its premise holds or, if it has none, some class in it does.
 
     A grounding that is broken with every class false also counts.
@@ -53,7 +53,7 @@ def applies(grounder: Grounder, block: Block, state: State) -> Array:
         return crisp.body(parts(block.formula)[0], block.table).evaluate(state).truth > 0.5
     body = crisp.body(block.formula, block.table)
     nothing = np.zeros_like(state.truth)
-    relevant = body.evaluate(State(nothing, nothing)).truth < 0.5
+    relevant = body.evaluate(Interpretation(nothing, nothing)).truth < 0.5
     for branch, values, _, _ in body.evaluate(state).branches:
         relevant[branch.rows] |= np.any([value > 0.5 for value in values], axis=0) | (len(values) == 1)
     return relevant
@@ -62,7 +62,7 @@ def applies(grounder: Grounder, block: Block, state: State) -> Array:
 def verdicts(grounder: Grounder, block: Block, labels: Array) -> tuple[Array, Array]:
     """For each grounding of a `forall` block: whether the labels bear it out, and whether they break it."""
     truth = ((labels + 1) / 2).astype(np.float32)
-    state = State(truth, truth)
+    state = Interpretation(truth, truth)
     value = replace(grounder, options=_KLEENE).body(block.formula, block.table).evaluate(state).truth
     return (value == 1) & applies(grounder, block, state), value == 0
 
@@ -74,7 +74,7 @@ def support(penalty: Penalty, labels: Array) -> Support:
         if block.quantifier.kind == "forall":
             good, bad = verdicts(grounder, block, labels)
             # "The two agree" is broken from one document's side at a time, but borne out from both.
-            sides = 2 if len(block.table.documents) == 2 and not _is_conditional(block) else 1
+            sides = 2 if len(block.table.bindings) == 2 and not _is_conditional(block) else 1
             held, broken = held + sides * int(good.sum()), broken + int(bad.sum())
     return Support(held, held + broken)
 
@@ -88,14 +88,14 @@ class Violations:
     truth: list[float]
 
 
-def violations(penalty: Penalty, state: State, below: float = 0.5, most: int | None = None) -> Violations:
+def violations(penalty: Penalty, state: Interpretation, below: float = 0.5, most: int | None = None) -> Violations:
     found = []
     for grounder, block in penalty.blocks:
         if block.quantifier.kind == "forall" and len(grounder.shape.classes):
             truth = block.body.evaluate(state).truth
             worst = truth.min(axis=1)
             for row in np.argsort(worst, kind="stable")[: int((worst < below).sum())][:most]:
-                documents = tuple(int(block.table.documents[name.text][row]) for name in block.quantifier.variables)
+                documents = tuple(int(block.table.bindings[name.text][row]) for name in block.quantifier.variables)
                 found.append((float(worst[row]), documents, int(grounder.shape.classes[0, truth[row].argmin()])))
     found = sorted(found)[:most]
     return Violations([item[1] for item in found], [item[2] for item in found], [item[0] for item in found])
@@ -106,7 +106,7 @@ def _mean(values: list[Array]) -> float | None:
     return float(sum(part.sum(dtype=np.float64) for part in values) / size) if size else None
 
 
-def satisfaction(penalty: Penalty, state: State) -> Satisfaction:
+def satisfaction(penalty: Penalty, state: Interpretation) -> Satisfaction:
     everywhere, applying, found, wanted = [], [], 0, 0
     for part in penalty.parts:
         block = part.node

@@ -41,7 +41,7 @@ Backward: TypeAlias = Callable[[Array], None]
 
 
 @dataclass(eq=False)
-class State:
+class Interpretation:
     """Each document's truth and raw score in each class, and the gradient along the truths gathered so far."""
 
     truth: Array
@@ -80,7 +80,7 @@ class ClassLeaf:
             return values.take(self._columns, axis=1)[self._rows]
         return values[self._rows].take(self._columns, axis=1)
 
-    def truth(self, state: State) -> tuple[Array, Backward]:
+    def truth(self, state: Interpretation) -> tuple[Array, Backward]:
         def backward(pull: Array) -> None:
             rows, columns = self._rows, self._columns
             if not isinstance(rows, slice):
@@ -103,7 +103,7 @@ class GivenLeaf:
 
     values: Array
 
-    def truth(self, state: State) -> tuple[Array, Backward]:
+    def truth(self, state: Interpretation) -> tuple[Array, Backward]:
         return self.values.astype(state.truth.dtype, copy=False), lambda gradient: None
 
 
@@ -146,7 +146,7 @@ class Body:
     shape: tuple[int, int]
     branches: list[Branch]
 
-    def evaluate(self, state: State) -> Evaluation:
+    def evaluate(self, state: Interpretation) -> Evaluation:
         truth, done = np.empty(self.shape, state.truth.dtype), []
         for branch in self.branches:
             if branch.surface is None:
@@ -172,11 +172,11 @@ class Block:
     p: float
     n: Array | None
 
-    def combine(self, evaluation: Evaluation, state: State) -> tuple[Array, Array]:
+    def combine(self, evaluation: Evaluation, state: Interpretation) -> tuple[Array, Array]:
         terms = Terms(self.p, self.n, lambda: evaluation.lean(state.scores))
         return self.aggregate(1 - evaluation.truth, self.groups, terms)
 
-    def violation(self, state: State) -> tuple[Array, Backward]:
+    def violation(self, state: Interpretation) -> tuple[Array, Backward]:
         evaluation = self.body.evaluate(state)
         value, slope = self.combine(evaluation, state)
         return value, lambda pull: evaluation.backward(slope * self.groups.spread(-pull))
@@ -189,7 +189,7 @@ class Nested:
     block: Block
     group: Array
 
-    def truth(self, state: State) -> tuple[Array, Backward]:
+    def truth(self, state: Interpretation) -> tuple[Array, Backward]:
         violation, inner = self.block.violation(state)
 
         def backward(pull: Array) -> None:
@@ -249,7 +249,7 @@ class Grounder:
         limit = min(MAX_TUPLES, MAX_CELLS // (self.shape.classes.shape[1] * max(len(leaves(formula)), 1)))
         table = extend(outer, [name.text for name in quantifier.variables], guards, space_of(self.corpus), limit)
         lengths = np.bincount(table.origin, minlength=len(outer))
-        groups = Groups(lengths, np.full(len(outer), size) if len(table.documents) == 1 else lengths)
+        groups = Groups(lengths, np.full(len(outer), size) if len(table.bindings) == 1 else lengths)
         if isinstance(
             quantifier.body, Quantified
         ):  # directly nested quantifiers have no connective for a norm to act on
@@ -271,14 +271,14 @@ class Grounder:
 
     def _leaf(self, leaf: Formula, table: Tuples) -> ClassLeaf | GivenLeaf | Nested:
         if isinstance(leaf, About):
-            return GivenLeaf(self._about(leaf.topic)[table.documents[leaf.variable.text]])
+            return GivenLeaf(self._about(leaf.topic)[table.bindings[leaf.variable.text]])
         if not isinstance(leaf, Quantified):
-            documents = table.documents[variables_of(leaf)[0].text]
+            documents = table.bindings[variables_of(leaf)[0].text]
             return ClassLeaf(documents, self.shape.classes[slot_of(leaf)], len(self.corpus))
-        free = sorted(scope(leaf) & table.documents.keys())
+        free = sorted(scope(leaf) & table.bindings.keys())
         if not free:
             return Nested(self.block(leaf, Tuples.unit()), np.zeros(len(table), np.intp))
-        distinct, group = np.unique(np.stack([table.documents[name] for name in free]), axis=1, return_inverse=True)
+        distinct, group = np.unique(np.stack([table.bindings[name] for name in free]), axis=1, return_inverse=True)
         outer = Tuples(dict(zip(free, distinct, strict=True)), np.arange(distinct.shape[1]))
         return Nested(self.block(leaf, outer), group.ravel())
 

@@ -68,7 +68,7 @@ def _nodes(penalty: Penalty, builder: Builder) -> Array:
     """The node that one rule demands of each document."""
     demanded = np.ones(len(penalty.corpus), int)
     for grounder, block in penalty.blocks:
-        (documents,) = block.table.documents.values()
+        (documents,) = block.table.bindings.values()
         for branch in block.body.branches:
             instances = [builder.add(_on_classes(branch.formula, classes)) for classes in grounder.shape.classes.T]
             node, rows = builder.all_of(instances), documents[branch.rows]

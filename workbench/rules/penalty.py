@@ -9,13 +9,16 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
 from workbench.logic.diagram import diagram_of
+from workbench.logic.landscape import Landscape
 from workbench.logic.printing import formula_text
 from workbench.logic.rule import Rule
 from workbench.logic.syntax import Formula, Quantified, conjuncts, walk
-from workbench.rules.grounding import Block, Body, Grounder, State
+from workbench.rules.grounding import Block, Body, Grounder, Interpretation
 from workbench.rules.quadratic import Quadratic, as_quadratic
 from workbench.rules.templates import Shape, expand
 from workbench.rules.tuples import Tuples, relation_of
+
+_FORMULAS_CHECKED = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +82,27 @@ class Penalty:
         """Tuples whose guards hold, over all classes of the template."""
         return sum(body.shape[0] * body.shape[1] for body in self.bodies)
 
+    @property
+    def formulas(self) -> list[Formula]:
+        """What the norm acts on: each formula that is left once the given predicates are decided, if it has an atom."""
+        branches = (branch for body in self.bodies for branch in body.branches)
+        return list(dict.fromkeys(branch.formula for branch in branches if branch.leaves))
+
+    def traps(self) -> list[str]:
+        """What would keep training from doing what the rule says under its norm, in words."""
+        norm = self.rule.options.make_norm()
+        formulas = self.formulas[:_FORMULAS_CHECKED]
+        return list(dict.fromkeys(trap for formula in formulas for trap in Landscape(formula, norm).traps()))
+
+    @cached_property
+    def matches(self) -> Array:
+        """A mask of the documents that stand in some tuple whose guards hold: (documents,)."""
+        matched = np.zeros(len(self.corpus), bool)
+        for _, block in self.blocks:
+            for documents in block.table.bindings.values():
+                matched[documents] = True
+        return matched
+
     @cached_property
     def share_true(self) -> float:
         """The smallest share of true rows in any part's truth table: the lower, the earlier its stage."""
@@ -102,7 +126,7 @@ class Penalty:
                     return ""
         return ""
 
-    def apply(self, state: State, weight: float) -> float:
+    def apply(self, state: Interpretation, weight: float) -> float:
         """Returns the violation, and adds `weight` times its gradient to the state's."""
         kind = state.truth.dtype.type
         if kind not in self._fastest:

@@ -11,7 +11,7 @@ from scipy import sparse
 from workbench.arrays import Array, Sparse
 from workbench.logic.norms import Surface
 from workbench.logic.quantifiers import mean, mean_square
-from workbench.rules.grounding import Backward, Block, ClassLeaf, State
+from workbench.rules.grounding import Backward, Block, ClassLeaf, Interpretation
 
 
 def _coefficients(surface: Surface, power: int) -> Array | None:
@@ -34,7 +34,7 @@ class Quadratic:
     linear: Array
     matrix: Sparse
 
-    def violation(self, state: State) -> tuple[Array, Backward]:
+    def violation(self, state: Interpretation) -> tuple[Array, Backward]:
         values, backwards = zip(*(leaf.truth(state) for leaf in self.leaves), strict=True)
         z = np.vstack(values) if len(values) > 1 else values[0]
         product = self.matrix @ z
@@ -52,7 +52,7 @@ class Quadratic:
 
 def as_quadratic(block: Block, size: int, dtype: type) -> Quadratic | None:
     """A closed block over `size` documents as a quadratic form, if it is one."""
-    if block.aggregate not in (mean, mean_square) or len(block.table.documents) < 2 or len(block.body.branches) != 1:
+    if block.aggregate not in (mean, mean_square) or len(block.table.bindings) < 2 or len(block.body.branches) != 1:
         return None
     branch = block.body.branches[0]
     atoms = [leaf for leaf in branch.leaves if isinstance(leaf, ClassLeaf)]

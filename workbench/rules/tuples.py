@@ -48,7 +48,7 @@ class TooManyTuples(LimitError):
 class Tuples:
     """A document number for each variable in each row. `origin` is the row of the outer table that a row extends."""
 
-    documents: dict[str, Array]
+    bindings: dict[str, Array]
     origin: Array
 
     @staticmethod
@@ -60,7 +60,7 @@ class Tuples:
         return len(self.origin)
 
     def take(self, rows: Array, **more: Array) -> "Tuples":
-        return Tuples({**{name: values[rows] for name, values in self.documents.items()}, **more}, self.origin[rows])
+        return Tuples({**{name: values[rows] for name, values in self.bindings.items()}, **more}, self.origin[rows])
 
 
 def scope(formula: Formula) -> set[str]:
@@ -89,11 +89,11 @@ def _compare(test: Compare, table: Tuples, documents: Documents) -> Array:
                 if numeric
                 else np.array([c.strip().casefold() for c in documents.cells(name) or ()], object)
             )
-            cells = cells[table.documents[side.variable.text]]
+            cells = cells[table.bindings[side.variable.text]]
             present &= ~np.isnan(cells) if numeric else cells != ""
             sides.append(cells)
         elif isinstance(side, Name):
-            sides.append(side.text.casefold() if side.quoted else table.documents[side.text])
+            sides.append(side.text.casefold() if side.quoted else table.bindings[side.text])
         else:
             sides.append(side)
     return np.asarray(_OPERATORS[test.operator](*sides) & present)
@@ -109,16 +109,16 @@ def holds(given: Formula, table: Tuples, space: FeatureSpace) -> Array:
     if isinstance(given, Compare):
         return _compare(given, table, space.documents)
     assert isinstance(given, Atom)
-    name, first = name_of(given.predicate).text, table.documents[given.terms[0].text]
+    name, first = name_of(given.predicate).text, table.bindings[given.terms[0].text]
     if name == HAS_WORD:
         return np.asarray(np.logical_or.reduce([space.words.holding(word.text) for word in given.terms[1:]])[first])
-    return np.asarray(space.relation(name)[first, table.documents[given.terms[1].text]] > 0)
+    return np.asarray(space.relation(name)[first, table.bindings[given.terms[1].text]] > 0)
 
 
 def _product(table: Tuples, other: Tuples, limit: int, unguarded: str) -> Tuples:
     if len(table) * len(other) > limit:
         raise TooManyTuples(len(table) * len(other), unguarded)
-    more = {name: np.tile(values, len(table)) for name, values in other.documents.items()}
+    more = {name: np.tile(values, len(table)) for name, values in other.bindings.items()}
     return table.take(np.repeat(np.arange(len(table)), len(other)), **more)
 
 
@@ -126,14 +126,14 @@ def _follow(table: Tuples, guard: Formula, space: FeatureSpace, limit: int) -> T
     """Extends the table along a relation of which one end, or neither, is bound."""
     name, source, target = relation_of(guard) or ("", "", "")
     matrix = space.relation(name)
-    if target in table.documents:
+    if target in table.bindings:
         matrix, source, target = matrix.T.tocsr(), target, source
-    if source not in table.documents:
+    if source not in table.bindings:
         rows, columns = matrix.nonzero()
-        return _product(table, Tuples({source: rows, target: columns}, rows), limit, source if table.documents else "")
-    if (count := int(np.diff(matrix.indptr)[table.documents[source]].sum(dtype=np.int64))) > limit:
+        return _product(table, Tuples({source: rows, target: columns}, rows), limit, source if table.bindings else "")
+    if (count := int(np.diff(matrix.indptr)[table.bindings[source]].sum(dtype=np.int64))) > limit:
         raise TooManyTuples(count)
-    rows, columns = matrix[table.documents[source]].nonzero()
+    rows, columns = matrix[table.bindings[source]].nonzero()
     return table.take(rows, **{target: columns})
 
 
@@ -142,19 +142,19 @@ def extend(outer: Tuples, variables: list[str], guards: list[Formula], space: Fe
 
     Each join is counted before it is made, and refused if it has more than `limit` rows.
     """
-    table, guards = Tuples(outer.documents, np.arange(len(outer))), list(guards)
+    table, guards = Tuples(outer.bindings, np.arange(len(outer))), list(guards)
 
     def filtered(rows: Tuples) -> Tuples:
-        for guard in [guard for guard in guards if scope(guard) <= rows.documents.keys()]:
+        for guard in [guard for guard in guards if scope(guard) <= rows.bindings.keys()]:
             guards.remove(guard)
             rows = rows.take(np.flatnonzero(holds(guard, rows, space)))
         return rows
 
     table = filtered(table)
-    while unbound := [name for name in variables if name not in table.documents]:
+    while unbound := [name for name in variables if name not in table.bindings]:
         joins = [guard for guard in guards if relation_of(guard) and len(scope(guard)) == 2]
         if joins:
-            guard = max(joins, key=lambda join: len(scope(join) & table.documents.keys()))
+            guard = max(joins, key=lambda join: len(scope(join) & table.bindings.keys()))
             guards.remove(guard)
             table = _follow(table, guard, space, limit)
         else:

@@ -23,7 +23,7 @@ from workbench.logic.parser import parse_rule
 from workbench.logic.rule import Rule
 from workbench.ranges import Checked, choice, number
 from workbench.rules.evidence import violations
-from workbench.rules.grounding import State
+from workbench.rules.grounding import Interpretation
 from workbench.rules.penalty import Penalty
 from workbench.rules.ruleset import NamedRule, active_penalties
 from workbench.samples.plane import SHAPES, draw_labelled, plane_corpus
@@ -101,7 +101,7 @@ class Film:
         """The given step, or for None the no-rules model."""
         stage, weights, bias = self.bare if step is None else self.machines[step]
         scores = self.basis.scores(weights) + bias
-        state = State(SQUASHES["clip"](scores)[0], scores)
+        state = Interpretation(SQUASHES["clip"](scores)[0], scores)
         violating = np.unique(
             [row for p in self.penalties for rows in violations(p, state, below=0.7).documents for row in rows]
         ).astype(int)

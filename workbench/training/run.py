@@ -15,7 +15,7 @@ from workbench.learning.model import Model, Outcome
 from workbench.learning.problem import Problem
 from workbench.learning.settings import Settings
 from workbench.rules.evidence import Satisfaction
-from workbench.rules.grounding import State
+from workbench.rules.grounding import Interpretation
 from workbench.rules.penalty import Penalty
 from workbench.rules.ruleset import RuleSet
 from workbench.training.fitting import CurvePoint
@@ -111,10 +111,10 @@ class Run:
     def penalties(self) -> list[Penalty]:
         return self.problem.penalties
 
-    def state(self, outcome: Outcome) -> State:
+    def state(self, outcome: Outcome) -> Interpretation:
         """An outcome as the rules see it."""
         truth, _ = SQUASHES[self.chosen.squash](outcome.scores)
-        return State(truth, outcome.scores)
+        return Interpretation(truth, outcome.scores)
 
     @cached_property
     def scores(self) -> Scores | None:

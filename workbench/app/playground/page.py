@@ -10,7 +10,6 @@ from workbench.app.text import heading, literal, show_error
 from workbench.app.widgets.fields import IN_ADDRESS, norm_help
 from workbench.errors import RuleError
 from workbench.logic.english import sentence
-from workbench.logic.landscape import Landscape
 from workbench.logic.norms import NORMS
 from workbench.ranges import ranges
 from workbench.samples.plane import SHAPES
@@ -98,8 +97,7 @@ def show(scene: Scene) -> None:
         st.markdown(f"Accuracy **{frame.accuracy:.1%}**{bare}", help="On the unlabelled points.", width="content")
     plot(regions(reel, frame), "playground", SHARE, flip)
     for penalty in reel.penalties:
-        formulas = (branch.formula for body in penalty.bodies for branch in body.branches if branch.leaves)
-        traps = [trap for formula in formulas for trap in Landscape(formula, penalty.rule.options.make_norm()).traps()]
+        traps = penalty.traps()
         st.caption(
             f"**{penalty.name}**: {literal(sentence(penalty.rule).replace('document', 'point').replace('reads like', 'is near'))} "
             + (f":orange[{traps[0]}]" if traps else "")
