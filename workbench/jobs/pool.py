@@ -9,14 +9,20 @@ from enum import StrEnum, auto
 from typing import Any
 
 from workbench.errors import LimitError
-from workbench.jobs.messages import Failure, Request, Result, encode
-from workbench.jobs.processes import WorkerProcess
 from workbench.jobs.tasks import AGAIN
-from workbench.steps import Progress
+from workbench.processes.messages import Cause, Failure, Request, Result, encode
+from workbench.processes.parent import ChildProcess
+from workbench.steps import Progress, finish
 from workbench.storage.project import Project
 
 MAX_UNDER_WAY = 5  # jobs of one task in one project
 _WARM_WORKERS = 2
+_ERRORS = {
+    Cause.EXPECTED: "{}",
+    Cause.MEMORY: "this needs more memory than the machine has: try a sample of the documents, or fewer classes",
+    Cause.FAULT: "the workbench met an unexpected error ({}). The details are in the server’s terminal",
+    Cause.DEATH: "the worker process stopped unexpectedly, {}. Nothing saved was lost: try again",
+}
 
 
 class Status(StrEnum):
@@ -49,7 +55,7 @@ class Job:
 
     @property
     def request(self) -> Request:
-        return Request(self.task, str(self.project.folder), self.arguments)
+        return Request(self.task, {"project": str(self.project.folder), **self.arguments})
 
     @property
     def under_way(self) -> bool:
@@ -69,12 +75,12 @@ class _Worker:
     """A place in the pool. Its process is replaced whenever it has died or been killed."""
 
     job: Job | None = None
-    process: WorkerProcess | None = None
+    process: ChildProcess | None = None
 
-    def start(self) -> WorkerProcess:
+    def start(self) -> ChildProcess:
         if self.process is None or not self.process.alive:
             self.stop()
-            self.process = WorkerProcess()
+            self.process = ChildProcess("workbench.jobs.worker", leads_group=True)
         return self.process
 
     def stop(self) -> None:
@@ -224,14 +230,14 @@ class Pool:
             try:
                 process = worker.start()
             except OSError as error:
-                return Failure(f"a worker process could not be started: {error.strerror or error}")
+                return Failure(Cause.EXPECTED, f"a worker process could not be started: {error.strerror or error}")
             if not job.under_way:
-                return Failure("cancelled before it began")
-        return process.ask(job.request, job.report)
+                return Failure(Cause.EXPECTED, "cancelled before it began")
+        return finish(process.ask(job.request), job.report)
 
     def _conclude(self, job: Job, answer: Result | Failure) -> None:
         if isinstance(answer, Failure):
-            job.error = answer.reason
+            job.error = _ERRORS[answer.cause].format(answer.reason)
             job.end(Status.FAILED)
         elif answer.value == AGAIN:
             job.status = Status.QUEUED

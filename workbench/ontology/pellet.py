@@ -1,6 +1,6 @@
 """Pellet, a complete OWL reasoner. It runs on a JVM, through JPype, and takes no fact from the built-in reasoner."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 from importlib.util import find_spec
@@ -15,6 +15,7 @@ from workbench.errors import WorkbenchError
 from workbench.ontology.concepts import Concept
 from workbench.ontology.knowledge import Knowledge
 from workbench.ontology.loading import renamed, without_annotations, writable_iri
+from workbench.steps import Progress, Work
 
 MISSING = "Pellet needs sbr-workbench's pellet extra"
 
@@ -78,9 +79,7 @@ def _memberships(base: Any, individuals: list[Any], inside: Any, outside: Any) -
     return values
 
 
-def decide(
-    graph: Graph, knowledge: Knowledge, concepts: Sequence[Concept], report: Callable[[str, float], None]
-) -> Knowledge:
+def decide(graph: Graph, knowledge: Knowledge, concepts: Sequence[Concept]) -> Work[Knowledge]:
     """`knowledge` with its facts about `concepts` replaced by Pellet's answers, which are all that logic allows."""
     if not available():
         raise WorkbenchError(MISSING)
@@ -94,7 +93,7 @@ def decide(
         terms = jpype.JClass("org.mindswap.pellet.utils.ATermUtils")
         individuals = [terms.makeTermAppl(str(writable_iri(iri))) for iri in knowledge.individuals]
         for at, concept in enumerate(concepts):
-            report(f"Pellet: concept {at + 1} of {len(concepts)}", at / len(concepts))
+            yield Progress(f"Pellet: concept {at + 1} of {len(concepts)}", at / len(concepts))
             term = _term(concept, terms)
             facts[concept] = _memberships(base, individuals, term, terms.makeNot(term))
     except jpype.JException as error:

@@ -1,10 +1,11 @@
-"""What the server and a worker say to each other: one line of JSON a message.
+"""What a parent and its child process say to each other: one line of JSON a message.
 
-The server sends a `Request`. The worker answers with any number of `Progress` reports, and then a `Result` or a `Failure`.
+The parent sends a `Request`. The child answers with any number of `Progress` reports, and then a `Result` or a `Failure`.
 """
 
 import json
 from dataclasses import dataclass
+from enum import StrEnum, auto
 from typing import Any, TypeAlias, get_args
 
 from workbench.steps import Progress
@@ -12,10 +13,9 @@ from workbench.steps import Progress
 
 @dataclass(frozen=True)
 class Request:
-    """Run the task of this name on the project in `folder`."""
+    """Run the task of this name with these keyword arguments."""
 
     task: str
-    folder: str
     arguments: dict[str, Any]
 
 
@@ -26,11 +26,21 @@ class Result:
     value: Any
 
 
+class Cause(StrEnum):
+    """The ways in which a task can fail."""
+
+    EXPECTED = auto()  # a `WorkbenchError`
+    MEMORY = auto()
+    FAULT = auto()  # any other exception
+    DEATH = auto()  # the process ended without an answer
+
+
 @dataclass(frozen=True)
 class Failure:
-    """Why the task has no result, in words for the user."""
+    """Why the task has no result. `reason` is the error's message, or says how the process died."""
 
-    reason: str
+    cause: Cause
+    reason: str = ""
 
 
 Message: TypeAlias = Request | Progress | Result | Failure
