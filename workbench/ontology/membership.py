@@ -10,12 +10,13 @@ from scipy.special import entr
 from workbench.arrays import Array, Sparse
 from workbench.features.neighbours import neighbour_graph
 from workbench.learning.baselines import BASELINES, NearestNeighbours
-from workbench.ontology.concepts import Concept
+from workbench.ontology.concepts import Concept, named
 from workbench.ontology.knowledge import Knowledge
 from workbench.ranges import Checked, choice, number
 
 STATUSES = ("member", "induced member", "unknown", "induced non-member", "non-member")
 _COST = 100.0
+_CLASSES_TRIED = 16  # when choosing one to show first
 _LEVELS = (0, 0.5, 1)  # the projections of a non-member, an unknown and a member
 
 SOLVERS = ("rg", "cm", "lp", "svm", "lapsvm", "knn")  # the baselines that the slides compare
@@ -126,9 +127,27 @@ def statuses(table: pd.DataFrame) -> Array:
 
 
 def most_open(knowledge: Knowledge) -> str:
-    """The class that best shows prediction: it has known members, known non-members and unknowns alike."""
-    fewest = np.min([(knowledge.entailed == value).sum(axis=0) + (value == 0) for value in (1, 0, -1)], axis=0)
-    return knowledge.classes[int(fewest.argmax())]
+    """The IRI of the class that best shows prediction.
+
+    It has known members, known non-members and, under the default settings, induced assertions alike.
+    """
+    members = (knowledge.entailed == 1).sum(axis=0)
+    non_members = (knowledge.entailed == -1).sum(axis=0)
+    unknowns = (knowledge.entailed == 0).sum(axis=0)
+    upper_bounds = np.min([members, non_members, unknowns], axis=0)
+    candidates: list[int] = np.lexsort((-members, -upper_bounds))[:_CLASSES_TRIED].tolist()
+    best = candidates[0]
+    best_merit = 0
+    for column in candidates:
+        if upper_bounds[column] <= best_merit:
+            break
+        space = Space(knowledge, named(knowledge.classes[column]), MembershipSettings())
+        table = membership_table(space, knowledge.entailed[:, column])
+        merit = min(upper_bounds[column], len(induced(table)))
+        if merit > best_merit:
+            best = column
+            best_merit = merit
+    return knowledge.classes[best]
 
 
 def doubts(table: pd.DataFrame) -> list[str]:

@@ -44,7 +44,8 @@ def ask_concept(knowledge: Knowledge) -> str:
     state = st.session_state
     names = knowledge.class_names
     key = f"concept {hash(knowledge.classes)}"
-    state.setdefault(key, written(most_open(knowledge), names))
+    if key not in state:
+        state[key] = written(most_open(knowledge), names)
 
     def pick() -> None:
         if state["picked class"]:

@@ -47,11 +47,11 @@ def test_a_mistyped_concept_keeps_the_learner_and_k(zoo_project, visit):
 
 def test_rates_outlive_the_server_and_are_marked_when_a_setting_changes(experimented, visit):
     page = visit("ontology")
-    rates = page.dataframe[0].value
+    rates = page.dataframe[-1].value
     labelled(page.selectbox, "Learner").set_value("svm").run()
     assert not marks(page)
     labelled(page.slider, "Neighbours, k").set_value(8).run()
-    assert page.dataframe[0].value.equals(rates)
+    assert page.dataframe[-1].value.equals(rates)
     assert "k = 5" in marks(page)[0]
 
 
@@ -64,7 +64,7 @@ def test_rates_are_marked_when_the_facts_change(experimented, visit):
 
 def test_rates_are_exported_with_the_project(experimented, workspace, visit):
     workspace.open(workspace.imported(export_project(experimented), "copy.zip"))
-    assert len(visit("ontology").dataframe[0].value) == 6
+    assert len(visit("ontology").dataframe[-1].value) == 6
 
 
 def test_an_ontology_saved_by_an_older_reasoner_is_reasoned_over_again(project, visit):
@@ -78,3 +78,25 @@ def test_an_ontology_saved_by_an_older_reasoner_is_reasoned_over_again(project, 
     page.run()
     assert labelled(page.text_input, "Concept").value == "Barn"
     assert saved_ontology(folder, project.read().ontology).knowledge.entailed.sum() == 1
+
+
+def test_the_members_are_listed(zoo_project, visit):
+    page = visit("ontology")
+    labelled(page.text_input, "Concept").set_value("Carnivore").run()
+    knowledge = saved_ontology(zoo_project.folder / "ontologies", zoo_project.read().ontology).knowledge
+    (carnivore,) = knowledge.class_names.called("Carnivore")
+    entailed = knowledge.entailed[:, knowledge.classes.index(carnivore)]
+    listed = page.dataframe[0].value
+    members = {name for name, value in zip(knowledge.names, entailed, strict=True) if value == 1}
+    assert set(listed["individual"][listed["status"] == "member"]) == members
+    assert set(listed["status"]) == {"member", "induced member"}
+
+
+def test_wine_opens_on_a_class_with_predictions_and_names_its_classes_apart(project, visit, real_data):
+    wine = (real_data / "ontologies" / "wine.owl").read_bytes()
+    finish(tasks.reason(project, {"wine.owl": wine.decode("latin-1")}, 120))
+    page = visit("ontology")
+    (count,) = (text.value for text in page.markdown if "induced assertions" in text.value)
+    assert not count.startswith("**0**")
+    options = labelled(page.selectbox, "Pick a class").options
+    assert len(set(options)) == len(options)

@@ -1,0 +1,93 @@
+"""Opening an ontology: the upload box, the sample, and reasoning again over one that an older reasoner saw."""
+
+import streamlit as st
+
+from workbench.app.server import pool
+from workbench.app.session import Snapshot, act
+from workbench.app.text import literal
+from workbench.app.widgets.fields import clear_upload, upload_key
+from workbench.app.widgets.progress import follow, is_running
+from workbench.errors import StorageError
+from workbench.ontology.reasoning import TIME_LIMIT
+from workbench.storage.ontologies import SAMPLE, Ontology, files_to_reason_again, saved_ontology
+
+
+def time_limit() -> int:
+    """The seconds that the user allows a reasoner."""
+    return int(st.session_state.get("seconds", TIME_LIMIT))
+
+
+def _open_files(snapshot: Snapshot, files: dict[str, bytes]) -> None:
+    snapshot.start(
+        "reason",
+        files={name: data.decode("latin-1") for name, data in files.items()},
+        seconds=time_limit(),
+    )
+
+
+def _open_upload(snapshot: Snapshot) -> None:
+    files = st.session_state[upload_key("ontology")]
+    clear_upload("ontology")
+    _open_files(snapshot, {file.name: file.getvalue() for file in files})
+
+
+def _reason_again(snapshot: Snapshot, files: dict[str, bytes]) -> None:
+    """Starts by itself once, so that a failure or Cancel does not start it over."""
+    st.info(
+        "Another version of the reasoner derived this ontology’s facts, and some may be wrong. They are not shown until it has been reasoned over again.",
+        icon=":material/history:",
+    )
+    if not is_running(snapshot.project, "reason"):
+        if st.session_state.get("reasoned again") == snapshot.state.ontology:
+            st.button("Reason again", on_click=act(_open_files, snapshot, files))
+        else:
+            st.session_state["reasoned again"] = snapshot.state.ontology
+            _open_files(snapshot, files)
+
+
+def current_ontology(snapshot: Snapshot) -> Ontology | None:
+    """The project's ontology, if it has one whose facts can be shown. Otherwise the page says why."""
+    if not snapshot.state.ontology:
+        return None
+    folder = snapshot.project.folder / "ontologies"
+    try:
+        if sources := files_to_reason_again(folder, snapshot.state.ontology):
+            _reason_again(snapshot, {source.name: source.data for source in sources})
+            return None
+        return saved_ontology(folder, snapshot.state.ontology)
+    except StorageError as error:
+        st.warning(f"{literal(str(error))}. Open the ontology again.")
+        return None
+
+
+def _opener_title(ontology: Ontology | None) -> str:
+    if ontology is None:
+        return "Open an ontology"
+    mark = " (synthetic)" if ontology.is_sample else ""
+    sizes = f"{len(ontology.knowledge.individuals):,} individuals, {len(ontology.knowledge.classes):,} classes"
+    return f"**{literal(ontology.name)}**{mark}: {sizes}. Open another…"
+
+
+def opener(snapshot: Snapshot, ontology: Ontology | None) -> None:
+    """The upload box. A project with no ontology yet gets the sample."""
+    sample = {SAMPLE.name: SAMPLE.read_bytes()}
+    with (
+        st.expander(_opener_title(ontology), expanded=not ontology, icon=":material/upload:"),
+        st.container(horizontal=True, vertical_alignment="bottom"),
+    ):
+        uploaded = st.file_uploader(
+            "OWL files, with everything that they import",
+            accept_multiple_files=True,
+            key=upload_key("ontology"),
+            help="RDF/XML, Turtle, N-Triples, OWL/XML or functional syntax. Imports are never fetched.",
+        )
+        st.number_input("Time limit (s)", 5, 3_600, TIME_LIMIT, key="seconds", width=110, persist_state="session")
+        st.button("Reason", type="primary", disabled=not uploaded, on_click=act(_open_upload, snapshot))
+        st.button("Use the sample", on_click=act(_open_files, snapshot, sample))
+    is_first_visit = not (
+        snapshot.state.ontology or pool().latest(snapshot.project, "reason") or st.session_state.get("sample offered")
+    )
+    if is_first_visit:
+        st.session_state["sample offered"] = True
+        _open_files(snapshot, sample)
+    follow(snapshot.project, "reason")
