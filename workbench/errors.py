@@ -65,6 +65,10 @@ class StorageError(WorkbenchError):
     """Something saved that cannot be read, or something that cannot be saved."""
 
 
+class NewerFormatError(StorageError):
+    """Something saved by a later version of the workbench. It is not damaged, and must be left as it is."""
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     """The words for a name that does not exist, with the likeliest one that does."""
     spelled = {option.casefold(): option for option in known}

@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.errors import SettingError, StorageError
+from workbench.errors import NewerFormatError, SettingError, StorageError
 from workbench.files.sources import MAX_UNPACKED_MB
 
 FORMAT = 2
@@ -98,7 +98,7 @@ def unstamped(kind: str, text: bytes, name: str) -> dict[str, Any]:
     with opening(name):
         content: dict[str, Any] = json.loads(text)
         if content["format"] > FORMAT:
-            raise StorageError(
+            raise NewerFormatError(
                 f"it was saved by a newer workbench (format {content['format']}; this one reads {FORMAT}). Upgrade to open it",
                 name,
             )

@@ -1,5 +1,6 @@
 """Name, switch, duplicate, export, import and delete projects."""
 
+import re
 from functools import partial
 
 import streamlit as st
@@ -10,83 +11,115 @@ from workbench.app.session import act, saved
 from workbench.app.text import heading, literal, show_error
 from workbench.app.widgets.fields import clear_upload, upload_key
 from workbench.app.widgets.undoing import delete_button, kept_list
-from workbench.errors import StorageError
+from workbench.errors import NewerFormatError, StorageError
 from workbench.storage.project import Project
-from workbench.storage.workspace import export_project
+from workbench.storage.workspace import Workspace, export_project
 
-DELETED_PROJECTS = "Deleted projects"
-
-workspace = session.workspace()
-current = session.project()
+_DELETED_PROJECTS = "Deleted projects"
 
 
-def import_file() -> None:
-    if file := st.session_state.get(upload_key("project")):
-        clear_upload("project")
-        session.switch(workspace.imported(file.getvalue(), file.name))
+def export_name(project_name: str) -> str:
+    """A file name that every system accepts, made of the words of the project's name."""
+    stem = "-".join(re.findall(r"\w+", project_name))
+    return f"{stem or 'project'}.zip"
 
 
-def delete(project: Project) -> None:
-    """Leaves the project first: a second click can stop this at any use of the tab's state."""
-    others = [other for other in workspace.projects() if other != project]
-    if project == current:
-        session.switch(others[0] if others else workspace.create("My project"))
-    pool().cancel_all(project)
-    workspace.delete(project)
-
-
-def rename(project: Project, old: str, typed: str) -> None:
-    """A second click on Delete sends the deleted row's name once more, which is no change."""
-    if typed.strip() not in ("", old):
-        project.update(name=typed.strip())
-
-
-def name_of(project: Project) -> str:
+def _title(project: Project) -> str:
     try:
         return f"“{project.read().name}”"
     except StorageError:
         return "the damaged project"
 
 
-def row(project: Project, key: str) -> None:
+def _by_name(projects: list[Project]) -> list[Project]:
+    """In alphabetical order, with Project 2 before Project 10, and damaged projects first."""
+
+    def padded_name(project: Project) -> str:
+        name = _title(project).casefold().removesuffix("”")
+        return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)
+
+    return sorted(projects, key=padded_name)
+
+
+def _create(workspace: Workspace) -> None:
+    session.switch(workspace.create(f"Project {len(workspace.projects()) + 1}"))
+
+
+def _duplicate(workspace: Workspace, project: Project) -> None:
+    session.switch(workspace.duplicate(project))
+
+
+def _import_upload(workspace: Workspace) -> None:
+    if file := st.session_state.get(upload_key("project")):
+        clear_upload("project")
+        session.switch(workspace.imported(file.getvalue(), file.name))
+
+
+def _delete(workspace: Workspace, project: Project, is_open: bool) -> None:
+    """Leaves the project first: a second click can stop this at any use of the tab's state."""
+    if is_open:
+        others = _by_name([other for other in workspace.projects() if other != project])
+        session.switch(others[0] if others else workspace.create("My project"))
+    pool().cancel_all(project)
+    workspace.delete(project)
+
+
+def _rename(project: Project, old: str, typed: str) -> None:
+    """A second click on Delete sends the deleted row's name once more, which is no change."""
+    if typed.strip() not in ("", old):
+        project.update(name=typed.strip())
+
+
+def _name_and_actions(workspace: Workspace, project: Project, is_open: bool) -> None:
+    key = project.folder.name
     try:
         state = project.read()
-        about = f"{literal(project.corpus(state.corpus).name)} · runs: {len(project.runs())}"
+        corpus = project.corpus(state.corpus)
     except StorageError as error:
         show_error(error)
-        if "newer" not in error.message:
+        if not isinstance(error, NewerFormatError):
             st.button("Restore the version before the last change", f"restore {key}", on_click=act(project.restore))
         return
-    st.text_input(
-        "Name",
-        max_chars=80,
-        label_visibility="collapsed",
-        width=240,
-        **saved(f"name {key}", state.name, partial(rename, project, state.name)),
-    )
-    st.caption(about + (" :blue-badge[open]" if project == current else ""))
-    st.button("Open", f"open {key}", disabled=project == current, on_click=act(session.switch, project))
-    st.button("Duplicate", f"duplicate {key}", on_click=act(lambda: session.switch(workspace.duplicate(project))))
-    st.download_button("Export", partial(export_project, project), "project.zip", key=f"export {key}")
+    name = saved(f"name {key}", state.name, partial(_rename, project, state.name))
+    st.text_input("Name", max_chars=80, label_visibility="collapsed", width=240, **name)
+    badge = " :blue-badge[open]" if is_open else ""
+    st.caption(f"{literal(corpus.name)} · runs: {len(project.runs())}{badge}")
+    st.button("Open", f"open {key}", disabled=is_open, on_click=act(session.switch, project))
+    st.button("Duplicate", f"duplicate {key}", on_click=act(_duplicate, workspace, project))
+    st.download_button("Export", partial(export_project, project), export_name(state.name), key=f"export {key}")
 
 
-where = (
-    "They belong to this browser alone; export one to take it elsewhere."
-    if hosting.shared
-    else "Export one to open it on another machine."
-)
-heading("Projects", f"A project holds a corpus, rules, settings and runs, saved as they change. {where}")
-for project in workspace.projects():
+def _row(workspace: Workspace, project: Project, is_open: bool) -> None:
     key = project.folder.name
     with st.container(border=True, horizontal=True, vertical_alignment="center", key=f"project {key}"):
-        row(project, key)
-        delete_button(key, name_of(project), DELETED_PROJECTS, partial(delete, project))
-st.button(
-    "New project",
-    icon=":material/add:",
-    type="primary",
-    on_click=act(lambda: session.switch(workspace.create(f"Project {len(workspace.projects()) + 1}"))),
-)
-st.file_uploader("Import an exported project", key=upload_key("project"), on_change=act(import_file), width=480)
-deleted = {project.folder.name: f"{name_of(project)} · runs: {len(project.runs())}" for project in workspace.deleted()}
-kept_list(DELETED_PROJECTS, deleted, workspace.bring_back, workspace.erase)
+        _name_and_actions(workspace, project, is_open)
+        delete_button(key, _title(project), _DELETED_PROJECTS, partial(_delete, workspace, project, is_open))
+
+
+def _deleted_projects(workspace: Workspace) -> None:
+    names = {
+        project.folder.name: f"{_title(project)} · runs: {len(project.runs())}"
+        for project in _by_name(workspace.deleted())
+    }
+    kept_list(_DELETED_PROJECTS, names, workspace.bring_back, workspace.erase)
+
+
+def show() -> None:
+    workspace = session.workspace()
+    current = session.project()
+    if hosting.shared:
+        where = "They belong to this browser alone; export one to take it elsewhere."
+    else:
+        where = "Export one to open it on another machine."
+    heading("Projects", f"A project holds a corpus, rules, settings and runs, saved as they change. {where}")
+    for project in _by_name(workspace.projects()):
+        _row(workspace, project, is_open=project == current)
+    st.button("New project", icon=":material/add:", type="primary", on_click=act(_create, workspace))
+    st.file_uploader(
+        "Import an exported project", key=upload_key("project"), on_change=act(_import_upload, workspace), width=480
+    )
+    _deleted_projects(workspace)
+
+
+if __name__ == "__main__":
+    show()
