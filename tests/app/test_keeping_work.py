@@ -10,7 +10,7 @@ from workbench.jobs import tasks
 from workbench.learning.settings import Settings
 from workbench.steps import finish
 
-VERSION_1 = Path(__file__).parents[1] / "projects" / "version1"
+VERSION_1 = Path(__file__).parents[1] / "storage" / "version1"
 DOCUMENTS = ("d.csv", b"id,title,labels,kind\n1,red fox,A,X\n2,blue fox,B,Y\n3,red hen,A,Z\n", "text/csv")
 LINKS = ("links.csv", b"citing,cited\n1,2\n", "text/csv")
 

@@ -20,30 +20,42 @@ PAGES = {
     "More": {"Ontology": "account_tree", "Projects": "folder"},
 }
 
-st.set_page_config("SBR Workbench", str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=220)
-st.logo(str(ASSETS / "logo.svg"), size="large", icon_image=str(ASSETS / "icon.svg"))
-st.html(ASSETS / "style.css")
-menu = {
-    group: [
-        st.Page(f"{title.lower()}/page.py", title=title, url_path=title.lower(), icon=f":material/{icon}:")
-        for title, icon in pages.items()
-    ]
-    for group, pages in PAGES.items()
-}
-page = st.navigation(menu, expanded=True)
-if page.title != "Rules":
-    st.session_state.pop("newest rule", None)
-notices = st.container()
-try:
-    snapshot = session.snapshot()
-    made_up = " (synthetic)" if snapshot.corpus.synthetic else ""
-    st.sidebar.caption(f"**{literal(snapshot.state.name)}**  \nCorpus: {literal(snapshot.corpus.name)}{made_up}")
-except WorkbenchError:
-    st.sidebar.page_link("projects/page.py", label="Repair this project", icon=":material/build:")
-if failure := st.session_state.pop("failure", None):
-    with notices:
-        show_error(failure)
-try:
-    page.run()
-except WorkbenchError as error:
-    show_error(error)
+
+def _page(title: str, icon: str) -> st.Page:
+    """A page's address is the name of its folder."""
+    name = title.lower()
+    return st.Page(f"{name}/page.py", title=title, url_path=name, icon=f":material/{icon}:")
+
+
+def _name_the_project() -> None:
+    try:
+        snapshot = session.snapshot()
+        corpus = snapshot.corpus
+    except WorkbenchError:
+        st.sidebar.page_link("projects/page.py", label="Repair this project", icon=":material/build:")
+        return
+    mark = " (synthetic)" if corpus.synthetic else ""
+    st.sidebar.caption(f"**{literal(snapshot.state.name)}**  \nCorpus: {literal(corpus.name)}{mark}")
+
+
+def main() -> None:
+    st.set_page_config("SBR Workbench", str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=220)
+    st.logo(str(ASSETS / "logo.svg"), size="large", icon_image=str(ASSETS / "icon.svg"))
+    st.html(ASSETS / "style.css")
+    menu = {group: [_page(title, icon) for title, icon in pages.items()] for group, pages in PAGES.items()}
+    page = st.navigation(menu, expanded=True)
+    if page.title != "Rules":
+        st.session_state.pop("newest rule", None)
+    notices = st.container()
+    _name_the_project()
+    if failure := st.session_state.pop("failure", None):
+        with notices:
+            show_error(failure)
+    try:
+        page.run()
+    except WorkbenchError as error:
+        show_error(error)
+
+
+if __name__ == "__main__":
+    main()

@@ -17,18 +17,19 @@ from workbench.storage.state import ProjectState
 from workbench.storage.workspace import Workspace
 from workbench.training.run import Run
 
-_SHOWING = " = "  # parts the name of a `saved` widget from its value
+_SHOWING = " = "  # in the key of a `saved` widget, between its name and its value
 _DELETED = (
     "the project that was open here has been deleted, so another is open now. The Projects page can bring it back"
 )
 
 
 def workspace() -> Workspace:
+    """The projects of this visitor."""
     return hosting.workspace(st.context.cookies)
 
 
 def project() -> Project:
-    """Each tab keeps to its project, so that switching in one does not redirect another's edits."""
+    """The open project. Each tab keeps to its own, so that switching in one does not redirect another's edits."""
     if "project" in st.session_state and not st.session_state.project.exists():
         del st.session_state.project
         st.session_state.setdefault("failure", StorageError(_DELETED))
@@ -46,53 +47,65 @@ def switch(to: Project) -> None:
     """
     st.session_state.project = workspace().open(to)
     for key in map(str, list(st.session_state)):
-        stays = key == "project" or _SHOWING in key or key.endswith(" round")
-        if not stays:
+        is_saved_widget = _SHOWING in key
+        is_upload_round = key.endswith(" round")
+        if not (key == "project" or is_saved_widget or is_upload_round):
             st.session_state.pop(key, None)
 
 
+@dataclass(frozen=True)
+class _Data:
+    """What pages share while the corpus and its training labels stay the same."""
+
+    corpus: Corpus
+    split: Split
+    reviewer: Reviewer
+
+
 @st.cache_resource(max_entries=48, show_spinner=False)
-def _data(
-    folder: str, corpus: str, split: str, _project: Project, _state: ProjectState
-) -> tuple[Corpus, Split, Reviewer]:
-    whole, parts = _project.data(_state)
-    return whole, parts, Reviewer(whole.showing(parts.train))
+def _load_data(folder: str, corpus_name: str, split_key: str, _project: Project, _state: ProjectState) -> _Data:
+    """The first three arguments are the cache's key. Streamlit leaves out those that begin with an underscore."""
+    corpus, split = _project.data(_state)
+    return _Data(corpus, split, Reviewer(corpus.showing(split.train)))
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    """The project as it is now."""
+    """The open project as this run of the page read it. Its corpus is loaded when first asked for."""
 
     project: Project
     state: ProjectState
 
     @cached_property
-    def _loaded(self) -> tuple[Corpus, Split, Reviewer]:
-        return _data(str(self.project.folder), self.state.corpus, self.state.split_key, self.project, self.state)
+    def _data(self) -> _Data:
+        return _load_data(str(self.project.folder), self.state.corpus, self.state.split_key, self.project, self.state)
 
     @property
     def corpus(self) -> Corpus:
-        return self._loaded[0]
+        """The corpus with all its labels, the user's own among them."""
+        return self._data.corpus
 
     @property
     def split(self) -> Split:
-        return self._loaded[1]
+        return self._data.split
 
     @property
     def view(self) -> Corpus:
         """The corpus with its training labels only."""
-        return self._loaded[2].corpus
+        return self._data.reviewer.corpus
 
     @property
     def reviews(self) -> list[Review]:
-        return self._loaded[2].review(self.state.rules)
+        """Each rule, with what can be told about it before training."""
+        return self._data.reviewer.review(self.state.rules)
 
     @property
     def revealed(self) -> bool:
+        """Whether the user has looked at this corpus's test labels."""
         return self.state.corpus in self.state.revealed
 
     def latest_run(self) -> tuple[str, Run] | None:
-        """The newest readable run on this corpus."""
+        """The name of the newest readable run on this corpus, and that run."""
         for name in reversed(self.project.runs()):
             try:
                 if self.project.run_header(name)["corpus"] == self.state.corpus:
@@ -105,6 +118,7 @@ class Snapshot:
         self.project.set_rules(text, self.state.rules)
 
     def start(self, task: str, **arguments: Any) -> None:
+        """Queues one of the `TASKS` of `jobs.tasks` for this project."""
         workspace().check_room()
         pool().submit(self.project, task, **arguments)
 
@@ -114,6 +128,7 @@ class Snapshot:
 
 
 def snapshot() -> Snapshot:
+    """Reads the open project from disk."""
     return Snapshot(project(), project().read())
 
 

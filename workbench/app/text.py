@@ -8,20 +8,23 @@ from workbench.errors import RuleError, WorkbenchError
 
 # Addresses, emoji codes and arrows are rewritten even after escaping; an invisible joiner breaks them up.
 _REWRITTEN = re.compile(r"(?i)(:(?=[\w/+-])|www(?=\.)|@|-(?=[->])|<(?=[-=])|[>~](?==))")
+_PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
 
 
 def literal(text: str) -> str:
     """Markdown that shows `text` as it is, on one line."""
-    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", _REWRITTEN.sub("\\1\u2060", " ".join(text.split())))
+    one_line = " ".join(text.split())
+    broken_up = _REWRITTEN.sub("\\1\u2060", one_line)
+    return _PUNCTUATION.sub(r"\\\1", broken_up)
 
 
 def show_error(error: WorkbenchError | str) -> None:
     """The place and the cause; for a rule, also its line with a caret."""
     words, _, caret = str(error).partition("\n")
-    st.error(
-        literal(words[0].upper() + words[1:] if isinstance(error, RuleError) or ": " not in words else words),
-        icon=":material/error:",
-    )
+    may_begin_with_file_name = ": " in words and not isinstance(error, RuleError)
+    if not may_begin_with_file_name:
+        words = words[0].upper() + words[1:]
+    st.error(literal(words), icon=":material/error:")
     if caret:
         st.code(caret, language=None)
 

@@ -14,6 +14,7 @@ from workbench.app.session import Snapshot, act, saved
 from workbench.app.text import literal
 from workbench.app.widgets.fields import clear_upload, field, upload_key
 from workbench.app.widgets.undoing import kept_list
+from workbench.arrays import Array
 from workbench.charts.corpus import split_bar
 from workbench.corpus.splits import ROLES
 from workbench.corpus.text import TextOptions
@@ -55,84 +56,97 @@ def earlier_data(snapshot: Snapshot) -> None:
     )
 
 
+def _use_split_file(snapshot: Snapshot) -> None:
+    file = st.session_state[upload_key("split")]
+    clear_upload("split")
+    if file:
+        split = read_split(Source(file.name, file.getvalue()), snapshot.corpus)
+        data_changes.set_split(snapshot.project, snapshot.state.corpus, split)
+
+
+def _random_split_controls(snapshot: Snapshot) -> None:
+    """The share of the labels that train, and the seed that draws them."""
+    project = snapshot.project
+    settings = snapshot.state.settings
+    share = snapshot.state.labelled or 1.0
+
+    def save_share(chosen: float) -> None:
+        project.update(labelled=None if chosen == 1 else chosen)
+
+    def save_seed(seed: int) -> None:
+        project.update(settings=replace(project.read().settings, seed=seed))
+
+    st.select_slider(
+        "Labels to train on",
+        sorted({*_SHARES, share}),
+        format_func=lambda option: "all" if option == 1 else f"{option:.0%}",
+        **saved("share", share, save_share),
+    )
+    field("Seed", ranges(settings)["seed"], width=110, **saved("split seed", settings.seed, save_seed))
+
+
 def split_controls(snapshot: Snapshot) -> None:
-    state, project = snapshot.state, snapshot.project
-
-    def use_file() -> None:
-        file = st.session_state[upload_key("split")]
-        clear_upload("split")
-        if file:
-            data_changes.set_split(
-                project, state.corpus, read_split(Source(file.name, file.getvalue()), snapshot.corpus)
-            )
-
     picture, controls = st.columns([2, 3], gap="large", vertical_alignment="center")
     with picture:
         plot(split_bar(snapshot.split), "split")
     with controls, st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        if state.roles:
+        has_split_file = bool(snapshot.state.roles)
+        if has_split_file:
             st.button(
                 "Drop the split file, and draw at random",
                 help=f"It is kept under {_EARLIER_DATA}.",
-                on_click=act(data_changes.set_split, project, state.corpus, None),
+                on_click=act(data_changes.set_split, snapshot.project, snapshot.state.corpus, None),
             )
             return
-        share = saved(
-            "share", state.labelled or 1.0, lambda share: project.update(labelled=None if share == 1 else share)
-        )
-        st.select_slider(
-            "Labels to train on",
-            sorted({*_SHARES, state.labelled or 1.0}),
-            format_func=lambda share: "all" if share == 1 else f"{share:.0%}",
-            **share,
-        )
-        seed = saved(
-            "split seed",
-            state.settings.seed,
-            lambda seed: project.update(settings=replace(project.read().settings, seed=seed)),
-        )
-        field("Seed", ranges(state.settings)["seed"], width=110, **seed)
+        _random_split_controls(snapshot)
         with st.popover("Split file"):
             st.file_uploader(
-                "A table of id and split (train, validation or test)", key=upload_key("split"), on_change=act(use_file)
+                "A table of id and split (train, validation or test)",
+                key=upload_key("split"),
+                on_change=act(_use_split_file, snapshot),
             )
+
+
+def _label_texts(snapshot: Snapshot, rows: Array) -> list[str]:
+    """The most specific labels of these documents, as far as they may be shown."""
+    corpus = snapshot.corpus
+    names = np.array(corpus.taxonomy.short_names, object)
+    visible = VisibleLabels(corpus, snapshot.split, snapshot.revealed).members
+    has_test_label = corpus.labelled & snapshot.split.test
+    texts = []
+    for row, members in zip(rows, corpus.most_specific(visible[rows]), strict=True):
+        is_hidden = has_test_label[row] and not members.any()
+        texts.append("hidden" if is_hidden else "; ".join(names[members]))
+    return texts
 
 
 def documents_table(snapshot: Snapshot) -> None:
-    corpus, documents = snapshot.corpus, snapshot.corpus.documents
+    documents = snapshot.corpus.documents
     query = st.text_input(
         "Search the documents", placeholder="Words or an id", icon=":material/search:", label_visibility="collapsed"
     )
     found = documents.search(query)
-    rows, names = found[:_LISTED], np.array(corpus.taxonomy.short_names, object)
-    shown = corpus.most_specific(VisibleLabels(corpus, snapshot.split, snapshot.revealed).members[rows])
-    labels = [
-        "; ".join(names[row]) or ("hidden" if corpus.labelled[at] and snapshot.split.test[at] else "")
-        for at, row in zip(rows, shown, strict=True)
-    ]
-    table = {
+    rows = found[:_LISTED]
+    columns = {
         "id": [documents.ids[row] for row in rows],
         "title": [documents.titles[row] for row in rows],
-        "labels": labels,
+        "labels": _label_texts(snapshot, rows),
+        "split": [ROLES[role] for role in snapshot.split.roles[rows]],
     }
-    st.dataframe(
-        pd.DataFrame({**table, "split": [ROLES[role] for role in snapshot.split.roles[rows]]}),
-        hide_index=True,
-        height=300,
-    )
+    st.dataframe(pd.DataFrame(columns), hide_index=True, height=300)
     st.caption(
         f"{len(rows):,} of {len(found):,} documents. Test labels stay hidden, so that they cannot shape your rules."
     )
 
 
 def text_options(snapshot: Snapshot) -> None:
-    documents, legal = snapshot.corpus.documents, ranges(TextOptions)["min_frequency"]
+    documents = snapshot.corpus.documents
     old = documents.options
     with st.form("text options", border=False):
         with st.container(horizontal=True):
             columns = st.multiselect("Columns to read as text", list(documents.columns), old.columns)
             numbers = st.multiselect("Columns to use as numbers", list(documents.columns), old.numbers)
-            frequency = field("Minimum frequency", legal, value=old.min_frequency)
+            frequency = field("Minimum frequency", ranges(TextOptions)["min_frequency"], value=old.min_frequency)
         with st.container(horizontal=True, vertical_alignment="center"):
             stop = st.toggle("Drop English stop words", old.stop_words, help="Words such as “the” and “of”.")
             plurals = st.toggle("Merge plurals", old.merge_plurals, help="Count “networks” as “network”.")

@@ -6,71 +6,101 @@ from workbench.app import session
 from workbench.app.data import data_tools
 from workbench.app.data.upload import upload_step
 from workbench.app.plot import plot
+from workbench.app.session import Snapshot, act
 from workbench.app.text import heading, literal, section
 from workbench.app.widgets.fields import upload_key
 from workbench.app.widgets.progress import follow, is_running
 from workbench.charts.corpus import class_sizes, taxonomy_picture
+from workbench.corpus.model import Corpus
+from workbench.corpus.splits import Split
 from workbench.samples.catalogue import CATALOGUE
 
-snapshot = session.snapshot()
-heading("Data", "A corpus is a set of documents, the classes that they belong to, and the links between them.")
-pick, upload = st.columns(2, gap="large")
-formats = "LINQS, CSV, TSV, Excel, JSON Lines, Parquet, SVMlight, GraphML, GML, .npz and SKOS; loose or in an archive."
-files = upload.file_uploader("Or upload your files", accept_multiple_files=True, key=upload_key("corpus"), help=formats)
-with pick:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.selectbox(
-            "Pick a corpus",
-            CATALOGUE,
-            format_func=lambda name: CATALOGUE[name].title + (" (synthetic)" if CATALOGUE[name].synthetic else ""),
-        )
-        is_busy = bool(files) or is_running(snapshot.project, "load")
-        st.button("Load", on_click=session.act(snapshot.start, "load", name=name), disabled=is_busy)
-    downloaded = " Downloaded the first time." if CATALOGUE[name].remotes else ""
-    effect = "To load it, first use or discard your upload." if files else data_tools.what_is_replaced(snapshot)
-    st.caption(f"{CATALOGUE[name].about}{downloaded} {effect}")
-follow(snapshot.project, "load")
-if files:
-    upload_step(snapshot, files)
-    st.stop()
+_FORMATS = "LINQS, CSV, TSV, Excel, JSON Lines, Parquet, SVMlight, GraphML, GML, .npz and SKOS; loose or in an archive."
+_MOST_OPEN_WARNINGS = 3
 
-data_tools.earlier_data(snapshot)
-corpus = snapshot.corpus
-counts = corpus.summary()
-with st.container(horizontal=True, vertical_alignment="center", border=True):
-    st.markdown(
-        f"### {literal(corpus.name)}\n" + (":orange-badge[synthetic]" if corpus.synthetic else ""),
-        anchors=False,
-        width="stretch",
+
+def _sample_title(name: str) -> str:
+    sample = CATALOGUE[name]
+    return f"{sample.title} (synthetic)" if sample.synthetic else sample.title
+
+
+def _pick_sample(snapshot: Snapshot, has_upload: bool) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.selectbox("Pick a corpus", CATALOGUE, format_func=_sample_title)
+        is_busy = has_upload or is_running(snapshot.project, "load")
+        st.button("Load", on_click=act(snapshot.start, "load", name=name), disabled=is_busy)
+    sentences = [CATALOGUE[name].about]
+    if CATALOGUE[name].remotes:
+        sentences.append("Downloaded the first time.")
+    if has_upload:
+        sentences.append("To load it, first use or discard your upload.")
+    else:
+        sentences.append(data_tools.what_is_replaced(snapshot))
+    st.caption(" ".join(sentences))
+
+
+def _summary(corpus: Corpus) -> None:
+    """The corpus's name, size, credit and warnings."""
+    counts = corpus.summary()
+    badge = ":orange-badge[synthetic]" if corpus.synthetic else ""
+    with st.container(horizontal=True, vertical_alignment="center", border=True):
+        st.markdown(f"### {literal(corpus.name)}\n{badge}", anchors=False, width="stretch")
+        for label in ("documents", "labelled", "classes", "links"):
+            st.metric(label.capitalize(), f"{counts[label]:,}")
+    if corpus.credit:
+        st.caption(literal(corpus.credit))
+    if corpus.warnings:
+        title = f"What was dropped or is odd ({len(corpus.warnings)})"
+        with st.expander(title, icon=":material/info:", expanded=len(corpus.warnings) <= _MOST_OPEN_WARNINGS):
+            for warning in corpus.warnings:
+                st.text(warning)
+
+
+def _classes(corpus: Corpus, split: Split) -> None:
+    is_nested = bool(corpus.taxonomy.members("parents"))
+    columns = st.columns(2 if is_nested else 1, gap="large")
+    if is_nested:
+        with columns[0]:
+            section("Taxonomy", "Each class beside its parent, sized by its documents. Click one to open it.")
+            plot(taxonomy_picture(corpus), "taxonomy")
+    if len(corpus.taxonomy):
+        with columns[-1]:
+            section("Largest classes")
+            plot(class_sizes(corpus, split), "sizes")
+
+
+def _current_corpus(snapshot: Snapshot) -> None:
+    data_tools.earlier_data(snapshot)
+    _summary(snapshot.corpus)
+    _classes(snapshot.corpus, snapshot.split)
+    section(
+        "Split", "Training labels teach the model. Validation labels choose its settings. Test labels only score it."
     )
-    for label in ("documents", "labelled", "classes", "links"):
-        st.metric(label.capitalize(), f"{counts[label]:,}")
-if corpus.credit:
-    st.caption(literal(corpus.credit))
-if corpus.warnings:
-    with st.expander(
-        f"What was dropped or is odd ({len(corpus.warnings)})",
-        icon=":material/info:",
-        expanded=len(corpus.warnings) <= 3,
-    ):
-        for warning in corpus.warnings:
-            st.text(warning)
-nested = bool(corpus.taxonomy.members("parents"))
-columns = st.columns(1 + nested, gap="large")
-if nested:
-    with columns[0]:
-        section("Taxonomy", "Each class beside its parent, sized by its documents. Click one to open it.")
-        plot(taxonomy_picture(corpus), "taxonomy")
-if len(corpus.taxonomy):
-    with columns[-1]:
-        section("Largest classes")
-        plot(class_sizes(corpus, snapshot.split), "sizes")
-section("Split", "Training labels teach the model. Validation labels choose its settings. Test labels only score it.")
-data_tools.split_controls(snapshot)
-section("Documents")
-data_tools.documents_table(snapshot)
-with st.expander("Text options", icon=":material/tune:"):
-    data_tools.text_options(snapshot)
-with st.expander("Subset and export", icon=":material/filter_alt:"):
-    data_tools.subset_tool(snapshot)
-st.page_link("rules/page.py", label="Next: the rules", icon=":material/arrow_forward:")
+    data_tools.split_controls(snapshot)
+    section("Documents")
+    data_tools.documents_table(snapshot)
+    with st.expander("Text options", icon=":material/tune:"):
+        data_tools.text_options(snapshot)
+    with st.expander("Subset and export", icon=":material/filter_alt:"):
+        data_tools.subset_tool(snapshot)
+    st.page_link("rules/page.py", label="Next: the rules", icon=":material/arrow_forward:")
+
+
+def show() -> None:
+    snapshot = session.snapshot()
+    heading("Data", "A corpus is a set of documents, the classes that they belong to, and the links between them.")
+    pick, upload = st.columns(2, gap="large")
+    files = upload.file_uploader(
+        "Or upload your files", accept_multiple_files=True, key=upload_key("corpus"), help=_FORMATS
+    )
+    with pick:
+        _pick_sample(snapshot, has_upload=bool(files))
+    follow(snapshot.project, "load")
+    if files:
+        upload_step(snapshot, files)
+    else:
+        _current_corpus(snapshot)
+
+
+if __name__ == "__main__":
+    show()

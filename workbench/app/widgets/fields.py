@@ -9,6 +9,7 @@ from workbench.learning.methods import METHODS
 from workbench.logic.norms import NORMS
 from workbench.ranges import Range
 
+# Arguments that keep a widget's value in the page's address, under the widget's key.
 IN_ADDRESS: dict[str, Any] = {"bind": "query-params"}
 
 
@@ -32,15 +33,18 @@ def field(label: str, legal: Range, optional: str = "", **widget: Any) -> Any:
 
 
 def norm_help() -> str:
+    """A Markdown list of the norms, for a tooltip."""
     intro = "A norm decides how *and*, *or* and *not* work on truth values between 0 and 1.\n\n"
     return intro + "\n".join(f"- **{name}**: {norm.about}" for name, norm in NORMS.items())
 
 
 def method_help(names: Iterable[str]) -> str:
+    """A Markdown list of these methods, for a tooltip."""
     return "\n".join(f"- **{METHODS[name].title}**: {METHODS[name].about}" for name in names)
 
 
 def upload_key(name: str) -> str:
+    """The key for the uploader called `name`. It changes each time that the uploader is cleared."""
     return f"{name} {st.session_state.get(f'{name} round', 0)}"
 
 

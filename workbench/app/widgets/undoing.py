@@ -38,8 +38,9 @@ def kept_list(
         for key, name in names.items():
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.text(name, width="stretch")
-                label = "In use" if key == in_use else "Bring back"
-                st.button(label, f"bring back {key}", disabled=key == in_use, on_click=act(bring_back, key))
+                is_in_use = key == in_use
+                label = "In use" if is_in_use else "Bring back"
+                st.button(label, f"bring back {key}", disabled=is_in_use, on_click=act(bring_back, key))
         listed = " ".join(names)
         with st.popover("Erase for good", type="tertiary", key=f"ask to erase {listed}"):
             is_sure = st.checkbox(
