@@ -27,22 +27,11 @@ def run(tmp_path, monkeypatch, capsys):
     return call
 
 
-def test_the_api_is_small_and_does_not_import_streamlit():
+def test_the_api_does_not_import_streamlit():
     script = (
         "import sys, workbench as wb; [getattr(wb, name) for name in wb.__all__]; assert 'streamlit' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
-    assert wb.__all__ == [
-        "Corpus",
-        "Run",
-        "WorkbenchError",
-        "load",
-        "load_run",
-        "predict",
-        "save_run",
-        "train",
-        "truth",
-    ]
 
 
 def test_inspect_with_corrections(run, tmp_path):

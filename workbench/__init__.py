@@ -6,15 +6,46 @@ from typing import TYPE_CHECKING, Any
 from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:
-    from workbench.api import Corpus, Run, load, load_run, predict, save_run, train, truth  # type: ignore[attr-defined]
+    from workbench.api.corpora import load
+    from workbench.api.experiments import experiment
+    from workbench.api.norms import add_norm, truth
+    from workbench.api.ontologies import membership, membership_experiment
+    from workbench.api.runs import load_run, predict, save_run, train
+    from workbench.corpus.model import Corpus
+    from workbench.training.run import Run
 
-__all__ = ["Corpus", "Run", "WorkbenchError", "load", "load_run", "predict", "save_run", "train", "truth"]
+__all__ = [
+    "Corpus",
+    "Run",
+    "WorkbenchError",
+    "add_norm",
+    "experiment",
+    "load",
+    "load_run",
+    "membership",
+    "membership_experiment",
+    "predict",
+    "save_run",
+    "train",
+    "truth",
+]
+
+_NAMES_IN = {
+    "api.corpora": ("load",),
+    "api.experiments": ("experiment",),
+    "api.norms": ("add_norm", "truth"),
+    "api.ontologies": ("membership", "membership_experiment"),
+    "api.runs": ("load_run", "predict", "save_run", "train"),
+    "corpus.model": ("Corpus",),
+    "training.run": ("Run",),
+}
 
 
 def __getattr__(name: str) -> Any:
-    """The API is imported at first use, so that `workbench --help` and the workers start quickly."""
-    if name in __all__:
-        return getattr(import_module("workbench.api"), name)
+    """Each name is imported at first use, so that `workbench --help` and the workers start quickly."""
+    for module, names in _NAMES_IN.items():
+        if name in names:
+            return getattr(import_module(f"workbench.{module}"), name)
     raise AttributeError(f"module 'workbench' has no attribute {name!r}")
 
 

@@ -15,7 +15,7 @@ import workbench as wb
 from tests.benchmarks.timing import timed
 from tests.ontology.test_reasoning import REAL, reference
 from tests.training.test_training import withheld_and_included
-from workbench.api import file_at
+from workbench.api.arguments import file_at
 from workbench.files.readers.split_file import read_split
 from workbench.files.sources import read_paths
 from workbench.ontology.membership import MembershipSettings

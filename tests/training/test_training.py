@@ -164,7 +164,7 @@ def test_new_documents_use_their_links(papers, tmp_path, refit):
 
 
 def test_on_cora_withheld_documents_are_within_three_points(real_data, tmp_path):
-    from workbench.api import file_at
+    from workbench.api.arguments import file_at
     from workbench.files.readers.split_file import read_split
 
     corpus = wb.load(real_data / "linqs/cora.tgz")

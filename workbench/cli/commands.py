@@ -12,17 +12,17 @@ from workbench.cli import ontology
 from workbench.cli.options import (
     OutFile,
     OutFolder,
+    Rules,
     Seed,
     Sets,
     Sources,
     Tune,
     notes,
-    pairs,
     progress_bar,
     reads_corpus,
+    settings_of,
 )
 from workbench.errors import SettingError
-from workbench.steps import finish
 
 if TYPE_CHECKING:
     from workbench.corpus.model import Corpus
@@ -90,9 +90,7 @@ def train(
     sources: Sources,
     out: OutFolder,
     reading: dict[str, Any],
-    rules: Annotated[
-        str, typer.Option(metavar="FILE|PRESET", help="A .rules file, or recommended, paper or none.")
-    ] = "recommended",
+    rules: Rules = None,
     method: Annotated[str, typer.Option(help="sbr, svm, tsvm, lapsvm, rg, cm, lp or knn.")] = "sbr",
     split: Annotated[Path | None, typer.Option(metavar="FILE", help="A table of id and split.")] = None,
     labelled: Annotated[float | None, typer.Option(help="Train on this share of the labels.")] = None,
@@ -102,13 +100,11 @@ def train(
 ) -> None:
     """Train, and write predictions.csv, metrics.json and the saved run."""
     from workbench.analysis.checks import Reviewer
-    from workbench.api import configured
-    from workbench.learning.settings import Settings
 
-    asked = vars(configured(Settings, {"method": method, "seed": seed, "tune": tune, **pairs(settings)}))
+    asked = settings_of({"method": method, "seed": seed, "tune": tune}, settings)
     corpus = _load(sources, reading)
     with progress_bar() as progress:
-        run = wb.train(corpus, rules, labelled=labelled, split=split, progress=progress, **asked)
+        run = wb.train(corpus, rules or "recommended", labelled=labelled, split=split, progress=progress, **asked)
     wb.save_run(run, out)
     notes(run.metrics["warnings"])
     for review in Reviewer(corpus.showing(run.split.train)).review(run.rules):
@@ -129,13 +125,16 @@ def predict(
     sources: Sources,
     out: OutFile,
     reading: dict[str, Any],
+    refit: Annotated[
+        bool, typer.Option("--refit/--no-refit", help="Fit again with the new documents, or use the saved model.")
+    ] = True,
 ) -> None:
     """Label new documents with a saved run."""
     from workbench.files.export import csv_text
     from workbench.storage.files import write_atomically
 
     with progress_bar() as progress:
-        table = wb.predict(wb.load_run(run), *sources, progress=progress, **reading)
+        table = wb.predict(wb.load_run(run), *sources, refit=refit, progress=progress, **reading)
     notes(table.attrs["notes"])
     write_atomically(out, csv_text(table))
     typer.echo(f"labelled {len(table):,} documents\nwrote {out}")
@@ -169,10 +168,7 @@ def experiment(
     out: OutFolder,
     reading: dict[str, Any],
     study: Annotated[str, typer.Option(help="methods, kinds, leave-out, norms, weight or paper.")] = "methods",
-    rules: Annotated[
-        list[str] | None,
-        typer.Option(metavar="FILE|PRESET", help="By default, recommended. Repeat it to join several."),
-    ] = None,
+    rules: Rules = None,
     methods: Annotated[str | None, typer.Option(help="Joined by commas. By default, all.")] = None,
     shares: Annotated[str, typer.Option(help="Labelled shares, joined by commas.")] = "0.1,0.2,0.3,0.4",
     repeats: Annotated[int, typer.Option(help="How many samples and splits to draw.")] = 5,
@@ -184,43 +180,32 @@ def experiment(
     settings: Sets = None,
 ) -> None:
     """Compare methods or rules over many splits. Run it again to resume."""
-    from joblib import cpu_count
-
-    from workbench.api import configured, rules_at
-    from workbench.charts.report import EXPORTS
-    from workbench.experiments.comparison import by_study, summarise
-    from workbench.experiments.experiment import plan
-    from workbench.experiments.studies import Design
-    from workbench.learning.settings import Settings
-    from workbench.storage.folders import replace_files
-    from workbench.storage.results import Results, duration
-
+    asked = settings_of({"seed": seed, "tune": tune}, settings)
+    if methods is not None:
+        asked["methods"] = methods.replace(",", " ").split()
     corpus = _load(sources, reading)
-    try:
-        parts = tuple(float(share) for share in shares.split(","))
-    except ValueError:
-        raise SettingError(f"shares must be numbers joined by commas, such as 0.1,0.2, not {shares}") from None
-    names = Design().methods if methods is None else tuple(methods.replace(",", " ").split())
-    texts = tuple(rules_at(part, corpus) for part in rules or Design().rules)
-    design = Design(
-        study,
-        texts,
-        names,
-        parts,
-        rule,
-        configured(Settings, {"seed": seed, "tune": tune, **pairs(settings)}),
-        repeats,
-        sample,
-    )
-    results = Results(out / "finished", corpus, plan(design, corpus))
-    typer.echo(
-        f"{len(results.pending())} of {len(results.tasks)} runs to do, roughly {duration(results.estimate(cpu_count()))}",
-        err=True,
-    )
-    with progress_bar() as progress:
-        finish(results.complete(cpu_count(), scheduler), progress)
-    replace_files(out, {name: write(results, design) for name, write in EXPORTS.items()})
-    for name, rows in by_study(results.rows()).items():
-        table = summarise(rows).pivot_table(index="method", columns="share", values="f1", sort=False)
-        typer.echo(f"micro-F1, {name}\n{table.to_string(float_format='%.3f', index_names=False)}\n")
+    with progress_bar(announce=True) as progress:
+        table = wb.experiment(
+            corpus,
+            rules or "recommended",
+            study=study,
+            shares=_shares(shares),
+            repeats=repeats,
+            sample=sample,
+            rule=rule,
+            out=out,
+            scheduler=scheduler,
+            progress=progress,
+            **asked,
+        )
+    for name, rows in table.groupby("study", sort=False):
+        means = rows.pivot_table(index="method", columns="share", values="f1", sort=False)
+        typer.echo(f"micro-F1, {name}\n{means.to_string(float_format='%.3f', index_names=False)}\n")
     typer.echo(f"wrote {out}")
+
+
+def _shares(text: str) -> list[float]:
+    try:
+        return [float(share) for share in text.split(",")]
+    except ValueError:
+        raise SettingError(f"shares must be numbers joined by commas, such as 0.1,0.2, not {text}") from None

@@ -1,17 +1,11 @@
 """The commands on ontologies."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 
+import workbench as wb
 from workbench.cli.options import OutFile, Sets, notes, pairs, progress_bar
-from workbench.errors import SettingError, unknown
-from workbench.steps import finish
-
-if TYPE_CHECKING:
-    from workbench.ontology.membership import MembershipSettings
-    from workbench.storage.ontologies import Ontology
 
 app = typer.Typer()
 
@@ -30,33 +24,14 @@ KeepQuery = Annotated[
 ]
 
 
-def _open(files: list[str], reasoner: str, seconds: float) -> "Ontology":
-    from workbench.files.sources import read_paths
-    from workbench.ontology.reasoning import MAY_MISS
-    from workbench.resources import home
-    from workbench.storage.ontologies import open_ontology, sample_sources
-
-    if reasoner not in ("built-in", "pellet"):
-        raise SettingError(unknown("reasoner", reasoner, ("built-in", "pellet")))
-    sources = sample_sources() if files == ["zoo"] and not Path("zoo").exists() else read_paths(map(Path, files))
-    with progress_bar() as progress:
-        ontology = finish(open_ontology(home() / "cache", sources, seconds), progress)
-    notes([*ontology.knowledge.warnings, *([MAY_MISS] if reasoner == "built-in" else [])])
-    return ontology
-
-
-def _settings(ontology: "Ontology", features: list[str] | None, **values: object) -> "MembershipSettings":
-    from workbench.api import configured
-    from workbench.ontology.manchester import parse_concept
+def _settings(flags: dict[str, Any], sets: list[str] | None) -> dict[str, Any]:
+    """From their own flags and from `--set`, checked before any file is read."""
+    from workbench.api.arguments import configured
     from workbench.ontology.membership import MembershipSettings
 
-    concepts = [parse_concept(name, ontology.knowledge) for name in features or ()]
-    if any(concept.kind != "class" for concept in concepts):
-        raise SettingError("a feature must be a named class")
-    settings: MembershipSettings = configured(
-        MembershipSettings, {**values, "features": tuple(concept.name for concept in concepts)}
-    )
-    return settings
+    values = {**flags, **pairs(sets)}
+    configured(MembershipSettings, values)
+    return values
 
 
 @app.command()
@@ -72,25 +47,17 @@ def membership(
     settings: Sets = None,
 ) -> None:
     """Predict who is in a concept where the reasoner cannot decide. An --out that ends in .ttl gets Turtle."""
-    from workbench.files.export import csv_text
-    from workbench.ontology.assertions import turtle
-    from workbench.ontology.manchester import parse_concept
-    from workbench.ontology.membership import Space, doubts, induced, membership_table
-    from workbench.ontology.propagation import entail
-    from workbench.storage.files import write_atomically
+    from workbench.ontology.membership import induced
 
-    ontology = _open(files, reasoner, seconds)
-    query = parse_concept(concept, ontology.knowledge)
-    chosen = _settings(ontology, features, **{"method": method, "keep_query": keep_query, **pairs(settings)})
-    if reasoner == "pellet":
-        with progress_bar() as progress:
-            ontology = finish(ontology.decide([query], seconds), progress)
-    table = membership_table(Space(ontology.knowledge, query, chosen), entail(ontology.knowledge, [query])[:, 0])
-    notes(doubts(table))
-    write_atomically(out, turtle(table, query, chosen.method) if out.suffix == ".ttl" else csv_text(table))
-    typer.echo(
-        f"{len(table):,} individuals: {(table['entailed'] != 0).sum():,} entailed, {len(induced(table)):,} induced\nwrote {out}"
-    )
+    asked = _settings({"method": method, "keep_query": keep_query, "features": features or ()}, settings)
+    with progress_bar() as progress:
+        table = wb.membership(
+            *files, concept=concept, reasoner=reasoner, time_limit=seconds, out=out, progress=progress, **asked
+        )
+    notes(table.attrs["notes"])
+    entailed = (table["entailed"] != 0).sum()
+    typer.echo(f"{len(table):,} individuals: {entailed:,} entailed, {len(induced(table)):,} induced")
+    typer.echo(f"wrote {out}")
 
 
 @app.command()
@@ -110,9 +77,12 @@ def membership_experiment(
     from workbench.ontology.queries import rates_text, summarise_rates
     from workbench.storage.files import write_atomically
 
-    ontology = _open(files, reasoner, seconds)
-    chosen = _settings(ontology, features, **{"keep_query": keep_query, **pairs(settings)})
+    asked = _settings({"keep_query": keep_query, "features": features or ()}, settings)
     with progress_bar() as progress:
-        table = finish(ontology.experiment(chosen, queries, seed, seconds if reasoner == "pellet" else None), progress)
+        table = wb.membership_experiment(
+            *files, queries=queries, seed=seed, reasoner=reasoner, time_limit=seconds, progress=progress, **asked
+        )
+    notes(table.attrs["notes"])
     write_atomically(out, csv_text(table))
-    typer.echo(f"{rates_text(summarise_rates(table)).to_string(index=False)}\nwrote {out}")
+    typer.echo(rates_text(summarise_rates(table)).to_string(index=False))
+    typer.echo(f"wrote {out}")

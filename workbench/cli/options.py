@@ -23,6 +23,10 @@ Sources = Annotated[
 ]
 OutFolder = Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.")]
 OutFile = Annotated[Path, typer.Option(metavar="FILE", help="The file to write.")]
+Rules = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FILE|PRESET", help="A .rules file, or recommended (the default), paper or none. Repeatable."),
+]
 Seed = Annotated[int, typer.Option(help="Decides the random draws.")]
 Tune = Annotated[
     bool, typer.Option("--tune/--no-tune", help="Choose the kernel and the rule weights on validation labels.")
@@ -80,6 +84,16 @@ def pairs(items: list[str] | None) -> dict[str, Any]:
     return found
 
 
+def settings_of(flags: dict[str, Any], sets: list[str] | None) -> dict[str, Any]:
+    """A run's settings, from their own flags and from `--set`, checked before any file is read."""
+    from workbench.api.arguments import configured
+    from workbench.learning.settings import Settings
+
+    values = {**flags, **pairs(sets)}
+    configured(Settings, values)
+    return values
+
+
 def reads_corpus(features: bool = True) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Gives a command the options that correct the readers' guesses. Those given arrive as its `reading` argument."""
     added = _READING + _FEATURES if features else _READING
@@ -101,9 +115,18 @@ def reads_corpus(features: bool = True) -> Callable[[Callable[..., None]], Calla
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[Progress], None]]:
+def progress_bar(announce: bool = False) -> Iterator[Callable[[Progress], None]]:
+    """Shows progress on a terminal. With `announce`, the first step is printed too, wherever errors go."""
     console = Console(stderr=True)
     columns = (bars.TextColumn("{task.description}", markup=False), bars.BarColumn(), bars.TimeElapsedColumn())
     with bars.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Reading", total=1)
-        yield lambda progress: bar.update(task, description=progress.message, completed=progress.fraction)
+
+        def show(progress: Progress) -> None:
+            nonlocal announce
+            if announce:
+                console.print(progress.message, markup=False, highlight=False)
+                announce = False
+            bar.update(task, description=progress.message, completed=progress.fraction)
+
+        yield show

@@ -50,8 +50,8 @@ def load(project: Project, name: str) -> Work[None]:
     project.set_corpus((yield from load_named(name)), sample_rules(name), CATALOGUE[name].labelled)
 
 
-def predict(project: Project, run: str, files: dict[str, str]) -> Work[dict[str, Any]]:
-    table = yield from prediction.predict(project.run(run), _sources(files))
+def predict(project: Project, run: str, files: dict[str, str], refit: bool = False) -> Work[dict[str, Any]]:
+    table = yield from prediction.predict(project.run(run), _sources(files), refit=refit)
     return {"csv": csv_text(table), "notes": table.attrs["notes"], "head": table.head(200).to_dict("list")}
 
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
+from enum import StrEnum
 from typing import Any
 
 from workbench.errors import LimitError, WorkbenchError
@@ -21,6 +22,11 @@ TIME_LIMIT = 120
 MAY_MISS = "The built-in reasoner never asserts a wrong fact, but may miss some: an unknown here might be decidable."
 _CLOCK_TICK = 0.05  # seconds between looks at the time limit
 _GRACE = 5  # seconds past the limit at which the child ends itself
+
+
+class Reasoner(StrEnum):
+    BUILT_IN = "built-in"
+    PELLET = "pellet"
 
 
 def reason(

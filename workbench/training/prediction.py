@@ -5,14 +5,16 @@ training labels with the new documents beside the old, lets the rules act on the
 fifth to the documents and links, it repeats the search: weights that suited the sparser graph may not suit this one.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split
 from workbench.files.draft import ReadOptions
+from workbench.files.frames import Input
 from workbench.files.joining import join_new
-from workbench.files.sources import Source
 from workbench.learning.model import Model
 from workbench.learning.problem import Problem
 from workbench.steps import Work
@@ -37,7 +39,7 @@ def _refitted(run: Run, joined: Corpus) -> Work[Model]:
 
 
 def predict(
-    run: Run, sources: list[Source], options: ReadOptions | None = None, refit: bool = True
+    run: Run, sources: Sequence[Input], options: ReadOptions | None = None, refit: bool = True
 ) -> Work[pd.DataFrame]:
     """A row for each new document, in the columns of `Run.predictions`. Its `attrs["notes"]` say what was dropped or odd."""
     joined, rows, notes = join_new(run.corpus, sources, options or ReadOptions())

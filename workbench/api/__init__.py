@@ -1,0 +1,1 @@
+"""What `import workbench` offers. The commands call these same functions."""

@@ -1,0 +1,71 @@
+"""Reading a corpus."""
+
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from workbench.api.arguments import Place, Watcher, configured, inputs_of, quiet
+from workbench.corpus.model import Corpus
+from workbench.errors import SettingError
+from workbench.files.draft import ReadOptions
+from workbench.files.frames import Input
+from workbench.files.readers import read_corpus
+from workbench.files.sources import Source
+from workbench.samples.catalogue import CATALOGUE, load_named
+from workbench.steps import finish
+from workbench.storage.formats import read_saved_corpus
+
+_TEXT_OPTIONS = ("stop_words", "merge_plurals", "word_pairs", "min_frequency")
+
+
+def load(
+    *sources: Place,
+    documents: Any = None,
+    links: Any = None,
+    taxonomy: Any = None,
+    progress: Watcher = quiet,
+    **options: Any,
+) -> Corpus:
+    """Reads a corpus from files, folders and archives, by name (`papers`, `toy`, `cora`, …), or from memory.
+
+    `documents`, `links` and `taxonomy` are DataFrames with the columns that such files would have, and the first two
+    may be networkx graphs.
+
+    The options correct the readers' guesses (`id_column`, `label_columns`, `text_columns`, `number_columns`,
+    `reference_columns`, `separator`, `label_separator`, `level_separator`, `direction`, `roles`) and shape the
+    features (`stop_words`, `merge_plurals`, `word_pairs`, `min_frequency`).
+    """
+    reading = configured(ReadOptions, options, also=_TEXT_OPTIONS)
+    has_frames = any(frame is not None for frame in (documents, links, taxonomy))
+    if _is_named_corpus(sources):
+        if reading != ReadOptions() or has_frames:
+            raise SettingError(
+                f"{sources[0]} is read in a fixed way, so it takes no DataFrames, and no options about columns or separators"
+            )
+        corpus = finish(load_named(str(sources[0])), progress)
+    else:
+        inputs = inputs_of(sources, documents=documents, links=links, taxonomy=taxonomy)
+        corpus = _read(inputs, reading, _folder_name(sources))
+    text_options = {name: options[name] for name in _TEXT_OPTIONS if name in options}
+    return corpus.with_text(replace(corpus.documents.options, **text_options))
+
+
+def _is_named_corpus(sources: tuple[Place, ...]) -> bool:
+    """A file or folder of the same name comes first."""
+    if len(sources) != 1 or not isinstance(sources[0], str | PathLike):
+        return False
+    return str(sources[0]) in CATALOGUE and not Path(sources[0]).exists()
+
+
+def _folder_name(sources: tuple[Place, ...]) -> str:
+    if sources and Path(sources[0]).is_dir():
+        return Path(sources[0]).resolve().name
+    return ""
+
+
+def _read(inputs: list[Input], reading: ReadOptions, name: str) -> Corpus:
+    match inputs:
+        case [Source() as file] if "header.json" in file.members:
+            return read_saved_corpus(file.data, file.name)
+    return read_corpus(inputs, reading, name)

@@ -1,0 +1,87 @@
+"""Training, prediction, and runs on disk."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from workbench.api.arguments import (
+    Place,
+    Rules,
+    Watcher,
+    check_corpus,
+    check_run,
+    configured,
+    file_at,
+    inputs_of,
+    quiet,
+    rule_parts,
+)
+from workbench.corpus.model import Corpus
+from workbench.corpus.splits import draw_split
+from workbench.errors import SettingError
+from workbench.files.draft import ReadOptions
+from workbench.files.readers.split_file import read_split
+from workbench.learning.settings import Settings
+from workbench.rules.presets import rules_text
+from workbench.rules.ruleset import RuleSet
+from workbench.steps import finish
+from workbench.storage.outputs import read_run, write_run
+from workbench.training import prediction, trainer
+from workbench.training.run import Run
+
+
+def train(
+    corpus: Corpus,
+    rules: Rules = "recommended",
+    *,
+    labelled: float | None = None,
+    split: Place | None = None,
+    progress: Watcher = quiet,
+    **settings: Any,
+) -> Run:
+    """Trains on a corpus. `rules` is a preset (`recommended`, `paper`, `none`), a `.rules` file, rule text, or a list.
+
+    `labelled` trains on that share of the labels, and `split` names a split file. With neither, every label trains and
+    the scores come from held-out folds. The settings include `seed`, `method`, `tune` and `kernel`.
+    """
+    check_corpus(corpus, "train")
+    if labelled is not None and split is not None:
+        raise SettingError("give either a split file or a labelled share, not both")
+    asked = configured(Settings, settings)
+    roles = draw_split(corpus, labelled, asked.seed) if split is None else read_split(file_at(split), corpus)
+    view = corpus.showing(roles.train)
+    parts = [RuleSet.read(rules_text(part, view)) if isinstance(part, str) else part for part in rule_parts(rules)]
+    rule_set = parts[0] if len(parts) == 1 else RuleSet.read("\n".join(part.text for part in parts))
+    return finish(trainer.train(corpus, roles, rule_set, asked), progress)
+
+
+def predict(
+    run: Run,
+    *sources: Place,
+    documents: Any = None,
+    links: Any = None,
+    refit: bool = True,
+    progress: Watcher = quiet,
+    **options: Any,
+) -> pd.DataFrame:
+    """Labels new documents, given as for `load`. Their links may name documents of the run's corpus.
+
+    With `refit`, the model is fitted again with the new documents present, so that the rules act on them too. Without,
+    the saved model labels them at once. The result has the columns of `Run.predictions`, and its `attrs["notes"]` say
+    what was dropped or odd.
+    """
+    check_run(run, "predict")
+    inputs = inputs_of(sources, documents=documents, links=links)
+    return finish(prediction.predict(run, inputs, configured(ReadOptions, options), refit), progress)
+
+
+def save_run(run: Run, folder: Place) -> None:
+    """Writes the predictions, the metrics, the saved run, and a script that reproduces it."""
+    check_run(run, "save_run")
+    write_run(run, Path(folder))
+
+
+def load_run(folder: Place) -> Run:
+    """Opens what `save_run` or `workbench train` wrote."""
+    return read_run(Path(folder))
