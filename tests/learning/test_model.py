@@ -68,7 +68,7 @@ def test_an_edit_keeps_the_kernel_and_the_groundings_that_it_does_not_touch(pape
     edited = problem.with_rules(RuleSet.read(recommended(view) + WORD_RULE).rules)
     relabelled = problem.with_labels(papers.labels)
     assert edited.basis(Settings()) is problem.basis(Settings())
-    assert edited.penalties[:-1] == problem.penalties
+    assert [penalty.name for penalty in edited.penalties if penalty not in problem.penalties] == ["balance", "routing"]
     assert [penalty.name for penalty in relabelled.penalties if penalty not in problem.penalties] == ["balance"]
 
 

@@ -6,8 +6,9 @@ from sklearn.metrics import f1_score, precision_score, recall_score
 
 import workbench as wb
 from tests.making import read
-from workbench.corpus.splits import TRAIN, VALIDATION, Split, draw_split
+from workbench.corpus.splits import TRAIN, Split, draw_split
 from workbench.files.export import corpus_tables, split_table
+from workbench.learning.method import Candidate
 from workbench.learning.methods import METHODS
 from workbench.learning.settings import Settings
 from workbench.logic.norms import NORMS
@@ -16,6 +17,7 @@ from workbench.samples.synthetic import generate
 from workbench.steps import finish
 from workbench.teaching.playground import Scene, film
 from workbench.training.metrics import evaluate
+from workbench.training.search import _chosen_without_each_fold, _Result
 from workbench.training.trainer import train
 
 SMALL = generate(250, seed=1)
@@ -93,14 +95,21 @@ def test_the_search_turns_a_harmful_rule_off_unless_it_is_fixed():
     assert {trial.candidate.settings.kernel for trial in fixed.trials} == {"linear"} and fixed.chosen.kernel == "linear"
 
 
-def test_with_no_split_every_label_trains_and_folds_keep_scoring_apart_from_tuning():
+def test_with_no_split_every_label_trains_and_is_scored_by_a_model_that_did_not_see_it():
     run = wb.train(SMALL, tune=False)
     assert run.split.train.all() and run.metrics["scored_on"] == "held-out folds"
     assert run.metrics["micro_f1"] < evaluate(run.final.predicted, SMALL.labels).micro_f1
-    folds = run.split.folds(0, scoring=True)
-    assert not (
-        np.any([fold.test for fold in folds], axis=0) & np.any([fold.roles == VALIDATION for fold in folds], axis=0)
-    ).any()
+
+
+def test_a_fold_is_scored_with_the_settings_that_the_other_folds_chose():
+    """Each fold's own labels favour its own candidate. So a choice that heard them would look perfect."""
+    first, second = (Candidate(Settings(), (weight,)) for weight in (1, 2))
+    in_first_fold = np.arange(40) < 20
+    results = [
+        _Result(candidate, np.array([right, ~right, ~right], int))
+        for candidate, right in ((first, in_first_fold), (second, ~in_first_fold))
+    ]
+    assert _chosen_without_each_fold(results, [20, 20]) == (second, first)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from workbench.errors import SettingError
 UNUSED, TRAIN, VALIDATION, TEST = range(4)
 ROLES = ("unlabelled", "train", "validation", "test")
 VALIDATION_SHARE = 0.15
-FOLDS = 3
+_FOLDS = ((49, 10), (300, 5), (np.inf, 3))  # up to so many labels, so many folds
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,18 +35,19 @@ class Split:
     def counts(self) -> dict[str, int]:
         return dict(zip(ROLES, np.bincount(self.roles, minlength=len(ROLES)).tolist(), strict=True))
 
-    def folds(self, seed: int, scoring: bool) -> list["Split"]:
-        """Holds out each third of the training documents in turn.
+    def folds(self, seed: int) -> list["Split"]:
+        """Makes each part of the training documents the validation set in turn.
 
-        With `scoring`, half of each third is a test set, so the labels that score never choose settings.
+        The fewer they are, the more parts, so that a fold trains on nearly as many as the whole does.
         """
         rows = np.random.default_rng(seed).permutation(np.flatnonzero(self.train))
+        if len(rows) < 2:
+            return []
+        count = min(next(folds for most, folds in _FOLDS if len(rows) <= most), len(rows))
         folds = []
-        for fold in range(min(FOLDS, len(rows)) if len(rows) > 1 else 0):
+        for fold in range(count):
             roles = np.where(self.train, TRAIN, UNUSED).astype(np.int8)
-            roles[rows[fold::FOLDS]] = VALIDATION
-            if scoring:
-                roles[rows[fold :: 2 * FOLDS]] = TEST
+            roles[rows[fold::count]] = VALIDATION
             folds.append(Split(roles))
         return folds
 

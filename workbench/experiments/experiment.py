@@ -28,7 +28,7 @@ from workbench.training.trainer import train
 Row: TypeAlias = dict[str, Any]
 
 # Raise this with any change to the code that can change a run's scores. Stored results are then shown, but not reused.
-RESULTS_VERSION = 2
+RESULTS_VERSION = 3
 
 # A request leaves out the settings that have these values. Stored results are named by it, so these never change.
 _FIRST_DEFAULTS = {

@@ -5,27 +5,28 @@ from scipy import sparse, stats
 
 from workbench.arrays import Array
 from workbench.corpus.documents import LINKED
-from workbench.corpus.model import YES, Corpus
+from workbench.corpus.model import Corpus
 from workbench.corpus.statistics import agreement
 from workbench.features.space import space_of
+from workbench.learning.problem import Problem
 
 _LEVEL = 0.025  # of each one-sided test on the labelled pairs
 _CLEAR_Z = 3.0  # standard errors from chance at which the words' guesses decide
 
 
-def _guessed_classes(corpus: Corpus) -> Array:
-    """For each document, the most specific class whose labelled documents' mean features are nearest."""
+def _guessed_classes(corpus: Corpus, targets: Array) -> Array:
+    """For each document, the most specific class whose known members' mean features are nearest."""
     features = space_of(corpus).points
-    members = corpus.most_specific(corpus.labels == YES)
+    members = corpus.most_specific(targets > 0)
     members = members[:, members.any(axis=0)].astype(np.float32)
     centroids = features.transposed_times(members)
     centroids /= np.maximum(np.linalg.norm(centroids, axis=0), 1e-12)
     return np.asarray(features.times(centroids).argmax(axis=1))
 
 
-def _guesses_agree(corpus: Corpus) -> float:
+def _guesses_agree(corpus: Corpus, targets: Array) -> float:
     """By how many standard errors the classes guessed from words agree across all links more than by chance."""
-    guessed = _guessed_classes(corpus)
+    guessed = _guessed_classes(corpus, targets)
     sources, targets = sparse.triu(corpus.documents.relation(LINKED)).nonzero()
     shares = np.bincount(guessed[np.concatenate([sources, targets])]) / (2 * len(sources))
     chance = float(shares @ shares)
@@ -35,13 +36,15 @@ def _guesses_agree(corpus: Corpus) -> float:
     return float((np.mean(guessed[sources] == guessed[targets]) - chance) / standard_error)
 
 
-def links_mislead(corpus: Corpus) -> bool:
+def links_mislead(problem: Problem) -> bool:
     """Whether linked documents share a class little more often than any two do.
 
     The links with a label at both ends decide if there are enough of them. Otherwise the classes that words suggest
     decide, across all links. If neither is clear, the few labelled pairs are taken at their word.
     """
-    if not (corpus.labels == YES).any():
+    corpus = problem.corpus
+    targets = problem.targets(problem.written_weights * problem.trust)
+    if not (len(corpus.documents.links) and (targets > 0).any()):
         return False
     pairs = agreement(corpus, corpus.documents.relation(LINKED))
     agreeing = stats.binom(pairs.links, pairs.useful_share)
@@ -49,5 +52,5 @@ def links_mislead(corpus: Corpus) -> bool:
         return True
     if agreeing.sf(pairs.same - 1) < _LEVEL:
         return False
-    z_score = _guesses_agree(corpus)
+    z_score = _guesses_agree(corpus, targets)
     return z_score < 0 if abs(z_score) > _CLEAR_Z else pairs.misleading

@@ -52,7 +52,7 @@ class Objective:
     """A function of one flat position: the weights (basis functions, classes), and then a row of biases.
 
     The biases in a position are those of centred basis functions. They are free, so the optimum is the same, and it
-    takes fewer steps. `labels` are (documents, classes) of +1, −1 and 0 for unknown.
+    takes fewer steps. `labels` are (documents, classes) of +1, −1 and 0 for unknown, or between for one that counts for less.
     """
 
     def __init__(self, basis: Basis, labels: Array, settings: Settings, rules: Sequence[WeightedRule] = ()) -> None:

@@ -4,6 +4,8 @@ from collections.abc import Generator
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from workbench.arrays import Array
 from workbench.learning.lbfgs import minimise
 from workbench.learning.links import links_mislead
@@ -17,16 +19,22 @@ from workbench.rules.penalty import stages_of
 from workbench.steps import relay
 
 WARM_STEPS = 15
+REGULARISATION_WITH_MEANING = 0.6  # dense vectors let a few labels move every score, so they need more than words do
+
+
+def _weights(problem: Problem, candidate: Candidate) -> Array:
+    """The weight with which each rule trains: the candidate's, times the trust that the rule has earned."""
+    return np.asarray(np.array(candidate.weights, float) * problem.trust)
 
 
 def schedule(problem: Problem, candidate: Candidate) -> dict[int, tuple[WeightedRule, ...]]:
     """The rules that train in each stage, in order of stage.
 
-    Stage 0 fits the labels alone, which is a convex problem. Each later stage adds its own rules to the earlier ones.
+    Stage 0 fits the labels and the rules' votes, which is a convex problem. Each later stage adds its own rules to the earlier ones.
     """
     staged = candidate.settings.staged
     numbers = stages_of(problem.penalties) if staged else [1] * len(problem.penalties)
-    rules = map(WeightedRule, problem.penalties, candidate.weights)
+    rules = map(WeightedRule, problem.penalties, _weights(problem, candidate).tolist())
     active = [(number, rule) for number, rule in zip(numbers, rules, strict=True) if rule.weight > 0]
     stages = {number for number, _ in active}
     if staged or not active:
@@ -55,7 +63,9 @@ def _run_stage(
 
 def _fit(objective: Objective, stages: tuple[Stage, ...]) -> Fit:
     position = stages[-1].position
-    return Fit(objective.scores(position), objective.basis.machine(*objective.parameters(position)), stages)
+    scores = objective.scores(position)
+    abstained = None if len(objective.rows) else np.ones(len(scores), bool)  # it had neither labels nor votes
+    return Fit(scores, objective.basis.machine(*objective.parameters(position)), stages, abstained)
 
 
 class SBR(Method):
@@ -66,11 +76,13 @@ class SBR(Method):
 
     def completions(self, problem: Problem, settings: Settings) -> list[Settings]:
         """The kernels to try. The graph kernel comes first where there are links, unless they mislead."""
+        if settings.regularisation is None and problem.corpus.representation.has_meaning:
+            settings = replace(settings, regularisation=REGULARISATION_WITH_MEANING)
         if settings.kernel:
             return [settings]
         kernels = ["linear", "rbf"] if problem.space.features.numeric else ["linear"]
         if len(problem.corpus.documents.links):
-            kernels = [*kernels, "graph"] if links_mislead(problem.corpus) else ["graph", *kernels]
+            kernels = [*kernels, "graph"] if links_mislead(problem) else ["graph", *kernels]
         return [replace(settings, kernel=kernel) for kernel in kernels]
 
     def fit(self, problem: Problem, candidate: Candidate, start: Machine | None = None) -> Fitting:
@@ -81,10 +93,13 @@ class SBR(Method):
     def _fit_in_stages(self, problem: Problem, candidate: Candidate) -> Fitting:
         """Each stage starts where the last one ended. One that an earlier candidate has run is not run again."""
         settings = candidate.settings
+        weights = _weights(problem, candidate)
+        targets = problem.targets(weights)
+        vote_weights = weights[problem.votes.rules].tobytes()
         stages: tuple[Stage, ...] = ()
         for number, rules in schedule(problem, candidate).items():
-            objective = Objective(problem.basis(settings), problem.corpus.labels, settings, rules)
-            key = (settings, rules)
+            objective = Objective(problem.basis(settings), targets, settings, rules)
+            key = (settings, vote_weights, rules)
             if key not in problem.finished_stages:
                 position = stages[-1].position if stages else objective.start()
                 stage = yield from _run_stage(stages, number, objective, position, settings.iterations)
@@ -96,7 +111,7 @@ class SBR(Method):
         """A few steps of the last stage. The result depends on `start`, so it is a preview and not a run."""
         settings = candidate.settings
         number, rules = schedule(problem, candidate).popitem()
-        objective = Objective(problem.basis(settings), problem.corpus.labels, settings, rules)
+        objective = Objective(problem.basis(settings), problem.targets(_weights(problem, candidate)), settings, rules)
         position = objective.position(start.weights, start.biases)
         stage = yield from _run_stage((), number, objective, position, min(WARM_STEPS, settings.iterations))
         return _fit(objective, (stage,))

@@ -1,11 +1,15 @@
 """What a user can set about one training run."""
 
 from dataclasses import dataclass
+from os import PathLike
 
+from workbench.corpus.text import DEFAULT_ENCODER, Representation
+from workbench.errors import SettingError
 from workbench.learning.losses import LOSSES, SQUASHES
 from workbench.ranges import Checked, choice, number
 
 KERNEL_NAMES = ("linear", "graph", "polynomial", "rbf")
+FEATURES = ("words", "meaning", "both")
 GRAPHS = ("links", "similarity", "both")
 
 
@@ -37,3 +41,15 @@ class Settings(Checked):
         1e6,
         "μ: the weight of a baseline’s graph or unlabelled term; for √l-NN, the power of its vote weights.",
     )
+    features: str = choice("words", FEATURES, "What text is read for. Meaning needs an encoder, downloaded once.")
+    encoder: str = DEFAULT_ENCODER  # the hub name or the folder of an ONNX sentence encoder
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(self.encoder, str | PathLike):
+            raise SettingError(f"encoder must be a model's name or a folder, not {self.encoder}")
+        object.__setattr__(self, "encoder", str(self.encoder))
+
+    @property
+    def representation(self) -> Representation:
+        return Representation(self.features, self.encoder)

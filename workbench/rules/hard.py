@@ -70,14 +70,15 @@ def _nodes(penalty: Penalty, builder: Builder) -> Array:
     for grounder, block in penalty.blocks:
         (documents,) = block.table.bindings.values()
         for branch in block.body.branches:
-            instances = [builder.add(_on_classes(branch.formula, classes)) for classes in grounder.shape.classes.T]
+            instances = [builder.add(on_classes(branch.formula, classes)) for classes in grounder.shape.classes.T]
             node, rows = builder.all_of(instances), documents[branch.rows]
             before, place = np.unique(demanded[rows], return_inverse=True)
             demanded[rows] = np.array([builder.all_of([old, node]) for old in before.tolist()])[place]
     return demanded
 
 
-def _on_classes(formula: Formula, classes: Array) -> Formula:
+def on_classes(formula: Formula, classes: Array) -> Formula:
+    """A part of a shape, as a formula over the class numbers that fill its slots."""
     return rewrite(formula, lambda leaf: atom(str(classes[slot_of(leaf)])))
 
 

@@ -62,13 +62,6 @@ class Penalty:
                 self.parts.append(Part(grounder, part, node))
         self._fastest: dict[type, list[Block | Body | Quadratic]] = {}
 
-    def serves(self, shares: Array) -> bool:
-        """Whether grounding the rule under these class shares would give the same penalty."""
-        counts_by_shares = any(
-            isinstance(part, Quantified) and isinstance(part.count, str) for part in walk(self.rule.formula)
-        )
-        return not counts_by_shares or np.array_equal(shares, self.shares)
-
     @property
     def blocks(self) -> list[tuple[Grounder, Block]]:
         return [(part.grounder, part.node) for part in self.parts if isinstance(part.node, Block)]
@@ -145,6 +138,11 @@ class Penalty:
                 backward(np.full_like(violation, weight))
             total += float(violation.sum(dtype=np.float64))
         return total
+
+
+def counts_by_shares(rule: Rule) -> bool:
+    """Whether a rule has an `exists[prior]` or an `exists[rest]`, so that its grounding depends on the class shares."""
+    return any(isinstance(part, Quantified) and isinstance(part.count, str) for part in walk(rule.formula))
 
 
 def stages_of(penalties: list[Penalty]) -> list[int]:

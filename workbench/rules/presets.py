@@ -1,6 +1,6 @@
 """Ready-made rule sets, written for a corpus from its training labels as ordinary, editable text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from workbench.corpus.documents import CITE
 from workbench.corpus.model import YES, Corpus
 from workbench.logic.printing import formula_text
 from workbench.logic.syntax import Name, atom
+from workbench.rules.ruleset import RuleSet
 from workbench.rules.tuples import natural_guard
 
 BORNE_OUT = 0.95  # the share of training labels that must obey a rule before it is written as hard
@@ -32,7 +33,12 @@ def _structure(corpus: Corpus) -> list[str]:
     """Hard rules of weight 0 on how many roots a document has, and how many children of each parent that it is in."""
     taxonomy, labels, lines = corpus.taxonomy, corpus.labels, []
     roots = taxonomy.members("roots")
-    top = _counter(labels, corpus.labelled, roots)
+    is_one_question = len(taxonomy) == 1  # a single class is a yes or a no, and not the only choice
+    top = None if is_one_question else _counter(labels, corpus.labelled, roots)
+    if top and not corpus.labelled.any():
+        lines.append(
+            "# With no labels to go by, the rules below assume one class at each level. Delete them if that is wrong.\n"
+        )
     if top:
         lines += [
             f"# Each document is in {top.replace('_', ' ')} top-level class. Weight 0: it acts on predictions only.",
@@ -57,6 +63,11 @@ def _structure(corpus: Corpus) -> list[str]:
 
 def recommended(corpus: Corpus) -> str:
     lines = []
+    if corpus.representation.has_meaning:
+        lines += [
+            "# A document is in the class that it is about, going by the class's description or else its name.",
+            "meaning: for C in leaves: forall x: About(x, C) -> C(x) with weight=0.25, stage=1\n",
+        ]
     guard = natural_guard(corpus.documents)
     name, comment = ("citations", "Linked documents") if guard == CITE else ("neighbours", "Documents that read alike")
     if guard == CITE or len(corpus) <= MAX_FOR_NEIGHBOURS:
@@ -66,7 +77,7 @@ def recommended(corpus: Corpus) -> str:
             "    with forall=mean-square, weight=0.5, stage=1\n",
         ]
     lines += [
-        "# Each class keeps the share that it has in the training labels, so that rare classes do not vanish.",
+        "# Each class keeps its expected share of the documents, so that rare classes do not vanish.",
         "balance: for C in classes: (exists[prior] x: C(x)) and (exists[rest] x: not C(x)) with weight=0.5, stage=2\n",
     ]
     if corpus.taxonomy.members("subclasses"):
@@ -101,3 +112,9 @@ PRESETS: dict[str, Callable[[Corpus], str]] = {"recommended": recommended, "pape
 def rules_text(rules: str, corpus: Corpus) -> str:
     """`rules` itself, or the preset of that name written for a corpus that holds training labels only."""
     return PRESETS[rules](corpus) if rules in PRESETS else rules
+
+
+def rule_set_of(rules: str | RuleSet | Sequence[str | RuleSet], corpus: Corpus) -> RuleSet:
+    """Presets, rule texts and rule sets as one. Presets are written for a corpus that holds training labels only."""
+    parts = [rules] if isinstance(rules, str | RuleSet) else rules
+    return RuleSet.joined([RuleSet.read(rules_text(part, corpus)) if isinstance(part, str) else part for part in parts])

@@ -1,8 +1,9 @@
 """A whole rule file against a corpus. A bad rule gets its error, and the others stay."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from textwrap import dedent
 
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
@@ -97,6 +98,16 @@ class RuleSet:
             if not parsed.options.off:
                 rules.append(NamedRule(name, parsed, entry, file))
         return RuleSet(text, tuple(rules))
+
+    @staticmethod
+    def joined(sets: Sequence["RuleSet"]) -> "RuleSet":
+        """One after another. Rules get the names that the joined text gives them, and keep the places of their errors."""
+        if len(sets) == 1:
+            return sets[0]
+        text = "\n".join(dedent(part.text) for part in sets)
+        rules = [named for part in sets for named in part.rules]
+        renamed = zip(rules, RuleSet.read(text).rules, strict=True)
+        return RuleSet(text, tuple(replace(named, name=in_text.name) for named, in_text in renamed))
 
     @staticmethod
     def of(rules: Iterable[NamedRule]) -> "RuleSet":

@@ -98,6 +98,10 @@ def _trial(entry: dict[str, Any], asked: Settings) -> Trial:
     return Trial(candidate, entry["validation_f1"])
 
 
+def _rule_report(before: dict[str, Any], after: dict[str, Any], **rest: Any) -> RuleReport:
+    return RuleReport(before=Satisfaction(**before), after=Satisfaction(**after), **rest)
+
+
 def run_bytes(run: Run, **context: Any) -> bytes:
     """Without the corpus's documents, which many runs share. `context` must let the reader find them."""
     model = run.model
@@ -129,6 +133,7 @@ def _run(header: dict[str, Any], arrays: dict[str, Array], corpus: Corpus) -> Ru
     parts = Parts(header["parts"], arrays)
     split = Split(arrays["roles"])
     settings = Settings(**header["settings"])
+    corpus = replace(corpus, representation=settings.representation)
     rule_set = RuleSet.read(header["rules"])
     model = Model(
         corpus=corpus.showing(split.train),
@@ -154,10 +159,7 @@ def _run(header: dict[str, Any], arrays: dict[str, Array], corpus: Corpus) -> Ru
         ablation=Ablation(**ablation) if ablation else None,
         curve=tuple(CurvePoint(**point) for point in header["curve"]),
         stop_reason=StopReason(header["stop_reason"]),
-        rule_reports=tuple(
-            RuleReport(report["name"], Satisfaction(**report["before"]), Satisfaction(**report["after"]))
-            for report in header["rule_reports"]
-        ),
+        rule_reports=tuple(_rule_report(**entry) for entry in header["rule_reports"]),
         warnings=tuple(header["metrics"]["warnings"]),
         seconds=header["seconds"],
     )

@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from workbench.errors import RuleError
+from workbench.learning.settings import Settings
 from workbench.logic.printing import rule_text
 from workbench.logic.rule import Rule
 from workbench.logic.rulebook import Rulebook
@@ -62,7 +63,7 @@ def differences(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
     settings = [
         f"{name}={'auto' if value is None else value}"
         for name, value in new["settings"].items()
-        if old["settings"].get(name) != value
+        if old["settings"].get(name, getattr(Settings(), name)) != value
     ]
     return changes + _rule_changes(old["rules"], new["rules"]) + settings
 

@@ -48,6 +48,8 @@ def run_files(run: Run) -> dict[str, str | bytes]:
         SPLIT_FILE: split_table(run.corpus, run.split),
         "reproduce.py": f"# Run it in this folder, or use the command:\n# {command(run)}\n{script(run)}",
         "predictions.csv": csv_text(run.predictions),
+        "labels.csv": csv_text(run.labels),
+        "disputed.csv": csv_text(run.disputed),
         "metrics.json": json.dumps({**run.metrics, "stop_reason": run.stop_reason}, indent=2) + "\n",
     }
 

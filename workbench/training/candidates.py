@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 from workbench.arrays import Array
+from workbench.learning.links import links_mislead
 from workbench.learning.method import Candidate
 from workbench.learning.methods import method_named
 from workbench.learning.problem import Problem
@@ -42,13 +43,14 @@ def _families(problem: Problem) -> dict[int, Family]:
     families = {}
     for at, (penalty, stage) in enumerate(staged):
         options = penalty.rule.options
-        if options.weight and not options.fixed:
+        is_weighed_by_trust = at in problem.votes.rules
+        if options.weight and not options.fixed and not is_weighed_by_trust:
             goes_with_balance = options.hard and stage in balance_stages
             families[at] = Family.BALANCE if goes_with_balance else penalty.family
     return families
 
 
-def grid(problem: Problem, settings: Settings) -> list[Candidate]:
+def _grid(problem: Problem, settings: Settings) -> list[Candidate]:
     """Each of the method's completions, with the link rules scaled together and the balance rules together."""
     method = method_named(settings.method)
     completions = method.completions(problem, settings)
@@ -66,16 +68,8 @@ def grid(problem: Problem, settings: Settings) -> list[Candidate]:
     return list(dict.fromkeys(candidates))
 
 
-@dataclass(frozen=True)
-class Reweighing:
-    """`groups` of rules to reweigh in turn after the grid, and `suspects`, which the labels mostly break. All by place."""
-
-    groups: list[list[int]]
-    suspects: list[int]
-
-
-def reweighing(problem: Problem, labels: Array) -> Reweighing:
-    """For the rules that the grid does not tell apart, given all the labels that the search may see.
+def _groups(problem: Problem, labels: Array) -> tuple[list[list[int]], list[int]]:
+    """Groups of the rules that the grid does not tell apart, and the suspects, which the labels mostly break.
 
     Each is a group of its own while they are few. Otherwise the least supported are, and the rest go together.
     """
@@ -87,9 +81,34 @@ def reweighing(problem: Problem, labels: Array) -> Reweighing:
     places = sorted(borne_out, key=borne_out.__getitem__)
     suspects = [at for at in places if borne_out[at] < _MOSTLY_BROKEN and families[at] is Family.OTHER]
     if len(places) <= MAX_GROUPS:
-        return Reweighing([[at] for at in places], suspects)
+        return [[at] for at in places], suspects
     groups = [[at] for at in places[: MAX_GROUPS - 1] if borne_out[at] < _DOUBTFUL]
     rest = places[len(groups) :]
     groups.append([at for at in rest if at in suspects])
     groups.append([at for at in rest if at not in suspects])
-    return Reweighing([group for group in groups if group], suspects)
+    return [group for group in groups if group], suspects
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A `grid` whose first candidate is the one to beat, and then `groups` of rules, by place, to reweigh in turn."""
+
+    grid: list[Candidate]
+    groups: list[list[int]]
+
+
+def plan_search(problem: Problem, settings: Settings, labels: Array) -> Plan:
+    """`labels` are all those that the search may see.
+
+    Suspect rules sit out the grid, so that they cannot spoil it for the others. Where the links mislead, the candidate
+    to beat is one without the rules that follow them.
+    """
+    grid = _grid(problem, settings)
+    if not method_named(settings.method).trains_on_rules:
+        return Plan(grid, [])
+    groups, suspects = _groups(problem, labels)
+    if links_mislead(problem):
+        link_rules = [at for at, family in _families(problem).items() if family is Family.LINKS]
+        grid.insert(0, reweighed(grid[0], dict.fromkeys(link_rules, 0.0)))
+    without_suspects = (reweighed(candidate, dict.fromkeys(suspects, 0.0)) for candidate in grid)
+    return Plan(list(dict.fromkeys(without_suspects)), groups)

@@ -2,9 +2,14 @@
 
 import numpy as np
 
-from workbench.corpus.model import NO, YES
-from workbench.features.space import space_of
+from workbench.errors import WorkbenchError
+from workbench.learning.methods import method_named
 from workbench.learning.model import Model
+from workbench.learning.problem import Problem
+from workbench.learning.settings import Settings
+from workbench.learning.trust import DISTRUSTED
+from workbench.logic.printing import formula_text
+from workbench.logic.syntax import Name, atom
 
 
 def _examples(names: list[str]) -> str:
@@ -19,20 +24,53 @@ def no_evidence_note(ids: list[str]) -> list[str]:
     return [f"documents with no evidence: {len(ids):,} ({_examples(ids)}). For these, {cause}"]
 
 
-def doubts(model: Model) -> tuple[str, ...]:
+def check_learnable(problem: Problem, settings: Settings, aside: str = "") -> None:
+    """Refuses a problem that has nothing to start from, and says what to add. `aside` is anything else to mention."""
+    corpus = problem.corpus
+    if corpus.labelled.any():
+        return
+    if not len(corpus.taxonomy):
+        raise WorkbenchError("there are no classes to learn: label some documents, or name the classes in taxonomy.csv")
+    method = method_named(settings.method)
+    if not method.trains_on_rules:
+        raise WorkbenchError(f"no training document has a label, and {method.title} learns from labels alone: use SBR")
+    if not (problem.votes.verdicts > 0).any():
+        first = corpus.taxonomy.short_names[corpus.taxonomy.members("leaves")[0]]
+        example = f'forall x: HasWord(x, "word") -> {formula_text(atom(Name.of(first), "x"))}'
+        raise WorkbenchError(
+            f"no training document has a label, and no rule puts any document in a class. Label a few, add a rule such as {example}, "
+            "or put meaning among the features, so that the classes' names can stand in"
+            + (f" ({aside})" if aside else "")
+        )
+
+
+def doubts(problem: Problem, model: Model, settings: Settings) -> list[str]:
     """Warnings about what the model was trained on."""
-    view = model.corpus
+    view = problem.corpus
+    taxonomy = view.taxonomy
+    trains_on_rules = method_named(settings.method).trains_on_rules
+    targets = problem.targets(problem.written_weights * problem.trust) if trains_on_rules else view.labels
+    has_members = np.asarray((targets > 0).any(axis=0))
+    has_others = np.asarray((targets < 0).any(axis=0))
+    leaves = taxonomy.members("leaves")
     found = []
-    one_sided = (view.labels == YES).any(axis=0) & ~(view.labels == NO).any(axis=0)
-    if names := [view.taxonomy.short_names[index] for index in view.taxonomy.members("leaves") if one_sided[index]]:
+    if names := [taxonomy.short_names[index] for index in leaves if has_members[index] and not has_others[index]]:
         found.append(
             f"no labelled document is outside {_examples(names)}, so the labels cannot teach what is not in it, or score that. "
             "Label a few documents that are not"
         )
-    if model.features.only_identities and space_of(view).words.counts.names:
+    if names := [taxonomy.short_names[index] for index in leaves if not has_members[index]]:
+        found.append(
+            f"classes that no label and no rule puts a document in, so that they cannot be learned: {len(names):,} ({_examples(names)})"
+        )
+    if model.features.only_identities and problem.space.words.counts.names:
         found.append(
             "no word is left to learn from, as all are stop words or too rare. To keep them, change the text options "
             "(--keep-stop-words, --min-frequency)"
         )
-    unreached = [view.documents.ids[row] for row in np.flatnonzero(~model.outcome.evidence)]
-    return (*found, *no_evidence_note(unreached))
+    for named, trust in zip(problem.rules, problem.trust, strict=True):
+        if trains_on_rules and trust < DISTRUSTED:
+            found.append(
+                f"the rule {named.name} looks bad: the labels and the other rules do not bear it out, so it keeps {trust:.0%} of its weight"
+            )
+    return found + no_evidence_note([view.documents.ids[row] for row in np.flatnonzero(~model.outcome.evidence)])

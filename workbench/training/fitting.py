@@ -9,7 +9,7 @@ from threadpoolctl import ThreadpoolController
 
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
-from workbench.corpus.splits import Split
+from workbench.corpus.splits import Split, draw_split
 from workbench.learning.method import Candidate, Fit
 from workbench.learning.methods import method_named
 from workbench.learning.model import Model
@@ -90,3 +90,12 @@ class Fold:
 
     def _take_f1(self, stage: Stage, scores: Array) -> None:
         self._f1_at[stage, len(stage.terms) - 1] = micro_f1(self.problem.decoder(scores, self.rows), self.answers)
+
+
+def cross_validation(problem: Problem, seed: int, watch: bool = False) -> list[Fold]:
+    """Folds that hold out each part of a problem's labels in turn."""
+    corpus = problem.corpus
+    return [
+        Fold(problem.with_labels(corpus.showing(part.train).labels), corpus, part, watch)
+        for part in draw_split(corpus, None, seed).folds(seed)
+    ]

@@ -34,13 +34,20 @@ class Scores:
     accuracy: float
 
 
+def _cells(predicted: Array, labels: Array) -> tuple[Array, Array, Array]:
+    """Masks of the true positives, false positives and false negatives."""
+    members = labels == YES
+    return predicted & members, predicted & (labels == NO), ~predicted & members
+
+
 def counts(predicted: Array, labels: Array) -> Array:
     """True positives, false positives and false negatives: (3, classes)."""
-    members = labels == YES
-    true_positives = predicted & members
-    false_positives = predicted & (labels == NO)
-    false_negatives = ~predicted & members
-    return np.stack([true_positives.sum(axis=0), false_positives.sum(axis=0), false_negatives.sum(axis=0)])
+    return np.stack([cells.sum(axis=0) for cells in _cells(predicted, labels)])
+
+
+def counts_by_document(predicted: Array, labels: Array) -> Array:
+    """The same counts for each document: (3, documents)."""
+    return np.stack([cells.sum(axis=1) for cells in _cells(predicted, labels)])
 
 
 def rates(tally: Array) -> Rates:

@@ -20,6 +20,7 @@ from workbench.learning.problem import Problem
 from workbench.steps import Work
 from workbench.training.doubts import no_evidence_note
 from workbench.training.fitting import fit
+from workbench.training.meaning import prepared
 from workbench.training.run import Run
 from workbench.training.trainer import train
 
@@ -35,6 +36,7 @@ def _refitted(run: Run, joined: Corpus) -> Work[Model]:
     if run.trials and _size(joined) > SEARCH_AGAIN_AT * _size(run.corpus):
         again = yield from train(joined, split, run.rule_set, run.settings, watch=False)
         return again.model
+    joined = yield from prepared(joined, run.settings)
     return (yield from fit(Problem(joined.showing(split.train), run.rule_set.rules), run.best.candidate))
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from workbench.arrays import Array
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split
 from workbench.learning.lbfgs import StopReason
@@ -18,6 +19,8 @@ from workbench.rules.evidence import Satisfaction
 from workbench.rules.grounding import Interpretation
 from workbench.rules.penalty import Penalty
 from workbench.rules.ruleset import RuleSet
+from workbench.training.deliverable import disputed_table, joined_paths, labels_table
+from workbench.training.estimates import Calibration, disputed, f1_interval, margins
 from workbench.training.fitting import CurvePoint
 from workbench.training.metrics import Scores, evaluate
 from workbench.training.search import Trial
@@ -35,11 +38,18 @@ class Ablation:
 
 @dataclass(frozen=True)
 class RuleReport:
-    """How well a rule holds in the model without rules, and in the final one."""
+    """How well a rule holds in the model without rules, and in the final one.
+
+    `trust` is the share of its weight that the evidence left it. `matches` counts the documents that it speaks of, and
+    `changed` those whose labels differ without it. Each count is None if it has not been worked out.
+    """
 
     name: str
     before: Satisfaction
     after: Satisfaction
+    trust: float = 1.0
+    matches: int | None = None
+    changed: int | None = None
 
 
 def _figures(scores: Scores | None) -> dict[str, float | None]:
@@ -48,7 +58,7 @@ def _figures(scores: Scores | None) -> dict[str, float | None]:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Run:
-    """What `workbench.train` returns. `predictions`, `metrics`, `rules` and `weights` are public.
+    """What `workbench.train` returns. `labels`, `disputed`, `predictions`, `metrics`, `rules` and `weights` are public.
 
     `settings` are as asked, and `best` is what the search made of them. `without_rules` covers every document, and the
     two `held_out` outcomes cover those that the scores are taken on.
@@ -87,7 +97,8 @@ class Run:
     @cached_property
     def weights(self) -> dict[str, float]:
         """The weight with which each rule trained, by its name."""
-        return {**{named.name: 0.0 for named in self.rule_set.rules}, **self.weights_in(self.best)}
+        chosen = self.weights_in(self.best)
+        return {report.name: chosen.get(report.name, 0.0) * report.trust for report in self.rule_reports}
 
     def weights_in(self, trial: Trial) -> dict[str, float]:
         """Empty for a method that does not train on rules."""
@@ -126,20 +137,61 @@ class Run:
         return evaluate(self.held_out_without_rules.predicted, self.corpus.labels[self.held_out.rows])
 
     @cached_property
+    def interval(self) -> tuple[float, float] | None:
+        """A 95% interval for micro-F1."""
+        answers = self.corpus.labels[self.held_out.rows]
+        return f1_interval(self.held_out.predicted, answers, cross_validated=not self.split.test.any())
+
+    @property
+    def labels_used(self) -> int:
+        """The documents whose labels trained the model or chose its settings."""
+        used = self.split.train | self.split.validation if self.settings.tune else self.split.train
+        return int((used & self.corpus.labelled).sum())
+
+    @cached_property
+    def confidence(self) -> Array | None:
+        """For each document, the chance that all its predicted labels are right. None if too few labels were held out."""
+        taxonomy = self.corpus.taxonomy
+        calibration = Calibration.fit(self.held_out, self.corpus.labels[self.held_out.rows], taxonomy)
+        return calibration.confidence(margins(self.final, taxonomy)) if calibration else None
+
+    @property
+    def _given(self) -> Array:
+        """A mask of the documents whose labels the user gave. Test labels stay hidden, and count as not given."""
+        return np.asarray((self.split.train | self.split.validation) & self.corpus.labelled)
+
+    @cached_property
+    def labels(self) -> pd.DataFrame:
+        """A row for each document: `id`, `title`, `labels`, their `source`, and `confidence` where it can be estimated."""
+        return labels_table(self.corpus.showing(self._given), self.final, self.confidence)
+
+    @cached_property
+    def disputed(self) -> pd.DataFrame:
+        """The given labels that the model firmly contradicts when it has not seen them, firmest first."""
+        held_out = self.held_out.take(np.flatnonzero(self._given[self.held_out.rows]))
+        return disputed_table(self.corpus, disputed(held_out, self.corpus.labels[held_out.rows], self.corpus.taxonomy))
+
+    @cached_property
     def metrics(self) -> dict[str, Any]:
         """The scores and what was chosen, as in `metrics.json`."""
         return {
             **_figures(self.scores),
+            "micro_f1_interval": list(self.interval) if self.interval else None,
+            "labels_used": self.labels_used,
             "without_rules": _figures(self.scores_without_rules),
             "micro_f1_after": asdict(self.ablation) if self.ablation else {},
             "scored_on": "test documents" if self.split.test.any() else "held-out folds",
             "scored_documents": int(self.corpus.labelled[self.held_out.rows].sum()),
             "chosen": {
                 "settings": self.choices_in(self.best),
-                "weights": self.weights_in(self.best),
+                "weights": self.weights if self.best.candidate.weights else {},
                 "threshold": self.best.candidate.threshold,
                 "validation_f1": self.best.f1,
             },
+            "rules": [
+                {"name": r.name, "weight": self.weights[r.name], "matches": r.matches, "changed": r.changed}
+                for r in self.rule_reports
+            ],
             "warnings": list(self.warnings),
         }
 
@@ -151,7 +203,7 @@ class Run:
     def table(self, ids: tuple[str, ...], outcome: Outcome) -> pd.DataFrame:
         """An outcome in the columns of `predictions`. `ids` are those of all the documents that its rows count in."""
         paths = self.corpus.taxonomy.paths
-        labels = [";".join(paths[index] for index in np.flatnonzero(row)) for row in outcome.predicted]
+        labels = joined_paths(self.corpus.taxonomy, outcome.predicted)
         named = pd.DataFrame({"id": [ids[row] for row in outcome.rows], "labels": labels})
         truth = self.state(outcome).truth.astype(float).round(6)
         return pd.concat([named, pd.DataFrame(truth, columns=[f"score:{path}" for path in paths])], axis=1)

@@ -8,13 +8,14 @@ from workbench.arrays import Array
 from workbench.learning.losses import THRESHOLD
 from workbench.learning.method import Candidate
 from workbench.learning.methods import method_named
-from workbench.learning.settings import Settings
 from workbench.steps import Work
-from workbench.training.candidates import Reweighing, grid, reweighed, reweighing
+from workbench.training.candidates import Plan, reweighed
+from workbench.training.estimates import f1_influences
 from workbench.training.fitting import Fold
-from workbench.training.metrics import counts, rates
+from workbench.training.metrics import counts_by_document, rates
 
 REWEIGHING_FACTORS = (0.0, 1.0, 3.0)
+CAUTION = 1.0  # the standard errors by which a gain over the first candidate is discounted
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,53 @@ class Trial:
 
     candidate: Candidate
     f1: float | None = None
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The `best` of the `trials`, and for each fold what the other folds would have chosen without it."""
+
+    best: Trial
+    trials: tuple[Trial, ...] = ()
+    without_fold: tuple[Candidate, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class _Result:
+    """A candidate's `counts_by_document` on the validation documents of all the folds, one fold after another."""
+
+    candidate: Candidate
+    tallies: Array
+
+    def f1(self, among: Array | slice = slice(None)) -> float:
+        return float(rates(self.tallies[:, among].sum(axis=1)).f1)
+
+    @property
+    def trial(self) -> Trial:
+        return Trial(self.candidate, self.f1())
+
+
+def _best(results: list[_Result], among: Array | slice = slice(None)) -> _Result:
+    """The earliest of the best on some of the documents.
+
+    A method that trains on rules leaves its first candidate only for a gain that the paired evidence supports. A
+    baseline's first candidate is arbitrary, so it takes any gain.
+    """
+    first = results[0]
+    caution = CAUTION if method_named(first.candidate.settings.method).trains_on_rules else 0
+    first_influences = f1_influences(first.tallies[:, among])
+
+    def assured_f1(result: _Result) -> float:
+        standard_error = np.linalg.norm(f1_influences(result.tallies[:, among]) - first_influences)
+        return result.f1(among) - caution * float(standard_error)
+
+    return max(results, key=assured_f1)
+
+
+def _chosen_without_each_fold(results: list[_Result], sizes: list[int]) -> tuple[Candidate, ...]:
+    """So that the labels that score a fold have no say in the settings that it is scored with."""
+    fold_of = np.repeat(np.arange(len(sizes)), sizes)
+    return tuple(_best(results, fold_of != number).candidate for number in range(len(sizes)))
 
 
 def _thresholds(scores: list[Array], folds: list[Fold]) -> list[float]:
@@ -34,52 +82,45 @@ def _thresholds(scores: list[Array], folds: list[Fold]) -> list[float]:
     return [THRESHOLD, *np.unique(np.quantile(held_out, quantiles)).tolist()]
 
 
-def _best(trials: list[Trial]) -> Trial:
-    """The earliest of the best, so that a tie keeps what the user wrote."""
-    return max(trials, key=lambda trial: trial.f1 or 0)
-
-
-def _try(candidate: Candidate, folds: list[Fold], done: int, total: int) -> Work[Trial]:
-    """The candidate's F1 over all the folds, at its best threshold if it is a baseline."""
+def _try(candidate: Candidate, folds: list[Fold], done: int, total: int) -> Work[list[_Result]]:
+    """The candidate's result or, if it is a baseline, its result at each threshold."""
     scores = []
     for number, fold in enumerate(folds):
         fraction = 0.9 * (done + number / len(folds)) / total
         fitted = yield from fold.fit(candidate, f"Trying setting {done + 1} of {total}", fraction)
         scores.append(fitted.scores)
 
-    def at_threshold(threshold: float) -> Trial:
+    def at_threshold(threshold: float) -> _Result:
         tallies = [
-            counts(fold.problem.decoder(values, fold.rows, threshold), fold.answers)
+            counts_by_document(fold.problem.decoder(values, fold.rows, threshold), fold.answers)
             for values, fold in zip(scores, folds, strict=True)
         ]
-        return Trial(replace(candidate, threshold=threshold), float(rates(np.sum(tallies, axis=(0, 2))).f1))
+        return _Result(replace(candidate, threshold=threshold), np.hstack(tallies))
 
     if method_named(candidate.settings.method).trains_on_rules:
-        return at_threshold(THRESHOLD)
-    return _best([at_threshold(threshold) for threshold in _thresholds(scores, folds)])
+        return [at_threshold(THRESHOLD)]
+    return [at_threshold(threshold) for threshold in _thresholds(scores, folds)]
 
 
-def search(folds: list[Fold], settings: Settings) -> Work[tuple[Trial, tuple[Trial, ...]]]:
-    """The chosen trial, and all of them. Suspect rules sit out the grid, so that they cannot spoil it for the others."""
-    problem = folds[0].problem
-    plan = Reweighing([], [])
-    if method_named(settings.method).trains_on_rules:
-        labels = problem.corpus.labels.copy()
-        labels[folds[0].rows] = folds[0].answers
-        plan = reweighing(problem, labels)
-    without_suspects = (
-        reweighed(candidate, dict.fromkeys(plan.suspects, 0.0)) for candidate in grid(problem, settings)
-    )
-    candidates = list(dict.fromkeys(without_suspects))
-    total = len(candidates) + len(plan.groups) * (len(REWEIGHING_FACTORS) - 1)
-
+def search(folds: list[Fold], plan: Plan) -> Work[Choice]:
+    """Tries the plan's grid, and then other weights for each of its groups of rules."""
+    written = folds[0].problem.written_weights
+    total = len(plan.grid) + len(plan.groups) * (len(REWEIGHING_FACTORS) - 1)
+    results: list[_Result] = []
     trials: list[Trial] = []
-    for candidate in candidates:
-        trials.append((yield from _try(candidate, folds, len(trials), total)))
+
+    def attempt(candidate: Candidate) -> Work[None]:
+        if all(candidate != trial.candidate for trial in trials):
+            own = yield from _try(candidate, folds, len(trials), max(total, len(trials) + 1))
+            results.extend(own)
+            trials.append(_best(own).trial)
+
+    for candidate in plan.grid:
+        yield from attempt(candidate)
     for group in plan.groups:
-        best = _best(trials).candidate
+        best = _best(results).candidate
         for factor in REWEIGHING_FACTORS:
-            candidate = reweighed(best, {at: factor * problem.rules[at].rule.options.weight for at in group})
-            if all(candidate != trial.candidate for trial in trials):
-                trials.append((yield from _try(candidate, folds, len(trials), max(total, len(trials) + 1))))
-    return _best(trials), tuple(trials)
+            yield from attempt(reweighed(best, {at: factor * float(written[at]) for at in group}))
+
+    without_fold = _chosen_without_each_fold(results, [len(fold.rows) for fold in folds])
+    return Choice(_best(results).trial, tuple(trials), without_fold)

@@ -1,13 +1,15 @@
 """One whole run: the search, the final fit, and scores with and without the rules."""
 
 import time
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from workbench.arrays import Array
 from workbench.corpus.model import Corpus
-from workbench.corpus.splits import UNUSED, Split
-from workbench.errors import WorkbenchError
+from workbench.corpus.splits import Split
+from workbench.features.encoder import EncoderMissing
 from workbench.learning.lbfgs import StopReason
 from workbench.learning.losses import THRESHOLD
 from workbench.learning.method import Candidate
@@ -16,56 +18,91 @@ from workbench.learning.model import Model, Outcome, outcome_of
 from workbench.learning.problem import Problem
 from workbench.learning.settings import Settings
 from workbench.rules.evidence import satisfaction
-from workbench.rules.presets import rules_text
+from workbench.rules.presets import rule_set_of
 from workbench.rules.ruleset import RuleSet
+from workbench.rules.templates import mentions_topic
 from workbench.steps import Work
-from workbench.training.candidates import default_candidate
-from workbench.training.doubts import doubts
-from workbench.training.fitting import Fold, one_thread
+from workbench.training.candidates import default_candidate, plan_search
+from workbench.training.doubts import check_learnable, doubts
+from workbench.training.fitting import Fold, cross_validation, one_thread
+from workbench.training.meaning import prepared
 from workbench.training.metrics import micro_f1
 from workbench.training.run import Ablation, RuleReport, Run
-from workbench.training.search import Trial, search
+from workbench.training.search import Choice, Trial, search
+
+MIN_FOR_SEARCH = 50  # training labels, where the search has to hold some of them out
 
 
-def train(corpus: Corpus, split: Split, rules: str | RuleSet, settings: Settings, watch: bool = True) -> Work[Run]:
-    """`rules` may be rule text or the name of a preset. With `watch`, the progress carries the curves."""
+def train(
+    corpus: Corpus, split: Split, rules: str | RuleSet | Sequence[str | RuleSet], settings: Settings, watch: bool = True
+) -> Work[Run]:
+    """`rules` is the name of a preset, rule text, a rule set, or several of them. With `watch`, progress carries curves.
+
+    If meaning is asked for and cannot be had, the run goes on with words and without the rules that need meaning, and
+    its warnings say so.
+    """
+    started = time.perf_counter()
+    without_meaning = ""
+    try:
+        corpus = yield from prepared(corpus, settings)
+    except EncoderMissing as error:
+        without_meaning = f"{error}, so this run uses words alone, and leaves out any rule with About"
+        settings = replace(settings, features="words")
+        corpus = yield from prepared(corpus, settings)
     view = corpus.showing(split.train)
-    if not view.labelled.any():
-        raise WorkbenchError("no training document has a label, so there is nothing to learn from")
+    rule_set = rule_set_of(rules, view)
+    if without_meaning and any(mentions_topic(named.rule.formula) for named in rule_set.rules):
+        rule_set = RuleSet.of(named for named in rule_set.rules if not mentions_topic(named.rule.formula))
     with one_thread():
-        started = time.perf_counter()
-        rule_set = rules if isinstance(rules, RuleSet) else RuleSet.read(rules_text(rules, view))
-        whole = Fold(Problem(view, rule_set.rules), corpus, split, watch)
-        run = yield from _train(corpus, whole, rule_set, settings, watch)
-        return replace(run, rule_reports=_rule_reports(run, whole.problem), seconds=time.perf_counter() - started)
+        problem = Problem(view, rule_set.rules)
+        check_learnable(problem, settings, without_meaning)
+        run = yield from _train(corpus, Fold(problem, corpus, split, watch), rule_set, settings, watch)
+        return replace(
+            run,
+            rule_reports=_rule_reports(run, problem),
+            warnings=(*filter(None, [without_meaning]), *doubts(problem, run.model, settings)),
+            seconds=time.perf_counter() - started,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class _Scorer:
+    """A fold, the documents that it scores, and the candidate that was chosen without their labels."""
+
+    fold: Fold
+    rows: Array
+    candidate: Candidate
 
 
 def _train(corpus: Corpus, whole: Fold, rule_set: RuleSet, settings: Settings, watch: bool) -> Work[Run]:
     problem = whole.problem
-    judges, scorers = _held_out_folds(corpus, whole, settings, watch)
-    if settings.tune and judges:
-        best, trials = yield from search(judges, settings)
-    else:
-        best = Trial(default_candidate(problem, settings))
-        trials = ()
-    chosen = best.candidate
+    has_test = whole.split.test.any()
+    has_validation = len(whole.rows) > 0
+    searches_in_folds = settings.tune and not has_validation and problem.corpus.labelled.sum() >= MIN_FOR_SEARCH
+    folds = cross_validation(problem, settings.seed, watch) if searches_in_folds or not has_test else []
+    choice = yield from _choose(whole, folds if searches_in_folds else [], settings)
+    chosen = choice.best.candidate
 
-    fitted = yield from whole.fit(chosen, "Training", 0.9 if trials else 0.3)
+    fitted = yield from whole.fit(chosen, "Training", 0.9 if choice.trials else 0.3)
     model = Model.of(problem, chosen, fitted)
-    if whole in scorers:
-        held_out = model.outcome.take(np.flatnonzero(whole.split.test))
+    if has_test:
+        scorers = [_Scorer(whole, np.flatnonzero(whole.split.test), chosen)]
+        held_out = model.outcome.take(scorers[0].rows)
     else:
-        held_out = yield from _held_out(scorers, chosen, model)
+        candidates = choice.without_fold if searches_in_folds else [chosen] * len(folds)
+        scorers = [_Scorer(fold, fold.rows, candidate) for fold, candidate in zip(folds, candidates, strict=True)]
+        held_out = yield from _held_out(scorers, model)
 
     without_rules = model.outcome
     held_out_without_rules = held_out
     ablation = None
     if method_named(settings.method).trains_on_rules:
-        baseline = chosen.without_rules()
-        baseline_fit = yield from whole.fit(baseline, "Training without rules", 0.95)
-        without_rules = outcome_of(problem, baseline_fit, baseline.threshold, np.arange(len(corpus)))
-        held_out_without_rules = yield from _held_out(scorers, baseline, model)
-        words_alone = yield from _held_out(scorers, baseline.with_kernel("linear"), model)
+        baseline_fit = yield from whole.fit(chosen.without_rules(), "Training without rules", 0.95)
+        without_rules = outcome_of(problem, baseline_fit, chosen.threshold, np.arange(len(corpus)))
+        scorers = [replace(scorer, candidate=scorer.candidate.without_rules()) for scorer in scorers]
+        held_out_without_rules = yield from _held_out(scorers, model)
+        scorers = [replace(scorer, candidate=scorer.candidate.with_kernel("linear")) for scorer in scorers]
+        words_alone = yield from _held_out(scorers, model)
         ablation = _ablation(corpus, words_alone, held_out_without_rules, held_out)
 
     return Run(
@@ -73,8 +110,8 @@ def _train(corpus: Corpus, whole: Fold, rule_set: RuleSet, settings: Settings, w
         split=whole.split,
         rule_set=rule_set,
         settings=settings,
-        best=best,
-        trials=trials,
+        best=choice.best,
+        trials=choice.trials,
         model=model,
         without_rules=without_rules,
         held_out=held_out,
@@ -83,33 +120,30 @@ def _train(corpus: Corpus, whole: Fold, rule_set: RuleSet, settings: Settings, w
         curve=whole.curve(fitted.stages),
         stop_reason=(fitted.stages and fitted.stages[-1].stop_reason) or StopReason.SOLVED,
         rule_reports=(),
-        warnings=doubts(model),
+        warnings=(),
         seconds=0,
     )
 
 
-def _held_out_folds(corpus: Corpus, whole: Fold, settings: Settings, watch: bool) -> tuple[list[Fold], list[Fold]]:
-    """The folds whose validation labels choose settings, and those whose test labels score the choice.
-
-    The split's own serve where it has them. Otherwise the training labels are held out in turn.
-    """
-    has_test = whole.split.test.any()
-    has_validation = len(whole.rows) > 0
-    folds = []
-    if not has_test or (settings.tune and not has_validation):
-        labelled = Split(np.where(corpus.labelled, whole.split.roles, UNUSED))
-        for part in labelled.folds(settings.seed, scoring=not has_test):
-            folds.append(Fold(whole.problem.with_labels(corpus.showing(part.train).labels), corpus, part, watch))
-    judges = [whole] if has_validation else [fold for fold in folds if len(fold.rows)]
-    return judges, [whole] if has_test else folds
+def _choose(whole: Fold, folds: list[Fold], settings: Settings) -> Work[Choice]:
+    """On the split's validation labels, or else in the folds. With neither, the search's first candidate stands."""
+    if not settings.tune:
+        return Choice(Trial(default_candidate(whole.problem, settings)))
+    labels = whole.problem.corpus.labels.copy()
+    labels[whole.rows] = whole.answers
+    plan = plan_search(whole.problem, settings, labels)
+    judges = [whole] if len(whole.rows) else folds
+    if not judges:
+        return Choice(Trial(plan.grid[0]))
+    return (yield from search(judges, plan))
 
 
-def _held_out(scorers: list[Fold], candidate: Candidate, model: Model) -> Work[Outcome]:
-    """What the candidate says of each fold's test documents, when it is fitted to that fold's training labels."""
+def _held_out(scorers: list[_Scorer], model: Model) -> Work[Outcome]:
+    """What each scorer's candidate says of its documents, when it is fitted to that fold's training labels."""
     parts = [model.outcome.take(np.zeros(0, int))]
-    for fold in scorers:
-        fitted = yield from fold.fit(candidate, "Scoring held-out documents", 0.95)
-        parts.append(outcome_of(fold.problem, fitted, candidate.threshold, np.flatnonzero(fold.split.test)))
+    for scorer in scorers:
+        fitted = yield from scorer.fold.fit(scorer.candidate, "Scoring held-out documents", 0.95)
+        parts.append(outcome_of(scorer.fold.problem, fitted, scorer.candidate.threshold, scorer.rows))
     return Outcome.joined(parts)
 
 
@@ -129,6 +163,12 @@ def _rule_reports(run: Run, problem: Problem) -> tuple[RuleReport, ...]:
     before = run.state(run.without_rules)
     after = run.state(run.final)
     return tuple(
-        RuleReport(penalty.name, satisfaction(penalty, before), satisfaction(penalty, after))
-        for penalty in problem.penalties
+        RuleReport(
+            name=penalty.name,
+            before=satisfaction(penalty, before),
+            after=satisfaction(penalty, after),
+            trust=float(problem.trust[place]),
+            matches=problem.matches(place),
+        )
+        for place, penalty in enumerate(problem.penalties)
     )

@@ -1,0 +1,79 @@
+"""Honest scores from few labels, and the labels that a user takes away."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import stats
+from scipy.special import expit
+
+import workbench as wb
+from workbench.corpus.taxonomy import Taxonomy
+from workbench.learning.method import Candidate
+from workbench.learning.model import Outcome
+from workbench.learning.settings import Settings
+from workbench.training.estimates import Calibration, f1_interval
+from workbench.training.search import _best, _Result
+
+
+def two_classes(right):
+    """Predictions of the first class for all, and labels that make those of a mask right."""
+    return np.tile([True, False], (len(right), 1)), np.where(right[:, None], [1, -1], [-1, 1])
+
+
+@pytest.mark.parametrize("hits", [0, 21, 30])
+def test_with_one_class_a_document_the_interval_is_wilsons(hits):
+    expected = stats.binomtest(hits, 30).proportion_ci(method="wilson")
+    assert f1_interval(*two_classes(np.arange(30) < hits), cross_validated=False) == pytest.approx(expected, abs=1e-4)
+
+
+def test_calibration_recovers_a_known_curve():
+    rng = np.random.default_rng(0)
+    margins = rng.random(5000)
+    predicted, labels = two_classes(rng.random(5000) < expit(4 * margins - 1))
+    held_out = Outcome(np.arange(5000), np.outer(margins, [1, 0]), predicted, np.ones(5000, bool))
+    calibration = Calibration.fit(held_out, labels, Taxonomy.from_paths("AB"))
+    assert calibration.confidence(margins) == pytest.approx(expit(4 * margins - 1), abs=0.03)
+
+
+def test_the_search_leaves_its_first_candidate_only_on_paired_evidence():
+    def result(weight, right):
+        return _Result(Candidate(Settings(), (weight,)), np.array([right, ~right, ~right], int))
+
+    documents = np.arange(100)
+    first = result(1, documents < 70)
+    lucky = result(2, (documents >= 15) & (documents < 87))  # fixes 17, and breaks 15
+    better = result(3, documents < 76)  # fixes 6, and breaks none
+    assert _best([first, lucky]) is first
+    assert _best([first, lucky, better]) is better
+
+
+def test_few_labels_all_train_and_each_is_scored_once(papers):
+    run = wb.train(papers.take(np.arange(200)).showing(np.arange(200) < 30), iterations=10)
+    low, high = run.metrics["micro_f1_interval"]
+    assert run.model.corpus.labelled.sum() == run.metrics["labels_used"] == 30
+    assert sorted(run.held_out.rows) == list(range(30))
+    assert low < run.metrics["micro_f1"] < high
+
+
+def test_validation_labels_count_as_used(toy):
+    run = wb.train(toy, labelled=0.3)
+    assert run.metrics["labels_used"] == run.split.train.sum() + run.split.validation.sum()
+
+
+def test_wrong_given_labels_are_kept_and_disputed(papers):
+    shown = np.arange(1000) % 3 == 0
+    spoilt = np.flatnonzero(shown & (papers.labels[:, papers.taxonomy.find("Learning")] > 0))[:10]
+    labels = papers.showing(shown).labels
+    labels[spoilt] = -1
+    labels[np.ix_(spoilt, papers.taxonomy.lineage(papers.taxonomy.find("Security")))] = 1
+    run = wb.train(replace(papers, labels=labels), tune=False)
+    is_disputed = run.labels["id"].isin(run.disputed["id"])
+    assert set(run.labels["labels"][spoilt]) == {"Systems;Systems/Security"}
+    assert is_disputed[spoilt].mean() >= 0.5
+    assert is_disputed[shown].mean() < 0.12
+    assert run.labels["confidence"].notna().equals(run.labels["source"] == "predicted")
+
+
+def test_hidden_test_labels_are_not_handed_out_as_given(papers_run):
+    assert set(papers_run.labels["source"][papers_run.split.test]) == {"predicted"}

@@ -1,0 +1,123 @@
+"""Rules in place of labels: their votes join the labels in the first stage, and say how large each class is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from workbench.arrays import Array, Sparse
+from workbench.corpus.model import Corpus
+from workbench.corpus.taxonomy import Taxonomy
+from workbench.features.matrix import FeatureMatrix
+from workbench.features.space import space_of
+from workbench.rules.votes import Ballot
+
+VOTE = 0.5  # what a full vote counts for, where a label counts for 1
+MAX_VOTES = 150  # all votes together count for this many labels at most, since their errors do not average out
+SHARES_FROM_VOTES = 30  # the labels that the votes' idea of the class shares counts for
+_COUNTEREXAMPLES_PER_VOTE = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Votes:
+    """All the ballots of a problem's rules."""
+
+    strengths: Sparse  # (documents, ballots)
+    verdicts: Array  # (ballots, classes)
+    rules: Array  # (ballots,): the place of the rule that cast each
+
+    @staticmethod
+    def of(by_rule: Sequence[Sequence[Ballot]], documents: int, classes: int) -> "Votes":
+        ballots = [ballot for own in by_rule for ballot in own]
+        cells = (
+            np.concatenate([np.zeros(0, np.float32), *(ballot.strengths for ballot in ballots)]),
+            np.concatenate([np.zeros(0, int), *(ballot.documents for ballot in ballots)]),
+            np.cumsum([0, *(len(ballot.documents) for ballot in ballots)]),
+        )
+        return Votes(
+            strengths=sparse.csc_array(cells, shape=(documents, len(ballots))),
+            verdicts=np.array([ballot.verdict for ballot in ballots], np.float32).reshape(len(ballots), classes),
+            rules=np.repeat(np.arange(len(by_rule)), [len(own) for own in by_rule]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.rules)
+
+    def matches(self, rule: int) -> Array:
+        """The documents on which the rule at this place votes."""
+        return np.unique(self.strengths[:, self.rules == rule].indices)
+
+    def tally(self, weights: Array) -> Array:
+        """(documents, classes) in [−1, 1], given a weight for each ballot. Votes that oppose each other cancel."""
+        weighted = self.verdicts * weights[:, None].astype(np.float32)
+        return np.asarray(np.clip(self.strengths @ weighted, -1, 1))
+
+
+def closeness_to_centroids(points: FeatureMatrix, members: Array) -> Array:
+    """How much nearer in angle each document is to each class's mean than the average document is.
+
+    `members` and the result are (documents, classes), and `members` may be weights.
+    """
+    from_corpus_mean = members / np.maximum(members.sum(axis=0), 1e-9) - 1 / len(members)
+    centroids = points.transposed_times(from_corpus_mean.astype(np.float32))
+    closeness = points.times(centroids / np.maximum(np.linalg.norm(centroids, axis=0), 1e-9))
+    return np.asarray(closeness - closeness.mean(axis=0))
+
+
+def _with_counterexamples(tally: Array, points: FeatureMatrix) -> Array:
+    """Where no hard rule makes classes exclusive, a class may have votes for it and none against.
+
+    The half of the other documents that reads least like those voted into it then counts against it.
+    """
+    in_favour = np.maximum(tally, 0)
+    for index in np.flatnonzero(in_favour.any(axis=0) & (tally >= 0).all(axis=0)):
+        silent = np.flatnonzero(tally[:, index] == 0)
+        closeness = closeness_to_centroids(points, in_favour[:, [index]])[silent, 0]
+        unlike = silent[np.argsort(closeness, kind="stable")[: (len(silent) + 1) // 2]]
+        tally[unlike, index] = -min(_COUNTEREXAMPLES_PER_VOTE * in_favour[:, index].sum() / max(len(unlike), 1), 1)
+    return tally
+
+
+def targets(corpus: Corpus, votes: Votes, weights: Array) -> Array:
+    """What the first stage fits: (documents, classes) in [−1, 1], whose sign is the side and whose size is the weight.
+
+    `weights` go with the ballots. A labelled document has its labels and no votes.
+    """
+    if not weights.any():
+        return corpus.labels
+    tally = VOTE * _with_counterexamples(votes.tally(weights), space_of(corpus).points)
+    tally[corpus.labelled] = 0
+    total = float(np.abs(tally).max(axis=1).sum())
+    return np.asarray(corpus.labels + tally * (MAX_VOTES / max(total, MAX_VOTES)))
+
+
+def estimated_shares(corpus: Corpus, seeds: Array, predicted: Array) -> Array:
+    """Each class's share of the documents: (classes,), from the labels, the votes and a first model's predictions.
+
+    `seeds` are the `targets`. The votes overrate a class with many keywords, and the model overrates a large one.
+    """
+    voted = seeds[~corpus.labelled]
+    by_votes = np.maximum(voted, 0).sum(axis=0) / np.maximum(np.abs(voted).sum(axis=0), 1e-9)
+    guess = (by_votes + predicted.mean(axis=0)) / 2
+    members = (corpus.labels > 0).sum(axis=0)
+    known = (corpus.labels != 0).sum(axis=0) * (members > 0)  # a class with no label may never have been looked for
+    return np.asarray((members + SHARES_FROM_VOTES * guess) / (known + SHARES_FROM_VOTES))
+
+
+def with_stated_shares(estimated: Array, taxonomy: Taxonomy) -> Array:
+    """The shares that the user has stated, with those of their siblings scaled to make room for them."""
+    if not taxonomy.shares:
+        return estimated
+    stated = np.array([taxonomy.shares.get(path, np.nan) for path in taxonomy.paths])
+    for parent in reversed(taxonomy.members("parents")):
+        if np.isnan(stated[parent]):
+            stated[parent] = min(stated[taxonomy.children[parent]].sum(), 1)  # stays NaN unless all are stated
+    shares = np.where(np.isnan(stated), estimated, stated)
+    for parent in (-1, *taxonomy.members("parents")):
+        children = np.array(taxonomy.children[parent])
+        open_children = children[np.isnan(stated[children])]
+        growth = shares[parent] / estimated[parent] if parent >= 0 and estimated[parent] else 1
+        room = growth * estimated[children].sum() - np.nansum(stated[children])
+        shares[open_children] *= max(room, 0) / max(estimated[open_children].sum(), 1e-9)
+    return np.asarray(np.clip(shares, 0, 1))

@@ -1,0 +1,117 @@
+"""Weights from evidence: how far each voting rule agrees with the labels, and with a model that did not use it.
+
+Agreement is Cohen's κ, the share of the room above chance that a rule fills. Weights are never learned by minimising
+the training objective, which would send them all to zero.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.arrays import Array
+from workbench.corpus.model import Corpus
+from workbench.features.matrix import FeatureMatrix
+from workbench.learning.seeds import Votes, closeness_to_centroids, targets
+
+DISTRUSTED = 0.3  # a rule with less trust than this is named as a bad one
+_GOOD_WITH_LABELS = 0.6  # the κ from which a rule is fully trusted, against true labels
+_GOOD_WITH_MODEL = 0.15  # the same against a model's guesses, which are noisy, unless most rules do far better
+_BENEFIT_OF_DOUBT = 2.0  # every rule starts as if it had agreed with the model on this many documents
+_GROUPS = 8
+_ROUNDS = 2
+
+
+class _Agreement(NamedTuple):
+    """For each ballot: on how many more documents than by chance it agrees, and on how many more it could."""
+
+    excess: Array
+    room: Array
+
+
+def _agreement(strengths: Array, compatible: Array, frequencies: Array) -> _Agreement:
+    """Documents are of some kinds with these `frequencies`. `strengths` and `compatible` are (ballots, kinds)."""
+    chance = compatible @ frequencies
+    can_judge = (chance > 0) & ~compatible[:, frequencies == 0].any(axis=1)  # it must know every class that is allowed
+    cast = strengths.sum(axis=1) * can_judge
+    return _Agreement((strengths * compatible).sum(axis=1) * can_judge - cast * chance, cast * (1 - chance))
+
+
+def _by_kind(votes: Votes, rows: Array, kinds: Array, count: int) -> Array:
+    """Each ballot's total strength on the documents of each kind, among `rows`: (ballots, kinds)."""
+    cells = votes.strengths[rows].tocoo()
+    totals = np.zeros((len(votes), count))
+    np.add.at(totals, (cells.col, kinds[cells.row]), cells.data)
+    return totals
+
+
+def _compatible(votes: Votes, label_sets: Array) -> Array:
+    """Whether each ballot's verdict contradicts nothing in each set of labels: (ballots, label sets)."""
+    return np.asarray(np.abs(votes.verdicts) @ np.abs(label_sets.T) == votes.verdicts @ label_sets.T)
+
+
+def _with_labels(corpus: Corpus, votes: Votes) -> _Agreement:
+    rows = np.flatnonzero(corpus.labelled)
+    label_sets, kinds, counts = np.unique(corpus.labels[rows], axis=0, return_inverse=True, return_counts=True)
+    strengths = _by_kind(votes, rows, kinds.ravel(), len(label_sets))
+    compatible = _compatible(votes, label_sets)
+    chance = (compatible @ counts + 0.5) / (len(rows) + 1)
+    cast = strengths.sum(axis=1)
+    return _Agreement((strengths * compatible).sum(axis=1) - cast * chance, cast * (1 - chance))
+
+
+def _with_model(corpus: Corpus, points: FeatureMatrix, votes: Votes, weights: Array) -> _Agreement:
+    """The ballots, with these weights, are dealt into groups. Each is judged by a model of the labels and the others."""
+    leaves = corpus.taxonomy.members("leaves")
+    label_sets = np.full((len(leaves), len(corpus.taxonomy)), -1, np.float32)
+    for place, leaf in enumerate(leaves):
+        label_sets[place, corpus.taxonomy.lineage(leaf)] = 1
+    compatible = _compatible(votes, label_sets)
+    unlabelled = np.flatnonzero(~corpus.labelled)
+    found = _Agreement(np.zeros(len(votes)), np.zeros(len(votes)))
+    for group in range(min(_GROUPS, len(votes))):
+        own = np.arange(len(votes)) % _GROUPS == group
+        members = np.maximum(targets(corpus, votes, weights * ~own)[:, leaves], 0)
+        if np.count_nonzero(members.any(axis=0)) < 2:
+            continue
+        guesses = np.where(members.any(axis=0), closeness_to_centroids(points, members), -np.inf).argmax(axis=1)
+        frequencies = np.bincount(guesses, minlength=len(leaves)) / len(guesses)
+        judged = _agreement(_by_kind(votes, unlabelled, guesses[unlabelled], len(leaves)), compatible, frequencies)
+        found.excess[own] = judged.excess[own]
+        found.room[own] = judged.room[own]
+    return found
+
+
+def _last_of_their_class(corpus: Corpus, votes: Votes, trust: Array) -> Array:
+    """A mask of the rules that vote for a class which has no label, and for which no trusted rule votes."""
+    in_favour = votes.verdicts > 0
+    has_support = in_favour[trust[votes.rules] >= DISTRUSTED].any(axis=0) | (corpus.labels > 0).any(axis=0)
+    return np.isin(np.arange(len(trust)), votes.rules[in_favour[:, ~has_support].any(axis=1)])
+
+
+def trust_in(corpus: Corpus, points: FeatureMatrix, votes: Votes, weights: Array, exempt: Array) -> Array:
+    """The share of its written weight that each rule deserves, in [0, 1]. It is 1 for the `exempt`, and for non-voters.
+
+    A second round judges the rules again by a model that has been rid of the bad ones. Where all that a class has is
+    rules that contradict each other, the model cannot tell which is right, and only the labels judge them.
+    """
+    trust = np.ones(len(weights))
+    if exempt[votes.rules].all():
+        return trust
+
+    def by_rule(values: Array) -> Array:
+        return np.bincount(votes.rules, values, len(weights))
+
+    def deserved(earned: Array, possible: Array) -> Array:
+        share = (by_rule(earned) + _BENEFIT_OF_DOUBT) / (by_rule(possible) + _BENEFIT_OF_DOUBT)
+        return np.where(exempt, 1, np.clip(share, 0, 1))
+
+    labels = _with_labels(corpus, votes)
+    for _ in range(_ROUNDS):
+        model = _with_model(corpus, points, votes, (weights * trust)[votes.rules])
+        good_with_model = max(_GOOD_WITH_MODEL, 0.5 * model.excess.sum() / max(model.room.sum(), 1e-9))
+        label_worth = (_GOOD_WITH_LABELS / good_with_model) ** 2  # in guesses, by the inverse of their variances
+        earned = label_worth * labels.excess / _GOOD_WITH_LABELS
+        possible = label_worth * labels.room
+        trust = deserved(earned + model.excess / good_with_model, possible + model.room)
+        trust = np.where(_last_of_their_class(corpus, votes, trust), deserved(earned, possible), trust)
+    return trust

@@ -1,0 +1,112 @@
+"""What a rule with a given premise says about single documents, before any training.
+
+"If the title has *robot*, it is in Robotics" votes on the documents that it matches. The hard rules complete the vote:
+the document is then in Robotics's parent too and, if classes are exclusive, in no rival. A negative or a disjunctive
+conclusion votes in the same way, for whatever it entails.
+"""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from workbench.arrays import Array
+from workbench.corpus.documents import HAS_WORD
+from workbench.corpus.model import NO, UNKNOWN, YES
+from workbench.features.space import space_of
+from workbench.logic.syntax import About, Atom, Formula, Name, leaves, substitute, walk
+from workbench.rules.grounding import Branch, GivenLeaf
+from workbench.rules.hard import Demands, on_classes
+from workbench.rules.penalty import Penalty
+from workbench.rules.templates import for_each_document, is_given
+
+_MAX_TOPICS = 4  # in one rule: its vote is worked out for every way in which they can be true and false
+
+
+@dataclass(frozen=True, eq=False)
+class Ballot:
+    """One verdict on some documents: YES, NO or UNKNOWN for each class. `strengths` in (0, 1] go with `documents`."""
+
+    verdict: Array
+    documents: Array
+    strengths: Array
+
+
+def has_given_premise(penalty: Penalty) -> bool:
+    """Whether a rule speaks of each document by itself, and depends on its words, its columns or its topic."""
+    if not for_each_document(penalty.rule.formula):
+        return False
+    parts = (part for shape in penalty.shapes for part in leaves(shape.formula.body))  # type: ignore[union-attr]
+    return any(isinstance(part, About) or is_given(part) for part in parts)
+
+
+class Verdicts:
+    """Works out what formulas over classes entail, under the hard rules that bind every document alike."""
+
+    def __init__(self, demands: Demands) -> None:
+        self._builder = demands.builder
+        self._classes = len(demands.corpus.taxonomy)
+        universal = (demands.nodes == demands.nodes[0]).all(axis=0)
+        self._hard = self._builder.all_of(demands.nodes[0, universal].tolist())
+        self._entailed: dict[int, Array] = {}
+
+    def of(self, formula: Formula) -> Array | None:
+        """(classes,), or None if the formula cannot hold, or says no more of any class than the hard rules do."""
+        node = self._builder.all_of([self._hard, self._builder.add(formula)])
+        is_impossible = node == 0
+        if is_impossible or np.array_equal(self._entailed_by(node), self._entailed_by(self._hard)):
+            return None
+        return self._entailed_by(node)
+
+    def _entailed_by(self, node: int) -> Array:
+        """A class is ruled out if even the label set that most wants it lacks it, and likewise ruled in."""
+        if node not in self._entailed:
+            diagram = self._builder.diagram(node)
+            wanting_each = np.eye(self._classes)
+            can_be_true = diagram.best_row(wanting_each).diagonal()
+            must_be_true = diagram.best_row(-wanting_each).diagonal()
+            self._entailed[node] = np.select([must_be_true, ~can_be_true], [YES, NO], UNKNOWN).astype(np.int8)
+        return self._entailed[node]
+
+
+def _cases(branch: Branch, instance: int, size: int) -> list[tuple[Formula, Array]]:
+    """For each way in which a branch's topics can be true or false: what is left, and how far each row is such a case."""
+    topics = {
+        leaf: grounded.values[:, instance]
+        for leaf, grounded in zip(leaves(branch.formula), branch.leaves, strict=True)
+        if isinstance(grounded, GivenLeaf)
+    }
+    if len(topics) > _MAX_TOPICS:
+        return []
+    cases = []
+    for assignment in product((True, False), repeat=len(topics)):
+        strengths = np.ones(size, np.float32)
+        for is_true, truth in zip(assignment, topics.values(), strict=True):
+            strengths *= truth if is_true else 1 - truth
+        cases.append((substitute(branch.formula, dict(zip(topics, assignment, strict=True))), strengths))
+    return cases
+
+
+def _keywords(penalty: Penalty) -> Array:
+    """For each document, the number of the first of the rule's words that it holds, or else one more than the last."""
+    tests = [part for part in walk(penalty.rule.formula) if isinstance(part, Atom) and part.predicate == Name(HAS_WORD)]
+    holding = [space_of(penalty.corpus).words.holding(word.text) for test in tests for word in test.terms[1:]]
+    return np.asarray(np.argmax([*holding, np.ones(len(penalty.corpus), bool)], axis=0))
+
+
+def ballots_of(penalty: Penalty, verdicts: Verdicts) -> list[Ballot]:
+    """The votes of a rule that `has_given_premise`. Each of its words has its own, so that they can vouch for each other."""
+    keywords = _keywords(penalty)
+    ballots = []
+    for grounder, block in penalty.blocks:
+        (matches,) = block.table.bindings.values()
+        for branch, (instance, classes) in product(block.body.branches, enumerate(grounder.shape.classes.T)):
+            documents = matches[branch.rows]
+            for conclusion, strengths in _cases(branch, instance, len(documents)):
+                verdict = verdicts.of(on_classes(conclusion, classes))
+                if verdict is None:
+                    continue
+                for keyword in np.unique(keywords[documents[strengths > 0]]):
+                    own = (keywords[documents] == keyword) & (strengths > 0)
+                    ballots.append(Ballot(verdict, documents[own], strengths[own]))
+    return ballots

@@ -1,0 +1,55 @@
+"""What a user takes away: every document's labels with their source, and the given labels that deserve a second look."""
+
+from enum import StrEnum
+
+import numpy as np
+import pandas as pd
+
+from workbench.arrays import Array
+from workbench.corpus.model import YES, Corpus
+from workbench.corpus.taxonomy import Taxonomy
+from workbench.learning.model import Outcome
+
+
+class LabelSource(StrEnum):
+    GIVEN = "given"
+    PREDICTED = "predicted"
+    NO_EVIDENCE = "no evidence"
+
+
+def joined_paths(taxonomy: Taxonomy, members: Array) -> list[str]:
+    """Each row of a mask (documents, classes) as full paths joined by `;`."""
+    return [";".join(taxonomy.paths[index] for index in np.flatnonzero(row)) for row in members]
+
+
+def labels_table(given: Corpus, outcome: Outcome, confidence: Array | None) -> pd.DataFrame:
+    """The rows of `labels.csv`. A given label is never overruled, and a document with no evidence gets none.
+
+    `outcome` and `confidence` cover every document. Only predicted rows have a confidence.
+    """
+    is_predicted = outcome.evidence & ~given.labelled
+    members = np.where(is_predicted[:, None], outcome.predicted, given.labels == YES)
+    sources = np.select(
+        [given.labelled, is_predicted], [LabelSource.GIVEN, LabelSource.PREDICTED], LabelSource.NO_EVIDENCE
+    )
+    return pd.DataFrame(
+        {
+            "id": given.documents.ids,
+            "title": given.documents.titles,
+            "labels": joined_paths(given.taxonomy, members),
+            "source": sources,
+            "confidence": np.where(is_predicted, np.nan if confidence is None else confidence.round(3), np.nan),
+        }
+    )
+
+
+def disputed_table(corpus: Corpus, disputed: Outcome) -> pd.DataFrame:
+    """The rows of `disputed.csv`: each document's given labels, and what the model says instead."""
+    return pd.DataFrame(
+        {
+            "id": [corpus.documents.ids[row] for row in disputed.rows],
+            "title": [corpus.documents.titles[row] for row in disputed.rows],
+            "given": joined_paths(corpus.taxonomy, corpus.labels[disputed.rows] == YES),
+            "predicted": joined_paths(corpus.taxonomy, disputed.predicted),
+        }
+    )

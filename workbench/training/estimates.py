@@ -1,0 +1,92 @@
+"""How good a model is, and how sure it is of each document, from the few labels that were held out from it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from workbench.arrays import Array
+from workbench.corpus.model import NO
+from workbench.corpus.taxonomy import Taxonomy
+from workbench.learning.losses import THRESHOLD
+from workbench.learning.model import Outcome
+from workbench.training.metrics import correct, counts_by_document, rates
+
+MIN_FOR_CONFIDENCE = 30  # held-out labels
+FIRM_MARGIN = 0.5
+_Z = 1.96
+_FOLD_INFLATION = 1.5  # of the variance under cross-validation, whose folds share their training labels
+_SLOPE_VARIANCE = 30.0  # of the logistic fit's prior
+
+
+def f1_influences(tallies: Array) -> Array:
+    """Each document's part in the error of micro-F1, to first order, from `counts_by_document`. They sum to 0."""
+    hits, false_alarms, misses = tallies
+    sizes = 2 * hits + false_alarms + misses
+    return np.asarray((2 * hits - rates(tallies.sum(axis=1)).f1 * sizes) / max(sizes.sum(), 1))
+
+
+def f1_interval(predicted: Array, labels: Array, cross_validated: bool) -> tuple[float, float] | None:
+    """A 95% interval for micro-F1, if these documents are a random draw and can score a model at all.
+
+    It is Wilson's, for as many coin tosses as would vary as much as this F1 does from one draw of documents to another.
+    """
+    if not (labels == NO).any():
+        return None
+    tallies = counts_by_document(predicted, labels)
+    f1 = float(rates(tallies.sum(axis=1)).f1)
+    variance = float((f1_influences(tallies) ** 2).sum())
+    documents = int(labels.any(axis=1).sum())
+    tosses = min(f1 * (1 - f1) / variance, 2 * documents) if variance > 1e-12 else documents
+    if cross_validated:
+        tosses /= _FOLD_INFLATION
+    centre = (f1 * tosses + _Z**2 / 2) / (tosses + _Z**2)
+    half_width = _Z * float(np.sqrt(f1 * (1 - f1) * tosses + _Z**2 / 4)) / (tosses + _Z**2)
+    return max(min(centre - half_width, f1), 0.0), min(max(centre + half_width, f1), 1.0)
+
+
+def margins(outcome: Outcome, taxonomy: Taxonomy) -> Array:
+    """How clearly each document got its classes: (rows,). They rank documents even where nothing calibrates them.
+
+    It is the gap between the lowest score of a leaf that was given and the highest of one that was not. Where a
+    document may have any number of leaves, it is twice the distance of its closest call from ½.
+    """
+    leaves = taxonomy.members("leaves")
+    scores = outcome.scores[:, leaves]
+    given = outcome.predicted[:, leaves]
+    one_leaf_each = len(leaves) > 1 and (given.sum(axis=1) == 1).all()
+    if one_leaf_each:
+        return np.asarray(scores[given] - np.where(given, -np.inf, scores).max(axis=1))
+    return np.asarray(2 * np.where(given, scores - THRESHOLD, THRESHOLD - scores).min(axis=1))
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """A logistic curve from a document's margin to the chance that all of its labels are right."""
+
+    slope: float
+    intercept: float
+
+    @staticmethod
+    def fit(held_out: Outcome, labels: Array, taxonomy: Taxonomy) -> "Calibration | None":
+        """`labels` are those of the held-out rows. None if there are too few of them."""
+        from sklearn.linear_model import LogisticRegression
+
+        usable = labels.any(axis=1) & held_out.evidence
+        if usable.sum() < MIN_FOR_CONFIDENCE or not (labels == NO).any():
+            return None
+        seen = margins(held_out, taxonomy)[usable]
+        was_right = correct(held_out.predicted, labels)[usable]
+        # One imagined miss and one hit keep the curve from certainty, and the fit defined when all are right.
+        machine = LogisticRegression(C=_SLOPE_VARIANCE).fit(np.append(seen, [0, 1])[:, None], [*was_right, False, True])
+        return Calibration(float(machine.coef_[0, 0]), float(machine.intercept_[0]))
+
+    def confidence(self, margins: Array) -> Array:
+        return np.asarray(expit(self.slope * margins.astype(float) + self.intercept))
+
+
+def disputed(held_out: Outcome, labels: Array, taxonomy: Taxonomy) -> Outcome:
+    """The held-out documents whose `labels` the model firmly contradicts, firmest first."""
+    firmness = margins(held_out, taxonomy)
+    places = np.flatnonzero(~correct(held_out.predicted, labels) & (firmness >= FIRM_MARGIN))
+    return held_out.take(places[np.argsort(-firmness[places], kind="stable")])
