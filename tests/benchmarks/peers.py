@@ -19,7 +19,7 @@ from workbench.corpus.splits import draw_split
 from workbench.features.neighbours import normalised
 from workbench.features.space import space_of
 from workbench.learning.decoding import Decoder
-from workbench.learning.objective import Objective
+from workbench.learning.objective import Objective, WeightedRule
 from workbench.learning.problem import Problem
 from workbench.learning.settings import Settings
 from workbench.rules.presets import recommended
@@ -50,7 +50,7 @@ def against_ltn():
     corpus = wb.load("cora10").sample(1000)
     view, settings = corpus.showing(draw_split(corpus, 0.1, 0).train), Settings()
     ours = Objective(
-        Problem(view).basis(settings), view.labels, settings, [(active_penalties(CITATIONS, view)[0], 1.0)]
+        Problem(view).basis(settings), view.labels, settings, [WeightedRule(active_penalties(CITATIONS, view)[0], 1.0)]
     )
     position = ours.start() + np.random.default_rng(0).normal(0, 0.2, ours.start().shape).astype(np.float32)
 

@@ -12,7 +12,7 @@ from workbench.learning import kernels, smoothing, svm
 from workbench.learning.decoding import Decoder
 from workbench.learning.kernels import KERNELS
 from workbench.learning.losses import LOSSES, SQUASHES
-from workbench.learning.objective import Objective
+from workbench.learning.objective import Objective, WeightedRule
 from workbench.learning.problem import Problem
 from workbench.learning.sbr import SBR
 from workbench.learning.settings import Settings
@@ -25,6 +25,7 @@ from workbench.steps import finish
 from workbench.training.candidates import default_candidate
 
 LINKS = "for C in classes: forall x, y: Linked(x, y) -> (C(x) <-> C(y)) with forall=mean-square, stage=1"
+WORD = 'forall x: HasWord(x, "red") -> not E(x)'
 BALANCE = "for C in classes: (exists[prior] x: C(x)) and (exists[rest] x: not C(x)) with stage=2"
 
 
@@ -52,7 +53,8 @@ def gram(corpus, kernel):
 def test_the_objectives_gradient(kernel, loss, squash):
     corpus, settings = small_corpus(), Settings(loss=loss, squash=squash)
     rules = [
-        (penalty, 0.7) for penalty in active_penalties(f"{LINKS}\nforall x: B(x) -> A(x) with norm=product", corpus)
+        WeightedRule(penalty, 0.7)
+        for penalty in active_penalties(f"{LINKS}\nforall x: B(x) -> A(x) with norm=product\n{WORD}", corpus)
     ]
     for used in (rules, []):
         objective = Objective(KERNELS[kernel](space_of(corpus), settings), corpus.labels, settings, used)

@@ -16,6 +16,7 @@ from workbench.learning.kernels import Basis
 from workbench.learning.losses import LOSSES, SQUASHES, THRESHOLD
 from workbench.learning.settings import Settings
 from workbench.rules.grounding import Interpretation
+from workbench.rules.linear import LinearRules
 from workbench.rules.penalty import Penalty
 
 # Rules average over all N documents, so λr = 1 / N keeps its balance with them as labels are added. These are the
@@ -48,6 +49,17 @@ class Evaluated:
     scores: Array | None
 
 
+def _term_names(rules: Sequence[WeightedRule]) -> list[str]:
+    """The rules' names, marked where one is named like another term."""
+    names = dict.fromkeys((LABEL_TERM, SMOOTHNESS_TERM))
+    for penalty, _ in rules:
+        name = penalty.name
+        while name in names:
+            name += " (rule)"
+        names[name] = None
+    return list(names)[2:]
+
+
 class Objective:
     """A function of one flat position: the weights (basis functions, classes), and then a row of biases.
 
@@ -67,6 +79,11 @@ class Objective:
         labelled = float(counted.max(axis=1, initial=0).sum())
         regularisation = settings.regularisation or float(np.clip(labelled / len(labels), *REGULARISATION))
         self.lambda_r = regularisation / max(labelled, 1)
+        self._terms = _term_names(rules)
+        linear = {place: penalty.linear for place, (penalty, _) in enumerate(rules) if penalty.linear}
+        weights = [rules[place].weight for place in linear]
+        self._linear_places = list(linear)
+        self._linear_rules = LinearRules(list(linear.values()), weights, labels.shape) if linear else None
         self._labelled_only = None if rules else basis.restricted(self.rows)
 
     def start(self) -> Array:
@@ -118,11 +135,13 @@ class Objective:
             return np.zeros_like(scores)
         truth, squash_slopes = self.squash(scores)
         state = Interpretation(truth, scores)
-        for penalty, weight in self.rules:
-            name = penalty.name
-            while name in terms:  # a rule may be named like one of the objective's own terms
-                name += " (rule)"
-            terms[name] = weight * penalty.apply(state, weight)
+        values = np.array(
+            [0 if penalty.linear else weight * penalty.apply(state, weight) for penalty, weight in self.rules], float
+        )
+        if self._linear_rules:
+            values[self._linear_places] = self._linear_rules.violations(truth)
+            state.gradient += self._linear_rules.gradient
+        terms.update(zip(self._terms, values.tolist(), strict=True))
         return np.asarray(np.multiply(state.gradient, squash_slopes, out=state.gradient))
 
     def _gradient(self, basis: Basis, weights: Array, along_scores: Array) -> Array:

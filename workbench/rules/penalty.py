@@ -14,6 +14,7 @@ from workbench.logic.printing import formula_text
 from workbench.logic.rule import Rule
 from workbench.logic.syntax import Formula, Quantified, conjuncts, walk
 from workbench.rules.grounding import Block, Body, Grounder, Interpretation
+from workbench.rules.linear import Linear, as_linear
 from workbench.rules.quadratic import Quadratic, as_quadratic
 from workbench.rules.templates import Shape, expand
 from workbench.rules.tuples import Tuples, relation_of
@@ -118,6 +119,11 @@ class Penalty:
                 if branch.leaves:
                     return ""
         return ""
+
+    @cached_property
+    def linear(self) -> Linear | None:
+        """The violation as a linear function of the truths, if it is one."""
+        return as_linear([part.node for part in self.parts], len(self.corpus.taxonomy))
 
     def apply(self, state: Interpretation, weight: float) -> float:
         """Returns the violation, and adds `weight` times its gradient to the state's."""
