@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any
 from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:
+    from workbench.api.classifier import SBRClassifier
     from workbench.api.corpora import load
     from workbench.api.experiments import experiment
+    from workbench.api.figures import plot_experiment, plot_graph, plot_norm, plot_run
     from workbench.api.norms import add_norm, truth
     from workbench.api.ontologies import membership, membership_experiment
     from workbench.api.runs import load_run, predict, save_run, train
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Corpus",
     "Run",
+    "SBRClassifier",
     "WorkbenchError",
     "add_norm",
     "experiment",
@@ -24,6 +27,10 @@ __all__ = [
     "load_run",
     "membership",
     "membership_experiment",
+    "plot_experiment",
+    "plot_graph",
+    "plot_norm",
+    "plot_run",
     "predict",
     "save_run",
     "train",
@@ -31,8 +38,10 @@ __all__ = [
 ]
 
 _NAMES_IN = {
+    "api.classifier": ("SBRClassifier",),
     "api.corpora": ("load",),
     "api.experiments": ("experiment",),
+    "api.figures": ("plot_experiment", "plot_graph", "plot_norm", "plot_run"),
     "api.norms": ("add_norm", "truth"),
     "api.ontologies": ("membership", "membership_experiment"),
     "api.runs": ("load_run", "predict", "save_run", "train"),

@@ -2,11 +2,13 @@
 
 import html
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import plotly.graph_objects as go
 
 from workbench.corpus.taxonomy import Taxonomy
+
+Figure: TypeAlias = go.Figure
 
 # Okabe and Ito's colour-blind-safe set, continued with Paul Tol's.
 PALETTE = (

@@ -100,6 +100,7 @@ def train(
 ) -> None:
     """Train, and write predictions.csv, metrics.json and the saved run."""
     from workbench.analysis.checks import Reviewer
+    from workbench.training.headline import score_lines
 
     asked = settings_of({"method": method, "seed": seed, "tune": tune}, settings)
     corpus = _load(sources, reading)
@@ -110,9 +111,8 @@ def train(
     for review in Reviewer(corpus.showing(run.split.train)).review(run.rules):
         notes(f"{review.grounded.name}: {finding.message}" for finding in review.findings if finding.level == "warning")
     metrics = run.metrics
-    if metrics["micro_f1"] is not None:
-        without_rules = metrics["without_rules"]["micro_f1"]
-        typer.echo(f"micro-F1 {metrics['micro_f1']:.3f} ({without_rules:.3f} without rules) on {metrics['scored_on']}")
+    for line in score_lines(metrics):
+        typer.echo(line)
     first_weights = dict(islice(metrics["chosen"]["weights"].items(), 8))
     chosen = {**metrics["chosen"]["settings"], **first_weights}
     typer.echo(f"used: {', '.join(f'{name}={value}' for name, value in chosen.items())}\nwrote {out}")

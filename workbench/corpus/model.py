@@ -7,11 +7,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from workbench.arrays import Array
 from workbench.corpus.documents import Documents
 from workbench.corpus.taxonomy import Taxonomy
 from workbench.corpus.text import Representation, TextOptions
+from workbench.display import card
 from workbench.errors import SettingError
 
 YES, NO, UNKNOWN = 1, -1, 0
@@ -57,6 +59,11 @@ class Corpus:
 
     def __repr__(self) -> str:
         return f"<Corpus {self.name}: {len(self)} documents, {len(self.taxonomy)} classes, {len(self.documents.links)} links>"
+
+    def _repr_html_(self) -> str:
+        counts = f"{len(self):,} documents, {self.labelled.sum():,} labelled, {len(self.taxonomy):,} classes, {len(self.documents.links):,} links"
+        sizes = pd.DataFrame({"class": self.taxonomy.paths, "labelled": (self.labels == YES).sum(axis=0)})
+        return card(f"Corpus {self.name}", [counts, self.credit, *self.readings], sizes, self.warnings)
 
     @cached_property
     def labelled(self) -> Array:

@@ -19,6 +19,8 @@ from workbench.learning.lbfgs import StopReason
 from workbench.learning.method import Candidate
 from workbench.learning.model import Model
 from workbench.learning.settings import Settings
+from workbench.logic.norms import NORMS
+from workbench.logic.own_norms import own_norms
 from workbench.rules.evidence import Satisfaction
 from workbench.rules.ruleset import RuleSet
 from workbench.storage.files import bundle, opening, unbundle
@@ -114,6 +116,7 @@ def run_bytes(run: Run, **context: Any) -> bytes:
     header = {
         "documents": run.corpus.documents.fingerprint,
         "rules": run.rules,
+        "own_norms": own_norms(named.rule.options.norm for named in run.rule_set.rules),
         "settings": asdict(run.settings),
         "best": _trial_entry(run, run.best),
         "trials": [_trial_entry(run, trial) for trial in run.trials],
@@ -172,6 +175,11 @@ def read_saved_run(path: Path, corpus_of: Callable[[dict[str, Any]], Corpus]) ->
         corpus = replace(corpus_of(header), labels=arrays["labels"])
         if corpus.documents.fingerprint != header["documents"]:
             raise StorageError("this run was made with another corpus than the one saved beside it", path.name)
+        if missing := [name for name in header.get("own_norms", ()) if name not in NORMS]:
+            raise StorageError(
+                f'this run uses the norm {missing[0]}, a Python function, which is never saved. Open it in Python, after add_norm("{missing[0]}", function)',
+                path.name,
+            )
         has_model = "parts" in header
         if not has_model:
             run_from_format_1(header, arrays, corpus)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from workbench.errors import StorageError
 from workbench.files.export import csv_text, split_table
+from workbench.logic.own_norms import own_norms
 from workbench.logic.rulebook import with_version
 from workbench.ranges import changed
 from workbench.storage.folders import reading_files, replace_files
@@ -21,10 +22,16 @@ SPLIT_FILE = "split.csv"
 def script(run: Run) -> str:
     """Python that trains the same run again, in its folder."""
     settings = "".join(f", {name}={value!r}" for name, value in changed(run.settings).items())
-    return (
-        f'import workbench as wb\n\ncorpus = wb.load("{CORPUS_FILE}")\n'
-        f'run = wb.train(corpus, rules="{RULES_FILE}", split="{SPLIT_FILE}"{settings})\nprint(run.metrics["micro_f1"])\n'
-    )
+    norms = own_norms(named.rule.options.norm for named in run.rule_set.rules)
+    lines = [
+        "import workbench as wb",
+        "",
+        *(f'# Your own norm was not saved. Add it here: wb.add_norm("{name}", function)' for name in norms),
+        f'corpus = wb.load("{CORPUS_FILE}")',
+        f'run = wb.train(corpus, rules="{RULES_FILE}", split="{SPLIT_FILE}"{settings})',
+        'print(run.metrics["micro_f1"])',
+    ]
+    return "\n".join(lines) + "\n"
 
 
 def command(run: Run) -> str:

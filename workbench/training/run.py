@@ -10,6 +10,7 @@ import pandas as pd
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split
+from workbench.display import card
 from workbench.learning.lbfgs import StopReason
 from workbench.learning.losses import SQUASHES
 from workbench.learning.model import Model, Outcome
@@ -22,6 +23,7 @@ from workbench.rules.ruleset import RuleSet
 from workbench.training.deliverable import disputed_table, joined_paths, labels_table
 from workbench.training.estimates import Calibration, disputed, f1_interval, margins
 from workbench.training.fitting import CurvePoint
+from workbench.training.headline import score_lines
 from workbench.training.metrics import Scores, evaluate
 from workbench.training.search import Trial
 
@@ -83,6 +85,11 @@ class Run:
 
     def __repr__(self) -> str:
         return f"<Run {self.settings.method} on {self.corpus.name}: micro-F1 {self.metrics['micro_f1']}>"
+
+    def _repr_html_(self) -> str:
+        title = f"Run of {self.settings.method} on {self.corpus.name}"
+        weights = pd.DataFrame({"rule": list(self.weights), "weight": list(self.weights.values())})
+        return card(title, score_lines(self.metrics), weights, self.warnings)
 
     @property
     def rules(self) -> str:

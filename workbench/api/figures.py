@@ -1,0 +1,91 @@
+"""The main figures of the app, as Plotly figures."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from workbench.analysis.colouring import main_class
+from workbench.analysis.layout import layout
+from workbench.api.arguments import check_corpus, check_run
+from workbench.arrays import Array
+from workbench.charts import experiments, graphs, norms, training
+from workbench.charts.theme import Figure
+from workbench.corpus.documents import LINKED, SIMILAR
+from workbench.corpus.model import YES, Corpus
+from workbench.errors import SettingError, unknown
+from workbench.experiments.comparison import by_study, summarise
+from workbench.features.space import space_of
+from workbench.logic.landscape import Landscape, Section
+from workbench.logic.norms import make_norm
+from workbench.logic.parser import parse_formula
+from workbench.training.run import Run
+
+_RUN_FIGURES: dict[str, Callable[[Run], Figure]] = {
+    "classes": training.per_class,
+    "gain": training.ladder,
+    "rules": training.rule_satisfaction,
+    "loss": lambda run: training.loss_curves(run.curve),
+}
+
+
+def plot_run(run: Run, kind: str = "classes") -> Figure:
+    """One of a run's figures.
+
+    `classes` is each class's F1 without and with the rules, `gain` is micro-F1 as each ingredient is added, `rules` is
+    how well each rule holds, and `loss` is each term of the objective by step.
+    """
+    check_run(run, "plot_run")
+    if kind not in _RUN_FIGURES:
+        raise SettingError(unknown("figure", kind, _RUN_FIGURES))
+    if kind in ("classes", "gain") and run.scores is None:
+        raise SettingError(f"the figure {kind} needs held-out labels, and this run has none")
+    if kind != "classes" and not run.curve:
+        raise SettingError(f"the figure {kind} needs a run that was trained on rules by train, with the method sbr")
+    return _RUN_FIGURES[kind](run)
+
+
+def plot_graph(shown: Corpus | Run) -> Figure:
+    """The documents and their links, or their nearest neighbours if they have none.
+
+    A corpus is coloured by its labels. A run is coloured by its predictions, with its training labels ringed.
+    """
+    if isinstance(shown, Run):
+        classes = main_class(shown.corpus, shown.final.predicted, shown.final.scores)
+        return _graph(shown.corpus, classes, "no class", ringed=shown.split.train)
+    check_corpus(shown, "plot_graph")
+    return _graph(shown, main_class(shown, shown.labels == YES), "no label", ringed=np.zeros(len(shown), bool))
+
+
+def _graph(corpus: Corpus, classes: Array, classless: str, ringed: Array) -> Figure:
+    has_links = len(corpus.documents.links) > 0
+    graph = space_of(corpus).relation(LINKED if has_links else SIMILAR)
+    pairs = np.column_stack(graph.nonzero())
+    drawing = graphs.Drawing(
+        positions=layout(graph, classes),
+        titles=corpus.documents.titles,
+        edges={"links" if has_links else "similar": pairs[pairs[:, 0] < pairs[:, 1]]},
+        paints=graphs.by_class(corpus.taxonomy, classes, classless),
+        ringed=ringed,
+    )
+    return graphs.graph_picture(drawing)
+
+
+def plot_norm(formula: str, norm: str = "lukasiewicz", **parameters: Any) -> Figure:
+    """A formula's truth as a surface over its first two atoms, with any others held at ½."""
+    landscape = Landscape(parse_formula(formula), make_norm(norm, **parameters))
+    if not landscape.atoms:
+        raise SettingError("a formula needs at least one atom to be drawn")
+    return norms.surface(Section(landscape, tuple(landscape.atoms[:2]), {}))
+
+
+def plot_experiment(results: pd.DataFrame, study: str | None = None) -> Figure:
+    """Mean F1 with 95% intervals, from what `experiment` returns. Where that holds several studies, the first is drawn."""
+    if not isinstance(results, pd.DataFrame) or "study" not in results or results.empty:
+        raise SettingError("plot_experiment takes the table that experiment returns, or results.csv read by pandas")
+    studies = by_study(results.astype({"method": str}).to_dict("records"))
+    name = study or next(iter(studies))
+    if name not in studies:
+        raise SettingError(unknown("study", name, studies))
+    return experiments.overview(name, summarise(studies[name]))
