@@ -142,3 +142,11 @@ def test_numbers_are_refused_by_a_model_of_texts(fitted):
 def test_no_labels_and_no_classes_is_refused_with_the_remedy():
     with pytest.raises(ValueError, match="in classes"):
         wb.SBRClassifier().fit(["a b", "c d"], [None, -1])
+
+
+def test_classes_and_rules_need_no_labels():
+    texts = ["red apple", "ripe apple", "blue sky", "clear sky"]
+    rules = ["recommended", 'forall x: HasWord(x, "red") -> fruit(x)', 'forall x: HasWord(x, "blue") -> weather(x)']
+    model = wb.SBRClassifier(rules, classes=["weather", "fruit"]).fit(texts)
+    assert list(model.transduction_) == ["fruit", "fruit", "weather", "weather"]
+    assert list(model.predict(["sky", "apple"])) == ["weather", "fruit"]

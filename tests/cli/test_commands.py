@@ -128,3 +128,39 @@ def test_errors_are_short_with_status_2(run, tmp_path, line, words):
     (tmp_path / "bad.rules").write_text("# fine\nforall x: Robot(x)\n")
     status, _, errors = run(line)
     assert status == 2 and words in errors and len(errors[errors.index("error:") :].splitlines()) <= 3
+
+
+def test_rules_repeat(run, tmp_path):
+    (tmp_path / "my.rules").write_text('mine: forall x: HasWord(x, "query") -> Databases(x)')
+    run("train toy --out o --no-tune --rules recommended --rules my.rules")
+    assert {"citations", "mine"} <= wb.load_run("o").weights.keys()
+
+
+def test_train_prints_the_interval_and_counts_validation_labels_as_used(run, tmp_path):
+    _, out, _ = run("train toy --out o --labelled 0.3")
+    low, high = json.loads((tmp_path / "o/metrics.json").read_text())["micro_f1_interval"]
+    used = pd.read_csv("o/split.csv")["split"].isin(["train", "validation"]).sum()
+    assert f"95% interval: {low:.3f} to {high:.3f}" in out
+    assert f"labels used: {used}," in out
+
+
+def test_train_without_labels_says_that_there_is_no_score(run, tmp_path):
+    (tmp_path / "documents.csv").write_text("id,title\na,red apple\nb,ripe apple\nc,blue sky\nd,clear sky\n")
+    (tmp_path / "taxonomy.csv").write_text("class\nFruit\nWeather\n")
+    (tmp_path / "my.rules").write_text(
+        'forall x: HasWord(x, "red") -> Fruit(x)\nforall x: HasWord(x, "blue") -> Weather(x)\n'
+    )
+    _, out, _ = run("train documents.csv taxonomy.csv --out o --rules recommended --rules my.rules")
+    assert "no score" in out
+    assert "labels used: 0," in out
+    assert pd.read_csv("o/labels.csv")["labels"].tolist() == ["Fruit", "Fruit", "Weather", "Weather"]
+
+
+def test_no_refit_uses_the_saved_model(run, tmp_path):
+    run("train toy --out o --no-tune")
+    (tmp_path / "new.csv").write_text("id,title,references\nn1,A faster query,l1\n")
+    run("predict o new.csv --out saved.csv --no-refit")
+    run("predict o new.csv --out refitted.csv")
+    expected = wb.predict(wb.load_run("o"), "new.csv", refit=False)
+    pd.testing.assert_frame_equal(pd.read_csv("saved.csv"), expected)
+    assert not pd.read_csv("refitted.csv").equals(expected)

@@ -1,7 +1,7 @@
 """From what a caller passes (paths, names, keywords) to what the engine takes."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import fields
 from os import PathLike
 from pathlib import Path
@@ -15,7 +15,6 @@ from workbench.logic.rulebook import without_version
 from workbench.resources import SAMPLE_DATA
 from workbench.rules.presets import PRESETS
 from workbench.rules.ruleset import RuleSet
-from workbench.samples.catalogue import CATALOGUE
 from workbench.steps import Progress
 from workbench.training.run import Run
 
@@ -56,15 +55,16 @@ def check_run(run: object, function: str) -> None:
         raise SettingError(f"{function} takes a run: make one with train, or open one with load_run")
 
 
-def inputs_of(places: Sequence[Place], **tables: Any) -> list[Input]:
-    """The files at `places`, and then the DataFrames and graphs in `tables`."""
+def inputs_of(places: Sequence[Place], names: Collection[str] = (), **tables: Any) -> list[Input]:
+    """The files at `places`, and then the DataFrames and graphs in `tables`. `names` are the corpora that could have been meant."""
     for place in places:
         if not isinstance(place, str | PathLike):
             raise SettingError(
                 "give each file as an argument of its own, as in load(*files), and a DataFrame by name, as in load(documents=frame)"
             )
         if not Path(place).exists():
-            raise DataError(unknown("file, folder or named corpus", str(place), CATALOGUE))
+            kind = "file, folder or named corpus" if names else "file or folder"
+            raise DataError(unknown(kind, str(place), names))
     in_memory = frames(**tables)
     if not places and not in_memory:
         raise DataError("name at least one file or folder, or pass documents")

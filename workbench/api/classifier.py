@@ -132,10 +132,14 @@ class SBRClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return float(accuracy_score(given, predicted[is_labelled], sample_weight=weights))
 
     def _settings(self) -> dict[str, Any]:
-        own = {"kernel": self.kernel, "regularisation": self.regularisation}
-        if self.features != "words":
-            own["features"] = self.features
-        return {**own, "tune": self.tune, "seed": self.random_state or 0, **(self.settings or {})}
+        return {
+            "kernel": self.kernel,
+            "regularisation": self.regularisation,
+            "features": self.features,
+            "tune": self.tune,
+            "seed": self.random_state or 0,
+            **(self.settings or {}),
+        }
 
     def _documents(self, X: Any, fitting: bool) -> Documents:
         texts = rows.texts_in(X)

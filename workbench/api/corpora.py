@@ -45,7 +45,7 @@ def load(
             )
         corpus = finish(load_named(str(sources[0])), progress)
     else:
-        inputs = inputs_of(sources, documents=documents, links=links, taxonomy=taxonomy)
+        inputs = inputs_of(sources, CATALOGUE, documents=documents, links=links, taxonomy=taxonomy)
         corpus = _read(inputs, reading, _folder_name(sources))
     text_options = {name: options[name] for name in _TEXT_OPTIONS if name in options}
     return corpus.with_text(replace(corpus.documents.options, **text_options))

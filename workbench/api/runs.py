@@ -23,8 +23,6 @@ from workbench.errors import SettingError
 from workbench.files.draft import ReadOptions
 from workbench.files.readers.split_file import read_split
 from workbench.learning.settings import Settings
-from workbench.rules.presets import rules_text
-from workbench.rules.ruleset import RuleSet
 from workbench.steps import finish
 from workbench.storage.outputs import read_run, write_run
 from workbench.training import prediction, trainer
@@ -50,10 +48,7 @@ def train(
         raise SettingError("give either a split file or a labelled share, not both")
     asked = configured(Settings, settings)
     roles = draw_split(corpus, labelled, asked.seed) if split is None else read_split(file_at(split), corpus)
-    view = corpus.showing(roles.train)
-    parts = [RuleSet.read(rules_text(part, view)) if isinstance(part, str) else part for part in rule_parts(rules)]
-    rule_set = parts[0] if len(parts) == 1 else RuleSet.read("\n".join(part.text for part in parts))
-    return finish(trainer.train(corpus, roles, rule_set, asked), progress)
+    return finish(trainer.train(corpus, roles, rule_parts(rules), asked), progress)
 
 
 def predict(
