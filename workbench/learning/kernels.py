@@ -74,6 +74,17 @@ class SmoothedBasis(Basis):
         return GraphMachine(weights, biases, self.points.times(weights), self.hops)
 
 
+def landmark_rows(documents: int) -> Array:
+    """All the documents, or a fixed draw of `MAX_LANDMARKS`. Runs of format 1 are opened on the same draw."""
+    return np.sort(np.random.default_rng(0).permutation(documents)[:MAX_LANDMARKS])
+
+
+def whitening_factor(gram: Array) -> Array:
+    """The lower Cholesky factor of a Gram matrix, with a little jitter for documents that are alike."""
+    jitter = 1e-6 * gram.diagonal().max() * np.eye(len(gram))
+    return np.asarray(linalg.cholesky(gram + jitter, lower=True))
+
+
 class ExpansionBasis(Basis):
     """A kernel expansion over landmarks, whitened by the Cholesky factor of their Gram matrix.
 
@@ -83,11 +94,9 @@ class ExpansionBasis(Basis):
     def __init__(self, space: FeatureSpace, kernel: str, parameter: float) -> None:
         self._kernel = kernel
         self._parameter = parameter
-        self._landmark_rows = np.sort(np.random.default_rng(0).permutation(len(space.points))[:MAX_LANDMARKS])
+        self._landmark_rows = landmark_rows(len(space.points))
         self._landmarks = space.points[self._landmark_rows].in_double_precision()
-        gram = self._to_landmarks(self._landmarks)
-        jitter = 1e-6 * gram.diagonal().max() * np.eye(len(gram))
-        self._factor = linalg.cholesky(gram + jitter, lower=True)
+        self._factor = whitening_factor(self._to_landmarks(self._landmarks))
         super().__init__(FeatureMatrix.of(self.embed(space.points)))
 
     def _to_landmarks(self, points: FeatureMatrix) -> Array:

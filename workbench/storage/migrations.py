@@ -3,12 +3,14 @@
 from typing import Any
 
 import numpy as np
+from scipy import linalg
 
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
+from workbench.corpus.splits import Split
 from workbench.features.space import FeatureSpace, space_of
-from workbench.learning.kernels import KERNELS
-from workbench.learning.machines import Machine, NeighbourMachine
+from workbench.learning.kernels import KERNELS, landmark_rows, whitening_factor
+from workbench.learning.machines import KERNEL_FUNCTIONS, ExpansionMachine, Machine, NeighbourMachine
 from workbench.learning.settings import Settings
 from workbench.storage.models import Parts
 
@@ -16,11 +18,31 @@ _OUTCOMES = ("final", "without_rules", "held_out", "held_out_without_rules")
 
 
 def _machine(space: FeatureSpace, chosen: Settings, scores: Array, weights: Array | None) -> Machine:
-    """Format 1 kept SBR's weights under the linear and graph kernels, and no biases. Any other run has only its scores."""
+    """Format 1 kept every document's scores, SBR's weights under the linear and graph kernels only, and no biases."""
+    if chosen.method == "sbr" and chosen.kernel in KERNEL_FUNCTIONS:
+        return _interpolating(space, chosen, scores)
     if weights is None or len(weights) != len(space.features.names):
         return NeighbourMachine(scores)
     basis = KERNELS[chosen.kernel or "linear"](space, chosen)
-    return basis.machine(weights, np.median(scores - basis.scores(weights), axis=0))
+    biases = np.median(scores - basis.scores(weights), axis=0)
+    return basis.machine(weights, biases)
+
+
+def _interpolating(space: FeatureSpace, chosen: Settings, scores: Array) -> ExpansionMachine:
+    """The kernel expansion of least norm that gives the landmarks their saved scores, as the trained one did."""
+    assert chosen.kernel
+    parameter = chosen.gamma if chosen.kernel == "rbf" else chosen.degree
+    rows = landmark_rows(len(scores))
+    landmarks = space.points[rows].in_double_precision()
+    factor = whitening_factor(KERNEL_FUNCTIONS[chosen.kernel](landmarks, landmarks, parameter))
+    whitened_scores = linalg.solve_triangular(factor, scores[rows], lower=True)
+    whitened_ones = linalg.solve_triangular(factor, np.ones(len(rows)), lower=True)
+    biases = whitened_ones @ whitened_scores / (whitened_ones @ whitened_ones)
+    weights = whitened_scores - np.outer(whitened_ones, biases)
+    coefficients = linalg.solve_triangular(factor, weights, lower=True, trans="T")
+    return ExpansionMachine(
+        weights.astype(np.float32), biases.astype(np.float32), chosen.kernel, parameter, rows, coefficients
+    )
 
 
 def _trial(described: dict[str, Any]) -> dict[str, Any]:
@@ -46,4 +68,4 @@ def run_from_format_1(header: dict[str, Any], arrays: dict[str, Array], corpus: 
         parts.put(f"block{number}", block)
     chosen = Settings(**header["chosen"])
     parts.put("machine", _machine(space, chosen, arrays["final.scores"], arrays.get("feature_weights")))
-    arrays["shares"] = corpus.showing(arrays["roles"] == 1).class_shares()
+    arrays["shares"] = corpus.showing(Split(arrays["roles"]).train).class_shares()
