@@ -57,6 +57,10 @@ class SettingError(WorkbenchError):
     """A setting outside its legal range."""
 
 
+class NothingToLearnError(WorkbenchError):
+    """Training has no label, and no rule that puts a document in a class."""
+
+
 class LimitError(WorkbenchError):
     """A request beyond one of the stated limits."""
 

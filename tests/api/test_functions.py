@@ -65,7 +65,7 @@ def test_an_error_in_a_list_of_rules_names_its_own_file_and_line(toy, tmp_path):
         (lambda run: wb.membership_experiment("zoo", queries=0), "queries must be"),
         (lambda run: wb.plot_run(run, "los"), "did you mean loss"),
         (lambda run: wb.plot_run(wb.train(run.corpus, method="svm", tune=False), "gain"), "method sbr"),
-        (lambda run: wb.plot_experiment(DOCUMENTS), "the table that experiment returns"),
+        (lambda run: wb.plot_experiment(DOCUMENTS), "the findings that experiment returns"),
         (lambda run: wb.plot_norm("true"), "at least one atom"),
     ],
 )
@@ -76,13 +76,14 @@ def test_a_wrong_call_says_what_to_do(run, call, words):
 
 def test_an_experiment_returns_what_it_writes_and_resumes(toy, tmp_path):
     asked = {"methods": ["sbr", "svm"], "shares": [0.2, 0.4], "repeats": 2, "tune": False, "cores": 1, "out": tmp_path}
-    table = wb.experiment(toy, **asked)
+    findings = wb.experiment(toy, **asked)
+    table = findings.table
     pd.testing.assert_frame_equal(table, pd.read_csv(tmp_path / "results.csv"), check_dtype=False)
     steps = []
-    assert wb.experiment(toy, progress=steps.append, **asked).equals(table)
+    assert wb.experiment(toy, progress=steps.append, **asked).table.equals(table)
     assert [step.fraction for step in steps] == [1]
     means = table[table["method"] == "sbr"].groupby("share")["f1"].mean().tolist()
-    assert pytest.approx(means) in [list(trace.y) for trace in wb.plot_experiment(table).data]
+    assert pytest.approx(means) in [list(trace.y) for trace in wb.plot_experiment(findings).data]
 
 
 def test_membership_is_predicted_where_the_reasoner_cannot_decide(tmp_path):

@@ -90,6 +90,6 @@ def test_a_saved_run_opens_only_once_the_norm_is_added_again(toy, tmp_path):
 def test_the_study_of_norms_includes_it_but_cannot_be_stored(toy, tmp_path):
     wb.add_norm("mine", hamacher)
     asked = {"study": "norms", "shares": [0.3], "repeats": 1, "tune": False}
-    assert "mine" in set(wb.experiment(toy, RULE.format("product"), **asked)["method"])
+    assert "mine" in set(wb.experiment(toy, RULE.format("product"), **asked).table["method"])
     with pytest.raises(wb.WorkbenchError, match="neither resumed nor sent away"):
         wb.experiment(toy, RULE.format("product"), out=tmp_path, **asked)

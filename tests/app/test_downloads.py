@@ -50,6 +50,7 @@ def test_induced_members_have_it(project, visit, download):
 
 def test_an_experiments_csv_has_it_and_its_latex_does_not(project, visit, download):
     page = visit("experiments")
+    page.button_group(key="study").set_value("methods").run()
     page.multiselect(key="methods").set_value(["cm"])
     page.multiselect(key="shares").set_value([0.3])
     page.number_input(key="repeats").set_value(1).run()

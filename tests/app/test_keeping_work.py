@@ -61,6 +61,7 @@ def train(project):
 
 def run_experiment(visit):
     page = visit("experiments")
+    page.button_group(key="study").set_value("methods").run()
     page.multiselect(key="methods").set_value(["cm"])
     page.multiselect(key="shares").set_value([0.3])
     page.number_input(key="repeats").set_value(1).run()
@@ -183,8 +184,8 @@ def test_experiments_train_on_own_labels(visit, project, toy):
     project.update(own_labels={name: ["Robots"] for name in toy.documents.ids[:10]})
     run_experiment(visit)
     state = project.read()
-    (row,) = tasks.experiment_results(project, state.corpus, state.experiment).rows()
-    assert sum(map(sum, row["confusion"])) == 11  # of the other 20 documents, 6 train and 3 validate
+    (row,) = tasks.experiment_results(project, state.corpus, state.experiment).findings().rows
+    assert sum(map(sum, row.confusion)) == 11  # of the other 20 documents, 6 train and 3 validate
 
 
 CHANGES = {

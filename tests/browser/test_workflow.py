@@ -101,7 +101,8 @@ def test_two_tabs_editing_one_project(visitor):
 def test_an_experiment_fills_in_and_exports(visitor):
     visitor.open("data").choose("Pick a corpus", "Toy (synthetic)").click("Load").see("Corpus: toy")
     visitor.go("Train").see("Training on 6 of 30 labels")
-    visitor.go("Experiments").type("Repeats", "2").see("32 of 32 runs to do").click("Run").see("A closer look").see(
+    visitor.go("Experiments").click("Methods").see("Shares labelled")
+    visitor.type("Repeats", "2").see("32 of 32 runs to do").click("Run").see("A closer look").see(
         "paired t-test"
     ).settle()
     assert len(pd.read_csv(io.BytesIO(visitor.download("CSV")))) == 32

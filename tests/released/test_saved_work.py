@@ -111,8 +111,8 @@ def test_a_project_has_its_runs(project, name):
 
 def test_a_project_has_the_results_of_its_experiment(project):
     state = project.read()
-    rows = tasks.experiment_results(project, state.corpus, state.experiment).earlier().rows()
-    assert [[row["method"], row["f1"]] for row in rows] == PROJECT["experiment"]
+    rows = tasks.experiment_results(project, state.corpus, state.experiment).earlier_findings().rows
+    assert [[row.method, row.f1] for row in rows] == PROJECT["experiment"]
 
 
 def test_a_project_trains_again(project):

@@ -69,7 +69,7 @@ def test_version_1_files_still_open(tmp_path):
     assert project.run(name).predictions["labels"].tolist() == (VERSION_1 / "labels.txt").read_text().split()
     assert len(saved_ontology(project.folder / "ontologies", state.ontology).knowledge.individuals) == 74
     results = tasks.experiment_results(project, state.corpus, state.experiment)
-    assert len(results.earlier().rows()) == 2
+    assert len(results.earlier_findings().rows) == 2
     assert results.pending() == results.tasks
     run = wb.load_run(VERSION_1 / "run")
     assert run.predictions.equals(project.run(name).predictions)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from workbench.analysis.colouring import main_class
 from workbench.analysis.layout import layout
@@ -15,7 +14,7 @@ from workbench.charts.theme import Figure
 from workbench.corpus.documents import LINKED, SIMILAR
 from workbench.corpus.model import YES, Corpus
 from workbench.errors import SettingError, unknown
-from workbench.experiments.comparison import by_study, summarise
+from workbench.experiments.findings import Findings
 from workbench.features.space import space_of
 from workbench.logic.landscape import Landscape, Section
 from workbench.logic.norms import make_norm
@@ -80,12 +79,12 @@ def plot_norm(formula: str, norm: str = "lukasiewicz", **parameters: Any) -> Fig
     return norms.surface(Section(landscape, tuple(landscape.atoms[:2]), {}))
 
 
-def plot_experiment(results: pd.DataFrame, study: str | None = None) -> Figure:
+def plot_experiment(findings: Findings, study: str | None = None) -> Figure:
     """Mean F1 with 95% intervals, from what `experiment` returns. Where that holds several studies, the first is drawn."""
-    if not isinstance(results, pd.DataFrame) or "study" not in results or results.empty:
-        raise SettingError("plot_experiment takes the table that experiment returns, or results.csv read by pandas")
-    studies = by_study(results.astype({"method": str}).to_dict("records"))
+    if not isinstance(findings, Findings):
+        raise SettingError("plot_experiment takes the findings that experiment returns")
+    studies = {comparison.study: comparison for comparison in findings.studies}
     name = study or next(iter(studies))
     if name not in studies:
         raise SettingError(unknown("study", name, studies))
-    return experiments.overview(name, summarise(studies[name]))
+    return experiments.overview(studies[name])

@@ -12,6 +12,7 @@ from workbench.app.server import hosting, pool
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split
 from workbench.errors import StorageError, WorkbenchError
+from workbench.rules.penalty import Penalty
 from workbench.storage.project import Project
 from workbench.storage.state import ProjectState
 from workbench.storage.workspace import Workspace
@@ -98,6 +99,11 @@ class Snapshot:
     def reviews(self) -> list[Review]:
         """Each rule, with what can be told about it before training."""
         return self._data.reviewer.review(self.state.rules)
+
+    @property
+    def penalties(self) -> list[Penalty]:
+        """The rules that fit the corpus, whether they are on or off."""
+        return [review.grounded.penalty for review in self.reviews if review.grounded.penalty]
 
     @property
     def revealed(self) -> bool:

@@ -1,20 +1,50 @@
 """Pictures of an experiment."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 
 from workbench.arrays import Array
-from workbench.charts.theme import BLUE, GREY, PALETTE, class_captions, figure, plain, rows_axis, translucent
+from workbench.charts.theme import (
+    BLUE,
+    GREY,
+    ORANGE,
+    PALETTE,
+    Trace,
+    class_captions,
+    figure,
+    plain,
+    rows_axis,
+    translucent,
+)
 from workbench.corpus.taxonomy import Taxonomy
+from workbench.experiments.comparison import Comparison, Level, Mean
+from workbench.experiments.studies import LABELS_STUDY, WEIGHT_STUDY, Curve
+from workbench.experiments.worth import Bound, Worth, label_scale, worth
 from workbench.learning.methods import METHODS
 from workbench.training.metrics import THRESHOLDS, rates
 
 MAX_CLASSES = 30
+_MOST_COLUMNS_WITH_TEXT = 16
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "triangle-down", "star")
+
+
+@dataclass(frozen=True)
+class _Style:
+    colour: str
+    symbol: str
+    dash: str = "solid"
+
+
+_CURVE_STYLES: dict[str, _Style] = {
+    Curve.RULES: _Style(BLUE, "circle"),
+    Curve.LABELS_ALONE: _Style(BLUE, "circle-open", "dash"),
+    Curve.RULES_AND_MEANING: _Style(ORANGE, "square"),
+    Curve.MEANING: _Style(ORANGE, "square-open", "dash"),
+}
 
 
 def title_of(label: str) -> str:
@@ -23,138 +53,195 @@ def title_of(label: str) -> str:
     return METHODS[name].title + space + rest if name in METHODS else label
 
 
-def _style(label: str, position: int) -> tuple[str, str]:
+def _style(label: str, position: int) -> _Style:
     """A method keeps its colour and symbol whichever others are shown."""
-    at = list(METHODS).index(label) if label in METHODS else position
-    return PALETTE[at % len(PALETTE)], _SYMBOLS[at % len(_SYMBOLS)]
+    if label in _CURVE_STYLES:
+        return _CURVE_STYLES[label]
+    if label in METHODS:
+        position = list(METHODS).index(label)
+    return _Style(PALETTE[position % len(PALETTE)], _SYMBOLS[position % len(_SYMBOLS)])
 
 
-def _banded(label: str, position: int, x: Any, runs: pd.DataFrame) -> list[dict[str, Any]]:
-    colour, symbol = _style(label, position)
-    x, mean, margin = list(x), runs["f1"].to_numpy(), runs["margin"].to_numpy()
+def _banded(label: str, style: _Style, x: Sequence[Any], means: Sequence[Mean]) -> list[Trace]:
+    """A line of mean F1, over the band of its interval."""
+    f1 = np.array([mean.f1 for mean in means])
+    margins = np.array([mean.margin for mean in means])
     name = plain(title_of(label), 40)
     band = {
-        "x": x + x[::-1],
-        "y": np.clip([*(mean + margin), *(mean - margin)[::-1]], 0, 1),
+        "type": "scatter",
+        "mode": "lines",
+        "x": [*x, *reversed(x)],
+        "y": np.clip([*(f1 + margins), *(f1 - margins)[::-1]], 0, 1),
         "fill": "toself",
-        "fillcolor": translucent(colour, 0.13),
+        "fillcolor": translucent(style.colour, 0.13),
         "line": {"width": 0},
+        "legendgroup": name,
+        "showlegend": False,
+        "hoverinfo": "skip",
     }
     line = {
-        "x": x,
-        "y": mean,
+        "type": "scatter",
+        "mode": "lines+markers",
+        "x": list(x),
+        "y": f1,
         "name": name,
-        "line": {"color": colour, "width": 2.5},
-        "marker": {"symbol": symbol, "size": 8},
+        "legendgroup": name,
+        "line": {"color": style.colour, "width": 2.5, "dash": style.dash},
+        "marker": {"symbol": style.symbol, "size": 8},
         "hovertemplate": "%{y:.3f}",
     }
-    shared = {"type": "scatter", "legendgroup": name}
-    return [
-        {**shared, **band, "mode": "lines", "showlegend": False, "hoverinfo": "skip"},
-        {**shared, **line, "mode": "lines+markers"},
-    ]
+    return [band, line]
 
 
-def _bars(summary: pd.DataFrame) -> go.Figure:
-    errors = {"array": summary["margin"], "color": GREY, "thickness": 1.5}
-    dots = {
+def _curves(comparison: Comparison, places: Mapping[Level, float]) -> list[Trace]:
+    """A banded line for each variant. `places` puts each level on the horizontal axis."""
+    traces = []
+    for position, variant in enumerate(comparison.variants):
+        curve = comparison.curve(variant)
+        x = [places[level] for level, _ in curve]
+        traces += _banded(variant, _style(variant, position), x, [mean for _, mean in curve])
+    return traces
+
+
+def _worth_line(found: Worth, colour: str) -> Trace:
+    """A level line from the rules' first point to where labels alone catch up."""
+    start, end = label_scale([found.labels, found.needed])
+    return {
         "type": "scatter",
-        "mode": "markers",
-        "x": summary["f1"],
-        "y": list(range(len(summary))),
-        "error_x": errors,
-        "marker": {"size": 11, "color": BLUE},
+        "mode": "lines+text",
+        "x": [start, (start + end) / 2, end],
+        "y": [found.f1] * 3,
+        "text": ["", f"<b>{found.amount}</b>", ""],
+        "textposition": "bottom center",
+        "textfont": {"color": colour},
+        "line": {"color": colour, "width": 1.5, "dash": "dot"},
+        "showlegend": False,
+        "hoverinfo": "skip",
     }
-    axis = rows_axis([title_of(label) for label in summary["method"]])
-    axis["ticktext"] = [
-        f"{text}  <b>{value:.3f}</b>" for text, value in zip(axis["ticktext"], summary["f1"], strict=True)
-    ]
-    return figure(
-        [{**dots, "hovertemplate": "%{x:.3f}<extra></extra>"}],
-        110 + 26 * len(summary),
-        xaxis={"title": "micro-F1, with its 95% interval"},
-        yaxis={**axis, "showgrid": True},
-    )
 
 
-def overview(study: str, summary: pd.DataFrame) -> go.Figure:
-    """F1 against the weight, or against the labelled share, or else for each variant. Bands are 95% intervals."""
-    if study == "weight":
-        ordered = summary.sort_values("method", key=lambda labels: labels.astype(float))
-        return figure(
-            _banded("F1", 0, ordered["method"], ordered),
-            400,
-            xaxis={"type": "category", "title": "weight"},
-            yaxis={"title": "micro-F1"},
-            showlegend=False,
-        )
-    if summary["share"].nunique() == 1:
-        return _bars(summary)
-    groups = enumerate(summary.groupby("method", sort=False))
-    traces = [trace for at, (label, runs) in groups for trace in _banded(label, at, runs["share"], runs)]
-    xaxis = {"title": "share of documents labelled", "tickformat": ".0%", "tickvals": summary["share"].unique()}
+def _against_labels(comparison: Comparison) -> go.Figure:
+    places = {level: float(label_scale(level.labels)) for level in comparison.levels}
+    traces = _curves(comparison, places)
+    for with_rules, without_rules in ((Curve.RULES, Curve.LABELS_ALONE), (Curve.RULES_AND_MEANING, Curve.MEANING)):
+        found = worth(comparison, with_rules, without_rules)
+        if found and found.bound is not Bound.AT_MOST and found.needed > found.labels:
+            traces.append(_worth_line(found, _CURVE_STYLES[with_rules].colour))
+    xaxis = {
+        "title": "labels used in all",
+        "tickvals": list(places.values()),
+        "ticktext": [f"{level.labels:,}" for level in places],
+    }
     return figure(traces, 420, xaxis=xaxis, yaxis={"title": "micro-F1"}, showlegend=True)
 
 
-def threshold_curves(tallies: Mapping[str, Array], against: str) -> go.Figure:
-    """Precision against `recall`, or F1 against the `threshold`, before decoding."""
+def _against_share(comparison: Comparison) -> go.Figure:
+    places = {level: level.share or 0.0 for level in comparison.levels}
+    xaxis = {
+        "title": "share that trains, and labels used in all",
+        "tickvals": list(places.values()),
+        "ticktext": [f"{share:.0%}<br>{level.labels:,}" for level, share in places.items()],
+    }
+    return figure(_curves(comparison, places), 420, xaxis=xaxis, yaxis={"title": "micro-F1"}, showlegend=True)
+
+
+def _against_weight(level: Level) -> go.Figure:
+    weights = sorted(level.means, key=float)
+    traces = _banded("F1", _style("F1", 0), weights, [level.means[weight] for weight in weights])
+    xaxis = {"type": "category", "title": f"weight, at {level.title}"}
+    return figure(traces, 400, xaxis=xaxis, yaxis={"title": "micro-F1"}, showlegend=False)
+
+
+def _by_variant(variants: list[str], level: Level) -> go.Figure:
+    """A dot for each variant, with its interval."""
+    means = [level.means[variant] for variant in variants]
+    dots = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": [mean.f1 for mean in means],
+        "y": list(range(len(means))),
+        "error_x": {"array": [mean.margin for mean in means], "color": GREY, "thickness": 1.5},
+        "marker": {"size": 11, "color": BLUE},
+        "hovertemplate": "%{x:.3f}<extra></extra>",
+    }
+    yaxis = rows_axis([title_of(variant) for variant in variants])
+    yaxis["ticktext"] = [f"{text}  <b>{mean.f1:.3f}</b>" for text, mean in zip(yaxis["ticktext"], means, strict=True)]
+    yaxis["showgrid"] = True
+    xaxis = {"title": f"micro-F1 at {level.title}, with its 95% interval"}
+    return figure([dots], 110 + 26 * len(means), xaxis=xaxis, yaxis=yaxis)
+
+
+def overview(comparison: Comparison) -> go.Figure:
+    """F1 against the labels, the labelled share or the weight, or else for each variant. Bands are 95% intervals."""
+    if comparison.study == WEIGHT_STUDY:
+        return _against_weight(comparison.levels[0])
+    if len(comparison.levels) == 1:
+        return _by_variant(comparison.variants, comparison.levels[0])
+    if comparison.study == LABELS_STUDY:
+        return _against_labels(comparison)
+    return _against_share(comparison)
+
+
+def _line(label: str, position: int, x: Array, y: Array) -> Trace:
+    style = _style(label, position)
+    line = {"color": style.colour, "dash": style.dash}
+    return {"type": "scatter", "mode": "lines", "x": x, "y": y, "name": plain(title_of(label), 30), "line": line}
+
+
+def _rate_figure(traces: list[Trace], x: str, y: str) -> go.Figure:
+    return figure(traces, 400, xaxis={"title": x}, yaxis={"title": y, "range": [0, 1.02]}, showlegend=True)
+
+
+def precision_against_recall(counts: Mapping[str, Array]) -> go.Figure:
+    """Before decoding. `counts` are each variant's, by threshold: (3, thresholds)."""
     traces = []
-    for at, (label, tally) in enumerate(tallies.items()):
-        precision, recall, f1 = rates(tally)
-        some = tally[0] + tally[1] > 0
-        x, y = (recall[some], precision[some]) if against == "recall" else (THRESHOLDS, f1)
-        traces.append(
-            {
-                "type": "scatter",
-                "mode": "lines",
-                "x": x,
-                "y": y,
-                "name": plain(title_of(label), 30),
-                "line": {"color": _style(label, at)[0]},
-            }
-        )
-    return figure(
-        traces,
-        400,
-        xaxis={"title": against},
-        yaxis={"title": "precision" if against == "recall" else "micro-F1", "range": [0, 1.02]},
-        showlegend=True,
-    )
+    for position, (label, tally) in enumerate(counts.items()):
+        hits, false_alarms, _ = tally
+        predicts_any = hits + false_alarms > 0
+        found = rates(tally[:, predicts_any])
+        traces.append(_line(label, position, found.recall, found.precision))
+    return _rate_figure(traces, "recall", "precision")
 
 
-def _table(values: Array, text: Any, columns: list[str], rows: list[str], x: str = "", y: str = "") -> go.Figure:
-    scale = [[0, translucent(BLUE, 0.02)], [1, translucent(BLUE, 0.6)]]
+def f1_against_threshold(counts: Mapping[str, Array]) -> go.Figure:
+    """Before decoding. `counts` are each variant's, by threshold: (3, thresholds)."""
+    traces = [_line(label, at, THRESHOLDS, rates(tally).f1) for at, (label, tally) in enumerate(counts.items())]
+    return _rate_figure(traces, "threshold", "micro-F1")
+
+
+def _shaded_table(shades: Array, text: Array, columns: list[str], rows: list[str]) -> go.Figure:
+    """`shades` in [0, 1] and `text` are both (rows, columns)."""
     cells = {
         "type": "heatmap",
-        "z": values,
+        "z": shades,
+        "zmin": 0,
+        "zmax": 1,
+        "colorscale": [[0, translucent(BLUE, 0.02)], [1, translucent(BLUE, 0.6)]],
+        "showscale": False,
+        "xgap": 2,
+        "ygap": 2,
         "text": text,
-        "texttemplate": "%{text}" if len(columns) <= 16 else "",
+        "texttemplate": "%{text}" if len(columns) <= _MOST_COLUMNS_WITH_TEXT else "",
         "hovertemplate": "%{text}<extra></extra>",
     }
-    xaxis = {**rows_axis(columns), "range": [-0.5, len(columns) - 0.5], "side": "top", "title": x}
-    style = {"zmin": 0, "zmax": 1, "colorscale": scale, "showscale": False, "xgap": 2, "ygap": 2}
-    return figure([{**cells, **style}], 140 + 24 * len(rows), xaxis=xaxis, yaxis={**rows_axis(rows), "title": y})
+    xaxis = {**rows_axis(columns), "range": [-0.5, len(columns) - 0.5], "side": "top"}
+    return figure([cells], 140 + 24 * len(rows), xaxis=xaxis, yaxis=rows_axis(rows))
 
 
-def class_table(tallies: Mapping[str, Array], taxonomy: Taxonomy) -> go.Figure:
-    """The F1 of the largest classes under each variant."""
-    first, captions = next(iter(tallies.values())), class_captions(taxonomy)
-    order = np.sort(np.argsort(-(first[0] + first[2]), kind="stable")[:MAX_CLASSES])
-    f1 = np.column_stack([rates(tally)[2][order] for tally in tallies.values()])
-    return _table(
-        f1, np.char.mod("%.2f", f1), [title_of(label) for label in tallies], [captions[index] for index in order]
-    )
+def class_table(counts: Mapping[str, Array], taxonomy: Taxonomy) -> go.Figure:
+    """The F1 of the largest classes under each variant. `counts` are each variant's, by class: (3, classes)."""
+    hits, _, misses = next(iter(counts.values()))
+    largest = np.sort(np.argsort(-(hits + misses), kind="stable")[:MAX_CLASSES])
+    f1 = np.column_stack([rates(tally).f1[largest] for tally in counts.values()])
+    captions = class_captions(taxonomy)
+    columns = [title_of(label) for label in counts]
+    return _shaded_table(f1, np.char.mod("%.2f", f1), columns, [captions[index] for index in largest])
 
 
 def confusion_table(counts: Array, taxonomy: Taxonomy) -> go.Figure:
-    """Shaded by each true class's share."""
+    """Shaded by each true class's share. `counts` are (leaves, leaves + 1), as `metrics.confusion` gives them."""
     captions = class_captions(taxonomy)
     names = [captions[index] for index in taxonomy.members("leaves")]
-    return _table(
-        counts / np.maximum(counts.sum(axis=1, keepdims=True), 1),
-        counts,
-        [*names, "none or several"],
-        names,
-        "predicted",
-        "true",
-    )
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    table = _shaded_table(shares, counts, [*names, "none or several"], names)
+    return table.update_layout(xaxis_title="predicted", yaxis_title="true")

@@ -1,23 +1,24 @@
-"""An experiment as tables in HTML and LaTeX, and as one standalone page."""
+"""An experiment's findings as tables in HTML and LaTeX, and as one standalone page."""
 
 import json
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass
 from html import escape
 
-import pandas as pd
+import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
 from workbench.charts import experiments
 from workbench.charts.experiments import title_of
-from workbench.experiments.comparison import MEASURES, TEST_NAME, by_study, pooled, results_table, summarise
-from workbench.experiments.studies import KINDS, Design
+from workbench.experiments.comparison import Comparison, Counts, Level, Mean, Measure
+from workbench.experiments.findings import Findings
+from workbench.experiments.significance import TEST_NAME
+from workbench.experiments.studies import KIND_NAMES, KINDS_STUDY, LABELS_STUDY, METHODS_STUDY
 from workbench.files.export import csv_text
 from workbench.logic.printing import latex_text
-from workbench.storage.results import Results
 
-BOLD_MEANS = f"Bold marks a gain over every other row that is significant by {TEST_NAME}."
-KINDS_KEY = "; ".join(f"{kind}: {name} rules" for kind, name in KINDS.items()) + "."
+_MEASURE_NAMES = {Measure.PRECISION: "precision", Measure.RECALL: "recall", Measure.F1: "F1"}
+_SMALLEST_P = 0.001
 _STYLE = (
     "body{font:16px/1.5 system-ui,sans-serif;max-width:60rem;margin:2rem auto;padding:0 1rem;color:#1c2330}"
     "table{border-collapse:collapse}th,td{padding:.2rem .8rem;text-align:right;border-bottom:1px solid #ddd}"
@@ -25,114 +26,182 @@ _STYLE = (
 )
 
 
-def _cells(summary: pd.DataFrame, text: Callable[[str], str], bold: str) -> list[list[str]]:
-    """The paper's Table 1 for several shares. For one share, a row a variant, with its difference from the first."""
-    shares = sorted(summary["share"].unique())
-
-    def cell(row: pd.Series, measure: str) -> str:
-        return (bold if row[f"{measure}_best"] else "{}").format(f"{row[measure]:.3f}")
-
-    if len(shares) == 1:
-        rows = [
-            [
-                text(name)
-                for name in (f"{shares[0]:.0%} labelled", "precision", "recall", "F1", "F1 less the first row's", "p")
-            ]
-        ]
-        for at, (_, row) in enumerate(summary.iterrows()):
-            compared = (
-                [f"{row['difference']:+.3f}", f"{row['p']:.3f}"] if at and pd.notna(row["difference"]) else ["", ""]
-            )
-            rows.append([text(title_of(row["method"])), *(cell(row, measure) for measure in MEASURES), *compared])
-        return rows
-    rows = [["", "", *(text(f"{share:.0%}") for share in shares)]]
-    for method, runs in summary.groupby("method", sort=False):
-        found = {row["share"]: row for _, row in runs.iterrows()}
-        for measure in MEASURES:
-            name = text(title_of(method)) if measure == MEASURES[0] else ""
-            rows.append(
-                [
-                    name,
-                    measure.replace("f1", "F1"),
-                    *(cell(found[share], measure) if share in found else "" for share in shares),
-                ]
-            )
-    return rows
+@dataclass(frozen=True)
+class _Cell:
+    text: str = ""
+    is_bold: bool = False
 
 
-def html_table(summary: pd.DataFrame) -> str:
-    head, *body = _cells(summary, escape, "<b>{}</b>")
-    rows = [
-        "".join(f"<th>{cell}</th>" for cell in head),
-        *("".join(f"<td>{cell}</td>" for cell in row) for row in body),
+def _score(mean: Mean | None, measure: Measure) -> _Cell:
+    if mean is None:
+        return _Cell()
+    return _Cell(f"{mean.scores[measure]:.3f}", is_bold=measure in mean.best)
+
+
+def _against_first(mean: Mean) -> list[_Cell]:
+    if mean.difference is None:
+        return [_Cell(), _Cell()]
+    p = f"{mean.p:.3f}" if mean.p >= _SMALLEST_P else f"below {_SMALLEST_P}"
+    return [_Cell(f"{mean.difference:+.3f}"), _Cell(p)]
+
+
+def _one_level(level: Level) -> list[list[_Cell]]:
+    """A row a variant, with its difference from the first."""
+    titles = (level.title, *_MEASURE_NAMES.values(), "F1 less the first row's", "p")
+    table = [[_Cell(title) for title in titles]]
+    for position, mean in enumerate(level.means.values()):
+        scores = [_score(mean, measure) for measure in Measure]
+        compared = _against_first(mean) if position else [_Cell(), _Cell()]
+        table.append([_Cell(title_of(mean.variant)), *scores, *compared])
+    return table
+
+
+def _several_levels(comparison: Comparison) -> list[list[_Cell]]:
+    """The paper's Table 1: a column a level, and a row for each variant and measure."""
+    levels = comparison.levels
+    table = []
+    if comparison.study == LABELS_STUDY:
+        measures = [Measure.F1]
+    else:
+        measures = list(Measure)
+        table.append([_Cell("share that trains"), _Cell(), *(_Cell(f"{level.share:.0%}") for level in levels)])
+    table.append([_Cell("labels used in all"), _Cell(), *(_Cell(f"{level.labels:,}") for level in levels)])
+    for variant in comparison.variants:
+        for measure in measures:
+            name = title_of(variant) if measure is measures[0] else ""
+            scores = [_score(level.means.get(variant), measure) for level in levels]
+            table.append([_Cell(name), _Cell(_MEASURE_NAMES[measure]), *scores])
+    return table
+
+
+def _cells(comparison: Comparison) -> list[list[_Cell]]:
+    """A table whose first row is its head."""
+    if len(comparison.levels) == 1:
+        return _one_level(comparison.levels[0])
+    return _several_levels(comparison)
+
+
+def caption(comparison: Comparison) -> str:
+    """How to read a study's chart and table."""
+    sentences = [
+        f"Means over up to {comparison.repeats} repeats, with 95% intervals.",
+        f"Bold marks a gain over every other row that is significant by {TEST_NAME}.",
     ]
-    return f'<table class="results">{"".join(f"<tr>{row}</tr>" for row in rows)}</table>'
+    if comparison.study == LABELS_STUDY:
+        sentences.append("Every label that is counted trains, and no other label chooses a setting.")
+        sentences.append(
+            "Without your rules, the recommended ones still train; with meaning, they use the classes' names."
+        )
+    else:
+        sentences.append("Labels used in all include those that chose the settings.")
+    if comparison.study.startswith(KINDS_STUDY):
+        sentences.append("; ".join(f"{kind}: {name} rules" for kind, name in KIND_NAMES.items()) + ".")
+    return " ".join(sentences)
 
 
-def latex_table(summary: pd.DataFrame) -> str:
-    head, *body = (
-        " & ".join(row) + r" \\"
-        for row in _cells(summary, lambda text: latex_text(text).replace("√l", r"$\sqrt{l}$"), r"\textbf{{{}}}")
-    )
-    return "\n".join(
-        [
-            f"% {BOLD_MEANS}",
-            rf"\begin{{tabular}}{{l{'r' * head.count(' & ')}}}",
-            r"\hline",
-            head,
-            r"\hline",
-            *body,
-            r"\hline",
-            r"\end{tabular}",
-            "",
+def _html_row(cells: list[_Cell], tag: str) -> str:
+    texts = (f"<b>{escape(cell.text)}</b>" if cell.is_bold else escape(cell.text) for cell in cells)
+    return "<tr>" + "".join(f"<{tag}>{text}</{tag}>" for text in texts) + "</tr>"
+
+
+def html_table(comparison: Comparison) -> str:
+    head, *body = _cells(comparison)
+    rows = [_html_row(head, "th"), *(_html_row(row, "td") for row in body)]
+    return f'<table class="results">{"".join(rows)}</table>'
+
+
+def _latex_row(cells: list[_Cell]) -> str:
+    texts = []
+    for cell in cells:
+        text = latex_text(cell.text).replace("√l", r"$\sqrt{l}$")
+        texts.append(rf"\textbf{{{text}}}" if cell.is_bold else text)
+    return " & ".join(texts) + r" \\"
+
+
+def latex_table(comparison: Comparison, notes: tuple[str, ...] = ()) -> str:
+    """`notes` are printed beneath the rows, since a comment would not reach the reader."""
+    head, *body = _cells(comparison)
+    columns = len(head)
+    lines = [
+        f"% {caption(comparison)}",
+        rf"\begin{{tabular}}{{l{'r' * (columns - 1)}}}",
+        r"\hline",
+        _latex_row(head),
+        r"\hline",
+        *map(_latex_row, body),
+        r"\hline",
+        *(
+            rf"\multicolumn{{{columns}}}{{p{{0.8\linewidth}}}}{{{latex_text(' '.join(note.split()))}}} \\"
+            for note in notes
+        ),
+        r"\end{tabular}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _latex(findings: Findings) -> str:
+    comments = [f"% {sentence}" for sentence in (findings.scope, findings.answer) if sentence]
+    return "\n".join(comments + [latex_table(comparison, findings.notes) for comparison in findings.studies])
+
+
+def _html_notes(findings: Findings) -> str:
+    return "".join(f"<p><b>{escape(note)}</b></p>" for note in (findings.answer, *findings.notes) if note)
+
+
+def _html_figure(figure: go.Figure) -> str:
+    return str(figure.to_html(full_html=False, include_plotlyjs=False, config={"displayModeBar": False}))
+
+
+def _html_study(comparison: Comparison, findings: Findings) -> list[str]:
+    parts = [
+        f"<h2>{escape(comparison.study.capitalize())}</h2>",
+        _html_figure(experiments.overview(comparison)),
+        html_table(comparison),
+        f"<p>{escape(caption(comparison))}</p>",
+    ]
+    if comparison.study == METHODS_STUDY:
+        level = comparison.levels[0]
+        by_threshold = level.pooled(Counts.BY_THRESHOLD)
+        parts += [
+            f"<h3>At {level.title}</h3>",
+            _html_figure(experiments.precision_against_recall(by_threshold)),
+            _html_figure(experiments.f1_against_threshold(by_threshold)),
+            _html_figure(experiments.class_table(level.pooled(Counts.BY_CLASS), findings.corpus.taxonomy)),
         ]
-    )
+    return parts
 
 
-def _latex(results: Results, design: Design) -> str:
-    notes = [f"% {' '.join(note.split())}" for note in results.notes]
-    tables = [latex_table(summarise(rows)) for rows in by_study(results.rows()).values()]
-    return "\n".join(notes + tables)
+def _html_rules(findings: Findings) -> list[str]:
+    view = findings.tasks[0].view(findings.corpus)
+    variants = {(task.variant.rules, task.variant.settings.features): task.variant for task in findings.tasks}
+    texts = dict.fromkeys(variant.written_rules(view).text for variant in variants.values())
+    return [
+        "<h2>Rules</h2>",
+        "<p>Presets are written anew from each run's training labels. These are the first run's.</p>",
+        *(f"<pre>{escape(text)}</pre>" for text in texts),
+    ]
 
 
-def _page(results: Results, design: Design) -> str:
-    corpus, rows = results.corpus, results.rows()
-    about = f"{len(corpus):,} documents in {len(corpus.taxonomy)} classes. {corpus.credit} {len(rows)} of {len(results.tasks)} runs."
-    parts = [f"<h1>{escape(corpus.name)}</h1><p>{escape(about)}</p>"]
-    parts += [f"<p><b>{escape(note)}</b></p>" for note in results.notes]
-    for study, own in by_study(rows).items():
-        summary, share = summarise(own), own[0]["share"]
-        figures = [experiments.overview(study, summary)]
-        if study == "methods":
-            figures += [
-                experiments.threshold_curves(pooled(own, share, "by_threshold"), against)
-                for against in ("recall", "threshold")
-            ]
-            figures.append(experiments.class_table(pooled(own, share, "by_class"), corpus.taxonomy))
-        first, *more = (
-            figure.to_html(full_html=False, include_plotlyjs=False, config={"displayModeBar": False})
-            for figure in figures
-        )
-        parts.append(
-            f"<h2>{escape(study.capitalize())}</h2>{first}{html_table(summary)}<p>{escape(BOLD_MEANS)} {KINDS_KEY if study.startswith('kinds') else ''}</p>"
-        )
-        parts += [f"<h3>At {share:.0%} labelled</h3>", *more] if more else []
-    part, split = results.tasks[0].data(corpus)
-    parts.append(
-        "<h2>Rules</h2><p>Presets are written anew from each repeat's training labels. These are the first repeat's.</p>"
-    )
-    for variant in {task.variant.rules: task.variant for task in reversed(results.tasks)}.values():
-        parts.append(
-            f"<pre>{escape(replace(variant, kinds=None, norm=None, weight=None).rules_for(part.showing(split.train)).text)}</pre>"
-        )
-    settings = {**asdict(design), "rules": "as above", "seeds": sorted({task.seed for task in results.tasks})}
-    parts.append(f"<h2>Settings and seeds</h2><pre>{escape(json.dumps(settings, indent=1))}</pre>")
-    head = f'<meta charset="utf-8"><title>{escape(corpus.name)}</title><style>{_STYLE}</style><script>{get_plotlyjs()}</script>'
+def _html_settings(findings: Findings) -> list[str]:
+    seeds = sorted({task.seed for task in findings.tasks})
+    settings = {**asdict(findings.design), "rules": "as above", "seeds": seeds}
+    return ["<h2>Settings and seeds</h2>", f"<pre>{escape(json.dumps(settings, indent=1))}</pre>"]
+
+
+def _page(findings: Findings) -> str:
+    name = escape(findings.corpus.name)
+    about = f"{findings.scope} {findings.corpus.credit} {len(findings.finished)} of {len(findings.tasks)} runs."
+    parts = [f"<h1>{name}</h1>", f"<p>{escape(about)}</p>", _html_notes(findings)]
+    for comparison in findings.studies:
+        parts += _html_study(comparison, findings)
+    parts += _html_rules(findings)
+    parts += _html_settings(findings)
+    head = f'<meta charset="utf-8"><title>{name}</title><style>{_STYLE}</style><script>{get_plotlyjs()}</script>'
     return f'<!doctype html><html lang="en"><head>{head}</head><body>{"".join(parts)}</body></html>'
 
 
-EXPORTS: dict[str, Callable[[Results, Design], str]] = {
-    "results.csv": lambda results, _: csv_text(results_table(results.rows())),
+EXPORTS: dict[str, Callable[[Findings], str]] = {
+    "results.csv": lambda findings: csv_text(findings.table),
     "table.tex": _latex,
     "report.html": _page,
 }

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from workbench.corpus.taxonomy import Taxonomy
 
 Figure: TypeAlias = go.Figure
+Trace: TypeAlias = dict[str, Any]  # one trace of a figure, in Plotly's own terms
 
 # Okabe and Ito's colour-blind-safe set, continued with Paul Tol's.
 PALETTE = (
@@ -62,7 +63,7 @@ def plain(text: str, most: int | None = None) -> str:
     return html.escape(shortened(text, most), quote=False).replace("%{", "%\u200b{").replace("$", "&#36;")
 
 
-def figure(traces: Iterable[dict[str, Any]], height: int = 340, **layout: Any) -> go.Figure:
+def figure(traces: Iterable[Trace], height: int = 340, **layout: Any) -> go.Figure:
     return go.Figure(list(traces), {"template": _TEMPLATE, "height": height, **layout})
 
 

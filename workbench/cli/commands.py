@@ -167,10 +167,11 @@ def experiment(
     sources: Sources,
     out: OutFolder,
     reading: dict[str, Any],
-    study: Annotated[str, typer.Option(help="methods, kinds, leave-out, norms, weight or paper.")] = "methods",
+    study: Annotated[str, typer.Option(help="labels, methods, kinds, leave-out, norms, weight or paper.")] = "methods",
     rules: Rules = None,
     methods: Annotated[str | None, typer.Option(help="Joined by commas. By default, all.")] = None,
     shares: Annotated[str, typer.Option(help="Labelled shares, joined by commas.")] = "0.1,0.2,0.3,0.4",
+    counts: Annotated[str, typer.Option(help="Numbers of labels, for the labels study.")] = "0,10,30,100,300",
     repeats: Annotated[int, typer.Option(help="How many samples and splits to draw.")] = 5,
     sample: Annotated[int | None, typer.Option(help="Draw this many documents for each repeat.")] = None,
     rule: Annotated[str, typer.Option(help="The rule whose weight the weight study varies.")] = "",
@@ -185,11 +186,12 @@ def experiment(
         asked["methods"] = methods.replace(",", " ").split()
     corpus = _load(sources, reading)
     with progress_bar(announce=True) as progress:
-        table = wb.experiment(
+        findings = wb.experiment(
             corpus,
             rules or "recommended",
             study=study,
             shares=_shares(shares),
+            counts=_counts(counts),
             repeats=repeats,
             sample=sample,
             rule=rule,
@@ -198,10 +200,18 @@ def experiment(
             progress=progress,
             **asked,
         )
-    for name, rows in table.groupby("study", sort=False):
-        means = rows.pivot_table(index="method", columns="share", values="f1", sort=False)
-        typer.echo(f"micro-F1, {name}\n{means.to_string(float_format='%.3f', index_names=False)}\n")
+    for comparison in findings.studies:
+        typer.echo(f"micro-F1, {comparison.study}\n{comparison.f1_table.to_string(float_format='%.3f', na_rep='')}\n")
+    if findings.answer:
+        typer.echo(findings.answer)
     typer.echo(f"wrote {out}")
+
+
+def _counts(text: str) -> list[int]:
+    try:
+        return [int(count) for count in text.split(",")]
+    except ValueError:
+        raise SettingError(f"counts must be whole numbers joined by commas, such as 0,30, not {text}") from None
 
 
 def _shares(text: str) -> list[float]:

@@ -1,34 +1,27 @@
-"""Experiments: many runs on shared splits, on all cores or on a Dask cluster."""
+"""An experiment as a list of tasks: which variant trains on which sample and split, and under what name it is stored."""
 
 import hashlib
 import json
-import time
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from functools import cache, cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
+from workbench.arrays import Array
 from workbench.corpus.model import Corpus
-from workbench.corpus.splits import TRAIN, Split, draw_split
+from workbench.corpus.splits import TEST, TRAIN, UNUSED, Split, draw_split
+from workbench.corpus.text import Representation
 from workbench.errors import SettingError, WorkbenchError, unknown
-from workbench.experiments.studies import STUDIES, Design, Variant
-from workbench.learning.methods import method_named
-from workbench.learning.objective import Objective, WeightedRule
-from workbench.learning.problem import Problem
+from workbench.experiments.studies import LABELS_STUDY, METHODS_STUDY, STUDIES, Curve, Design, Variant
 from workbench.learning.settings import Settings
 from workbench.ranges import changed
 from workbench.rules.presets import PRESETS
-from workbench.rules.ruleset import active_penalties
-from workbench.steps import finish
-from workbench.training import metrics
-from workbench.training.trainer import train
-
-Row: TypeAlias = dict[str, Any]
 
 # Raise this with any change to the code that can change a run's scores. Stored results are then shown, but not reused.
 RESULTS_VERSION = 3
+
+MOST_TRAINING = 0.8  # of a sample's labels, in the study of labels: the rest must score the run
 
 # A request leaves out the settings that have these values. Stored results are named by it, so these never change.
 _FIRST_DEFAULTS = {
@@ -47,6 +40,7 @@ _FIRST_DEFAULTS = {
     "graph": None,
     "neighbours": 10,
     "mu": None,
+    "features": "words",
 }
 
 
@@ -54,10 +48,19 @@ def _digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:24]
 
 
+def _split_by_count(corpus: Corpus, count: int, seed: int) -> Split:
+    """Trains on `count` labels and tests on the rest. Under one seed, a larger count holds the labels of a smaller."""
+    roles = np.where(corpus.labelled, TEST, UNUSED).astype(np.int8)
+    rows = np.random.default_rng([seed, 1]).permutation(np.flatnonzero(corpus.labelled))
+    roles[rows[:count]] = TRAIN
+    return Split(roles)
+
+
 @dataclass(frozen=True)
 class Task:
     """One run. Its seed draws both the sample and the split, so that all variants of a repeat are paired.
 
+    It trains on a `share` of the labels and validates on more or, given a `count`, uses just that many labels in all.
     `own` are the ids of the documents that the user labelled. `presets` are the texts of the variant's presets, as
     written for this task's training labels.
     """
@@ -68,13 +71,20 @@ class Task:
     sample: int | None
     own: tuple[str, ...] = ()
     presets: tuple[str, ...] = ()
+    count: int | None = None
 
     @property
     def seed(self) -> int:
         return self.variant.settings.seed + self.repeat
 
+    @property
+    def level(self) -> float:
+        """How much is labelled: the count if there is one, and otherwise the share."""
+        return self.share if self.count is None else self.count
+
     @cached_property
     def _asked(self) -> dict[str, Any]:
+        """The fields that differ from their defaults, so that a new field changes no old request."""
         settings = asdict(self.variant.settings)
         defaults = asdict(Settings()) | _FIRST_DEFAULTS
         asked = changed(replace(self, presets=()))
@@ -82,7 +92,7 @@ class Task:
         return asked
 
     @cached_property
-    def _meaning(self) -> str:
+    def _version(self) -> str:
         return _digest([RESULTS_VERSION, asdict(self)])
 
     def request(self, corpus: Corpus) -> str:
@@ -91,131 +101,88 @@ class Task:
 
     def key(self, corpus: Corpus) -> str:
         """The request, then what it means to this code: every setting, the presets' text and `RESULTS_VERSION`."""
-        return f"{self.request(corpus)}-{self._meaning}"
+        return f"{self.request(corpus)}-{self._version}"
 
     def data(self, corpus: Corpus) -> tuple[Corpus, Split]:
-        """The sample and its split. The user's own documents are drawn first, and train on top of the share."""
+        """The sample and its split. The user's own documents are drawn first, and train on top of a share."""
         is_own = np.zeros(len(corpus), bool)
         is_own[[corpus.documents.index[name] for name in self.own]] = True
         if self.sample and self.sample < len(corpus):
-            drawn = np.random.default_rng(self.seed).permutation(len(corpus))
-            own_first = drawn[np.argsort(~is_own[drawn], kind="stable")]
-            rows = np.sort(own_first[: self.sample])
+            rows = self._sampled_rows(is_own)
             corpus = corpus.take(rows)
             is_own = is_own[rows]
+        if self.count is not None:
+            return corpus, _split_by_count(corpus, self.count, self.seed)
         split = draw_split(corpus.showing(~is_own), self.share, self.seed)
         split.roles[is_own] = TRAIN
         return corpus, split
 
+    def _sampled_rows(self, is_own: Array) -> Array:
+        drawn = np.random.default_rng(self.seed).permutation(len(is_own))
+        own_first = drawn[np.argsort(~is_own[drawn], kind="stable")]
+        return np.sort(own_first[: self.sample])
 
-def plan(design: Design, corpus: Corpus) -> list[Task]:
-    """Repeat by repeat, so that every curve appears early. Only the comparison of methods runs at more than the first share."""
+    def view(self, corpus: Corpus) -> Corpus:
+        """The sample as the learner gets it: with its training labels only."""
+        sample, split = self.data(corpus)
+        return sample.showing(split.train)
+
+
+def _draws(design: Design, corpus: Corpus) -> list[Task]:
+    """A task with no variant yet for each repeat and each level of labelling, repeat by repeat."""
+    blank = Task(Variant("", "", (), design.settings), 0.0, 0, design.sample, tuple(sorted(design.own_labels)))
+    draws = []
+    for repeat in range(design.repeats):
+        draw = replace(blank, repeat=repeat)
+        if design.study == LABELS_STUDY:
+            available = replace(draw, count=0).data(corpus)[0].labelled.sum()
+            counts = [count for count in sorted(set(design.counts)) if count <= MOST_TRAINING * available]
+            draws += [replace(draw, count=count) for count in counts]
+        else:
+            draws += [replace(draw, share=share) for share in dict.fromkeys(design.shares)]
+    return draws
+
+
+def _check(design: Design, corpus: Corpus) -> None:
     if design.study not in STUDIES:
         raise SettingError(unknown("study", design.study, STUDIES))
+    if not corpus.labelled.any():
+        raise WorkbenchError("no document has a label, so nothing can score an experiment. Label some first")
+    if design.study == LABELS_STUDY:
+        return
     if not design.shares or not design.methods:
         raise SettingError("an experiment needs at least one labelled share and one method")
-    if not corpus.labelled.any():
-        raise WorkbenchError("no document has a label, so there is nothing to learn from")
-    shares = list(dict.fromkeys(design.shares))
-    for share in shares:
-        draw_split(corpus, share, 0)
-    own = tuple(sorted(design.own_labels))
+    for share in design.shares:
+        draw_split(corpus, share, 0)  # refuses a share that is out of range
 
-    def view(share: float, repeat: int) -> Corpus:
-        part, split = Task(Variant("", "", (), design.settings), share, repeat, design.sample, own).data(corpus)
-        return part.showing(split.train)
+
+def _runs_on(variant: Variant, draw: Task, first: Task) -> bool:
+    """Only the studies of labels and of methods run at more than the first level."""
+    if variant.group == LABELS_STUDY:
+        has_nothing_to_go_by = draw.count == 0 and variant.label == Curve.LABELS_ALONE
+        return not has_nothing_to_go_by
+    return variant.group == METHODS_STUDY or draw.share == first.share
+
+
+def plan(design: Design, corpus: Corpus) -> list[Task]:
+    """The design's tasks, repeat by repeat, so that every curve appears early."""
+    _check(design, corpus)
+    draws = _draws(design, corpus)
+    if not draws:
+        raise SettingError(
+            f"choose a number of labels that leaves some to score with: at most {MOST_TRAINING:.0%} of those in a sample"
+        )
 
     @cache
-    def presets(rules: tuple[str, ...], share: float, repeat: int) -> tuple[str, ...]:
-        return tuple(PRESETS[name](view(share, repeat)) for name in rules if name in PRESETS)
+    def preset_text(name: str, draw: Task, representation: Representation) -> str:
+        return PRESETS[name](replace(draw.view(corpus), representation=representation))
 
-    variants = list(dict.fromkeys(STUDIES[design.study](design, view(shares[0], 0))))
-    return [
-        Task(variant, share, repeat, design.sample, own, presets(variant.rules, share, repeat))
-        for repeat in range(design.repeats)
-        for share in shares
-        for variant in variants
-        if variant.group == "methods" or share == shares[0]
-    ]
-
-
-def perform(task: Task, key: str, corpus: Corpus, split: Split) -> Row:
-    settings = replace(task.variant.settings, seed=task.seed)
-    run = finish(train(corpus, split, task.variant.rules_for(corpus.showing(split.train)), settings, watch=False))
-    scored, answers = run.held_out, corpus.labels[run.held_out.rows]
-    if run.metrics["micro_f1"] is None:
-        raise WorkbenchError("too few documents have labels to leave any for testing")
-    confusion = metrics.confusion(corpus, scored.predicted, answers)
-    return {
-        "key": key,
-        "method": task.variant.label,
-        "share": task.share,
-        "repeat": task.repeat,
-        "precision": run.metrics["precision"],
-        "recall": run.metrics["recall"],
-        "f1": run.metrics["micro_f1"],
-        "macro_f1": run.metrics["macro_f1"],
-        "f1_without_rules": run.metrics["without_rules"]["micro_f1"],
-        "study": task.variant.group,
-        "seed": task.seed,
-        "seconds": round(run.seconds, 3),
-        "chosen": run.metrics["chosen"],
-        "by_class": metrics.counts(scored.predicted, answers).tolist(),
-        "by_threshold": metrics.by_threshold(scored.scores, answers).tolist(),
-        "confusion": None if confusion is None else confusion.tolist(),
-    }
-
-
-def _on_cluster(calls: Iterator[tuple[Any, ...]], scheduler: str) -> Iterator[Row]:
-    try:
-        from distributed import Client, as_completed
-    except ImportError:
-        raise WorkbenchError("a scheduler needs Dask: install sbr-workbench with its dask extra") from None
-    try:
-        client = Client(scheduler, timeout=15)
-    except (OSError, ValueError):
-        raise WorkbenchError(f"no Dask scheduler answers at {scheduler}") from None
-    with client:
-        for future in as_completed([client.submit(perform, *call, pure=False) for call in calls]):
-            yield future.result()
-
-
-def run_tasks(tasks: list[Task], corpus: Corpus, cores: int = -1, scheduler: str | None = None) -> Iterator[Row]:
-    """Yields each task's row as it finishes, in any order."""
-    from joblib import Parallel, delayed
-
-    calls = ((task, task.key(corpus), *task.data(corpus)) for task in tasks)
-    if scheduler:
-        yield from _on_cluster(calls, scheduler)
-    elif tasks:
-        yield from Parallel(cores, return_as="generator_unordered", batch_size=1)(
-            delayed(perform)(*call) for call in calls
-        )
-
-
-def estimate_seconds(tasks: list[Task], corpus: Corpus, finished: list[Row], cores: int) -> float:
-    """From the finished runs of the same variant where there are any; otherwise from a few timed SBR steps. Rough."""
-    spent: dict[str, list[float]] = {}
-    for row in finished:
-        spent.setdefault(row["method"], []).append(row["seconds"])
-    unknown_tasks = [task for task in tasks if task.variant.label not in spent]
-    total = sum(sum(times := spent[task.variant.label]) / len(times) for task in tasks if task.variant.label in spent)
-    if unknown_tasks:
-        part, split = unknown_tasks[0].data(corpus)
-        step = _time_step(part.showing(split.train))
-        total += sum(
-            step * method_named(t.variant.settings.method).effort / (1 if t.variant.settings.tune else 6)
-            for t in unknown_tasks
-        )
-    return float(total / cores)
-
-
-def _time_step(view: Corpus) -> float:
-    balance = active_penalties("for C in classes: (exists[prior] x: C(x)) and (exists[rest] x: not C(x))", view)
-    objective = Objective(Problem(view).basis(Settings()), view.labels, Settings(), [WeightedRule(balance[0], 1.0)])
-    start, times = objective.start(), []
-    for _ in range(3):
-        began = time.perf_counter()
-        objective(start)
-        times.append(time.perf_counter() - began)
-    return min(times)
+    variants = list(dict.fromkeys(STUDIES[design.study](design, draws[0].view(corpus))))
+    tasks = []
+    for draw in draws:
+        for variant in variants:
+            if _runs_on(variant, draw, draws[0]):
+                names = [name for name in variant.rules if name in PRESETS]
+                presets = tuple(preset_text(name, draw, variant.settings.representation) for name in names)
+                tasks.append(replace(draw, variant=variant, presets=presets))
+    return tasks

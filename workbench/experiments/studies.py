@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from itertools import combinations
+from numbers import Integral
 
 from workbench.corpus.documents import HAS_WORD
 from workbench.corpus.model import Corpus
@@ -13,24 +15,54 @@ from workbench.logic.norms import NORMS
 from workbench.logic.rule import Rule
 from workbench.logic.syntax import Atom, walk
 from workbench.ranges import Checked, number
-from workbench.rules.penalty import Penalty
-from workbench.rules.presets import rules_text
+from workbench.rules.penalty import Family, Penalty
+from workbench.rules.presets import rule_set_of
 from workbench.rules.ruleset import NamedRule, RuleSet
-from workbench.rules.templates import name_of
+from workbench.rules.templates import mentions_topic, name_of
 
-KINDS = {"T": "taxonomy", "C": "citation", "TR": "transductive or balance", "IO": "word"}
+LABELS_STUDY = "labels"
+METHODS_STUDY = "methods"
+KINDS_STUDY = "kinds"
+WEIGHT_STUDY = "weight"
 WEIGHTS = (0.0, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
 MAX_LEFT_OUT = 60
+
+
+class Kind(StrEnum):
+    """The paper's four kinds of rule, under its abbreviations."""
+
+    TAXONOMY = "T"
+    CITATION = "C"
+    TRANSDUCTIVE = "TR"
+    WORD = "IO"
+
+
+KIND_NAMES = {
+    Kind.TAXONOMY: "taxonomy",
+    Kind.CITATION: "citation",
+    Kind.TRANSDUCTIVE: "transductive or balance",
+    Kind.WORD: "word",
+}
+
+
+class Curve(StrEnum):
+    """The variants of the study of labels."""
+
+    RULES = "your rules"
+    LABELS_ALONE = "without your rules"
+    RULES_AND_MEANING = "your rules and meaning"
+    MEANING = "meaning, without your rules"
 
 
 @dataclass(frozen=True)
 class Design(Checked):
     """What an experiment compares, and on which splits. `rules` are presets or rule texts, joined in order.
 
-    `own_labels` are the user's, by document id. Those documents are in every sample, and always train.
+    The study of labels runs at each of `counts`, and the others at `shares`. `own_labels` are the user's, by document
+    id. Those documents are in every sample, and train on top of a share.
     """
 
-    study: str = "methods"
+    study: str = METHODS_STUDY
     rules: tuple[str, ...] = ("recommended",)
     methods: tuple[str, ...] = tuple(METHODS)
     shares: tuple[float, ...] = (0.1, 0.2, 0.3, 0.4)
@@ -39,11 +71,22 @@ class Design(Checked):
     repeats: int = number(5, 1, 1_000, "How many times to draw a new sample and split.")
     sample: int | None = number(None, 10, 10**7, "How many documents to draw for each repeat.")
     own_labels: dict[str, list[str]] = field(default_factory=dict, hash=False)
+    counts: tuple[int, ...] = (0, 10, 30, 100, 300)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for count in self.counts:
+            if not isinstance(count, Integral) or count < 0:
+                raise SettingError(f"counts must be whole numbers of labels, from 0 up, not {count}")
+        object.__setattr__(self, "counts", tuple(int(count) for count in self.counts))
 
 
 @dataclass(frozen=True)
 class Variant:
-    """One way to train. The fields after `settings` are edits to the rules.
+    """One way to train, called `label` in the study `group`.
+
+    The fields after `settings` edit the rules: the `kinds` that keep their weight, one `norm` for all, the `weight` of
+    one named rule, and whether to drop the rules that use `About`.
 
     A rule that is left out keeps weight 0, so that every variant decodes alike and differences are the training's own.
     """
@@ -52,16 +95,21 @@ class Variant:
     label: str
     rules: tuple[str, ...]
     settings: Settings
-    kinds: tuple[str, ...] | None = None
+    kinds: tuple[Kind, ...] | None = None
     norm: str | None = None
     weight: tuple[str, float] | None = None
+    drops_topics: bool = False
+
+    def written_rules(self, view: Corpus) -> RuleSet:
+        """The rules before any edit, with presets written for `view`, a corpus that holds training labels only."""
+        return rule_set_of(self.rules, replace(view, representation=self.settings.representation))
 
     def rules_for(self, view: Corpus) -> RuleSet:
-        """The rules as edited, for a corpus that holds training labels only."""
-        written = RuleSet.read("\n".join(rules_text(part, view) for part in self.rules))
-        if (self.kinds, self.norm, self.weight) == (None, None, None):
-            return written
-        return RuleSet.of(replace(named, rule=self._edited(named, view)) for named in written.rules)
+        """The rules as they train."""
+        written = self.written_rules(view)
+        kept = [named for named in written.rules if not (self.drops_topics and mentions_topic(named.rule.formula))]
+        edited = tuple(replace(named, rule=self._edited(named, view)) for named in kept)
+        return written if edited == written.rules else RuleSet.of(edited)
 
     def _edited(self, named: NamedRule, view: Corpus) -> Rule:
         rule = named.rule
@@ -74,49 +122,69 @@ class Variant:
         return rule
 
 
-def kind_of(penalty: Penalty) -> str:
-    """Which of the paper's four `KINDS` a rule is."""
-    if penalty.family == "links":
-        return "C"
-    if any(isinstance(part, Atom) and name_of(part.predicate).text == HAS_WORD for part in walk(penalty.rule.formula)):
-        return "IO"
-    return "TR" if penalty.family == "balance" or penalty.share_true == 1 else "T"
+def kind_of(penalty: Penalty) -> Kind:
+    if penalty.family is Family.LINKS:
+        return Kind.CITATION
+    atoms = (part for part in walk(penalty.rule.formula) if isinstance(part, Atom))
+    if any(name_of(atom.predicate).text == HAS_WORD for atom in atoms):
+        return Kind.WORD
+    is_tautology = penalty.share_true == 1
+    if penalty.family is Family.BALANCE or is_tautology:
+        return Kind.TRANSDUCTIVE
+    return Kind.TAXONOMY
 
 
-def _soft(variant: Variant, view: Corpus) -> list[Penalty]:
-    return [named.grounded(view) for named in variant.rules_for(view).rules if named.rule.options.weight]
+def _weighted_rules(variant: Variant, view: Corpus) -> list[NamedRule]:
+    """Those that train. A rule of weight 0 acts on predictions at most."""
+    return [named for named in variant.rules_for(view).rules if named.rule.options.weight]
 
 
-def _base(design: Design, group: str, label: str = "") -> Variant:
+def _sbr(design: Design, group: str, label: str = "") -> Variant:
+    """SBR with the design's rules and settings."""
     return Variant(group, label, design.rules, replace(design.settings, method="sbr"))
+
+
+def labels(design: Design, view: Corpus) -> list[Variant]:
+    """How many labels are your rules worth? F1 from no labels up, with them and with the recommended rules alone."""
+    settings = replace(design.settings, method="sbr")
+    on_words = replace(settings, features="words")
+    has_meaning = settings.representation.has_meaning
+    variants = [
+        Variant(LABELS_STUDY, Curve.RULES.value, design.rules, on_words, drops_topics=has_meaning),
+        Variant(LABELS_STUDY, Curve.LABELS_ALONE.value, ("recommended",), on_words),
+    ]
+    if has_meaning:
+        variants.append(Variant(LABELS_STUDY, Curve.RULES_AND_MEANING.value, design.rules, settings))
+        variants.append(Variant(LABELS_STUDY, Curve.MEANING.value, ("recommended",), settings))
+    return variants
 
 
 def methods(design: Design, view: Corpus) -> list[Variant]:
     """F1 against the labelled share, for SBR and the baselines."""
     variants = []
     for name in design.methods:
-        kernel = (
-            design.settings.kernel if method_named(name).trains_on_rules or design.settings.kernel != "graph" else None
-        )
-        variants.append(Variant("methods", name, design.rules, replace(design.settings, method=name, kernel=kernel)))
+        settings = replace(design.settings, method=name)
+        is_baseline = not method_named(name).trains_on_rules
+        if is_baseline and settings.kernel == "graph":
+            settings = replace(settings, kernel=None)
+        variants.append(Variant(METHODS_STUDY, name, design.rules, settings))
     return variants
 
 
-def kinds(design: Design, view: Corpus, group: str = "kinds") -> list[Variant]:
+def kinds(design: Design, view: Corpus, group: str = KINDS_STUDY) -> list[Variant]:
     """Taxonomy, citation, transductive and word rules, alone and combined, as in the paper’s Figure 2."""
-    base = _base(design, group)
-    base = replace(
-        base, settings=replace(base.settings, kernel=base.settings.kernel or "linear")
-    )  # graph would bring the links in
-    present = [kind for kind in KINDS if kind in map(kind_of, _soft(base, view))]
+    kernel = design.settings.kernel or "linear"  # the graph kernel would bring the links into every variant
+    base = _sbr(replace(design, settings=replace(design.settings, kernel=kernel)), group)
+    found = {kind_of(named.grounded(view)) for named in _weighted_rules(base, view)}
+    present = [kind for kind in Kind if kind in found]
     subsets = (subset for size in range(len(present) + 1) for subset in combinations(present, size))
     return [replace(base, label="+".join(subset) or "no rules", kinds=subset) for subset in subsets]
 
 
 def leave_out(design: Design, view: Corpus) -> list[Variant]:
     """Each rule left out in turn."""
-    base = _base(design, "leave-out", "all rules")
-    names = [penalty.name for penalty in _soft(base, view)]
+    base = _sbr(design, "leave-out", "all rules")
+    names = [named.name for named in _weighted_rules(base, view)]
     if len(names) > MAX_LEFT_OUT:
         raise SettingError(f"this study takes up to {MAX_LEFT_OUT} rules, and {len(names)} are on: switch some off")
     return [base, *(replace(base, label=f"without {name}", weight=(name, 0.0)) for name in names)]
@@ -124,40 +192,38 @@ def leave_out(design: Design, view: Corpus) -> list[Variant]:
 
 def norms(design: Design, view: Corpus) -> list[Variant]:
     """The same rules under every norm."""
-    return [replace(_base(design, "norms", name), norm=name) for name in NORMS]
+    return [replace(_sbr(design, "norms", name), norm=name) for name in NORMS]
 
 
 def weight(design: Design, view: Corpus) -> list[Variant]:
     """F1 against one rule’s weight."""
-    names = [penalty.name for penalty in _soft(_base(design, ""), view)]
-    name = design.rule or next(iter(names), "")
+    names = [named.name for named in _weighted_rules(_sbr(design, WEIGHT_STUDY), view)]
+    if not names:
+        raise SettingError("no rule has a weight to vary")
+    name = design.rule or names[0]
     if name not in names:
-        raise SettingError(unknown("rule", name, names) if names else "no rule has a weight to vary")
-    return [replace(_base(design, "weight", f"{value:g}"), weight=(name, value)) for value in WEIGHTS]
+        raise SettingError(unknown("rule", name, names))
+    return [replace(_sbr(design, WEIGHT_STUDY, f"{value:g}"), weight=(name, value)) for value in WEIGHTS]
 
 
 def paper(design: Design, view: Corpus) -> list[Variant]:
     """The paper’s Table 1 and Figure 2 with both presets. The given rules are its word rules."""
-    words = tuple(part for part in design.rules if part not in ("recommended", "paper"))
-    published = Variant(
-        "methods", "sbr (paper preset)", ("paper",), replace(design.settings, kernel="linear"), kinds=("T", "C")
-    )
-    figures = (
-        kinds(replace(design, rules=(preset, *words)), view, f"kinds ({preset} preset)")
-        for preset in ("recommended", "paper")
-    )
-    return [
-        *methods(replace(design, rules=("recommended",)), view),
-        published,
-        *(variant for figure in figures for variant in figure),
-    ]
+    presets = ("recommended", "paper")
+    word_rules = tuple(part for part in design.rules if part not in presets)
+    linear = replace(design.settings, kernel="linear")
+    variants = methods(replace(design, rules=("recommended",)), view)
+    variants.append(Variant(METHODS_STUDY, "sbr (paper preset)", ("paper",), linear, (Kind.TAXONOMY, Kind.CITATION)))
+    for preset in presets:
+        variants += kinds(replace(design, rules=(preset, *word_rules)), view, f"{KINDS_STUDY} ({preset} preset)")
+    return variants
 
 
 STUDIES: dict[str, Callable[[Design, Corpus], list[Variant]]] = {
-    "methods": methods,
-    "kinds": kinds,
+    LABELS_STUDY: labels,
+    METHODS_STUDY: methods,
+    KINDS_STUDY: kinds,
     "leave-out": leave_out,
     "norms": norms,
-    "weight": weight,
+    WEIGHT_STUDY: weight,
     "paper": paper,
 }

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from workbench.experiments.experiment import plan
 from workbench.files.export import csv_text
 from workbench.files.sources import Source
 from workbench.ontology.concepts import from_json
@@ -36,7 +35,7 @@ def train(project: Project, state: dict[str, Any]) -> Work[str]:
 def experiment_results(project: Project, corpus_name: str, design: dict[str, Any]) -> Results:
     asked = design_of(design)
     corpus = with_own_labels(project.corpus(corpus_name), asked.own_labels)
-    return Results(project.folder / "experiments", corpus, plan(asked, corpus))
+    return Results(project.folder / "experiments", corpus, asked)
 
 
 def experiment(project: Project, corpus: str, design: dict[str, Any], cores: int, most: int | None) -> Work[str | None]:

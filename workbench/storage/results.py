@@ -1,14 +1,16 @@
 """Experiment results on disk: one small file for each finished run, so that none is ever lost or repeated."""
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 from workbench.corpus.model import Corpus
 from workbench.errors import StorageError
-from workbench.experiments.experiment import Row, Task, estimate_seconds, run_tasks
+from workbench.experiments.experiment import Task, plan
+from workbench.experiments.findings import Findings
+from workbench.experiments.running import Row, estimate_seconds, run_tasks
 from workbench.experiments.studies import Design
 from workbench.learning.settings import Settings
 from workbench.steps import Progress, Work
@@ -16,6 +18,7 @@ from workbench.storage.files import opening, stamped, unstamped, write_atomicall
 from workbench.storage.formats import tuples
 
 EARLIER_VERSION = "These results are from an earlier version of the workbench. Running the experiment starts it afresh."
+_SECONDS_BETWEEN_ESTIMATES = 3
 
 
 def design_of(values: dict[str, Any]) -> Design:
@@ -25,14 +28,19 @@ def design_of(values: dict[str, Any]) -> Design:
 
 
 def duration(seconds: float) -> str:
+    """A rough time, in words."""
     if seconds < 90:
         return f"{max(seconds, 1):.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+    if seconds < 90 * 60:
+        return f"{seconds / 60:.0f} min"
+    return f"{seconds / 3600:.1f} h"
 
 
 @lru_cache(maxsize=8192)
 def _row(path: Path, written: int) -> Row:
-    return unstamped("result", path.read_bytes(), path.name)
+    """`written` is the file's time, so that the cache never gives a row that has been replaced."""
+    with opening(path.name):
+        return Row(**unstamped("result", path.read_bytes(), path.name))
 
 
 def _read(path: Path) -> Row | None:
@@ -44,55 +52,59 @@ def _read(path: Path) -> Row | None:
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    """The stored results of `tasks`. `notes` are what a reader must know about them, and go into the reports."""
+    """The folder in which a design's runs on a corpus are stored. Other experiments may share it."""
 
     folder: Path
     corpus: Corpus
-    tasks: list[Task]
-    notes: tuple[str, ...] = ()
+    design: Design
 
-    def _find(self, task: Task) -> Row | None:
-        return _read(self.folder / f"{task.key(self.corpus)}.json")
-
-    def noting(self, note: str) -> "Results":
-        return replace(self, notes=(*self.notes, note))
-
-    def earlier(self) -> "Results":
-        """What earlier versions of the workbench stored for the same tasks: to show, and never to resume from."""
-        return _EarlierResults(self.folder, self.corpus, self.tasks, (*self.notes, EARLIER_VERSION))
-
-    def rows(self) -> list[Row]:
-        """The finished runs, in the order of the tasks."""
-        return [row for task in self.tasks if (row := self._find(task))]
-
-    def pending(self) -> list[Task]:
-        return [task for task in self.tasks if not self._find(task)]
-
-    def estimate(self, cores: int) -> float:
-        return estimate_seconds(self.pending(), self.corpus, self.rows(), cores)
-
-    def complete(self, cores: int, scheduler: str | None = None, most: int | None = None) -> Work[None]:
-        """Runs the pending tasks, or the first `most` of them."""
-        pending, total = self.pending(), len(self.tasks)
-        done, left, refreshed = total - len(pending), self.estimate(cores), time.monotonic()
-        yield Progress(f"{done} of {total} runs, about {duration(left)} to go", done / total)
-        for row in run_tasks(pending[:most], self.corpus, cores, scheduler):
-            write_atomically(self.folder / f"{row['key']}.json", stamped("result", row))
-            done += 1
-            if time.monotonic() - refreshed > 3:
-                left, refreshed = self.estimate(cores), time.monotonic()
-            yield Progress(f"{done} of {total} runs, about {duration(left)} to go", done / total)
-
-
-class _EarlierResults(Results):
     @cached_property
-    def _stored(self) -> dict[str, Path]:
-        """For each request, the newest file that the present code did not write."""
+    def tasks(self) -> list[Task]:
+        """Raises a WorkbenchError if the design cannot run on the corpus."""
+        return plan(self.design, self.corpus)
+
+    def _path(self, key: str) -> Path:
+        return self.folder / f"{key}.json"
+
+    def _findings(self, rows: list[Row | None]) -> Findings:
+        finished = [(task, row) for task, row in zip(self.tasks, rows, strict=True) if row]
+        return Findings(self.design, self.corpus, self.tasks, finished)
+
+    def findings(self) -> Findings:
+        """From the runs that have finished."""
+        return self._findings([_read(self._path(task.key(self.corpus))) for task in self.tasks])
+
+    def earlier_findings(self) -> Findings:
+        """From what earlier versions of the workbench stored for the same requests: to show, never to resume from."""
         present = {task.key(self.corpus) for task in self.tasks}
         others = [path for path in self.folder.glob("*.json") if path.stem not in present]
         others.sort(key=lambda path: path.stat().st_mtime_ns)
-        return {path.stem.partition("-")[0]: path for path in others}
+        newest = {path.stem.partition("-")[0]: path for path in others}
+        paths = [newest.get(task.request(self.corpus)) for task in self.tasks]
+        return self._findings([_read(path) if path else None for path in paths]).noting(EARLIER_VERSION)
 
-    def _find(self, task: Task) -> Row | None:
-        path = self._stored.get(task.request(self.corpus))
-        return _read(path) if path else None
+    def pending(self) -> list[Task]:
+        return [task for task in self.tasks if not _read(self._path(task.key(self.corpus)))]
+
+    def estimate(self, cores: int) -> float:
+        """Roughly how many seconds the pending tasks will take."""
+        return estimate_seconds(self.pending(), self.corpus, self.findings().rows, cores)
+
+    def complete(self, cores: int, scheduler: str | None = None, most: int | None = None) -> Work[None]:
+        """Runs the pending tasks, or the first `most` of them, and stores each as it ends."""
+        pending = self.pending()
+        done = len(self.tasks) - len(pending)
+        seconds_left = self.estimate(cores)
+        estimated_at = time.monotonic()
+        yield self._progress(done, seconds_left)
+        for row in run_tasks(pending[:most], self.corpus, cores, scheduler):
+            write_atomically(self._path(row.key), stamped("result", asdict(row)))
+            done += 1
+            if time.monotonic() - estimated_at > _SECONDS_BETWEEN_ESTIMATES:
+                seconds_left = self.estimate(cores)
+                estimated_at = time.monotonic()
+            yield self._progress(done, seconds_left)
+
+    def _progress(self, done: int, seconds_left: float) -> Progress:
+        total = len(self.tasks)
+        return Progress(f"{done} of {total} runs, about {duration(seconds_left)} to go", done / total)

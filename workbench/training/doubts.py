@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.errors import WorkbenchError
+from workbench.errors import NothingToLearnError, WorkbenchError
 from workbench.learning.methods import method_named
 from workbench.learning.model import Model
 from workbench.learning.problem import Problem
@@ -37,7 +37,7 @@ def check_learnable(problem: Problem, settings: Settings, aside: str = "") -> No
     if not (problem.votes.verdicts > 0).any():
         first = corpus.taxonomy.short_names[corpus.taxonomy.members("leaves")[0]]
         example = f'forall x: HasWord(x, "word") -> {formula_text(atom(Name.of(first), "x"))}'
-        raise WorkbenchError(
+        raise NothingToLearnError(
             f"no training document has a label, and no rule puts any document in a class. Label a few, add a rule such as {example}, "
             "or put meaning among the features, so that the classes' names can stand in"
             + (f" ({aside})" if aside else "")
