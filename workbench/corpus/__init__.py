@@ -1,1 +1,1 @@
-"""Documents, classes, links and splits, as plain immutable data."""
+"""Domains, predicates, classes and splits, as plain immutable data."""

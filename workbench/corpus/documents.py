@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from workbench.arrays import Array, Sparse
+from workbench.corpus.domains import Domain
 from workbench.corpus.text import Matrix, TextOptions
 from workbench.ranges import changed
 
@@ -20,37 +20,34 @@ HAS_WORD = "HasWord"
 
 
 @dataclass(frozen=True, eq=False)
-class Documents:
-    """`relations` hold (source, target) rows of document numbers, each once and none from a document to itself.
+class Documents(Domain):
+    """The domain whose things have text, links and classes.
+
+    `relations` hold (source, target) rows of document numbers, each once and none from a document to itself.
 
     `vectors` are features that came ready-made. Their `vector_kind` says how to use them: `words` are weighted
     like words, `numbers` are standardised, and `coordinates` are used as they are.
     """
 
-    ids: tuple[str, ...]
-    columns: dict[str, tuple[str, ...]] = field(default_factory=dict)
     relations: dict[str, Array] = field(default_factory=dict)
     options: TextOptions = field(default_factory=TextOptions)
     vectors: Matrix | None = None
     vector_kind: str = "words"
 
-    def __len__(self) -> int:
-        return len(self.ids)
-
     @cached_property
     def fingerprint(self) -> str:
-        names = self.vectors.names if self.vectors else ()
-        digest = hashlib.sha256(
-            json.dumps([self.ids, self.columns, list(self.relations), changed(self.options), names]).encode()
-        )
-        cells = self.vectors.values.sorted_indices() if self.vectors else None
-        for array in (*self.relations.values(), *(() if cells is None else (cells.data, cells.indices, cells.indptr))):
+        """Saved runs find their documents by this, so what it hashes belongs to the saved format."""
+        names: tuple[str, ...] = ()
+        arrays = list(self.relations.values())
+        if self.vectors:
+            names = self.vectors.names
+            cells = self.vectors.values.sorted_indices()
+            arrays += [cells.data, cells.indices, cells.indptr]
+        described = [self.ids, self.columns, list(self.relations), changed(self.options), names]
+        digest = hashlib.sha256(json.dumps(described).encode())
+        for array in arrays:
             digest.update(np.ascontiguousarray(array, np.float64).tobytes())
         return digest.hexdigest()
-
-    @cached_property
-    def index(self) -> dict[str, int]:
-        return {name: number for number, name in enumerate(self.ids)}
 
     @property
     def links(self) -> Array:
@@ -70,26 +67,8 @@ class Documents:
     def search(self, query: str) -> Array:
         """The documents whose id or text holds every word of the query, whatever the case."""
         words = query.casefold().split()
-        rows = enumerate(zip(self.ids, self.texts, strict=True))
-        return np.array(
-            [row for row, (name, body) in rows if all(word in f"{name} {body}".casefold() for word in words)], int
-        )
-
-    def cells(self, column: str) -> tuple[str, ...] | None:
-        """A column by its name in any case; `id` gives the ids."""
-        loosely = {"id": self.ids, **{name.casefold(): cells for name, cells in self.columns.items()}}
-        return self.columns.get(column) or loosely.get(column.casefold())
-
-    @cached_property
-    def _numbers(self) -> dict[str, Array]:
-        return {}
-
-    def numbers(self, column: str) -> Array:
-        """A column as numbers, with NaN wherever a cell is not one."""
-        if column not in self._numbers:
-            cells = np.array(self.cells(column), object)
-            self._numbers[column] = np.asarray(pd.to_numeric(cells, errors="coerce"), float)
-        return self._numbers[column]
+        searched = (f"{name} {text}".casefold() for name, text in zip(self.ids, self.texts, strict=True))
+        return np.flatnonzero([all(word in text for word in words) for text in searched])
 
     @property
     def relation_names(self) -> list[str]:
@@ -109,10 +88,15 @@ class Documents:
         """The 0/1 matrix of a relation that came with the corpus, or of `Linked`."""
         return self._matrices[name]
 
+    def renumbering(self, rows: Array) -> Array:
+        """Each document's place among `rows`, or -1: (documents,)."""
+        numbers = np.full(len(self), -1, np.int32)
+        numbers[rows] = np.arange(len(rows))
+        return numbers
+
     def take(self, rows: Array) -> "Documents":
         """Some documents, with the links among them."""
-        renumber = np.full(len(self), -1, np.int32)
-        renumber[rows] = np.arange(len(rows))
+        renumber = self.renumbering(rows)
         moved = {name: renumber[pairs] for name, pairs in self.relations.items()}
         return replace(
             self,

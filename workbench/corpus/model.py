@@ -1,8 +1,11 @@
-"""A corpus: documents, classes, and a three-valued label for every document and class."""
+"""A corpus: documents, classes, and a three-valued label for every document and class.
+
+It may also hold further domains, and predicates of any arity over them and the documents.
+"""
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,13 +13,18 @@ import numpy as np
 import pandas as pd
 
 from workbench.arrays import Array
-from workbench.corpus.documents import Documents
+from workbench.corpus.documents import CITE, Documents
+from workbench.corpus.domains import DOCUMENT, Domain
+from workbench.corpus.joins import ABSENT
+from workbench.corpus.predicates import NO, UNKNOWN, YES, GivenPredicate, LearnedPredicate, Predicate
 from workbench.corpus.taxonomy import Taxonomy
 from workbench.corpus.text import Representation, TextOptions
 from workbench.display import card
 from workbench.errors import SettingError
 
-YES, NO, UNKNOWN = 1, -1, 0
+__all__ = ["NO", "UNKNOWN", "YES", "Corpus", "label_matrix"]
+
+_LINK = (DOCUMENT, DOCUMENT)
 
 
 def label_matrix(taxonomy: Taxonomy, listed: Sequence[Sequence[int]]) -> Array:
@@ -42,7 +50,11 @@ def label_matrix(taxonomy: Taxonomy, listed: Sequence[Sequence[int]]) -> Array:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Corpus:
-    """What `workbench.load` returns. `labels` has a row for each document and a column for each class."""
+    """What `workbench.load` returns. `labels` has a row for each document and a column for each class.
+
+    `domains` are those beside the documents, and `facts` what is given about any of them. `links_name` is a second name
+    for `Cite`, which is that of its file. `learned` comes from a rule file's declarations, and is not saved here.
+    """
 
     name: str
     documents: Documents
@@ -53,12 +65,67 @@ class Corpus:
     synthetic: bool = False
     readings: tuple[str, ...] = ()  # how each file was read
     representation: Representation = Representation()  # comes from a run's settings, and is not saved here
+    domains: tuple[Domain, ...] = ()
+    facts: tuple[GivenPredicate, ...] = ()
+    links_name: str = ""
+    learned: tuple[LearnedPredicate, ...] = ()
 
     def __len__(self) -> int:
         return len(self.documents)
 
     def __repr__(self) -> str:
-        return f"<Corpus {self.name}: {len(self)} documents, {len(self.taxonomy)} classes, {len(self.documents.links)} links>"
+        counts = (
+            [f"{len(self)} documents, {len(self.taxonomy)} classes, {len(self.documents.links)} links"]
+            if len(self)
+            else []
+        )
+        if self.is_relational:
+            counts.append(f"{len(self.domains)} domains, {sum(map(len, self.facts))} facts")
+        return f"<Corpus {self.name}: {', '.join(counts)}>"
+
+    @property
+    def is_relational(self) -> bool:
+        """Whether it holds more than documents, their classes and their links."""
+        return bool(self.domains or self.facts or self.learned)
+
+    @cached_property
+    def domain_named(self) -> dict[str, Domain]:
+        """Every domain. The documents are one, unless there are none and other domains stand in their place."""
+        has_documents = len(self) > 0 or not self.domains
+        every = (self.documents, *self.domains) if has_documents else self.domains
+        return {domain.name: domain for domain in every}
+
+    @cached_property
+    def signatures(self) -> dict[str, tuple[str, ...]]:
+        """The domains of the arguments of each predicate that is not a class, by its name."""
+        links = self.documents.relation_names if DOCUMENT in self.domain_named else []
+        if self.links_name:
+            links.append(self.links_name)
+        stated = {predicate.name: predicate.signature for predicate in (*self.facts, *self.learned)}
+        return {**dict.fromkeys(links, _LINK), **stated}
+
+    def states(self, name: str) -> bool:
+        """Whether a name is that of one of `facts` or `learned`."""
+        return any(predicate.name == name for predicate in (*self.facts, *self.learned))
+
+    def predicate(self, name: str) -> Predicate:
+        """One of `signatures`, but for `Similar`, which comes from the features; or else a class."""
+        for predicate in (*self.learned, *self.facts):
+            if predicate.name == name:
+                return predicate
+        if name in self.signatures:
+            pairs = self.documents.relation(self.links_behind(name) or name).nonzero()
+            return GivenPredicate.holding(name, _LINK, np.column_stack(pairs))
+        everyone = np.arange(len(self))[:, None]
+        labels = self.labels[:, self.taxonomy.find(name)]
+        return LearnedPredicate(name, (DOCUMENT,), everyone, labels, np.zeros(len(self), bool), ("x",))
+
+    def links_behind(self, name: str) -> str | None:
+        """The relation among `documents.relations` that a predicate reads, if it reads one."""
+        if name in self.documents.relations:
+            return name
+        is_a_fact = any(fact.name == name for fact in self.facts)
+        return CITE if name in (CITE, self.links_name) and not is_a_fact else None
 
     def _repr_html_(self) -> str:
         counts = f"{len(self):,} documents, {self.labelled.sum():,} labelled, {len(self.taxonomy):,} classes, {len(self.documents.links):,} links"
@@ -80,6 +147,11 @@ class Corpus:
         if self.taxonomy.descriptions or self.taxonomy.shares:
             digest.update(json.dumps([self.taxonomy.descriptions, self.taxonomy.shares]).encode())
         digest.update(np.ascontiguousarray(self.labels, np.int8).tobytes())
+        for domain in self.domains:
+            digest.update(json.dumps([domain.name, domain.ids, domain.columns]).encode())
+        for fact in self.facts:
+            digest.update(str(fact).encode())
+            digest.update(np.column_stack([fact.tuples, fact.truths, fact.held_out]).astype(np.float64).tobytes())
         return digest.hexdigest()[:20]
 
     def class_shares(self) -> Array:
@@ -91,15 +163,45 @@ class Corpus:
         """A view that holds the labels of `rows` (a mask) and no others. Learners get nothing else."""
         return replace(self, labels=np.where(rows[:, None], self.labels, UNKNOWN).astype(np.int8))
 
-    def with_text(self, options: TextOptions) -> "Corpus":
-        return (
-            self
-            if options == self.documents.options
-            else replace(self, documents=replace(self.documents, options=options))
+    def hiding(self, hidden: Mapping[str, Array]) -> "Corpus":
+        """A view without the labels that these masks mark among the candidates of each learned predicate.
+
+        The learned predicates' facts go too, and so do hidden tuples that are links, which a kernel would otherwise see.
+        """
+        if not self.learned:
+            return self
+        relations = dict(self.documents.relations)
+        learns_links = False
+        for predicate in self.learned:
+            name = self.links_behind(predicate.name)
+            if name is not None and name in relations:
+                learns_links = True
+                candidate = predicate.find(list(relations[name].T))
+                is_hidden = (candidate != ABSENT) & hidden[predicate.name][candidate]
+                relations[name] = relations[name][~is_hidden]
+        return replace(
+            self,
+            documents=replace(self.documents, relations=relations) if learns_links else self.documents,
+            facts=tuple(fact for fact in self.facts if fact.name not in hidden),
+            learned=tuple(predicate.hiding(hidden[predicate.name]) for predicate in self.learned),
         )
 
+    def with_text(self, options: TextOptions) -> "Corpus":
+        if options == self.documents.options:
+            return self
+        return replace(self, documents=replace(self.documents, options=options))
+
     def take(self, rows: Array) -> "Corpus":
-        return replace(self, documents=self.documents.take(rows), labels=self.labels[rows], warnings=())
+        """Some documents, with the links and facts among them. Other domains stay whole."""
+        numbers = self.documents.renumbering(rows)
+        return replace(
+            self,
+            documents=self.documents.take(rows),
+            labels=self.labels[rows],
+            warnings=(),
+            facts=tuple(fact.renumbered(DOCUMENT, numbers) for fact in self.facts),
+            learned=(),
+        )
 
     def sample(self, size: int, seed: int = 0) -> "Corpus":
         """A uniform draw of documents, with the links among them."""
@@ -135,6 +237,10 @@ class Corpus:
     def summary(self) -> dict[str, object]:
         """What was read, as `workbench inspect` reports it."""
         sizes = (self.labels == YES).sum(axis=0).tolist()
+        relational = {
+            "domains": {domain.name: len(domain) for domain in self.domains},
+            "facts": {str(fact): len(fact) for fact in self.facts},
+        }
         return {
             "name": self.name,
             "documents": len(self),
@@ -142,6 +248,7 @@ class Corpus:
             "classes": len(self.taxonomy),
             "links": len(self.documents.links),
             "relations": {name: len(pairs) for name, pairs in self.documents.relations.items()},
+            **(relational if self.is_relational else {}),
             "text_columns": list(self.documents.options.columns),
             "class_sizes": dict(zip(self.taxonomy.paths, sizes, strict=True)),
             "synthetic": self.synthetic,

@@ -9,6 +9,8 @@ from scipy.sparse.csgraph import connected_components
 from workbench.arrays import Array, Sparse
 from workbench.corpus.model import YES, Corpus
 
+_RANDOM_PAIRS = 5_000
+
 
 @dataclass(frozen=True)
 class Agreement:
@@ -29,24 +31,28 @@ class Agreement:
         return self.links >= 5 and self.same / self.links < self.useful_share
 
 
+def _share_a_class(members: Array, first: Array, second: Array) -> Array:
+    return np.asarray((members[first] & members[second]).any(axis=1))
+
+
 def agreement(corpus: Corpus, graph: Sparse) -> Agreement:
     members = corpus.most_specific(corpus.labels == YES)
     known = np.asarray(members.any(axis=1))
-    a, b = sparse.triu(graph.maximum(graph.T)).nonzero()
-    both = known[a] & known[b]
-    drawn = (
-        members[np.random.default_rng(0).choice(np.flatnonzero(known), (2, 5_000))]
-        if known.any()
-        else np.zeros((2, 1, 1), bool)
-    )
-    same = (members[a[both]] & members[b[both]]).any(axis=1)
-    return Agreement(int(same.sum()), int(both.sum()), float((drawn[0] & drawn[1]).any(axis=1).mean()))
+    sources, targets = sparse.triu(graph.maximum(graph.T)).nonzero()
+    both_known = known[sources] & known[targets]
+    same = _share_a_class(members, sources[both_known], targets[both_known])
+    chance = 0.0
+    if known.any():
+        first, second = np.random.default_rng(0).choice(np.flatnonzero(known), (2, _RANDOM_PAIRS))
+        chance = float(_share_a_class(members, first, second).mean())
+    return Agreement(int(same.sum()), int(both_known.sum()), chance)
 
 
 def components(graph: Sparse) -> Array:
     """Each node's component, numbered from the largest."""
-    found = connected_components(graph, directed=False)[1]
-    return np.asarray(np.argsort(np.argsort(-np.bincount(found), kind="stable"))[found])
+    _, component = connected_components(graph, directed=False)
+    largest_first = np.argsort(-np.bincount(component), kind="stable")
+    return np.asarray(np.argsort(largest_first)[component])
 
 
 def reached(graph: Sparse, labelled: Array) -> Array:

@@ -58,7 +58,8 @@ class Taxonomy:
         for path in paths:
             while path and path not in parent_of:
                 parent = "" if is_uri(path) else path.rpartition("/")[0]
-                parent_of[path], path = parent or None, parent
+                parent_of[path] = parent or None
+                path = parent
         return Taxonomy.from_parents(parent_of)
 
     def __len__(self) -> int:
@@ -96,12 +97,12 @@ class Taxonomy:
 
     def members(self, kind: str) -> list[int]:
         """`classes`, `roots`, `subclasses`, `leaves` or `parents`."""
-        return [
-            index
-            for index, parent in enumerate(self.parents)
-            if kind
-            in ("classes", "roots" if parent < 0 else "subclasses", "parents" if self.children[index] else "leaves")
-        ]
+        return [index for index in range(len(self)) if kind in self._sets_of(index)]
+
+    def _sets_of(self, index: int) -> tuple[str, str, str]:
+        by_parent = "roots" if self.parents[index] < 0 else "subclasses"
+        by_children = "parents" if self.children[index] else "leaves"
+        return "classes", by_parent, by_children
 
     @cached_property
     def _spellings(self) -> dict[str, list[int]]:
@@ -117,6 +118,10 @@ class Taxonomy:
     def short_names(self) -> tuple[str, ...]:
         """The name of each class where that is unambiguous, and otherwise its path."""
         return tuple(name if self._spellings[name] == [i] else self.paths[i] for i, name in enumerate(self.names))
+
+    def has(self, name: str) -> bool:
+        """Whether a name can mean some class."""
+        return name in self._spellings
 
     def find(self, name: str) -> int:
         meanings = self._spellings.get(name)

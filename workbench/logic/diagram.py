@@ -6,39 +6,53 @@ One diagram gives the truth-table norms, the share of true rows that orders the 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from workbench.arrays import Array
 from workbench.errors import LimitError
-from workbench.logic.syntax import Connective, Constant, Formula, leaves
+from workbench.logic.syntax import Connective, Constant, Formula, Operator, leaves
 
 MAX_NODES = 200_000
-_TERMINAL = 1 << 60  # the level of nodes 0 (false) and 1 (true), below every variable
+NEVER = 0  # the node for false
+ALWAYS = 1  # the node for true
+_TERMINAL = 1 << 60  # the level of those two, below every variable
+
+
+class Node(NamedTuple):
+    """A test of one variable, and the nodes that follow if it is false (`low`) and if it is true (`high`)."""
+
+    variable: int
+    low: int
+    high: int
 
 
 @dataclass(frozen=True)
 class Diagram:
-    """Node i + 2 is `nodes[i]`: (variable, node if false, node if true). Children come before parents."""
+    """Node i + 2 is `nodes[i]`, after `NEVER` and `ALWAYS`. Children come before parents."""
 
-    nodes: tuple[tuple[int, int, int], ...]
+    nodes: tuple[Node, ...]
     root: int
 
     def probability(self, chances: Sequence[Array], of: bool = True) -> tuple[Array, list[Array]]:
-        """The chance that the formula equals `of` when variable i is true with `chances[i]`, and its gradient."""
+        """The chance that the formula equals `of` when variable i is true with `chances[i]`, and its gradient.
+
+        All the arrays have one shape. The gradient has an array for each variable.
+        """
         zero = np.zeros_like(chances[0])
         value = [zero + (not of), zero + of]
         for variable, low, high in self.nodes:
             value.append(value[low] + chances[variable] * (value[high] - value[low]))
-        reach = {self.root: zero + 1}
+        reach = {self.root: zero + 1}  # the chance of passing through each node
         gradient = [zero] * len(chances)
-        for index in range(len(self.nodes) + 1, 1, -1):
+        for index in range(len(self.nodes) + 1, ALWAYS, -1):
             variable, low, high = self.nodes[index - 2]
             here = reach.pop(index)
             gradient[variable] = gradient[variable] + here * (value[high] - value[low])
-            up = here * chances[variable]
-            for child, share in ((low, here - up), (high, up)):
-                if child > 1:
+            to_high = here * chances[variable]
+            for child, share in ((low, here - to_high), (high, to_high)):
+                if child > ALWAYS:
                     reach[child] = reach[child] + share if child in reach else share
         return value[self.root], gradient
 
@@ -65,7 +79,7 @@ class Diagram:
             cost.append(np.minimum(up, down))
         row: Array = gains > 0
         at = np.full(cases, self.root)
-        for index in range(len(self.nodes) + 1, 1, -1):
+        for index in range(len(self.nodes) + 1, ALWAYS, -1):
             variable, low, high = self.nodes[index - 2]
             here = np.flatnonzero(at == index)
             rise = rises[index - 2][here]
@@ -79,71 +93,78 @@ class Builder:
 
     def __init__(self, order: Mapping[Formula, int]) -> None:
         self._order = order
-        self._nodes = [(_TERMINAL, 0, 0), (_TERMINAL, 1, 1)]
-        self._unique: dict[tuple[int, int, int], int] = {}
+        self._nodes = [Node(_TERMINAL, NEVER, NEVER), Node(_TERMINAL, ALWAYS, ALWAYS)]
+        self._unique: dict[Node, int] = {}
         self._chosen: dict[tuple[int, int, int], int] = {}
 
     def add(self, formula: Formula) -> int:
         """The node that stands for `formula`."""
         if isinstance(formula, Constant):
-            return int(formula.value)
+            return ALWAYS if formula.value else NEVER
         if not isinstance(formula, Connective):
-            return self._node(self._order[formula], 0, 1)
+            return self._node(self._order[formula], NEVER, ALWAYS)
         operands = [self.add(operand) for operand in formula.operands]
         match formula.kind, operands:
-            case "not", [a]:
-                return self._choose(a, 0, 1)
-            case "->", [a, b]:
-                return self._choose(a, b, 1)
-            case "<->", [a, b]:
-                return self._choose(a, b, self._choose(b, 0, 1))
-            case "xor", [a, b]:
-                return self._choose(a, self._choose(b, 0, 1), b)
-            case "and", _:
+            case Operator.NOT, [a]:
+                return self._negation(a)
+            case Operator.IMPLIES, [a, b]:
+                return self._choose(a, b, ALWAYS)
+            case Operator.IFF, [a, b]:
+                return self._choose(a, b, self._negation(b))
+            case Operator.XOR, [a, b]:
+                return self._choose(a, self._negation(b), b)
+            case Operator.AND, _:
                 return self.all_of(operands)
-        none, at_most_one = 1, 1
+        counts = formula.kind == Operator.AT_MOST_ONE
+        none = ALWAYS
+        at_most_one = ALWAYS
         for operand in self._deepest_first(operands):
-            if formula.kind == "at_most_one":
+            if counts:
                 at_most_one = self._choose(operand, none, at_most_one)
-            none = self._choose(operand, 0, none)
-        return at_most_one if formula.kind == "at_most_one" else self._choose(none, 0, 1)
+            none = self._choose(operand, NEVER, none)
+        return at_most_one if counts else self._negation(none)
 
     def all_of(self, operands: Sequence[int]) -> int:
-        result = 1
+        result = ALWAYS
         for operand in self._deepest_first(operands):
-            result = self._choose(operand, result, 0)
+            result = self._choose(operand, result, NEVER)
         return result
 
     def diagram(self, root: int) -> Diagram:
         """The nodes that `root` reaches, renumbered."""
-        reached, pending = {0, 1}, [root]
+        reached = {NEVER, ALWAYS}
+        pending = [root]
         while pending:
-            if (node := pending.pop()) not in reached:
+            node = pending.pop()
+            if node not in reached:
                 reached.add(node)
-                pending.extend(self._nodes[node][1:])
+                pending += [self._nodes[node].low, self._nodes[node].high]
         number = {node: index for index, node in enumerate(sorted(reached))}
-        kept = (self._nodes[node] for node in number if node > 1)
-        return Diagram(tuple((variable, number[low], number[high]) for variable, low, high in kept), number[root])
+        kept = (self._nodes[node] for node in number if node > ALWAYS)
+        return Diagram(tuple(Node(variable, number[low], number[high]) for variable, low, high in kept), number[root])
+
+    def _negation(self, node: int) -> int:
+        return self._choose(node, NEVER, ALWAYS)
 
     def _deepest_first(self, operands: Sequence[int]) -> list[int]:
-        return sorted(operands, key=lambda node: -self._nodes[node][0])
+        return sorted(operands, key=lambda node: -self._nodes[node].variable)
 
     def _node(self, variable: int, low: int, high: int) -> int:
         if low == high:
             return low
-        key = (variable, low, high)
-        if key not in self._unique:
-            self._unique[key] = len(self._nodes)
-            self._nodes.append(key)
-        return self._unique[key]
+        node = Node(variable, low, high)
+        if node not in self._unique:
+            self._unique[node] = len(self._nodes)
+            self._nodes.append(node)
+        return self._unique[node]
 
     def _known(self, case: tuple[int, int, int]) -> int | None:
         test, then, otherwise = case
-        if test == 1 or then == otherwise:
+        if test == ALWAYS or then == otherwise:
             return then
-        if test == 0:
+        if test == NEVER:
             return otherwise
-        return test if (then, otherwise) == (1, 0) else self._chosen.get(case)
+        return test if (then, otherwise) == (ALWAYS, NEVER) else self._chosen.get(case)
 
     def _choose(self, test: int, then: int, otherwise: int) -> int:
         """If-then-else, on a stack of its own: a diagram can be deeper than Python lets a function recurse."""
@@ -151,8 +172,8 @@ class Builder:
         pending = [goal]
         while (result := self._known(goal)) is None:
             case = pending[-1]
-            top = min(self._nodes[node][0] for node in case)
-            halves = [self._restricted(case, top, side) for side in (1, 2)]
+            top = min(self._nodes[node].variable for node in case)
+            halves = [self._restricted(case, top, value) for value in (False, True)]
             low, high = map(self._known, halves)
             if low is None or high is None:
                 pending.append(halves[0 if low is None else 1])
@@ -164,8 +185,10 @@ class Builder:
                 )
         return result
 
-    def _restricted(self, case: tuple[int, int, int], variable: int, side: int) -> tuple[int, int, int]:
-        a, b, c = (self._nodes[node][side] if self._nodes[node][0] == variable else node for node in case)
+    def _restricted(self, case: tuple[int, int, int], variable: int, value: bool) -> tuple[int, int, int]:
+        """The three nodes of an if-then-else, once `variable` has this value."""
+        side = 2 if value else 1  # the place of `high` or `low` in a node
+        a, b, c = (self._nodes[node][side] if self._nodes[node].variable == variable else node for node in case)
         return a, b, c
 
 

@@ -1,7 +1,11 @@
 """Rules as English sentences, for readers who know no logic notation."""
 
-from workbench.logic.rule import Rule
+from typing import NamedTuple
+
+from workbench.logic.printing import formula_text
+from workbench.logic.rule import Declaration, Rule
 from workbench.logic.syntax import (
+    TRUE,
     About,
     Atom,
     ClassSet,
@@ -11,25 +15,42 @@ from workbench.logic.syntax import (
     Constant,
     Count,
     Formula,
+    GradedAtom,
     Name,
+    Operator,
     Parent,
     Quantified,
+    Quantifier,
     Reference,
+    SetKind,
+    Share,
+    is_a,
     negate,
 )
 
-_SETS = {  # one member, and all of them
-    "classes": ("class", "the classes"),
-    "roots": ("top-level class", "the top-level classes"),
-    "leaves": ("class without subclasses", "the classes without subclasses"),
-    "subclasses": ("subclass", "the subclasses"),
-    "parents": ("class that has subclasses", "the classes that have subclasses"),
+
+class SetPhrases(NamedTuple):
+    one: str
+    all: str
+
+
+class RelationPhrases(NamedTuple):
+    affirmed: str
+    denied: str
+
+
+_SETS = {
+    SetKind.CLASSES: SetPhrases("class", "the classes"),
+    SetKind.ROOTS: SetPhrases("top-level class", "the top-level classes"),
+    SetKind.LEAVES: SetPhrases("class without subclasses", "the classes without subclasses"),
+    SetKind.SUBCLASSES: SetPhrases("subclass", "the subclasses"),
+    SetKind.PARENTS: SetPhrases("class that has subclasses", "the classes that have subclasses"),
 }
-_RELATIONS = {  # affirmed, and denied
-    "Cite": ("cites", "does not cite"),
-    "Linked": ("is linked to", "is not linked to"),
-    "Similar": ("reads like", "does not read like"),
-    "HasWord": ("has the word", "lacks the word"),
+_RELATIONS = {
+    "Cite": RelationPhrases("cites", "does not cite"),
+    "Linked": RelationPhrases("is linked to", "is not linked to"),
+    "Similar": RelationPhrases("reads like", "does not read like"),
+    "HasWord": RelationPhrases("has the word", "lacks the word"),
 }
 COMPARISON_PHRASES = {
     "=": "is",
@@ -39,11 +60,6 @@ COMPARISON_PHRASES = {
     "<=": "is at most",
     ">=": "is at least",
 }
-_COUNTS = {
-    None: "some document",
-    "prior": "the expected number of documents",
-    "rest": "the remaining number of documents",
-}
 
 
 def class_phrase(reference: Reference) -> str:
@@ -52,15 +68,15 @@ def class_phrase(reference: Reference) -> str:
     return reference.text.replace("_", " ")
 
 
-def set_phrases(classes: ClassSet) -> tuple[str, str]:
+def set_phrases(classes: ClassSet) -> SetPhrases:
     members = ", ".join(map(class_phrase, classes.members))
-    if classes.kind == "children":
-        return f"subclass of {members}", f"the subclasses of {members}"
-    return _SETS.get(classes.kind, (f"class among {members}", members))
+    if classes.kind == SetKind.CHILDREN:
+        return SetPhrases(f"subclass of {members}", f"the subclasses of {members}")
+    return _SETS.get(classes.kind, SetPhrases(f"class among {members}", members))
 
 
-def relation_phrases(name: str) -> tuple[str, str]:
-    return _RELATIONS.get(name, (f"is related by {name} to", f"is not related by {name} to"))
+def relation_phrases(name: str) -> RelationPhrases:
+    return _RELATIONS.get(name, RelationPhrases(f"is related by {name} to", f"is not related by {name} to"))
 
 
 def _term(term: Name | Column | float) -> str:
@@ -72,7 +88,8 @@ def _term(term: Name | Column | float) -> str:
 
 
 def _atom(atom: Atom, denied: bool) -> str:
-    name, terms = class_phrase(atom.predicate), [_term(term) for term in atom.terms]
+    name = class_phrase(atom.predicate)
+    terms = [_term(term) for term in atom.terms]
     no = "not " if denied else ""
     if len(terms) == 1:
         return f"{terms[0]} is {no}in {name}"
@@ -80,13 +97,36 @@ def _atom(atom: Atom, denied: bool) -> str:
         return f"{terms[0]} has {'none' if denied else 'one'} of the words {', '.join(terms[1:])}"
     if len(terms) == 2:
         phrases = relation_phrases(name)
-        return f"{terms[0]} {phrases[denied]} {terms[1]}"
+        return f"{terms[0]} {phrases.denied if denied else phrases.affirmed} {terms[1]}"
     return f"{no}{name}" + (f" holds of {', '.join(terms)}" if terms else "")
 
 
 def _grouped(formula: Formula) -> str:
-    compound = isinstance(formula, Quantified) or (isinstance(formula, Connective) and formula.kind != "not")
-    return f"({clause(formula)})" if compound else clause(formula)
+    is_compound = isinstance(formula, Quantified | Connective) and not is_a(formula, Operator.NOT)
+    return f"({clause(formula)})" if is_compound else clause(formula)
+
+
+def _range(formula: Quantified) -> str:
+    """Such as "every document x" or "at least 2 of author a". A variable that states no domain is a document."""
+    if formula.domains:
+        domain_of = {variable: f"{domain.text} " for variable, domain in formula.domains}
+        names = " and ".join(domain_of.get(variable, "") + variable.text for variable in formula.variables)
+        one = names
+        many = f"of {names}"
+    else:
+        names = " and ".join(variable.text for variable in formula.variables)
+        one = f"document {names}"
+        many = f"documents {names}"
+    if formula.kind == Quantifier.FORALL:
+        return f"all {many}" if len(formula.variables) > 1 and not formula.domains else f"every {one}"
+    match formula.count:
+        case None:
+            return f"some {one}"
+        case Share.PRIOR:
+            return f"the expected number of {many.removeprefix('of ')}"
+        case Share.REST:
+            return f"the remaining number of {many.removeprefix('of ')}"
+    return f"at least {formula.count} {many}"
 
 
 def clause(formula: Formula) -> str:
@@ -96,42 +136,49 @@ def clause(formula: Formula) -> str:
             return str(value).lower()
         case Atom():
             return _atom(formula, denied=False)
+        case GradedAtom(name, terms):
+            return _atom(Atom(Name(name), terms), denied=False)
         case About(variable, topic):
             return f"{variable.text} is about {_term(topic) if topic.quoted else class_phrase(topic)}"
         case Compare(left, operator, right):
             return f"{_term(left)} {COMPARISON_PHRASES[operator]} {_term(right)}"
         case Count(kind, classes, variable):
-            return f"{variable.text} is in {kind.replace('_', ' ')} of {set_phrases(classes)[1]}"
-        case Quantified(kind, variables, body, count):
-            names = " and ".join(variable.text for variable in variables)
-            if kind == "forall":
-                return f"for {'all documents' if len(variables) > 1 else 'every document'} {names}, {clause(body)}"
-            return f"for {_COUNTS.get(count) or f'at least {count} documents'} {names}, {clause(body)}"  # type: ignore[arg-type]
-        case Connective("not", (Atom() as atom,)):
+            return f"{variable.text} is in {kind.replace('_', ' ')} of {set_phrases(classes).all}"
+        case Quantified():
+            return f"for {_range(formula)}, {clause(formula.body)}"
+        case Connective(Operator.NOT, (Atom() as atom,)):
             return _atom(atom, denied=True)
-        case Connective("not", (operand,)):
+        case Connective(Operator.NOT, (operand,)):
             return f"it is false that {_grouped(operand)}"
-        case Connective("->", (premise, conclusion)):
+        case Connective(Operator.IMPLIES, (premise, conclusion)):
             return f"if {clause(premise)}, then {clause(conclusion)}"
-        case Connective("<->", (a, b)):
+        case Connective(Operator.IFF, (a, b)):
             return f"{_grouped(a)} exactly when {_grouped(b)}"
-        case Connective("xor", (a, b)):
+        case Connective(Operator.XOR, (a, b)):
             return f"either {_grouped(a)} or {_grouped(b)}, but not both"
-    return f" {formula.kind} ".join(map(_grouped, formula.operands))
+        case Connective(connective, operands):
+            return f" {connective} ".join(map(_grouped, operands))
+    return formula_text(formula)
 
 
 def _balance(formula: Formula) -> str:
-    """The balance rule is common, and reads badly word for word."""
+    """The balance rule is common, and reads badly word for word. Empty for any other."""
     match formula:
-        case Connective("and", (Quantified(_, _, Atom() as member, "prior"), Quantified(_, _, other, "rest"))) if (
-            other == negate(member)
-        ):
+        case Connective(
+            Operator.AND, (Quantified(_, _, Atom() as member, Share.PRIOR), Quantified(_, _, other, Share.REST))
+        ) if other == negate(member):
             return f"about as many documents are in {class_phrase(member.predicate)} as the training labels imply, and the rest are not"
     return ""
 
 
+def _learning(declaration: Declaration) -> str:
+    names = " and ".join(variable.text for variable in declaration.variables)
+    text = f"learn whether {declaration.predicate.text} holds of {names}"
+    return text if declaration.guard == TRUE else f"{text}, where {clause(declaration.guard)}"
+
+
 def sentence(rule: Rule) -> str:
-    text = _balance(rule.formula) or clause(rule.formula)
+    text = _learning(rule.learns) if rule.learns else _balance(rule.formula) or clause(rule.formula)
     if rule.template:
-        text = f"take each {set_phrases(rule.template.classes)[0]} as {rule.template.variable}: {text}"
+        text = f"take each {set_phrases(rule.template.classes).one} as {rule.template.variable}: {text}"
     return f"{text[0].upper()}{text[1:]}."

@@ -16,6 +16,7 @@ from workbench.logic.syntax import TRUE, Formula, leaves, substitute
 
 FLAT = 1e-3  # a slope under this moves nothing in training
 MAX_TABLE_ATOMS = 8
+_SIGMAS_TO_SUGGEST = (0.5, 0.4, 0.35, 0.3, 0.25, 0.2, 0.15, 0.1)
 
 
 @dataclass(frozen=True)
@@ -77,13 +78,12 @@ class Landscape:
 
     def traps(self) -> list[str]:
         """What would keep training from doing what the formula says, in words."""
-        if (value := self.constant()) is not None:
+        value = self.constant()
+        if value is not None:
             return [f"It is constant ({value:g}) under {self.norm.name}, so training learns nothing from it."]
         if isinstance(self.norm, Gaussians) and self.inverted():
-            narrower = (s for s in (0.5, 0.4, 0.35, 0.3, 0.25, 0.2, 0.15, 0.1) if s < self.norm.sigma)
-            safe = next(
-                (s for s in narrower if not Landscape(self.formula, replace(self.norm, sigma=s)).inverted()), 0.05
-            )
+            narrower = (replace(self.norm, sigma=sigma) for sigma in _SIGMAS_TO_SUGGEST if sigma < self.norm.sigma)
+            safe = next((norm.sigma for norm in narrower if not Landscape(self.formula, norm).inverted()), 0.05)
             return [
                 f"At σ = {self.norm.sigma:g}, {self.norm.name} puts a corner of its truth table on the wrong side of ½. Try σ = {safe:g}."
             ]
@@ -111,9 +111,9 @@ class Section:
     def flat(self, points: int = 60) -> tuple[Array, Array]:
         """Cell centres, and where there is no slope: 1 where the formula holds anyway, 2 where it does not, else 0."""
         ticks = (np.arange(points) + 0.5) / points
-        centres = [
-            values + 1e-4 * (axis + 1) for axis, values in enumerate(np.meshgrid(*[ticks] * len(self.axes)))
-        ]  # off any crease
+        off_any_crease = 1e-4
+        mesh = np.meshgrid(*[ticks] * len(self.axes))
+        centres = [values + off_any_crease * (axis + 1) for axis, values in enumerate(mesh)]
         truth, slopes = self.at(*centres)
         return ticks, (np.linalg.norm(slopes, axis=0) < FLAT) * np.where(truth > 0.99, 1, 2)
 
@@ -130,6 +130,6 @@ class Section:
     def corners(self) -> tuple[Array, Array]:
         """The section's corners, and the formula there: 1 if true, 0 if false, and between if the other atoms decide."""
         rows = np.array(list(product((0.0, 1.0), repeat=len(self.axes))))
-        return rows, Section(Landscape(self.landscape.formula, HypercubeDistance()), self.axes, self.rest).at(*rows.T)[
-            0
-        ]
+        crisp = Section(Landscape(self.landscape.formula, HypercubeDistance()), self.axes, self.rest)
+        truth, _ = crisp.at(*rows.T)
+        return rows, truth

@@ -2,19 +2,19 @@
 
 import math
 import re
-from dataclasses import replace
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken, v_args
 
 from workbench.errors import RuleError, SettingError, unknown
-from workbench.logic.rule import FLAGS, Options, Rule, Template
+from workbench.logic.mistakes import STRING, mistake
+from workbench.logic.rule import FLAGS, LEARNING_FLAGS, Declaration, LearningOptions, Options, Rule, Template
 from workbench.logic.syntax import (
     ABOUT,
     CLASS_SETS,
-    KEYWORDS,
     PLAIN_NAME,
+    TRUE,
     About,
     Atom,
     ClassSet,
@@ -23,13 +23,19 @@ from workbench.logic.syntax import (
     Connective,
     Constant,
     Count,
+    Counter,
     Formula,
     Name,
+    Operator,
     Parent,
     Position,
     Quantified,
+    Quantifier,
     Reference,
-    join,
+    SetKind,
+    Share,
+    any_of,
+    free_variables,
     parts,
     rewrite,
     variables_of,
@@ -38,13 +44,14 @@ from workbench.logic.syntax import (
 
 MAX_LENGTH = 50_000
 MAX_DEPTH = 60
-STRING = r'"(?:[^"\\\n]|\\.)*"'
 LABEL = r"\w[\w-]*"
 
 # A quantifier is a unary operator whose body is a whole formula. LALR shifts rather than reduces, which is
 # exactly "the scope runs as far right as it can".
 _GRAMMAR = rf"""
 rule: [LABEL ":"] [template] formula [options]
+declaration: _LEARN name "(" argument ("," argument)* ")" [_WHERE formula] [options]
+argument: NAME [":" name]
 template: _FOR NAME _IN class_set ":"
 options: _WITH option ("," option)*
 option: KEY ["=" VALUE]
@@ -62,7 +69,8 @@ option: KEY ["=" VALUE]
     | operand COMPARISON (operand | number) -> compare
 quantified: FORALL variables (":" formula | quantified) -> forall
     | EXISTS ["[" (NUMBER | NAME) "]"] variables (":" formula | quantified) -> exists
-variables: NAME ("," NAME)*
+variables: variable ("," variable)*
+variable: NAME [_IN name]
 ?reference: name | _PARENT "(" reference ")" -> parent
 ?operand: name | name "." name -> column
 name: NAME | STRING
@@ -88,6 +96,8 @@ _IMPLIES: /->|=>|[⇒→]/
 _IFF: /<->|<=>|[⇔↔]/
 _FOR: /for\b/
 _IN: /in\b/
+_LEARN: /learn\b/
+_WHERE: /where\b/
 _WITH: /with\b/
 _PARENT: /parent\b/
 %ignore /\s+/
@@ -95,6 +105,21 @@ _PARENT: /parent\b/
 """
 
 _OPERATORS = {"==": "=", "≠": "!=", "≤": "<=", "≥": ">="}
+
+# `learn` is no keyword, since a class or a rule may have that name. It begins a declaration only before a name.
+_DECLARATION = re.compile(rf"\s*learn\s+(?:{PLAIN_NAME}|{STRING})")
+
+Chosen = TypeVar("Chosen", Options, LearningOptions)
+
+
+class _Option(NamedTuple):
+    key: Token
+    value: Token | None
+
+
+class _Variable(NamedTuple):
+    name: Name
+    domain: Name | None
 
 
 def _at(token: Token) -> Position:
@@ -113,60 +138,112 @@ def _value(text: str) -> int | float | str:
     return int(value) if value.is_integer() and abs(value) < 1e9 else value
 
 
+def _applied(options: Chosen, given: tuple[_Option, ...] | None) -> Chosen:
+    seen = set()
+    for key, value in given or ():
+        if key in seen:
+            raise RuleError(f"{key} is given twice", *_at(key))
+        seen.add(key)
+        without_value = True if key in (*FLAGS, *LEARNING_FLAGS) else "(nothing)"
+        try:
+            options = options.set(str(key), without_value if value is None else _value(str(value)))
+        except SettingError as error:
+            raise RuleError(error.message, *_at(key)) from None
+    return options
+
+
+def _count(token: Token | None) -> int | Share | None:
+    """The n of `exists[n]`."""
+    if token is None:
+        return None
+    if token in tuple(Share):
+        return Share(str(token))
+    n = _value(str(token))
+    if not isinstance(n, int) or n < 1:
+        raise RuleError("the count must be a whole number from 1, prior or rest", *_at(token))
+    return n
+
+
+def _names(variables: tuple[_Variable, ...]) -> tuple[Name, ...]:
+    return tuple(variable.name for variable in variables)
+
+
+def _domains(variables: tuple[_Variable, ...]) -> tuple[tuple[Name, Name], ...]:
+    return tuple((name, domain) for name, domain in variables if domain)
+
+
+def _is_variable(term: Name | Column | float) -> bool:
+    return isinstance(term, Name) and not term.quoted
+
+
 @v_args(inline=True)
 class _Tree(Transformer[Token, Any]):
-    def rule(self, label: Token | None, template: Template | None, formula: Formula, options: Options | None) -> Rule:
+    """Builds the syntax tree. Each method is named after a rule of the grammar, and takes that rule's parts."""
+
+    def rule(
+        self, label: Token | None, template: Template | None, formula: Formula, options: tuple[_Option, ...] | None
+    ) -> Rule:
         name = str(label or "")
-        return Rule(formula, _unquote(name) if name.startswith('"') else name, template, options or Options())
+        if name.startswith('"'):
+            name = _unquote(name)
+        return Rule(_finished(formula), name, template, _applied(Options(), options))
+
+    def declaration(self, predicate: Name, *rest: Any) -> Rule:
+        *variables, guard, options = rest
+        names = _names(tuple(variables))
+        declaration = Declaration(
+            predicate=predicate,
+            variables=names,
+            domains=_domains(tuple(variables)),
+            guard=_finished(guard or TRUE, names),
+            options=_applied(LearningOptions(), options),
+        )
+        return Rule.declaring(declaration)
 
     def template(self, variable: Token, classes: ClassSet) -> Template:
         return Template(str(variable), classes)
 
-    def option(self, key: Token, value: Token | None) -> tuple[Token, Token | None]:
-        return key, value
+    def option(self, key: Token, value: Token | None) -> _Option:
+        return _Option(key, value)
 
-    def options(self, *given: tuple[Token, Token | None]) -> Options:
-        options, seen = Options(), set()
-        for key, value in given:
-            if key in seen:
-                raise RuleError(f"{key} is given twice", *_at(key))
-            seen.add(key)
-            try:
-                bare = True if key in FLAGS else "(nothing)"
-                options = options.set(str(key), bare if value is None else _value(str(value)))
-            except SettingError as error:
-                raise RuleError(error.message, *_at(key)) from None
-        return options
+    def options(self, *given: _Option) -> tuple[_Option, ...]:
+        return given
 
     def iff(self, *operands: Formula) -> Formula:
-        return Connective("<->", operands)
+        return Connective(Operator.IFF, operands)
 
     def implies(self, *operands: Formula) -> Formula:
-        return Connective("->", operands)
+        return Connective(Operator.IMPLIES, operands)
 
     def disjunction(self, first: Formula, *rest: Any) -> Formula:
-        run = [first]
+        """`or` and `xor` bind alike, from the left."""
+        alternatives = [first]
         for token, operand in zip(rest[::2], rest[1::2], strict=True):
-            run = [*run, operand] if token.type == "OR" else [Connective("xor", (join("or", run), operand))]
-        return join("or", run)
+            if token.type == "OR":
+                alternatives.append(operand)
+            else:
+                alternatives = [Connective(Operator.XOR, (any_of(alternatives), operand))]
+        return any_of(alternatives)
 
     def conjunction(self, *operands: Formula) -> Formula:
-        return Connective("and", operands)
+        return Connective(Operator.AND, operands)
 
     def negation(self, operand: Formula) -> Formula:
-        return Connective("not", (operand,))
+        return Connective(Operator.NOT, (operand,))
 
-    def forall(self, token: Token, variables: tuple[Name, ...], body: Formula) -> Formula:
-        return Quantified("forall", variables, body, at=_at(token))
+    def forall(self, token: Token, variables: tuple[_Variable, ...], body: Formula) -> Formula:
+        return Quantified(Quantifier.FORALL, _names(variables), body, None, _at(token), _domains(variables))
 
-    def exists(self, token: Token, count: Token | None, variables: tuple[Name, ...], body: Formula) -> Formula:
-        n = None if count is None else _value(str(count))
-        if isinstance(n, float) or not (n in (None, "prior", "rest") or (isinstance(n, int) and n >= 1)):
-            raise RuleError("the count must be a whole number from 1, prior or rest", *_at(count or token))
-        return Quantified("exists", variables, body, n, _at(token))
+    def exists(self, token: Token, count: Token | None, variables: tuple[_Variable, ...], body: Formula) -> Formula:
+        return Quantified(Quantifier.EXISTS, _names(variables), body, _count(count), _at(token), _domains(variables))
 
-    def variables(self, *tokens: Token) -> tuple[Name, ...]:
-        return tuple(map(self.name, tokens))
+    def variables(self, *variables: _Variable) -> tuple[_Variable, ...]:
+        return variables
+
+    def variable(self, token: Token, domain: Name | None) -> _Variable:
+        return _Variable(self.name(token), domain)
+
+    argument = variable
 
     def constant(self, token: Token) -> Formula:
         return Constant(token == "true")
@@ -174,26 +251,28 @@ class _Tree(Transformer[Token, Any]):
     def count(self, kind: Token, classes: ClassSet, variable: Name) -> Formula:
         if variable.quoted:
             raise RuleError(f"{kind} counts the classes of a variable, such as x", *variable.at)
-        return Count(str(kind), classes, variable)
+        return Count(Counter(str(kind)), classes, variable)
 
     def atom(self, predicate: Reference, *terms: Name) -> Formula:
         return Atom(predicate, terms)
 
     def compare(self, left: Name | Column, operator: Token, right: Name | Column | float) -> Formula:
         test = Compare(left, _OPERATORS.get(operator, str(operator)), right)
-        on_variables = [isinstance(side, Name) and not side.quoted for side in (left, right)]
-        if isinstance(left, Column) and not on_variables[1]:
-            return test
-        if all(on_variables) and test.operator in ("=", "!="):
-            return test
-        raise RuleError(
-            'compare two variables (x != y), or a column with a number or "text" (x.year > 1995)', *_at(operator)
-        )
+        tests_a_column = isinstance(left, Column) and not _is_variable(right)
+        tests_identity = _is_variable(left) and isinstance(right, Name) and test.operator in ("=", "!=")
+        if not tests_a_column and not tests_identity:
+            raise RuleError(
+                'compare two variables (x != y), a variable with an "id", or a column with a number or "text" (x.year > 1995)',
+                *_at(operator),
+            )
+        return test
 
     def parent(self, child: Reference) -> Reference:
-        depth, inner = 1, child
+        depth = 1
+        inner = child
         while isinstance(inner, Parent):
-            depth, inner = depth + 1, inner.child
+            depth += 1
+            inner = inner.child
         if depth > MAX_DEPTH:
             raise RuleError(f"parent is nested more than {MAX_DEPTH} deep", *inner.at)
         return Parent(child)
@@ -213,69 +292,41 @@ class _Tree(Transformer[Token, Any]):
         return float(token)
 
     def class_set(self, kind: Token, member: Reference | None) -> ClassSet:
-        if kind not in (*CLASS_SETS, "children"):
-            raise RuleError(unknown("class set", kind, (*CLASS_SETS, "children")), *_at(kind))
-        if (kind == "children") != (member is not None):
+        named = (*CLASS_SETS, SetKind.CHILDREN)
+        if kind not in named:
+            raise RuleError(unknown("class set", kind, named), *_at(kind))
+        if (kind == SetKind.CHILDREN) != (member is not None):
             raise RuleError("only children takes a class, and it needs one: children(C)", *_at(kind))
-        return ClassSet(str(kind), () if member is None else (member,))
+        return ClassSet(SetKind(str(kind)), () if member is None else (member,))
 
     def class_list(self, *members: Reference) -> ClassSet:
-        return ClassSet("list", members)
+        return ClassSet(SetKind.LIST, members)
 
 
 @cache
 def _parser() -> Lark:
-    return Lark(_GRAMMAR, parser="lalr", start=["rule", "formula"], transformer=_Tree())
+    return Lark(_GRAMMAR, parser="lalr", start=["rule", "declaration", "formula"], transformer=_Tree())
 
 
-def _mistake(before: str, rest: str, expected: set[str]) -> str:
-    """Plain words for the typical ways in which `rest` fails to continue `before`."""
-    found = re.match(r"\w+|<?[-=]>|\S|$", rest)
-    word = found[0] if found else ""
-    bare = re.sub(rf"{STRING}|#.*", '""', before)
-    unclosed = bare.count("(") - bare.count(")")
-    connective = "".join(re.findall(r"(<?[-=]>|[⇒→⇔↔∧∨¬]|\b(?:and|or|xor|not))\s*$", bare))
-    typical = [
-        (word == '"' and not re.match(STRING, rest), "this quotation mark is never closed"),
-        (word in ("'", "“", "”", "‘", "’"), 'write words and names in straight double quotes, as in "neural"'),
-        (
-            word in ("-", "/") and re.search(r"\w$", before),
-            f'a name that holds {word} needs quotes, as in "A{word}B"(x)',
-        ),
-        (word.lower() in KEYWORDS and word not in KEYWORDS, f"write {word.lower()} in lower case"),
-        (
-            re.search(r"(forall|exists|[∀∃\]])\s*\w+(\s*,\s*\w+)*\s*$", bare),
-            "put a colon after the variables, as in forall x: …",
-        ),
-        (word == ")" and unclosed <= 0, "this ) closes nothing"),
-        (word in ("", "with") and unclosed > 0 and "RPAR" in expected, "a ( is never closed"),
-        ("_NOT" in expected and not word, "the rule ends where a formula should follow"),
-        (re.match(r"[-+]?\.?[0-9][0-9.]*\s*[<>=!]", rest), "put the column first, as in x.year > 1995"),
-        ("_NOT" in expected and word[:1].isdigit(), f'a name that starts with a digit needs quotes: "{word}"(x)'),
-        ("_NOT" in expected and connective, f"a formula is expected after {connective}, and {word} stands there"),
-        ("_NOT" in expected, f"a formula should come before {word}"),
-        (expected == {"COLON"}, "a colon is missing here"),
-        (expected == {"_IN"}, "a template reads: for C in classes: …"),
-        (expected == {"KEY"}, "an option should follow, such as weight=2"),
-        (expected == {"VALUE"}, "a value should follow the ="),
-        (re.search(r"\bwith\b", bare), "separate options with commas, as in: with hard, weight=2"),
-        (re.search(r"\bfor\s+all\s*$", bare), "write forall as one word"),
-        ("_AND" in expected and re.match(r'[\w"(]', word), f"and, or or -> is missing before {word}"),
-        (not word, "the rule ends too early"),
-    ]
-    return next((message for applies, message in typical if applies), f"{word} cannot stand here")
+def _check_depth(formula: Formula) -> None:
+    level = [formula]
+    for _ in range(MAX_DEPTH):
+        level = [part for outer in level for part in parts(outer)]
+    if level:
+        raise RuleError(f"a formula may be nested {MAX_DEPTH} deep, and this one is deeper")
 
 
-def _with_topics(formula: Formula) -> Formula:
+def _finished(formula: Formula, declared: tuple[Name, ...] = ()) -> Formula:
     """With each About(x, topic) as its own kind of leaf. Between two variables, About is a relation like any other."""
-    variables = {name for part in walk(formula) if isinstance(part, Quantified) for name in part.variables}
+    _check_depth(formula)
+    quantified = {name for part in walk(formula) if isinstance(part, Quantified) for name in part.variables}
+    variables = quantified.union(declared)
 
     def read(leaf: Formula) -> Formula:
-        match leaf:
-            case Atom(Name(name, False), (Name(_, False) as variable, topic)) if (
-                name == ABOUT and topic not in variables
-            ):
-                return About(variable, topic)
+        if isinstance(leaf, Atom) and leaf.predicate == Name(ABOUT) and len(leaf.terms) == 2:
+            subject, topic = leaf.terms
+            if not subject.quoted and topic not in variables:
+                return About(subject, topic)
         return leaf
 
     return rewrite(formula, read)
@@ -285,35 +336,33 @@ def _parse(text: str, start: str) -> Any:
     if len(text) > MAX_LENGTH:
         raise RuleError(f"a rule may have {MAX_LENGTH:,} characters, and this one has {len(text):,}")
     try:
-        result: Any = _parser().parse(text, start=start)
+        return _parser().parse(text, start=start)
     except UnexpectedToken as error:
         ended = error.token.type == "$END"
-        offset, expected = (error.token.end_pos if ended else error.token.start_pos) or 0, error.expected
-        message = _mistake(text[:offset], "" if ended else text[offset:], set(expected))
+        offset = (error.token.end_pos if ended else error.token.start_pos) or 0
+        message = mistake(text[:offset], "" if ended else text[offset:], set(error.expected))
     except UnexpectedCharacters as error:
         offset = error.pos_in_stream or 0
-        message = _mistake(text[:offset], text[offset:], set(error.allowed or ()))
-    else:
-        level = [result.formula if isinstance(result, Rule) else result]
-        for _ in range(MAX_DEPTH):
-            level = [part for formula in level for part in parts(formula)]
-        if level:
-            raise RuleError(f"a formula may be nested {MAX_DEPTH} deep, and this one is deeper")
-        return (
-            replace(result, formula=_with_topics(result.formula)) if isinstance(result, Rule) else _with_topics(result)
-        )
-    raise RuleError(message, text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset))
+        message = mistake(text[:offset], text[offset:], set(error.allowed or ()))
+    line = text.count("\n", 0, offset) + 1
+    column = offset - text.rfind("\n", 0, offset)
+    raise RuleError(message, line, column)
+
+
+def _bind(variables: tuple[Name, ...], bound: frozenset[str]) -> frozenset[str]:
+    for variable in variables:
+        if variable.text in bound:
+            raise RuleError(f"{variable.text} is already in use here: choose another letter", *variable.at)
+        bound |= {variable.text}
+    return bound
 
 
 def _check_scope(formula: Formula, bound: frozenset[str]) -> None:
     if isinstance(formula, Quantified):
-        for variable in formula.variables:
-            if variable.text in bound:
-                raise RuleError(f"{variable.text} is already in use here: choose another letter", *variable.at)
-            bound |= {variable.text}
+        bound = _bind(formula.variables, bound)
     for variable in variables_of(formula):
         if variable.text not in bound:
-            hint = f': if it is a word, write "{variable.text}"' if len(variable.text) > 2 else ""
+            hint = f': if it is a word or an id, write "{variable.text}"' if len(variable.text) > 2 else ""
             raise RuleError(f"{variable.text} is not quantified{hint}", *variable.at)
     for part in parts(formula):
         _check_scope(part, bound)
@@ -321,20 +370,31 @@ def _check_scope(formula: Formula, bound: frozenset[str]) -> None:
 
 @lru_cache(maxsize=4096)
 def parse_rule(text: str) -> Rule:
-    """One rule, in which every variable must be quantified."""
+    """One rule, in which every variable must be quantified, or one declaration."""
     try:
-        rule: Rule = _parse(text, "rule")
+        rule: Rule = _parse(text, "declaration" if _DECLARATION.match(text) else "rule")
+        if rule.learns:
+            _check_scope(rule.learns.guard, _bind(rule.learns.variables, frozenset()))
         _check_scope(rule.formula, frozenset())
     except RuleError as error:
         raise error.within(text) from None
     return rule
 
 
+def parse_question(text: str) -> Rule:
+    """A formula that may have free variables, with a rule's options."""
+    try:
+        question: Rule = _parse(text, "rule")
+        _check_scope(question.formula, frozenset(name.text for name in free_variables(question.formula)))
+    except RuleError as error:
+        raise error.within(text) from None
+    return question
+
+
 @lru_cache(maxsize=256)
 def parse_formula(text: str) -> Formula:
     """A formula on its own, such as `a -> b`; its variables may be free."""
     try:
-        formula: Formula = _parse(text, "formula")
+        return _finished(_parse(text, "formula"))
     except RuleError as error:
         raise error.within(text) from None
-    return formula

@@ -1,13 +1,17 @@
 """Rules and formulas as text that parses back to the same tree, and as LaTeX."""
 
 import re
+from typing import Any
 
 from workbench.logic.parser import LABEL
-from workbench.logic.rule import Rule
+from workbench.logic.rule import Declaration, Rule
 from workbench.logic.syntax import (
     ABOUT,
+    TRUE,
     About,
+    AboutClass,
     Atom,
+    ClassAtom,
     ClassSet,
     Column,
     Compare,
@@ -15,15 +19,28 @@ from workbench.logic.syntax import (
     Constant,
     Count,
     Formula,
+    GradedAtom,
     Name,
+    Operator,
     Parent,
     Quantified,
     Reference,
-    join,
+    SetKind,
+    all_of,
+    any_of,
     negate,
 )
+from workbench.ranges import changed
 
-_STRENGTH = {"<->": 1, "->": 2, "or": 3, "xor": 3, "and": 4, "not": 5, "at_most_one": 0}
+_STRENGTH = {
+    Operator.AT_MOST_ONE: 0,
+    Operator.IFF: 1,
+    Operator.IMPLIES: 2,
+    Operator.OR: 3,
+    Operator.XOR: 3,
+    Operator.AND: 4,
+    Operator.NOT: 5,
+}
 _LATEX_SPECIALS = {
     **{character: "\\" + character for character in "#$%&_{}"},
     "\\": r"\textbackslash{}",
@@ -63,9 +80,21 @@ class _Text:
             return f"{self.name(term.variable)}.{self.name(term.name)}"
         return self.name(term) if isinstance(term, Name) else _number(term)
 
+    def variables(self, names: tuple[Name, ...], domains: tuple[tuple[Name, Name], ...], separator: str) -> str:
+        """With `separator` between a variable and its domain, where it states one."""
+        stated = {variable: separator + self.name(domain) for variable, domain in domains}
+        return ", ".join(self.name(variable) + stated.get(variable, "") for variable in names)
+
     def quantifier(self, formula: Quantified) -> str:
         count = "" if formula.count is None else f"[{formula.count}]"
-        return f"{formula.kind}{count} {', '.join(map(self.name, formula.variables))}:"
+        return f"{formula.kind}{count} {self.variables(formula.variables, formula.domains, ' in ')}:"
+
+    def declaration(self, declaration: Declaration) -> str:
+        arguments = self.variables(declaration.variables, declaration.domains, ": ")
+        head = f"{self.symbol('learn')} {self.name(declaration.predicate)}({arguments})"
+        if declaration.guard == TRUE:
+            return head
+        return f"{head} {self.symbol('where')} {self.formula(declaration.guard)}"
 
     def reference(self, reference: Reference) -> str:
         if isinstance(reference, Parent):
@@ -74,7 +103,7 @@ class _Text:
 
     def class_set(self, classes: ClassSet) -> str:
         members = ", ".join(map(self.reference, classes.members))
-        if classes.kind == "list":
+        if classes.kind == SetKind.LIST:
             return f"[{members}]"
         return self.symbol(classes.kind) + (f"({members})" if members else "")
 
@@ -92,20 +121,31 @@ class _Text:
                 return f"{self.symbol(kind)}({self.class_set(classes)}, {self.name(variable)})"
             case Quantified():
                 return f"{self.quantifier(formula)} {self.formula(formula.body)}"
-        if formula.kind == "at_most_one":
+            case ClassAtom(slot, term):
+                return f"[{slot}]({self.term(term)})"
+            case AboutClass(slot, variable):
+                return f"{ABOUT}({self.term(variable)}, [{slot}])"
+            case GradedAtom(name, terms):
+                return self.formula(Atom(Name.of(name), terms))
+        return self.connective(formula)
+
+    def connective(self, formula: Connective) -> str:
+        if formula.kind == Operator.AT_MOST_ONE:
             items = formula.operands
-            clauses = [negate(join("and", [items[at], join("or", items[:at])])) for at in range(1, len(items))]
-            return self.formula(join("and", clauses))
+            none_with_an_earlier = [negate(all_of([items[at], any_of(items[:at])])) for at in range(1, len(items))]
+            return self.formula(all_of(none_with_an_earlier))
         operands = [self.operand(operand, formula.kind) for operand in formula.operands]
         symbol = self.symbol(formula.kind)
-        return f"{symbol} {operands[0]}" if formula.kind == "not" else f" {symbol} ".join(operands)
+        return f"{symbol} {operands[0]}" if formula.kind == Operator.NOT else f" {symbol} ".join(operands)
 
-    def operand(self, operand: Formula, inside: str) -> str:
+    def operand(self, operand: Formula, inside: Operator) -> str:
         if isinstance(operand, Connective):
-            bracket = operand.kind != "not" and _STRENGTH[operand.kind] <= max(_STRENGTH[inside], _STRENGTH["->"])
+            binds_loosely = _STRENGTH[operand.kind] <= max(_STRENGTH[inside], _STRENGTH[Operator.IMPLIES])
+            needs_brackets = binds_loosely and operand.kind != Operator.NOT
         else:
-            bracket = isinstance(operand, Quantified) or (inside == "not" and isinstance(operand, Compare))
-        return f"({self.formula(operand)})" if bracket else self.formula(operand)
+            is_negated_test = inside == Operator.NOT and isinstance(operand, Compare)
+            needs_brackets = is_negated_test or isinstance(operand, Quantified)
+        return f"({self.formula(operand)})" if needs_brackets else self.formula(operand)
 
 
 _LATEX_SYMBOLS = {
@@ -123,6 +163,8 @@ _LATEX_SYMBOLS = {
     "<": r"\lt",
     ">": r"\gt",
     "=": "=",
+    "learn": r"\text{learn }",
+    "where": r"\text{ where }",
 }
 
 
@@ -140,7 +182,8 @@ class _Latex(_Text):
 
     def quantifier(self, formula: Quantified) -> str:
         count = "" if formula.count is None else rf"_{{\text{{{formula.count}}}}}"
-        return rf"\{formula.kind}{count}\, {', '.join(map(self.name, formula.variables))}\;\,"
+        variables = self.variables(formula.variables, formula.domains, r" \in ")
+        return rf"\{formula.kind}{count}\, {variables}\;\,"
 
 
 def formula_text(formula: Formula) -> str:
@@ -151,23 +194,33 @@ def formula_latex(formula: Formula) -> str:
     return _Latex().formula(formula)
 
 
+def _options_text(options: dict[str, Any]) -> str:
+    written = []
+    for name, value in options.items():
+        if value is True:
+            written.append(name)
+        else:
+            written.append(f"{name}={value if isinstance(value, str) else _number(value)}")
+    return f" with {', '.join(written)}" if written else ""
+
+
 def rule_text(rule: Rule) -> str:
     """The rule on one line, with only the options that differ from their defaults."""
+    if rule.learns:
+        return _Text().declaration(rule.learns) + _options_text(changed(rule.learns.options))
     pieces = []
     if rule.name:
         pieces.append(f"{rule.name if re.fullmatch(LABEL, rule.name) else _quote(rule.name)}:")
     if rule.template:
         pieces.append(f"for {rule.template.variable} in {_Text().class_set(rule.template.classes)}:")
     pieces.append(formula_text(rule.formula))
-    options = [
-        name if value is True else f"{name}={value if isinstance(value, str) else _number(value)}"
-        for name, value in rule.options.written().items()
-    ]
-    return " ".join(pieces) + (f" with {', '.join(options)}" if options else "")
+    return " ".join(pieces) + _options_text(rule.options.written())
 
 
 def rule_latex(rule: Rule) -> str:
     printer = _Latex()
+    if rule.learns:
+        return printer.declaration(rule.learns)
     if rule.template is None:
         return printer.formula(rule.formula)
     scope = rf"{printer.name(Name(rule.template.variable))} \in {printer.class_set(rule.template.classes)}"

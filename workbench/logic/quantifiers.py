@@ -1,4 +1,4 @@
-"""Quantifiers: ways to turn the violations of many groundings into one violation.
+"""Step III of the paper's conversion, that of the quantifiers: ways to turn the violations of many groundings into one.
 
 Every choice maps violations of shape (groundings, classes) to a value of shape (groups, classes) and the slope
 of its group's value along each grounding. There is one group for each binding of the outer variables.
@@ -33,10 +33,12 @@ class Groups:
         return starts
 
     def divisor(self, like: Array) -> Array:
+        """The sizes, but never 0, in the type of `like`: (groups, 1)."""
         divisor: Array = np.maximum(self.sizes, 1).astype(like.dtype)[:, None]
         return divisor
 
     def reduce(self, operation: np.ufunc, values: Array, empty: float) -> Array:
+        """From (groundings, classes) to (groups, classes). A group without groundings gets `empty`."""
         if len(self.lengths) == 1 and len(values):
             whole: Array = operation.reduce(values, axis=0, keepdims=True)
             return whole
@@ -52,24 +54,27 @@ class Groups:
 
 @dataclass(frozen=True)
 class Terms:
-    """What some choices need besides violations: `p`, each class's `n`, and a tie-breaker (larger is truer)."""
+    """What some choices need besides violations: `p`, each class's `n`, and a tie-breaker.
+
+    `margins` gives (groundings, classes), and is larger where a grounding's raw scores are further on the true side.
+    """
 
     p: float = 2.0
     n: Array | None = None
-    lean: Callable[[], Array] | None = None
+    margins: Callable[[], Array] | None = None
 
 
 Aggregate: TypeAlias = Callable[[Array, Groups, Terms], tuple[Array, Array]]
 
 
 def mean(violations: Array, groups: Groups, terms: Terms) -> tuple[Array, Array]:
-    """The average violation: every grounding feels the same pull."""
+    """The average violation: every grounding gets the same gradient."""
     size = groups.divisor(violations)
     return groups.reduce(np.add, violations, 0) / size, np.broadcast_to(groups.spread(1 / size), violations.shape)
 
 
 def mean_square(violations: Array, groups: Groups, terms: Terms) -> tuple[Array, Array]:
-    """The average squared violation: the pull grows with the violation."""
+    """The average squared violation: the gradient grows with the violation."""
     size = groups.divisor(violations)
     return groups.reduce(np.add, violations**2, 0) / size, violations * groups.spread(2 / size)
 
@@ -91,50 +96,61 @@ def _extreme(operation: np.ufunc, violations: Array, groups: Groups, empty: floa
 
 
 def maximum(violations: Array, groups: Groups, terms: Terms) -> tuple[Array, Array]:
-    """The worst violation: only that grounding feels a pull."""
+    """The worst violation: only that grounding gets a gradient."""
     return _extreme(np.maximum, violations, groups, 0)
 
 
 def minimum(violations: Array, groups: Groups, terms: Terms) -> tuple[Array, Array]:
-    """The smallest violation: only the best candidate feels a pull."""
+    """The smallest violation: only the best candidate gets a gradient."""
     return _extreme(np.minimum, violations, groups, 1)
 
 
 def softmin(violations: Array, groups: Groups, terms: Terms) -> tuple[Array, Array]:
-    """An average weighted by exp(−violation / 0.1): the near-best candidates share the pull."""
+    """An average weighted by exp(−violation / 0.1): the near-best candidates share the gradient."""
     weights = np.exp(-violations / SOFTMIN_TEMPERATURE)
     weights /= groups.spread(groups.reduce(np.add, weights, 1))
     value = groups.reduce(np.add, weights * violations, 1)
     return value, weights * (1 - (violations - groups.spread(value)) / SOFTMIN_TEMPERATURE)
 
 
+def _margins(violations: Array, terms: Terms) -> Array:
+    return terms.margins() if terms.margins else np.zeros_like(violations)
+
+
+def _first_of_all(violations: Array, n: Array, terms: Terms) -> Array:
+    """`_first` for a single group. That is the balance rule's case, where a partial sort is enough."""
+    columns = np.ascontiguousarray(violations.T)
+    chosen = np.zeros(columns.shape, bool)
+    margins = None
+    for index, (column, count) in enumerate(zip(columns, np.minimum(n, len(violations)), strict=True)):
+        if count == 0:
+            continue
+        bound = np.sort(column)[count - 1]
+        np.less_equal(column, bound, out=chosen[index])
+        too_many = np.count_nonzero(chosen[index]) - count
+        if too_many:
+            tied = np.flatnonzero(column == bound)
+            if margins is None:
+                margins = _margins(violations, terms)
+            least_true = np.argpartition(margins[tied, index], too_many - 1)[:too_many]
+            chosen[index, tied[least_true]] = False
+    return chosen.T
+
+
 def _first(violations: Array, groups: Groups, n: Array, terms: Terms) -> Array:
-    """Marks each group's n smallest violations, with ties going to the grounding that leans truer."""
-    if len(groups.lengths) == 1 and len(violations):  # the balance rule's case, where a partial sort is enough
-        columns = np.ascontiguousarray(violations.T)
-        chosen = np.zeros(columns.shape, bool)
-        lean = None
-        for index, (column, count) in enumerate(zip(columns, np.minimum(n, len(violations)), strict=True)):
-            if count == 0:
-                continue
-            bound = np.sort(column)[count - 1]
-            np.less_equal(column, bound, out=chosen[index])
-            if spare := np.count_nonzero(chosen[index]) - count:
-                tied = np.flatnonzero(column == bound)
-                if lean is None:
-                    lean = terms.lean() if terms.lean else np.zeros_like(violations)
-                chosen[index, tied[np.argpartition(lean[tied, index], spare - 1)[:spare]]] = False
-        return chosen.T
-    owner = np.repeat(np.arange(len(groups.lengths)), groups.lengths)
-    lean = terms.lean() if terms.lean else np.zeros_like(violations)
-    order = np.lexsort((-lean, violations, np.broadcast_to(owner[:, None], violations.shape)), axis=0)
+    """A mask of each group's n smallest violations. Ties go to the grounding with the larger margin."""
+    if len(groups.lengths) == 1 and len(violations):
+        return _first_of_all(violations, n, terms)
+    group = np.repeat(np.arange(len(groups.lengths)), groups.lengths)
+    keys = (-_margins(violations, terms), violations, np.broadcast_to(group[:, None], violations.shape))
+    rank_in_group = np.arange(len(group)) - groups.starts[group]
     chosen = np.empty(violations.shape, bool)
-    np.put_along_axis(chosen, order, (np.arange(len(owner)) - groups.starts[owner])[:, None] < n, axis=0)
+    np.put_along_axis(chosen, np.lexsort(keys, axis=0), rank_in_group[:, None] < n, axis=0)
     return chosen
 
 
 def nth(violations: Array, groups: Groups, terms: Terms) -> tuple[Array, Array]:
-    """The n-th smallest violation: only the candidate on the borderline feels a pull."""
+    """The n-th smallest violation: only the candidate on the borderline gets a gradient."""
     assert terms.n is not None
     chosen = _first(violations, groups, terms.n, terms) & ~_first(violations, groups, terms.n - 1, terms)
     value = groups.reduce(np.add, violations * chosen, 1)
@@ -142,7 +158,7 @@ def nth(violations: Array, groups: Groups, terms: Terms) -> tuple[Array, Array]:
 
 
 def smallest(violations: Array, groups: Groups, terms: Terms) -> tuple[Array, Array]:
-    """The sum of the n smallest violations over the domain's size: the n best candidates share the pull."""
+    """The sum of the n smallest violations over the domain's size: the n best candidates share the gradient."""
     assert terms.n is not None
     size = np.maximum(groups.sizes[:, None], terms.n).astype(violations.dtype)
     missing = np.maximum(terms.n - groups.lengths[:, None], 0).astype(violations.dtype)
@@ -158,7 +174,9 @@ EXISTS_N: dict[str, Aggregate] = {"smallest": smallest, "nth": nth}
 
 def every_choice(violations: list[float], n: int, p: float) -> dict[str, tuple[float, Array]]:
     """Each choice's value on a list of violations, and its slope along each."""
-    column, groups, terms = np.array(violations)[:, None], Groups.single(len(violations)), Terms(p, np.array([n]))
+    column = np.array(violations)[:, None]
+    groups = Groups.single(len(violations))
+    terms = Terms(p, np.array([n]))
     kinds = {"forall": FORALL, "exists": EXISTS, f"exists[{n}]": EXISTS_N}
     results = {
         f"{kind}: {name}": choice(column, groups, terms) for kind, own in kinds.items() for name, choice in own.items()

@@ -1,4 +1,7 @@
-"""A rule: a closed formula, an optional class template, and the options that say how it trains."""
+"""A rule: a closed formula, an optional class template, and the options that say how it trains.
+
+A rule file also holds declarations, which make a predicate learned.
+"""
 
 from dataclasses import dataclass, fields, replace
 from typing import Any
@@ -6,10 +9,12 @@ from typing import Any
 from workbench.errors import SettingError, unknown
 from workbench.logic.norms import NORMS, PARAMETERS, Norm, make_norm
 from workbench.logic.quantifiers import EXISTS, EXISTS_N, FORALL, Aggregate
-from workbench.logic.syntax import ClassSet, Formula, Quantified
+from workbench.logic.syntax import TRUE, ClassSet, Formula, Name, Quantified, Quantifier
 from workbench.ranges import Checked, choice, number, ranges
 
 FLAGS = ("hard", "fixed", "off")
+LEARNING_FLAGS = ("closed",)
+TUPLE_KERNELS = ("linear", "rbf", "identity")
 
 
 @dataclass(frozen=True)
@@ -30,7 +35,7 @@ class Options(Checked):
 
     def aggregate(self, quantifier: Quantified) -> Aggregate:
         """The choice that applies to a quantifier. `exists=` leaves the other kind of `exists` at its default."""
-        if quantifier.kind == "forall":
+        if quantifier.kind == Quantifier.FORALL:
             return FORALL[self.forall]
         if quantifier.count is None:
             return EXISTS.get(self.exists or "", EXISTS["min"])
@@ -51,23 +56,66 @@ class Options(Checked):
         """The options that differ from their defaults, by the names that they have in a rule."""
         found: dict[str, Any] = {}
         for item in fields(self):
-            if (value := getattr(self, item.name)) != item.default:
+            value = getattr(self, item.name)
+            if value != item.default:
                 found.update(value if item.name == "parameters" else {item.name: value})
         return found
 
 
 @dataclass(frozen=True)
+class LearningOptions(Checked):
+    """How one predicate is learned: its kernel, and its λτ and λr in the paper's equation 1."""
+
+    kernel: str | None = choice(
+        None, TUPLE_KERNELS, "How tuples are compared. Identity: each stands alone, and only rules tie it to others."
+    )
+    gamma: float = number(1.0, 1e-4, 1e4, "γ in the RBF kernel exp(−γ‖x − y‖²).")
+    weight: float = number(1.0, 0.0, 1e6, "How much this predicate’s labels count.")
+    regularisation: float = number(0.1, 1e-6, 1e3, "λr times the number of candidates. Larger is smoother.")
+    closed: bool = False
+
+    def set(self, name: str, value: Any) -> "LearningOptions":
+        """These options with one changed, by the name that it has in a declaration."""
+        if name in LEARNING_FLAGS and not isinstance(value, bool):
+            raise SettingError(f"{name} takes no value: write just {name}")
+        if name not in LEARNING_FLAGS and name not in ranges(self):
+            raise SettingError(unknown("option of learn", name, [*ranges(self), *LEARNING_FLAGS]))
+        return replace(self, **{name: value})
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """`learn predicate(variables) where guard`. `domains` pairs some of the variables with their domains."""
+
+    predicate: Name
+    variables: tuple[Name, ...]
+    domains: tuple[tuple[Name, Name], ...] = ()
+    guard: Formula = TRUE
+    options: LearningOptions = LearningOptions()
+
+
+@dataclass(frozen=True)
 class Template:
+    """`for variable in classes:`"""
+
     variable: str
     classes: ClassSet
 
 
 @dataclass(frozen=True)
 class Rule:
+    """One entry of a rule file. An entry that `learns` a predicate demands nothing: its formula is `true`."""
+
     formula: Formula
     name: str = ""
     template: Template | None = None
     options: Options = Options()
+    learns: Declaration | None = None
+
+    @staticmethod
+    def declaring(declaration: Declaration) -> "Rule":
+        name = f"learn {declaration.predicate.text}"
+        return Rule(TRUE, name, learns=declaration)
 
     def with_options(self, **changes: Any) -> "Rule":
         options = self.options

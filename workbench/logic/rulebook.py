@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 
 from workbench.errors import LimitError, RuleError
-from workbench.logic.parser import STRING, parse_rule
+from workbench.logic.mistakes import STRING
+from workbench.logic.parser import parse_rule
 from workbench.logic.printing import rule_text
 from workbench.logic.rule import Rule
 
@@ -62,17 +63,23 @@ class Rulebook:
         entries: list[Entry] = []
         lead = ""
         lines = re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff"))
+        if lines[-1] == "":
+            lines.pop()
         margin = 0
-        for number, line in enumerate(lines[:-1] if lines[-1] == "" else lines, 1):
+        for number, line in enumerate(lines, 1):
             indent = len(line) - len(line.lstrip())
-            if not line.strip() or line.lstrip().startswith("#"):
+            is_blank_or_comment = not line.strip() or line.lstrip().startswith("#")
+            if is_blank_or_comment:
                 lead += line + "\n"
-            elif entries and indent > margin:
+                continue
+            continues_a_rule = bool(entries) and indent > margin
+            if continues_a_rule:
                 last = entries[-1]
-                entries[-1], lead = Entry(last.lead, f"{last.source}\n{lead}{line}", last.line), ""
+                entries[-1] = Entry(last.lead, f"{last.source}\n{lead}{line}", last.line)
             else:
                 entries.append(Entry(lead, line, number))
-                lead, margin = "", indent
+                margin = indent
+            lead = ""
         if len(entries) > MAX_RULES:
             raise LimitError(f"a rule file may hold {MAX_RULES:,} rules, and this one holds {len(entries):,}")
         return Rulebook(tuple(entries), lead)
@@ -104,5 +111,6 @@ class Rulebook:
         return source[: len(source) - len(source.lstrip())]
 
     def _spliced(self, index: int, text: str) -> "Rulebook":
-        before, after = Rulebook(self.entries[:index]), Rulebook(self.entries[index + 1 :], self.tail)
+        before = Rulebook(self.entries[:index])
+        after = Rulebook(self.entries[index + 1 :], self.tail)
         return Rulebook.read(before.text + text + after.text)

@@ -3,22 +3,62 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from typing import TypeAlias
 
 Position: TypeAlias = tuple[int, int]  # line and column within one rule
 
+
+class Operator(StrEnum):
+    NOT = "not"
+    AND = "and"
+    OR = "or"
+    XOR = "xor"
+    IMPLIES = "->"
+    IFF = "<->"
+    AT_MOST_ONE = "at_most_one"  # never written: a `Count` expands to it
+
+
+class Quantifier(StrEnum):
+    FORALL = "forall"
+    EXISTS = "exists"
+
+
+class Share(StrEnum):
+    """A count of `exists[n]` that follows from a predicate's share of true cases."""
+
+    PRIOR = "prior"
+    REST = "rest"
+
+
+class Counter(StrEnum):
+    AT_LEAST_ONE = "at_least_one"
+    AT_MOST_ONE = "at_most_one"
+    EXACTLY_ONE = "exactly_one"
+
+
+class SetKind(StrEnum):
+    CLASSES = "classes"
+    ROOTS = "roots"
+    LEAVES = "leaves"
+    SUBCLASSES = "subclasses"
+    PARENTS = "parents"
+    CHILDREN = "children"  # of the set's one member
+    LIST = "list"  # of its members
+
+
 ABOUT = "About"
-COUNTERS = ("at_least_one", "at_most_one", "exactly_one")
-CLASS_SETS = ("classes", "roots", "leaves", "subclasses", "parents")
+COUNTERS = tuple(Counter)
+CLASS_SETS = (SetKind.CLASSES, SetKind.ROOTS, SetKind.LEAVES, SetKind.SUBCLASSES, SetKind.PARENTS)
 KEYWORDS = ("not", "and", "or", "xor", "forall", "exists", "for", "in", "with", "true", "false", "parent", *COUNTERS)
 PLAIN_NAME = rf"(?!(?:{'|'.join(KEYWORDS)})\b)[^\W\d]\w*"
 
 
 @dataclass(frozen=True)
 class Name:
-    """A predicate, a variable or a word. A quoted name is never a variable."""
+    """A predicate, a variable, a word or a constant. A quoted name is never a variable."""
 
     text: str
     quoted: bool = False
@@ -40,9 +80,7 @@ Reference: TypeAlias = Name | Parent
 
 @dataclass(frozen=True)
 class ClassSet:
-    """One of `CLASS_SETS`, the `children` of its one member, or a `list` of its members."""
-
-    kind: str
+    kind: SetKind
     members: tuple[Reference, ...] = ()
 
 
@@ -62,7 +100,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Compare:
-    """A test such as `x != y` or `x.year > 1995`."""
+    """A test such as `x != y`, `x = "europe"` or `x.year > 1995`."""
 
     left: Name | Column
     operator: str
@@ -71,9 +109,9 @@ class Compare:
 
 @dataclass(frozen=True)
 class Count:
-    """One of `COUNTERS` over a class set, for one document."""
+    """How many classes of a set one document is in."""
 
-    kind: str
+    kind: Counter
     classes: ClassSet
     variable: Name
 
@@ -96,57 +134,106 @@ class Constant:
 
 @dataclass(frozen=True)
 class Connective:
-    """`not` (one operand); `xor`, `->`, `<->` (two); `and`, `or` and the expanded `at_most_one` (any number)."""
+    """`not` has one operand, `xor`, `->` and `<->` have two, and the others have any number."""
 
-    kind: str
+    kind: Operator
     operands: tuple[Formula, ...]
 
 
 @dataclass(frozen=True)
 class Quantified:
-    """`forall` or `exists`; `count` is the n of `exists[n]`: a number, `prior` or `rest`."""
+    """`count` is the n of `exists[n]`. `domains` pairs some of the variables with the domains that they range over."""
 
-    kind: str
+    kind: Quantifier
     variables: tuple[Name, ...]
     body: Formula
-    count: int | str | None = None
+    count: int | Share | None = None
     at: Position = field(default=(1, 1), compare=False)
+    domains: tuple[tuple[Name, Name], ...] = ()
 
 
-Formula: TypeAlias = Atom | About | Compare | Count | Constant | Connective | Quantified
+# The next three are never written. They replace atoms when a rule's names are resolved against a corpus.
 
-TRUE, FALSE = Constant(True), Constant(False)
+
+@dataclass(frozen=True)
+class ClassAtom:
+    """A class applied to a document. The class is whichever fills the slot in an instance of the rule's template."""
+
+    slot: int
+    term: Name
+
+
+@dataclass(frozen=True)
+class AboutClass:
+    """`About`, with the class in a slot as its topic."""
+
+    slot: int
+    variable: Name
+
+
+@dataclass(frozen=True)
+class GradedAtom:
+    """A relation whose listed tuples have truths in [0, 1], learned or given. Any other tuple is false."""
+
+    predicate: str
+    terms: tuple[Name, ...]
+    learned: bool
+
+
+Formula: TypeAlias = (
+    Atom | About | Compare | Count | Constant | Connective | Quantified | ClassAtom | AboutClass | GradedAtom
+)
+
+TRUE = Constant(True)
+FALSE = Constant(False)
 
 
 def atom(predicate: Reference | str, *variables: str) -> Atom:
-    return Atom(Name(predicate) if isinstance(predicate, str) else predicate, tuple(map(Name, variables)))
+    reference = Name(predicate) if isinstance(predicate, str) else predicate
+    return Atom(reference, tuple(map(Name, variables)))
 
 
 def negate(formula: Formula) -> Formula:
-    return Constant(not formula.value) if isinstance(formula, Constant) else Connective("not", (formula,))
+    if isinstance(formula, Constant):
+        return Constant(not formula.value)
+    return Connective(Operator.NOT, (formula,))
 
 
 def implies(premise: Formula, conclusion: Formula) -> Formula:
-    return Connective("->", (premise, conclusion))
+    return Connective(Operator.IMPLIES, (premise, conclusion))
 
 
-def join(kind: str, operands: Sequence[Formula]) -> Formula:
+def join(kind: Operator, operands: Sequence[Formula]) -> Formula:
     """The `and` or `or` of any number of operands."""
     if len(operands) > 1:
         return Connective(kind, tuple(operands))
-    return operands[0] if operands else Constant(kind == "and")
+    return operands[0] if operands else Constant(kind == Operator.AND)
 
 
-def conjuncts(formula: Formula) -> list[Formula]:
-    if isinstance(formula, Connective) and formula.kind == "and":
-        return [part for operand in formula.operands for part in conjuncts(operand)]
-    return [formula]
+def all_of(operands: Sequence[Formula]) -> Formula:
+    return join(Operator.AND, operands)
+
+
+def any_of(operands: Sequence[Formula]) -> Formula:
+    return join(Operator.OR, operands)
+
+
+def is_a(formula: Formula, kind: Operator | Quantifier) -> bool:
+    """Whether the formula's outermost connective or quantifier is of this kind."""
+    return isinstance(formula, Connective | Quantified) and formula.kind == kind
 
 
 def parts(formula: Formula) -> tuple[Formula, ...]:
+    """A connective's operands, or a quantifier's body."""
     if isinstance(formula, Connective):
         return formula.operands
     return (formula.body,) if isinstance(formula, Quantified) else ()
+
+
+def conjuncts(formula: Formula) -> list[Formula]:
+    if is_a(formula, Operator.AND):
+        return [part for operand in parts(formula) for part in conjuncts(operand)]
+    return [formula]
 
 
 def walk(formula: Formula) -> Iterator[Formula]:
@@ -172,13 +259,20 @@ def rewrite(formula: Formula, change: Callable[[Formula], Formula]) -> Formula:
     return formula if isinstance(formula, Constant) else change(formula)
 
 
+def name_of(reference: Reference) -> Name:
+    """The name inside any number of `parent(…)`."""
+    return name_of(reference.child) if isinstance(reference, Parent) else reference
+
+
 def variables_of(leaf: Formula) -> list[Name]:
-    """The document variables that an atom, test or count mentions."""
+    """The variables that an atom, test or count mentions."""
     terms: tuple[Name | Column | float, ...] = ()
     match leaf:
-        case Atom():
+        case Atom() | GradedAtom():
             terms = leaf.terms
-        case Count() | About():
+        case ClassAtom():
+            terms = (leaf.term,)
+        case Count() | About() | AboutClass():
             terms = (leaf.variable,)
         case Compare():
             terms = (leaf.left, leaf.right)
@@ -186,27 +280,36 @@ def variables_of(leaf: Formula) -> list[Name]:
     return [name for name in names if isinstance(name, Name) and not name.quoted]
 
 
-def substitute(formula: Formula, values: dict[Formula, bool]) -> Formula:
+def free_variables(formula: Formula) -> list[Name]:
+    """The variables that no quantifier within the formula binds, each once, in order."""
+    inside = [name for part in parts(formula) for name in free_variables(part)]
+    bound = formula.variables if isinstance(formula, Quantified) else ()
+    return [name for name in dict.fromkeys([*variables_of(formula), *inside]) if name not in bound]
+
+
+def substitute(formula: Formula, values: Mapping[Formula, bool]) -> Formula:
     """`formula` with some leaves decided, simplified only by laws that hold under every norm."""
     if not isinstance(formula, Connective):
         return Constant(values[formula]) if formula in values else formula
-    kind, operands = formula.kind, [substitute(operand, values) for operand in formula.operands]
-    if not any(isinstance(operand, Constant) for operand in operands):
+    kind = formula.kind
+    operands = [substitute(operand, values) for operand in formula.operands]
+    undecided = [operand for operand in operands if not isinstance(operand, Constant)]
+    if len(undecided) == len(operands):
         return Connective(kind, tuple(operands))
-    rest = [operand for operand in operands if not isinstance(operand, Constant)]
     match kind:
-        case "not":
+        case Operator.NOT:
             return negate(operands[0])
-        case "and" | "or":
-            decisive = Constant(kind == "or")
-            return decisive if decisive in operands else join(kind, rest)
-        case "->":
-            if operands[0] == FALSE or operands[1] == TRUE:
+        case Operator.AND | Operator.OR:
+            decisive = Constant(kind == Operator.OR)
+            return decisive if decisive in operands else join(kind, undecided)
+        case Operator.IMPLIES:
+            premise, conclusion = operands
+            if premise == FALSE or conclusion == TRUE:
                 return TRUE
             # `a -> false` stays as written: under a residuum it differs from `not a`.
-            return operands[1] if operands[0] == TRUE else implies(*operands)
-        case "<->" | "xor":
-            fixed, other = operands if isinstance(operands[0], Constant) else operands[::-1]
-            same = other if fixed == TRUE else substitute(implies(other, FALSE), {})
-            return same if kind == "<->" else negate(same)
+            return conclusion if premise == TRUE else implies(premise, conclusion)
+        case Operator.IFF | Operator.XOR:
+            decided, other = operands if isinstance(operands[0], Constant) else operands[::-1]
+            same = other if decided == TRUE else substitute(implies(other, FALSE), {})
+            return same if kind == Operator.IFF else negate(same)
     return Connective(kind, tuple(operands))

@@ -6,8 +6,9 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.logic.rule import Options
-from workbench.logic.syntax import Connective, parts
-from workbench.rules.grounding import Block, Grounder, Interpretation
+from workbench.logic.syntax import Operator, Quantifier, is_a, parts
+from workbench.rules.atoms import Interpretation
+from workbench.rules.grounding import Block, Grounder
 from workbench.rules.penalty import Penalty
 
 # With unknown as ½, these make Kleene's three-valued logic: 1 and 0 mean that the known labels settle the matter.
@@ -40,7 +41,7 @@ class Satisfaction:
 
 
 def _is_conditional(block: Block) -> bool:
-    return isinstance(block.formula, Connective) and block.formula.kind == "->"
+    return is_a(block.formula, Operator.IMPLIES)
 
 
 def applies(grounder: Grounder, block: Block, state: Interpretation) -> Array:
@@ -52,8 +53,7 @@ def applies(grounder: Grounder, block: Block, state: Interpretation) -> Array:
     if _is_conditional(block):
         return crisp.body(parts(block.formula)[0], block.table).evaluate(state).truth > 0.5
     body = crisp.body(block.formula, block.table)
-    nothing = np.zeros_like(state.truth)
-    relevant = body.evaluate(Interpretation(nothing, nothing)).truth < 0.5
+    relevant = body.evaluate(state.all_false()).truth < 0.5
     for branch, values, _, _ in body.evaluate(state).branches:
         relevant[branch.rows] |= np.any([value > 0.5 for value in values], axis=0) | (len(values) == 1)
     return relevant
@@ -61,21 +61,22 @@ def applies(grounder: Grounder, block: Block, state: Interpretation) -> Array:
 
 def verdicts(grounder: Grounder, block: Block, labels: Array) -> tuple[Array, Array]:
     """For each grounding of a `forall` block: whether the labels bear it out, and whether they break it."""
-    truth = ((labels + 1) / 2).astype(np.float32)
-    state = Interpretation(truth, truth)
+    state = Interpretation.of_labels(labels, grounder.corpus)
     value = replace(grounder, options=_KLEENE).body(block.formula, block.table).evaluate(state).truth
     return (value == 1) & applies(grounder, block, state), value == 0
 
 
 def support(penalty: Penalty, labels: Array) -> Support:
     """Only `forall` parts count: a few labels cannot settle what exists among the rest."""
-    held = broken = 0
+    held = 0
+    broken = 0
     for grounder, block in penalty.blocks:
-        if block.quantifier.kind == "forall":
+        if block.quantifier.kind == Quantifier.FORALL:
             good, bad = verdicts(grounder, block, labels)
             # "The two agree" is broken from one document's side at a time, but borne out from both.
             sides = 2 if len(block.table.bindings) == 2 and not _is_conditional(block) else 1
-            held, broken = held + sides * int(good.sum()), broken + int(bad.sum())
+            held += sides * int(good.sum())
+            broken += int(bad.sum())
     return Support(held, held + broken)
 
 
@@ -89,16 +90,26 @@ class Violations:
 
 
 def violations(penalty: Penalty, state: Interpretation, below: float = 0.5, most: int | None = None) -> Violations:
+    """Up to `most` of the groundings that are less true than `below`, in the parts that speak of classes."""
     found = []
     for grounder, block in penalty.blocks:
-        if block.quantifier.kind == "forall" and len(grounder.shape.classes):
-            truth = block.body.evaluate(state).truth
-            worst = truth.min(axis=1)
-            for row in np.argsort(worst, kind="stable")[: int((worst < below).sum())][:most]:
-                documents = tuple(int(block.table.bindings[name.text][row]) for name in block.quantifier.variables)
-                found.append((float(worst[row]), documents, int(grounder.shape.classes[0, truth[row].argmin()])))
+        if block.quantifier.kind != Quantifier.FORALL or not len(grounder.shape.classes):
+            continue
+        truth = block.body.evaluate(state).truth
+        worst = truth.min(axis=1)
+        bound = block.table.documents
+        columns = [bound[name.text] for name in block.quantifier.variables if name.text in bound]
+        broken = np.argsort(worst, kind="stable")[: int((worst < below).sum())]
+        for row in broken[:most]:
+            documents = tuple(int(column[row]) for column in columns)
+            worst_class = int(grounder.shape.classes[0, truth[row].argmin()])
+            found.append((float(worst[row]), documents, worst_class))
     found = sorted(found)[:most]
-    return Violations([item[1] for item in found], [item[2] for item in found], [item[0] for item in found])
+    return Violations(
+        documents=[documents for _, documents, _ in found],
+        classes=[index for _, _, index in found],
+        truth=[value for value, _, _ in found],
+    )
 
 
 def _mean(values: list[Array]) -> float | None:
@@ -107,7 +118,10 @@ def _mean(values: list[Array]) -> float | None:
 
 
 def satisfaction(penalty: Penalty, state: Interpretation) -> Satisfaction:
-    everywhere, applying, found, wanted = [], [], 0, 0
+    everywhere = []
+    applying = []
+    found = 0
+    wanted = 0
     for part in penalty.parts:
         block = part.node
         if not isinstance(block, Block):
@@ -115,11 +129,9 @@ def satisfaction(penalty: Penalty, state: Interpretation) -> Satisfaction:
             continue
         truth = block.body.evaluate(state).truth
         if block.n is not None:
-            found, wanted = (
-                found + int(np.minimum((truth > 0.5).sum(axis=0), block.n).sum()),
-                wanted + int(block.n.sum()),
-            )
-        elif block.quantifier.kind == "exists":
+            found += int(np.minimum((truth > 0.5).sum(axis=0), block.n).sum())
+            wanted += int(block.n.sum())
+        elif block.quantifier.kind == Quantifier.EXISTS:
             everywhere.append(1 - block.violation(state)[0])
         else:
             everywhere.append(truth)

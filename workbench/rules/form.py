@@ -4,6 +4,7 @@ import re
 import uuid
 from dataclasses import dataclass, field
 from decimal import Decimal
+from enum import StrEnum
 
 from workbench.logic.syntax import (
     TRUE,
@@ -13,15 +14,21 @@ from workbench.logic.syntax import (
     Compare,
     Connective,
     Count,
+    Counter,
     Formula,
     Name,
+    Operator,
     Quantified,
+    Quantifier,
     Reference,
+    all_of,
+    any_of,
     implies,
-    join,
+    is_a,
+    name_of,
     negate,
+    parts,
 )
-from workbench.rules.templates import name_of
 from workbench.rules.tuples import scope
 
 VARIABLES = ("x", "y", "z")
@@ -44,11 +51,27 @@ def _row_id() -> str:
     return uuid.uuid4().hex[:12]
 
 
+class VerbKind(StrEnum):
+    CLASS = "class"
+    WORD = "word"
+    RELATION = "relation"
+    SAME = "same"
+    COUNT = "count"
+    COLUMN = "column"
+
+
+class Joiner(StrEnum):
+    ALL = "and"
+    ANY = "or"
+    NONE = "nor"
+    BOTH_OR_NEITHER = "<->"  # for exactly two items
+
+
 @dataclass(frozen=True)
 class Verb:
-    """`kind` is class, word, relation, same, count or column. `name` is the relation, the counter or the column."""
+    """`name` is the relation, the counter or the column, and `operator` the comparison."""
 
-    kind: str
+    kind: VerbKind
     name: str = ""
     negated: bool = False
     operator: str = ""
@@ -62,31 +85,27 @@ class Condition:
     id: str = field(default_factory=_row_id)
 
     def formula(self) -> Formula:
-        subject, verb, target = Name(self.subject), self.verb, self.target
+        return negate(self._affirmed()) if self.verb.negated else self._affirmed()
+
+    def _affirmed(self) -> Formula:
+        subject = Name(self.subject)
+        verb = self.verb
+        target = self.target
         if isinstance(target, ClassSet):
-            positive: Formula = Count(verb.name, target, subject)
-        elif isinstance(target, float) or verb.kind == "column":
-            positive = Compare(
-                Column(subject, Name.of(verb.name)),
-                verb.operator,
-                target if isinstance(target, float) else name_of(target),
-            )
-        elif verb.kind == "same":
-            positive = Compare(subject, verb.operator, name_of(target))
-        else:
-            positive = (
-                Atom(target, (subject,))
-                if verb.kind == "class"
-                else Atom(Name.of(verb.name), (subject, name_of(target)))
-            )
-        return negate(positive) if verb.negated else positive
+            return Count(Counter(verb.name), target, subject)
+        if isinstance(target, float) or verb.kind == VerbKind.COLUMN:
+            value = target if isinstance(target, float) else name_of(target)
+            return Compare(Column(subject, Name.of(verb.name)), verb.operator, value)
+        if verb.kind == VerbKind.SAME:
+            return Compare(subject, verb.operator, name_of(target))
+        if verb.kind == VerbKind.CLASS:
+            return Atom(target, (subject,))
+        return Atom(Name.of(verb.name), (subject, name_of(target)))
 
 
 @dataclass(eq=False)
 class Group:
-    """`joiner` is `and`, `or`, `nor` (none of them) or, for exactly two items, `<->`."""
-
-    joiner: str = "and"
+    joiner: Joiner = Joiner.ALL
     items: list["Condition | Group"] = field(default_factory=list)
     id: str = field(default_factory=_row_id)
 
@@ -97,13 +116,14 @@ class Group:
         formulas = [formula for item in self.items if (formula := item.formula()) != TRUE]
         if not formulas:
             return TRUE
-        if self.joiner == "<->" and len(formulas) == 2:
-            return Connective("<->", tuple(formulas))
-        return (
-            negate(join("or", formulas))
-            if self.joiner == "nor"
-            else join("or" if self.joiner == "or" else "and", formulas)
-        )
+        match self.joiner:
+            case Joiner.BOTH_OR_NEITHER if len(formulas) == 2:
+                return Connective(Operator.IFF, tuple(formulas))
+            case Joiner.NONE:
+                return negate(any_of(formulas))
+            case Joiner.ANY:
+                return any_of(formulas)
+        return all_of(formulas)
 
 
 @dataclass(eq=False)
@@ -120,7 +140,8 @@ class Form:
 
     def formula(self) -> Formula:
         """An "at least" variable that occurs on one side only is quantified on that side."""
-        sides, outer = [self.premise.formula(), self.conclusion.formula()], []
+        sides = [self.premise.formula(), self.conclusion.formula()]
+        outer = []
         for name in reversed(self.variables):
             uses = [at for at, side in enumerate(sides) if name in scope(side)]
             if name in self.counts and len(uses) == 1:
@@ -131,37 +152,40 @@ class Form:
         for name in (name for name in outer if name in self.counts):
             formula = self._some(name, formula)
         every = tuple(Name(name) for name in reversed(outer) if name not in self.counts)
-        return Quantified("forall", every, formula) if every else formula
+        return Quantified(Quantifier.FORALL, every, formula) if every else formula
 
     def _some(self, name: str, body: Formula) -> Formula:
-        return Quantified("exists", (Name(name),), body, self.counts[name] if self.counts[name] > 1 else None)
+        count = self.counts[name] if self.counts[name] > 1 else None
+        return Quantified(Quantifier.EXISTS, (Name(name),), body, count)
 
 
 def _condition(formula: Formula, negated: bool = False) -> Condition | None:
     match formula:
-        case Connective("not", (inner,)) if not negated and isinstance(inner, Atom):
+        case Connective(Operator.NOT, (inner,)) if not negated and isinstance(inner, Atom):
             return _condition(inner, True)
         case Atom(predicate, (subject,)):
-            return Condition(subject.text, Verb("class", negated=negated), predicate)
+            return Condition(subject.text, Verb(VerbKind.CLASS, negated=negated), predicate)
         case Atom(Name(name), (subject, target)):
-            return Condition(subject.text, Verb("word" if target.quoted else "relation", name, negated), target)
+            verb_kind = VerbKind.WORD if target.quoted else VerbKind.RELATION
+            return Condition(subject.text, Verb(verb_kind, name, negated), target)
         case Count(kind, classes, subject):
-            return Condition(subject.text, Verb("count", kind), classes)
+            return Condition(subject.text, Verb(VerbKind.COUNT, kind), classes)
         case Compare(Name(subject), operator, Name() as other):
-            return Condition(subject, Verb("same", operator=operator), other)
+            return Condition(subject, Verb(VerbKind.SAME, operator=operator), other)
         case Compare(Column(variable, column), operator, Name() | float() as value):
-            return Condition(variable.text, Verb("column", column.text, operator=operator), value)
+            return Condition(variable.text, Verb(VerbKind.COLUMN, column.text, operator=operator), value)
     return None
 
 
 def _group(formula: Formula, depth: int) -> Group | None:
-    if condition := _condition(formula):
-        return Group("and", [condition])
+    condition = _condition(formula)
+    if condition:
+        return Group(Joiner.ALL, [condition])
     match formula:
-        case Connective("not", (Connective("or", operands),)):
-            joiner = "nor"
-        case Connective(joiner, operands) if joiner in ("and", "or", "<->"):
-            pass
+        case Connective(Operator.NOT, (Connective(Operator.OR, operands),)):
+            joiner = Joiner.NONE
+        case Connective(Operator.AND | Operator.OR | Operator.IFF as operator, operands):
+            joiner = Joiner(operator)
         case _:
             return None
     items = [_condition(operand) or (_group(operand, depth - 1) if depth else None) for operand in operands]
@@ -174,13 +198,16 @@ def form_of(formula: Formula) -> Form | None:
 
     def opened(part: Formula) -> Formula:
         while isinstance(part, Quantified):
-            if part.kind == "exists":
+            if part.kind == Quantifier.EXISTS:
                 counts.update({name.text: part.count if isinstance(part.count, int) else 1 for name in part.variables})
             part = part.body
         return part
 
     body = opened(formula)
-    sides = body.operands if isinstance(body, Connective) and body.kind == "->" else (TRUE, body)
+    sides = parts(body) if is_a(body, Operator.IMPLIES) else (TRUE, body)
     premise, conclusion = (Group() if side == TRUE else _group(opened(side), 1) for side in sides)
-    form = Form(premise, conclusion, counts) if premise and conclusion else None
-    return form if form and form.formula() == formula and set(form.variables) <= set(VARIABLES) else None
+    if premise is None or conclusion is None:
+        return None
+    form = Form(premise, conclusion, counts)
+    is_faithful = form.formula() == formula and set(form.variables) <= set(VARIABLES)
+    return form if is_faithful else None

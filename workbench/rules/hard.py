@@ -6,12 +6,17 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
-from workbench.logic.diagram import Builder, Diagram
-from workbench.logic.syntax import Formula, atom, implies, join, rewrite
+from workbench.logic.diagram import ALWAYS, NEVER, Builder, Diagram
+from workbench.logic.syntax import ClassAtom, Formula, Name, all_of, implies, rewrite
 from workbench.rules.penalty import Penalty
 from workbench.rules.templates import slot_of
 
 TAXONOMY = "the class tree"
+
+
+def _in_class(index: int) -> ClassAtom:
+    """A variable of the diagrams. Here each class has a slot of its own, which is its number."""
+    return ClassAtom(int(index), Name("x"))
 
 
 @dataclass(frozen=True)
@@ -39,24 +44,25 @@ class Demands:
     def diagrams(self) -> list[Diagram]:
         return [self.builder.diagram(self.builder.all_of(row)) for row in self.nodes.tolist()]
 
-    def culprits(self, nodes: list[int], given: int = 1) -> list[int]:
+    def culprits(self, nodes: list[int], given: int = ALWAYS) -> list[int]:
         """Rules that cannot hold together with node `given`, of which none can be spared. Empty if all can hold."""
-        needed = [index for index, node in enumerate(nodes) if node != 1]
-        if self.builder.all_of([given, *(nodes[index] for index in needed)]) != 0:
+        needed = [index for index, node in enumerate(nodes) if node != ALWAYS]
+        if self.builder.all_of([given, *(nodes[index] for index in needed)]) != NEVER:
             return []
         for index in list(needed):
-            if self.builder.all_of([given, *(nodes[other] for other in needed if other != index)]) == 0:
+            if self.builder.all_of([given, *(nodes[other] for other in needed if other != index)]) == NEVER:
                 needed.remove(index)
         return needed
 
     def member(self, index: int) -> int:
         """The node that says "the document is in this class"."""
-        return self.builder.add(atom(str(index)))
+        return self.builder.add(_in_class(index))
 
     def conflict(self) -> Conflict | None:
         """The first set of rules that cannot all hold, if there is one."""
         for group, nodes in enumerate(self.nodes.tolist()):
-            if culprits := self.culprits(nodes):
+            culprits = self.culprits(nodes)
+            if culprits:
                 members = np.flatnonzero(self.group == group)
                 for_everyone = len(members) == len(self.corpus)
                 document = None if for_everyone else self.corpus.documents.ids[members[0]]
@@ -66,12 +72,13 @@ class Demands:
 
 def _nodes(penalty: Penalty, builder: Builder) -> Array:
     """The node that one rule demands of each document."""
-    demanded = np.ones(len(penalty.corpus), int)
+    demanded = np.full(len(penalty.corpus), ALWAYS)
     for grounder, block in penalty.blocks:
         (documents,) = block.table.bindings.values()
         for branch in block.body.branches:
             instances = [builder.add(on_classes(branch.formula, classes)) for classes in grounder.shape.classes.T]
-            node, rows = builder.all_of(instances), documents[branch.rows]
+            node = builder.all_of(instances)
+            rows = documents[branch.rows]
             before, place = np.unique(demanded[rows], return_inverse=True)
             demanded[rows] = np.array([builder.all_of([old, node]) for old in before.tolist()])[place]
     return demanded
@@ -79,19 +86,15 @@ def _nodes(penalty: Penalty, builder: Builder) -> Array:
 
 def on_classes(formula: Formula, classes: Array) -> Formula:
     """A part of a shape, as a formula over the class numbers that fill its slots."""
-    return rewrite(formula, lambda leaf: atom(str(classes[slot_of(leaf)])))
+    return rewrite(formula, lambda leaf: _in_class(int(classes[slot_of(leaf)])))
 
 
 def demands_of(corpus: Corpus, penalties: list[Penalty]) -> Demands:
     """All the rules must be `about_one_document`. The first demand is always that a class implies its parent."""
-    builder = Builder({atom(str(index)): index for index in range(len(corpus.taxonomy))})
-    steps = [
-        implies(atom(str(index)), atom(str(parent)))
-        for index, parent in enumerate(corpus.taxonomy.parents)
-        if parent >= 0
-    ]
-    table = np.column_stack(
-        [np.full(len(corpus), builder.add(join("and", steps))), *(_nodes(penalty, builder) for penalty in penalties)]
-    )
+    builder = Builder({_in_class(index): index for index in range(len(corpus.taxonomy))})
+    parents = enumerate(corpus.taxonomy.parents)
+    tree = all_of([implies(_in_class(index), _in_class(parent)) for index, parent in parents if parent >= 0])
+    of_the_tree = np.full(len(corpus), builder.add(tree))
+    table = np.column_stack([of_the_tree, *(_nodes(penalty, builder) for penalty in penalties)])
     nodes, group = np.unique(table, axis=0, return_inverse=True)
     return Demands(corpus, [TAXONOMY, *(penalty.name for penalty in penalties)], builder, group.ravel(), nodes)

@@ -58,19 +58,31 @@ def quoted(word: str) -> str:
     return formula_text(atom(Name(word, quoted=True)))
 
 
+def _typical_word(corpus: Corpus, index: int) -> str:
+    """The common word that the class's labelled documents hold most, less the other labelled documents that hold it."""
+    words = space_of(corpus).words.counts
+    for_or_against = 2.0 * (corpus.labels[:, index] == YES) - corpus.labelled
+    excess = dict(zip(words.names, words.values.sign().T @ for_or_against, strict=True))
+    return max(common_words(corpus), key=excess.__getitem__, default="word")
+
+
 def from_pattern(title: str, corpus: Corpus) -> Rule:
     """The corpus must have a class. Its largest leaf fills the pattern, with the word most typical of its labels."""
-    taxonomy, members, words = corpus.taxonomy, corpus.labels == YES, space_of(corpus).words.counts
-    leaves = sorted(taxonomy.members("leaves"), key=lambda index: -int(members[:, index].sum()))
-    first, second = leaves[0], leaves[min(1, len(leaves) - 1)]
-    a, b, above = (
-        formula_text(atom(class_name(corpus, i))) for i in (first, second, [*taxonomy.lineage(first), second][1])
+    taxonomy = corpus.taxonomy
+    members = corpus.labels == YES
+    largest_first = sorted(taxonomy.members("leaves"), key=lambda index: -int(members[:, index].sum()))
+    first = largest_first[0]
+    second = largest_first[min(1, len(largest_first) - 1)]
+    parent = taxonomy.parents[first]
+
+    def written(index: int) -> str:
+        return formula_text(atom(class_name(corpus, index)))
+
+    text = PATTERNS[title].text.format(
+        a=written(first),
+        above=written(parent if parent >= 0 else second),
+        pair=", ".join(dict.fromkeys((written(first), written(second)))),
+        word=quoted(_typical_word(corpus, first)),
+        link=natural_guard(corpus.documents),
     )
-    lean = dict(zip(words.names, words.values.sign().T @ (2.0 * members[:, first] - corpus.labelled), strict=True))
-    word = max(common_words(corpus), key=lean.__getitem__, default="word")
-    pair = ", ".join(dict.fromkeys((a, b)))
-    return parse_rule(
-        PATTERNS[title].text.format(
-            a=a, above=above, pair=pair, word=quoted(word), link=natural_guard(corpus.documents)
-        )
-    )
+    return parse_rule(text)

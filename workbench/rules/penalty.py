@@ -1,4 +1,4 @@
-"""A rule as a term of the training objective."""
+"""A rule as a term of the training objective: the constraint φ of the paper's equation 1."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -12,12 +12,13 @@ from workbench.logic.diagram import diagram_of
 from workbench.logic.landscape import Landscape
 from workbench.logic.printing import formula_text
 from workbench.logic.rule import Rule
-from workbench.logic.syntax import Formula, Quantified, conjuncts, walk
-from workbench.rules.grounding import Block, Body, Grounder, Interpretation
+from workbench.logic.syntax import Formula, GradedAtom, Quantified, conjuncts, walk
+from workbench.rules.atoms import Interpretation
+from workbench.rules.grounding import Block, Body, Grounder
 from workbench.rules.linear import Linear, as_linear
 from workbench.rules.quadratic import Quadratic, as_quadratic
-from workbench.rules.templates import Shape, expand
-from workbench.rules.tuples import Tuples, relation_of
+from workbench.rules.templates import Shape, about_one_document, expand, is_relational
+from workbench.rules.tuples import Tuples, ties_variables
 
 _FORMULAS_CHECKED = 20
 
@@ -63,6 +64,22 @@ class Penalty:
                 self.parts.append(Part(grounder, part, node))
         self._fastest: dict[type, list[Block | Body | Quadratic]] = {}
 
+    @cached_property
+    def is_relational(self) -> bool:
+        """Whether it speaks of another domain, a fact, a learned relation or one named thing."""
+        return any(is_relational(shape.formula, self.corpus) for shape in self.shapes)
+
+    @cached_property
+    def learned_relations(self) -> set[str]:
+        """The names of those that it speaks of."""
+        every_part = (part for shape in self.shapes for part in walk(shape.formula))
+        return {part.predicate for part in every_part if isinstance(part, GradedAtom) and part.learned}
+
+    @property
+    def about_one_document(self) -> bool:
+        """Whether it makes a crisp demand of each document by itself, which is what decoding can enforce."""
+        return about_one_document(self.rule.formula) and not self.is_relational
+
     @property
     def blocks(self) -> list[tuple[Grounder, Block]]:
         return [(part.grounder, part.node) for part in self.parts if isinstance(part.node, Block)]
@@ -93,7 +110,7 @@ class Penalty:
         """A mask of the documents that stand in some tuple whose guards hold: (documents,)."""
         matched = np.zeros(len(self.corpus), bool)
         for _, block in self.blocks:
-            for documents in block.table.bindings.values():
+            for documents in block.table.documents.values():
                 matched[documents] = True
         return matched
 
@@ -107,7 +124,7 @@ class Penalty:
     def family(self) -> Family:
         if any(block.n is not None for _, block in self.blocks):
             return Family.BALANCE
-        follows_links = any(relation_of(guard) for _, block in self.blocks for guard in block.guards)
+        follows_links = any(ties_variables(guard) for _, block in self.blocks for guard in block.guards)
         return Family.LINKS if follows_links else Family.OTHER
 
     def first_formula(self, most_atoms: int) -> str:
@@ -125,16 +142,19 @@ class Penalty:
         """The violation as a linear function of the truths, if it is one."""
         return as_linear([part.node for part in self.parts], len(self.corpus.taxonomy))
 
+    def _fastest_nodes(self, dtype: type) -> list[Block | Body | Quadratic]:
+        """Each part's node, as a quadratic form where it is one."""
+        if dtype not in self._fastest:
+            self._fastest[dtype] = []
+            for part in self.parts:
+                quadratic = as_quadratic(part.node, len(self.corpus), dtype) if isinstance(part.node, Block) else None
+                self._fastest[dtype].append(quadratic or part.node)
+        return self._fastest[dtype]
+
     def apply(self, state: Interpretation, weight: float) -> float:
-        """Returns the violation, and adds `weight` times its gradient to the state's."""
-        kind = state.truth.dtype.type
-        if kind not in self._fastest:
-            nodes = (part.node for part in self.parts)
-            self._fastest[kind] = [
-                (isinstance(n, Block) and as_quadratic(n, len(self.corpus), kind)) or n for n in nodes
-            ]
+        """Returns the violation, and adds `weight` times its gradient to the interpretation's."""
         total = 0.0
-        for node in self._fastest[kind]:
+        for node in self._fastest_nodes(state.truth.dtype.type):
             if isinstance(node, Body):
                 evaluation = node.evaluate(state)
                 violation = 1 - evaluation.truth

@@ -31,7 +31,9 @@ def _counter(labels: Array, rows: Array, classes: list[int]) -> str | None:
 
 def _structure(corpus: Corpus) -> list[str]:
     """Hard rules of weight 0 on how many roots a document has, and how many children of each parent that it is in."""
-    taxonomy, labels, lines = corpus.taxonomy, corpus.labels, []
+    taxonomy = corpus.taxonomy
+    labels = corpus.labels
+    lines = []
     roots = taxonomy.members("roots")
     is_one_question = len(taxonomy) == 1  # a single class is a yes or a no, and not the only choice
     top = None if is_one_question else _counter(labels, corpus.labelled, roots)
@@ -44,12 +46,12 @@ def _structure(corpus: Corpus) -> list[str]:
             f"# Each document is in {top.replace('_', ' ')} top-level class. Weight 0: it acts on predictions only.",
             f"top_level: forall x: {top}(roots, x) with hard, weight=0\n",
         ]
-    parents, by_counter = taxonomy.members("parents"), dict[str | None, list[int]]()
+    parents = taxonomy.members("parents")
+    by_counter: dict[str | None, list[int]] = {}
     for parent in parents:
         rows = labels[:, parent] == YES
-        by_counter.setdefault(_counter(labels, rows, taxonomy.children[parent]) if rows.any() else top, []).append(
-            parent
-        )
+        counter = _counter(labels, rows, taxonomy.children[parent]) if rows.any() else top
+        by_counter.setdefault(counter, []).append(parent)
     for counter, members in by_counter.items():
         if counter:
             names = (formula_text(atom(Name(taxonomy.short_names[i], quoted=True))) for i in members)

@@ -11,7 +11,8 @@ from scipy import sparse
 from workbench.arrays import Array, Sparse
 from workbench.logic.norms import Surface
 from workbench.logic.quantifiers import mean, mean_square
-from workbench.rules.grounding import Backward, Block, ClassLeaf, Interpretation
+from workbench.rules.atoms import Backward, ClassLeaf, Interpretation
+from workbench.rules.grounding import Block
 
 
 def _coefficients(surface: Surface, power: int) -> Array | None:
@@ -40,19 +41,20 @@ class Quadratic:
         product = self.matrix @ z
         value = self.constant + self.linear @ z + np.einsum("ij,ij->j", z, product)
 
-        def backward(pull: Array) -> None:
-            slope = product * (2 * pull)
+        def backward(gradient: Array) -> None:
+            slope = product * (2 * gradient)
             if self.linear.any():
-                slope += self.linear[:, None] * pull
-            for part, inner in zip(np.split(slope, len(backwards)), backwards, strict=True):
-                inner(part)
+                slope += self.linear[:, None] * gradient
+            for part, leaf_backward in zip(np.split(slope, len(backwards)), backwards, strict=True):
+                leaf_backward(part)
 
         return value[None], backward
 
 
 def as_quadratic(block: Block, size: int, dtype: type) -> Quadratic | None:
     """A closed block over `size` documents as a quadratic form, if it is one."""
-    if block.aggregate not in (mean, mean_square) or len(block.table.bindings) < 2 or len(block.body.branches) != 1:
+    is_a_mean = block.aggregate in (mean, mean_square)
+    if not is_a_mean or len(block.table.bindings) < 2 or len(block.body.branches) != 1:
         return None
     branch = block.body.branches[0]
     atoms = [leaf for leaf in branch.leaves if isinstance(leaf, ClassLeaf)]
@@ -61,12 +63,15 @@ def as_quadratic(block: Block, size: int, dtype: type) -> Quadratic | None:
     weights = _coefficients(branch.surface, 1 if block.aggregate is mean else 2)
     if weights is None:
         return None
+    constant, of_a, of_b, of_aa, of_ab, of_bb = weights
     first, second = atoms
     stacked = [first] if np.array_equal(first.classes, second.classes) else atoms
-    length, count = size * len(stacked), len(block.table)
-    x, y = first.documents, second.documents + (length - size)
-    entries = np.repeat([weights[3], weights[4] / 2, weights[4] / 2, weights[5]], count)
-    matrix = sparse.csr_array((entries, (np.hstack([x, x, y, y]), np.hstack([x, y, x, y]))), shape=(length, length))
-    linear = weights[1] * np.bincount(x, minlength=length) + weights[2] * np.bincount(y, minlength=length)
+    length = size * len(stacked)
+    count = len(block.table)
+    a = first.documents  # each grounding's two places in z
+    b = second.documents + (length - size)
+    entries = np.repeat([of_aa, of_ab / 2, of_ab / 2, of_bb], count)
+    matrix = sparse.csr_array((entries, (np.hstack([a, a, b, b]), np.hstack([a, b, a, b]))), shape=(length, length))
+    linear = of_a * np.bincount(a, minlength=length) + of_b * np.bincount(b, minlength=length)
     leaves = [ClassLeaf(np.arange(size), leaf.classes, size) for leaf in stacked]
-    return Quadratic(leaves, float(weights[0]), (linear / count).astype(dtype), (matrix / count).astype(dtype))
+    return Quadratic(leaves, float(constant), (linear / count).astype(dtype), (matrix / count).astype(dtype))

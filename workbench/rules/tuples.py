@@ -1,29 +1,43 @@
-"""The tuples of documents that a quantifier ranges over, found by joining its guards. Never all pairs unasked."""
+"""The tuples that a quantifier ranges over, found by joining its guards. Never a full product unasked."""
 
 import operator
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from workbench.arrays import Array
 from workbench.corpus.documents import CITE, HAS_WORD, SIMILAR, Documents
+from workbench.corpus.domains import DOCUMENT, Domain
+from workbench.corpus.joins import ABSENT, Join, row_keys
+from workbench.corpus.model import Corpus
+from workbench.corpus.predicates import GivenPredicate, Predicate
 from workbench.errors import LimitError
-from workbench.features.space import FeatureSpace
+from workbench.features.space import space_of
 from workbench.logic.diagram import diagram_of
 from workbench.logic.syntax import (
+    TRUE,
     Atom,
     Column,
     Compare,
     Connective,
     Constant,
     Formula,
+    GradedAtom,
     Name,
+    Operator,
+    Quantified,
+    Quantifier,
+    conjuncts,
+    free_variables,
+    is_a,
     leaves,
-    variables_of,
-    walk,
+    name_of,
+    negate,
+    parts,
 )
-from workbench.rules.templates import name_of
+from workbench.rules.signatures import domains_of
 
 MAX_TUPLES = 20_000_000
 _OPERATORS = {
@@ -35,132 +49,225 @@ _OPERATORS = {
     ">=": operator.ge,
 }
 
+RelationAtom: TypeAlias = Atom | GradedAtom
+
 
 class TooManyTuples(LimitError):
     """`unguarded` names a variable that no relation ties to the others, if there is one."""
 
     def __init__(self, count: int, unguarded: str = "") -> None:
         super().__init__(f"this rule would ground {count:,} tuples, which is too many")
+        self.count = count
         self.unguarded = unguarded
 
 
 @dataclass(frozen=True, eq=False)
 class Tuples:
-    """A document number for each variable in each row. `origin` is the row of the outer table that a row extends."""
+    """A table: for each variable, its thing in each row (rows,), and the name of its domain.
+
+    `origin` (rows,) is the row of the outer table that each row extends.
+    """
 
     bindings: dict[str, Array]
+    domains: dict[str, str]
     origin: Array
 
     @staticmethod
     def unit() -> "Tuples":
         """The table of a closed formula: one row and no variables."""
-        return Tuples({}, np.zeros(1, np.intp))
+        return Tuples({}, {}, np.zeros(1, np.intp))
+
+    @staticmethod
+    def whole(variable: str, domain: Domain) -> "Tuples":
+        everything = np.arange(len(domain))
+        return Tuples({variable: everything}, {variable: domain.name}, everything)
 
     def __len__(self) -> int:
         return len(self.origin)
 
-    def take(self, rows: Array, **more: Array) -> "Tuples":
-        return Tuples({**{name: values[rows] for name, values in self.bindings.items()}, **more}, self.origin[rows])
+    @property
+    def documents(self) -> dict[str, Array]:
+        """The bindings of the variables that are documents."""
+        return {name: things for name, things in self.bindings.items() if self.domains[name] == DOCUMENT}
+
+    def things(self, term: Name, domain: Domain) -> Array:
+        """What a variable, or a constant of `domain`, stands for in each row."""
+        return np.full(len(self), domain.index[term.text]) if term.quoted else self.bindings[term.text]
+
+    def take(self, rows: Array) -> "Tuples":
+        return Tuples({name: things[rows] for name, things in self.bindings.items()}, self.domains, self.origin[rows])
+
+    def beside(self, other: "Tuples") -> "Tuples":
+        """With the variables of a table of the same length."""
+        return Tuples({**self.bindings, **other.bindings}, {**self.domains, **other.domains}, self.origin)
+
+    def distinct(self, variables: list[str]) -> tuple["Tuples", Array]:
+        """The distinct bindings of some variables, in ascending order, and each row's place among them."""
+        keys = row_keys([self.bindings[name] for name in variables])
+        _, first, place = np.unique(keys, return_index=True, return_inverse=True)
+        bindings = {name: self.bindings[name][first] for name in variables}
+        return Tuples(bindings, {name: self.domains[name] for name in variables}, np.arange(len(first))), place
 
 
 def scope(formula: Formula) -> set[str]:
-    return {variable.text for part in walk(formula) for variable in variables_of(part)}
+    """The names of a formula's free variables."""
+    return {variable.text for variable in free_variables(formula)}
 
 
-def relation_of(formula: Formula) -> tuple[str, str, str] | None:
-    """The name and the two variables of a relation atom."""
-    if isinstance(formula, Atom) and len(variables_of(formula)) == 2:
-        return name_of(formula.predicate).text, formula.terms[0].text, formula.terms[1].text
-    return None
+def ties_variables(formula: Formula) -> bool:
+    """Whether a formula is an atom that relates two variables or more."""
+    return isinstance(formula, Atom | GradedAtom) and len(scope(formula)) > 1
 
 
-def _compare(test: Compare, table: Tuples, documents: Documents) -> Array:
+def relation_named(name: str, corpus: Corpus) -> Predicate:
+    """The predicate, with only the tuples that can be true."""
+    if name == SIMILAR and not corpus.states(name):
+        pairs = np.column_stack(space_of(corpus).relation(SIMILAR).nonzero())
+        return GivenPredicate.holding(SIMILAR, corpus.signatures[SIMILAR], pairs)
+    predicate = corpus.predicate(name)
+    return predicate.affirmed if isinstance(predicate, GivenPredicate) else predicate
+
+
+def _relation_in(atom: RelationAtom, corpus: Corpus) -> Predicate:
+    return relation_named(atom.predicate if isinstance(atom, GradedAtom) else name_of(atom.predicate).text, corpus)
+
+
+def places(atom: RelationAtom, table: Tuples, corpus: Corpus) -> Array:
+    """For each row, the place of the atom's tuple among those of its `relation_named`, or `ABSENT`."""
+    relation = _relation_in(atom, corpus)
+    domains = (corpus.domain_named[name] for name in relation.signature)
+    return relation.find([table.things(term, domain) for term, domain in zip(atom.terms, domains, strict=True)])
+
+
+def _identical(left: Name, right: Name, table: Tuples, corpus: Corpus) -> Array:
+    domain = corpus.domain_named[table.domains[left.text]]
+    return np.asarray(table.bindings[left.text] == table.things(right, domain))
+
+
+def _compare(test: Compare, table: Tuples, corpus: Corpus) -> Array:
     """A cell that is empty, or that is not a number where one is needed, fails every test."""
+    if isinstance(test.left, Name) and isinstance(test.right, Name):
+        identical = _identical(test.left, test.right, table, corpus)
+        return identical if test.operator == "=" else ~identical
+
+    def domain_of(column: Column) -> Domain:
+        return corpus.domain_named[table.domains[column.variable.text]]
+
     columns = [side for side in (test.left, test.right) if isinstance(side, Column)]
-    all_hold_numbers = not any(np.isnan(documents.numbers(column.name.text)).all() for column in columns)
+    all_hold_numbers = not any(np.isnan(domain_of(column).numbers(column.name.text)).all() for column in columns)
     numeric = isinstance(test.right, float) or (isinstance(test.right, Column) and all_hold_numbers)
     present = np.ones(len(table), bool)
     sides: list[Any] = []
     for side in (test.left, test.right):
-        if isinstance(side, Column):
-            name = side.name.text
-            cells = (
-                documents.numbers(name)
-                if numeric
-                else np.array([c.strip().casefold() for c in documents.cells(name) or ()], object)
-            )
-            cells = cells[table.bindings[side.variable.text]]
-            present &= ~np.isnan(cells) if numeric else cells != ""
-            sides.append(cells)
-        elif isinstance(side, Name):
-            sides.append(side.text.casefold() if side.quoted else table.bindings[side.text])
+        if not isinstance(side, Column):
+            sides.append(side.text.casefold() if isinstance(side, Name) else side)
+            continue
+        things = table.bindings[side.variable.text]
+        if numeric:
+            cells = domain_of(side).numbers(side.name.text)[things]
+            present &= ~np.isnan(cells)
         else:
-            sides.append(side)
+            texts = domain_of(side).cells(side.name.text) or ()
+            cells = np.array([text.strip().casefold() for text in texts], object)[things]
+            present &= cells != ""
+        sides.append(cells)
     return np.asarray(_OPERATORS[test.operator](*sides) & present)
 
 
-def holds(given: Formula, table: Tuples, space: FeatureSpace) -> Array:
-    """The truth of a crisp formula in each row."""
+def _witnesses(quantified: Quantified, table: Tuples, corpus: Corpus) -> Array:
+    """For each row, how many tuples make the body of an `exists` true, or that of a `forall` false."""
+    body = quantified.body
+    if quantified.kind == Quantifier.EXISTS:
+        conditions = conjuncts(body)
+    elif is_a(body, Operator.IMPLIES):
+        premise, conclusion = parts(body)
+        conditions = [*conjuncts(premise), negate(conclusion)]
+    else:
+        conditions = [negate(body)]
+    found = extend(table, domains_of(quantified), conditions, corpus, MAX_TUPLES)
+    return np.bincount(found.origin, minlength=len(table))
+
+
+def holds(given: Formula, table: Tuples, corpus: Corpus) -> Array:
+    """The truth of a crisp formula in each row. For a graded atom, it is whether its tuple is listed."""
     if isinstance(given, Constant) or not len(table):
-        return np.full(len(table), given == Constant(True))
-    if isinstance(given, Connective):
-        values = [holds(leaf, table, space).astype(np.float32) for leaf in leaves(given)]
-        return diagram_of(given).probability(values or [np.zeros(len(table))])[0] > 0.5
-    if isinstance(given, Compare):
-        return _compare(given, table, space.documents)
-    assert isinstance(given, Atom)
-    name, first = name_of(given.predicate).text, table.bindings[given.terms[0].text]
-    if name == HAS_WORD:
-        return np.asarray(np.logical_or.reduce([space.words.holding(word.text) for word in given.terms[1:]])[first])
-    return np.asarray(space.relation(name)[first, table.bindings[given.terms[1].text]] > 0)
+        return np.full(len(table), given == TRUE)
+    match given:
+        case Connective():
+            values = [holds(leaf, table, corpus).astype(np.float32) for leaf in leaves(given)]
+            truth, _ = diagram_of(given).probability(values or [np.zeros(len(table))])
+            return truth > 0.5
+        case Compare():
+            return _compare(given, table, corpus)
+        case Quantified(Quantifier.FORALL):
+            return np.asarray(_witnesses(given, table, corpus) == 0)
+        case Quantified():
+            return np.asarray(_witnesses(given, table, corpus) >= int(given.count or 1))
+        case Atom(Name(name), (document, *words)) if name == HAS_WORD:
+            has_one = np.logical_or.reduce([space_of(corpus).words.holding(word.text) for word in words])
+            return np.asarray(has_one[table.bindings[document.text]])
+    assert isinstance(given, Atom | GradedAtom)
+    return np.asarray(places(given, table, corpus) != ABSENT)
 
 
-def _product(table: Tuples, other: Tuples, limit: int, unguarded: str) -> Tuples:
-    if len(table) * len(other) > limit:
-        raise TooManyTuples(len(table) * len(other), unguarded)
-    more = {name: np.tile(values, len(table)) for name, values in other.bindings.items()}
-    return table.take(np.repeat(np.arange(len(table)), len(other)), **more)
-
-
-def _follow(table: Tuples, guard: Formula, space: FeatureSpace, limit: int) -> Tuples:
-    """Extends the table along a relation of which one end, or neither, is bound."""
-    name, source, target = relation_of(guard) or ("", "", "")
-    matrix = space.relation(name)
-    if target in table.bindings:
-        matrix, source, target = matrix.T.tocsr(), target, source
-    if source not in table.bindings:
-        rows, columns = matrix.nonzero()
-        return _product(table, Tuples({source: rows, target: columns}, rows), limit, source if table.bindings else "")
-    if (count := int(np.diff(matrix.indptr)[table.bindings[source]].sum(dtype=np.int64))) > limit:
-        raise TooManyTuples(count)
-    rows, columns = matrix[table.bindings[source]].nonzero()
-    return table.take(rows, **{target: columns})
-
-
-def extend(outer: Tuples, variables: list[str], guards: list[Formula], space: FeatureSpace, limit: int) -> Tuples:
-    """Every way to add `variables` to a row of `outer` so that all the guards hold, in the order of `outer`.
-
-    Each join is counted before it is made, and refused if it has more than `limit` rows.
-    """
-    table, guards = Tuples(outer.bindings, np.arange(len(outer))), list(guards)
-
-    def filtered(rows: Tuples) -> Tuples:
-        for guard in [guard for guard in guards if scope(guard) <= rows.bindings.keys()]:
-            guards.remove(guard)
-            rows = rows.take(np.flatnonzero(holds(guard, rows, space)))
-        return rows
-
-    table = filtered(table)
-    while unbound := [name for name in variables if name not in table.bindings]:
-        joins = [guard for guard in guards if relation_of(guard) and len(scope(guard)) == 2]
-        if joins:
-            guard = max(joins, key=lambda join: len(scope(join) & table.bindings.keys()))
-            guards.remove(guard)
-            table = _follow(table, guard, space, limit)
+def _listed(atom: RelationAtom, corpus: Corpus) -> Tuples:
+    """The bindings of an atom's variables for which its tuple is listed."""
+    relation = _relation_in(atom, corpus)
+    bindings: dict[str, Array] = {}
+    domains = {}
+    fits = np.ones(len(relation), bool)
+    for term, domain, things in zip(atom.terms, relation.signature, relation.tuples.T, strict=True):
+        if term.quoted:
+            fits &= things == corpus.domain_named[domain].index[term.text]
+        elif term.text in bindings:
+            fits &= things == bindings[term.text]
         else:
-            everyone = np.arange(len(space.documents))
-            table = _product(table, filtered(Tuples({unbound[0]: everyone}, everyone)), limit, unbound[0])
-        table = filtered(table)
+            bindings[term.text] = things
+            domains[term.text] = domain
+    return Tuples(bindings, domains, np.arange(len(relation))).take(np.flatnonzero(fits))
+
+
+def _joined(table: Tuples, other: Tuples, limit: int) -> Tuples:
+    """Each row of `table` beside each row of `other` that agrees with it on the variables that they share."""
+    shared = [name for name in other.bindings if name in table.bindings]
+    if shared:
+        join = Join.of([table.bindings[name] for name in shared], [other.bindings[name] for name in shared])
+        if join.size > limit:
+            raise TooManyTuples(join.size)
+        rows, other_rows = join.pairs()
+    else:
+        if len(table) * len(other) > limit:
+            raise TooManyTuples(len(table) * len(other), next(iter(other.bindings)) if table.bindings else "")
+        rows = np.repeat(np.arange(len(table)), len(other))
+        other_rows = np.tile(np.arange(len(other)), len(table))
+    return table.take(rows).beside(other.take(other_rows))
+
+
+def _filtered(table: Tuples, guards: list[Formula], corpus: Corpus) -> Tuples:
+    """The rows that pass each guard whose variables the table binds. Those guards are taken off the list."""
+    for guard in [guard for guard in guards if scope(guard) <= table.bindings.keys()]:
+        guards.remove(guard)
+        table = table.take(np.flatnonzero(holds(guard, table, corpus)))
+    return table
+
+
+def extend(outer: Tuples, variables: Mapping[str, str], guards: list[Formula], corpus: Corpus, limit: int) -> Tuples:
+    """Every way to add `variables`, each in its domain, to a row of `outer` so that all the guards hold.
+
+    The rows are in the order of `outer`. Each join is counted before it is made, and refused if it has over `limit` rows.
+    """
+    pending = list(guards)
+    table = _filtered(Tuples(outer.bindings, outer.domains, np.arange(len(outer))), pending, corpus)
+    while unbound := [name for name in variables if name not in table.bindings]:
+        relations = [guard for guard in pending if isinstance(guard, Atom | GradedAtom) and ties_variables(guard)]
+        if relations:
+            best_tied = max(relations, key=lambda guard: len(scope(guard) & table.bindings.keys()))
+            pending.remove(best_tied)
+            more = _listed(best_tied, corpus)
+        else:
+            more = Tuples.whole(unbound[0], corpus.domain_named[variables[unbound[0]]])
+        table = _joined(table, _filtered(more, pending, corpus), limit)
+        table = _filtered(table, pending, corpus)
     return table
 
 

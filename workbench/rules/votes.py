@@ -14,7 +14,19 @@ from workbench.arrays import Array
 from workbench.corpus.documents import HAS_WORD
 from workbench.corpus.model import NO, UNKNOWN, YES
 from workbench.features.space import space_of
-from workbench.logic.syntax import About, Atom, Formula, Name, leaves, substitute, walk
+from workbench.logic.syntax import (
+    About,
+    AboutClass,
+    Atom,
+    ClassAtom,
+    Formula,
+    GradedAtom,
+    Name,
+    Quantified,
+    leaves,
+    substitute,
+    walk,
+)
 from workbench.rules.grounding import Branch, GivenLeaf
 from workbench.rules.hard import Demands, on_classes
 from workbench.rules.penalty import Penalty
@@ -32,12 +44,21 @@ class Ballot:
     strengths: Array
 
 
+def _goes_beyond_the_document(part: Formula) -> bool:
+    in_another_domain = isinstance(part, Quantified) and bool(part.domains)
+    of_a_named_document = isinstance(part, ClassAtom) and part.term.quoted
+    return in_another_domain or of_a_named_document or isinstance(part, GradedAtom)
+
+
 def has_given_premise(penalty: Penalty) -> bool:
     """Whether a rule speaks of each document by itself, and depends on its words, its columns or its topic."""
     if not for_each_document(penalty.rule.formula):
         return False
-    parts = (part for shape in penalty.shapes for part in leaves(shape.formula.body))  # type: ignore[union-attr]
-    return any(isinstance(part, About) or is_given(part) for part in parts)
+    parts = [part for shape in penalty.shapes for part in walk(shape.formula)]
+    if any(map(_goes_beyond_the_document, parts)):
+        return False
+    atoms = (leaf for part in parts if isinstance(part, Quantified) for leaf in leaves(part.body))
+    return any(isinstance(leaf, About | AboutClass) or is_given(leaf) for leaf in atoms)
 
 
 class Verdicts:

@@ -26,6 +26,7 @@ from workbench.rules.ruleset import RuleSet
 from workbench.storage.files import bundle, opening, unbundle
 from workbench.storage.migrations import run_from_format_1
 from workbench.storage.models import Parts
+from workbench.storage.relations import put_facts, with_facts
 from workbench.training.fitting import CurvePoint
 from workbench.training.run import Ablation, RuleReport, Run
 from workbench.training.search import Trial
@@ -57,6 +58,7 @@ def corpus_bytes(corpus: Corpus) -> bytes:
     }
     if documents.vectors:
         arrays.update({part: getattr(documents.vectors.values, part) for part in _SPARSE})
+    put_facts(corpus, header, arrays)
     return bundle("corpus", header, arrays)
 
 
@@ -83,7 +85,8 @@ def read_saved_corpus(file: Path | bytes, name: str) -> Corpus:
             parent >= at for at, parent in enumerate(taxonomy.parents)
         ):
             raise ValueError
-        return Corpus(documents=documents, taxonomy=taxonomy, labels=arrays["labels"], **tuples(header["about"]))
+        corpus = Corpus(documents=documents, taxonomy=taxonomy, labels=arrays["labels"], **tuples(header["about"]))
+        return with_facts(corpus, header, arrays)
 
 
 def _trial_entry(run: Run, trial: Trial) -> dict[str, Any]:

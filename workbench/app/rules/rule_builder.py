@@ -11,8 +11,8 @@ from workbench.corpus.documents import HAS_WORD
 from workbench.corpus.model import Corpus
 from workbench.logic.english import COMPARISON_PHRASES, class_phrase, relation_phrases, set_phrases
 from workbench.logic.rule import Template
-from workbench.logic.syntax import CLASS_SETS, COUNTERS, ClassSet, Name, Parent, Reference
-from workbench.rules.form import VARIABLES, Condition, Form, Group, Verb, read_value, value_text
+from workbench.logic.syntax import CLASS_SETS, COUNTERS, ClassSet, Name, Parent, Reference, SetKind
+from workbench.rules.form import VARIABLES, Condition, Form, Group, Joiner, Verb, VerbKind, read_value, value_text
 from workbench.rules.patterns import class_name, common_words
 from workbench.rules.templates import name_of
 
@@ -21,7 +21,7 @@ Option = TypeVar("Option")
 _BARE: dict[str, Any] = {"label_visibility": "collapsed"}
 _JOINERS = {"and": "all of these", "or": "any of these", "nor": "none of these", "<->": "both or neither"}
 _MAX_COLUMNS = 12
-_LISTED = ClassSet("list")
+_LISTED = ClassSet(SetKind.LIST)
 
 
 @dataclass(frozen=True)
@@ -43,17 +43,17 @@ class Vocabulary:
         parents = [class_name(self.corpus, index) for index in self.corpus.taxonomy.members("parents")]
         if self.template:
             parents.insert(0, Name(self.template.variable))
-        return [*map(ClassSet, CLASS_SETS), *(ClassSet("children", (parent,)) for parent in parents), _LISTED]
+        return [*map(ClassSet, CLASS_SETS), *(ClassSet(SetKind.CHILDREN, (parent,)) for parent in parents), _LISTED]
 
     def verbs(self) -> list[Verb]:
         documents = self.corpus.documents
         kinds = [("class", ""), ("word", HAS_WORD), *(("relation", name) for name in documents.relation_names)]
         columns = [name for name in documents.columns if name not in documents.options.columns][:_MAX_COLUMNS]
         return [
-            *(Verb(kind, name, negated) for kind, name in kinds for negated in (False, True)),
-            *(Verb("count", name) for name in COUNTERS),
-            Verb("same", operator="!="),
-            *(Verb("column", name, operator=operator) for name in columns for operator in ("=", "!=", ">", "<")),
+            *(Verb(VerbKind(kind), name, negated) for kind, name in kinds for negated in (False, True)),
+            *(Verb(VerbKind.COUNT, name) for name in COUNTERS),
+            Verb(VerbKind.SAME, operator="!="),
+            *(Verb(VerbKind.COLUMN, name, operator=operator) for name in columns for operator in ("=", "!=", ">", "<")),
         ]
 
 
@@ -118,7 +118,7 @@ def class_set(label: str, current: ClassSet | None, vocabulary: Vocabulary, key:
         captions = {member: caption for caption, member in offered.items()}
         start = [captions[member] for member in members]
         listed = st.multiselect("Classes", list(offered), start, wrap=True, key=f"{key} members", **_BARE)
-    return ClassSet("list", tuple(offered[caption] for caption in listed))
+    return ClassSet(SetKind.LIST, tuple(offered[caption] for caption in listed))
 
 
 def _class(old: Reference | None, vocabulary: Vocabulary, key: str) -> Reference:
@@ -193,7 +193,7 @@ def _joiner(group: Group, key: str) -> str:
 
 def _add_buttons(group: Group, corpus: Corpus, key: str, nested: bool) -> None:
     def new_condition(position: int) -> Condition:
-        return Condition("x", Verb("class"), class_name(corpus, position % len(corpus.taxonomy)))
+        return Condition("x", Verb(VerbKind.CLASS), class_name(corpus, position % len(corpus.taxonomy)))
 
     def add_condition() -> None:
         group.items.append(new_condition(len(group.items)))
@@ -201,7 +201,7 @@ def _add_buttons(group: Group, corpus: Corpus, key: str, nested: bool) -> None:
     def add_group() -> None:
         joiner = "and" if group.joiner == "or" else "or"
         position = len(group.items)
-        group.items.append(Group(joiner, [new_condition(position), new_condition(position + 1)]))
+        group.items.append(Group(Joiner(joiner), [new_condition(position), new_condition(position + 1)]))
 
     look: dict[str, Any] = {"icon": ":material/add:", "type": "tertiary"}
     with st.container(horizontal=True):
@@ -211,7 +211,7 @@ def _add_buttons(group: Group, corpus: Corpus, key: str, nested: bool) -> None:
 
 
 def _rows(group: Group, vocabulary: Vocabulary, key: str, nested: bool) -> None:
-    group.joiner = _joiner(group, key)
+    group.joiner = Joiner(_joiner(group, key))
     for item in list(group.items):
         row_key = f"{key}-{item.id}"
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):

@@ -1,0 +1,43 @@
+"""A domain: the things that a variable can range over."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from workbench.arrays import Array
+
+DOCUMENT = "document"
+
+
+@dataclass(frozen=True, eq=False)
+class Domain:
+    """Named things, with a cell in each column for each. Everywhere else, a thing is its place in `ids`."""
+
+    ids: tuple[str, ...]
+    columns: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    name: str = field(default=DOCUMENT, kw_only=True)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self.ids)}
+
+    def cells(self, column: str) -> tuple[str, ...] | None:
+        """A column by its name in any case; `id` gives the ids."""
+        loosely = {"id": self.ids, **{name.casefold(): cells for name, cells in self.columns.items()}}
+        return self.columns.get(column) or loosely.get(column.casefold())
+
+    @cached_property
+    def _numbers(self) -> dict[str, Array]:
+        return {}
+
+    def numbers(self, column: str) -> Array:
+        """A column as numbers, with NaN wherever a cell is not one: (things,)."""
+        if column not in self._numbers:
+            cells = np.array(self.cells(column), object)
+            self._numbers[column] = np.asarray(pd.to_numeric(cells, errors="coerce"), float)
+        return self._numbers[column]
