@@ -1,0 +1,49 @@
+"""Labelling one document from a saved model: python -m tests.benchmarks.prediction
+
+Each time is that of the first call in a fresh process, after the run has been loaded. The corpus is synthetic.
+"""
+
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+
+import workbench as wb
+from tests.benchmarks.timing import timed
+from workbench.samples.synthetic import generate
+
+DOCUMENTS = 20_000
+NEW = "id,title,references\nnew,Planning with neural networks,p1;p20;p300\n"
+MODELS = ({"kernel": "graph"}, {"kernel": "linear"}, {"kernel": "rbf"}, {"kernel": "polynomial"}, {"method": "cm"})
+
+
+def first_prediction(folder):
+    run, loading = timed(lambda: wb.load_run(folder))
+    started = time.process_time()
+    _, seconds = timed(lambda: wb.predict(run, Path(folder, "new.csv"), refit=False))
+    print(json.dumps({"load s": loading, "predict s": seconds, "predict CPU s": time.process_time() - started}))
+
+
+def measure(corpus, settings, folder):
+    wb.save_run(wb.train(corpus, labelled=0.1, tune=False, iterations=5, **settings), folder)
+    Path(folder, "new.csv").write_text(NEW)
+    command = [sys.executable, "-m", "tests.benchmarks.prediction", folder]
+    return pd.DataFrame([json.loads(subprocess.check_output(command)) for _ in range(5)]).median()
+
+
+def main():
+    corpus = generate(DOCUMENTS, citations_per_paper=2.92)
+    with TemporaryDirectory() as folder:
+        medians = {str(settings): measure(corpus, settings, folder) for settings in MODELS}
+    print(pd.DataFrame(medians).T.round(3).to_string())
+
+
+if __name__ == "__main__":
+    if sys.argv[1:]:
+        first_prediction(sys.argv[1])
+    else:
+        main()
