@@ -94,8 +94,8 @@ class ExpansionBasis(Basis):
     def __init__(self, space: FeatureSpace, kernel: str, parameter: float) -> None:
         self._kernel = kernel
         self._parameter = parameter
-        self._landmark_rows = landmark_rows(len(space.points))
-        self._landmarks = space.points[self._landmark_rows].in_double_precision()
+        self._landmark_points = space.points[landmark_rows(len(space.points))]
+        self._landmarks = self._landmark_points.in_double_precision()
         self._factor = whitening_factor(self._to_landmarks(self._landmarks))
         super().__init__(FeatureMatrix.of(self.embed(space.points)))
 
@@ -118,7 +118,7 @@ class ExpansionBasis(Basis):
 
     def machine(self, weights: Array, biases: Array) -> ExpansionMachine:
         coefficients = linalg.solve_triangular(self._factor, weights, lower=True, trans="T")
-        return ExpansionMachine(weights, biases, self._kernel, self._parameter, self._landmark_rows, coefficients)
+        return ExpansionMachine(weights, biases, self._kernel, self._parameter, self._landmark_points, coefficients)
 
 
 KERNELS: dict[str, Callable[[FeatureSpace, Settings], Basis]] = {

@@ -1,6 +1,6 @@
 """Trained machines: what a method leaves behind, and how that scores documents that it has never seen.
 
-A machine's fields are plain values and arrays, so that it can be saved as it is.
+A machine's fields are plain values, arrays and feature matrices, so that it can be saved as it is.
 """
 
 from abc import ABC, abstractmethod
@@ -98,16 +98,16 @@ def in_blocks(compute: Callable[[slice], Array], rows: int, width: int) -> Array
 
 @dataclass(frozen=True, eq=False)
 class ExpansionMachine(KernelMachine):
-    """f(x) = Σᵢ coefficientsᵢ · k(x, landmarkᵢ) + biases. The landmarks are rows of the known corpus."""
+    """f(x) = Σᵢ coefficientsᵢ · k(x, landmarkᵢ) + biases."""
 
     kernel: str
     parameter: float
-    landmarks: Array
+    landmarks: FeatureMatrix
     coefficients: Array  # (landmarks, classes)
 
     def score(self, new: NewDocuments) -> Array:
         kernel = KERNEL_FUNCTIONS[self.kernel]
-        landmarks = new.features.transform(new.known.documents.take(self.landmarks)).in_double_precision()
+        landmarks = self.landmarks.in_double_precision()
         points = new.points.in_double_precision()
 
         def scores(rows: slice) -> Array:

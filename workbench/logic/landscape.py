@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from workbench.arrays import Array
-from workbench.errors import SettingError, unknown
+from workbench.errors import SettingError
 from workbench.logic.norms import Gaussians, HypercubeDistance, Norm, Surface
 from workbench.logic.printing import formula_text
 from workbench.logic.syntax import TRUE, Formula, leaves, substitute
@@ -39,7 +39,7 @@ class Landscape:
         arrays = []
         for name in self.atoms:
             if name not in values:
-                raise SettingError(unknown("value for", name, values).replace("choose from", "there are values for"))
+                raise SettingError(f"no value for {name}: this formula needs values for {', '.join(self.atoms)}")
             try:
                 arrays.append(np.asarray(values[name], np.float64))
             except (TypeError, ValueError):

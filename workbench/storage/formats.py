@@ -26,6 +26,7 @@ from workbench.rules.ruleset import RuleSet
 from workbench.storage.files import bundle, opening, unbundle
 from workbench.storage.migrations import run_from_format_1
 from workbench.storage.models import Parts
+from workbench.storage.models import tuples as tuples
 from workbench.storage.relations import put_facts, with_facts
 from workbench.training.fitting import CurvePoint
 from workbench.training.run import Ablation, RuleReport, Run
@@ -33,11 +34,6 @@ from workbench.training.search import Trial
 
 _SPARSE = ("data", "indices", "indptr")
 _OUTCOMES = ("final", "without_rules", "held_out", "held_out_without_rules")
-
-
-def tuples(values: dict[str, Any]) -> dict[str, Any]:
-    """With JSON's lists as tuples again."""
-    return {name: tuple(value) if isinstance(value, list) else value for name, value in values.items()}
 
 
 def corpus_bytes(corpus: Corpus) -> bytes:

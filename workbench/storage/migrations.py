@@ -41,7 +41,12 @@ def _interpolating(space: FeatureSpace, chosen: Settings, scores: Array) -> Expa
     weights = whitened_scores - np.outer(whitened_ones, biases)
     coefficients = linalg.solve_triangular(factor, weights, lower=True, trans="T")
     return ExpansionMachine(
-        weights.astype(np.float32), biases.astype(np.float32), chosen.kernel, parameter, rows, coefficients
+        weights.astype(np.float32),
+        biases.astype(np.float32),
+        chosen.kernel,
+        parameter,
+        space.points[rows],
+        coefficients,
     )
 
 

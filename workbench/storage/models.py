@@ -4,9 +4,11 @@ from dataclasses import fields
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from workbench.arrays import Array
+from workbench.arrays import Array, Sparse
 from workbench.features.blocks import CoordinateBlock, IdentityBlock, NumberBlock, WordBlock
+from workbench.features.matrix import FeatureMatrix
 from workbench.features.meaning import MeaningBlock
 from workbench.learning.machines import ExpansionMachine, GraphMachine, KernelMachine, NeighbourMachine
 from workbench.learning.model import Outcome
@@ -18,33 +20,67 @@ _KINDS: dict[str, type] = {
     "numbers": NumberBlock,
     "coordinates": CoordinateBlock,
     "identities": IdentityBlock,
+    "feature matrix": FeatureMatrix,
     "linear machine": KernelMachine,
     "graph machine": GraphMachine,
     "expansion machine": ExpansionMachine,
     "neighbour machine": NeighbourMachine,
     "outcome": Outcome,
 }
+_SPARSE = "sparse matrix"
+SPARSE_ARRAYS = ("data", "indices", "indptr")
 _KIND_OF = {part: kind for kind, part in _KINDS.items()}
 
 
 class Parts:
-    """Dataclasses of plain values and arrays, by name. The values go in `header`, and the arrays in `arrays`."""
+    """Dataclasses of plain values, arrays and other parts, by name. The values go in `header`, and the arrays in `arrays`.
+
+    A field of the part `name` is called `name.field`.
+    """
 
     def __init__(self, header: dict[str, Any], arrays: dict[str, Array]) -> None:
         self.header = header
         self.arrays = arrays
 
     def put(self, name: str, part: Any) -> None:
+        if sparse.issparse(part):
+            self._put_sparse(name, part)
+            return
         self.header[name] = {"kind": _KIND_OF[type(part)]}
         for field in fields(part):
             value = getattr(part, field.name)
             if isinstance(value, np.ndarray):
                 self.arrays[f"{name}.{field.name}"] = value
+            elif type(value) in _KIND_OF or sparse.issparse(value):
+                self.put(f"{name}.{field.name}", value)
             else:
                 self.header[name][field.name] = value
 
     def get(self, name: str) -> Any:
-        values = {key: tuple(value) if isinstance(value, list) else value for key, value in self.header[name].items()}
-        kind = _KINDS[str(values.pop("kind"))]
-        arrays = {field.name: self.arrays[f"{name}.{field.name}"] for field in fields(kind) if field.name not in values}
-        return kind(**values, **arrays)
+        if name in self.arrays:
+            return self.arrays[name]
+        values = tuples(self.header[name])
+        kind = values.pop("kind")
+        if kind == _SPARSE:
+            return sparse_matrix([self.arrays[f"{name}.{array}"] for array in SPARSE_ARRAYS], values["shape"])
+        for field in fields(_KINDS[kind]):
+            if field.name not in values:
+                values[field.name] = self.get(f"{name}.{field.name}")
+        return _KINDS[kind](**values)
+
+    def _put_sparse(self, name: str, matrix: Sparse) -> None:
+        self.header[name] = {"kind": _SPARSE, "shape": matrix.shape}
+        for array in SPARSE_ARRAYS:
+            self.arrays[f"{name}.{array}"] = getattr(matrix, array)
+
+
+def sparse_matrix(arrays: list[Array], shape: tuple[int, int]) -> Sparse:
+    """From its saved `SPARSE_ARRAYS`. Raises ValueError if they are damaged, where compiled code would crash."""
+    matrix = sparse.csr_array(tuple(arrays), shape)
+    matrix.check_format(full_check=True)
+    return matrix
+
+
+def tuples(values: dict[str, Any]) -> dict[str, Any]:
+    """With JSON's lists as tuples again."""
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in values.items()}
