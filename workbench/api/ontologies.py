@@ -11,6 +11,7 @@ from workbench.errors import SettingError, unknown
 from workbench.files.export import csv_text
 from workbench.files.sources import read_paths
 from workbench.ontology.assertions import turtle
+from workbench.ontology.concepts import Kind
 from workbench.ontology.manchester import parse_concept
 from workbench.ontology.membership import MembershipSettings, Space, doubts, membership_table
 from workbench.ontology.propagation import entail
@@ -92,7 +93,7 @@ def _open(places: Sequence[Place], reasoner: str, time_limit: float, progress: W
 def _settings(ontology: Ontology, features: Sequence[str], values: dict[str, Any]) -> MembershipSettings:
     names = [features] if isinstance(features, str) else features
     concepts = [parse_concept(name, ontology.knowledge) for name in names]
-    if any(concept.kind != "class" for concept in concepts):
+    if any(concept.kind != Kind.CLASS for concept in concepts):
         raise SettingError("a feature must be a named class")
     return configured(MembershipSettings, {**values, "features": tuple(concept.name for concept in concepts)})
 

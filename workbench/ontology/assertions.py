@@ -5,7 +5,7 @@ from rdflib import OWL, RDF, RDFS, XSD, BNode, Graph, Literal, Namespace
 from rdflib.collection import Collection
 from rdflib.term import Node
 
-from workbench.ontology.concepts import THING, Concept, complement
+from workbench.ontology.concepts import THING, Concept, Kind, complement
 from workbench.ontology.loading import writable_iri
 from workbench.ontology.membership import induced
 
@@ -17,20 +17,20 @@ def _node(concept: Concept, graph: Graph) -> Node:
     """The term for a query's concept, whose description is added to `graph`."""
     if concept == THING:
         return OWL.Thing
-    if concept.kind == "class":
+    if concept.kind == Kind.CLASS:
         return writable_iri(concept.name)
     node = BNode()
     parts = [_node(part, graph) for part in concept.parts]
-    graph.add((node, RDF.type, OWL.Restriction if concept.kind == "some" else OWL.Class))
+    graph.add((node, RDF.type, OWL.Restriction if concept.kind == Kind.SOME else OWL.Class))
     match concept.kind:
-        case "not":
+        case Kind.NOT:
             graph.add((node, OWL.complementOf, parts[0]))
-        case "some":
+        case Kind.SOME:
             graph.add((node, OWL.onProperty, writable_iri(concept.name)))
             graph.add((node, OWL.someValuesFrom, parts[0]))
-        case "and":
+        case Kind.AND:
             graph.add((node, OWL.intersectionOf, Collection(graph, BNode(), parts).uri))
-        case "one-of":
+        case Kind.ONE_OF:
             graph.add((node, OWL.oneOf, Collection(graph, BNode(), [writable_iri(concept.name)]).uri))
     return node
 

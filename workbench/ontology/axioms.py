@@ -11,7 +11,7 @@ from rdflib.term import Node
 from workbench.arrays import Array
 from workbench.errors import DataError, LimitError
 from workbench.ontology.closure import derived_assertions
-from workbench.ontology.concepts import THING, Concept, all_of, any_of, complement, named, one_of, only, some
+from workbench.ontology.concepts import THING, Concept, Kind, all_of, any_of, complement, named, one_of, only, some
 from workbench.ontology.knowledge import Knowledge
 from workbench.ontology.loading import ANONYMOUS, is_built_in, without_annotations
 
@@ -84,7 +84,7 @@ class _Reader:
 
     def concept(self, node: Node, depth: int = 0) -> Concept:
         if node not in self.concepts:
-            opaque = Concept("opaque", str(node))
+            opaque = Concept(Kind.OPAQUE, str(node))
             if _is_own(node):
                 self.concepts[node] = named(str(node))
             elif depth > _MAX_DEPTH:
@@ -116,7 +116,7 @@ class _Reader:
         if (node, OWL.onClass, None) in self.graph:  # drafts of OWL 2 qualified the plain cardinalities in this way
             return
         at_least_one = some(role, THING)
-        at_most_one = Concept("at-most-one", role)
+        at_most_one = Concept(Kind.AT_MOST_ONE, role)
         meanings: dict[tuple[Node, str], Concept] = {
             (OWL.minCardinality, "1"): at_least_one,
             (OWL.minCardinality, "2"): complement(at_most_one),
@@ -151,9 +151,9 @@ class _Reader:
         for range_ in self.graph.objects(node, RDFS.range):
             yield THING, only(role, self.concept(range_))
         if (node, RDF.type, OWL.FunctionalProperty) in self.graph:
-            yield THING, Concept("at-most-one", role)
+            yield THING, Concept(Kind.AT_MOST_ONE, role)
         if (node, RDF.type, OWL.InverseFunctionalProperty) in self.graph:
-            yield THING, Concept("at-most-one", f"^{role}")
+            yield THING, Concept(Kind.AT_MOST_ONE, f"^{role}")
 
     def axioms(self, classes: list[Node]) -> Iterator[Subsumption]:
         for below, above in self.graph.subject_objects(RDFS.subClassOf):

@@ -5,6 +5,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from workbench.arrays import Array
 from workbench.corpus.documents import CITE, HAS_WORD, LINKED, SIMILAR, Documents
 from workbench.corpus.model import Corpus
 from workbench.corpus.taxonomy import Taxonomy
@@ -12,20 +13,25 @@ from workbench.corpus.text import TextOptions
 from workbench.errors import WorkbenchError
 from workbench.logic.printing import formula_text
 from workbench.logic.syntax import Name, atom
-from workbench.ontology.concepts import THING, Concept, complement, named, short_name
+from workbench.ontology.concepts import THING, Concept, Kind, complement, named, short_name
 from workbench.ontology.knowledge import Knowledge
 from workbench.rules.patterns import class_name
 
 _WEIGHT = "with weight=0.1, stage=1"
 
 
+def _without_loops(pairs: Array) -> Array:
+    return np.asarray(pairs[pairs[:, 0] != pairs[:, 1]], np.int32)
+
+
 def _relation_names(knowledge: Knowledge) -> dict[str, str]:
+    """For each property that relates two different individuals, a name that rules can use."""
     names: dict[str, str] = {}
     for role, pairs in knowledge.roles.items():
         name = re.sub(r"\W+", "_", short_name(role))
         while name in (CITE, LINKED, SIMILAR, HAS_WORD, *names.values()):
             name += "_"
-        if (pairs[:, 0] != pairs[:, 1]).any():
+        if len(_without_loops(pairs)):
             names[role] = name
     return names
 
@@ -37,11 +43,11 @@ def _rules(knowledge: Knowledge, corpus: Corpus, relations: dict[str, str]) -> s
     groups: dict[str, list[str]] = defaultdict(list)
     apart: dict[Concept, list[str]] = defaultdict(list)
     for below, whole in knowledge.axioms:
-        conjuncts = whole.parts if whole.kind == "and" else (whole,)
+        conjuncts = whole.parts if whole.kind == Kind.AND else (whole,)
         for above in conjuncts:
             opposite = complement(above)
-            is_domain = below.kind == "some" and below.name in roles and below.parts == (THING,)
-            is_range = below == THING and opposite.kind == "some" and opposite.name in roles
+            is_domain = below.kind == Kind.SOME and below.name in roles and below.parts == (THING,)
+            is_range = below == THING and opposite.kind == Kind.SOME and opposite.name in roles
             if below in classes and above in classes and below != above:
                 groups["subclass"].append(f"forall x: {classes[below]}(x) -> {classes[above]}(x)")
             elif below in classes and opposite in classes and f"{classes[below]}(x)" not in apart[opposite]:
@@ -71,11 +77,7 @@ def as_corpus(knowledge: Knowledge, name: str, synthetic: bool = False) -> tuple
         raise WorkbenchError("no class of this ontology has a known member, so there is nothing to learn")
     taxonomy = Taxonomy.from_parents(dict.fromkeys(populated), {iri: short_name(iri) for iri in populated})
     names = _relation_names(knowledge)
-    relations = {
-        names[role]: pairs[pairs[:, 0] != pairs[:, 1]].astype(np.int32)
-        for role, pairs in knowledge.roles.items()
-        if role in names
-    }
+    relations = {name: _without_loops(knowledge.roles[role]) for role, name in names.items()}
     individuals = [short_name(iri) for iri in knowledge.individuals]
     words: list[list[str]] = [[] for _ in knowledge.individuals]
     for relation, pairs in relations.items():

@@ -2,16 +2,26 @@
 
 import re
 from collections.abc import Iterator
+from enum import StrEnum
 from typing import Any, NamedTuple
 
 
+class Kind(StrEnum):
+    """The values are saved with an ontology's facts."""
+
+    CLASS = "class"
+    NOT = "not"
+    AND = "and"
+    SOME = "some"
+    ONE_OF = "one-of"
+    AT_MOST_ONE = "at-most-one"
+    OPAQUE = "opaque"  # one that the built-in reasoner cannot look into
+
+
 class Concept(NamedTuple):
-    """`kind` is class, not, and, some, one-of, at-most-one or opaque (one that the built-in reasoner cannot look into).
+    """`name` is the IRI of a class, an individual or a property; `^` before a property means its inverse."""
 
-    `name` is the IRI of a class, an individual or a property; `^` before a property means its inverse.
-    """
-
-    kind: str
+    kind: Kind
     name: str = ""
     parts: tuple["Concept", ...] = ()
 
@@ -22,20 +32,20 @@ class Concept(NamedTuple):
         yield self
 
 
-THING = Concept("and")
+THING = Concept(Kind.AND)
 
 
 def named(iri: str) -> Concept:
-    return Concept("class", iri)
+    return Concept(Kind.CLASS, iri)
 
 
 def complement(concept: Concept) -> Concept:
-    return concept.parts[0] if concept.kind == "not" else Concept("not", parts=(concept,))
+    return concept.parts[0] if concept.kind == Kind.NOT else Concept(Kind.NOT, parts=(concept,))
 
 
 def all_of(*concepts: Concept) -> Concept:
     parts = tuple(dict.fromkeys(concepts))
-    return parts[0] if len(parts) == 1 else Concept("and", parts=parts)
+    return parts[0] if len(parts) == 1 else Concept(Kind.AND, parts=parts)
 
 
 def any_of(*concepts: Concept) -> Concept:
@@ -43,7 +53,7 @@ def any_of(*concepts: Concept) -> Concept:
 
 
 def some(role: str, filler: Concept) -> Concept:
-    return Concept("some", role, (filler,))
+    return Concept(Kind.SOME, role, (filler,))
 
 
 def only(role: str, filler: Concept) -> Concept:
@@ -51,12 +61,12 @@ def only(role: str, filler: Concept) -> Concept:
 
 
 def one_of(individual: str) -> Concept:
-    return Concept("one-of", individual)
+    return Concept(Kind.ONE_OF, individual)
 
 
 def from_json(value: Any) -> Concept:
     kind, name, parts = value
-    return Concept(kind, name, tuple(map(from_json, parts)))
+    return Concept(Kind(kind), name, tuple(map(from_json, parts)))
 
 
 def short_name(iri: str) -> str:

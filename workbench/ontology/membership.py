@@ -10,7 +10,7 @@ from scipy.special import entr
 from workbench.arrays import Array, Sparse
 from workbench.features.neighbours import neighbour_graph
 from workbench.learning.baselines import BASELINES, NearestNeighbours
-from workbench.ontology.concepts import Concept, named
+from workbench.ontology.concepts import Concept, Kind, named
 from workbench.ontology.knowledge import Knowledge
 from workbench.ranges import Checked, choice, number
 
@@ -51,8 +51,10 @@ class Space:
 
     @cached_property
     def columns(self) -> list[int]:
-        own = set() if self.settings.keep_query else {part.name for part in self.query.walk() if part.kind == "class"}
-        wanted = set(self.settings.features or self.knowledge.classes) - own
+        """The places of the feature concepts among the named classes."""
+        wanted = set(self.settings.features or self.knowledge.classes)
+        if not self.settings.keep_query:
+            wanted -= {part.name for part in self.query.walk() if part.kind == Kind.CLASS}
         return [at for at, iri in enumerate(self.knowledge.classes) if iri in wanted]
 
     @cached_property

@@ -12,7 +12,7 @@ from rdflib import Graph, URIRef
 
 from workbench.arrays import Array
 from workbench.errors import WorkbenchError
-from workbench.ontology.concepts import Concept
+from workbench.ontology.concepts import Concept, Kind
 from workbench.ontology.knowledge import Knowledge
 from workbench.ontology.loading import renamed, without_annotations, writable_iri
 from workbench.steps import Progress, Work
@@ -53,13 +53,13 @@ def _term(concept: Concept, terms: Any) -> Any:
     parts = [_term(part, terms) for part in concept.parts]
     name = terms.makeTermAppl(str(writable_iri(concept.name.removeprefix("^"))))
     match concept.kind:
-        case "not":
+        case Kind.NOT:
             return terms.makeNot(parts[0])
-        case "and":
+        case Kind.AND:
             return reduce(terms.makeAnd, parts) if parts else terms.TOP
-        case "some":
+        case Kind.SOME:
             return terms.makeSomeValues(terms.makeInv(name) if concept.name.startswith("^") else name, parts[0])
-        case "one-of":
+        case Kind.ONE_OF:
             return terms.makeValue(name)
     return name
 

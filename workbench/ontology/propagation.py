@@ -14,7 +14,7 @@ from scipy import sparse
 
 from workbench.arrays import Array, Sparse
 from workbench.errors import WorkbenchError
-from workbench.ontology.concepts import THING, Concept, complement, named
+from workbench.ontology.concepts import THING, Concept, Kind, complement, named
 from workbench.ontology.knowledge import Knowledge
 
 _SUBSUMPTION_ROUNDS = 3  # they are cheap, so several go between the costlier steps
@@ -48,18 +48,18 @@ class _Propagation:
 
         sides = (side for axiom in knowledge.axioms for side in axiom)
         wholes = (THING, *knowledge.facts, *sides, *queries)
-        concepts = dict.fromkeys(part for whole in wholes for part in whole.walk() if part.kind != "not")
+        concepts = dict.fromkeys(part for whole in wholes for part in whole.walk() if part.kind != Kind.NOT)
         self.number = {concept: at for at, concept in enumerate(concepts)}
-        self.conjunctions = [concept for concept in concepts if concept.kind == "and"]
+        self.conjunctions = [concept for concept in concepts if concept.kind == Kind.AND]
         self.existentials: dict[str, list[Concept]] = defaultdict(list)
         for concept in concepts:
-            if concept.kind == "some":
+            if concept.kind == Kind.SOME:
                 self.existentials[concept.name].append(concept)
         individual = {iri: at for at, iri in enumerate(knowledge.individuals)}
         self.nominals = {
             concept: individual[concept.name]
             for concept in concepts
-            if concept.kind == "one-of" and concept.name in individual
+            if concept.kind == Kind.ONE_OF and concept.name in individual
         }
 
         fillers = (concept.parts[0] for group in self.existentials.values() for concept in group)
@@ -72,7 +72,7 @@ class _Propagation:
         self.implied_by = self.subsumptions()
 
     def row(self, concept: Concept) -> int:
-        if concept.kind == "not":
+        if concept.kind == Kind.NOT:
             return _opposite(self.row(concept.parts[0]))
         return 2 * self.number[concept]
 
@@ -119,7 +119,7 @@ class _Propagation:
         fillers = self.rows(concept.parts[0] for concept in group)
         not_wholes = _opposite(wholes)
         not_fillers = _opposite(fillers)
-        limit = Concept("at-most-one", role)
+        limit = Concept(Kind.AT_MOST_ONE, role)
         at_most_one = holds[self.row(limit)] if limit in self.number else np.zeros(self.columns, bool)
 
         # From a successor to its subject, and back. Several restrictions can share a filler's row, hence `at`.
@@ -152,8 +152,8 @@ class _Propagation:
         clashes = np.argwhere(self.holds[::2, : self.real] & self.holds[1::2, : self.real])
         if len(clashes):
             concepts = list(self.number)
-            at, individual = min(clashes.tolist(), key=lambda clash: concepts[clash[0]].kind != "class")
-            is_named = concepts[at].kind == "class"
+            at, individual = min(clashes.tolist(), key=lambda clash: concepts[clash[0]].kind != Kind.CLASS)
+            is_named = concepts[at].kind == Kind.CLASS
             where = self.knowledge.class_names.shown(concepts[at].name) if is_named else "a class expression"
             raise WorkbenchError(
                 f"the ontology is inconsistent: {self.knowledge.names[individual]} is both in and not in {where}"

@@ -78,17 +78,15 @@ def rates(entailed: Array, decided: Array) -> dict[str, float]:
     """The five `RATES`, which sum to 1, and the match rate among the individuals whose membership is entailed."""
     known = entailed != 0
     answered = decided != 0
-    cases = (
-        known & (decided == entailed),
-        known & ~answered,
-        known & (decided == -entailed),
-        ~known & answered,
-        ~known & ~answered,
-    )
-    return {
-        **{name: float(case.mean()) for name, case in zip(RATES, cases, strict=True)},
-        MATCH_ENTAILED: float(cases[0][known].mean()) if known.any() else np.nan,
-    }
+    match = known & (decided == entailed)
+    omission = known & ~answered
+    commission = known & (decided == -entailed)
+    induction = ~known & answered
+    stays_unknown = ~known & ~answered
+    cases = (match, omission, commission, induction, stays_unknown)
+    shares = {name: float(case.mean()) for name, case in zip(RATES, cases, strict=True)}
+    shares[MATCH_ENTAILED] = float(match[known].mean()) if known.any() else np.nan
+    return shares
 
 
 def cross_validate(
