@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from workbench.files.draft import ReadOptions
+from workbench.files.plan import ReadOptions
 from workbench.files.readers import read_corpus
 from workbench.files.sources import Source
 from workbench.logic.syntax import Connective, Constant, atom, leaves

@@ -6,9 +6,9 @@ import pytest
 from tests.files.files import CLEAN, FRAME, LINKS, graph
 from tests.making import read
 from workbench.errors import SettingError
-from workbench.files.draft import ReadOptions
 from workbench.files.frames import frames
 from workbench.files.joining import join_new
+from workbench.files.plan import ReadOptions
 from workbench.files.readers import read_corpus
 
 PAPERS = FRAME.drop(columns="references")

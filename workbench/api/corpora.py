@@ -8,8 +8,8 @@ from typing import Any
 from workbench.api.arguments import Place, Watcher, configured, inputs_of, quiet
 from workbench.corpus.model import Corpus
 from workbench.errors import SettingError
-from workbench.files.draft import ReadOptions
 from workbench.files.frames import Input
+from workbench.files.plan import ReadOptions
 from workbench.files.readers import read_corpus
 from workbench.files.sources import Source
 from workbench.samples.catalogue import CATALOGUE, load_named

@@ -20,7 +20,7 @@ from workbench.api.arguments import (
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import draw_split
 from workbench.errors import SettingError
-from workbench.files.draft import ReadOptions
+from workbench.files.plan import ReadOptions
 from workbench.files.readers.split_file import read_split
 from workbench.learning.settings import Settings
 from workbench.steps import finish

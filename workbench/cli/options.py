@@ -12,7 +12,7 @@ import typer
 from rich import progress as bars
 from rich.console import Console
 
-from workbench.errors import SettingError
+from workbench.errors import DataError, SettingError
 from workbench.steps import Progress
 
 Sources = Annotated[
@@ -52,7 +52,14 @@ _READING = [
     _option("reference_columns", list[str], "--reference-column", "A column that lists the ids cited. Repeatable."),
     _option("level_separator", str, "--level-separator", "Between a class and its subclass: / by default, or none."),
     _option("separator", str, "--separator", "Between cells: comma, semicolon, tab, bar or space."),
-    _option("label_separator", str, "--label-separator", "Between labels: semicolon, bar, comma, space or none."),
+    _option("label_separator", str, "--label-separator", "Between labels: any text, a name as above, or none."),
+    _option("unlabelled", list[str], "--unlabelled", "A value that means no label, or '' if none does. Repeatable."),
+    _option("encoding", str, "--encoding", "Such as cp1250 or mac-roman."),
+    _option("header_row", int, "--header-row", "The row that names the columns, or 0 if none does."),
+    _option(
+        "shared_references", bool, "--shared-references", "Relate the records of an export that cite the same works."
+    ),
+    _option("plans", str, "--plan", 'Options for single files, as JSON: {"FILE": {"separator": "tab"}}.'),
     _option("direction", str, "--direction", "The order of a link's columns: citing-first or cited-first."),
     _option("roles", list[str], "--role", "FILE=ROLE, where ROLE is documents, links, taxonomy or ignore. Repeatable."),
 ]
@@ -94,6 +101,25 @@ def settings_of(flags: dict[str, Any], sets: list[str] | None) -> dict[str, Any]
     return values
 
 
+def _plans(given: dict[str, Any]) -> Any:
+    try:
+        return json.loads(given.get("plans", "{}"))
+    except ValueError as error:
+        raise SettingError(f"--plan must be JSON: {error}") from None
+
+
+@contextmanager
+def _naming_flags() -> Iterator[None]:
+    """Adds to a reader's question the flag that answers it."""
+    from workbench.files.plan import Question
+
+    try:
+        yield
+    except Question as question:
+        flag = "--" + question.option.replace("_columns", "_column").replace("_", "-")
+        raise DataError(f"{question.message} ({flag})", question.file, question.row) from None
+
+
 def reads_corpus(features: bool = True) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Gives a command the options that correct the readers' guesses. Those given arrive as its `reading` argument."""
     added = _READING + _FEATURES if features else _READING
@@ -104,7 +130,8 @@ def reads_corpus(features: bool = True) -> Callable[[Callable[..., None]], Calla
             given = {option.name: value for option in added if (value := arguments.pop(option.name)) not in (None, [])}
             for name in given.keys() & {"separator", "label_separator"}:
                 given[name] = _SPELLED.get(given[name], given[name])
-            command(**arguments, reading={**given, "roles": pairs(given.get("roles"))})
+            with _naming_flags():
+                command(**arguments, reading={**given, "roles": pairs(given.get("roles")), "plans": _plans(given)})
 
         own = [parameter for parameter in inspect.signature(command).parameters.values() if parameter.name != "reading"]
         gather.__signature__ = inspect.Signature(own + added)  # type: ignore[attr-defined]

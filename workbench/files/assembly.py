@@ -1,6 +1,7 @@
 """From a draft to a corpus. Whatever is dropped or odd is counted in the corpus's warnings."""
 
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -14,52 +15,61 @@ from workbench.corpus.text import Matrix, TextOptions
 from workbench.errors import DataError, LimitError
 from workbench.files.classes import Classes
 from workbench.files.draft import Draft, Links, Records
+from workbench.files.plan import Question
 
 MAX_DOCUMENTS = 2_000_000
 MAX_LABELS = 200_000_000  # documents × classes
+FEW_DOCUMENTS = 6  # with fewer, a class for each is no surprise
 _NO_DOCUMENTS = "no documents were found. A corpus needs a table of documents, or a LINQS .content file"
+
+
+def _texts(part: Records) -> list[list[str]]:
+    return [part.columns[name] for name in part.text]
 
 
 def _distinct(draft: Draft) -> list[Records]:
     """Without files that repeat another one's documents and have no ids to tell by."""
     kept: list[Records] = []
     for part in draft.records:
-        texts = [part.columns[name] for name in part.text]
-        twin = next(
-            (k for k in kept if texts and not (k.ids or part.ids) and texts == [k.columns[n] for n in k.text]), None
-        )
-        if twin:
-            draft.warnings.append(f"{part.file}: skipped, as it holds the same documents as {twin.file}")
+        twins = [other for other in kept if part.text and not (other.ids or part.ids) and _texts(other) == _texts(part)]
+        if twins:
+            draft.note(f"skipped, as it holds the same documents as {twins[0].file}", part.file)
         else:
             kept.append(part)
     return kept
 
 
-def _place(parts: list[Records], draft: Draft) -> tuple[dict[str, int], list[Array]]:
-    """Numbers the documents, and gives each row of each file its document, or -1 if the row is dropped.
+def _place_rows(part: Records, ids: Iterable[str], index: dict[str, int], draft: Draft) -> Array:
+    """Each row's document, or -1. A repeated id adds its labels if the rest of its row is the same, or else is dropped."""
+    first_rows: dict[str, int] = {}
+    place = []
+    merged = []
+    dropped = []
+    for at, name in enumerate(ids):
+        if not name:
+            raise DataError("the id is empty", part.file, part.rows[at])
+        place.append(index.setdefault(name, len(index)))
+        first = first_rows.setdefault(name, at)
+        if first == at:
+            continue
+        if part.vectors is None and all(cells[at] == cells[first] for cells in part.columns.values()):
+            merged.append(f"{name} in row {part.rows[at]}")
+        else:
+            dropped.append(f"{name} in row {part.rows[at]}")
+            place[-1] = -1
+    draft.report("repeated ids, merged into their first row", merged, part.file)
+    draft.report("repeated ids with other content, dropped", dropped, part.file)
+    return np.array(place, int)
 
-    Files that share ids describe the same documents. Within a file, a repeated id adds its labels if the
-    rest of its row is the same, and is dropped otherwise.
-    """
+
+def _place(parts: list[Records], draft: Draft) -> tuple[dict[str, int], list[Array]]:
+    """Numbers the documents, and gives each row of each file its own. Files that share ids describe the same ones."""
     index: dict[str, int] = {}
     places = []
     for part in parts:
         prefix = f"{part.file}:" if len(parts) > 1 else ""
-        first: dict[str, int] = {}
-        place: list[int] = []
-        merged: list[str] = []
-        dropped: list[str] = []
-        for at, name in enumerate(part.ids or (f"{prefix}{number + 1}" for number in range(len(part.rows)))):
-            if not name:
-                raise DataError("the id is empty", part.file, part.rows[at])
-            place.append(index.setdefault(name, len(index)))
-            if (earlier := first.setdefault(name, at)) != at:
-                same = part.vectors is None and all(cells[at] == cells[earlier] for cells in part.columns.values())
-                (merged if same else dropped).append(f"{name} in row {part.rows[at]}")
-                place[-1] = place[-1] if same else -1
-        draft.report("repeated ids, merged into their first row", merged, part.file)
-        draft.report("repeated ids with other content, dropped", dropped, part.file)
-        places.append(np.array(place, int))
+        row_numbers = (f"{prefix}{number + 1}" for number in range(len(part.rows)))
+        places.append(_place_rows(part, part.ids or row_numbers, index, draft))
     return index, places
 
 
@@ -68,12 +78,13 @@ def _columns(parts: list[Records], places: list[Array], size: int, draft: Draft)
     for part, place in zip(parts, places, strict=True):
         rows = place[place >= 0]
         for name, cells in part.columns.items():
-            column, new = columns.setdefault(name, np.full(size, "", object)), np.array(cells, object)[place >= 0]
+            column = columns.setdefault(name, np.full(size, "", object))
+            new = np.array(cells, object)[place >= 0]
             old = column[rows]
             clashes = np.array(part.rows)[place >= 0][(old != "") & (new != "") & (old != new)]
             if len(clashes) and name in part.text:
                 cause = f"an earlier file has this id with another {name}. If each file numbers its own rows, use row numbers as ids"
-                raise DataError(f"{cause} (--id-column '')", part.file, int(clashes[0]))
+                raise Question(cause, "id_column", part.file, int(clashes[0]))
             draft.report(f"rows whose {name} differs from an earlier file's, which is kept", list(clashes), part.file)
             column[rows] = np.where(old == "", new, old)
     return {name: tuple(cells) for name, cells in columns.items()}
@@ -84,7 +95,8 @@ def _vectors(parts: list[Records], places: list[Array], size: int) -> Matrix | N
     if not given:
         return None
     names = {name: at for at, name in enumerate(dict.fromkeys(name for vectors, _ in given for name in vectors.names))}
-    total, filled = sparse.csr_array((size, len(names)), dtype=np.float32), np.zeros(size, bool)
+    total = sparse.csr_array((size, len(names)), dtype=np.float32)
+    filled = np.zeros(size, bool)
     for vectors, place in given:
         cells = vectors.values.tocoo()
         kept = ((place >= 0) & ~filled[place])[cells.row]
@@ -110,54 +122,51 @@ def _labels(parts: list[Records], places: list[Array], size: int, classes: Class
 
 def _relation_name(links: Links, draft: Draft) -> str:
     """Cite for files that say they hold citations, or for the only link file; otherwise the file's own name."""
-    stem = PurePosixPath(links.file).stem if not links.file.endswith("]") else links.file.rpartition("[")[2][:-1]
-    if (
-        links.citations
-        or len(draft.links) == 1
-        or re.match(r"(?i)(cit(e|es|ations?)|links?|edges?|ref(erence)?s)(\b|[_\d])", stem)
-    ):
+    if links.relation:
+        return links.relation
+    is_sheet = links.file.endswith("]")
+    stem = links.file.rpartition("[")[2][:-1] if is_sheet else PurePosixPath(links.file).stem
+    if len(draft.links) == 1 or re.match(r"(?i)(cit(e|es|ations?)|links?|edges?|ref(erence)?s)(\b|[_\d])", stem):
         return CITE
     name = re.sub(r"\W+", "_", stem)
     return f"{name}_file" if name in (LINKED, SIMILAR, HAS_WORD, "") else name
 
 
-def _document(name: str, index: dict[str, int]) -> int:
-    """A data frame with a gap in a column of ids writes 2 as 2.0."""
-    return index[name] if name in index else index.get(name.removesuffix(".0"), -1)
+def _document(name: str, index: Mapping[str, int]) -> int:
+    """A data frame with a gap in a column of ids writes 2 as 2.0, in either file."""
+    if name in index:
+        return index[name]
+    return index.get(name.removesuffix(".0") if name.endswith(".0") else f"{name}.0", -1)
 
 
-def relations_of(draft: Draft, index: dict[str, int]) -> dict[str, Array]:
+def _new_pairs(links: Links, index: Mapping[str, int], known: Array, draft: Draft) -> Array:
+    """A file's links as (links, 2) document numbers, without self-links and those that are missing or `known`."""
+    ends = [[_document(name, index) for name in names] for names in (links.sources, links.targets)]
+    pairs = np.array(ends, np.int32).T
+    missing = (pairs < 0).any(axis=1)
+    if len(pairs) and missing.all() and not draft.known:
+        cause = f"no link joins two of the documents (the first is {links.sources[0]} → {links.targets[0]})"
+        raise Question(f"{cause}. Is the id column the right one?", "id_column", links.file)
+    loops = ~missing & (pairs[:, 0] == pairs[:, 1])
+    codes = np.vstack([known, pairs]) @ np.array([2**32, 1], np.int64)
+    is_first = np.zeros(len(codes), bool)
+    is_first[np.unique(codes, return_index=True)[1]] = True
+    repeats = ~missing & ~loops & ~is_first[len(known) :]
+    for what, rows in (("links to missing documents", missing), ("self-links", loops), ("repeated links", repeats)):
+        examples = [f"{links.sources[at]} → {links.targets[at]}" for at in np.flatnonzero(rows).tolist()]
+        draft.report(f"{what}, dropped", examples, links.file)
+    return np.asarray(pairs[~(missing | loops | repeats)])
+
+
+def relations_of(draft: Draft, index: Mapping[str, int]) -> dict[str, Array]:
     """The draft's links among the documents that `index` numbers."""
     relations: dict[str, Array] = {}
     for links in draft.links:
-        pairs = np.array(
-            [[_document(name, index) for name in ends] for ends in (links.sources, links.targets)], np.int32
-        ).T
-        missing = (pairs < 0).any(axis=1)
-        if len(pairs) and missing.all() and not draft.known_ids:
-            example = f"{links.sources[0]} → {links.targets[0]}"
-            raise DataError(
-                f"no link joins two of the documents (the first is {example}). Is the id column the right one?",
-                links.file,
-            )
         name = _relation_name(links, draft)
-        known = relations.get(name, pairs[:0])
-        loops = ~missing & (pairs[:, 0] == pairs[:, 1])
-        codes = np.vstack([known, pairs]) @ np.array([len(index) + 1, 1], np.int64)
-        fresh = np.zeros(len(codes), bool)
-        fresh[np.unique(codes, return_index=True)[1]] = True
-        repeats = ~missing & ~loops & ~fresh[len(known) :]
-        for what, rows in (("links to missing documents", missing), ("self-links", loops), ("repeated links", repeats)):
-            draft.report(
-                f"{what}, dropped",
-                [f"{links.sources[at]} → {links.targets[at]}" for at in np.flatnonzero(rows).tolist()],
-                links.file,
-            )
-        relations[name] = np.vstack([known, pairs[~(missing | loops | repeats)]])
-    if relations and CITE not in relations:
-        draft.warnings.append(
-            f"no link file is named citations, so Cite is empty. Rules can name {', '.join(relations)}"
-        )
+        known = relations.get(name, np.empty((0, 2), np.int32))
+        relations[name] = np.vstack([known, _new_pairs(links, index, known, draft)])
+    if CITE not in relations and not all(links.relation for links in draft.links):
+        draft.note(f"no link file is named citations, so Cite is empty. Rules can name {', '.join(relations)}")
     return relations
 
 
@@ -190,25 +199,39 @@ def unlabelled_documents(draft: Draft) -> Documents:
     return _documents(draft, parts, index, places)
 
 
+def _report_doubts(corpus: Corpus, parts: list[Records], draft: Draft) -> None:
+    """Notes what is legal, and may not be what the user meant."""
+    documents = corpus.documents
+    if documents.options.columns:
+        empty = [name for name, text in zip(documents.ids, documents.texts, strict=True) if not text]
+        draft.report("documents with empty text", empty)
+    has_example = (corpus.labels == YES).any(axis=0)
+    labelled = int(corpus.labelled.sum())
+    if labelled:
+        draft.report(
+            "classes with no example", [corpus.taxonomy.short_names[at] for at in np.flatnonzero(~has_example)]
+        )
+    in_use = int(has_example[corpus.taxonomy.members("leaves")].sum())
+    if 2 * in_use > labelled >= FEW_DOCUMENTS:
+        draft.note(f"{labelled:,} labelled documents have {in_use:,} classes. Is the label column the right one?")
+    if not len(corpus.taxonomy):
+        draft.note("no classes were found. Name the label column, or list the classes in taxonomy.csv")
+    if not (documents.options.columns or documents.options.numbers or documents.vectors):
+        draft.note("no text or features were found, so only links can carry the labels")
+    if any(map(len, documents.relations.values())) and not any(part.ids for part in parts):
+        draft.note("the documents have no id column, so links are matched to row numbers, counted from 1")
+
+
 def assemble(draft: Draft, name: str) -> Corpus:
     parts = _distinct(draft)
     index, places = _place(parts, draft)
     if not index:
         raise DataError(_NO_DOCUMENTS, name)
-    classes, size = Classes(draft), len(index)
+    size = len(index)
+    classes = Classes(draft)
     if size > MAX_DOCUMENTS or size * len(classes.taxonomy) > MAX_LABELS:
         raise LimitError(f"a corpus may have {MAX_DOCUMENTS:,} documents, and {MAX_LABELS:,} documents × classes", name)
     documents = replace(_documents(draft, parts, index, places), relations=relations_of(draft, index))
     corpus = Corpus(name, documents, classes.taxonomy, _labels(parts, places, size, classes))
-    if documents.options.columns:
-        draft.report(
-            "documents with empty text", [i for i, words in zip(index, documents.texts, strict=True) if not words]
-        )
-    if corpus.labelled.any():
-        empty = np.flatnonzero(~(corpus.labels == YES).any(axis=0))
-        draft.report("classes with no example", [classes.taxonomy.short_names[at] for at in empty])
-    if not len(classes.taxonomy):
-        draft.warnings.append("no classes were found. Name the label column, or list the classes in taxonomy.csv")
-    if not (documents.options.columns or documents.options.numbers or documents.vectors):
-        draft.warnings.append("no text or features were found, so only links can carry the labels")
-    return replace(corpus, warnings=tuple(draft.warnings), readings=tuple(map(str, draft.previews)))
+    _report_doubts(corpus, parts, draft)
+    return replace(corpus, warnings=tuple(draft.warnings), readings=tuple(map(str, draft.plans)))

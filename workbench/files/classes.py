@@ -18,13 +18,19 @@ ROUNDING = 0.02  # by which stated shares may exceed their whole
 def _steps(label: str) -> list[str]:
     if is_uri(label):
         return [label]
-    return [
-        step for step in (" ".join(part.split()) for part in unicodedata.normalize("NFC", label).split("/")) if step
-    ] or [label]
+    parts = unicodedata.normalize("NFC", label).split("/")
+    return [step for part in parts if (step := " ".join(part.split()))] or [label]
+
+
+def _step_key(step: str) -> str:
+    if is_uri(step):
+        return step
+    without_full_stop = re.sub(r"(?<=[^\W\d])[.,]$", "", step)
+    return re.sub(r"[\s_]+", " ", without_full_stop).casefold()
 
 
 def _key(steps: list[str]) -> str:
-    return "/".join(step if is_uri(step) else re.sub(r"[\s_]+", " ", step).casefold() for step in steps)
+    return "/".join(map(_step_key, steps))
 
 
 def _check_size(count: int) -> None:
@@ -35,7 +41,7 @@ def _check_size(count: int) -> None:
 
 
 def _spellings(labels: Counter[str], draft: Draft) -> dict[str, str]:
-    """One spelling for labels that differ only in case, spacing or underscores: the most common."""
+    """One spelling for labels that differ only in case, spacing, underscores or a last full stop: the most common."""
     votes: dict[str, Counter[str]] = defaultdict(Counter)
     for label, count in labels.items():
         steps = _steps(label)
@@ -45,16 +51,20 @@ def _spellings(labels: Counter[str], draft: Draft) -> dict[str, str]:
             votes[_key(steps[: end + 1])][steps[end]] += count
     draft.report("classes spelled in more than one way, merged", [" = ".join(v) for v in votes.values() if len(v) > 1])
     winner = {key: counts.most_common(1)[0][0] for key, counts in votes.items()}
-    return {
-        label: "/".join(winner[_key(_steps(label)[: end + 1])] for end in range(len(_steps(label)))) for label in labels
-    }
+    spellings = {}
+    for label in labels:
+        steps = _steps(label)
+        spellings[label] = "/".join(winner[_key(steps[: end + 1])] for end in range(len(steps)))
+    return spellings
 
 
 def _acyclic(statements: Iterable[tuple[str, str]], draft: Draft) -> dict[str, list[str]]:
     """Each class's parents, less the statements that close a cycle. A URI is one class, so it keeps one parent."""
     import networkx as nx
 
-    graph, cycles, extra = nx.DiGraph(), [], []
+    graph = nx.DiGraph()
+    cycles = []
+    extra = []
     for child, parent in dict.fromkeys(statements):
         graph.add_nodes_from(filter(None, (child, parent)))
         if parent and nx.has_path(graph, parent, child):
@@ -93,27 +103,17 @@ class Classes:
         used = Counter(
             label for part in draft.records for labels in (*(part.labels or ()), part.marks) for label in labels
         )
-        self._aliases = {
-            key: name for key, name in draft.aliases.items() if key in used and key not in draft.aliases.values()
-        }
-        used = Counter({label: count for label, count in used.items() if label not in self._aliases})
+        class_names = set(draft.aliases.values())
+        self._aliases = {key: name for key, name in draft.aliases.items() if key in used and key not in class_names}
+        for alias in self._aliases:
+            del used[alias]
         used.update(name for statement in draft.subclasses for name in statement if name)
         _check_size(len({_key(_steps(label)) for label in used}))
         spelling = {**_spellings(used, draft), "": ""}
-        stated = ((spelling[child], spelling[parent]) for child, parent in draft.subclasses)
+        statements = [(spelling[child], spelling[parent]) for child, parent in draft.subclasses]
         self._parent_of: dict[str, str | None] = {}
-        paths: dict[str, list[str]] = {}
-        for name, parents in _acyclic(stated, draft).items():
-            above = [path for parent in parents for path in paths[parent]]
-            paths[name] = [self._add(name, path) for path in above] or [self._add(name)]
-        self._meanings = {}
-        for label in used:
-            name = spelling[label]
-            first, _, rest = (name, "", "") if is_uri(name) else name.partition("/")
-            under = (
-                [self._add(rest, path) if rest else path for path in paths.get(first, ())] if name not in paths else []
-            )
-            self._meanings[label] = paths.get(name) or under or [self._add(name)]
+        stated = self._add_stated(_acyclic(statements, draft))
+        self._meanings = {label: self._paths_of(spelling[label], stated) for label in used}
         self.taxonomy = Taxonomy.from_parents(self._parent_of, draft.captions)
         self._index = {path: index for index, path in enumerate(self.taxonomy.paths)}
         notes = [(self._described(note), note) for note in draft.class_notes]
@@ -124,6 +124,23 @@ class Classes:
         )
         _check_shares(self.taxonomy, {path: note for path, note in notes if note.share}, draft)
 
+    def _add_stated(self, parents_of: dict[str, list[str]]) -> dict[str, list[str]]:
+        """Adds classes that come after their parents, each under all of them. Returns the paths of each."""
+        paths: dict[str, list[str]] = {}
+        for name, parents in parents_of.items():
+            above = [path for parent in parents for path in paths[parent]]
+            paths[name] = [self._add(name, path) for path in above] or [self._add(name)]
+        return paths
+
+    def _paths_of(self, label: str, stated: dict[str, list[str]]) -> list[str]:
+        """The classes that a label can mean: a stated one, one below a stated one, or a new one."""
+        if label in stated:
+            return stated[label]
+        first, _, rest = label.partition("/")
+        if first in stated and not is_uri(label):
+            return [self._add(rest, path) for path in stated[first]]
+        return [self._add(label)]
+
     def _described(self, note: ClassNote) -> str:
         """The path of a row's class. Its parent tells apart two classes of one name."""
         paths = self._meanings[note.name]
@@ -131,6 +148,7 @@ class Classes:
         return next((path for path in paths if self._parent_of[path] in parents), paths[0])
 
     def _add(self, name: str, parent: str | None = None) -> str:
+        """Adds a class and the steps to it, and returns its path."""
         if parent and name.startswith(f"{parent}/") and not is_uri(name):
             name = name.removeprefix(f"{parent}/")
         for step in _steps(name):

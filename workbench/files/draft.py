@@ -1,38 +1,21 @@
-"""What readers hand over: the parts of a corpus as each file stated them, and what was guessed on the way."""
+"""What readers hand over: the parts of a corpus as each file stated them, and the plan by which each was read."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from workbench.arrays import Array
+from workbench.corpus.documents import Documents
 from workbench.corpus.text import Matrix
-from workbench.ranges import Checked, choice
-
-SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
-DIRECTIONS = ("citing-first", "cited-first")
-TABLE_ROLES = ("documents", "links", "taxonomy", "ignore")
-
-
-@dataclass(frozen=True)
-class ReadOptions(Checked):
-    """Corrections to the readers' guesses. None leaves the guess; `roles` maps a file's name to one of `TABLE_ROLES`."""
-
-    id_column: str | None = None
-    label_columns: tuple[str, ...] | None = None
-    text_columns: tuple[str, ...] | None = None
-    number_columns: tuple[str, ...] | None = None
-    reference_columns: tuple[str, ...] | None = None
-    level_separator: str | None = None  # between a class and its subclass; "none" if labels are flat
-    separator: str | None = choice(None, SEPARATORS, "What separates the cells of a row.")
-    label_separator: str | None = choice(
-        None, ("semicolon", "bar", "comma", "space", "none"), "What separates the labels in a cell."
-    )
-    direction: str | None = choice(None, DIRECTIONS, "Which of a link's two columns comes first.")
-    roles: Mapping[str, str] = field(default_factory=dict)
+from workbench.files.plan import Plan, ReadOptions
+from workbench.files.tables.table import Table
 
 
 @dataclass(eq=False)
 class Records:
-    """The documents of one file. `marks` hold labels given class by class, as YES, NO or UNKNOWN."""
+    """The documents of one file. `marks` hold labels given class by class, as YES, NO or UNKNOWN.
+
+    The records of a bibliographic `export` have each document's `references` as they were written.
+    """
 
     file: str
     rows: Sequence[int]
@@ -43,16 +26,18 @@ class Records:
     text: tuple[str, ...] = ()
     numbers: tuple[str, ...] = ()
     vectors: Matrix | None = None
+    export: Plan | None = None
+    references: list[list[str]] = field(default_factory=list)
 
 
 @dataclass(eq=False)
 class Links:
-    """Pairs of ids, citing first. `citations` is set when the file itself says that this is what they are."""
+    """Pairs of ids, citing first. `relation` is set when the file itself says which relation they are."""
 
     file: str
     sources: Sequence[str]
     targets: Sequence[str]
-    citations: bool = False
+    relation: str = ""
 
 
 @dataclass(frozen=True)
@@ -68,39 +53,40 @@ class ClassNote:
 
 
 @dataclass(eq=False)
-class Preview:
-    """How one file was read: its first rows, and each guess in words."""
-
-    file: str
-    format: str
-    role: str = ""
-    head: dict[str, list[str]] = field(default_factory=dict)
-    guesses: dict[str, str] = field(default_factory=dict)
-
-    def __str__(self) -> str:
-        guesses = "".join(f"; {name}: {value[:120]}" for name, value in self.guesses.items())
-        return f"{self.file} ({' '.join(filter(None, [self.format, self.role]))}){guesses}"
-
-
-@dataclass(eq=False)
 class Draft:
     options: ReadOptions = field(default_factory=ReadOptions)
-    known_ids: frozenset[str] = frozenset()  # documents outside the draft that its links may name
+    known: Documents | None = None  # documents outside the draft that its links may name
+    several_files: bool = False
+    tables: list[Table] = field(default_factory=list)  # parsed, and waiting for `read_tables`
     records: list[Records] = field(default_factory=list)
     links: list[Links] = field(default_factory=list)
     subclasses: list[tuple[str, str]] = field(default_factory=list)  # (class, its parent or "")
     class_notes: list[ClassNote] = field(default_factory=list)
     captions: dict[str, str] = field(default_factory=dict)
     aliases: dict[str, str] = field(default_factory=dict)  # the class that each id of a taxonomy table stands for
-    previews: list[Preview] = field(default_factory=list)
+    plans: list[Plan] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
-    def preview(self, file: str, format: str, role: str = "") -> Preview:
-        self.previews.append(Preview(file, format, role))
-        return self.previews[-1]
+    @property
+    def known_ids(self) -> Mapping[str, int]:
+        return self.known.index if self.known else {}
+
+    def plan(self, file: str, format: str, role: str = "") -> Plan:
+        """Begins the plan of a file."""
+        self.plans.append(Plan(file, format, self.options.for_file(file), role))
+        return self.plans[-1]
+
+    def is_shared(self, option: str, file: str) -> bool:
+        """Whether an option was given for several files at once, and so may not be meant for this one."""
+        return self.several_files and option not in self.options.of_file(file)
+
+    def note(self, words: str, file: str = "") -> None:
+        self.warnings.append(f"{file}: {words}" if file else words)
 
     def report(self, what: str, examples: Sequence[object], file: str = "") -> None:
         """Counts something that was dropped or is odd, with its first examples. Says nothing if there are none."""
         if len(examples):
-            shown = ", ".join(str(example)[:60] for example in examples[:3]) + (", …" if len(examples) > 3 else "")
-            self.warnings.append(f"{file}{': ' if file else ''}{what}: {len(examples):,} ({shown})")
+            shown = [str(example)[:60] for example in examples[:3]]
+            if len(examples) > 3:
+                shown.append("…")
+            self.note(f"{what}: {len(examples):,} ({', '.join(shown)})", file)

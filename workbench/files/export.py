@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from collections import Counter
 from collections.abc import Mapping
 
 import numpy as np
@@ -13,8 +14,10 @@ from workbench.corpus.model import NO, YES, Corpus, label_matrix
 from workbench.corpus.splits import ROLES, Split
 from workbench.corpus.taxonomy import Taxonomy, is_uri
 from workbench.errors import DataError
-from workbench.files.readers.cells import label_separator, split_cell
-from workbench.files.readers.labels import MARK_PREFIX
+from workbench.files.draft import Draft
+from workbench.files.tables.cells import split_cell
+from workbench.files.tables.guessing import MARK_PREFIX
+from workbench.files.tables.labels import guess_unlabelled, label_separator
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
@@ -45,6 +48,16 @@ def zipped(files: Mapping[str, str | bytes]) -> bytes:
     return buffer.getvalue()
 
 
+def _reads_back(cells: list[str], paths: tuple[str, ...]) -> bool:
+    """Whether a column of labels would be read with no question asked, and no class split or taken for no label."""
+    try:
+        separator = label_separator(cells, range(len(cells)), "", Draft())
+        missing = guess_unlabelled(Counter(cells), "")
+    except DataError:
+        return False
+    return not missing and all(split_cell(path, separator) == [path] for path in paths)
+
+
 def _label_columns(corpus: Corpus) -> dict[str, list[str]]:
     """One `labels` column if that reads back as these labels; otherwise a column of 1, 0 or nothing for each class."""
     if not corpus.labelled.any():
@@ -52,14 +65,9 @@ def _label_columns(corpus: Corpus) -> dict[str, list[str]]:
     paths = corpus.taxonomy.paths
     listed = [np.flatnonzero(row).tolist() for row in corpus.most_specific(corpus.labels == YES)]
     cells = [";".join(paths[index] for index in row) for row in listed]
-    try:
-        separator = label_separator(cells, range(len(cells)), "")
-    except DataError:
-        separator = ""
-    whole = separator and all(split_cell(path, separator) == [path] for path in paths)
-    if whole and np.array_equal(label_matrix(corpus.taxonomy, listed), corpus.labels):
+    if _reads_back(cells, paths) and np.array_equal(label_matrix(corpus.taxonomy, listed), corpus.labels):
         return {"labels": cells}
-    marks = np.where(corpus.labels == YES, "1", np.where(corpus.labels == NO, "0", ""))
+    marks = np.select([corpus.labels == YES, corpus.labels == NO], ["1", "0"], "")
     return {MARK_PREFIX + path: column.tolist() for path, column in zip(paths, marks.T, strict=True)}
 
 

@@ -13,55 +13,84 @@ from workbench.corpus.text import Matrix
 from workbench.errors import DataError
 from workbench.features.words import Words
 from workbench.files.assembly import relations_of, unlabelled_documents
-from workbench.files.draft import Draft, ReadOptions
+from workbench.files.draft import Draft
 from workbench.files.frames import Input
+from workbench.files.plan import ReadOptions
 from workbench.files.readers import read_into
-from workbench.files.readers.headers import plain
+from workbench.files.tables.headers import plain
 
 
-def _aligned(new: Documents, known: Documents, draft: Draft) -> Documents:
-    """The new documents with the known ones' columns and vectors."""
-    blank, options = ("",) * len(new), known.options
-    given_columns, wanted = (
-        {plain(name): cells for name, cells in new.columns.items()},
-        set(map(plain, options.columns)),
-    )
-    columns = {name: given_columns.get(plain(name), blank) for name in known.columns}
-    missing = [name for name in (*options.columns, *options.numbers) if plain(name) not in given_columns]
+def _aligned_columns(new: Documents, known: Documents, draft: Draft) -> tuple[dict[str, tuple[str, ...]], list[str]]:
+    """The new documents' cells in the known ones' columns, and the columns of features that they lack."""
+    options = known.options
+    given = {plain(name): cells for name, cells in new.columns.items()}
+    columns = {name: given.get(plain(name), ("",) * len(new)) for name in known.columns}
+    missing = [name for name in (*options.columns, *options.numbers) if plain(name) not in given]
+    wanted = set(map(plain, options.columns))
     spare = [name for name in new.options.columns if plain(name) not in wanted]
     if spare and missing and missing[0] in options.columns:
-        draft.warnings.append(f"{', '.join(spare)} is read in place of the run's {missing[0]}")
+        draft.note(f"{', '.join(spare)} is read in place of the run's {missing[0]}")
         columns[missing.pop(0)] = tuple(map(" ".join, zip(*(new.columns[name] for name in spare), strict=True)))
     elif options.columns or not known.vectors:
         draft.report("text columns that the run was not trained on, ignored", spare)
     draft.report("columns that the run was trained on and the new documents lack", missing)
-    vectors = None
-    if known.vectors:
-        given = new.vectors or (Words(new).counts if known.vector_kind == "words" else None)
-        if given is None:
-            given = Matrix(
-                sparse.csr_array(np.nan_to_num([new.numbers(name) for name in new.columns]).reshape(-1, len(new)).T),
-                tuple(new.columns),
-            )
-        place = {name: at for at, name in enumerate(given.names)}
-        padded = sparse.hstack([given.values, sparse.csr_array((len(new), 1))], format="csr", dtype=np.float32)
-        vectors = Matrix(padded[:, [place.get(name, len(place)) for name in known.vectors.names]], known.vectors.names)
+    return columns, missing
+
+
+def _own_vectors(new: Documents, kind: str) -> Matrix:
+    """What the new documents have in place of ready-made vectors of this kind."""
+    if new.vectors:
+        return new.vectors
+    if kind == "words":
+        return Words(new).counts
+    numbers = np.nan_to_num([new.numbers(name) for name in new.columns]).reshape(-1, len(new))
+    return Matrix(sparse.csr_array(numbers.T), tuple(new.columns))
+
+
+def _in_columns(given: Matrix, names: tuple[str, ...]) -> Matrix:
+    """A matrix with these columns, of which those that it lacks are zero."""
+    place = {name: at for at, name in enumerate(given.names)}
+    zeros = sparse.csr_array((given.values.shape[0], 1))
+    padded = sparse.hstack([given.values, zeros], format="csr", dtype=np.float32)
+    return Matrix(padded[:, [place.get(name, len(place)) for name in names]], names)
+
+
+def _aligned(new: Documents, known: Documents, draft: Draft) -> Documents:
+    """The new documents with the known ones' columns and vectors."""
+    options = known.options
+    columns, missing = _aligned_columns(new, known, draft)
+    vectors = _in_columns(_own_vectors(new, known.vector_kind), known.vectors.names) if known.vectors else None
     aligned = replace(known, ids=new.ids, columns=columns, relations={}, vectors=vectors)
-    usable = any(aligned.texts) or (vectors and vectors.values.nnz) or set(options.numbers) - set(missing)
-    if not usable and (options.columns or options.numbers or known.vectors):
+    needs_features = options.columns or options.numbers or known.vectors
+    has_features = any(aligned.texts) or (vectors and vectors.values.nnz) or set(options.numbers) - set(missing)
+    if needs_features and not has_features:
         raise DataError("the new documents have none of the text or features that the run was trained on")
     return aligned
 
 
-def _same(new: Documents, row: int, known: Documents) -> bool:
+def _is_known(new: Documents, row: int, known: Documents) -> bool:
+    """Whether a known document has this one's id and features."""
     other = known.index.get(new.ids[row])
-    if (
-        other is None
-        or new.texts[row] != known.texts[other]
-        or any(new.columns[n][row] != known.columns[n][other] for n in known.options.numbers)
-    ):
+    if other is None or new.texts[row] != known.texts[other]:
+        return False
+    if any(new.columns[name][row] != known.columns[name][other] for name in known.options.numbers):
         return False
     return not (new.vectors and known.vectors and (new.vectors.values[[row]] != known.vectors.values[[other]]).nnz)
+
+
+def _union(first: Array, second: Array) -> Array:
+    """The distinct rows of two (links, 2) arrays, in order."""
+    pairs = np.vstack([first, second])
+    _, rows = np.unique(pairs @ np.array([2**32, 1], np.int64), return_index=True)
+    return np.asarray(pairs[rows])
+
+
+def _extended(known: Documents, added: Documents, relations: dict[str, Array]) -> Documents:
+    vectors = None
+    if known.vectors and added.vectors:
+        vectors = Matrix(sparse.vstack([known.vectors.values, added.vectors.values], format="csr"), known.vectors.names)
+    columns = {name: cells + added.columns[name] for name, cells in known.columns.items()}
+    return replace(known, ids=known.ids + added.ids, columns=columns, relations=relations, vectors=vectors)
 
 
 def join_new(corpus: Corpus, sources: Sequence[Input], options: ReadOptions) -> tuple[Corpus, Array, list[str]]:
@@ -69,27 +98,18 @@ def join_new(corpus: Corpus, sources: Sequence[Input], options: ReadOptions) -> 
 
     A document with a known id and the same content is that document. If nothing is new, `corpus` itself comes back.
     """
-    known, draft = corpus.documents, Draft(replace(options, label_columns=()), frozenset(corpus.documents.ids))
+    known = corpus.documents
+    draft = Draft(replace(options, label_columns=()), known)
     read_into(draft, sources)
     new = _aligned(unlabelled_documents(draft), known, draft)
-    fresh = np.flatnonzero([not _same(new, row, known) for row in range(len(new))])
-    added = new.take(fresh)
+    added = new.take(np.flatnonzero([not _is_known(new, row, known) for row in range(len(new))]))
     index = {**known.index, **{name: len(known) + at for at, name in enumerate(added.ids)}}
     relations = dict(known.relations)
     for name, pairs in relations_of(draft, index).items():
-        relations[name] = np.unique(np.vstack([relations.get(name, pairs), pairs]), axis=0)
+        relations[name] = _union(relations.get(name, pairs), pairs)
     rows = np.array([index[name] for name in new.ids])
-    if not len(fresh) and sum(map(len, relations.values())) == sum(map(len, known.relations.values())):
+    has_new_links = sum(map(len, relations.values())) > sum(map(len, known.relations.values()))
+    if not len(added) and not has_new_links:
         return corpus, rows, draft.warnings
-    vectors = (
-        known.vectors
-        and added.vectors
-        and Matrix(sparse.vstack([known.vectors.values, added.vectors.values], format="csr"), known.vectors.names)
-    )
-    columns = {name: cells + added.columns[name] for name, cells in known.columns.items()}
-    documents = replace(known, ids=known.ids + added.ids, columns=columns, relations=relations, vectors=vectors)
-    return (
-        replace(corpus, documents=documents, labels=np.pad(corpus.labels, ((0, len(fresh)), (0, 0)))),
-        rows,
-        draft.warnings,
-    )
+    labels = np.pad(corpus.labels, ((0, len(added)), (0, 0)))
+    return replace(corpus, documents=_extended(known, added, relations), labels=labels), rows, draft.warnings

@@ -5,7 +5,9 @@ import re
 import warnings
 from typing import TYPE_CHECKING
 
+from workbench.errors import DataError
 from workbench.files.sources import Source
+from workbench.files.unread import unread_text
 
 if TYPE_CHECKING:
     from rdflib import Graph
@@ -20,6 +22,8 @@ def is_xml(source: Source) -> bool:
 def parse_rdf(source: Source) -> "Graph":
     from rdflib import Graph
 
+    if other_format := unread_text(source):
+        raise DataError(other_format, source.name)
     logging.getLogger("rdflib").setLevel(logging.CRITICAL)  # it logs a traceback for each odd literal
     if is_xml(source):
         source.check_entities()

@@ -4,40 +4,46 @@ Archives are unpacked in memory, so no member can be written anywhere, whatever 
 """
 
 import bz2
-import codecs
 import gzip
 import io
 import lzma
 import re
 import tarfile
 import zipfile
+import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any
 from xml.parsers import expat
 
-from workbench.errors import DataError, LimitError, WorkbenchError
+from charset_normalizer import from_bytes
+
+from workbench.errors import DataError, LimitError, SettingError, WorkbenchError
+from workbench.files.plan import Question
 
 MAX_UPLOAD_MB = 500
 MAX_UNPACKED_MB = 1_000
 MAX_FILES = 10_000
 MAX_ARCHIVE_DEPTH = 4
+# Those that are guessed. With more to choose from, short files go wrong; without ASCII, UTF-8 loses its precedence.
+ENCODINGS = [
+    "ascii",
+    "utf_8",
+    "utf_16",
+    "utf_16_le",
+    "utf_16_be",
+    "utf_32",
+    "cp1252",
+    "cp1251",
+    "cp1253",
+    "cp932",
+    "gb18030",
+]
 _MAX_ENTITY = 2_000
-
-_STREAMS: dict[bytes, Callable[[io.BytesIO], Any]] = {
-    b"\x1f\x8b": gzip.open,
-    b"BZh91AY": bz2.open,
-    b"\xfd7zXZ": lzma.open,
-}
-_BOMS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+_HEADER_BYTES = 12  # enough for each decompressor to refuse what is not its own
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +53,7 @@ class Source:
     name: str
     data: bytes
     incidental: bool = False
+    given_encoding: str | None = None
 
     @property
     def path(self) -> PurePosixPath:
@@ -59,51 +66,45 @@ class Source:
     @cached_property
     def members(self) -> list[str]:
         """The names inside, if this is a zip."""
-        if not self.data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-            return []
         with self.parsing("zip"):
-            return zipfile.ZipFile(io.BytesIO(self.data)).namelist()
+            is_zip = zipfile.is_zipfile(io.BytesIO(self.data))
+            return zipfile.ZipFile(io.BytesIO(self.data)).namelist() if is_zip else []
 
     @cached_property
-    def encoding(self) -> str:
-        if bom := next((name for mark, name in _BOMS.items() if self.data.startswith(mark)), None):
-            return bom
-        start = self.data[:400]
-        for name, zeros in (("utf-16-le", start[1::2]), ("utf-16-be", start[::2])):
-            if zeros.count(0) > 0.7 * len(zeros) > 0:
-                return name
-        lenient = self.data.decode("utf-8", "ignore")
-        damaged = len(self.data) - len(lenient.encode())
-        if damaged <= len(lenient.encode()) - len(
-            lenient
-        ):  # more sound UTF-8 than not: damage, rather than another encoding
-            return "utf-8-sig"
-        if damaged < 0.15 * len(self.data):
-            return "cp1252"
-        from charset_normalizer import from_bytes
-
-        best = from_bytes(self.data[:200_000]).best()
-        return best.encoding if best else "cp1252"
+    def encoding(self) -> str | None:
+        """None if the bytes are not text in any of `ENCODINGS`."""
+        if self.given_encoding:
+            return self.given_encoding
+        guess = from_bytes(self.data, cp_isolation=ENCODINGS, threshold=1.0).best()
+        return guess.encoding if guess else None
 
     @cached_property
     def head(self) -> str:
         """The start of the text, for recognising a format. Empty for a binary file."""
-        start = self.data[:400_000].decode(self.encoding, "ignore")
+        start = self._decoded(self.data[:400_000], "ignore") if self.encoding else ""
         return "" if "\0" in start else re.sub(r"\r\n?", "\n", start).lstrip()
 
-    def text(self) -> str:
+    def _decoded(self, data: bytes, errors: str) -> str:
+        encoding = self.encoding or "utf-8"
         try:
-            return self.data.decode(self.encoding)
-        except UnicodeDecodeError as error:
-            row = self.data.count(b"\n", 0, error.start) + 1
-            raise DataError(
-                f"a byte here is not {error.encoding} text: save the file as UTF-8", self.name, row
-            ) from None
+            return data.decode(encoding, errors).removeprefix("\ufeff")
+        except LookupError:
+            raise SettingError(f"no encoding {encoding}: give a name such as utf-8, cp1250 or mac-roman") from None
+        except ValueError as error:
+            row = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+            raise Question(f"this is not {encoding} text. Name its encoding", "encoding", self.name, row) from None
+
+    def text(self) -> str:
+        return self._decoded(self.data, "strict")
 
     def lines(self) -> list[tuple[int, str]]:
         """The lines that are not blank, with their numbers."""
-        numbered = enumerate(self.text().replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1)
-        return [(number, line.strip()) for number, line in numbered if line.strip()]
+        numbered = enumerate(self.unix_text().split("\n"), 1)
+        return [(number, stripped) for number, line in numbered if (stripped := line.strip())]
+
+    def unix_text(self) -> str:
+        """The text with each line ended by a line feed alone."""
+        return self.text().replace("\r\n", "\n").replace("\r", "\n")
 
     @contextmanager
     def parsing(self, kind: str) -> Iterator[None]:
@@ -113,7 +114,8 @@ class Source:
         except WorkbenchError:
             raise
         except Exception as error:  # noqa: BLE001
-            cause = " ".join(str(error).split())[:200] or type(error).__name__
+            before_raw_bytes = re.split(r"""\W*\bb['"]""", str(error))[0]
+            cause = " ".join(before_raw_bytes.split())[:200] or type(error).__name__
             raise DataError(f"this is not a readable {kind} file ({cause})", self.name) from None
 
     def check_entities(self) -> None:
@@ -125,11 +127,12 @@ class Source:
                 raise DataError(
                     f"the XML entity {name} is external or a parameter, and these are never read", self.name
                 )
-            inner = (
+            inner = [
                 used for used in re.findall(r"&([^#;\s]+);", value) if used not in ("amp", "lt", "gt", "quot", "apos")
-            )
+            ]
             sizes[name] = len(value) + sum(sizes.get(used, _MAX_ENTITY) for used in inner)
-            if sizes[name] > _MAX_ENTITY or max(sizes.values()) * self.data.count(b"&") > 10 * len(self.data) + 10**7:
+            largest_expansion = max(sizes.values()) * self.data.count(b"&")
+            if sizes[name] > _MAX_ENTITY or largest_expansion > 10 * len(self.data) + 10**7:
                 raise LimitError(f"the XML entity {name} expands too far", self.name)
 
         parser = expat.ParserCreate()
@@ -139,48 +142,76 @@ class Source:
 
 
 def _is_litter(path: PurePosixPath) -> bool:
-    hidden = any(
-        part == "__MACOSX" or (part.startswith((".", "~$")) and part not in (".", "..")) for part in path.parts
-    )
-    return hidden or path.name.lower() in ("thumbs.db", "desktop.ini")
+    folders_and_name = [part for part in path.parts if part not in (".", "..")]
+    is_hidden = any(part == "__MACOSX" or part.startswith((".", "~$")) for part in folders_and_name)
+    return is_hidden or path.name.lower() in ("thumbs.db", "desktop.ini")
+
+
+def _opener(data: bytes) -> Callable[[io.BytesIO], Any] | None:
+    """What opens a gzip, bzip2 or xz stream; None for anything else."""
+    if len(data) <= _HEADER_BYTES:
+        return None
+    formats: list[tuple[Any, Callable[[io.BytesIO], Any]]] = [
+        (zlib.decompressobj(wbits=16 + zlib.MAX_WBITS), gzip.open),
+        (bz2.BZ2Decompressor(), bz2.open),
+        (lzma.LZMADecompressor(lzma.FORMAT_XZ), lzma.open),
+    ]
+    for decompressor, opener in formats:
+        with suppress(zlib.error, OSError, lzma.LZMAError):
+            decompressor.decompress(data[:_HEADER_BYTES])
+            return opener
+    return None
 
 
 class _Unpacker:
+    """Unpacks within one budget of bytes and files."""
+
     def __init__(self) -> None:
-        self.bytes_left, self.files_left = MAX_UNPACKED_MB * 2**20, MAX_FILES
+        self.bytes_left = MAX_UNPACKED_MB * 2**20
+        self.files_left = MAX_FILES
 
     def charge(self, name: str, size: int, files: int = 1) -> None:
-        self.bytes_left, self.files_left = self.bytes_left - size, self.files_left - files
+        self.bytes_left -= size
+        self.files_left -= files
         if self.bytes_left < 0 or self.files_left < 0:
             raise LimitError(
                 f"a corpus may unpack to {MAX_UNPACKED_MB:,} MB in {MAX_FILES:,} files, and this is more", name
             )
 
+    def _stream(self, source: Source, opener: Callable[[io.BytesIO], Any]) -> list[Source]:
+        with source.parsing("compressed"), opener(io.BytesIO(source.data)) as stream:
+            size = 0
+            while size <= self.bytes_left and (chunk := stream.read(2**24)):  # measured before any of it is kept
+                size += len(chunk)
+            self.charge(source.name, size)
+            stream.seek(0)
+            return [Source(re.sub(r"(?i)\.(gz|bz2|xz)$", "", source.name), stream.read(), source.incidental)]
+
+    def _tar(self, source: Source) -> list[Source]:
+        with tarfile.open(fileobj=io.BytesIO(source.data), mode="r:") as tar:
+            files = [member for member in tar if member.isfile()]
+            growth = sum(member.size for member in files) - len(source.data)
+            self.charge(source.name, max(0, growth), len(files))
+            return [Source(member.name, file.read(), True) for member in files if (file := tar.extractfile(member))]
+
+    def _zip(self, source: Source) -> list[Source] | None:
+        with source.parsing("zip"), zipfile.ZipFile(io.BytesIO(source.data)) as archive:
+            entries = [entry for entry in archive.infolist() if not entry.is_dir()]
+            self.charge(source.name, sum(entry.file_size for entry in entries), len(entries))
+            is_office_file = "[Content_Types].xml" in source.members or "mimetype" in source.members
+            is_npz = all(name.endswith(".npy") for name in source.members)
+            if is_office_file or is_npz:
+                return None
+            return [Source(entry.filename, archive.open(entry).read(entry.file_size), True) for entry in entries]
+
     def inside(self, source: Source) -> list[Source] | None:
         """What an archive holds; None for any other file."""
-        data = io.BytesIO(source.data)
-        if opener := next((opener for magic, opener in _STREAMS.items() if source.data.startswith(magic)), None):
-            with source.parsing("compressed"), opener(data) as stream:
-                size = 0
-                while size <= self.bytes_left and (chunk := stream.read(2**24)):  # measured before any of it is kept
-                    size += len(chunk)
-                self.charge(source.name, size)
-                stream.seek(0)
-                return [Source(re.sub(r"(?i)\.(gz|bz2|xz)$", "", source.name), stream.read(), source.incidental)]
-        if source.data[257:262] == b"ustar":
-            with source.parsing("tar"), tarfile.open(fileobj=data, mode="r:") as tar:
-                files = [member for member in tar if member.isfile()]
-                self.charge(source.name, max(0, sum(member.size for member in files) - len(source.data)), len(files))
-                return [Source(member.name, (tar.extractfile(member) or data).read(), True) for member in files]
-        if source.members:
-            with source.parsing("zip"), zipfile.ZipFile(data) as archive:
-                entries = [entry for entry in archive.infolist() if not entry.is_dir()]
-                self.charge(source.name, sum(entry.file_size for entry in entries), len(entries))
-                if "[Content_Types].xml" not in source.members and not all(n.endswith(".npy") for n in source.members):
-                    return [
-                        Source(entry.filename, archive.open(entry).read(entry.file_size), True) for entry in entries
-                    ]
-        return None
+        if opener := _opener(source.data):
+            return self._stream(source, opener)
+        with source.parsing("tar"):
+            if tarfile.is_tarfile(io.BytesIO(source.data)):
+                return self._tar(source)
+        return self._zip(source) if source.members else None
 
     def unpack(self, source: Source, depth: int = 0) -> list[Source]:
         if depth > MAX_ARCHIVE_DEPTH:
@@ -197,22 +228,21 @@ def unpack(sources: Iterable[Source]) -> list[Source]:
     return [file for source in sources for file in unpacker.unpack(source)]
 
 
+def _files_under(folder: Path) -> dict[str, Path]:
+    """By their names within the folder. What `workbench train` wrote there is not part of a corpus."""
+    runs = {file.parent for file in folder.rglob("run.zip")}
+    files = [file for file in folder.rglob("*") if file.is_file() and file.parent not in runs]
+    named = sorted((file.relative_to(folder).as_posix(), file) for file in files)
+    return {name: file for name, file in named if not _is_litter(PurePosixPath(name))}
+
+
 def read_paths(paths: Iterable[Path]) -> list[Source]:
     """Files, and the files under folders."""
-    sources, budget = [], _Unpacker()
+    sources = []
+    budget = _Unpacker()
     for path in paths:
-        found = {path.name: path}
         try:
-            if path.is_dir():
-                names = ((file.relative_to(path).as_posix(), file) for file in path.rglob("*") if file.is_file())
-                runs = {
-                    file.parent for file in path.rglob("run.zip")
-                }  # what `workbench train` wrote is not part of a corpus
-                found = {
-                    name: file
-                    for name, file in sorted(names)
-                    if not _is_litter(PurePosixPath(name)) and file.parent not in runs
-                }
+            found = _files_under(path) if path.is_dir() else {path.name: path}
             budget.charge(str(path), sum(file.stat().st_size for file in found.values()), len(found))
             sources += [Source(name, file.read_bytes(), file is not path) for name, file in found.items()]
         except OSError as error:

@@ -12,9 +12,9 @@ import pandas as pd
 
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split
-from workbench.files.draft import ReadOptions
 from workbench.files.frames import Input
 from workbench.files.joining import join_new
+from workbench.files.plan import ReadOptions
 from workbench.learning.model import Model
 from workbench.learning.problem import Problem
 from workbench.steps import Work

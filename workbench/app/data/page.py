@@ -15,7 +15,10 @@ from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split
 from workbench.samples.catalogue import CATALOGUE
 
-_FORMATS = "LINQS, CSV, TSV, Excel, JSON Lines, Parquet, SVMlight, GraphML, GML, .npz and SKOS; loose or in an archive."
+_FORMATS = (
+    "Exports of Web of Science, Scopus, OpenAlex, Lens, Zotero and PubMed; RIS and BibTeX; CSV, Excel, JSON and Parquet; "
+    "GraphML, GEXF, GML and Pajek; LINQS, ARFF, SVMlight, fastText, .npz and SKOS. Loose or in an archive."
+)
 _MOST_OPEN_WARNINGS = 3
 
 

@@ -1,74 +1,175 @@
-"""One module a format. Each has `FORMAT`, `recognises(source)` and `read(sources, draft)`, and a line in `READERS`."""
+"""The readers of each format. A reader `recognises` a file by its content, and reads all that it has claimed."""
 
 import re
-from collections.abc import Iterable, Sequence
-from types import ModuleType
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from workbench.corpus.model import Corpus
-from workbench.errors import DataError, SettingError, unknown
+from workbench.errors import DataError, SettingError, WorkbenchError, unknown
 from workbench.files.assembly import assemble
-from workbench.files.draft import TABLE_ROLES, Draft, ReadOptions
+from workbench.files.draft import Draft
 from workbench.files.frames import Frame, Input
+from workbench.files.literature.citations import read_literature
+from workbench.files.plan import ReadOptions, Role
 from workbench.files.readers import (
+    arff,
+    bibtex,
     cora_json,
     delimited,
     excel,
     graphs,
     in_memory,
     json_lines,
+    line_formats,
     linqs,
+    linqs_tab,
     npz,
+    pajek,
     parquet,
     skos,
     svmlight,
+    tagged,
 )
 from workbench.files.sources import Source, unpack
-
-# A file goes to the first reader that recognises it. `delimited` takes any text, so it is last.
-READERS: tuple[ModuleType, ...] = (npz, excel, parquet, graphs, skos, cora_json, json_lines, svmlight, linqs, delimited)
-
-_PROSE = re.compile(r"(?i)(readme|licen[cs]e|copying|notice|changelog)\b.*|.*\.(md|rst|rules|pdf|py|ipynb|html)")
+from workbench.files.tables.reading import read_tables
+from workbench.files.unread import unread_text, why_unread
 
 
-def read_into(draft: Draft, sources: Sequence[Input]) -> None:
-    """Fills a draft. If this raises, the draft's previews still show how far it got."""
-    claimed: dict[ModuleType, list[Source]] = {reader: [] for reader in READERS}
-    for role in draft.options.roles.values():
-        if role not in TABLE_ROLES:
-            raise SettingError(unknown("role", role, TABLE_ROLES))
-    for source in unpack(source for source in sources if isinstance(source, Source)):
-        if _PROSE.fullmatch(source.path.name):
-            continue
-        if "ignore" in (draft.options.roles.get(source.name), draft.options.roles.get(source.path.name)):
-            draft.preview(source.name, "", "ignore")
-        elif reader := next((reader for reader in READERS if reader.recognises(source)), None):
+@dataclass(frozen=True)
+class Reader:
+    """`read` adds records and links to the draft, or tables, which are read once all files are parsed."""
+
+    format: str
+    recognises: Callable[[Source], bool]
+    read: Callable[[list[Source], Draft], None]
+    is_text: bool = True
+
+
+def _each(read: Callable[[Source, Draft], None]) -> Callable[[list[Source], Draft], None]:
+    def read_all(sources: list[Source], draft: Draft) -> None:
+        for source in sources:
+            read(source, draft)
+
+    return read_all
+
+
+# A file goes to the first reader that recognises it. CSV takes any text, so it is last.
+READERS = (
+    Reader(npz.FORMAT, npz.recognises, _each(npz.read), is_text=False),
+    Reader(excel.FORMAT, excel.recognises, _each(excel.read), is_text=False),
+    Reader(parquet.FORMAT, parquet.recognises, _each(parquet.read), is_text=False),
+    Reader(graphs.GRAPHML, graphs.is_graphml, _each(graphs.read_graphml), is_text=False),
+    Reader(graphs.GEXF, graphs.is_gexf, _each(graphs.read_gexf), is_text=False),
+    Reader(graphs.GML, graphs.is_gml, _each(graphs.read_gml)),
+    Reader(pajek.FORMAT, pajek.recognises, pajek.read),
+    Reader(skos.FORMAT, skos.recognises, _each(skos.read)),
+    Reader(cora_json.FORMAT, cora_json.recognises, cora_json.read),
+    Reader(json_lines.FORMAT, json_lines.recognises, _each(json_lines.read)),
+    Reader(tagged.WEB_OF_SCIENCE, tagged.is_web_of_science, _each(tagged.read_web_of_science)),
+    Reader(tagged.RIS, tagged.is_ris, _each(tagged.read_ris)),
+    Reader(tagged.MEDLINE, tagged.is_medline, _each(tagged.read_medline)),
+    Reader(arff.FORMAT, arff.recognises, arff.read),
+    Reader(bibtex.FORMAT, bibtex.recognises, _each(bibtex.read)),
+    Reader(linqs_tab.FORMAT, linqs_tab.recognises, _each(linqs_tab.read)),
+    *(Reader(form.name, form.recognises, _each(form.read)) for form in line_formats.FORMATS),
+    Reader(svmlight.FORMAT, svmlight.recognises, _each(svmlight.read)),
+    Reader(linqs.FORMAT, linqs.recognises, _each(linqs.read)),
+    Reader(delimited.FORMAT, delimited.recognises, _each(delimited.read)),
+)
+FORMATS = [reader.format for reader in READERS]
+
+_ABOUT_THE_DATA = re.compile(
+    r"(?i)(readme|licen[cs]e|copying|notice|changelog)\b.*|.*\.(md|rst|rules|pdf|py|ipynb|html)"
+)
+
+
+def _reader(source: Source, options: ReadOptions) -> Reader | None:
+    if options.format:
+        for reader in READERS:
+            if reader.format.casefold() == options.format.casefold():
+                return reader
+        raise SettingError(unknown("format", options.format, FORMATS))
+    for reader in READERS:
+        if reader.recognises(source):
+            return None if reader.is_text and unread_text(source) else reader
+    return None
+
+
+def _claim(sources: list[Source], draft: Draft) -> dict[Reader, list[Source]]:
+    """The files of each reader."""
+    claimed = defaultdict(list)
+    for source in sources:
+        options = draft.options.for_file(source.name)
+        if options.role_of(source.name) is Role.IGNORE:
+            draft.plan(source.name, "", Role.IGNORE)
+        elif reader := _reader(source, options):
             claimed[reader].append(source)
+        elif source.incidental or not source.data.strip():
+            draft.note(f"skipped, as {why_unread(source)}", source.name)
         else:
-            problem = "it is not in a format that the workbench reads" if source.data.strip() else "it is empty"
-            if source.data.startswith(b"\xd0\xcf\x11\xe0"):
-                problem = "it is an old or password-protected Excel file: save it as .xlsx or CSV"
-            elif 0 < source.data.count(0) < source.data.count(b"\n"):
-                line = source.data.partition(b"\0")[0].count(b"\n") + 1
-                problem += f" (line {line} holds a NUL character, which text may not)"
-            if not source.incidental and source.data.strip():
-                raise DataError(problem, source.name)
-            draft.warnings.append(f"{source.name}: skipped, as {problem}")
-    for reader, files in claimed.items():
-        if files:
-            reader.read(files, draft)
-    in_memory.read([source for source in sources if isinstance(source, Frame)], draft)
+            raise DataError(why_unread(source), source.name)
+    return claimed
+
+
+def _read_files(sources: list[Source], draft: Draft) -> None:
+    claimed = _claim(sources, draft)
+    for reader in READERS:
+        if reader not in claimed:
+            continue
+        try:
+            reader.read(claimed[reader], draft)
+        finally:
+            for source in claimed[reader] if reader.is_text else ():
+                _record_encoding(source, draft)
+
+
+def _record_encoding(source: Source, draft: Draft) -> None:
+    encoding = (source.encoding or "").replace("ascii", "utf_8").replace("_", "-")
+    for plan in draft.plans:
+        if plan.file == source.name:
+            plan.encoding = encoding
+    if encoding and not encoding.startswith("utf") and not source.given_encoding:
+        draft.note(f"not UTF-8, so read as {encoding}. If accented letters look wrong, name its encoding", source.name)
+
+
+def _files(inputs: Sequence[Input], draft: Draft) -> list[Source]:
+    """The plain files that may hold data, each with the encoding that was given for it."""
+    unpacked = unpack(source for source in inputs if isinstance(source, Source))
+    files = [source for source in unpacked if not _ABOUT_THE_DATA.fullmatch(source.path.name)]
+    if len(unpacked) == len(inputs) == 1 and unpacked[0].suffix == ".pdf":
+        raise DataError(why_unread(unpacked[0]), unpacked[0].name)
+    return [replace(source, given_encoding=draft.options.for_file(source.name).encoding) for source in files]
+
+
+def read_into(draft: Draft, inputs: Sequence[Input]) -> None:
+    """Fills a draft. If this raises, every file still has a plan, which shows how far the reading got."""
+    files = _files(inputs, draft)
+    frames = [frame for frame in inputs if isinstance(frame, Frame)]
+    draft.several_files = len(files) + len(frames) > 1
+    try:
+        _read_files(files, draft)
+        in_memory.read_frames(frames, draft)
+        draft.several_files = draft.several_files or len(draft.tables) > 1
+        read_tables(draft.tables, draft)
+    except WorkbenchError:
+        planned = {plan.file for plan in draft.plans}
+        for source in files:
+            if not any(name.startswith(source.name) for name in planned):
+                draft.plan(source.name, "")
+        raise
+    in_memory.read_graphs(frames, draft)
+    read_literature(draft)
 
 
 def corpus_name(names: Iterable[str]) -> str:
     """A name for the corpus from the names of its files."""
     stems = [name.rpartition("/")[2].partition(".")[0] for name in names]
-    return next(
-        (stem for stem in stems if stem and stem.lower() not in ("citations", "documents", "links", "taxonomy")),
-        "corpus",
-    )
+    telling = [stem for stem in stems if stem.lower() not in ("", "citations", "documents", "links", "taxonomy")]
+    return telling[0] if telling else "corpus"
 
 
-def read_corpus(sources: Sequence[Input], options: ReadOptions | None = None, name: str = "") -> Corpus:
+def read_corpus(inputs: Sequence[Input], options: ReadOptions | None = None, name: str = "") -> Corpus:
     draft = Draft(options or ReadOptions())
-    read_into(draft, sources)
-    return assemble(draft, name or corpus_name(source.name for source in sources))
+    read_into(draft, inputs)
+    return assemble(draft, name or corpus_name(given.name for given in inputs))

@@ -4,12 +4,13 @@ import re
 from collections import defaultdict
 from typing import Any
 
+from workbench.corpus.documents import CITE
 from workbench.errors import DataError
 from workbench.files.draft import Draft, Links, Records
-from workbench.files.readers.cells import cell_text
-from workbench.files.readers.headers import known_names
 from workbench.files.readers.json_lines import parse_json
 from workbench.files.sources import Source
+from workbench.files.tables.cells import cell_text
+from workbench.files.tables.headers import known_names
 
 FORMAT = "CORA JSON"
 _KINDS = {
@@ -28,7 +29,10 @@ def _kind(source: Source) -> str | None:
 def recognises(source: Source) -> bool:
     """One JSON value of one of the five shapes, rather than rows with column names."""
     keys = re.findall(r'"([^"]*)"\s*:', source.head[:300])[:3]
-    return _kind(source) is not None and not known_names(keys) and not re.search(r"\}[ \t]*\n\s*\{", source.head)
+    has_rows = known_names(keys) or re.search(
+        r'\}[ \t]*\n\s*\{|"(results|data|items|records|documents)"\s*:\s*\[', source.head
+    )
+    return _kind(source) is not None and not has_rows
 
 
 def read(sources: list[Source], draft: Draft) -> None:
@@ -37,7 +41,7 @@ def read(sources: list[Source], draft: Draft) -> None:
         raise DataError("this looks like part of hierarchical CORA, which also needs paper_terms.json", sources[0].name)
     values: dict[str, Any] = defaultdict(dict, {kind: parse_json(file.text(), file) for kind, file in files.items()})
     for kind, file in files.items():
-        draft.preview(file.name, FORMAT, kind)
+        draft.plan(file.name, FORMAT, kind)
     words = {code: word if isinstance(word, str) else "NaN" for code, word in values["dictionary"].items()}
     ids = [cell_text(paper) for paper in values["terms"]]
     with files["terms"].parsing(FORMAT):
@@ -66,4 +70,4 @@ def read(sources: list[Source], draft: Draft) -> None:
     if "references" in files:
         with files["references"].parsing(FORMAT):
             citing, cited = zip(*((cell_text(a), cell_text(b)) for a, b in values["references"]), strict=True)
-        draft.links.append(Links(files["references"].name, citing, cited, citations=True))
+        draft.links.append(Links(files["references"].name, citing, cited, CITE))

@@ -1,16 +1,18 @@
-"""JSON Lines, or a JSON list of objects: each object is a row."""
+"""JSON Lines, or a JSON list of objects: each object is a row. Some programs nest theirs, and these are flattened."""
 
 import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from workbench.errors import DataError
 from workbench.files.draft import Draft
-from workbench.files.readers.roles import read_tables
-from workbench.files.readers.table import Table
 from workbench.files.sources import Source
+from workbench.files.tables.cells import cell_text
+from workbench.files.tables.table import Table
 
-FORMAT = "JSON Lines"
+FORMAT = "JSON"
+_ENVELOPES = ("results", "data", "items", "records", "documents")
 
 
 def recognises(source: Source) -> bool:
@@ -23,24 +25,86 @@ def parse_json(text: str, source: Source, first_row: int = 1) -> Any:
         try:
             return json.loads(text, parse_float=str)
         except json.JSONDecodeError as error:
-            raise DataError(
-                f"this is not JSON: {error.msg.lower()} (column {error.colno})",
-                source.name,
-                first_row + error.lineno - 1,
-            ) from None
+            cause = f"this is not JSON: {error.msg.lower()} (column {error.colno})"
+            raise DataError(cause, source.name, first_row + error.lineno - 1) from None
 
 
-def _table(source: Source) -> Table:
-    if source.head.startswith("["):
-        rows = list(enumerate(parse_json(source.text(), source), 1))
+def _page_of_rows(value: Any) -> list[Any] | None:
+    """The rows within an API's answer, such as {"meta": …, "results": […]}."""
+    if not isinstance(value, dict) or "id" in value:
+        return None
+    lists = (value[key] for key in _ENVELOPES if isinstance(value.get(key), list))
+    return next((rows for rows in lists if all(isinstance(row, dict) for row in rows)), None)
+
+
+def _objects(source: Source) -> list[tuple[int, Any]]:
+    first_line = source.head.partition("\n")[0].rstrip()
+    is_one_value = source.head.startswith("[") or re.fullmatch(r'\{(\s*"[^"]*"\s*:\s*[{\[])?', first_line)
+    if is_one_value:
+        value = parse_json(source.text(), source)
+        values = list(enumerate(value if isinstance(value, list) else [value], 1))
     else:
-        rows = [(number, parse_json(line, source, number)) for number, line in source.lines()]
-    for number, row in rows:
+        values = [(number, parse_json(line, source, number)) for number, line in source.lines()]
+    if values and all(_page_of_rows(value) is not None for _, value in values):
+        return list(enumerate((row for _, value in values for row in _page_of_rows(value) or ()), 1))
+    return values
+
+
+def _dotted(value: Any, name: str) -> Iterator[tuple[str, str]]:
+    """Each plain value within `value`, under its path of keys."""
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _dotted(inner, f"{name}.{key}")
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _dotted(inner, name)
+    elif value is not None:
+        yield name, cell_text(value)
+
+
+def _openalex(work: dict[str, Any]) -> dict[str, Any]:
+    """In the columns of OpenAlex's CSV. The API gives an abstract as the positions of each word."""
+    positions = work.pop("abstract_inverted_index", None) or {}
+    words = sorted((at, word) for word, places in positions.items() for at in places)
+    columns: dict[str, list[str]] = {"abstract": [" ".join(word for _, word in words)], "referenced_works": []}
+    for key, value in work.items():
+        for name, cell in _dotted(value, key):
+            columns.setdefault(name, []).append(cell)
+    return {name: "|".join(filter(None, cells)) for name, cells in columns.items()}
+
+
+def _label_studio(task: dict[str, Any]) -> dict[str, Any]:
+    """A task's data, with the choices of every annotation that was not cancelled."""
+    annotations = [annotation for annotation in task["annotations"] if not annotation.get("was_cancelled")]
+    values = [result.get("value", {}) for annotation in annotations for result in annotation.get("result", ())]
+    labels = [choice for value in values for choice in value.get("choices", ())]
+    labels += ["/".join(path) for value in values for path in value.get("taxonomy", ())]
+    return {"id": task.get("id"), **task["data"], "labels": list(dict.fromkeys(labels))}
+
+
+def _prodigy(task: dict[str, Any]) -> dict[str, Any]:
+    """Only an accepted answer gives labels. The hash of the input is the same in every task on one text."""
+    labels = task.get("accept") or ([task["label"]] if "label" in task else [])
+    is_accepted = task["answer"] == "accept"
+    return {"id": task["_input_hash"], "text": task.get("text"), "labels": labels if is_accepted else []}
+
+
+def _flat(row: dict[str, Any]) -> dict[str, Any]:
+    is_work = "openalex.org/W" in str(row.get("id")) or "abstract_inverted_index" in row or "referenced_works" in row
+    if is_work:
+        return _openalex(row)
+    if isinstance(row.get("annotations"), list) and isinstance(row.get("data"), dict):
+        return _label_studio(row)
+    if "_input_hash" in row and "answer" in row:
+        return _prodigy(row)
+    return row
+
+
+def read(source: Source, draft: Draft) -> None:
+    plan = draft.plan(source.name, FORMAT)
+    objects = _objects(source)
+    for number, row in objects:
         if not isinstance(row, dict):
             raise DataError('each row must be an object, such as {"id": "1", "title": "…"}', source.name, number)
-    with source.parsing("JSON"):
-        return Table.from_objects(source.name, rows)
-
-
-def read(sources: list[Source], draft: Draft) -> None:
-    read_tables([(_table(source), draft.preview(source.name, FORMAT)) for source in sources], draft)
+    with source.parsing(FORMAT):
+        draft.tables.append(Table.from_objects(plan, [(number, _flat(row)) for number, row in objects]))

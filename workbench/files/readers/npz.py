@@ -7,12 +7,15 @@ import numpy as np
 from scipy import sparse
 
 from workbench.arrays import Array, Sparse
+from workbench.corpus.documents import CITE
 from workbench.corpus.text import Matrix
 from workbench.errors import DataError, LimitError
 from workbench.files.assembly import MAX_DOCUMENTS
 from workbench.files.draft import Draft, Links, Records
-from workbench.files.readers.cells import cell_text
+from workbench.files.plan import Role
 from workbench.files.sources import Source
+from workbench.files.tables.cells import cell_text
+from workbench.files.tables.documents import LARGEST_VALUE
 
 FORMAT = "npz"
 
@@ -34,32 +37,35 @@ def _matrix(arrays: dict[str, Array], name: str, file: str) -> Sparse | None:
 
 
 def _names(arrays: dict[str, Array], key: str, count: int, prefix: str = "") -> list[str]:
-    names = (
-        [cell_text(name).strip() for name in arrays[key].tolist()]
-        if key in arrays
-        else [f"{prefix}{i}" for i in range(count)]
-    )
+    """The names under `key`, of which there must be `count` or more; or else numbers after a prefix."""
+    if key not in arrays:
+        return [f"{prefix}{index}" for index in range(count)]
+    names = [cell_text(name).strip() for name in arrays[key].tolist()]
     if len(names) < count or not all(names):
         raise ValueError(f"{key} does not name all {count} of its items")
     return names
 
 
 def _labels(arrays: dict[str, Any], file: str) -> list[list[str]] | None:
+    """From a name or a number for each node, or from a matrix of nodes by classes."""
     marks = _matrix(arrays, "labels", file)
     if marks is None and "labels" not in arrays:
         return None
-    if marks is None and arrays["labels"].dtype.kind == "U":
-        return [[cell_text(label)] if label else [] for label in arrays["labels"].tolist()]
-    if marks is None and arrays["labels"].ndim == 1:
-        numbers = [[int(label)] if label >= 0 else [] for label in arrays["labels"]]
+    if marks is not None:
+        numbers = sparse.lil_array(marks).rows.tolist()
+    elif arrays["labels"].ndim == 2 and arrays["labels"].shape[1] > 1:
+        numbers = sparse.lil_array(arrays["labels"]).rows.tolist()
+    elif arrays["labels"].dtype.kind in "US":
+        return [[cell_text(label)] if label else [] for label in arrays["labels"].ravel().tolist()]
     else:
-        numbers = sparse.lil_array(arrays["labels"] if marks is None else marks).rows.tolist()
+        numbers = [[int(label)] if label >= 0 else [] for label in arrays["labels"].ravel()]
     names = _names(arrays, "class_names", 0)
     return [[names[number] if names else str(number) for number in row] for row in numbers]
 
 
-def _read(source: Source, draft: Draft) -> None:
-    arrays, pickled = {}, []
+def _arrays(source: Source, draft: Draft) -> dict[str, Array]:
+    arrays = {}
+    pickled = []
     with np.load(io.BytesIO(source.data), allow_pickle=False) as archive:
         for key in archive.files:
             try:
@@ -67,33 +73,40 @@ def _read(source: Source, draft: Draft) -> None:
             except ValueError:
                 pickled.append(key)
     draft.report("pickled or damaged entries, not loaded", pickled, source.name)
-    links, features, labels = (
-        _matrix(arrays, "adj", source.name),
-        _matrix(arrays, "attr", source.name),
-        _labels(arrays, source.name),
-    )
-    sizes = {*(links.shape if links is not None else ()), *(features.shape[:1] if features is not None else ())}
-    if len(sizes | ({len(labels)} if labels else set())) != 1 or not sizes:
+    return arrays
+
+
+def _node_count(links: Sparse | None, features: Sparse | None, labels: list[list[str]] | None, file: str) -> int:
+    sizes = set()
+    if links is not None:
+        sizes.update(links.shape)
+    if features is not None:
+        sizes.add(features.shape[0])
+    if len(sizes) != 1 or (labels and len(labels) not in sizes):
         raise DataError(
-            "it needs adj_matrix or attr_matrix, and they and the labels must agree on the number of nodes", source.name
+            "it needs adj_matrix or attr_matrix, and they and the labels must agree on the number of nodes", file
         )
-    if features is not None and not (np.abs(features.data) < 1e30).all():
-        raise DataError("attr_matrix holds a value that is not a finite number", source.name)
-    size = sizes.pop()
-    ids = _names(arrays, "node_names", size)[:size]
-    vectors = (
-        None
-        if features is None
-        else Matrix(features, tuple(_names(arrays, "attr_names", features.shape[1], "w")[: features.shape[1]]))
-    )
+    return int(sizes.pop())
+
+
+def _vectors(features: Sparse, arrays: dict[str, Array], file: str) -> Matrix:
+    if not (np.abs(features.data) < LARGEST_VALUE).all():
+        raise DataError("attr_matrix holds a value that is not a finite number", file)
+    width = features.shape[1]
+    return Matrix(features, tuple(_names(arrays, "attr_names", width, "w")[:width]))
+
+
+def read(source: Source, draft: Draft) -> None:
+    draft.plan(source.name, FORMAT, Role.DOCUMENTS)
+    with source.parsing(FORMAT):
+        arrays = _arrays(source, draft)
+        links = _matrix(arrays, "adj", source.name)
+        features = _matrix(arrays, "attr", source.name)
+        labels = _labels(arrays, source.name)
+        size = _node_count(links, features, labels, source.name)
+        ids = _names(arrays, "node_names", size)[:size]
+        vectors = None if features is None else _vectors(features, arrays, source.name)
     draft.records.append(Records(source.name, range(1, size + 1), ids, labels, vectors=vectors))
     if links is not None:
-        citing, cited = ([ids[node] for node in ends] for ends in links.nonzero())
-        draft.links.append(Links(source.name, citing, cited, citations=True))
-    draft.preview(source.name, FORMAT, "documents")
-
-
-def read(sources: list[Source], draft: Draft) -> None:
-    for source in sources:
-        with source.parsing(FORMAT):
-            _read(source, draft)
+        citing, cited = links.nonzero()
+        draft.links.append(Links(source.name, [ids[node] for node in citing], [ids[node] for node in cited], CITE))

@@ -6,9 +6,9 @@ from workbench.corpus.model import Corpus
 from workbench.corpus.splits import TEST, TRAIN, UNUSED, VALIDATION, Split
 from workbench.errors import DataError
 from workbench.files.draft import Draft
-from workbench.files.readers import headers
 from workbench.files.readers.delimited import table_of
 from workbench.files.sources import Source
+from workbench.files.tables import headers
 
 _ROLES = {
     **dict.fromkeys(("train", "training"), TRAIN),
@@ -19,8 +19,9 @@ _ROLES = {
 
 
 def read_split(source: Source, corpus: Corpus) -> Split:
-    table, _ = table_of(source, Draft())
-    ids, splits = table.find(headers.IDS), table.find(headers.SPLITS)
+    table = table_of(source, Draft())
+    ids = table.find(headers.IDS)
+    splits = table.find(headers.SPLITS)
     if not (ids and splits):
         raise DataError("a split file needs the columns id and split", source.name)
     given: dict[int, int] = {}

@@ -1,0 +1,1 @@
+"""Bibliographic exports: merging those that overlap, and finding the citations among their records."""

@@ -1,0 +1,96 @@
+"""The fields of a record in one spelling, whichever program exported them."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import lru_cache
+
+from workbench.files.tables.cells import split_cell
+
+DOI = re.compile(r"10\.[0-9]{4,9}/[^\s,\]]+")
+_SURNAME = re.compile(r"(?:(?:van|von|der|den|de|del|di|da|dos|du|le|la|el|al|ter|ten|mc|mac|st)[ .-]+)*[^\s,.;-]+")
+_NAME_ALONE = re.compile(r"[^\d,:/]{2,40},? (?:[^\W\d_]\.[ -]?)+(?:,? Jr\.?)?|[Ee]t al\.?")
+_NOT_A_LETTER_OR_DIGIT = re.compile(r"[\W_]+")
+
+
+def folded(text: str) -> str:
+    """In lower case, with accents parted from their letters and dropped."""
+    if text.isascii():
+        return text.lower()
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)).casefold()
+
+
+def squeezed(text: str) -> str:
+    """The letters and digits alone."""
+    return _NOT_A_LETTER_OR_DIGIT.sub("", folded(text))
+
+
+@lru_cache(maxsize=2**17)
+def surname(name: str) -> str:
+    """The first word of a name that is written surname first, with any particles before it."""
+    found = _SURNAME.search(folded(name))
+    return squeezed(found[0]) if found else ""
+
+
+def first_author(authors: str) -> set[str]:
+    """What the first author's surname may be: a name with no comma may be written in either order."""
+    name = authors.partition(";")[0]
+    spellings = [name] if "," in name else [name, name.strip().rpartition(" ")[2]]
+    return {found for spelling in spellings if len(found := surname(spelling)) > 1}
+
+
+def doi_key(doi: str) -> str:
+    return doi.lower().rstrip(".;")
+
+
+def _first(pattern: str | re.Pattern[str]) -> Callable[[str], str]:
+    search = re.compile(pattern).search
+    return lambda cell: found[0] if (found := search(cell)) else ""
+
+
+def _list(cell: str) -> str:
+    return cell.replace("|", "; ")
+
+
+def _authors(cell: str) -> str:
+    """Parted by semicolons. Scopus once parted them by the commas after their initials."""
+    cell = _list(cell)
+    return cell if ";" in cell else re.sub(r"(?<=\.), (?!Jr)", "; ", cell)
+
+
+def _abstract(cell: str) -> str:
+    return "" if cell == "[No abstract available]" else cell
+
+
+_STANDARD = {
+    "doi": _first(DOI),
+    "year": _first("[0-9]{4}"),
+    "page": _first(r"[^\s–-]+"),
+    "authors": _authors,
+    "keywords": _list,
+    "abstract": _abstract,
+}
+
+
+def standard_cells(field: str, cells: list[str]) -> list[str]:
+    """A bare DOI, a year alone, the first page, and lists parted by semicolons."""
+    return list(map(_STANDARD[field], cells)) if field in _STANDARD else cells
+
+
+def split_references(cell: str) -> list[str]:
+    """The references in a cell. A semicolon with no space after it may be within a DOI.
+
+    Scopus also parts the authors of one reference by semicolons, so a name on its own joins what follows.
+    """
+    if cell.startswith('["'):
+        return split_cell(cell, "semicolon")
+    parted = r"[;|]" if " " not in cell and "<" not in cell else r";\s+|\s*\n\s*"
+    references = []
+    names = ""
+    for piece in re.split(parted, cell):
+        if len(piece) < 50 and _NAME_ALONE.fullmatch(piece):
+            names += f"{piece}, "
+        elif piece:
+            references.append(names + piece)
+            names = ""
+    return references

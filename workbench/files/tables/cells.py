@@ -1,0 +1,144 @@
+"""The ways in which people write values, lists and labels in a cell."""
+
+import ast
+import json
+import math
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
+
+import numpy as np
+import pandas as pd
+
+from workbench.files.plan import NO_SEPARATOR, SEPARATORS
+
+MARKS = {"1": 1, "1.0": 1, "true": 1, "yes": 1, "0": -1, "0.0": -1, "false": -1, "no": -1, "": 0}
+SHEET_ERRORS = frozenset({"#n/a", "#ref!", "#value!", "#name?", "#div/0!", "#num!", "#null!", "#spill!"})
+PLACEHOLDERS = SHEET_ERRORS | {"n/a", "null", "nan", "<na>", "?", "-"}
+_NO_NUMBER = PLACEHOLDERS | {"", "na"}
+_NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?")
+_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
+_ESCAPED = re.compile(r"'+[=+\-@\t\r]")
+_ITEM_NAMES = ("uri", "id", "label", "name")
+_UNPARSED = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
+
+
+def cell_text(value: object) -> str:
+    """A typed value from a spreadsheet, JSON, Parquet or a DataFrame as the text that a CSV would hold."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if isinstance(value, set | frozenset):
+        value = sorted(value, key=str)
+    if value is None or value is pd.NA or value is pd.NaT or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, datetime):
+        return str(value).removesuffix(" 00:00:00")
+    if isinstance(value, list | tuple | dict):
+        value = json.dumps(value, ensure_ascii=False, default=cell_text, skipkeys=True)
+    return str(value).encode(errors="replace").decode()
+
+
+def tidy(cell: str) -> str:
+    """Without outer spaces, or the apostrophe that keeps a spreadsheet from taking text for a formula."""
+    cell = cell.strip()
+    return cell[1:] if cell.startswith("'") and _ESCAPED.match(cell) else cell
+
+
+def _literal(cell: str) -> object:
+    """The JSON or Python value that a cell spells, or None."""
+    with suppress(*_UNPARSED):
+        return json.loads(cell, parse_float=str)
+    lacks_commas = re.search(r"""['"]\s+['"]""", cell)  # as NumPy prints an array; Python would join the strings
+    if "\\" not in cell and not lacks_commas:
+        with suppress(*_UNPARSED):
+            return ast.literal_eval(cell)
+    return None
+
+
+def _item_name(item: object) -> str:
+    if isinstance(item, dict):
+        item = next((item[key] for key in _ITEM_NAMES if key in item), item)
+    return cell_text(item)
+
+
+def _bracketed(cell: str) -> list[str]:
+    """The items of a list in square brackets."""
+    if isinstance(items := _literal(cell), list):
+        return [_item_name(item) for item in items]
+    quoted = [single or double for single, double in re.findall(r"""'([^']*)'|"([^"]*)\"""", cell)]
+    return quoted or re.split(r"[,;]|(?<=[0-9.])\s+(?=[0-9])", cell[1:-1])
+
+
+def _braced(cell: str) -> list[str] | None:
+    """The items of {"A": 1, "B": 0}, or of Label Studio's {"choices": ["A"]}."""
+    value = _literal(cell)
+    if not isinstance(value, dict):
+        return None
+    if isinstance(value.get("choices"), list):
+        return [cell_text(choice) for choice in value["choices"]]
+    marks = {cell_text(name): MARKS.get(cell_text(mark).casefold()) for name, mark in value.items()}
+    return None if None in marks.values() else [name for name, mark in marks.items() if mark == 1]
+
+
+def split_cell(cell: str, separator: str) -> list[str]:
+    """The items of a list in a cell. `separator` is any text, a name in `SEPARATORS`, or `NO_SEPARATOR`."""
+    if cell.startswith("[") and cell.endswith("]"):
+        items = _bracketed(cell)
+    elif cell.startswith("{") and (chosen := _braced(cell)) is not None:
+        items = chosen
+    elif "\n" in cell:
+        items = [item for line in cell.split("\n") for item in split_cell(line.strip(), separator)]
+    elif re.fullmatch(r"(<\w+:[^<>\s]+>[\s,;|]*)+", cell):
+        items = re.findall(r"<([^<>]+)>", cell)
+    elif separator == "space":
+        items = re.sub(r"\s*/\s*", "/", cell).split()
+    elif separator == NO_SEPARATOR:
+        items = [cell]
+    else:
+        items = cell.split(SEPARATORS.get(separator, separator))
+    return [item.strip() for item in items if item.strip()]
+
+
+def id_separator(cells: Sequence[str]) -> str:
+    """What separates a list of ids."""
+    used = (name for name in ("semicolon", "bar", "comma") if any(SEPARATORS[name] in cell for cell in cells))
+    return next(used, "space")
+
+
+def is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def unclear_numbers(cells: Sequence[str]) -> list[str]:
+    """The cells like 1,234 in a column of numbers that does not show whether a comma is its decimal point."""
+    filled = [cell for cell in dict.fromkeys(cells) if cell.casefold() not in _NO_NUMBER]
+    if not all(map(is_number, filled)):
+        return []
+    with_commas = [cell for cell in filled if "," in cell]
+    return with_commas if all(map(_THOUSANDS.fullmatch, with_commas)) else []
+
+
+def as_numbers(cells: list[str]) -> list[str] | None:
+    """The cells with decimal points, if all that are filled hold numbers and none of them is unclear."""
+    filled = [cell for cell in set(cells) if cell.casefold() not in _NO_NUMBER]
+    if not filled or not all(map(is_number, filled)):
+        return None
+    if not any("," in cell for cell in filled):
+        return cells
+    return None if unclear_numbers(filled) else [cell.replace(",", ".") for cell in cells]
+
+
+def is_marks(cells: Sequence[str]) -> bool:
+    """Whether a column holds only yes, no or nothing."""
+    return any(cells) and all(cell.casefold() in MARKS for cell in cells)
+
+
+def is_prose(cells: Sequence[str]) -> bool:
+    """Whether the cells average more than three words."""
+    filled = [cell for cell in cells[:500] if cell]
+    return sum(cell.count(" ") + (not cell.isascii()) for cell in filled) > 2 * len(filled)
