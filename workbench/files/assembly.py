@@ -23,6 +23,11 @@ FEW_DOCUMENTS = 6  # with fewer, a class for each is no surprise
 _NO_DOCUMENTS = "no documents were found. A corpus needs a table of documents, or a LINQS .content file"
 
 
+def check_documents(count: int, file: str) -> None:
+    if count > MAX_DOCUMENTS:
+        raise LimitError(f"a corpus may have {MAX_DOCUMENTS:,} documents, and this has {count:,}", file)
+
+
 def _texts(part: Records) -> list[list[str]]:
     return [part.columns[name] for name in part.text]
 
@@ -228,9 +233,10 @@ def assemble(draft: Draft, name: str) -> Corpus:
     if not index:
         raise DataError(_NO_DOCUMENTS, name)
     size = len(index)
+    check_documents(size, name)
     classes = Classes(draft)
-    if size > MAX_DOCUMENTS or size * len(classes.taxonomy) > MAX_LABELS:
-        raise LimitError(f"a corpus may have {MAX_DOCUMENTS:,} documents, and {MAX_LABELS:,} documents × classes", name)
+    if size * len(classes.taxonomy) > MAX_LABELS:
+        raise LimitError(f"a corpus may have {MAX_LABELS:,} documents × classes", name)
     documents = replace(_documents(draft, parts, index, places), relations=relations_of(draft, index))
     corpus = Corpus(name, documents, classes.taxonomy, _labels(parts, places, size, classes))
     _report_doubts(corpus, parts, draft)

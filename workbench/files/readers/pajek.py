@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from workbench.errors import DataError, LimitError
-from workbench.files.assembly import MAX_DOCUMENTS
+from workbench.errors import DataError
+from workbench.files.assembly import check_documents
 from workbench.files.draft import Draft
 from workbench.files.readers.graphs import add_graph
 from workbench.files.sources import Source
@@ -45,8 +45,9 @@ def _sections(source: Source) -> list[_Section]:
 
 def _add_vertices(section: _Section, graph: Any) -> None:
     count = re.match(r"[0-9]{1,12}", section.argument)
-    if not count or int(count[0]) > MAX_DOCUMENTS:
-        raise LimitError(f"*Vertices must be followed by their number, at most {MAX_DOCUMENTS:,}", section.source.name)
+    if not count:
+        raise DataError("*Vertices must be followed by their number", section.source.name)
+    check_documents(int(count[0]), section.source.name)
     graph.add_nodes_from(range(1, int(count[0]) + 1))
     for number, line in section.lines:
         vertex = _VERTEX.fullmatch(line)

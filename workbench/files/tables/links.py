@@ -46,6 +46,7 @@ def read_links(table: Table, draft: Draft) -> None:
     if not (plan.using(Use.CITING) and plan.using(Use.CITED)):
         question = "which column cites the other? Set the link direction, or name the columns source and target"
         raise Question(question, "direction", table.file)
+    plan.details["links"] = f"{plan.using(Use.CITING)[0]} cites {plan.using(Use.CITED)[0]}"
     citing = table.cells(Use.CITING)
     cited = table.cells(Use.CITED)
     if headers.matching(plan.using(Use.CITED), headers.REFERENCE_LISTS):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from workbench.errors import DataError, unknown
+from workbench.files.assembly import check_documents
 from workbench.files.draft import Draft
 from workbench.files.plan import USES, Question, Role, Use
 from workbench.files.tables import headers
@@ -119,6 +120,7 @@ def read_tables(tables: list[Table], draft: Draft) -> None:
         plan = table.plan
         plan.role = plan.options.role_of(plan.file) or plan.role or _guess_role(table, draft)
         if plan.role == Role.DOCUMENTS:
+            check_documents(len(table.rows), table.file)
             _check_names(table, draft)
             table.known = table.known or (None if Use.NUMBER in table.stated else recognise(table))
             plan.known_as = table.known.name if table.known else ""
