@@ -1,10 +1,7 @@
-"""The why panel and the lessons say nothing that their own numbers deny."""
+"""The why panel says nothing that its own numbers deny."""
 
 import numpy as np
-import pytest
 from streamlit.testing.v1 import AppTest
-
-from workbench.teaching.lessons import Step
 
 
 def test_no_rule_is_said_to_have_pulled_a_score_against_the_way_that_it_moved(papers_run):
@@ -25,16 +22,3 @@ def test_no_rule_is_said_to_have_pulled_a_score_against_the_way_that_it_moved(pa
     assert headings
     for labels in headings:
         assert not any(" down" in label for label in labels) or any(" up" in label for label in labels)
-
-
-@pytest.mark.parametrize(("text", "shown"), [("{a:.2f}", "0.00"), ("{a:+.2f}", "+0.00"), ("{a:.0%}", "0%")])
-@pytest.mark.parametrize("zero", [-0.0, -1e-9])
-def test_a_lesson_prints_no_negative_zero(text, shown, zero):
-    assert Step("", "", text, {}).words({"a": zero}) == f"**{shown}**"
-
-
-def test_the_lesson_on_slopes_starts_and_ends_at_zero(visit):
-    page = visit("lessons")
-    page.query_params.update(lesson="slopes", step="2")
-    text = " ".join(block.value for block in page.run().markdown)
-    assert "starts at truth **0.00**, and ends at **0.00**" in text

@@ -22,7 +22,7 @@ from workbench.ontology.membership import MembershipSettings
 from workbench.ontology.queries import summarise_rates
 from workbench.steps import finish
 from workbench.storage.ontologies import open_ontology
-from workbench.teaching.playground import Scene, film
+from workbench.teaching.playground import Scene, train_scene
 
 DATA = Path(os.environ.get("WORKBENCH_DATA", "."))
 
@@ -59,8 +59,9 @@ def misleading_links():
 
 
 def moons():
-    films = [film(Scene(seed=seed, rules=("neighbours agree",))) for seed in range(10)]
-    before, after = (np.mean([reel.frame(step).accuracy for reel in films]) for step in (None, -1))
+    histories = [train_scene(Scene(seed=seed, rules=("neighbours agree",))) for seed in range(10)]
+    before = np.mean([history.without_rules.accuracy for history in histories])
+    after = np.mean([history.at(-1).accuracy for history in histories])
     print(f"two moons: {before:.3f} without the neighbour rule, {after:.3f} with it")
 
 

@@ -26,7 +26,7 @@ from workbench.logic.norms import NORMS, make_norm
 from workbench.logic.parser import parse_formula
 from workbench.rules.patterns import common_words
 from workbench.samples.synthetic import generate
-from workbench.teaching.playground import RULES, Scene, film
+from workbench.teaching.playground import RULES, Scene, train_scene
 
 
 def load_and_train(folder):
@@ -61,10 +61,11 @@ def redraws():
     print(
         f"surface, slowest norm: {1e3 * max(median_seconds(lambda norm=norm: surface(norm), 9) for norm in NORMS):.0f} ms"
     )
-    film(Scene(seed=99))
+    train_scene(Scene(seed=99))
     for rules in (("neighbours agree",), tuple(RULES)):
         seconds = [
-            timed(lambda seed=seed, rules=rules: film(Scene(seed=seed, rules=rules)).frame(-1))[1] for seed in range(10)
+            timed(lambda seed=seed, rules=rules: train_scene(Scene(seed=seed, rules=rules)).at(-1))[1]
+            for seed in range(10)
         ]
         print(f"playground fit with {len(rules)} rules, slowest of ten seeds: {max(seconds):.2f} s")
 

@@ -4,7 +4,7 @@ import pytest
 
 from workbench.errors import DataError
 from workbench.resources import ASSETS
-from workbench.teaching.lessons import lesson_files, read_lesson
+from workbench.teaching.lessons import LessonStep, lesson_files, read_lesson
 
 STEPS = {
     f"{path.stem}:{at}": step
@@ -48,3 +48,9 @@ def test_a_broken_lesson_names_its_file(tmp_path, text):
     (tmp_path / "bad.toml").write_text(text)
     with pytest.raises(DataError, match=r"bad\.toml"):
         read_lesson(tmp_path / "bad.toml")
+
+
+@pytest.mark.parametrize(("text", "shown"), [("{a:.2f}", "0.00"), ("{a:+.2f}", "+0.00"), ("{a:.0%}", "0%")])
+@pytest.mark.parametrize("zero", [-0.0, -1e-9])
+def test_a_lesson_prints_no_negative_zero(text, shown, zero):
+    assert LessonStep("", "", text, {}).words({"a": zero}) == f"**{shown}**"

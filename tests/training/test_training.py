@@ -15,7 +15,7 @@ from workbench.logic.norms import NORMS
 from workbench.rules.presets import recommended
 from workbench.samples.synthetic import generate
 from workbench.steps import finish
-from workbench.teaching.playground import Scene, film
+from workbench.teaching.playground import Scene, train_scene
 from workbench.training.metrics import evaluate
 from workbench.training.search import _chosen_without_each_fold, _Result
 from workbench.training.trainer import train
@@ -145,8 +145,9 @@ def test_degenerate_corpora_train(table, method):
 
 
 def test_two_moons_go_from_under_90_to_over_97():
-    films = [film(Scene(seed=seed, rules=("neighbours agree",))) for seed in range(10)]
-    before, after = ([reel.frame(step).accuracy for reel in films] for step in (None, -1))
+    histories = [train_scene(Scene(seed=seed, rules=("neighbours agree",))) for seed in range(10)]
+    before = [history.without_rules.accuracy for history in histories]
+    after = [history.at(-1).accuracy for history in histories]
     assert before[0] < 0.9 and np.mean(before) < 0.9
     assert after[0] > 0.97 and np.mean(after) > 0.97
 

@@ -12,7 +12,8 @@ MAX_BARS = 14
 
 def taxonomy_picture(corpus: Corpus) -> go.Figure:
     """Each class as a box beside its parent, sized by its documents."""
-    taxonomy, members = corpus.taxonomy, corpus.labels == YES
+    taxonomy = corpus.taxonomy
+    members = corpus.labels == YES
     trace = {
         "type": "icicle",
         "ids": [str(index) for index in range(-1, len(taxonomy))],
@@ -32,8 +33,11 @@ def taxonomy_picture(corpus: Corpus) -> go.Figure:
 
 def class_sizes(corpus: Corpus, split: Split) -> go.Figure:
     """The largest classes, and how many of each one's documents are training labels."""
-    members, colours, captions = corpus.labels == YES, class_colours(corpus.taxonomy), class_captions(corpus.taxonomy)
-    sizes, train = members.sum(axis=0), members[split.train].sum(axis=0)
+    members = corpus.labels == YES
+    colours = class_colours(corpus.taxonomy)
+    captions = class_captions(corpus.taxonomy)
+    sizes = members.sum(axis=0)
+    train = members[split.train].sum(axis=0)
     order = np.argsort(-sizes, kind="stable")[:MAX_BARS]
     bars = {
         "type": "bar",
@@ -49,6 +53,7 @@ def class_sizes(corpus: Corpus, split: Split) -> go.Figure:
 
 
 def split_bar(split: Split) -> go.Figure:
+    """One bar, divided by the documents' roles."""
     colours = {"train": BLUE, "validation": ORANGE, "test": GREY, "unlabelled": FAINT}
     counts = split.counts()
     bars = [

@@ -1,5 +1,6 @@
 """Pictures of formulas under norms, and of quantifiers."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -7,22 +8,36 @@ import numpy as np
 import plotly.graph_objects as go
 
 from workbench.arrays import Array
-from workbench.charts.theme import BLUE, GREY, GRID, ORANGE, RED, SIGNED_SCALE, TRUTH_SCALE, figure, plain, translucent
+from workbench.charts.theme import (
+    BLUE,
+    GREY,
+    GRID,
+    ORANGE,
+    RED,
+    SIGNED_SCALE,
+    TRUTH_SCALE,
+    Trace,
+    figure,
+    plain,
+    translucent,
+)
 from workbench.logic.landscape import FLAT, Section
 
-Trace = dict[str, Any]
 _UNIT = {"range": [-0.06, 1.06], "tickvals": [0, 0.5, 1], "showgrid": False, "zeroline": False, "constrain": "domain"}
 _BAR = {"title": {"text": "truth"}, "thickness": 12, "len": 0.7, "outlinewidth": 0}
 
 
 def _square(section: Section) -> dict[str, Any]:
+    """The layout of the unit square, with the section's atoms on its axes."""
     x, y = (plain(axis, 30) for axis in section.axes)
     return {"xaxis": {**_UNIT, "title": x}, "yaxis": {**_UNIT, "title": y, "scaleanchor": "x"}}
 
 
 def _corner_marks(true: Array, size: int) -> Trace:
     """T, F, or ? where atoms that are not drawn decide."""
-    kind = (true > 1e-9).astype(int) + (true > 1 - 1e-9)
+    may_be_true = true > 1e-9
+    must_be_true = true > 1 - 1e-9
+    kind = may_be_true.astype(int) + must_be_true
     marker = {"size": size, "color": np.array([RED, GREY, BLUE])[kind], "line": {"color": "white", "width": 1}}
     return {
         "mode": "markers+text",
@@ -34,6 +49,7 @@ def _corner_marks(true: Array, size: int) -> Trace:
 
 
 def _curve(section: Section, height: int, probe: Sequence[float] | None) -> go.Figure:
+    """The truth along a section of one atom."""
     ticks, truth = section.grid(201)
     rows, true = section.corners()
     traces: list[Trace] = [
@@ -67,6 +83,7 @@ def _curve(section: Section, height: int, probe: Sequence[float] | None) -> go.F
 
 
 def _probe_traces(path: Trace, size: int) -> list[Trace]:
+    """The way downhill, and a dot of this size where it starts."""
     start = {name: values[:1] for name, values in path.items() if name != "type"}
     marker = {"size": size, "color": ORANGE, "line": {"color": "black", "width": 2}}
     return [
@@ -129,21 +146,10 @@ def surface(section: Section, height: int = 440, probe: Sequence[float] | None =
     )
 
 
-def _feel(section: Section) -> list[Trace]:
-    """Arrows along the slope, and a veil wherever there is none."""
+def _veil(section: Section) -> list[Trace]:
+    """A veil wherever there is no slope, white where the formula holds and red where it does not, with its legend."""
     ticks, flat = section.flat()
-    veil = [[0, "rgba(0,0,0,0)"], [0.5, "rgba(255,255,255,0.6)"], [1, translucent(RED, 0.9)]]
-    x, y = (values.ravel() for values in np.meshgrid(np.linspace(0.05, 0.95, 10), np.linspace(0.052, 0.952, 10)))
-    slope = np.array([1, 1j]) @ section.at(x, y)[1]
-    live = np.abs(slope) >= FLAT
-    arrow = slope[live] / np.abs(slope[live]) * np.clip(0.06 * np.abs(slope[live]), 0.012, 0.085)
-    tip = (x + 1j * y)[live] + arrow / 2
-    barb = -0.02 * arrow / np.abs(arrow)
-    points = np.stack(
-        [tip - arrow, tip, tip + barb * np.exp(0.5j), tip, tip + barb * np.exp(-0.5j), tip * np.nan], axis=1
-    ).ravel()
-    key = {"type": "scatter", "mode": "markers", "x": [None], "y": [None]}
-    return [
+    traces: list[Trace] = [
         {
             "type": "heatmap",
             "x": ticks,
@@ -151,27 +157,46 @@ def _feel(section: Section) -> list[Trace]:
             "z": flat,
             "zmin": 0,
             "zmax": 2,
-            "colorscale": veil,
+            "colorscale": [[0, "rgba(0,0,0,0)"], [0.5, "rgba(255,255,255,0.6)"], [1, translucent(RED, 0.9)]],
             "showscale": False,
             "hoverinfo": "skip",
-        },
-        *(
-            {
-                "type": "scatter",
-                "mode": "lines",
-                "x": points.real,
-                "y": points.imag,
-                "line": line,
-                "hoverinfo": "skip",
-                "showlegend": False,
-            }
-            for line in ({"color": "rgba(0,0,0,0.55)", "width": 3}, {"color": "white", "width": 1.3})
-        ),
-        *(
-            {**key, "name": name, "marker": {"symbol": "square", "size": 12, "color": colour}}
-            for level, name, colour in ((1, "no slope: already true", "#FEF5A8"), (2, "no slope: stuck", RED))
-            if (flat == level).any()
-        ),
+        }
+    ]
+    for level, name, colour in ((1, "no slope: already true", "#FEF5A8"), (2, "no slope: stuck", RED)):
+        if (flat == level).any():
+            marker = {"symbol": "square", "size": 12, "color": colour}
+            traces.append(
+                {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "name": name, "marker": marker}
+            )
+    return traces
+
+
+def _arrows(section: Section) -> list[Trace]:
+    """Arrows along the gradient, white on a dark outline. Points of the plane are complex numbers here."""
+    x, y = np.meshgrid(np.linspace(0.05, 0.95, 10), np.linspace(0.052, 0.952, 10))
+    _, (slope_x, slope_y) = section.at(x, y)
+    gradients = slope_x + 1j * slope_y
+    has_slope = np.abs(gradients) >= FLAT
+    centres = (x + 1j * y)[has_slope]
+    steepness = np.abs(gradients[has_slope])
+    directions = gradients[has_slope] / steepness
+    shafts = directions * np.clip(0.06 * steepness, 0.012, 0.085)
+    tips = centres + shafts / 2
+    left_barbs = tips - 0.02 * directions * np.exp(0.5j)
+    right_barbs = tips - 0.02 * directions * np.exp(-0.5j)
+    gaps = tips * np.nan
+    path = np.column_stack([tips - shafts, tips, left_barbs, tips, right_barbs, gaps]).ravel()
+    stroke = {
+        "type": "scatter",
+        "mode": "lines",
+        "x": path.real,
+        "y": path.imag,
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+    return [
+        {**stroke, "line": {"color": "rgba(0,0,0,0.55)", "width": 3}},
+        {**stroke, "line": {"color": "white", "width": 1.3}},
     ]
 
 
@@ -222,7 +247,8 @@ def contour(
     rows, true = section.corners()
     traces = _ground(section)
     if slopes:
-        traces += _feel(section)
+        traces += _veil(section)
+        traces += _arrows(section)
     for values, name, colour in zip(groundings or (), ("before the rules", "after"), ("white", RED), strict=False):
         marker = {"size": 6, "color": colour, "opacity": 0.8, "line": {"color": "black", "width": 0.5}}
         traces.append(
@@ -245,62 +271,55 @@ def contour(
     return figure(traces, height, **_square(section))
 
 
+def _panel(title: str, section: Section) -> Trace:
+    ticks, truth = section.grid()
+    if len(section.axes) == 1:
+        return {"type": "scatter", "mode": "lines", "x": ticks, "y": truth, "line": {"color": BLUE}, "name": title}
+    return {
+        "type": "heatmap",
+        "x": ticks,
+        "y": ticks,
+        "z": truth,
+        "coloraxis": "coloraxis",
+        "zsmooth": "best",
+        "name": title,
+    }
+
+
+def _panel_title(title: str, number: int) -> dict[str, Any]:
+    suffix = "" if number == 1 else number
+    return {
+        "text": title,
+        "xref": f"x{suffix} domain",
+        "yref": f"y{suffix} domain",
+        "x": 0.5,
+        "y": 1,
+        "yanchor": "bottom",
+        "showarrow": False,
+    }
+
+
 def side_by_side(sections: Mapping[str, Section], columns: int = 5) -> go.Figure:
     """One panel for each norm, on one colour scale."""
-    traces, layout, titles = [], {}, []
-    for at, (title, section) in enumerate(sections.items(), 1):
-        ticks, truth = section.grid()
-        on = {"xaxis": f"x{at}", "yaxis": f"y{at}"}
-        if len(section.axes) == 1:
-            traces.append(
-                {
-                    "type": "scatter",
-                    "mode": "lines",
-                    "x": ticks,
-                    "y": truth,
-                    "line": {"color": BLUE},
-                    "name": title,
-                    **on,
-                }
-            )
-        else:
-            traces.append(
-                {
-                    "type": "heatmap",
-                    "x": ticks,
-                    "y": ticks,
-                    "z": truth,
-                    "coloraxis": "coloraxis",
-                    "zsmooth": "best",
-                    "name": title,
-                    **on,
-                }
-            )
-        axis = {**_UNIT, "tickvals": [0, 1], "tickfont": {"size": 11}}
-        x, y = (plain(name, 20) for name in (*section.axes, "truth")[:2])
-        layout[f"xaxis{at}"] = {**axis, "title": {"text": x if at + columns > len(sections) else "", "standoff": 0}}
-        layout[f"yaxis{at}"] = {
-            **axis,
-            "title": {"text": y if at % columns == 1 else "", "standoff": 0},
-            "scaleanchor": f"x{at}",
-        }
-        place = "" if at == 1 else at
-        titles.append(
-            {
-                "text": title,
-                "xref": f"x{place} domain",
-                "yref": f"y{place} domain",
-                "x": 0.5,
-                "y": 1,
-                "yanchor": "bottom",
-                "showarrow": False,
-            }
-        )
-    rows = -(-len(sections) // columns)
+    traces = []
+    titles = []
+    axes = {}
+    axis = {**_UNIT, "tickvals": [0, 1], "tickfont": {"size": 11}}
+    for number, (title, section) in enumerate(sections.items(), 1):
+        traces.append({**_panel(title, section), "xaxis": f"x{number}", "yaxis": f"y{number}"})
+        titles.append(_panel_title(title, number))
+        names = [plain(name, 20) for name in (*section.axes, "truth")]
+        is_lowest = number + columns > len(sections)
+        is_leftmost = number % columns == 1
+        x_title = {"text": names[0] if is_lowest else "", "standoff": 0}
+        y_title = {"text": names[1] if is_leftmost else "", "standoff": 0}
+        axes[f"xaxis{number}"] = {**axis, "title": x_title}
+        axes[f"yaxis{number}"] = {**axis, "title": y_title, "scaleanchor": f"x{number}"}
+    rows = math.ceil(len(sections) / columns)
     grid = {"rows": rows, "columns": columns, "pattern": "independent", "xgap": 0.15, "ygap": 0.25}
     scale = {"cmin": 0, "cmax": 1, "colorscale": TRUTH_SCALE, "colorbar": _BAR}
     return figure(
-        traces, 230 * rows, grid=grid, coloraxis=scale, annotations=titles, showlegend=False, margin={"t": 28}, **layout
+        traces, 230 * rows, grid=grid, coloraxis=scale, annotations=titles, showlegend=False, margin={"t": 28}, **axes
     )
 
 
@@ -311,7 +330,7 @@ def difference(first: Section, second: Section) -> go.Figure:
     if len(first.axes) == 1:
         line = {"type": "scatter", "mode": "lines", "x": ticks, "y": gap, "fill": "tozeroy"}
         return figure([line], 440, xaxis={"title": plain(first.axes[0], 30)}, yaxis={"title": "difference in truth"})
-    most, bar = max(float(np.abs(gap).max()), 0.05), {**_BAR, "title": {"text": "difference"}}
+    most = max(float(np.abs(gap).max()), 0.05)
     trace = {
         "type": "heatmap",
         "x": ticks,
@@ -321,14 +340,13 @@ def difference(first: Section, second: Section) -> go.Figure:
         "zmax": most,
         "zsmooth": "best",
         "colorscale": SIGNED_SCALE,
-        "colorbar": bar,
+        "colorbar": {**_BAR, "title": {"text": "difference"}},
+        "hovertemplate": "%{z:+.3f} at (%{x:.2f}, %{y:.2f})<extra></extra>",
     }
-    return figure(
-        [{**trace, "hovertemplate": "%{z:+.3f} at (%{x:.2f}, %{y:.2f})<extra></extra>"}], 440, **_square(first)
-    )
+    return figure([trace], 440, **_square(first))
 
 
-def quantifier_pulls(violations: Sequence[float], choices: Mapping[str, tuple[float, Array]]) -> go.Figure:
+def quantifier_gradients(violations: Sequence[float], choices: Mapping[str, tuple[float, Array]]) -> go.Figure:
     """For each choice, its value, and the gradient that each item gets."""
     slopes = np.array([slope for _, slope in choices.values()])
     scale = [[0, translucent(RED, 0.6)], [0.5, GRID], [1, translucent(BLUE, 0.6)]]

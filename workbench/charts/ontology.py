@@ -45,8 +45,9 @@ def rate_bars(summary: pd.DataFrame) -> go.Figure:
         "x": summary["match"],
         "y": list(range(len(summary))),
         "name": "match ± its standard deviation",
+        "error_x": {"array": summary["match sd"], "color": "black"},
+        "marker": {"color": "black", "size": 6},
     }
-    spread.update(error_x={"array": summary["match sd"], "color": "black"}, marker={"color": "black", "size": 6})
     yaxis = rows_axis([title_of(method) for method in summary["method"]])
     return figure(
         [*bars, spread],

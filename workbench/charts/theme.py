@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
 import plotly.graph_objects as go
+from plotly.colors import hex_to_rgb
 
 from workbench.corpus.taxonomy import Taxonomy
 
@@ -27,7 +28,9 @@ PALETTE = (
     "#6677CC",
 )
 BLUE, ORANGE, GREEN, PINK, SKY, RED = PALETTE[:6]
-GREY, FAINT, GRID = "#8A8F98", "rgba(138,143,152,0.35)", "rgba(138,143,152,0.18)"
+GREY = "#8A8F98"
+FAINT = "rgba(138,143,152,0.35)"
+GRID = "rgba(138,143,152,0.18)"
 TRUTH_SCALE = "Viridis"
 SIGNED_SCALE = [[0, RED], [0.5, "#D9DBDF"], [1, BLUE]]
 
@@ -80,13 +83,16 @@ def rows_axis(labels: Sequence[str]) -> dict[str, Any]:
 
 
 def translucent(colour: str, opacity: float) -> str:
-    return f"rgba({','.join(str(int(colour[at : at + 2], 16)) for at in (1, 3, 5))},{opacity})"
+    """From a colour written as #RRGGBB."""
+    red, green, blue = hex_to_rgb(colour)
+    return f"rgba({red},{green},{blue},{opacity})"
 
 
 def _shade(colour: str, light: float) -> str:
     """Towards white for `light` above 0, and towards black below."""
-    parts = (int(colour[at : at + 2], 16) for at in (1, 3, 5))
-    return "#" + "".join(f"{round(part + (255 - part if light > 0 else part) * light):02X}" for part in parts)
+    target = 255 if light > 0 else 0
+    channels = (round(channel + (target - channel) * abs(light)) for channel in hex_to_rgb(colour))
+    return "#" + "".join(f"{channel:02X}" for channel in channels)
 
 
 def class_colours(taxonomy: Taxonomy) -> list[str]:

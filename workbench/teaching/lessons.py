@@ -8,7 +8,9 @@ from typing import Any
 
 from workbench.errors import DataError, unknown
 from workbench.resources import ASSETS, home
-from workbench.teaching.scenes import SCENES, Shown
+from workbench.teaching.scenes import SCENES, Illustration
+
+_MATHEMATICS_OR_FACT = re.compile(r"\$[^$]*\$|\{(?P<fact>\w+)(?::(?P<sign>\+)?(?P<style>\.\d[f%]))?\}")
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,9 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class Step:
+class LessonStep:
+    """`figure` names a `scene`, and holds that scene's arguments. `file` is the lesson's, for errors."""
+
     file: str
     title: str
     text: str
@@ -40,9 +44,11 @@ class Step:
     control: Control | None = None
     claims: tuple[Claim, ...] = ()
 
-    def show(self, **changes: Any) -> Shown:
+    def show(self, **changes: Any) -> Illustration:
+        """The step's figure, with some of its settings changed."""
         settings = {**self.figure, **changes}
-        if (kind := settings.pop("scene", "")) not in SCENES:
+        kind = settings.pop("scene", "")
+        if kind not in SCENES:
             raise DataError(unknown("scene", kind, SCENES), self.file)
         try:
             return SCENES[kind](**settings)
@@ -55,22 +61,23 @@ class Step:
         """The text, with each `{fact}` or `{fact:format}` filled in. Mathematics between dollar signs is left alone."""
 
         def fill(match: re.Match[str]) -> str:
-            if match[1] is None:
+            fact = match["fact"]
+            is_mathematics = fact is None
+            if is_mathematics:
                 return match[0]
-            if match[1] not in facts:
-                raise DataError(unknown("fact", match[1], facts), self.file)
-            style = match[2] or "g"
-            sign = "+" if style.startswith("+") else ""
-            return f"**{facts[match[1]]:{sign}z{style.removeprefix('+')}}**"  # z: a zero is never negative
+            if fact not in facts:
+                raise DataError(unknown("fact", fact, facts), self.file)
+            style = f"{match['sign'] or ''}z{match['style'] or 'g'}"  # z: a zero is never negative
+            return f"**{facts[fact]:{style}}**"
 
-        return re.sub(r"\$[^$]*\$|\{(\w+)(?::(\+?\.\d[f%]))?\}", fill, self.text)
+        return _MATHEMATICS_OR_FACT.sub(fill, self.text)
 
 
 @dataclass(frozen=True)
 class Lesson:
     title: str
     summary: str
-    steps: tuple[Step, ...]
+    steps: tuple[LessonStep, ...]
 
 
 def lesson_files() -> dict[str, Path]:
@@ -79,19 +86,22 @@ def lesson_files() -> dict[str, Path]:
     return {re.sub(r"^\d+-", "", path.stem): path for path in paths}
 
 
+def _step(written: dict[str, Any], shared_figure: dict[str, Any], file: str) -> LessonStep:
+    """From one of a lesson's [[steps]]. Its figure starts from the lesson's own."""
+    fields = dict(written)
+    fields["figure"] = {**shared_figure, **written.get("figure", {})}
+    fields["claims"] = tuple(Claim(**claim) for claim in written.get("claims", ()))
+    if "control" in written:
+        fields["control"] = Control(**written["control"])
+    return LessonStep(file, **fields)
+
+
 def read_lesson(path: Path) -> Lesson:
     try:
         content = tomllib.loads(path.read_text("utf-8-sig"))
-        steps = []
-        for step in content["steps"]:
-            parsed = {
-                "figure": {**content.get("figure", {}), **step.get("figure", {})},
-                "control": Control(**step["control"]) if "control" in step else None,
-                "claims": tuple(Claim(**claim) for claim in step.get("claims", ())),
-            }
-            steps.append(Step(path.name, **{**step, **parsed}))
-        return Lesson(content["title"], content.get("summary", ""), (steps[0], *steps[1:]))
-    except LookupError:
-        raise DataError("a lesson needs a title and at least one of [[steps]]", path.name) from None
+        steps = tuple(_step(step, content.get("figure", {}), path.name) for step in content.get("steps", ()))
     except (OSError, TypeError, ValueError) as error:
         raise DataError(f"this is not a lesson: {error}", path.name) from None
+    if "title" not in content or not steps:
+        raise DataError("a lesson needs a title and at least one of [[steps]]", path.name)
+    return Lesson(content["title"], content.get("summary", ""), steps)

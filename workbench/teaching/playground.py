@@ -37,7 +37,10 @@ RULES = {
     "transductive": "for C in classes: forall x: C(x) or not C(x) with norm=closest-vertex, weight=0.3, stage=3",
     "balance": "for C in classes: (exists[prior] x: C(x)) and (exists[rest] x: not C(x)) with stage=2",
 }
-GRID_X, GRID_Y = np.linspace(-1.8, 1.8, 73), np.linspace(-1.25, 1.25, 51)
+GRID_X = np.linspace(-1.8, 1.8, 73)
+GRID_Y = np.linspace(-1.25, 1.25, 51)
+_BROKEN_BELOW = 0.7  # the truth under which a grounding is drawn as breaking its rule
+_UNDECIDED_WITHIN = 0.25  # of the threshold
 
 
 @dataclass(frozen=True)
@@ -58,17 +61,32 @@ class Scene(Checked):
 
     def written(self) -> dict[str, Rule]:
         """The rules that are on, as they train."""
-        for name in set(self.rules) - RULES.keys():
-            raise SettingError(unknown("rule", name, RULES))
-        rules = {name: parse_rule(RULES[name]) for name in self.rules} | (
-            {"typed": parse_rule(self.typed)} if self.typed.strip() else {}
-        )
+        rules = {}
+        for name in self.rules:
+            if name not in RULES:
+                raise SettingError(unknown("rule", name, RULES))
+            rules[name] = parse_rule(RULES[name])
+        if self.typed.strip():
+            rules["typed"] = parse_rule(self.typed)
         return {name: rule.with_options(norm=self.norm or rule.options.norm) for name, rule in rules.items()}
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
-    """Scores on the grid (y, x, class) at one step, the points that break a rule, and figures on the unlabelled points."""
+class Checkpoint:
+    """The model after one optimiser step. Stage 0 fits the labels alone."""
+
+    stage: int
+    weights: Array
+    biases: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """What one checkpoint makes of the plane.
+
+    `surface` holds its scores on the grid: (y, x, classes). `violating` are the points that break a rule. The three
+    shares are taken on the unlabelled points.
+    """
 
     stage: int
     surface: Array
@@ -79,68 +97,92 @@ class Frame:
 
 
 @dataclass(frozen=True, eq=False)
-class Film:
-    """`machines` begin at the no-rules model or, without stages, from scratch. Each is (stage, weights, biases)."""
+class History:
+    """A scene's training. `checkpoints` begin at the model without rules or, without stages, from scratch."""
 
     corpus: Corpus
     labelled: Array
     basis: ExpansionBasis
     penalties: list[Penalty]
-    bare: tuple[int, Array, Array]
-    machines: list[tuple[int, Array, Array]]
+    baseline: Checkpoint
+    checkpoints: list[Checkpoint]
 
     @cached_property
     def points(self) -> Array:
+        """(points, 2)"""
         return space_of(self.corpus).points.dense_part
 
+    @property
+    def last_step(self) -> int:
+        return len(self.checkpoints) - 1
+
+    def at(self, step: int) -> Assessment:
+        return self._assess(self.checkpoints[step])
+
     @cached_property
-    def _grid(self) -> Array:
-        return self.basis.embed(FeatureMatrix.of(np.stack(np.meshgrid(GRID_X, GRID_Y), axis=-1).reshape(-1, 2)))
+    def without_rules(self) -> Assessment:
+        return self._assess(self.baseline)
 
-    def frame(self, step: int | None) -> Frame:
-        """The given step, or for None the no-rules model."""
-        stage, weights, bias = self.bare if step is None else self.machines[step]
-        scores = self.basis.scores(weights) + bias
-        state = Interpretation(SQUASHES["clip"](scores)[0], scores)
-        violating = np.unique(
-            [row for p in self.penalties for rows in violations(p, state, below=0.7).documents for row in rows]
-        ).astype(int)
-        free = ~self.labelled if not self.labelled.all() else self.labelled
-        predicted = scores[free] > THRESHOLD
-        accuracy, undecided = (
-            correct(predicted, self.corpus.labels[free]).mean(),
-            (np.abs(scores[free] - THRESHOLD) < 0.25).mean(),
+    @cached_property
+    def _embedded_grid(self) -> Array:
+        places = np.stack(np.meshgrid(GRID_X, GRID_Y), axis=-1).reshape(-1, 2)
+        return self.basis.embed(FeatureMatrix.of(places))
+
+    def _violating(self, scores: Array) -> Array:
+        truth, _ = SQUASHES["clip"](scores)
+        interpretation = Interpretation(truth, scores)
+        points: set[int] = set()
+        for penalty in self.penalties:
+            for grounding in violations(penalty, interpretation, below=_BROKEN_BELOW).documents:
+                points.update(grounding)
+        return np.array(sorted(points), int)
+
+    def _assess(self, checkpoint: Checkpoint) -> Assessment:
+        scores = self.basis.scores(checkpoint.weights) + checkpoint.biases
+        surface = self._embedded_grid @ checkpoint.weights + checkpoint.biases
+        judged = self.labelled if self.labelled.all() else ~self.labelled
+        predicted = scores[judged] > THRESHOLD
+        is_undecided = np.abs(scores[judged] - THRESHOLD) < _UNDECIDED_WITHIN
+        return Assessment(
+            stage=checkpoint.stage,
+            surface=surface.reshape(len(GRID_Y), len(GRID_X), -1),
+            violating=self._violating(scores),
+            accuracy=float(correct(predicted, self.corpus.labels[judged]).mean()),
+            share_true=float(predicted.any(axis=1).mean()),
+            undecided=float(is_undecided.mean()),
         )
-        surface = (self._grid @ weights + bias).reshape(len(GRID_Y), len(GRID_X), -1)
-        return Frame(stage, surface, violating, float(accuracy), float(predicted.any(axis=1).mean()), float(undecided))
 
 
-@lru_cache(maxsize=32)
-def film(scene: Scene) -> Film:
-    """On one thread, so that a link gives the same picture whatever the number of cores."""
-    with threadpool_limits(1):
-        return _film(scene)
-
-
-def _film(scene: Scene) -> Film:
-    corpus = plane_corpus(scene.shape, scene.noise, scene.seed)
-    labelled = draw_labelled(corpus, scene.labels, scene.seed) ^ np.isin(np.arange(len(corpus)), scene.flipped)
-    view, rules = corpus.showing(labelled), scene.written()
-    active_penalties(scene.typed, view)  # a typed rule's mistakes, with their place
-    problem = Problem(view, [NamedRule(name, rule) for name, rule in rules.items() if not rule.options.off])
-    settings = Settings(kernel="rbf", gamma=scene.gamma, regularisation=0.001, iterations=150, staged=scene.staged)
-    candidate = Candidate(settings, tuple(scene.weight * named.rule.options.weight for named in problem.rules))
-    machines = []
+def _checkpoints(problem: Problem, candidate: Candidate) -> list[Checkpoint]:
+    """Fits the candidate, and keeps every step."""
+    checkpoints = []
 
     def keep(step: Step | None) -> None:
         if step:
-            machines.append((step.stages[-1].number, *step.parameters()))
+            checkpoints.append(Checkpoint(step.stages[-1].number, *step.parameters()))
 
-    finish(SBR().fit(problem, candidate.without_rules()), keep)
-    bare = machines[-1]
-    if problem.rules:
-        machines.clear()
+    with threadpool_limits(1):  # so that a link gives the same picture whatever the number of cores
         finish(SBR().fit(problem, candidate), keep)
+    return checkpoints
+
+
+@lru_cache(maxsize=32)
+def train_scene(scene: Scene) -> History:
+    """Raises a RuleError, with its place, if the typed rule has a mistake."""
+    corpus = plane_corpus(scene.shape, scene.noise, scene.seed)
+    is_flipped = np.isin(np.arange(len(corpus)), scene.flipped)
+    labelled = draw_labelled(corpus, scene.labels, scene.seed) ^ is_flipped
+    view = corpus.showing(labelled)
+    rules = [NamedRule(name, rule) for name, rule in scene.written().items() if not rule.options.off]
+    active_penalties(scene.typed, view)  # only for its errors
+
+    problem = Problem(view, rules)
+    settings = Settings(kernel="rbf", gamma=scene.gamma, regularisation=0.001, iterations=150, staged=scene.staged)
+    candidate = Candidate(settings, tuple(scene.weight * named.rule.options.weight for named in rules))
+    checkpoints = _checkpoints(problem, candidate.without_rules())
+    baseline = checkpoints[-1]
+    if rules:
+        checkpoints = _checkpoints(problem, candidate) or [baseline]
     basis = problem.basis(settings)
     assert isinstance(basis, ExpansionBasis)
-    return Film(corpus, labelled, basis, problem.penalties, bare, machines or [bare])
+    return History(corpus, labelled, basis, problem.penalties, baseline, checkpoints)

@@ -26,22 +26,42 @@ from workbench.resources import home
 from workbench.samples.catalogue import CATALOGUE, load_named
 from workbench.steps import finish
 from workbench.storage.ontologies import open_ontology, sample_sources
-from workbench.teaching.playground import Scene, film
+from workbench.teaching.playground import Scene, train_scene
 from workbench.teaching.regions import regions
 from workbench.training.run import Run
 from workbench.training.trainer import train
 
 _HEIGHT = 470
+_STUCK = 2  # as `Section.flat` marks ground that has no slope though the formula does not hold
+_PLAYGROUND_KEYS = {"norm": "logic", "gamma": "locality"}  # settings that the playground's address calls otherwise
+_STATUS_FACTS = ("members", "induced_members", "unknown", "induced_non_members", "non_members")
 
 
 @dataclass(frozen=True, eq=False)
-class Shown:
-    """`address` holds the query parameters with which `page` shows the same view."""
+class Illustration:
+    """A figure, and the facts that a text may quote. `address` holds the query parameters with which `page` shows the same view."""
 
     figure: go.Figure
     facts: dict[str, float]
     page: str
     address: dict[str, Any] = field(default_factory=dict)
+
+
+def _norm_facts(section: Section, probe: Sequence[float]) -> dict[str, float]:
+    truth, slopes = section.at(*probe)
+    final_truth, _ = section.at(*section.downhill(tuple(probe))[-1])
+    _, flat = section.flat()
+    _, is_true, truth_at_corners = section.landscape.corners()
+    return {
+        **dict(zip("ab", probe, strict=False)),
+        "truth": float(truth),
+        "slope": float(np.linalg.norm(slopes)),
+        "atoms_pushed": float(np.count_nonzero(slopes)),
+        "final_truth": float(final_truth),
+        "stuck": float((flat == _STUCK).mean()),
+        "true_rows": float(is_true.sum()),
+        "corner_error": float(np.abs(truth_at_corners - is_true).max()),
+    }
 
 
 def norm_scene(
@@ -51,53 +71,46 @@ def norm_scene(
     probe: Sequence[float] = (0.8, 0.3),
     dot: bool = True,
     **parameters: Any,
-) -> Shown:
+) -> Illustration:
+    """A formula under a norm. The facts are taken at `probe`, which is drawn if `dot` is true."""
     landscape = Landscape(parse_formula(formula), make_norm(norm, **parameters))
     section = Section(landscape, tuple(landscape.atoms[:2]), {})
     probe = probe[: len(section.axes)]
-    truth, slopes = section.at(*probe)
-    _, true, at_corners = landscape.corners()
-    facts = {
-        **dict(zip("ab", probe, strict=False)),
-        "truth": float(truth),
-        "slope": float(np.linalg.norm(slopes)),
-        "atoms_pushed": float(np.count_nonzero(slopes)),
-        "final_truth": float(section.at(*section.downhill(tuple(probe))[-1])[0]),
-        "stuck": float((section.flat()[1] == 2).mean()),
-        "true_rows": float(true.sum()),
-        "corner_error": float(np.abs(at_corners - true).max()),
-    }
-    figure = (
-        norms.surface(section, _HEIGHT, probe if dot else None)
-        if view == "Surface"
-        else norms.contour(section, _HEIGHT, probe if dot else None, view == "Slopes")
-    )
+    facts = _norm_facts(section, probe)
+    drawn_probe = probe if dot else None
+    if view == "Surface":
+        figure = norms.surface(section, _HEIGHT, drawn_probe)
+    else:
+        figure = norms.contour(section, _HEIGHT, drawn_probe, slopes=view == "Slopes")
     address = {"formula": formula, "norm": norm, "beside": "nothing", "view": view, **parameters}
-    return Shown(
-        figure, facts, "norms", address | {f"probe{at}": value for at, value in enumerate(probe) if view == "Slopes"}
-    )
+    if view == "Slopes":
+        address |= {f"probe{axis}": value for axis, value in enumerate(probe)}
+    return Illustration(figure, facts, "norms", address)
 
 
-def plane_scene(rules: Sequence[str] = (), progress: float = 1.0, **settings: Any) -> Shown:
-    """`progress` is how far through training to show, from 0 to 1."""
-    scene = Scene(rules=tuple(rules), **settings)
-    reel = film(scene)
-    frame, bare = reel.frame(round(progress**2 * (len(reel.machines) - 1))), reel.frame(None)
-    facts = {name: getattr(frame, name) for name in ("accuracy", "share_true", "undecided")}
-    facts.update(
-        accuracy_without=bare.accuracy,
-        undecided_without=bare.undecided,
-        labels=reel.labelled.sum(),
-        violating=len(frame.violating),
-    )
-    renamed = {"norm": "logic", "gamma": "locality"}
-    address = {
-        renamed.get(name, name): str(value).lower() if isinstance(value, bool) else value
-        for name, value in settings.items()
+def _playground_address(rules: Sequence[str], settings: dict[str, Any]) -> dict[str, Any]:
+    address: dict[str, Any] = {}
+    for name, value in settings.items():
+        address[_PLAYGROUND_KEYS.get(name, name)] = str(value).lower() if isinstance(value, bool) else value
+    if rules:
+        address["rules"] = list(rules)
+    return address
+
+
+def plane_scene(rules: Sequence[str] = (), progress: float = 1.0, **settings: Any) -> Illustration:
+    """The playground. `progress` is how far through training to show, from 0 to 1."""
+    history = train_scene(Scene(rules=tuple(rules), **settings))
+    now = history.at(round(progress**2 * history.last_step))  # squared, since the first steps move the most
+    facts = {
+        "accuracy": now.accuracy,
+        "share_true": now.share_true,
+        "undecided": now.undecided,
+        "accuracy_without": history.without_rules.accuracy,
+        "undecided_without": history.without_rules.undecided,
+        "labels": history.labelled.sum(),
+        "violating": len(now.violating),
     }
-    return Shown(
-        regions(reel, frame, _HEIGHT), facts, "playground", {**address, **({"rules": list(rules)} if rules else {})}
-    )
+    return Illustration(regions(history, now, _HEIGHT), facts, "playground", _playground_address(rules, settings))
 
 
 @lru_cache(maxsize=16)
@@ -107,15 +120,14 @@ def _run(corpus: str, rules: str, seed: int) -> Run:
     return finish(train(loaded, split, rules, Settings(tune=False, kernel="linear", iterations=300), watch=False))
 
 
-def graph_scene(rules: str, weight: float = 1, corpus: str = "toy", seed: int = 0) -> Shown:
+def graph_scene(rules: str, weight: float = 1, corpus: str = "toy", seed: int = 0) -> Illustration:
     """The first of `rules` is the one whose broken links are shown. `WEIGHT` in them stands for `weight`."""
     run = _run(corpus, rules.replace("WEIGHT", str(weight)), seed)
-    network, documents = Network(run.corpus, "Citations", 0), run.corpus.documents
+    network = Network(run.corpus, "Citations", 0)
+    documents = run.corpus.documents
     broken = violating_links(run.penalties[0], run.state(run.final)) if run.penalties else np.zeros((0, 2), int)
-    predicted, true = (
-        main_class(run.corpus, run.final.predicted, run.final.scores),
-        main_class(run.corpus, run.corpus.labels > 0),
-    )
+    predicted = main_class(run.corpus, run.final.predicted, run.final.scores)
+    true = main_class(run.corpus, run.corpus.labels > 0)
     paints = graphs.by_class(run.corpus.taxonomy, predicted, "no class")
     drawing = graphs.Drawing(
         network.positions(np.zeros(len(true))),
@@ -125,16 +137,16 @@ def graph_scene(rules: str, weight: float = 1, corpus: str = "toy", seed: int = 
         run.split.train,
         violating=broken,
     )
-    a, b = documents.links.T
+    citing, cited = documents.links.T
     facts = {
         "documents": len(true),
         "labels": run.split.train.sum(),
-        "links": len(a),
-        "links_within": (true[a] == true[b]).sum(),
-        "links_cut": (predicted[a] != predicted[b]).sum(),
+        "links": len(citing),
+        "links_within": (true[citing] == true[cited]).sum(),
+        "links_cut": (predicted[citing] != predicted[cited]).sum(),
         "accuracy": (predicted == true)[~run.split.train].mean(),
     }
-    return Shown(graphs.graph_picture(drawing, _HEIGHT), facts, "graph")
+    return Illustration(graphs.graph_picture(drawing, _HEIGHT), facts, "graph")
 
 
 @cache
@@ -142,17 +154,19 @@ def _zoo() -> Knowledge:
     return finish(open_ontology(home() / "cache", sample_sources(), TIME_LIMIT)).knowledge
 
 
-def ontology_scene(concept: str, predict: bool = True, **settings: Any) -> Shown:
+def ontology_scene(concept: str, predict: bool = True, **settings: Any) -> Illustration:
+    """A concept's members in the sample ontology: those entailed and, with `predict`, those induced."""
     query = parse_concept(concept, _zoo())
     space = Space(_zoo(), query, MembershipSettings(**settings))
     table = membership_table(space, entail(_zoo(), [query])[:, 0])
-    table = table if predict else table.assign(predicted=table["entailed"])
-    names = ("members", "induced_members", "unknown", "induced_non_members", "non_members")
-    facts = {name: float((statuses(table) == status).sum()) for name, status in zip(names, STATUSES, strict=True)}
-    return Shown(membership_graph(space, table, height=_HEIGHT), facts, "ontology")
+    if not predict:
+        table = table.assign(predicted=table["entailed"])
+    found = statuses(table)
+    facts = {name: float((found == status).sum()) for name, status in zip(_STATUS_FACTS, STATUSES, strict=True)}
+    return Illustration(membership_graph(space, table, height=_HEIGHT), facts, "ontology")
 
 
-SCENES: dict[str, Callable[..., Shown]] = {
+SCENES: dict[str, Callable[..., Illustration]] = {
     "norm": norm_scene,
     "plane": plane_scene,
     "graph": graph_scene,

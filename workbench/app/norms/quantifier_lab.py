@@ -4,7 +4,7 @@ import streamlit as st
 
 from workbench.app.plot import SHARE, plot
 from workbench.app.widgets.fields import IN_ADDRESS
-from workbench.charts.norms import quantifier_pulls
+from workbench.charts.norms import quantifier_gradients
 from workbench.logic.quantifiers import EXISTS, EXISTS_N, FORALL, every_choice
 
 _START = (0.0, 0.1, 0.3, 0.35, 0.9)
@@ -24,7 +24,7 @@ def quantifier_lab() -> None:
         st.markdown(
             "A quantifier turns many violations into one number. Each cell is **the gradient that an item gets**: how hard training pushes on it."
         )
-        plot(quantifier_pulls(violations, every_choice(violations, n, p)), "quantifiers", SHARE)
+        plot(quantifier_gradients(violations, every_choice(violations, n, p)), "quantifiers", SHARE)
         with st.expander("What each choice does"):
             st.markdown(
                 "\n".join(
