@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from workbench.charts.theme import (
     RED,
     SKY,
     TRUTH_SCALE,
+    Trace,
     class_captions,
     class_colours,
     figure,
@@ -50,18 +52,24 @@ class Paint:
 
 
 def by_class(taxonomy: Taxonomy, classes: Array, nobody: str) -> list[Paint]:
-    """With many classes, the legend has an entry for each of the largest roots."""
-    colours, captions = np.array(class_colours(taxonomy)), class_captions(taxonomy)
-    many = len(np.unique(classes)) > _LEGEND_ROWS
-    entry = np.array([*(taxonomy.lineage(index)[-1] if many else index for index in range(len(taxonomy))), -1])[classes]
-    sizes = np.bincount(entry[entry >= 0], minlength=len(taxonomy))
+    """`classes` holds each node's class, or -1 for a node that the legend calls `nobody`.
+
+    With many classes, the legend has an entry for each of the largest roots.
+    """
+    colours = np.array(class_colours(taxonomy))
+    captions = class_captions(taxonomy)
+    has_class = classes >= 0
+    entries = classes.copy()
+    if len(np.unique(classes)) > _LEGEND_ROWS:
+        roots = np.array([taxonomy.lineage(index)[-1] for index in range(len(taxonomy))])
+        entries[has_class] = roots[classes[has_class]]
+    sizes = np.bincount(entries[has_class], minlength=len(taxonomy))
     listed = np.argsort(-sizes, kind="stable")[:_LEGEND_ROWS]
-    captions = [caption if index in listed else "" for index, caption in enumerate(captions)]
-    paints = [Paint(nobody, np.flatnonzero(entry < 0), FAINT, 0.8)]
-    return paints + [
-        Paint(captions[index], rows := np.flatnonzero(entry == index), colours[classes[rows]])
-        for index in np.unique(entry[entry >= 0])
-    ]
+    paints = [Paint(nobody, np.flatnonzero(~has_class), FAINT, 0.8)]
+    for entry in np.unique(entries[has_class]):
+        rows = np.flatnonzero(entries == entry)
+        paints.append(Paint(captions[entry] if entry in listed else "", rows, colours[classes[rows]]))
+    return paints
 
 
 def by_status(statuses: Array, colours: Mapping[str, str] = STATUS_COLOURS) -> list[Paint]:
@@ -89,121 +97,135 @@ class Drawing:
     directed: str = ""  # the entry of `edges` whose direction means something
     ring_name: str = "training label"
 
+    @cached_property
+    def visible(self) -> Array:
+        return np.ones(len(self.positions), bool) if self.shown is None else self.shown
 
-def _segments(positions: Array, pairs: Array, kind: str, name: str, colour: str, width: float) -> dict[str, Any]:
-    x, y = (
-        np.concatenate([positions[pairs], np.full((len(pairs), 1, 2), np.nan)], axis=1)
-        .reshape(-1, 2)
-        .T.astype(np.float32)
-    )
-    return {
-        "type": kind,
+    @property
+    def node_size(self) -> float:
+        """In pixels: the more nodes, the smaller."""
+        return float(np.clip(210 / np.sqrt(max(self.visible.sum(), 1)), 3, 18))
+
+    @property
+    def is_crowded(self) -> bool:
+        return self.node_size <= 5
+
+    @property
+    def trace_type(self) -> str:
+        return "scattergl" if len(self.positions) > _WEBGL_FROM else "scatter"
+
+
+def _edges(drawing: Drawing, name: str, pairs: Array, colour: str, width: float) -> list[Trace]:
+    """One trace for those of `pairs` whose ends are both shown, or for a stated sample of them. None if there are none."""
+    visible = pairs[drawing.visible[pairs].all(axis=1)]
+    if not len(visible):
+        return []
+    drawn = visible[np.random.default_rng(0).permutation(len(visible))[:MAX_EDGES]]
+    count = f"{len(drawn):,} of {len(visible):,} drawn" if len(drawn) < len(visible) else f"{len(visible):,}"
+    gaps = np.full((len(drawn), 1, 2), np.nan)
+    path = np.concatenate([drawing.positions[drawn], gaps], axis=1).reshape(-1, 2).astype(np.float32)
+    trace = {
+        "type": drawing.trace_type,
         "mode": "lines",
+        "x": path[:, 0],
+        "y": path[:, 1],
+        "name": f"{name} ({count})",
+        "line": {"color": colour, "width": width},
+        "hoverinfo": "skip",
+    }
+    return [trace]
+
+
+def _nodes(drawing: Drawing, rows: Array, name: str, **marker: Any) -> Trace:
+    x, y = drawing.positions[rows].T.astype(np.float32)
+    return {
+        "type": drawing.trace_type,
+        "mode": "markers",
         "x": x,
         "y": y,
-        "name": name,
-        "line": {"color": colour, "width": width},
+        "name": plain(name, 34),
+        "showlegend": bool(name),
+        "marker": marker,
         "hoverinfo": "skip",
     }
 
 
+def _marker_colour(paint: Paint, kept: Array) -> dict[str, Any]:
+    """The colouring of those of a paint's nodes that the mask `kept` marks."""
+    if isinstance(paint.colour, str):
+        return {"color": paint.colour}
+    values = paint.colour[kept]
+    is_score = values.dtype.kind == "f"
+    if is_score:
+        bar = {"title": {"text": "score"}, "thickness": 12, "len": 0.45, "y": 0.25, "outlinewidth": 0}
+        return {"color": values, "colorscale": TRUTH_SCALE, "cmin": 0, "cmax": 1, "colorbar": bar}
+    colours, numbers = np.unique(values, return_inverse=True)
+    if len(colours) == 1:
+        return {"color": colours[0]}
+    return {"color": numbers, "colorscale": colours.tolist()}  # Plotly checks numbers far faster than names
+
+
+def _painted(drawing: Drawing, paint: Paint) -> list[Trace]:
+    """One trace of nodes that can be hovered and clicked. None if none of them is shown."""
+    kept = drawing.visible[paint.rows]
+    rows = paint.rows[kept]
+    if not len(rows):
+        return []
+    trace = _nodes(drawing, rows, paint.name, size=drawing.node_size * paint.scale, **_marker_colour(paint, kept))
+    titles = np.array([plain(drawing.titles[row], 80) for row in rows], object)
+    return [{**trace, "customdata": rows.tolist(), "text": titles, "hoverinfo": "text"}]
+
+
+def _rings(drawing: Drawing) -> list[Trace]:
+    """Around the labelled nodes, and around the selected one."""
+    size = drawing.node_size
+    labelled = np.flatnonzero(drawing.ringed & drawing.visible)
+    thin = {"width": 0.6 if drawing.is_crowded else 1.3}
+    rings = [_nodes(drawing, labelled, drawing.ring_name, symbol="circle-open", size=size * 1.7, color=GREY, line=thin)]
+    if drawing.selected is not None:
+        selected = np.array([drawing.selected])
+        rings.append(_nodes(drawing, selected, "", symbol="circle-open", size=size + 14, color=RED, line={"width": 3}))
+    return rings
+
+
 def _arrows(drawing: Drawing) -> list[dict[str, Any]]:
+    """Every edge of the selected node, as annotations."""
     arrows = []
     for name, pairs in drawing.edges.items():
-        for a, b in pairs[(pairs == drawing.selected).any(axis=1)].tolist():
-            (ax, ay), (x, y) = drawing.positions[[a, b]].tolist()
-            style = {
-                "arrowhead": 2 * (name == drawing.directed),
-                "arrowwidth": 1.5,
-                "arrowcolor": GREY,
-                "standoff": 5,
-                "startstandoff": 5,
-            }
-            arrows.append({"ax": ax, "ay": ay, "x": x, "y": y, "axref": "x", "ayref": "y", "text": "", **style})
+        style = {
+            "arrowhead": 2 if name == drawing.directed else 0,
+            "arrowwidth": 1.5,
+            "arrowcolor": GREY,
+            "standoff": 5,
+            "startstandoff": 5,
+            "axref": "x",
+            "ayref": "y",
+            "text": "",
+        }
+        touching = pairs[(pairs == drawing.selected).any(axis=1)]
+        for tail, head in drawing.positions[touching].tolist():
+            arrows.append({"ax": tail[0], "ay": tail[1], "x": head[0], "y": head[1], **style})
     return arrows
 
 
 def graph_picture(drawing: Drawing, height: int = 560) -> go.Figure:
     """Zoom and pan stay as they are while the same nodes are shown."""
-    positions = drawing.positions
-    shown = np.ones(len(positions), bool) if drawing.shown is None else drawing.shown
-    kind = "scattergl" if len(positions) > _WEBGL_FROM else "scatter"
-    size = float(np.clip(210 / np.sqrt(max(shown.sum(), 1)), 3, 18))
+    first_edges = translucent(GREY, 0.16 if drawing.is_crowded else 0.4)
+    edge_styles = [(first_edges, 1.0), (translucent(SKY, 0.22), 0.8)]
     traces = []
-    styles = [(translucent(GREY, 0.4 if size > 5 else 0.16), 1.0), (translucent(SKY, 0.22), 0.8)]
-    for (name, pairs), (colour, width) in [
-        *zip(drawing.edges.items(), styles, strict=False),
-        (("breaks the rule", drawing.violating), (RED, 1.8)),
-    ]:
-        visible = pairs[shown[pairs].all(axis=1)]
-        drawn = visible[np.random.default_rng(0).permutation(len(visible))[:MAX_EDGES]]
-        count = f"{len(drawn):,} of {len(visible):,} drawn" if len(drawn) < len(visible) else f"{len(visible):,}"
-        traces += [_segments(positions, drawn, kind, f"{name} ({count})", colour, width)] if len(drawn) else []
-
-    def nodes(rows: Array, name: str, **marker: Any) -> dict[str, Any]:
-        x, y = positions[rows].T.astype(np.float32)
-        return {
-            "type": kind,
-            "mode": "markers",
-            "x": x,
-            "y": y,
-            "name": plain(name, 34),
-            "showlegend": bool(name),
-            "marker": marker,
-            "hoverinfo": "skip",
-        }
-
+    for (name, pairs), (colour, width) in zip(drawing.edges.items(), edge_styles, strict=False):
+        traces += _edges(drawing, name, pairs, colour, width)
+    traces += _edges(drawing, "breaks the rule", drawing.violating, RED, 1.8)
     for paint in drawing.paints:
-        kept, colour = shown[paint.rows], paint.colour
-        marker: dict[str, Any] = {
-            "color": colour if isinstance(colour, str) else colour[kept],
-            "size": size * paint.scale,
-        }
-        if not isinstance(colour, str) and colour.dtype.kind == "f":
-            marker.update(
-                colorscale=TRUTH_SCALE,
-                cmin=0,
-                cmax=1,
-                colorbar={"title": {"text": "score"}, "thickness": 12, "len": 0.45, "y": 0.25, "outlinewidth": 0},
-            )
-        elif (
-            not isinstance(colour, str) and kept.any()
-        ):  # as numbers on a stepped scale, which Plotly checks far faster than names
-            names, numbers = np.unique(colour[kept], return_inverse=True)
-            marker.update(
-                color=names[0] if len(names) == 1 else numbers, colorscale=names.tolist() if len(names) > 1 else None
-            )
-        if len(rows := paint.rows[kept]):
-            hover = {
-                "customdata": rows.tolist(),
-                "text": np.array([plain(drawing.titles[row], 80) for row in rows], object),
-                "hoverinfo": "text",
-            }
-            traces.append({**nodes(rows, paint.name, **marker), **hover})
-    traces.append(
-        nodes(
-            np.flatnonzero(drawing.ringed & shown),
-            drawing.ring_name,
-            symbol="circle-open",
-            size=size * 1.7,
-            color=GREY,
-            line={"width": 1.3 if size > 5 else 0.6},
-        )
-    )
-    if drawing.selected is not None:
-        traces.append(
-            nodes(
-                np.array([drawing.selected]),
-                "",
-                symbol="circle-open",
-                size=size + 14,
-                color=RED,
-                line={"width": 3},
-            )
-        )
-    legend = {"y": 0, "yanchor": "top", "font": {"size": 12}}
-    axes = {"xaxis": {"visible": False}, "yaxis": {"visible": False, "scaleanchor": "x"}}
-    revision = f"{hash(shown.tobytes())} {positions[0]}"
+        traces += _painted(drawing, paint)
+    traces += _rings(drawing)
     return figure(
-        traces, height, annotations=_arrows(drawing), legend=legend, dragmode="pan", uirevision=revision, **axes
+        traces,
+        height,
+        annotations=_arrows(drawing),
+        legend={"y": 0, "yanchor": "top", "font": {"size": 12}},
+        dragmode="pan",
+        uirevision=f"{hash(drawing.visible.tobytes())} {drawing.positions[0]}",
+        xaxis={"visible": False},
+        yaxis={"visible": False, "scaleanchor": "x"},
     )

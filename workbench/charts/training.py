@@ -37,7 +37,10 @@ _RUNGS = {
 
 
 def _stage_marks(curve: Sequence[CurvePoint]) -> dict[str, Any]:
-    starts = {point.stage: at for at, point in reversed(list(enumerate(curve)))}
+    """A layout that marks and names the step at which each stage starts."""
+    starts: dict[int, int] = {}
+    for step, point in enumerate(curve):
+        starts.setdefault(point.stage, step)
     line = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "line": {"color": GREY, "dash": "dot", "width": 1}}
     label = {
         "yref": "paper",
@@ -59,22 +62,15 @@ def _stage_marks(curve: Sequence[CurvePoint]) -> dict[str, Any]:
 def loss_curves(curve: Sequence[CurvePoint]) -> go.Figure:
     """Each term of the objective by step. Beyond a few rules, the rest are summed."""
     names = list(curve[-1].terms) if curve else []
-    groups = (
-        {name: [name] for name in names}
-        if len(names) <= MAX_TERMS
-        else {name: [name] for name in names[: MAX_TERMS - 1]}
-    )
-    if rest := names[len(groups) :]:
+    drawn_alone = names if len(names) <= MAX_TERMS else names[: MAX_TERMS - 1]
+    groups = {name: [name] for name in drawn_alone}
+    if rest := names[len(drawn_alone) :]:
         groups[f"{len(rest)} more rules"] = rest
-    traces = [
-        {
-            "type": "scatter",
-            "mode": "lines",
-            "name": plain(label, 24),
-            "y": [sum(p.terms.get(name, 0) for name in group) or None for p in curve],
-        }
-        for label, group in groups.items()
-    ]
+    traces = []
+    for label, group in groups.items():
+        sums = [sum(point.terms.get(name, 0) for name in group) for point in curve]
+        values = [value or None for value in sums]  # 0 has no place on a logarithmic axis
+        traces.append({"type": "scatter", "mode": "lines", "name": plain(label, 24), "y": values})
     return figure(
         traces,
         300,
@@ -131,6 +127,7 @@ def ladder(run: Run) -> go.Figure:
 def _dumbbells(
     labels: list[str], before: Any, after: Any, colours: Any, title: str, names: tuple[str, str]
 ) -> go.Figure:
+    """A row for each label, with a ring at its value `before` and a dot at its value `after`."""
     rows = list(range(len(labels)))
     dots = {"type": "scatter", "mode": "markers", "y": rows, "hovertemplate": "%{x:.3f}"}
     ends = [value for pair in zip(before, after, strict=True) for value in (*pair, None)]
@@ -159,15 +156,14 @@ def _dumbbells(
 
 def per_class(run: Run) -> go.Figure:
     """The F1 of the largest classes, without and with the rules."""
-    answers, taxonomy = run.corpus.labels[run.held_out.rows], run.corpus.taxonomy
-    order = np.sort(np.argsort(-(answers == YES).sum(axis=0), kind="stable")[:MAX_ROWS])
-    before, after = (
-        rates(counts(outcome.predicted, answers))[2][order] for outcome in (run.held_out_without_rules, run.held_out)
-    )
-    captions, colours = class_captions(taxonomy), class_colours(taxonomy)
-    return _dumbbells(
-        [captions[i] for i in order], before, after, [colours[i] for i in order], "F1", ("without rules", "with rules")
-    )
+    taxonomy = run.corpus.taxonomy
+    answers = run.corpus.labels[run.held_out.rows]
+    largest = np.sort(np.argsort(-(answers == YES).sum(axis=0), kind="stable")[:MAX_ROWS])
+    before = rates(counts(run.held_out_without_rules.predicted, answers)).f1[largest]
+    after = rates(counts(run.held_out.predicted, answers)).f1[largest]
+    captions = np.array(class_captions(taxonomy))[largest].tolist()
+    colours = np.array(class_colours(taxonomy))[largest].tolist()
+    return _dumbbells(captions, before, after, colours, "F1", ("without rules", "with rules"))
 
 
 def rule_satisfaction(run: Run) -> go.Figure:
