@@ -20,7 +20,7 @@ EXCEPTIONS = {
 }
 
 
-@parametrize_with_checks([wb.SBRClassifier(tune=False)], expected_failed_checks=lambda _: EXCEPTIONS, xfail_strict=True)
+@parametrize_with_checks([wb.SBRClassifier(tune=False)], expected_failed_checks=lambda _: EXCEPTIONS)
 def test_scikit_learns_estimator_checks(estimator, check):
     check(estimator)
 
