@@ -10,7 +10,7 @@ from workbench.ontology.membership import MembershipSettings
 from workbench.ontology.queries import QUERIES, summarise_rates
 from workbench.samples.catalogue import CATALOGUE, load_named, sample_rules
 from workbench.steps import Work
-from workbench.storage.formats import tuples
+from workbench.storage.models import tuples
 from workbench.storage.ontologies import open_ontology, save_rates, saved_ontology
 from workbench.storage.project import Project, with_own_labels
 from workbench.storage.results import Results, design_of

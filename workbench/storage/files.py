@@ -91,10 +91,12 @@ def write_atomically(path: Path, content: bytes | str) -> None:
 
 
 def stamped(kind: str, content: Mapping[str, Any]) -> str:
+    """JSON that also says its format and its kind."""
     return json.dumps({"format": FORMAT, "kind": kind, **content}, indent=1 if kind == "project" else None)
 
 
 def unstamped(kind: str, text: bytes, name: str) -> dict[str, Any]:
+    """The content that was `stamped`. A newer format and another kind are refused."""
     with opening(name):
         content: dict[str, Any] = json.loads(text)
         if content["format"] > FORMAT:
@@ -126,11 +128,11 @@ def bundle(kind: str, header: Mapping[str, Any], arrays: Mapping[str, Array]) ->
 
 
 def unbundle(kind: str, file: Path | bytes, name: str, arrays: bool = True) -> tuple[dict[str, Any], dict[str, Array]]:
+    """A bundle's header and its arrays by name. Without `arrays`, only the header is read."""
     with opening(name), open_zip(file, name) as archive:
         header = unstamped(kind, archive.read("header.json"), name)
-        members = [member for member in archive.namelist() if arrays and member.endswith(".npy")]
-        loaded = {
-            member.removesuffix(".npy"): np.load(io.BytesIO(archive.read(member)), allow_pickle=False)
-            for member in members
-        }
+        loaded = {}
+        for member in archive.namelist():
+            if arrays and member.endswith(".npy"):
+                loaded[member.removesuffix(".npy")] = np.load(io.BytesIO(archive.read(member)), allow_pickle=False)
     return header, loaded

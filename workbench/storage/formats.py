@@ -5,8 +5,6 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from scipy import sparse
-
 from workbench.arrays import Array
 from workbench.corpus.documents import Documents
 from workbench.corpus.model import Corpus
@@ -25,14 +23,12 @@ from workbench.rules.evidence import Satisfaction
 from workbench.rules.ruleset import RuleSet
 from workbench.storage.files import bundle, opening, unbundle
 from workbench.storage.migrations import run_from_format_1
-from workbench.storage.models import Parts
-from workbench.storage.models import tuples as tuples
+from workbench.storage.models import SPARSE_ARRAYS, Parts, sparse_matrix, tuples
 from workbench.storage.relations import put_facts, with_facts
 from workbench.training.fitting import CurvePoint
 from workbench.training.run import Ablation, RuleReport, Run
 from workbench.training.search import Trial
 
-_SPARSE = ("data", "indices", "indptr")
 _OUTCOMES = ("final", "without_rules", "held_out", "held_out_without_rules")
 
 
@@ -48,25 +44,21 @@ def corpus_bytes(corpus: Corpus) -> bytes:
         "vector_names": documents.vectors.names if documents.vectors else None,
         "vector_kind": documents.vector_kind,
     }
-    arrays = {
-        "labels": corpus.labels,
-        **{f"relation{at}": pairs for at, pairs in enumerate(documents.relations.values())},
-    }
+    arrays = {"labels": corpus.labels}
+    for at, pairs in enumerate(documents.relations.values()):
+        arrays[f"relation{at}"] = pairs
     if documents.vectors:
-        arrays.update({part: getattr(documents.vectors.values, part) for part in _SPARSE})
+        arrays.update({part: getattr(documents.vectors.values, part) for part in SPARSE_ARRAYS})
     put_facts(corpus, header, arrays)
     return bundle("corpus", header, arrays)
 
 
 def read_saved_corpus(file: Path | bytes, name: str) -> Corpus:
+    """`name` is the file's, for errors."""
     header, arrays = unbundle("corpus", file, name)
     with opening(name):
-        ids, vectors = tuple(header["ids"]), None
-        if (names := header["vector_names"]) is not None:
-            vectors = Matrix(
-                sparse.csr_array(tuple(arrays[part] for part in _SPARSE), (len(ids), len(names))), tuple(names)
-            )
-            vectors.values.check_format(full_check=True)
+        ids = tuple(header["ids"])
+        vectors = _vectors(header, arrays)
         relations = {relation: arrays[f"relation{at}"] for at, relation in enumerate(header["relations"])}
         documents = Documents(
             ids,
@@ -77,12 +69,20 @@ def read_saved_corpus(file: Path | bytes, name: str) -> Corpus:
             header["vector_kind"],
         )
         taxonomy = Taxonomy(**tuples(header["taxonomy"]))
-        if arrays["labels"].shape != (len(ids), len(taxonomy)) or any(
-            parent >= at for at, parent in enumerate(taxonomy.parents)
-        ):
+        labels_fit = arrays["labels"].shape == (len(ids), len(taxonomy))
+        parents_come_first = all(parent < child for child, parent in enumerate(taxonomy.parents))
+        if not (labels_fit and parents_come_first):
             raise ValueError
         corpus = Corpus(documents=documents, taxonomy=taxonomy, labels=arrays["labels"], **tuples(header["about"]))
         return with_facts(corpus, header, arrays)
+
+
+def _vectors(header: dict[str, Any], arrays: dict[str, Array]) -> Matrix | None:
+    names = header["vector_names"]
+    if names is None:
+        return None
+    values = sparse_matrix([arrays[array] for array in SPARSE_ARRAYS], (len(header["ids"]), len(names)))
+    return Matrix(values, tuple(names))
 
 
 def _trial_entry(run: Run, trial: Trial) -> dict[str, Any]:

@@ -21,7 +21,7 @@ from workbench.ontology.reasoning import REVISION, TIME_LIMIT, reason
 from workbench.resources import SAMPLE_DATA
 from workbench.steps import Work, finish
 from workbench.storage.files import bundle, opening, stamped, unbundle, unstamped, write_atomically
-from workbench.storage.formats import tuples
+from workbench.storage.models import tuples
 from workbench.storage.project import checked_name
 
 SAMPLE = SAMPLE_DATA / "zoo" / "zoo.ttl"

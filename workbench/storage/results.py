@@ -15,7 +15,7 @@ from workbench.experiments.studies import Design
 from workbench.learning.settings import Settings
 from workbench.steps import Progress, Work
 from workbench.storage.files import opening, stamped, unstamped, write_atomically
-from workbench.storage.formats import tuples
+from workbench.storage.models import tuples
 
 EARLIER_VERSION = "These results are from an earlier version of the workbench. Running the experiment starts it afresh."
 _SECONDS_BETWEEN_ESTIMATES = 3

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from workbench.learning.settings import Settings
-from workbench.storage.formats import tuples
+from workbench.storage.models import tuples
 
 
 def _digest(value: object) -> str:
