@@ -51,3 +51,11 @@ def test_links_lead_somewhere(page):
 
 def test_every_norm_is_described():
     assert [name for name in NORMS if f"`{name}`" not in (ROOT / "docs/norms.md").read_text()] == []
+
+
+def test_the_architecture_names_every_package_and_only_files_that_exist():
+    text = (ROOT / "docs/architecture.md").read_text()
+    packages = [path.parent.name for path in (ROOT / "workbench").glob("*/__init__.py")]
+    assert [name for name in packages if f"`{name}`" not in text] == []
+    files = re.findall(r"`(\w+/[\w/]+\.py)`", text)
+    assert [name for name in files if not ((ROOT / name).exists() or (ROOT / "workbench" / name).exists())] == []
