@@ -84,6 +84,7 @@ def test_rules_give_a_classifier_from_no_labels(tmp_path):
         (Curve.LABELS_ALONE, 20),
     ]
     assert table["f1"][0] > 0
+    assert wb.plot_experiment(findings).layout.xaxis.ticktext == ("0", "20")
     assert "from no labels" in findings.answer
     assert findings.answer in (tmp_path / "report.html").read_text("utf-8")
 

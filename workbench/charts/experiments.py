@@ -103,16 +103,15 @@ def _curves(comparison: Comparison, places: Mapping[Level, float]) -> list[Trace
     return traces
 
 
-def _worth_line(found: Worth, colour: str) -> Trace:
+def _worth_line(found: Worth, colour: str, text_position: str) -> Trace:
     """A level line from the rules' first point to where labels alone catch up."""
-    start, end = label_scale([found.labels, found.needed])
     return {
         "type": "scatter",
         "mode": "lines+text",
-        "x": [start, (start + end) / 2, end],
-        "y": [found.f1] * 3,
-        "text": ["", f"<b>{found.amount}</b>", ""],
-        "textposition": "bottom center",
+        "x": label_scale([found.labels, found.needed]),
+        "y": [found.f1, found.f1],
+        "text": [f"<b>{found.amount}</b>", ""],
+        "textposition": text_position,
         "textfont": {"color": colour},
         "line": {"color": colour, "width": 1.5, "dash": "dot"},
         "showlegend": False,
@@ -123,16 +122,21 @@ def _worth_line(found: Worth, colour: str) -> Trace:
 def _against_labels(comparison: Comparison) -> go.Figure:
     places = {level: float(label_scale(level.labels)) for level in comparison.levels}
     traces = _curves(comparison, places)
-    for with_rules, without_rules in ((Curve.RULES, Curve.LABELS_ALONE), (Curve.RULES_AND_MEANING, Curve.MEANING)):
+    for with_rules, without_rules, text_position in (
+        (Curve.RULES, Curve.LABELS_ALONE, "bottom right"),
+        (Curve.RULES_AND_MEANING, Curve.MEANING, "top right"),
+    ):
         found = worth(comparison, with_rules, without_rules)
         if found and found.bound is not Bound.AT_MOST and found.needed > found.labels:
-            traces.append(_worth_line(found, _CURVE_STYLES[with_rules].colour))
+            traces.append(_worth_line(found, _CURVE_STYLES[with_rules].colour, text_position))
     xaxis = {
         "title": "labels used in all",
         "tickvals": list(places.values()),
         "ticktext": [f"{level.labels:,}" for level in places],
     }
-    return figure(traces, 420, xaxis=xaxis, yaxis={"title": "micro-F1"}, showlegend=True)
+    f1 = [mean.f1 for level in comparison.levels for mean in level.means.values()]
+    yaxis = {"title": "micro-F1", "range": [min(f1) - 0.05, max(f1) + 0.05]}  # wide bands must not flatten the curves
+    return figure(traces, 420, xaxis=xaxis, yaxis=yaxis, showlegend=True)
 
 
 def _against_share(comparison: Comparison) -> go.Figure:

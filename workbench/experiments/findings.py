@@ -75,7 +75,8 @@ class Findings:
         )
 
     def _comparison(self, study: str) -> Comparison:
-        planned = dict.fromkeys(task.variant.label for task in self.tasks if task.variant.group == study)
+        most_labelled_first = sorted(self.tasks, key=lambda task: -task.level)  # some variants cannot run with none
+        planned = dict.fromkeys(task.variant.label for task in most_labelled_first if task.variant.group == study)
         by_level: dict[float, list[tuple[Task, Row]]] = {}
         for task, row in self.finished:
             if task.variant.group == study:

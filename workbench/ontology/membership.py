@@ -137,7 +137,7 @@ def most_open(knowledge: Knowledge) -> str:
     non_members = (knowledge.entailed == -1).sum(axis=0)
     unknowns = (knowledge.entailed == 0).sum(axis=0)
     upper_bounds = np.min([members, non_members, unknowns], axis=0)
-    candidates: list[int] = np.lexsort((-members, -upper_bounds))[:_CLASSES_TRIED].tolist()
+    candidates: list[int] = np.argsort(-upper_bounds, kind="stable")[:_CLASSES_TRIED].tolist()
     best = candidates[0]
     best_merit = 0
     for column in candidates:

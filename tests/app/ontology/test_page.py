@@ -82,7 +82,7 @@ def test_an_ontology_saved_by_an_older_reasoner_is_reasoned_over_again(project, 
 
 def test_the_members_are_listed(zoo_project, visit):
     page = visit("ontology")
-    labelled(page.text_input, "Concept").set_value("Carnivore").run()
+    assert labelled(page.text_input, "Concept").value == "Carnivore"
     knowledge = saved_ontology(zoo_project.folder / "ontologies", zoo_project.read().ontology).knowledge
     (carnivore,) = knowledge.class_names.called("Carnivore")
     entailed = knowledge.entailed[:, knowledge.classes.index(carnivore)]
