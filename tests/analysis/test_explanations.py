@@ -7,39 +7,72 @@ import pytest
 import workbench as wb
 from tests.making import read
 from workbench.analysis import explanation
-from workbench.analysis.colouring import NOT_JUDGED, VisibleLabels
+from workbench.analysis.changes import Moves, Tally
+from workbench.analysis.fitted import Fitted
+from workbench.analysis.labelling import worth_labelling
 from workbench.analysis.layout import layout
-from workbench.analysis.network import Network
-from workbench.analysis.suggestions import suggest_rules, worth_labelling
+from workbench.analysis.network import Network, exported
+from workbench.analysis.suggestions import suggest_rules
+from workbench.analysis.visible import VisibleLabels
 from workbench.corpus.splits import draw_split
 from workbench.corpus.statistics import components
+from workbench.learning.problem import Problem
+from workbench.learning.settings import Settings
 from workbench.logic.printing import rule_text
 from workbench.rules.evidence import violations
-from workbench.rules.ruleset import active_penalties
+from workbench.rules.ruleset import RuleSet, active_penalties
+from workbench.samples.catalogue import sample_rules
+from workbench.steps import finish
+from workbench.training.candidates import default_candidate
+from workbench.training.fitting import fit
+from workbench.training.meaning import prepared
 
 
 def test_the_numbers_shown_reproduce_each_truth_and_add_up_to_the_gradient(papers_run):
-    run, seen = papers_run, 0
-    for document, index in [(row, explanation.class_to_explain(run, row)) for row in range(0, 1000, 90)]:
-        for penalty in run.penalties:
-            found, state = explanation.groundings(run, penalty, document, index), run.state(run.final)
-            penalty.apply(state, run.weights[penalty.name])
-            assert sum(grounding.pull for grounding in found) == pytest.approx(
-                -state.gradient[document, index], abs=1e-7
-            )
+    fitted = Fitted.of(papers_run)
+    seen = 0
+    for document in range(0, 1000, 90):
+        index = explanation.class_to_explain(fitted, document)
+        for place, penalty in enumerate(papers_run.penalties):
+            found = explanation.groundings(fitted, place, document, index)
+            interpretation = fitted.interpretation()
+            penalty.apply(interpretation, papers_run.weights[penalty.name])
+            gradient = interpretation.gradient[document, index]
+            assert sum(grounding.gradient for grounding in found) == pytest.approx(gradient, abs=1e-7)
             for grounding in found:
-                assert wb.truth(grounding.formula, grounding.atoms, grounding.norm) == pytest.approx(
-                    grounding.truth, abs=1e-5
-                )
+                truth = wb.truth(grounding.formula, grounding.atoms, grounding.norm)
+                assert truth == pytest.approx(grounding.truth, abs=1e-5)
             seen += len(found)
     assert seen > 50
 
 
-def test_word_effects_add_up_to_the_score_less_one_bias(papers_run):
-    biases = [
-        papers_run.final.scores[row, 1] - sum(explanation.word_effects(papers_run, row, 1).values()) for row in range(6)
-    ]
-    assert np.ptp(biases) < 1e-4
+@pytest.mark.parametrize(
+    ("kernel", "features", "labels"),
+    [
+        ("linear", "words", 100),
+        ("graph", "words", 100),
+        ("graph", "words", 0),
+        ("rbf", "words", 100),
+        ("graph", "both", 30),
+    ],
+)
+def test_the_parts_of_an_explanation_sum_to_the_score_and_to_its_change(papers, request, kernel, features, labels):
+    if features == "both":
+        request.getfixturevalue("encoder")
+    settings = Settings(kernel=kernel, features=features)
+    view = finish(prepared(papers.take(np.arange(300)), settings)).showing(np.arange(300) < labels)
+    problem = Problem(view, RuleSet.read(sample_rules("papers")).rules)
+    candidate = default_candidate(problem, settings)
+    fitted = Fitted(problem, candidate, finish(fit(problem, candidate)))
+    baseline = Fitted(problem, candidate.without_rules(), finish(fit(problem, candidate.without_rules())))
+    changes = fitted.model.outcome.scores - baseline.model.outcome.scores
+    assert np.abs(changes).max() > 0.1
+    for document in range(0, 300, 7):
+        index = int(np.abs(changes[document]).argmax())
+        parts = explanation.score_parts(fitted, baseline, document, index)
+        score = fitted.model.outcome.scores[document, index]
+        assert sum(part.with_rules for part in parts) == pytest.approx(score, abs=1e-4)
+        assert sum(part.change for part in parts) == pytest.approx(changes[document, index], abs=1e-4)
 
 
 def test_an_override_names_a_hard_rule(papers_run):
@@ -47,10 +80,10 @@ def test_an_override_names_a_hard_rule(papers_run):
     for document, index in np.argwhere(overridden)[:20]:
         assert (
             {"the class tree", "taxonomy", "one_field", "one_topic"}
-            >= set(explanation.overriding_rules(papers_run, document, index))
+            >= set(explanation.overriding_rules(Fitted.of(papers_run), document, index))
             != set()
         )
-    assert explanation.overriding_rules(papers_run, *np.argwhere(~overridden)[0]) == []
+    assert explanation.overriding_rules(Fitted.of(papers_run), *np.argwhere(~overridden)[0]) == []
 
 
 def test_the_worst_violation_is_the_link_that_disagrees_most(papers_run):
@@ -61,10 +94,15 @@ def test_the_worst_violation_is_the_link_that_disagrees_most(papers_run):
 
 
 def test_test_labels_stay_out_of_sight_and_out_of_the_export(papers_run):
-    run, visible = papers_run, VisibleLabels(papers_run.corpus, papers_run.split)
-    assert set(visible.changes(run)[run.split.test]) == {NOT_JUDGED} and not visible.members[run.split.test].any()
-    assert NOT_JUDGED not in replace(visible, revealed=True).changes(run)[run.split.test]
-    graph = nx.parse_graphml("\n".join(nx.generate_graphml(Network(run.corpus, "Citations", 5).exported(visible, run))))
+    run = papers_run
+    visible = VisibleLabels(run.corpus, run.split)
+    assert not visible.judged[run.split.test].any()
+    assert not visible.members[run.split.test].any()
+    assert replace(visible, revealed=True).judged[run.split.test].all()
+    edges = Network(run.corpus, "Citations", 5).edges
+    graph = nx.parse_graphml(
+        "\n".join(nx.generate_graphml(exported(visible, edges, {"predicted": run.final.predicted})))
+    )
     assert [about["predicted"] for _, about in graph.nodes(data=True)] == run.predictions["labels"].tolist()
     assert not any(about.get("labels") for _, about in graph.nodes(data=True) if about["split"] == "test")
 
@@ -109,8 +147,31 @@ def test_rules_between_classes_and_along_citations_are_suggested():
 
 
 def test_documents_worth_labelling_are_unsure_and_outside_training(papers_run):
-    rows = worth_labelling(papers_run)
-    assert papers_run.split.test[rows].all() and np.abs(papers_run.final.scores[rows] - 0.5).min(axis=1).max() < 0.25
+    rows = worth_labelling(papers_run.model, papers_run.split.test, most=8)
+    assert papers_run.split.test[rows].all()
+    lead = np.diff(np.sort(papers_run.final.scores[:, papers_run.corpus.taxonomy.members("leaves")])[:, -2:])
+    assert lead[rows].max() < np.median(lead)
+
+
+@pytest.mark.parametrize(
+    ("fixed", "broken", "verdict"),
+    [
+        (0, 0, "too few labels to tell"),
+        (2, 0, "too few labels to tell"),
+        (6, 1, "probably helps"),
+        (6, 0, "helps"),
+        (1, 9, "hurts"),
+    ],
+)
+def test_a_verdict_follows_the_sign_test(fixed, broken, verdict):
+    assert Tally(fixed, broken).verdict == verdict
+
+
+def test_a_move_that_the_control_makes_too_is_not_credited():
+    before = np.array([[1, 0], [1, 0], [1, 0]], bool)
+    after = np.array([[0, 1], [0, 1], [1, 0]], bool)
+    control = np.array([[0, 1], [1, 0], [0, 1]], bool)
+    assert Moves.between(before, after, control).rows.tolist() == [1]
 
 
 def test_the_layout_keeps_communities_together_and_packs_components_apart():

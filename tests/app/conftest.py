@@ -6,7 +6,8 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 import workbench.app
-from workbench.app.server import pool
+from tests.app.studio_tab import InProcess, StudioTab
+from workbench.app.server import pool, residents
 from workbench.storage.workspace import Workspace
 
 MAIN = Path(workbench.app.__file__).with_name("main.py")
@@ -29,7 +30,7 @@ def project(workspace, toy):
 
 @pytest.fixture
 def visit(project):
-    """Opens a page, such as `visit("rules")`, in a new tab."""
+    """Opens a page, such as `visit("data")`, in a new tab."""
 
     def open_page(name):
         page = AppTest.from_file(MAIN, default_timeout=120).run()
@@ -38,3 +39,18 @@ def visit(project):
         return page
 
     return open_page
+
+
+@pytest.fixture(autouse=True)
+def resident_in_this_process(monkeypatch):
+    monkeypatch.setattr("workbench.jobs.live.resident.ChildProcess", InProcess)
+    yield
+    if residents.cache_info().currsize:
+        for resident in residents():
+            resident.close()
+    residents.cache_clear()
+
+
+@pytest.fixture
+def studio(project):
+    return StudioTab(project)

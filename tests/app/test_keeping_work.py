@@ -163,23 +163,6 @@ def test_a_folder_with_no_project_in_it_blocks_no_page(visit, project):
     assert not visit("train").error
 
 
-def label(page, at):
-    [box for box in page.multiselect if box.label == "Label"][at].set_value(["Robots"]).run()
-
-
-def test_the_labels_shown_are_the_labels_saved_and_forgetting_can_be_undone(visit, project):
-    train(project)
-    page = visit("graph")
-    label(page, 0)
-    label(page, 1)
-    click(page, "Forget my 2 labels")
-    label(page, 2)
-    assert sum(bool(box.value) for box in page.multiselect if box.label == "Label") == 1
-    assert len(project.read().own_labels) == 1
-    click(page, "Bring back 2 forgotten labels")
-    assert len(project.read().own_labels) == 3
-
-
 def test_experiments_train_on_own_labels(visit, project, toy):
     project.update(own_labels={name: ["Robots"] for name in toy.documents.ids[:10]})
     run_experiment(visit)
@@ -214,9 +197,9 @@ def test_an_experiments_results_outlast_the_corpus_and_the_next_experiment(visit
     assert "Since they were made: other data" in words(visit("experiments"))
 
 
-def test_the_seen_mark_survives_text_options_and_experiments_shows_it(visit, project):
+def test_the_seen_mark_survives_text_options_and_experiments_shows_it(visit, project, studio):
     before = project.read().corpus
-    click(visit("graph"), "Reveal the test labels")
+    studio.act("reveal")
     page = visit("data")
     find(page.toggle, "Add word pairs").set_value(True)
     click(page, "Apply")

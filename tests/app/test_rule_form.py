@@ -3,12 +3,15 @@
 import pytest
 
 from tests.making import read
+from workbench.app.studio.rule_editor import Editing
 from workbench.app.text import literal
 from workbench.logic.english import sentence
 from workbench.logic.parser import parse_rule
 from workbench.logic.printing import rule_latex
+from workbench.logic.rulebook import Rulebook
 from workbench.logic.syntax import Name
-from workbench.rules.form import read_value
+from workbench.rules.form import form_of, read_value
+from workbench.storage.rule_edits import rule_ids
 
 PAPERS = """id,text,year,labels
 007,neural nets learn,1995,AI/Neural_Nets
@@ -31,19 +34,24 @@ def open_form(project, visit):
 
     def opened(text):
         project.update(rules=f"{text}\n")
-        return use(visit("rules"), "Edit")
+        page = visit("studio")
+        rule = parse_rule(text)
+        (rule_id,) = rule_ids(Rulebook.read(text))
+        page.session_state["editing"] = Editing(rule, rule_id, form_of(rule.formula), rule.options)
+        assert not page.run().exception
+        return page
 
     return opened
 
 
 def use(page, label, value=None):
-    """Sets the form's first control of that label, or clicks its last button. The cards' keys hold `rule-`."""
+    """Sets the form's first control of that label, or clicks its last button."""
     if value is None:
         [button for button in page.button if button.label == label][-1 if label != "" else 1].click()
     else:
         kinds = (page.selectbox, page.multiselect, page.text_input, page.text_area, page.number_input, page.checkbox)
         widgets = [widget for kind in (*kinds, page.button_group) for widget in kind]
-        widget = next(each for each in widgets if each.label == label and not each.key.startswith("rule-"))
+        widget = next(each for each in widgets if each.label == label)
         if widget.type == "selectbox" and isinstance(widget.value, int):
             value = widget.options.index(value)
         widget.set_value(value)

@@ -4,7 +4,6 @@ Needs WORKBENCH_DATA and Chromium. Run it on an idle machine.
 """
 
 import json
-import statistics
 import subprocess
 import sys
 from pathlib import Path
@@ -15,16 +14,15 @@ import pandas as pd
 
 import workbench as wb
 from tests.benchmarks.timing import gigabytes, median_seconds, timed
-from tests.browser.driving import Server, chromium, visiting
 from workbench.analysis import explanation
-from workbench.analysis.colouring import main_class
+from workbench.analysis.fitted import Fitted
 from workbench.analysis.network import Network
+from workbench.analysis.visible import main_class
 from workbench.charts import graphs, norms
 from workbench.files.export import corpus_tables
 from workbench.logic.landscape import Landscape, Section
 from workbench.logic.norms import NORMS, make_norm
 from workbench.logic.parser import parse_formula
-from workbench.rules.patterns import common_words
 from workbench.samples.synthetic import generate
 from workbench.teaching.playground import RULES, Scene, train_scene
 
@@ -87,45 +85,17 @@ def graph_page(name):
         graphs.graph_picture(drawing).to_json()
         if selected is not None:
             network.statistics(run.split.train)
-            index = explanation.class_to_explain(run, selected)
-            explanation.word_effects(run, selected, index)
-            explanation.overriding_rules(run, selected, index)
-            for penalty in run.penalties:
-                explanation.groundings(run, penalty, selected, index)
+            fitted = Fitted.of(run)
+            index = explanation.class_to_explain(fitted, selected)
+            explanation.score_parts(fitted, fitted, selected, index)
+            explanation.overriding_rules(fitted, selected, index)
+            for place in range(len(run.penalties)):
+                explanation.groundings(fitted, place, selected, index)
 
     first, rows = timed(draw)[1], iter(np.random.default_rng(0).integers(len(classes), size=7).tolist())
     print(
         f"{name}: layout and figure {first:.1f} s, selecting a document {median_seconds(lambda: draw(next(rows)), 7):.2f} s"
     )
-
-
-def in_the_browser():
-    with (
-        TemporaryDirectory() as home,
-        Server(home) as server,
-        chromium() as browser,
-        visiting(browser, server.url) as visitor,
-    ):
-        page, seconds = visitor.open("train").page, []
-        page.get_by_text("Search for the best settings").click()
-        visitor.settle().train()
-        for weight in ("0.6", "0.7", "0.8", "0.9", "1.1"):
-            visitor.go("Rules").type("Weight", weight).go("Train").see("out of date")
-            page.get_by_test_id("stMain").get_by_role("button", name="Train").first.click()
-            shown = (
-                "() => (text => text.includes('Micro-F1') && !/out of date|Cancel/.test(text))(document.body.innerText)"
-            )
-            seconds.append(timed(lambda shown=shown: page.wait_for_function(shown, polling=20))[1])
-        print(
-            f"retraining after a rule edit, click to result: median {statistics.median(seconds):.2f} s, slowest {max(seconds):.2f} s"
-        )
-
-        words = common_words(wb.load("papers"))[:200]
-        text = "\n".join(f'r{at}: forall x: HasWord(x, "{word}") -> Vision(x)' for at, word in enumerate(words))
-        visitor.go("Rules").click("Text").type("Rules as text", text).click("Form")
-        page.get_by_text("Delete", exact=True).first.click()
-        seconds = timed(lambda: page.get_by_placeholder(f"Find among {len(words) - 1} rules").wait_for())[1]
-        print(f"deleting one of {len(words)} rules, click to page: {seconds:.2f} s")
 
 
 if __name__ == "__main__":
@@ -136,4 +106,3 @@ if __name__ == "__main__":
         redraws()
         graph_page("cora")
         graph_page("cora81")
-        in_the_browser()

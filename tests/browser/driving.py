@@ -22,6 +22,7 @@ CHROMIUM_FLAGS = [
 CHROMIUM = os.environ.get("WORKBENCH_CHROMIUM") or next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
 )
+ADDRESSES = {"Runs": "train"}
 expect.set_options(timeout=90_000)
 
 
@@ -70,7 +71,8 @@ class Visitor:
             """() => {
                 const app = document.querySelector('[data-testid=stApp]');
                 const quiet = app?.dataset.testScriptState === 'notRunning' && document.querySelector('h1')
-                    && !document.querySelector('[data-stale=true], [data-testid=stSkeleton], .plot:not([data-drawn])');
+                    && !document.querySelector('[data-stale=true], [data-testid=stSkeleton], .plot:not([data-drawn])')
+                    && !document.querySelector('.studio:is(:not([data-phase]), [data-phase=waiting], [data-phase=preview])');
                 window.quietSince = quiet ? window.quietSince ?? Date.now() : null;
                 return quiet && Date.now() - window.quietSince > 250 && !(window.quietSince = null);
             }""",
@@ -87,7 +89,9 @@ class Visitor:
 
     def go(self, title):
         self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
-        self.page.wait_for_url(re.compile(r"/(\?.*)?$" if title == "Start" else f"/{title.lower()}"))
+        self.page.wait_for_url(
+            re.compile(r"/(\?.*)?$" if title == "Start" else f"/{ADDRESSES.get(title, title.lower())}")
+        )
         return self.settle()
 
     def click(self, label, within=None):
@@ -124,10 +128,29 @@ class Visitor:
         return box.get_by_test_id("stMetricValue").inner_text()
 
     def train(self):
-        """From the Train page. Returns the micro-F1."""
+        """From the Runs page. Returns the micro-F1."""
         self.click("Train")
         expect(self.page.get_by_role("button", name="Cancel")).to_have_count(0)
         return float(self.see("Micro-F1").settle().metric("Micro-F1"))
+
+    def write_rules(self, text):
+        """In the Studio, whose table of rules is on show afterwards."""
+        return self.click("Text").type("Rules as text", text).click("Rules")
+
+    def rules_text(self):
+        text = self.settle().click("Text").page.get_by_label("Rules as text").input_value()
+        self.click("Rules")
+        return text
+
+    def pick(self, label, option):
+        """In one of the Studio's own select boxes."""
+        self.page.get_by_label(label, exact=True).select_option(label=option)
+        return self.settle()
+
+    def idle(self):
+        """Waits until the Studio's worker has nothing left to work out."""
+        self.settle().page.wait_for_selector(".studio[data-phase=idle]")
+        return self
 
     def plot(self, name):
         return self.page.locator(f'.plot[data-name="{name}"][data-drawn]')

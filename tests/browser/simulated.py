@@ -1,5 +1,6 @@
 """A visitor with no browser, who speaks Streamlit's own protocol to a running server. Twenty of these fit on two cores."""
 
+import json
 import urllib.request
 from contextlib import contextmanager
 
@@ -11,7 +12,9 @@ from websockets.sync.client import connect
 class Simulated:
     """`elements` are those of the page as it was last drawn. `received` is every byte that the server has sent."""
 
-    def __init__(self, socket):
+    def __init__(self, socket, url, cookies):
+        self.url = url
+        self.cookies = cookies
         self.socket, self.page, self.elements, self.polling, self.received = socket, "", [], None, b""
 
     def _run(self, **state):
@@ -37,6 +40,16 @@ class Simulated:
         """What a browser does at each tick while a job runs."""
         return self._run(fragment_id=self.polling.fragment_id, is_auto_rerun=True)
 
+    def studio(self, request, **body):
+        """What the Studio's script would get for this request, on the page last opened."""
+        project = json.loads(self.all("bidi_component")[0].json)["project"]
+        content = json.dumps({"project": project, **body}).encode()
+        asking = urllib.request.Request(f"{self.url}/workbench/studio/{request}", content, {"Cookie": self.cookies})
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(asking) as response:
+            answer = response.read()
+        self.received += answer
+        return json.loads(answer)
+
     def all(self, kind):
         return [getattr(element, kind) for element in self.elements if element.HasField(kind)]
 
@@ -55,4 +68,4 @@ def simulating(url):
         cookies = "; ".join(cookie.partition(";")[0] for cookie in page.headers.get_all("Set-Cookie", ()))
     address = f"{url.replace('http', 'ws')}/_stcore/stream"
     with connect(address, additional_headers={"Cookie": cookies}, proxy=None, max_size=None) as socket:
-        yield Simulated(socket)
+        yield Simulated(socket, url, cookies)

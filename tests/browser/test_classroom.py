@@ -20,8 +20,12 @@ from workbench.storage.workspace import Workspace
 
 def test_twenty_visitors_edit_and_train_at_once_and_see_only_their_own(tmp_path):
     def edit(at, visitor):
-        visitor.open("rules").set("button_group", "View", string_array_value={"data": ["Text"]})
-        visitor.set("text_area", "Rules as text", string_value=f"visitor_{at}_: forall x: Robots(x)")
+        seen = visitor.open("studio").studio("view", selection={})["text"]
+        visitor.studio(
+            "act", action="save_text", arguments={"text": f"visitor_{at}_: forall x: Robots(x)", "seen": seen}
+        )
+        visitor.studio("view", selection={})
+        visitor.open("train")
 
     def result(visitor):
         while visitor.polling:
@@ -52,11 +56,24 @@ def test_twenty_visitors_edit_and_train_at_once_and_see_only_their_own(tmp_path)
 
 
 def test_a_shared_link_does_not_open_its_authors_project(visitor, browser):
-    visitor.open("rules").click("Text").type("Rules as text", "my_secret: forall x: Vision(x)")
+    visitor.open("studio").write_rules("my_secret: forall x: Vision(x)")
     with visiting(browser, visitor.url) as stranger:
         stranger.page.goto(visitor.page.url)
         assert "my_secret" not in stranger.settle().see("citations").page.content()
     visitor.open("rules").see("my_secret")
+
+
+def test_the_studios_requests_reach_no_other_visitors_project_and_come_from_no_other_site(server):
+    with simulating(server.url) as owner, simulating(server.url) as stranger:
+        stranger.elements = owner.open("studio").elements
+        with pytest.raises(urllib.error.HTTPError, match="409") as refusal:
+            stranger.studio("view", selection={})
+        refusal.value.close()
+        headers = {"Cookie": owner.cookies, "Origin": "http://elsewhere.invalid"}
+        request = urllib.request.Request(f"{server.url}/workbench/studio/act", b"{}", headers)
+        with pytest.raises(urllib.error.HTTPError, match="403") as refusal:
+            urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request)
+        refusal.value.close()
 
 
 def test_a_killed_server_leaves_no_worker_and_a_restart_finds_everything(browser, tmp_path):
@@ -64,7 +81,9 @@ def test_a_killed_server_leaves_no_worker_and_a_restart_finds_everything(browser
     with visiting(browser, server.url) as visitor:
         with server:
             f1 = visitor.open("train").train()
-            visitor.go("Rules").click("Delete").go("Experiments").page.get_by_role("button", name="Run").click()
+            visitor.go("Studio").click("citations").click("Delete").go("Experiments").page.get_by_role(
+                "button", name="Run"
+            ).click()
             visitor.see("runs, about").page.wait_for_timeout(1500)
             children = psutil.Process(server.process.pid).children(recursive=True)
         for _ in range(200):
@@ -103,7 +122,7 @@ def test_a_damaged_project_says_so_and_can_be_restored(browser, tmp_path):
     with Server(tmp_path) as server, visiting(browser, server.url) as visitor:
         visitor.page.goto(f"{server.url}/rules")
         visitor.see("this saved file is damaged").go("Projects").click("Restore the version before the last change").go(
-            "Rules"
+            "Studio"
         ).see("Mine")
         request = urllib.request.Request(server.url, headers={"Host": "elsewhere.invalid"})
         with pytest.raises(urllib.error.HTTPError, match="400") as refusal:

@@ -31,7 +31,7 @@ def test_two_clicks_delete_one_project(visitor, pause):
 
 
 def test_two_clicks_delete_one_run(visitor):
-    visitor.open("data").choose("Pick a corpus", "Toy (synthetic)").click("Load").see("Corpus: toy").go("Train")
+    visitor.open("data").choose("Pick a corpus", "Toy (synthetic)").click("Load").see("Corpus: toy").go("Runs")
     for _ in range(3):
         visitor.train()
     visitor.click("Delete")

@@ -3,7 +3,7 @@ import pytest
 
 from tests.browser.test_workflow import file
 
-PAGES = ("Graph", "Experiments", "Norms", "Playground", "Lessons", "Ontology", "Projects", "Start", "Data", "Rules")
+PAGES = ("Experiments", "Norms", "Playground", "Lessons", "Ontology", "Projects", "Start", "Data", "Studio")
 # Anything that these made the browser load would be refused by the visitor, and counted against the page.
 HOSTILE = [
     "![i](http:∕∕img.invalid∕a.png) **b**",
@@ -34,19 +34,23 @@ def test_no_traceback_and_no_outside_request(visitor, name):
         visitor.choose("Pick a corpus", CORPORA[name]).click("Load").see(f"Corpus: {name}")
     elif CORPORA[name]:
         visitor.upload(*CORPORA[name]).click("Use this corpus")
-    visitor.go("Graph").go("Train")
+    visitor.go("Runs")
     if name == "no labels":
-        visitor.click("Train").see("nothing to learn from")
+        visitor.click("Train").see("no classes to learn")
     else:
         visitor.train()
         for tab in ("Rules", "Curves", "Search", "Predictions", "New documents", "Reproduce"):
             visitor.click(tab, visitor.page.get_by_role("tablist"))
-    visitor.go("Graph").type("Find a document", "1").page.locator("[class*=st-key-found] button").first.click()
-    visitor.see("label:").settle()
-    for title in PAGES[1:]:
+    visitor.go("Studio").idle()
+    for tab in ("To label", "Errors", "All"):
+        visitor.click(tab)
+    visitor.type("Search the documents", "1").page.locator(".items .item").first.click()
+    visitor.page.locator(".reader[data-id]").wait_for()
+    visitor.click("Map").plot("graph").wait_for()
+    for title in PAGES:
         assert visitor.go(title).page.locator("h1").count() == 1
     if name != "no labels":
-        visitor.click("Suggestions").click("Add a rule").see("Save rule")
+        visitor.click("Ideas").click("Rules").click("+ Add a rule").see("Save rule")
 
 
 def test_markup_in_titles_classes_and_rule_names_stays_text(visitor):
@@ -55,7 +59,7 @@ def test_markup_in_titles_classes_and_rule_names_stays_text(visitor):
         "Use this corpus"
     )
     rule = f'# {titles[0]}\n"{titles[0]}": forall x: HasWord(x, "b") -> "{HOSTILE[0]}"(x) or "{HOSTILE[1]}"(x)'
-    visitor.go("Rules").click("Text").type("Rules as text", rule).click("Form")
+    visitor.go("Studio").write_rules(rule)
     assert titles[0] in visitor.page.get_by_test_id("stMain").inner_text().replace("\u2060", "")
 
     def check():
@@ -64,11 +68,9 @@ def test_markup_in_titles_classes_and_rule_names_stays_text(visitor):
         assert main.locator("strong", has_text="b").filter(has_not_text=" ").count() == 0
 
     check()
-    visitor.go("Train").train()
+    visitor.go("Runs").train()
     visitor.click("Rules", visitor.page.get_by_role("tablist"))
     check()
-    visitor.go("Graph").type("Find a document", "img").page.locator("[class*=st-key-found] button").nth(1).click()
-    assert HOSTILE[1] in visitor.see("Predicted:").settle().page.get_by_test_id("stMain").inner_text().replace(
-        "\u2060", ""
-    )
+    visitor.go("Studio").click("All").type("Search the documents", "img").page.locator(".items .item").nth(1).click()
+    assert HOSTILE[1] in visitor.see("In all").settle().page.get_by_test_id("stMain").inner_text().replace("\u2060", "")
     check()

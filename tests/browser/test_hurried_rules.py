@@ -1,4 +1,4 @@
-"""The Rules page under double clicks, and typing that is never confirmed with Enter."""
+"""The Studio under double clicks, and typing that is never confirmed with Enter."""
 
 import pytest
 
@@ -8,17 +8,19 @@ THREE = "a: exists x: Vision(x)\nb: exists x: Learning(x)\nc: exists x: Planning
 
 
 @pytest.fixture
-def cards(visitor):
-    return visitor.open("rules").click("Text").type("Rules as text", THREE).click("Form")
+def studio(visitor):
+    return visitor.open("studio").write_rules(THREE)
 
 
 def saved(visitor):
-    text = visitor.settle().click("Text").page.get_by_label("Rules as text").input_value()
+    text = visitor.rules_text()
     assert not visitor.page.get_by_text("another tab").count()
     return [entry.source for entry in Rulebook.read(text).entries]
 
 
 def button(visitor, label):
+    if label.startswith("."):
+        return visitor.page.locator(label).first
     return visitor.page.locator("button:visible").filter(has=visitor.page.get_by_text(label, exact=True)).first
 
 
@@ -33,23 +35,45 @@ def double_click(visitor, label, slowly):
             visitor.settle()
 
 
-def test_a_word_typed_without_enter_is_saved_once(cards):
-    cards.click("Add a rule").page.get_by_role("dialog").get_by_label("Word").last.fill("multicast")
-    double_click(cards, "Save rule", slowly=False)
-    cards.page.get_by_role("dialog").wait_for(state="detached")
-    (added,) = saved(cards)[3:]
+def test_a_word_typed_without_enter_is_saved_once(studio):
+    studio.click("+ Add a rule").page.get_by_role("dialog").get_by_label("Word").last.fill("multicast")
+    double_click(studio, "Save rule", slowly=False)
+    studio.page.get_by_role("dialog").wait_for(state="detached")
+    (added,) = saved(studio)[3:]
     assert 'HasWord(x, "multicast")' in added
 
 
-def test_a_weight_typed_without_enter_applies_before_the_click(cards):
-    cards.page.get_by_label("Weight", exact=True).first.fill("3")
-    cards.click("Duplicate")
-    assert saved(cards) == ["a: exists x: Vision(x) with weight=3"] * 2 + THREE.splitlines()[1:]
+def test_a_weight_typed_without_enter_applies_before_the_click(studio):
+    studio.click("a").page.get_by_label("Weight", exact=True).fill("3")
+    studio.click("Duplicate")
+    assert (
+        saved(studio)
+        == [f"{name}: exists x: Vision(x) with weight=3" for name in ("a", "a_2")] + THREE.splitlines()[1:]
+    )
+
+
+def test_a_keyword_typed_without_enter_is_added_by_the_next_click(studio):
+    studio.page.get_by_label("Keyword for Vision").fill("stereo")
+    assert saved(studio.click("All"))[3:] == ['stereo: forall x: HasWord(x, "stereo") -> Vision(x)']
+
+
+def test_text_typed_without_enter_is_saved_on_leaving_for_another_page(studio):
+    studio.click("Text").page.get_by_label("Rules as text").fill("d: exists x: Storage(x)")
+    assert saved(studio.go("Data").go("Studio")) == ["d: exists x: Storage(x)"]
+
+
+def test_the_editor_completes_a_class(studio):
+    box = studio.click("Text").page.get_by_label("Rules as text")
+    box.fill("")
+    box.press_sequentially("exists x: sto\t(x)")
+    assert saved(studio) == ["exists x: Storage(x)"]
 
 
 @pytest.mark.parametrize("slowly", [False, True])
-def test_a_double_click_deletes_one_rule_and_adds_one_suggestion(cards, slowly):
-    double_click(cards, "Delete", slowly)
-    assert saved(cards) == THREE.splitlines()[1:]
-    double_click(cards.click("Suggestions"), "Add", slowly)
-    assert len(saved(cards)) == 3
+def test_a_double_click_deletes_one_rule_adds_one_idea_and_undoes_one_edit(studio, slowly):
+    double_click(studio.click("a"), "Delete", slowly)
+    assert saved(studio) == THREE.splitlines()[1:]
+    double_click(studio.idle().click("Ideas"), ".idea", slowly)
+    assert len(saved(studio)) == 3
+    double_click(studio, "Undo", slowly)
+    assert saved(studio) == THREE.splitlines()[1:]

@@ -31,12 +31,12 @@ def test_upload_add_a_rule_change_its_norm_train_and_refresh(visitor, request, c
             "Vision",
         )
     visitor.open("data").upload(upload).see(f"{size} documents").click("Use this corpus")
-    visitor.go("Rules").click("Add a rule")
+    visitor.go("Studio").click("+ Add a rule")
     dialog = visitor.page.get_by_role("dialog")
-    visitor.choose("Class", name, dialog).type("Name", "mine").click("Save rule")
-    card = visitor.page.locator("[class*=st-key-rule-]").filter(has_text="mine").first
-    visitor.choose("Norm", "product", card).see(f"then x is in {name}.")
-    f1 = visitor.go("Train").train()
+    visitor.choose("Class", name, dialog).type("Name", "mine").click("Save rule").see("Added mine")
+    visitor.page.locator(".class", has_text=name).locator(".chip button").first.click()
+    visitor.pick("Norm", "product").see(f"then x is in {name}.")
+    f1 = visitor.go("Runs").train()
     assert f1 > 0.75
 
     visitor.page.reload()
@@ -45,25 +45,24 @@ def test_upload_add_a_rule_change_its_norm_train_and_refresh(visitor, request, c
         size.replace(",", "")
     )
     assert visitor.go("Data").metric("Documents") == size
-    visitor.go("Rules").click("Text")
-    assert f"-> {name}(x) with norm=product" in visitor.page.locator("textarea").input_value()
-    visitor.click("Undo").go("Train").see("This result is out of date")
+    assert f"-> {name}(x) with norm=product" in visitor.go("Studio").rules_text()
+    visitor.click("Undo").go("Runs").see("This result is out of date")
 
 
 def test_find_a_fixed_document_read_why_accept_a_suggestion_and_retrain(visitor):
-    visitor.open().click("Train it now").see("What each ingredient added")
-    visitor.go("Graph").choose("Colour by", "Fixed or broken by rules")
+    visitor.open().click("Open the Studio").click("Save run").see("What each ingredient added")
+    visitor.open("graph").idle().pick("Colour by", "Fixed or broken by rules")
     row = visitor.click_point("graph", "fixed by the rules")
-    visitor.see(f"p{row + 1} · validation").see("Without rules:").see("applies here").see("truth 0.")
-    visitor.click("Words")
-    expect(visitor.plot("words")).to_be_visible()
-    visitor.go("Rules").click("Suggestions").click("Add").go("Train").see("Since it was made: added")
+    visitor.see(f"p{row + 1} · validation").see("From rules").page.get_by_text("Rules that speak of it here").click()
+    visitor.see("truth 0.")
+    visitor.click("Ideas").page.locator(".idea").first.click()
+    visitor.settle().go("Runs").see("Since it was made: added")
     visitor.train()
     expect(visitor.page.get_by_text("out of date")).to_have_count(0)
 
 
 def test_the_form_builds_groups_and_quantifiers_and_every_pattern_saves(visitor):
-    visitor.open("rules").click("Presets and files").click("None").page.keyboard.press("Escape")
+    visitor.open("rules").click("Text").pick("Preset", "None").click("Rules")
     for pattern in (
         "Subclass",
         "Linked documents agree",
@@ -72,15 +71,17 @@ def test_the_form_builds_groups_and_quantifiers_and_every_pattern_saves(visitor)
         "Balance",
         "Transductive",
     ):
-        visitor.click("Add a rule").click(pattern).click("Save rule")
-    visitor.click("Add a rule").click("Subclass").click("Group").click("none of these")
+        visitor.click("+ Add a rule").click(pattern).click("Save rule")
+    visitor.click("+ Add a rule").click("Subclass").click("Group").click("none of these")
     visitor.choose("Condition", "cites").choose("y stands for", "some documents").click("Save rule").click("Text")
     text = visitor.page.locator("textarea").input_value()
     assert len(Rulebook.read(text).entries) == 7
     assert "forall x: (exists y: not (Cite(x, y) or (Learning(x) or Planning(x)))) -> Systems(x)" in text
     visitor.type("Rules as text", text + "# kept\nforall x: Plannig(x)\n").see("did you mean Planning?")
-    visitor.click("Form").see("Mistakes in 1 of the 8 rules").see("kept").click("Delete")
-    expect(visitor.page.get_by_text("Mistakes in")).to_have_count(0)
+    expect(visitor.page.locator(".line .wrong")).to_have_text("Plannig")
+    visitor.click("Rules").page.locator(".rule", has_text="⚠").first.click()
+    visitor.see("left out until it is mended").see("kept").click("Delete")
+    assert "Plannig" not in visitor.rules_text()
 
 
 def test_a_coin_toss_is_asked_and_a_failed_upload_changes_nothing(visitor):
@@ -92,15 +93,21 @@ def test_a_coin_toss_is_asked_and_a_failed_upload_changes_nothing(visitor):
 
 
 def test_two_tabs_editing_one_project(visitor):
-    other = Visitor(visitor.open("rules").page.context, visitor.url).open("rules")
-    visitor.click("Delete")
-    other.click("Duplicate").see("changed in another tab").see("balance")
-    assert other.page.get_by_placeholder("Find among 12 rules").count() == 1
+    other = Visitor(visitor.open("studio").page.context, visitor.url).open("studio")
+    box = other.click("Text").page.get_by_label("Rules as text")
+    box.fill("mine: forall x: Vision(x)")
+    visitor.click("citations").click("Delete")
+    box.press("Control+Enter")
+    other.see("changed in another tab").see("Your text is not saved")
+    assert "citations" not in visitor.rules_text()
+    assert "balance" in visitor.rules_text()
+    other.click("Save it anyway")
+    visitor.see("mine")
 
 
 def test_an_experiment_fills_in_and_exports(visitor):
     visitor.open("data").choose("Pick a corpus", "Toy (synthetic)").click("Load").see("Corpus: toy")
-    visitor.go("Train").see("Training on 6 of 30 labels")
+    visitor.go("Runs").see("Training on 6 of 30 labels")
     visitor.go("Experiments").click("Methods").see("Shares labelled")
     visitor.type("Repeats", "2").see("32 of 32 runs to do").click("Run").see("A closer look").see(
         "paired t-test"

@@ -18,7 +18,7 @@ from workbench.errors import LimitError, StorageError
 from workbench.files.export import zipped
 from workbench.jobs import tasks
 from workbench.steps import finish
-from workbench.storage import workspace
+from workbench.storage import edits, workspace
 from workbench.storage.formats import corpus_bytes, read_saved_corpus
 from workbench.storage.history import outdated
 from workbench.storage.ontologies import saved_ontology
@@ -97,11 +97,13 @@ def test_a_result_says_what_has_changed_since(project):
 
 def test_two_tabs_cannot_overwrite_each_others_rules(project):
     seen = project.read().rules
-    project.set_rules("first", seen)
+    edits.set_rules(project, "first", seen)
     with pytest.raises(StorageError, match="another tab"):
-        project.set_rules("second", seen)
+        edits.set_rules(project, "second", seen)
     state = project.update(name="renamed")
-    assert state.rules == "first" and project.set_rules(state.undo[-1], "first", undoing=True).rules == seen
+    assert state.rules == "first"
+    edits.undo(project, state.undo[-1].id)
+    assert project.read().rules == seen
 
 
 def test_a_full_disk_loses_nothing(project, monkeypatch, papers):

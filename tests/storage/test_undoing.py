@@ -9,7 +9,7 @@ from workbench.corpus.splits import draw_split
 from workbench.errors import StorageError
 from workbench.jobs import tasks
 from workbench.steps import finish
-from workbench.storage import data_changes
+from workbench.storage import data_changes, edits
 from workbench.storage.workspace import Workspace, export_project
 
 
@@ -55,23 +55,22 @@ def test_a_subset_keeps_each_documents_role_and_the_label_under_an_own_one(proje
     data_changes.take_subset(project, ["Language", "Robots"], None)
     part, split = project.data(project.read())
     assert np.array_equal(split.roles, roles[[toy.documents.index[name] for name in part.documents.ids]])
-    data_changes.forget_labels(project)
+    edits.forget_labels(project)
     part = project.data(project.read())[0]
     assert part.labels[part.documents.index["r1"], part.taxonomy.find("Robots")] == 1
 
 
 def test_forgetting_twice_still_remembers(project):
-    data_changes.forget_labels(project)
-    data_changes.forget_labels(project)
-    data_changes.recall_labels(project)
+    edits.forget_labels(project)
+    edits.forget_labels(project)
+    edits.recall_labels(project)
     assert project.read().own_labels == {"r1": ["Language"]}
 
 
 def test_a_label_for_a_corpus_that_has_been_replaced_is_refused(project, papers):
-    seen = project.read().corpus
     project.set_corpus(papers)
     with pytest.raises(StorageError, match="another corpus"):
-        data_changes.set_label(project, seen, "r1", ["Robots"])
+        edits.set_labels(project, {"r1": ["Robots"]})
 
 
 def test_labels_seen_in_a_subset_are_seen_in_the_whole_but_not_in_another_corpus(project, papers):

@@ -1,33 +1,46 @@
 """What can be told about each rule before training, from the training labels alone."""
 
 import re
-import threading
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from enum import StrEnum, auto
 
 import numpy as np
 
 from workbench.corpus.model import YES, Corpus
 from workbench.errors import LimitError
-from workbench.logic.syntax import Column, Compare, Connective, Name, walk
+from workbench.logic.syntax import Column, Compare, Name, Operator, Quantifier, is_a, walk
 from workbench.rules.evidence import Support, support, verdicts
-from workbench.rules.grounding import Interpretation
-from workbench.rules.hard import demands_of
-from workbench.rules.penalty import Penalty
+from workbench.rules.grounding import Block, Interpretation
+from workbench.rules.hard import Demands, demands_of
+from workbench.rules.penalty import Family, Penalty
 from workbench.rules.ruleset import Grounded, ground_rules
-from workbench.rules.templates import about_one_document
+from workbench.rules.templates import Shape
+from workbench.steps import Progress, Work, finish
+
+_MIN_CASES = 3
+_LISTED = 4
+_SATISFIED = 1e-6  # a violation
+_NO_DEMAND = 1  # the node of a diagram that is always true
+
+
+class Level(StrEnum):
+    ERROR = auto()  # training will refuse
+    WARNING = auto()  # the rule is unlikely to do what it says
+    NOTE = auto()
 
 
 @dataclass(frozen=True)
 class Finding:
-    """`level` is `error` if training will refuse, `warning` if the rule is unlikely to do what it says, or `note`."""
-
-    level: str
+    level: Level
     message: str
 
 
-ALL_FALSE = Finding("warning", "Calling every class false satisfies it, and no rule pushes back. A balance rule would.")
+ALL_FALSE = Finding(
+    Level.WARNING, "Calling every class false satisfies it, and no rule pushes back. A balance rule would."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,147 +51,178 @@ class Review:
 
 
 @dataclass(frozen=True, eq=False)
-class _Alone:
-    """What one rule shows by itself. `all_false` is its violation when every class is false everywhere."""
+class _OwnReview:
+    """What one rule shows by itself."""
 
     support: Support
     findings: list[Finding]
-    all_false: float
+    holds_if_all_false: bool
     classes: set[int]
 
 
-def _listed(names: list[str]) -> str:
-    return ", ".join(names[:4]) + (f" and {len(names) - 4} more" if len(names) > 4 else "")
+def _listed(names: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(names))
+    first = ", ".join(distinct[:_LISTED])
+    return f"{first} and {len(distinct) - _LISTED} more" if len(distinct) > _LISTED else first
+
+
+def _counterexamples(penalty: Penalty) -> Iterator[str]:
+    """The ids of the documents, or tuples of them, whose labels break the rule."""
+    ids = penalty.corpus.documents.ids
+    for grounder, block in penalty.blocks:
+        if block.quantifier.kind is Quantifier.FORALL:
+            _, broken = verdicts(grounder, block, penalty.corpus.labels)
+            for row in np.flatnonzero(broken.any(axis=1))[:1000]:
+                yield " with ".join(ids[column[row]] for column in block.table.documents.values())
+
+
+def _support_by_chance(penalty: Penalty) -> float | None:
+    corpus = penalty.corpus
+    shuffled = corpus.labels.copy()
+    shuffled[corpus.labelled] = np.random.default_rng(0).permutation(shuffled[corpus.labelled])
+    return support(penalty, shuffled).share
 
 
 def _label_findings(penalty: Penalty, found: Support) -> list[Finding]:
     if found.held == found.cases:
         return []
-    ids, broken = penalty.corpus.documents.ids, []
-    for grounder, block in penalty.blocks:
-        if block.quantifier.kind == "forall":
-            rows = np.flatnonzero(verdicts(grounder, block, penalty.corpus.labels)[1].any(axis=1))
-            broken += [
-                " with ".join(ids[values[row]] for values in block.table.bindings.values()) for row in rows[:1000]
-            ]
-    examples = _listed(list(dict.fromkeys(broken)))
-    if found.held < found.cases / 2 and found.cases >= 3:
-        mixed = penalty.corpus.labels.copy()
-        mixed[penalty.corpus.labelled] = np.random.default_rng(0).permutation(mixed[penalty.corpus.labelled])
-        shuffled = support(penalty, mixed).share if penalty.family == "links" else None
-        if shuffled is not None and found.held / found.cases > 2 * shuffled:
-            return [
-                Finding(
-                    "note",
-                    f"The training labels mostly break it, but bear it out far more often than chance ({shuffled:.0%}).",
-                )
-            ]
-        return [Finding("warning", f"The training labels mostly break it: {examples}.")]
-    return (
-        [Finding("warning", f"It is hard, yet contradicts the known labels of {examples}.")]
-        if penalty.rule.options.hard
-        else []
-    )
+    examples = _listed(_counterexamples(penalty))
+    is_mostly_broken = found.held < found.cases / 2 and found.cases >= _MIN_CASES
+    if is_mostly_broken:
+        by_chance = _support_by_chance(penalty) if penalty.family is Family.LINKS else None
+        if by_chance is not None and found.held / found.cases > 2 * by_chance:
+            message = (
+                f"The training labels mostly break it, but bear it out far more often than chance ({by_chance:.0%})."
+            )
+            return [Finding(Level.NOTE, message)]
+        return [Finding(Level.WARNING, f"The training labels mostly break it: {examples}.")]
+    if penalty.rule.options.hard:
+        return [Finding(Level.WARNING, f"It is hard, yet contradicts the known labels of {examples}.")]
+    return []
 
 
-def _column_findings(penalty: Penalty) -> list[Finding]:
-    documents, messages = penalty.corpus.documents, []
+def _column_warnings(penalty: Penalty) -> Iterator[str]:
+    documents = penalty.corpus.documents
     for test in walk(penalty.rule.formula) if penalty.shapes else ():
-        if isinstance(test, Compare) and isinstance(test.left, Column):
-            name = test.left.name.text
-            odd = [
-                cell
-                for cell, number in zip(documents.cells(name) or (), documents.numbers(name), strict=True)
-                if cell and np.isnan(number)
-            ]
-            if isinstance(test.right, float) and odd:
-                messages.append(f"{name} holds cells that are not numbers, and they fail this test: {_listed(odd)}.")
-            elif (
-                isinstance(test.right, Name)
-                and test.operator not in ("=", "!=")
-                and not re.match(r"\d{4}-", test.right.text)
-            ):
-                messages.append(
-                    f"{name} is compared as text, letter by letter. Dates sort rightly only as year-month-day."
-                )
-    return [Finding("warning", message) for message in dict.fromkeys(messages)]
+        if not (isinstance(test, Compare) and isinstance(test.left, Column)):
+            continue
+        name = test.left.name.text
+        if isinstance(test.right, float):
+            cells = zip(documents.cells(name) or (), documents.numbers(name), strict=True)
+            if odd := [cell for cell, number in cells if cell and np.isnan(number)]:
+                yield f"{name} holds cells that are not numbers, and they fail this test: {_listed(odd)}."
+        elif isinstance(test.right, Name):
+            is_ordering = test.operator not in ("=", "!=")
+            if is_ordering and not re.match(r"\d{4}-", test.right.text):
+                yield f"{name} is compared as text, letter by letter. Dates sort rightly only as year-month-day."
 
 
-def _alone(penalty: Penalty) -> _Alone:
-    options, found = penalty.rule.options, support(penalty, penalty.corpus.labels)
-    warnings = penalty.traps() if options.weight else []
+def _is_exists_if(block: Block) -> bool:
+    return block.quantifier.kind is Quantifier.EXISTS and is_a(block.formula, Operator.IMPLIES)
+
+
+def _ignores_its_class(shape: Shape) -> bool:
+    return shape.classes.shape[1] > 1 and bool((shape.classes == shape.classes[:, :1]).all())
+
+
+def _form_warning(penalty: Penalty) -> str | None:
+    """The gravest way in which the rule's form keeps it from doing what it says."""
     if not penalty.groundings:
-        warnings = ["It has no groundings: nothing in this corpus meets its conditions, so it does nothing."]
-    elif not penalty.formulas:
-        warnings = ["It is constant: no class has any say in it, so training learns nothing from it."]
-    elif any(
-        block.quantifier.kind == "exists" and isinstance(block.formula, Connective) and block.formula.kind == "->"
-        for _, block in penalty.blocks
-    ):
-        warnings.append(
-            "“For some document, if … then …” holds as soon as one document fails the if. You may mean “and”."
-        )
-    elif any(shape.classes.shape[1] > 1 and (shape.classes == shape.classes[:, :1]).all() for shape in penalty.shapes):
-        warnings.append("It is repeated for each class but never uses that class, so it only counts many times over.")
-    nothing = np.zeros(penalty.corpus.labels.shape, np.float32)
-    classes = {int(index) for shape in penalty.shapes for index in shape.classes.flat}
-    findings = (
-        [Finding("warning", message) for message in list(dict.fromkeys(warnings))[:1]]
-        + _column_findings(penalty)
-        + _label_findings(penalty, found)
+        return "It has no groundings: nothing in this corpus meets its conditions, so it does nothing."
+    if not penalty.formulas:
+        return "It is constant: no class has any say in it, so training learns nothing from it."
+    if penalty.rule.options.weight and (traps := penalty.traps()):
+        return traps[0]
+    if any(_is_exists_if(block) for _, block in penalty.blocks):
+        return "“For some document, if … then …” holds as soon as one document fails the if. You may mean “and”."
+    if any(map(_ignores_its_class, penalty.shapes)):
+        return "It is repeated for each class but never uses that class, so it only counts many times over."
+    return None
+
+
+def _own_review(penalty: Penalty) -> _OwnReview:
+    found = support(penalty, penalty.corpus.labels)
+    warnings = dict.fromkeys([_form_warning(penalty), *_column_warnings(penalty)])
+    findings = [Finding(Level.WARNING, message) for message in warnings if message]
+    all_false = Interpretation.of_labels(penalty.corpus.labels, penalty.corpus).all_false()
+    return _OwnReview(
+        support=found,
+        findings=findings + _label_findings(penalty, found),
+        holds_if_all_false=penalty.apply(all_false, 0) <= _SATISFIED,
+        classes={int(index) for shape in penalty.shapes for index in shape.classes.flat},
     )
-    return _Alone(found, findings, penalty.apply(Interpretation(nothing, nothing), 0), classes)
 
 
-def _contradictions(corpus: Corpus, penalties: list[Penalty]) -> dict[str, list[Finding]]:
-    """Sets of one-document rules that cannot all hold: for some documents, or for any member of a class that has some."""
-    findings: dict[str, list[Finding]] = defaultdict(list)
-    demands = demands_of(corpus, penalties)
-    universal = (demands.nodes != 1).all(axis=0)
-    clashes: dict[int, tuple[set[int], list[int]]] = defaultdict(lambda: (set(), []))
+def _clashes(corpus: Corpus, demands: Demands) -> Iterator[tuple[str, Finding]]:
+    """By rule name, the one-document rules that cannot all hold for some documents."""
+    rivals: dict[int, set[int]] = defaultdict(set)
+    contested: dict[int, list[int]] = defaultdict(list)
     for group, nodes in enumerate(demands.nodes.tolist()):
-        for index in (culprits := demands.culprits(nodes)):
-            clashes[index][0].update(culprits)
-            clashes[index][1].extend(np.flatnonzero(demands.group == group))
-    for index, (culprits_of, rows) in clashes.items():
-        others = _listed([demands.names[other] for other in sorted(culprits_of - {index})]) or "itself"
-        where = "" if len(rows) == len(corpus) else f" on {_listed([corpus.documents.ids[row] for row in rows])}"
-        applies = np.count_nonzero(demands.nodes[demands.group, index] != 1)
-        if 2 * len(rows) > applies:
-            findings[demands.names[index]].append(Finding("warning", f"It contradicts {others}{where}."))
-        elif applies < len(corpus):
-            rivals = (
-                _listed([demands.names[other] for other in sorted(culprits_of - {index}) if not universal[other]])
-                or others
-            )
+        culprits = demands.culprits(nodes)
+        for rule in culprits:
+            rivals[rule].update(other for other in culprits if other != rule)
+            contested[rule].extend(np.flatnonzero(demands.group == group))
+
+    applies_to_all = (demands.nodes != _NO_DEMAND).all(axis=0)
+    for rule, rows in contested.items():
+        others = _listed(demands.names[other] for other in sorted(rivals[rule])) or "itself"
+        applications = np.count_nonzero(demands.nodes[demands.group, rule] != _NO_DEMAND)
+        if 2 * len(rows) > applications:
+            where = "" if len(rows) == len(corpus) else f" on {_listed(corpus.documents.ids[row] for row in rows)}"
+            yield demands.names[rule], Finding(Level.WARNING, f"It contradicts {others}{where}.")
+        elif applications < len(corpus):
+            peers = _listed(demands.names[other] for other in sorted(rivals[rule]) if not applies_to_all[other])
             example = corpus.documents.titles[rows[0]]
-            findings[demands.names[index]].append(
-                Finding("note", f"It competes with {rivals} for {len(rows):,} of its documents, such as “{example}”.")
-            )
-    commonest = demands.nodes[np.bincount(demands.group).argmax()].tolist()
-    everyone = [node if (column == node).all() else 1 for node, column in zip(commonest, demands.nodes.T, strict=True)]
-    for index in () if demands.culprits(everyone) else np.flatnonzero((corpus.labels == YES).any(axis=0)).tolist():
-        for culprit in (culprits := demands.culprits(everyone, demands.member(index))):
-            others = _listed([demands.names[other] for other in culprits if other != culprit])
-            members = _listed([corpus.documents.ids[row] for row in np.flatnonzero(corpus.labels[:, index] == YES)])
-            message = f"leaves no way to be in {corpus.taxonomy.short_names[index]}, which is the label of {members}."
-            if not findings[demands.names[culprit]]:
-                findings[demands.names[culprit]].append(
-                    Finding("warning", f"It contradicts {others}: that {message}" if others else f"It {message}")
-                )
-    return findings
+            message = f"It competes with {peers or others} for {len(rows):,} of its documents, such as “{example}”."
+            yield demands.names[rule], Finding(Level.NOTE, message)
 
 
-def _refusals(corpus: Corpus, hard: list[Penalty]) -> dict[str, list[Finding]]:
+def _emptied_classes(corpus: Corpus, demands: Demands) -> Iterator[tuple[str, Finding]]:
+    """By rule name, the rules that no member of some labelled class could obey."""
+    first = demands.nodes[0]
+    of_everyone = np.where((demands.nodes == first).all(axis=0), first, _NO_DEMAND).tolist()
+    if demands.culprits(of_everyone):
+        return
+    for index in np.flatnonzero((corpus.labels == YES).any(axis=0)).tolist():
+        culprits = demands.culprits(of_everyone, demands.member(index))
+        for rule in culprits:
+            others = _listed(demands.names[other] for other in culprits if other != rule)
+            members = _listed(corpus.documents.ids[row] for row in np.flatnonzero(corpus.labels[:, index] == YES))
+            effect = f"leaves no way to be in {corpus.taxonomy.short_names[index]}, which is the label of {members}."
+            message = f"It contradicts {others}: that {effect}" if others else f"It {effect}"
+            yield demands.names[rule], Finding(Level.WARNING, message)
+
+
+def _contradictions(corpus: Corpus, penalties: list[Penalty]) -> dict[str, Finding]:
+    """The first that each rule is part of, by its name."""
+    found: dict[str, Finding] = {}
+    with suppress(LimitError):  # too intricate to compare: the other checks still stand
+        demands = demands_of(corpus, [penalty for penalty in penalties if penalty.about_one_document])
+        for name, finding in (*_clashes(corpus, demands), *_emptied_classes(corpus, demands)):
+            found.setdefault(name, finding)
+    return found
+
+
+def _refusals(corpus: Corpus, hard: list[Penalty]) -> dict[str, Finding]:
     """An error for each hard rule on whose account training would refuse."""
     try:
         conflict = demands_of(corpus, hard).conflict()
     except LimitError as error:
-        refusal = Finding("error", f"Training will refuse, as the hard rules cannot be decoded together: {error}.")
-        return {penalty.name: [refusal] for penalty in hard}
+        refusal = Finding(Level.ERROR, f"Training will refuse, as the hard rules cannot be decoded together: {error}.")
+        return {penalty.name: refusal for penalty in hard}
     if conflict is None:
         return {}
-    return {name: [Finding("error", f"Training will refuse, as {conflict}.")] for name in conflict.rules}
+    return {name: Finding(Level.ERROR, f"Training will refuse, as {conflict}.") for name in conflict.rules}
+
+
+def _unopposed(soft: dict[Penalty, _OwnReview]) -> list[str]:
+    """The names of the rules that a model could satisfy by emptying their classes, with no rule to stop it."""
+    upheld = {index for own in soft.values() if not own.holds_if_all_false for index in own.classes}
+    return [
+        penalty.name
+        for penalty, own in soft.items()
+        if own.holds_if_all_false and not own.classes <= upheld and penalty.share_true < 1
+    ]
 
 
 class Reviewer:
@@ -186,31 +230,35 @@ class Reviewer:
 
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = corpus
-        self._alone: dict[Penalty, _Alone] = {}
-        self._last: tuple[str | None, list[Review]] = (None, [])
-        self._lock = threading.Lock()
+        self._own: dict[Penalty, _OwnReview] = {}
 
     def review(self, text: str) -> list[Review]:
-        with self._lock:
-            if text != self._last[0]:
-                self._last = text, self._review(ground_rules(text, self.corpus, reuse=self._alone))
-            return self._last[1]
+        """One for each entry of the text."""
+        return finish(self.reviewing(text))
 
-    def _review(self, grounded: list[Grounded]) -> list[Review]:
-        self._alone = alone = {p: self._alone.get(p) or _alone(p) for item in grounded if (p := item.penalty)}
-        active = [penalty for penalty in alone if not penalty.rule.options.off]
-        together: dict[str, list[Finding]] = defaultdict(list)
-        with suppress(LimitError):  # too intricate to compare: the other checks still stand
-            together = _contradictions(self.corpus, [p for p in active if about_one_document(p.rule.formula)])
-        together.update(_refusals(self.corpus, [penalty for penalty in active if penalty.rule.options.hard]))
-        soft = [penalty for penalty in active if penalty.rule.options.weight]
-        pushed = set().union(*(alone[p].classes for p in soft if alone[p].all_false > 1e-6))
-        for penalty in soft:
-            if alone[penalty].all_false <= 1e-6 and not alone[penalty].classes <= pushed and penalty.share_true < 1:
-                together[penalty.name].append(ALL_FALSE)
-        return [
-            Review(item, alone[item.penalty].support, alone[item.penalty].findings + together[item.name])
-            if item.penalty
-            else Review(item, Support(), [])
-            for item in grounded
-        ]
+    def reviewing(self, text: str) -> Work[list[Review]]:
+        grounded = ground_rules(text, self.corpus, reuse=self._own)
+        penalties = [item.penalty for item in grounded if item.penalty]
+        for penalty in penalties:
+            if penalty not in self._own:
+                self._own[penalty] = _own_review(penalty)
+                yield Progress("Checking the rules")
+        self._own = {penalty: self._own[penalty] for penalty in penalties}
+
+        active = [penalty for penalty in penalties if not penalty.rule.options.off]
+        hard = [penalty for penalty in active if penalty.rule.options.hard]
+        conflicts = _contradictions(self.corpus, active) | _refusals(self.corpus, hard)
+        unopposed = _unopposed({penalty: self._own[penalty] for penalty in active if penalty.rule.options.weight})
+
+        def review(item: Grounded) -> Review:
+            if item.penalty is None:
+                return Review(item, Support(), [])
+            own = self._own[item.penalty]
+            findings = list(own.findings)
+            if item.name in conflicts:
+                findings.append(conflicts[item.name])
+            if item.name in unopposed:
+                findings.append(ALL_FALSE)
+            return Review(item, own.support, findings)
+
+        return [review(item) for item in grounded]

@@ -1,28 +1,123 @@
-"""Why a run gave a document a class, or did not."""
+"""Why a model gave a document a class, or did not: the parts of its score, and the rules that speak of it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import StrEnum, auto
 
 import numpy as np
 
+from workbench.analysis.fitted import Fitted
 from workbench.arrays import Array
-from workbench.corpus.documents import CITE
-from workbench.features.space import NEIGHBOURS, space_of
+from workbench.corpus.model import Corpus
+from workbench.features.meaning import MeaningBlock
+from workbench.features.space import space_of
+from workbench.learning.kernels import SmoothedBasis
 from workbench.learning.losses import THRESHOLD
 from workbench.learning.machines import ExpansionMachine, KernelMachine
 from workbench.logic.english import clause
 from workbench.logic.printing import formula_text
 from workbench.logic.syntax import leaves
-from workbench.rules.grounding import ClassLeaf
+from workbench.rules.grounding import Block, ClassLeaf, Grounder, Interpretation
 from workbench.rules.hard import demands_of
 from workbench.rules.penalty import Penalty
 from workbench.training.run import Run
+
+_NEARLY_FALSE = 0.3
+
+
+class Source(StrEnum):
+    """Where a part of a score comes from."""
+
+    FEATURE = auto()  # one of the document's own words or numbers
+    MEANING = auto()
+    LINKS = auto()  # the features of other documents, which the graph kernel mixes in
+    LIKENESS = auto()  # a kernel or a method whose weights do not belong to features
+    BIAS = auto()  # what every document starts from
+
+
+@dataclass(frozen=True)
+class Part:
+    """A term of a score in the model with rules, and the same term in the model without. Features have a `name`."""
+
+    source: Source
+    name: str
+    with_rules: float
+    without_rules: float
+
+    @property
+    def change(self) -> float:
+        return self.with_rules - self.without_rules
+
+
+def _terms(fitted: Fitted, document: int, index: int) -> dict[tuple[Source, str], float]:
+    """The score f(x) = Σ feature · weight + bias, term by term."""
+    model = fitted.model
+    machine = model.machine
+    score = float(model.outcome.scores[document, index])
+    if not model.outcome.evidence[document]:
+        return {(Source.BIAS, ""): score}
+    if not isinstance(machine, KernelMachine):
+        return {(Source.LIKENESS, ""): score}
+    bias = float(machine.biases[index])
+    if isinstance(machine, ExpansionMachine):
+        return {(Source.LIKENESS, ""): score - bias, (Source.BIAS, ""): bias}
+
+    terms = {(Source.BIAS, ""): bias}
+    points = fitted.problem.space.points
+    weights = machine.weights[:, [index]]
+    mixture = np.zeros((len(points), 1), np.float32)  # how much of each document's features this one is scored on
+    mixture[document] = 1
+    basis = fitted.problem.basis(fitted.candidate.settings)
+    if isinstance(basis, SmoothedBasis):
+        mixture = basis.smooth(mixture)
+        by_document = (mixture * points.times(weights))[:, 0]
+        terms[Source.LINKS, ""] = float(np.delete(by_document, document).sum())
+    products = (points[[document]].transposed_times(mixture[[document]]) * weights)[:, 0]
+    start = 0
+    for block in model.features.blocks:
+        own = products[start : start + len(block.names)]
+        start += len(block.names)
+        if isinstance(block, MeaningBlock):
+            terms[Source.MEANING, ""] = float(own.sum())
+            continue
+        for at in np.flatnonzero(own):
+            key = (Source.FEATURE, block.names[at])
+            terms[key] = terms.get(key, 0.0) + float(own[at])
+    return terms
+
+
+def score_parts(fitted: Fitted, baseline: Fitted, document: int, index: int) -> list[Part]:
+    """The parts of a document's score in a class, largest first. They sum to the score in each of the two models.
+
+    Rules act through the weights, so a word that no rule names changes too when the rules move other documents that
+    have it.
+    """
+    with_rules = _terms(fitted, document, index)
+    without_rules = _terms(baseline, document, index)
+    parts = [Part(*key, with_rules.get(key, 0.0), without_rules.get(key, 0.0)) for key in with_rules | without_rules]
+    return sorted(parts, key=lambda part: -max(abs(part.with_rules), abs(part.change)))
+
+
+def nearest_in_meaning(corpus: Corpus, document: int, among: Array, most: int = 3) -> list[tuple[int, float]]:
+    """The rows of the mask `among` that are closest to a document in meaning, each with its cosine."""
+    directions = space_of(corpus).directions
+    others = np.setdiff1d(np.flatnonzero(among), [document])
+    cosines = directions[others] @ directions[document]
+    return [(int(others[at]), float(cosines[at])) for at in np.argsort(-cosines)[:most]]
+
+
+def class_to_explain(fitted: Fitted, document: int) -> int:
+    """The best scored of the most specific predicted classes, or of all if it has none."""
+    specific = fitted.model.corpus.most_specific(fitted.predicted[[document]])[0]
+    return int(np.lexsort((fitted.model.outcome.scores[document], specific))[-1])
 
 
 @dataclass(frozen=True)
 class Grounding:
     """One instance of a rule. Under `norm`, `formula` at `atoms` gives `truth`.
 
-    `pull` is how much the weighted penalty would fall per unit rise in this document's truth in this class.
+    `gradient` is that of the rule's weighted penalty along this document's truth in this class. Where it is negative,
+    the rule would have that truth rise.
     """
 
     rule: str
@@ -32,101 +127,89 @@ class Grounding:
     documents: dict[str, int]
     atoms: dict[str, float]
     truth: float
-    pull: float
+    gradient: float
 
 
-def groundings(run: Run, penalty: Penalty, document: int, index: int) -> list[Grounding]:
-    """Those that involve the document and the class, in the trained model, strongest pull first."""
-    state, taxonomy, found = run.state(run.final), run.corpus.taxonomy, []
-    for grounder, block in penalty.blocks:
-        shape = grounder.shape
-        involved = np.any([values == document for values in block.table.bindings.values()], axis=0)
-        if index not in shape.classes or not involved.any():
-            continue
-        evaluation = block.body.evaluate(state)
-        share = run.weights[penalty.name] * block.combine(evaluation, state)[1]
-        for branch, values, slopes, _ in evaluation.branches:
-            rows = np.arange(len(block.table))[branch.rows]
-            for instance in np.flatnonzero((shape.classes == index).any(axis=0)).tolist():
-                names = [formula_text(shape.named(leaf, instance, taxonomy)) for leaf in leaves(branch.formula)]
-                formula = formula_text(shape.named(branch.formula, instance, taxonomy))
-                own = [
-                    (leaf, slope)
-                    for leaf, slope in zip(branch.leaves, slopes, strict=True)
-                    if isinstance(leaf, ClassLeaf)
-                ]
-                for at in np.flatnonzero(involved[rows]):
-                    slope = sum(
-                        s[at, instance]
-                        for leaf, s in own
-                        if leaf.documents[at] == document and leaf.classes[instance] == index
-                    )
-                    documents = {name: int(column[rows[at]]) for name, column in block.table.bindings.items()}
-                    atoms = {name: float(value[at, instance]) for name, value in zip(names, values, strict=True)}
-                    truth, pull = float(evaluation.truth[rows[at], instance]), float(share[rows[at], instance] * slope)
-                    found.append(
-                        Grounding(
-                            penalty.name,
-                            penalty.rule.options.norm,
-                            formula,
-                            " and ".join(map(clause, block.guards)),
-                            documents,
-                            atoms,
-                            truth,
-                            pull,
-                        )
-                    )
-    return sorted(found, key=lambda grounding: -abs(grounding.pull))
-
-
-def class_to_explain(run: Run, document: int) -> int:
-    """The most specific predicted class, preferring one that the rules brought in."""
-    after, before = run.final.predicted[document], run.without_rules.predicted[document]
-    specific = run.corpus.most_specific(after[None])[0]
-    return int(np.lexsort((run.final.scores[document], after & ~before, specific))[-1])
-
-
-def word_effects(run: Run, document: int, index: int) -> dict[str, float]:
-    """Each feature's part in the score, largest first. With the graph kernel, linked documents' words have a part too.
-
-    Empty for models whose weights do not belong to words.
-    """
-    machine = run.model.machine
-    if not isinstance(machine, KernelMachine) or isinstance(machine, ExpansionMachine):
-        return {}
-    only_this = np.zeros((len(run.corpus), 1), np.float32)
-    only_this[document] = 1
-    features = run.problem.basis(run.chosen).transposed(only_this)[:, 0]
-    effects = features * machine.weights[:, index]
-    largest_first = np.argsort(-np.abs(effects))[: np.count_nonzero(effects)]
-    return {run.model.features.names[at]: float(effects[at]) for at in largest_first}
-
-
-def overriding_rules(run: Run, document: int, index: int) -> list[str]:
-    """The hard rules that the document's scores broke, if decoding overrode its score in this class."""
-    raw = run.final.scores[document] > THRESHOLD
-    if raw[index] == run.final.predicted[document, index]:
+def groundings(fitted: Fitted, place: int, document: int, index: int) -> list[Grounding]:
+    """Those of the rule at this place that involve the document and the class, steepest first."""
+    penalty = fitted.problem.penalties[place]
+    if not penalty.matches[document]:
         return []
-    hard = [penalty for penalty in run.penalties if penalty.rule.options.hard]
-    demands = demands_of(run.corpus, hard)
-    gains = np.where(raw, 1.0, -1.0)[:, None]
+    interpretation = fitted.interpretation()
+    found = [
+        grounding
+        for grounder, block in penalty.blocks
+        if index in grounder.shape.classes
+        for grounding in _in_block(penalty, fitted.weight(place), grounder, block, interpretation, document, index)
+    ]
+    return sorted(found, key=lambda grounding: -abs(grounding.gradient))
+
+
+def _in_block(
+    penalty: Penalty,
+    weight: float,
+    grounder: Grounder,
+    block: Block,
+    interpretation: Interpretation,
+    document: int,
+    index: int,
+) -> Iterator[Grounding]:
+    shape = grounder.shape
+    taxonomy = penalty.corpus.taxonomy
+    bindings = block.table.documents
+    involved = np.any([column == document for column in bindings.values()], axis=0)
+    evaluation = block.body.evaluate(interpretation)
+    _, along_violations = block.combine(evaluation, interpretation)
+    for branch, values, slopes, _ in evaluation.branches:
+        rows = np.arange(len(block.table))[branch.rows]
+        for instance in np.flatnonzero((shape.classes == index).any(axis=0)).tolist():
+            names = [formula_text(shape.named(leaf, instance, taxonomy)) for leaf in leaves(branch.formula)]
+            in_this_class = [
+                (leaf, slope)
+                for leaf, slope in zip(branch.leaves, slopes, strict=True)
+                if isinstance(leaf, ClassLeaf) and leaf.classes[instance] == index
+            ]
+            for at in np.flatnonzero(involved[rows]):
+                row = rows[at]
+                slope = sum(slope[at, instance] for leaf, slope in in_this_class if leaf.documents[at] == document)
+                yield Grounding(
+                    rule=penalty.name,
+                    norm=penalty.rule.options.norm,
+                    formula=formula_text(shape.named(branch.formula, instance, taxonomy)),
+                    because=" and ".join(map(clause, block.guards)),
+                    documents={variable: int(column[row]) for variable, column in bindings.items()},
+                    atoms={name: float(value[at, instance]) for name, value in zip(names, values, strict=True)},
+                    truth=float(evaluation.truth[row, instance]),
+                    gradient=-float(weight * along_violations[row, instance] * slope),
+                )
+
+
+def overriding_rules(fitted: Fitted, document: int, index: int) -> list[str]:
+    """The hard rules that the document's scores broke, if decoding overrode its score in this class."""
+    outcome = fitted.model.outcome
+    by_scores = outcome.scores[document] > THRESHOLD
+    if by_scores[index] == outcome.predicted[document, index]:
+        return []
+    hard = [penalty for penalty in fitted.problem.penalties if penalty.rule.options.hard]
+    demands = demands_of(fitted.problem.corpus, hard)
+    gains = np.where(by_scores, 1.0, -1.0)[:, None]
     nodes = demands.nodes[demands.group[document]].tolist()
     return [
         name
         for name, node in zip(demands.names, nodes, strict=True)
-        if (demands.builder.diagram(node).best_row(gains)[:, 0] != raw).any()
+        if (demands.builder.diagram(node).best_row(gains)[:, 0] != by_scores).any()
     ]
 
 
-def neighbours(run: Run, document: int) -> list[tuple[str, int]]:
-    """The documents that it cites and is cited by; or, if there are none in the corpus, those that read like it."""
-    documents = run.corpus.documents
-    if not len(documents.links):
-        return [("reads like", int(other)) for other in space_of(run.corpus).neighbours(NEIGHBOURS)[[document]].indices]
-    links: Array = documents.relations[CITE]
-    return [("cites", int(b)) for b in links[links[:, 0] == document, 1]] + [
-        ("is cited by", int(a)) for a in links[links[:, 1] == document, 0]
-    ]
+def neighbours(corpus: Corpus, document: int, most: int = 5) -> list[tuple[str, int]]:
+    """The documents that it cites and is cited by or, if the corpus has no links, the few that read most like it."""
+    links = corpus.documents.links
+    if len(links):
+        cited = [("cites", int(row)) for row in links[links[:, 0] == document, 1]]
+        return cited + [("is cited by", int(row)) for row in links[links[:, 1] == document, 0]]
+    closeness = space_of(corpus).similarities(slice(document, document + 1))[0]
+    closest = [int(row) for row in np.argsort(-closeness)[: most + 1] if row != document and closeness[row] > 0]
+    return [("reads like", row) for row in closest[:most]]
 
 
 def rule_points(run: Run, penalty: Penalty, most: int = 400) -> tuple[str, dict[str, Array], dict[str, Array]]:
@@ -135,16 +218,21 @@ def rule_points(run: Run, penalty: Penalty, most: int = 400) -> tuple[str, dict[
     A template's instances are pooled under the first one's names. Groundings that are false throughout come last.
     """
     for grounder, block in penalty.blocks:
-        before, after = (block.body.evaluate(run.state(outcome)).branches for outcome in (run.without_rules, run.final))
-        if after:
-            formula = grounder.shape.named(after[0][0].formula, 0, run.corpus.taxonomy)
-            old, new = (np.reshape(branches[0][1], (len(branches[0][1]), -1)) for branches in (before, after))
-            dull = np.maximum(old, new).max(axis=0) < 0.3
-            drawn = np.argsort(dull + np.random.default_rng(0).random(len(dull)))[:most]
-            names = [formula_text(leaf) for leaf in leaves(formula)]
-            return (
-                formula_text(formula),
-                dict(zip(names, old[:, drawn], strict=True)),
-                dict(zip(names, new[:, drawn], strict=True)),
-            )
+        with_rules = block.body.evaluate(run.state(run.final)).branches
+        if not with_rules:
+            continue
+        without_rules = block.body.evaluate(run.state(run.without_rules)).branches
+        branch, values, _, _ = with_rules[0]
+        _, earlier_values, _, _ = without_rules[0]
+        after = np.reshape(values, (len(values), -1))
+        before = np.reshape(earlier_values, after.shape)
+        is_false = np.maximum(before, after).max(axis=0) < _NEARLY_FALSE
+        drawn = np.argsort(is_false + np.random.default_rng(0).random(len(is_false)))[:most]
+        formula = grounder.shape.named(branch.formula, 0, run.corpus.taxonomy)
+        names = [formula_text(leaf) for leaf in leaves(formula)]
+        return (
+            formula_text(formula),
+            dict(zip(names, before[:, drawn], strict=True)),
+            dict(zip(names, after[:, drawn], strict=True)),
+        )
     return "true", {}, {}

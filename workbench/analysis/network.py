@@ -1,7 +1,9 @@
-"""A corpus as the graph page sees it: citations, similarity, or both."""
+"""A corpus as a map shows it: citations, similarity, or both."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
@@ -9,8 +11,8 @@ import networkx as nx
 import numpy as np
 from scipy import sparse
 
-from workbench.analysis.colouring import VisibleLabels
 from workbench.analysis.layout import layout
+from workbench.analysis.visible import VisibleLabels
 from workbench.arrays import Array, Sparse
 from workbench.corpus.documents import LINKED
 from workbench.corpus.model import Corpus
@@ -20,15 +22,23 @@ from workbench.features.space import FeatureSpace, space_of
 from workbench.rules.evidence import violations
 from workbench.rules.grounding import Interpretation
 from workbench.rules.penalty import Penalty
-from workbench.training.run import Run
 
-GRAPHS = ("Citations", "Similarity", "Both")
+CITATIONS = "citations"  # the names of the two sets of edges
+SIMILAR = "similar"
 _KEPT_LAYOUTS = 8
 _LAYOUTS: WeakKeyDictionary[FeatureSpace, dict[tuple[str, int, bytes], Array]] = WeakKeyDictionary()
 
 
+class Graph(StrEnum):
+    CITATIONS = "Citations"
+    SIMILARITY = "Similarity"
+    BOTH = "Both"
+
+
 @dataclass(frozen=True)
 class Statistics:
+    """`unreached` counts the documents from which no path leads to a training label."""
+
     agreement: Agreement
     components: int
     isolated: int
@@ -37,19 +47,20 @@ class Statistics:
 
 @dataclass(frozen=True, eq=False)
 class Network:
+    """`kind` is one of `Graph`. Similarity joins each document to the `k` that read most like it."""
+
     corpus: Corpus
     kind: str
     k: int
 
     @cached_property
     def _graphs(self) -> dict[str, Sparse]:
-        documents = self.corpus.documents
-        citations = {} if self.kind == "Similarity" else {"citations": documents.relation(LINKED)}
-        return (
-            citations
-            if self.kind == "Citations"
-            else {**citations, "similar": space_of(self.corpus).neighbours(self.k)}
-        )
+        graphs = {}
+        if self.kind != Graph.SIMILARITY:
+            graphs[CITATIONS] = self.corpus.documents.relation(LINKED)
+        if self.kind != Graph.CITATIONS:
+            graphs[SIMILAR] = space_of(self.corpus).neighbours(self.k)
+        return graphs
 
     @cached_property
     def graph(self) -> Sparse:
@@ -57,15 +68,11 @@ class Network:
 
     @property
     def edges(self) -> dict[str, Array]:
-        links = self.corpus.documents.links
-        return {
-            name: links if name == "citations" else np.column_stack(sparse.triu(graph).nonzero())
-            for name, graph in self._graphs.items()
-        }
-
-    @cached_property
-    def components(self) -> Array:
-        return components(self.graph)
+        """Pairs (edges, 2) by the name of their set. Citations keep their direction."""
+        edges = {name: np.column_stack(sparse.triu(graph).nonzero()) for name, graph in self._graphs.items()}
+        if CITATIONS in edges:
+            edges[CITATIONS] = self.corpus.documents.links
+        return edges
 
     def positions(self, groups: Array) -> Array:
         """(documents, 2). The last few layouts are kept while the documents live."""
@@ -77,51 +84,44 @@ class Network:
             layouts[key] = layout(self.graph, groups)
         return layouts[key]
 
-    def around(self, row: int) -> Array:
-        """A mask of the documents within two steps."""
-        near: Array = np.arange(len(self.corpus)) == row
-        for _ in range(2):
-            near |= self.graph @ near > 0
-        return near
-
     def statistics(self, train: Array) -> Statistics:
-        sizes, view = np.bincount(self.components), self.corpus.showing(train)
+        """From the labels of the mask `train` alone."""
+        sizes = np.bincount(components(self.graph))
+        view = self.corpus.showing(train)
         return Statistics(
-            agreement(view, self.graph),
-            len(sizes),
-            int((sizes == 1).sum()),
-            int((~reached(self.graph, view.labelled)).sum()),
+            agreement=agreement(view, self.graph),
+            components=len(sizes),
+            isolated=int((sizes == 1).sum()),
+            unreached=int((~reached(self.graph, view.labelled)).sum()),
         )
 
-    def exported(self, visible: VisibleLabels, run: Run | None) -> nx.MultiDiGraph:
-        """With each document's title, role, visible labels and predictions."""
-        documents, paths, graph = self.corpus.documents, np.array(self.corpus.taxonomy.paths, object), nx.MultiDiGraph()
-        classes = {
-            "labels": visible.members,
-            **(
-                {"predicted": run.final.predicted, "predicted_without_rules": run.without_rules.predicted}
-                if run
-                else {}
-            ),
-        }
-        for row, name in enumerate(documents.ids):
-            about = {column: ";".join(paths[members[row]]) for column, members in classes.items()}
-            graph.add_node(
-                name,
-                title=re.sub(r"[\x00-\x1f]", " ", documents.titles[row]),
-                split=ROLES[visible.split.roles[row]],
-                **about,
-            )
-        for kind, pairs in self.edges.items():
-            graph.add_edges_from(
-                (documents.ids[a], documents.ids[b], f"{kind}{at}", {"kind": kind})
-                for at, (a, b) in enumerate(pairs.tolist())
-            )
-        return graph
+
+def within_two_steps(edges: Mapping[str, Array], size: int, row: int) -> Array:
+    """A mask of the documents that two edges or fewer join to this one."""
+    pairs = np.vstack(list(edges.values()))
+    near: Array = np.arange(size) == row
+    for _ in range(2):
+        near[pairs[near[pairs].any(axis=1)]] = True
+    return near
 
 
-def violating_links(penalty: Penalty, state: Interpretation) -> Array:
-    """The pairs of documents for which a rule is less than half true, in some class."""
-    return np.array(
-        [documents[:2] for documents in violations(penalty, state).documents if len(documents) > 1], int
-    ).reshape(-1, 2)
+def exported(visible: VisibleLabels, edges: Mapping[str, Array], predictions: Mapping[str, Array]) -> nx.MultiDiGraph:
+    """With each document's title, role and visible labels, and `predictions`: masks (documents, classes) by name."""
+    documents = visible.corpus.documents
+    paths = np.array(visible.corpus.taxonomy.paths, object)
+    columns = {"labels": visible.members, **predictions}
+    graph = nx.MultiDiGraph()
+    for row, name in enumerate(documents.ids):
+        classes = {column: ";".join(paths[members[row]]) for column, members in columns.items()}
+        title = re.sub(r"[\x00-\x1f]", " ", documents.titles[row])
+        graph.add_node(name, title=title, split=ROLES[visible.split.roles[row]], **classes)
+    for kind, pairs in edges.items():
+        for number, (source, target) in enumerate(pairs.tolist()):
+            graph.add_edge(documents.ids[source], documents.ids[target], f"{kind}{number}", kind=kind)
+    return graph
+
+
+def violating_links(penalty: Penalty, interpretation: Interpretation) -> Array:
+    """The pairs (links, 2) of documents for which a rule is less than half true, in some class."""
+    tuples = violations(penalty, interpretation).documents
+    return np.array([documents[:2] for documents in tuples if len(documents) > 1], int).reshape(-1, 2)

@@ -1,17 +1,14 @@
-"""Rules that the training labels suggest, and the documents most worth labelling next."""
+"""Rules that the training labels suggest."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import stats
 
 from workbench.arrays import Array
-from workbench.corpus.documents import LINKED, SIMILAR
 from workbench.corpus.model import NO, UNKNOWN, YES, Corpus
 from workbench.features.space import space_of
-from workbench.learning.losses import THRESHOLD
 from workbench.logic.parser import parse_rule
 from workbench.logic.printing import formula_text
 from workbench.logic.rule import Rule
@@ -20,12 +17,12 @@ from workbench.rules.hard import demands_of
 from workbench.rules.patterns import class_name, quoted
 from workbench.rules.penalty import Penalty
 from workbench.rules.templates import about_one_document
-from workbench.training.run import Run
 
 FALSE_DISCOVERY_RATE = 0.05
 MIN_SUPPORT = 3
 MIN_CONFIDENCE = 0.7
 MIN_CITING_CONFIDENCE = 0.4  # "tends to cite" is weaker by nature
+MIN_EXCLUDING_CONFIDENCE = 0.97  # most pairs of classes rarely meet
 
 
 @dataclass(frozen=True)
@@ -43,82 +40,93 @@ class Suggestion:
 
 
 @dataclass(frozen=True, eq=False)
-class _Family:
-    """Candidate rules as a table of premises by classes. Only those `allowed` are tested, and counted as tests."""
+class _Candidates:
+    """Rules of one form, as tables (premises, classes). Only those `tested` count as tests.
+
+    `write` gives the text of the rule for a premise and a class.
+    """
 
     write: Callable[[int, int], str]
     hits: Array
     cases: Array
     chance: Array
-    p: Array
-    allowed: Array
-    confidence: float = MIN_CONFIDENCE
+    p_values: Array
+    tested: Array
+    min_confidence: float = MIN_CONFIDENCE
 
 
-def _fisher(
-    write: Callable[[int, int], str], premise: Array, wanted: Array, known: Array, allowed: Array | bool
-) -> _Family:
-    """The one-sided exact test of each premise column against each wanted class, over the documents that know the class."""
-    hits, cases = (
-        np.asarray(premise.T @ columns.astype(np.float32)).round().astype(int) for columns in (wanted, known)
-    )
-    total, members = np.broadcast_to(known.sum(axis=0), hits.shape), np.broadcast_to(wanted.sum(axis=0), hits.shape)
-    p, hopeful = np.ones(hits.shape), (hits >= MIN_SUPPORT) & (hits >= MIN_CONFIDENCE * cases)
-    p[hopeful] = stats.hypergeom.sf(hits[hopeful] - 1, total[hopeful], members[hopeful], cases[hopeful])
-    return _Family(write, hits, cases, members / np.maximum(total, 1), p, (cases >= MIN_SUPPORT) & allowed)
+def _by_fishers_test(write: Callable[[int, int], str], premises: Array, wanted: Array, known: Array) -> _Candidates:
+    """The one-sided exact test of each premise against each wanted class, over the documents that know the class.
+
+    `premises` is (documents, premises) of 0 and 1. `wanted` and `known` are masks (documents, classes).
+    """
+    hits = np.asarray(premises.T @ wanted.astype(np.float32)).round().astype(int)
+    cases = np.asarray(premises.T @ known.astype(np.float32)).round().astype(int)
+    total = np.broadcast_to(known.sum(axis=0), hits.shape)
+    members = np.broadcast_to(wanted.sum(axis=0), hits.shape)
+    hopeful = (hits >= MIN_SUPPORT) & (hits >= MIN_CONFIDENCE * cases)
+    p_values = np.ones(hits.shape)
+    p_values[hopeful] = stats.hypergeom.sf(hits[hopeful] - 1, total[hopeful], members[hopeful], cases[hopeful])
+    return _Candidates(write, hits, cases, members / np.maximum(total, 1), p_values, cases >= MIN_SUPPORT)
 
 
-def _families(corpus: Corpus) -> Iterator[_Family]:
-    rows, taxonomy = np.flatnonzero(corpus.labelled), corpus.taxonomy
-    labels = corpus.labels[rows]
-    yes, known, size = labels == YES, labels != UNKNOWN, len(taxonomy)
-    names = [formula_text(atom(class_name(corpus, index))) for index in range(size)]
-    kin = np.eye(size, dtype=bool)
-    for index in range(size):
-        kin[index, taxonomy.lineage(index)] = kin[taxonomy.lineage(index), index] = True
+def _kin(corpus: Corpus) -> Array:
+    """Whether one class is the other or an ancestor of it: (classes, classes)."""
+    within = np.zeros((len(corpus.taxonomy),) * 2, bool)
+    for index in range(len(within)):
+        within[index, corpus.taxonomy.lineage(index)] = True
+    return np.asarray(within | within.T)
 
+
+def _word_rules(corpus: Corpus, names: list[str]) -> _Candidates:
+    labels = corpus.labels[corpus.labelled]
     words = space_of(corpus).words.content
-    present = words.values[rows].sign()
-    often = np.flatnonzero(present.sum(axis=0) >= MIN_SUPPORT)
-    yield _fisher(
-        lambda w, k: f"forall x: HasWord(x, {quoted(words.names[often[w]])}) -> {names[k]}(x)",
-        present[:, often],
-        yes,
-        known,
-        True,
+    present = words.values[np.flatnonzero(corpus.labelled)].sign()
+    frequent = np.flatnonzero(present.sum(axis=0) >= MIN_SUPPORT)
+
+    def write(word: int, index: int) -> str:
+        return f"forall x: HasWord(x, {quoted(words.names[frequent[word]])}) -> {names[index]}(x)"
+
+    return _by_fishers_test(write, present[:, frequent], labels == YES, labels != UNKNOWN)
+
+
+def _class_rules(corpus: Corpus, names: list[str]) -> Iterator[_Candidates]:
+    """Implications and exclusions. Where each document has one class, every exclusion is true and none is news."""
+    labels = corpus.labels[corpus.labelled]
+    members = labels == YES
+    if (corpus.most_specific(members).sum(axis=1) <= 1).all():
+        return
+    premises = members.astype(np.float32)
+    known = labels != UNKNOWN
+    unrelated = ~_kin(corpus)
+    implying = _by_fishers_test(lambda a, b: f"forall x: {names[a]}(x) -> {names[b]}(x)", premises, members, known)
+    yield replace(implying, tested=implying.tested & unrelated)
+    excluding = _by_fishers_test(
+        lambda a, b: f"forall x: {names[a]}(x) -> not {names[b]}(x)", premises, labels == NO, known
     )
+    yield replace(excluding, tested=excluding.tested & np.triu(unrelated), min_confidence=MIN_EXCLUDING_CONFIDENCE)
 
-    def between(sign: str, a: int, b: int) -> str:
-        return f"forall x: {names[a]}(x) -> {sign}{names[b]}(x)"
 
-    # Where each document has one most specific class, every exclusion is true and none is news.
-    if (corpus.most_specific(yes).sum(axis=1) > 1).any():
-        yield _fisher(partial(between, ""), yes.astype(np.float32), yes, known, ~kin)
-        exclusions = _fisher(partial(between, "not "), yes.astype(np.float32), labels == NO, known, np.triu(~kin))
-        yield _Family(**{**vars(exclusions), "confidence": 0.97})
-
+def _citation_rules(corpus: Corpus, names: list[str]) -> _Candidates:
     links = corpus.documents.links[corpus.labelled[corpus.documents.links].all(axis=1)]
-    citing, cited = ((corpus.labels[ends] == YES).astype(np.float32) for ends in links.T)
-    hits, cases = (citing.T @ cited).astype(int), (citing.T @ (corpus.labels[links[:, 1]] != UNKNOWN)).astype(int)
-    chance = np.broadcast_to(
-        np.maximum(yes.sum(axis=0) / np.maximum(known.sum(axis=0), 1), cited.sum(axis=0) / max(len(links), 1)),
-        hits.shape,
-    )
-    p = np.ones(hits.shape)
+    citing = (corpus.labels[links[:, 0]] == YES).astype(np.float32)
+    cited = (corpus.labels[links[:, 1]] == YES).astype(np.float32)
+    hits = (citing.T @ cited).astype(int)
+    cases = (citing.T @ (corpus.labels[links[:, 1]] != UNKNOWN)).astype(int)
+    share_of_cited = cited.sum(axis=0) / max(len(links), 1)
+    chance = np.broadcast_to(np.maximum(corpus.class_shares(), share_of_cited), hits.shape)
+    p_values = np.ones(hits.shape)
     for a, b in np.argwhere((hits >= MIN_SUPPORT) & (hits >= MIN_CITING_CONFIDENCE * cases)):
         # Links that share a paper are not separate evidence, so count the distinct papers at the sparser end.
         distinct = min(len(np.unique(ends)) for ends in links[(citing[:, a] * cited[:, b]) > 0].T)
-        p[a, b] = stats.binom.sf(distinct - 1, round(cases[a, b] * distinct / hits[a, b]), chance[a, b])
-    write = "forall x, y: Cite(x, y) and {}(x) -> {}(y) with weight=0.3".format
-    yield _Family(
-        lambda a, b: write(names[a], names[b]),
-        hits,
-        cases,
-        chance,
-        p,
-        (cases >= MIN_SUPPORT) & (~kin | np.eye(size, dtype=bool)),
-        MIN_CITING_CONFIDENCE,
-    )
+        p_values[a, b] = stats.binom.sf(distinct - 1, round(cases[a, b] * distinct / hits[a, b]), chance[a, b])
+
+    def write(a: int, b: int) -> str:
+        return f"forall x, y: Cite(x, y) and {names[a]}(x) -> {names[b]}(y) with weight=0.3"
+
+    same_or_unrelated = np.eye(len(names), dtype=bool) | ~_kin(corpus)
+    tested = (cases >= MIN_SUPPORT) & same_or_unrelated
+    return _Candidates(write, hits, cases, chance, p_values, tested, MIN_CITING_CONFIDENCE)
 
 
 def _is_news(rule: Rule, corpus: Corpus, existing: list[Penalty]) -> bool:
@@ -128,54 +136,36 @@ def _is_news(rule: Rule, corpus: Corpus, existing: list[Penalty]) -> bool:
     new = Penalty(rule, corpus)
     classes = set(new.shapes[0].classes.flat)
     rivals = [
-        p
-        for p in existing
-        if about_one_document(p.rule.formula) and any(classes & set(shape.classes.flat) for shape in p.shapes)
+        penalty
+        for penalty in existing
+        if penalty.about_one_document and any(classes & set(shape.classes.flat) for shape in penalty.shapes)
     ]
     demands = demands_of(corpus, [*rivals, new])
-    both = demands.builder.all_of
-    return not any(
-        all(both([row[at], row[-1]]) == row[at] for row in demands.nodes.tolist()) for at in range(len(rivals) + 1)
-    )
+    groups = demands.nodes.tolist()
+
+    def implies_new(column: int) -> bool:
+        return all(demands.builder.all_of([nodes[column], nodes[-1]]) == nodes[column] for nodes in groups)
+
+    return not any(map(implies_new, range(len(rivals) + 1)))
 
 
 def suggest_rules(corpus: Corpus, existing: list[Penalty], most: int = 20) -> list[Suggestion]:
     """`corpus` holds training labels only. Benjamini and Hochberg's procedure, over every candidate, guards against chance."""
-    families = list(_families(corpus))
-    p = np.concatenate([family.p[family.allowed] for family in families])
-    passed = p[stats.false_discovery_control(p) <= FALSE_DISCOVERY_RATE] if len(p) else p
-    found = []
-    for family in families if len(passed) else ():
-        good = family.allowed & (family.p <= passed.max()) & (family.hits >= family.confidence * family.cases)
-        for a, b in np.argwhere(corpus.most_specific(good)):
-            found.append(
-                (
-                    family.p[a, b],
-                    family.write(a, b),
-                    int(family.hits[a, b]),
-                    int(family.cases[a, b]),
-                    float(family.chance[a, b]),
-                )
-            )
+    names = [formula_text(atom(class_name(corpus, index))) for index in range(len(corpus.taxonomy))]
+    forms = [_word_rules(corpus, names), *_class_rules(corpus, names), _citation_rules(corpus, names)]
+    p_values = np.concatenate([form.p_values[form.tested] for form in forms])
+    if not len(p_values):
+        return []
+    largest_passed = p_values[stats.false_discovery_control(p_values) <= FALSE_DISCOVERY_RATE].max(initial=-1)
+
+    ranked = []
+    for form in forms:
+        passed = form.tested & (form.p_values <= largest_passed) & (form.hits >= form.min_confidence * form.cases)
+        for a, b in np.argwhere(corpus.most_specific(passed)):
+            evidence = (int(form.hits[a, b]), int(form.cases[a, b]), float(form.chance[a, b]))
+            ranked.append((form.p_values[a, b], form.write(a, b), evidence))
     suggestions: list[Suggestion] = []
-    for _, text, hits, cases, chance in sorted(found)[: 10 * most]:
+    for _, text, evidence in sorted(ranked)[: 10 * most]:
         if len(suggestions) < most and _is_news(rule := parse_rule(text), corpus, existing):
-            suggestions.append(Suggestion(rule, hits, cases, chance))
+            suggestions.append(Suggestion(rule, *evidence))
     return suggestions
-
-
-def worth_labelling(run: Run, most: int = 8) -> list[int]:
-    """Documents outside training and validation whose scores are least sure, favouring the well linked.
-
-    Those with no label at all come before test documents, and no two are neighbours.
-    """
-    links = space_of(run.corpus).relation(LINKED if len(run.corpus.documents.links) else SIMILAR)
-    doubt = np.clip(1 - 2 * np.abs(run.final.scores - THRESHOLD), 0, 1).max(axis=1)
-    worth = doubt * np.log(2 + links.sum(axis=1))
-    free = ~((run.split.train | run.split.validation) & run.corpus.labelled)
-    chosen: list[int] = []
-    for row in np.lexsort((-worth, run.corpus.labelled)):
-        if free[row] and len(chosen) < most:
-            chosen.append(int(row))
-            free[links[[row]].indices] = False
-    return chosen

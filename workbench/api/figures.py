@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from workbench.analysis.colouring import main_class
 from workbench.analysis.layout import layout
+from workbench.analysis.visible import main_class
 from workbench.api.arguments import check_corpus, check_run
 from workbench.arrays import Array
 from workbench.charts import experiments, graphs, norms, training

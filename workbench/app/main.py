@@ -11,19 +11,20 @@ PAGES = {
     "": {"Start": "home"},
     "Your corpus": {
         "Data": "dataset",
-        "Rules": "rule",
-        "Train": "model_training",
-        "Graph": "hub",
+        "Studio": "edit_note",
+        "Runs": "model_training",
         "Experiments": "science",
     },
     "See logic": {"Norms": "landscape", "Playground": "scatter_plot", "Lessons": "school"},
     "More": {"Ontology": "account_tree", "Projects": "folder"},
 }
+_ADDRESSES = {"Runs": "train"}
+_MOVED = ("Rules", "Graph")  # their addresses lead to the Studio
 
 
 def _page(title: str, icon: str) -> st.Page:
     """A page's address is the name of its folder."""
-    name = title.lower()
+    name = _ADDRESSES.get(title, title.lower())
     return st.Page(f"{name}/page.py", title=title, url_path=name, icon=f":material/{icon}:")
 
 
@@ -43,9 +44,10 @@ def main() -> None:
     st.logo(str(ASSETS / "logo.svg"), size="large", icon_image=str(ASSETS / "icon.svg"))
     st.html(ASSETS / "style.css")
     menu = {group: [_page(title, icon) for title, icon in pages.items()] for group, pages in PAGES.items()}
+    menu[""] += [st.Page(f"{title.lower()}/page.py", url_path=title.lower(), visibility="hidden") for title in _MOVED]
     page = st.navigation(menu, expanded=True)
-    if page.title != "Rules":
-        st.session_state.pop("newest rule", None)
+    if page.title != "Studio":
+        st.session_state.pop("editing", None)
     notices = st.container()
     _name_the_project()
     if failure := st.session_state.pop("failure", None):

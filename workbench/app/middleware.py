@@ -48,7 +48,7 @@ class SameOriginSockets:
     app: ASGIApp
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        is_refused = scope["type"] == "websocket" and _is_foreign(Headers(scope=scope))
+        is_refused = scope["type"] == "websocket" and is_foreign(Headers(scope=scope))
         handler = WebSocketClose() if is_refused else self.app
         await handler(scope, receive, send)
 
@@ -58,7 +58,7 @@ def _asks_for_page(scope: Scope) -> bool:
     return is_get and "text/html" in Headers(scope=scope).get("accept", "")
 
 
-def _is_foreign(headers: Headers) -> bool:
+def is_foreign(headers: Headers) -> bool:
     """Browsers always send an Origin. A client without one is not a page of another site."""
     if "origin" not in headers:
         return False

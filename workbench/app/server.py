@@ -24,10 +24,13 @@ from workbench.app.middleware import SameOriginSockets, VisitorCookies, visitor_
 from workbench.app.text import show_error
 from workbench.errors import WorkbenchError
 from workbench.files.sources import MAX_UPLOAD_MB, read_paths
+from workbench.jobs.live.resident import Resident
 from workbench.jobs.pool import Pool
 from workbench.resources import home
+from workbench.storage.project import Project
 from workbench.storage.workspace import Workspace
 
+_MOST_RESIDENTS = 8
 _CONFIG: dict[str, object] = {
     "browser.gatherUsageStats": False,
     "client.toolbarMode": "viewer",
@@ -79,6 +82,20 @@ def pool() -> Pool:
     return jobs
 
 
+@cache
+def residents() -> list[Resident]:
+    """The workers of the Studio's live loop."""
+    made = [Resident() for _ in range(min(cpu_count(), _MOST_RESIDENTS) if hosting.shared else 1)]
+    for worker in made:
+        atexit.register(worker.close)
+    return made
+
+
+def resident(project: Project) -> Resident:
+    """Always the same one for a project, since it keeps that project's models."""
+    return residents()[hash(project) % len(residents())]
+
+
 def _expected(error: Exception) -> bool:
     """Shows our own errors from fragments and callbacks, which do not pass through the page."""
     if isinstance(error, WorkbenchError):
@@ -107,19 +124,22 @@ def _middleware(shared: bool) -> list[Middleware]:
 
 def serve(host: str, port: int | None, browser: bool, shared: bool, template: Path | None) -> None:
     """Runs the app until it is stopped. Without a `port`, it takes the first free one from 8501."""
+    from workbench.app.studio.routes import routes  # which needs this module
+
     hosting.shared = shared or host not in LOOPBACK
     hosting.template = template.resolve() if template else None
     if template:
         _check_template(template)
     port = free_port(host, range(port, port + 1) if port else range(8501, 8601))
     pool()
+    residents()
     threadpool_limits(1)  # pages compute small things side by side, and the cores belong to the workers
     print(announcement(host, port), flush=True)
     if browser:
         threading.Thread(target=open_browser_when_ready, args=(host, port), daemon=True).start()
     app = st.App(
         Path(__file__).with_name("main.py"),
-        routes=[Route("/workbench/plotly.js", _plotly_script)],
+        routes=[Route("/workbench/plotly.js", _plotly_script), *routes()],
         middleware=_middleware(hosting.shared),
         on_script_error=_expected,
     )

@@ -1,7 +1,7 @@
 """The open project. It is read from disk on every run of a page, and every edit is saved at once."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -116,21 +116,22 @@ class Snapshot:
             try:
                 if self.project.run_header(name)["corpus"] == self.state.corpus:
                     return name, self.project.run(name)
-            except StorageError:  # the Train page lists it as damaged
+            except StorageError:  # the Runs page lists it as damaged
                 continue
         return None
-
-    def set_rules(self, text: str) -> None:
-        self.project.set_rules(text, self.state.rules)
 
     def start(self, task: str, **arguments: Any) -> None:
         """Queues one of the `TASKS` of `jobs.tasks` for this project."""
         workspace().check_room()
         pool().submit(self.project, task, **arguments)
 
-    def train(self) -> None:
+    def train(self, search: bool | None = None) -> None:
+        """Queues a run. It searches if the project's settings say so, unless `search` says otherwise."""
         st.session_state.pop("shown run", None)
-        self.start("train", state=self.project.read().values())
+        state = self.project.read()
+        if search is not None:
+            state = replace(state, settings=replace(state.settings, tune=search))
+        self.start("train", state=state.values())
 
 
 def snapshot() -> Snapshot:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from workbench.analysis import colouring
+from workbench.analysis.visible import Status
 from workbench.arrays import Array
 from workbench.charts.theme import (
     BLUE,
@@ -30,14 +30,14 @@ from workbench.corpus.taxonomy import Taxonomy
 MAX_EDGES = 6_000
 _WEBGL_FROM = 1_500
 _LEGEND_ROWS = 14
-STATUS_COLOURS = {
-    colouring.NOT_JUDGED: FAINT,
-    colouring.STILL_RIGHT: SKY,
-    colouring.STILL_WRONG: "#6B4E9B",
-    colouring.RIGHT: BLUE,
-    colouring.WRONG: RED,
-    colouring.FIXED: GREEN,
-    colouring.BROKEN: RED,
+STATUS_COLOURS: dict[str, str] = {
+    Status.NOT_JUDGED: FAINT,
+    Status.STILL_RIGHT: SKY,
+    Status.STILL_WRONG: "#6B4E9B",
+    Status.RIGHT: BLUE,
+    Status.WRONG: RED,
+    Status.FIXED: GREEN,
+    Status.BROKEN: RED,
 }
 
 
@@ -73,7 +73,7 @@ def by_class(taxonomy: Taxonomy, classes: Array, nobody: str) -> list[Paint]:
 
 
 def by_status(statuses: Array, colours: Mapping[str, str] = STATUS_COLOURS) -> list[Paint]:
-    sizes = {colouring.NOT_JUDGED: 0.8, colouring.FIXED: 1.7, colouring.BROKEN: 1.7, colouring.WRONG: 1.4}
+    sizes: dict[str, float] = {Status.NOT_JUDGED: 0.8, Status.FIXED: 1.7, Status.BROKEN: 1.7, Status.WRONG: 1.4}
     found = ((status, np.flatnonzero(statuses == status)) for status in colours)
     return [Paint(f"{status} ({len(rows):,})", rows, colours[status], sizes.get(status, 1.1)) for status, rows in found]
 

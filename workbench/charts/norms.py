@@ -365,3 +365,11 @@ def quantifier_gradients(violations: Sequence[float], choices: Mapping[str, tupl
         xaxis={"side": "top", "showgrid": False},
         yaxis={"autorange": "reversed", "showgrid": False},
     )
+
+
+def thumbnail(section: Section, height: int = 90) -> go.Figure:
+    """The truth from above, with no axes."""
+    _, truth = section.grid(21)
+    ground = {"type": "heatmap", "z": np.atleast_2d(truth), "zmin": 0, "zmax": 1, "colorscale": TRUTH_SCALE}
+    bare = {"showscale": False, "zsmooth": "best", "hoverinfo": "skip"}
+    return figure([{**ground, **bare}], height, xaxis={"visible": False}, yaxis={"visible": False})

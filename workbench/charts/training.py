@@ -11,7 +11,6 @@ from workbench.charts.theme import (
     FAINT,
     GREEN,
     GREY,
-    PALETTE,
     RED,
     SKY,
     class_captions,
@@ -29,8 +28,7 @@ from workbench.training.run import Run
 MAX_TERMS = 6
 MAX_ROWS = 25
 _RUNGS = {
-    "words": "Words alone",
-    "decoding": "+ hard rules on predictions",
+    "decoding": "Labels and hard rules",
     "kernel": "+ {kernel} kernel",
     "rules": "+ rules in training",
 }
@@ -98,13 +96,20 @@ def f1_curve(curve: Sequence[CurvePoint]) -> go.Figure:
 
 
 def ladder(run: Run) -> go.Figure:
-    """Micro-F1 as each ingredient is added."""
-    after = run.metrics["micro_f1_after"]
-    values = np.array(list(after.values()))
+    """Micro-F1 as each ingredient is added.
+
+    It starts from predictions that obey the hard rules. With few labels hardly any score passes ½ by itself, so a rung
+    without them would credit them with all that the words do.
+    """
+    after = dict(run.metrics["micro_f1_after"])
+    del after["words"]
+    if run.chosen.kernel == "linear":  # the first rung has that kernel already
+        del after["kernel"]
+    values = np.array(list(after.values())).round(3)
     gains = np.diff(values, prepend=values[0])
     bars = {"type": "bar", "orientation": "h", "hoverinfo": "skip"}
     text = [
-        f"<b>{value:.3f}</b>" + (f" ({gain:+.3f})" if at else "")
+        f"<b>{value:.3f}</b>" + (f" ({gain:+z.3f})" if at else "")
         for at, (value, gain) in enumerate(zip(values, gains, strict=True))
     ]
     colours = [RED if gain < 0 else BLUE if name == "rules" else SKY for name, gain in zip(after, gains, strict=True)]
@@ -121,7 +126,7 @@ def ladder(run: Run) -> go.Figure:
     ]
     labels = [_RUNGS[name].format(kernel=run.chosen.kernel) for name in after]
     xaxis = {"range": [0, 1.22], "tickvals": [0, 0.25, 0.5, 0.75, 1], "title": "micro-F1"}
-    return figure(traces, 230, barmode="stack", showlegend=False, xaxis=xaxis, yaxis=rows_axis(labels))
+    return figure(traces, 180, barmode="stack", showlegend=False, xaxis=xaxis, yaxis=rows_axis(labels))
 
 
 def _dumbbells(
@@ -179,22 +184,3 @@ def rule_satisfaction(run: Run) -> go.Figure:
     after = [value(report.after) for report in reports]
     names = [report.name for report in reports]
     return _dumbbells(names, before, after, BLUE, "truth where it applies", ("before", "after"))
-
-
-def word_bars(effects: dict[str, float], most: int = 10) -> go.Figure:
-    """The words that count most for a class, and against it."""
-    shown = sorted(list(effects.items())[:most], key=lambda item: -item[1])
-    values = [value for _, value in shown]
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        "x": values,
-        "marker": {"color": [PALETTE[0] if v > 0 else RED for v in values]},
-        "hovertemplate": "%{x:+.3f}<extra></extra>",
-    }
-    return figure(
-        [bars],
-        60 + 22 * len(shown),
-        xaxis={"title": "← against · part in the score · for →"},
-        yaxis=rows_axis([word for word, _ in shown]),
-    )

@@ -25,6 +25,10 @@ _ERRORS = {
 }
 
 
+def failure_in_words(failure: Failure) -> str:
+    return _ERRORS[failure.cause].format(failure.reason)
+
+
 class Status(StrEnum):
     """A job goes from queued to running, and ends in one of the other three."""
 
@@ -237,7 +241,7 @@ class Pool:
 
     def _conclude(self, job: Job, answer: Result | Failure) -> None:
         if isinstance(answer, Failure):
-            job.error = _ERRORS[answer.cause].format(answer.reason)
+            job.error = failure_in_words(answer)
             job.end(Status.FAILED)
         elif answer.value == AGAIN:
             job.status = Status.QUEUED

@@ -1,6 +1,7 @@
 """The jobs that a worker can run. Arguments and results hold only what JSON can; anything large goes through the project."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from workbench.files.export import csv_text
@@ -14,8 +15,10 @@ from workbench.storage.models import tuples
 from workbench.storage.ontologies import open_ontology, save_rates, saved_ontology
 from workbench.storage.project import Project, with_own_labels
 from workbench.storage.results import Results, design_of
+from workbench.storage.rule_edits import set_features
 from workbench.storage.state import ProjectState
 from workbench.training import prediction, trainer
+from workbench.training.meaning import prepared
 
 AGAIN = "again"  # a result that puts the job back in the queue
 
@@ -30,6 +33,13 @@ def train(project: Project, state: dict[str, Any]) -> Work[str]:
     asked = ProjectState.of(state)
     run = yield from trainer.train(*project.data(asked), asked.rules, asked.settings)
     return project.add_run(run, asked)
+
+
+def meaning(project: Project) -> Work[None]:
+    """Fetches the encoder, embeds the documents, and only then puts meaning among the project's features."""
+    state = project.read()
+    yield from prepared(project.corpus(state.corpus), replace(state.settings, features="both"))
+    set_features(project, "both")
 
 
 def experiment_results(project: Project, corpus_name: str, design: dict[str, Any]) -> Results:
@@ -73,5 +83,5 @@ def queries(project: Project, key: str, settings: dict[str, Any]) -> Work[None]:
 
 
 TASKS: dict[str, Callable[..., Work[Any]]] = {
-    task.__name__: task for task in (train, experiment, load, predict, reason, decide, queries)
+    task.__name__: task for task in (train, meaning, experiment, load, predict, reason, decide, queries)
 }

@@ -1,4 +1,4 @@
-"""Changes to a project's corpus, split and own labels. What one replaces is kept, and each is harmless twice."""
+"""Changes to a project's corpus and split. What one replaces is kept, and each is harmless twice."""
 
 from dataclasses import replace
 
@@ -7,6 +7,7 @@ import numpy as np
 from workbench.corpus.splits import Split
 from workbench.corpus.text import TextOptions
 from workbench.errors import StorageError
+from workbench.storage.edits import edit
 from workbench.storage.project import Project
 from workbench.storage.state import ProjectState
 
@@ -15,26 +16,6 @@ def _check_corpus(state: ProjectState, seen: str) -> None:
     """Refuses a change that was made while looking at the corpus `seen`, if the project has another by now."""
     if state.corpus != seen:
         raise StorageError("the project has another corpus by now, so this change was not applied")
-
-
-def set_label(project: Project, seen: str, document: str, paths: list[str]) -> None:
-    """Gives the document with that id these classes. No classes takes its label away."""
-
-    def change(old: ProjectState) -> ProjectState:
-        _check_corpus(old, seen)
-        given = {**old.own_labels, document: paths}
-        return replace(old, own_labels={name: classes for name, classes in given.items() if classes})
-
-    project.change(change)
-
-
-def forget_labels(project: Project) -> None:
-    project.change(lambda old: replace(old, own_labels={}, forgotten_labels=old.forgotten_labels | old.own_labels))
-
-
-def recall_labels(project: Project) -> None:
-    """Undoes `forget_labels`. A label given since then stays."""
-    project.change(lambda old: replace(old, own_labels=old.forgotten_labels | old.own_labels, forgotten_labels={}))
 
 
 def set_split(project: Project, seen: str, split: Split | None) -> None:
@@ -54,7 +35,7 @@ def set_text_options(project: Project, options: TextOptions) -> None:
         name = project.add_corpus(project.corpus(old.corpus).with_text(options))
         return project.marked_if_seen(replace(old, corpus=name))
 
-    project.change(change)
+    edit(project, "Changed the text options", change)
 
 
 def take_subset(project: Project, classes: list[str], size: int | None) -> None:
@@ -79,6 +60,7 @@ def take_subset(project: Project, classes: list[str], size: int | None) -> None:
             corpus=project.add_corpus(saved),
             roles="".join(old.roles[row] for row in rows) if old.roles else "",
             own_labels=remaining(old.own_labels),
+            audited=[name for name in old.audited if name in remaining(old.own_labels)],
             forgotten_labels=remaining(old.forgotten_labels),
         )
         return project.replacing(old, new)

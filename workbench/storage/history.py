@@ -70,9 +70,9 @@ def differences(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
 
 def outdated(header: dict[str, Any], state: ProjectState) -> list[str]:
     """What has changed in the project since a run. Empty if the run is up to date."""
+    settings = asdict(state.settings) | {"tune": header["settings"]["tune"]}  # to search or not is each run's choice
     return differences(
-        header,
-        {"corpus": state.corpus, "split": state.split_key, "rules": state.rules, "settings": asdict(state.settings)},
+        header, {"corpus": state.corpus, "split": state.split_key, "rules": state.rules, "settings": settings}
     )
 
 

@@ -14,12 +14,14 @@ from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 from filelock import FileLock
 
+from workbench.corpus.documents import Documents
 from workbench.corpus.model import Corpus, label_matrix
-from workbench.corpus.splits import TRAIN, Split, draw_split
+from workbench.corpus.splits import TEST, TRAIN, Split, draw_split
 from workbench.errors import StorageError
 from workbench.rules.presets import recommended
 from workbench.storage.files import opening, saving, stamped, unbundle, unstamped, write_atomically
@@ -28,8 +30,8 @@ from workbench.storage.state import ProjectState, Setup, Started
 from workbench.training.run import Run
 
 STATE_FILE, BACKUP_FILE = "project.json", "previous.json"
-UNDO_DEPTH = 30
 DELETED = ".deleted"  # the folder in which deleted projects, or a project's deleted runs, wait
+_DOCUMENTS: WeakValueDictionary[str, Documents] = WeakValueDictionary()
 
 
 def checked_name(name: str) -> str:
@@ -58,7 +60,9 @@ def _is_part_of(part: Corpus, whole: Corpus) -> bool:
 
 @lru_cache(maxsize=32)
 def _corpus(path: Path) -> Corpus:
-    return read_saved_corpus(path, path.name)
+    """Corpora that differ only in their classes share their documents, and so the features worked out from those."""
+    corpus = read_saved_corpus(path, path.name)
+    return replace(corpus, documents=_DOCUMENTS.setdefault(corpus.documents.fingerprint, corpus.documents))
 
 
 @lru_cache(maxsize=2048)
@@ -124,16 +128,6 @@ class Project:
         """Changes only the named fields, so that another tab's changes to the others stay."""
         return self.change(lambda old: replace(old, **changes))
 
-    def set_rules(self, text: str, seen: str, undoing: bool = False) -> ProjectState:
-        """`seen` is the text that the edit began from. If the saved rules have moved on since, nothing is changed."""
-        with self._locked() as old:
-            if old.rules != seen:
-                raise StorageError(
-                    "the rules were changed in another tab, so this edit was not applied. The saved rules are shown now"
-                )
-            undo = old.undo[:-1] if undoing else old.undo if text == seen else (*old.undo, seen)[-UNDO_DEPTH:]
-            return self._commit(old, replace(old, rules=text, undo=undo))
-
     def add_corpus(self, corpus: Corpus) -> str:
         """Saves a corpus, and returns the name that a state can know it by."""
         name = hashlib.sha256(
@@ -142,7 +136,7 @@ class Project:
         write_atomically(self.folder / "corpora" / f"{name}.zip", corpus_bytes(corpus))
         return name
 
-    def set_corpus(self, corpus: Corpus, rules: str | None = None, labelled: float = 0.1) -> ProjectState:
+    def set_corpus(self, corpus: Corpus, rules: str | None = None, labelled: float | None = 0.1) -> ProjectState:
         """Switches to another corpus, with the recommended rules unless others are given. The old setup is kept."""
 
         def switch(old: ProjectState) -> ProjectState:
@@ -167,10 +161,9 @@ class Project:
         setup = self.setup(old)
         if setup not in old.replaced:
             new = replace(new, replaced=(*old.replaced, setup))
-        if old.rules and new.rules != old.rules:
-            new = replace(new, undo=(*old.undo, old.rules)[-UNDO_DEPTH:])
         if new.corpus != old.corpus:
             new = replace(new, experiment={})
+        new = replace(new, undo=(), redo=())  # those were edits to the other setup
         return self.marked_if_seen(new)
 
     def reveal(self, corpus: str) -> None:
@@ -202,7 +195,7 @@ class Project:
         return _corpus(self.folder / "corpora" / f"{checked_name(name)}.zip")
 
     def data(self, state: ProjectState) -> tuple[Corpus, Split]:
-        """The corpus and split to train on. The user's own labels replace the corpus's, and always train."""
+        """The corpus and split to train on. The user's own labels replace the corpus's, and train unless audited."""
         corpus = self.corpus(state.corpus)
         with opening(STATE_FILE):
             given = (
@@ -213,7 +206,13 @@ class Project:
         split = given or draw_split(corpus, state.labelled, state.settings.seed)
         corpus = with_own_labels(corpus, state.own_labels)
         split.roles[[corpus.documents.index[name] for name in state.own_labels]] = TRAIN
+        split.roles[[corpus.documents.index[name] for name in state.audited if name in state.own_labels]] = TEST
         return corpus, split
+
+    def view(self, state: ProjectState) -> Corpus:
+        """The corpus with its training labels only."""
+        corpus, split = self.data(state)
+        return corpus.showing(split.train)
 
     def add_run(self, run: Run, state: ProjectState) -> str:
         name = f"{time.time_ns() // 1_000_000:014d}-{uuid.uuid4().hex[:6]}"
@@ -276,6 +275,7 @@ class Project:
                 state.corpus,
                 self._read(BACKUP_FILE).corpus,
                 *(setup.corpus for setup in state.replaced),
+                *(edit.fields.get("corpus") for edit in (*state.undo, *state.redo)),
                 *(started.corpus for started in state.experiments),
                 *(_run_header(path)["corpus"] for path in runs),
             }

@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from workbench.learning.settings import Settings
@@ -27,6 +28,7 @@ class Setup:
     roles: str
     own_labels: dict[str, list[str]]
     forgotten_labels: dict[str, list[str]]
+    audited: list[str] = field(default_factory=list)
 
     @property
     def key(self) -> str:
@@ -50,18 +52,39 @@ class Started:
 
 
 @dataclass(frozen=True)
+class Edit:
+    """The way back from one change, which `about` names for the user.
+
+    `fields` holds the earlier values of the `ProjectState` fields that it changed, and `features` the earlier setting
+    of that name, if it changed that. `labels` holds the earlier own labels of the documents that it relabelled.
+    """
+
+    id: str
+    about: str
+    fields: dict[str, Any] = field(default_factory=dict)
+    labels: dict[str, list[str]] = field(default_factory=dict)
+    features: str | None = None
+
+    @staticmethod
+    def of(saved: dict[str, Any] | str, place: int) -> "Edit":
+        """Format 1 kept only the earlier text of the rules."""
+        return Edit(str(place), "Changed the rules", {"rules": saved}) if isinstance(saved, str) else Edit(**saved)
+
+
+@dataclass(frozen=True)
 class ProjectState:
     """`roles` is an uploaded split, a digit for each document; without it, the share `labelled` is drawn.
 
     `own_labels` are those that the user gave in the app, by document id, and `forgotten_labels` those put aside since.
+    The own labels of `audited` documents, which were drawn at random, score the model and do not train it.
     `revealed` lists the corpora whose test labels the user has looked at. `experiment` is the design last started on
-    this corpus. `experiments` and `replaced` are oldest first.
+    this corpus. `undo`, `redo`, `experiments` and `replaced` are oldest first.
     """
 
     name: str
     corpus: str
     rules: str = ""
-    undo: tuple[str, ...] = ()
+    undo: tuple[Edit, ...] = ()
     settings: Settings = Settings()
     labelled: float | None = 0.1
     roles: str = ""
@@ -72,6 +95,8 @@ class ProjectState:
     forgotten_labels: dict[str, list[str]] = field(default_factory=dict)
     replaced: tuple[Setup, ...] = ()
     experiments: tuple[Started, ...] = ()
+    audited: list[str] = field(default_factory=list)
+    redo: tuple[Edit, ...] = ()
 
     @staticmethod
     def of(values: dict[str, Any]) -> "ProjectState":
@@ -79,19 +104,37 @@ class ProjectState:
         last = [{"corpus": values["corpus"], "design": values["experiment"]}] if values.get("experiment") else []
         nested: dict[str, Any] = {
             "settings": Settings(**values["settings"]),
+            "audited": values.get("audited", []),
+            "undo": tuple(Edit.of(saved, place) for place, saved in enumerate(values.get("undo", ()))),
+            "redo": tuple(Edit(**saved) for saved in values.get("redo", ())),
             "replaced": tuple(Setup(**setup) for setup in values.get("replaced", ())),
             "experiments": tuple(Started(**started) for started in values.get("experiments", last)),
         }
         return ProjectState(**{**tuples(values), **nested})
 
     def values(self) -> dict[str, Any]:
-        return asdict(self)
+        """For a job, which has no use for the edits that can be undone."""
+        return asdict(replace(self, undo=(), redo=()))
 
     def setup(self, title: str) -> Setup:
-        return Setup(title, self.corpus, self.rules, self.labelled, self.roles, self.own_labels, self.forgotten_labels)
+        return Setup(
+            title,
+            self.corpus,
+            self.rules,
+            self.labelled,
+            self.roles,
+            self.own_labels,
+            self.forgotten_labels,
+            self.audited,
+        )
 
     @property
     def split_key(self) -> str:
         """Differs whenever the training labels do."""
         source = self.roles or (self.labelled, self.settings.seed)
-        return _digest([source, self.own_labels])
+        return _digest([source, self.own_labels, self.audited] if self.audited else [source, self.own_labels])
+
+    @cached_property
+    def live_key(self) -> str:
+        """Differs whenever training could, or the labels that may be shown."""
+        return _digest([self.corpus, self.split_key, self.rules, asdict(self.settings), self.revealed])

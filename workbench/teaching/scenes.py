@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from workbench.analysis.colouring import main_class
 from workbench.analysis.network import Network, violating_links
+from workbench.analysis.visible import main_class
 from workbench.charts import graphs, norms
 from workbench.charts.ontology import membership_graph
 from workbench.corpus.splits import draw_split

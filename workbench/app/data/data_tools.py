@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from workbench.analysis.colouring import VisibleLabels
+from workbench.analysis.visible import VisibleLabels
 from workbench.app import session
 from workbench.app.plot import plot
 from workbench.app.session import Snapshot, act, saved
@@ -171,7 +171,7 @@ def subset_tool(snapshot: Snapshot) -> None:
             st.rerun()
     st.caption(
         f"The subset replaces **{literal(corpus.name)}**, which is kept under **{_EARLIER_DATA}**. Your rules, labels and "
-        "split stay. A rule that names a dropped class shows as a mistake on the Rules page."
+        "split stay. A rule that names a dropped class shows as a mistake in the Studio."
     )
     st.download_button(
         "Download the corpus as tables",

@@ -86,7 +86,7 @@ def _current_corpus(snapshot: Snapshot) -> None:
         data_tools.text_options(snapshot)
     with st.expander("Subset and export", icon=":material/filter_alt:"):
         data_tools.subset_tool(snapshot)
-    st.page_link("rules/page.py", label="Next: the rules", icon=":material/arrow_forward:")
+    st.page_link("studio/page.py", label="Next: the Studio", icon=":material/arrow_forward:")
 
 
 def show() -> None:
@@ -99,6 +99,8 @@ def show() -> None:
     with pick:
         _pick_sample(snapshot, has_upload=bool(files))
     follow(snapshot.project, "load")
+    if st.session_state.pop("upload awaits labels", False):
+        st.switch_page("studio/page.py")
     if files:
         upload_step(snapshot, files)
     else:

@@ -57,8 +57,9 @@ def _read(files: Sequence[Any], options: ReadOptions) -> _Reading:
 
 def _adopt(snapshot: session.Snapshot, corpus: Corpus) -> None:
     session.workspace().check_room()
-    # A corpus with documents to label deserves most of its labels; a fully labelled one is for studying scarce labels.
-    snapshot.project.set_corpus(corpus, labelled=0.1 if corpus.labelled.mean() > 0.9 else 0.7)
+    is_for_study = corpus.labelled.mean() > 0.9  # of scarce labels; otherwise all the labels train
+    snapshot.project.set_corpus(corpus, labelled=0.1 if is_for_study else None)
+    st.session_state["upload awaits labels"] = not is_for_study
     clear_upload("corpus")
     st.session_state.pop("upload", None)
 

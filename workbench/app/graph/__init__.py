@@ -1,1 +1,1 @@
-"""The Graph page."""
+"""An address of the first release."""

@@ -74,7 +74,7 @@ def _figure_and_link(illustration: Illustration) -> None:
     if illustration.address:
         label = f"Open this on the {page.capitalize()} page"
     else:
-        label = f"Try it on your own project, on the {page.capitalize()} page"
+        label = "Try it on your own project, on the Studio’s map"
     st.page_link(f"{page}/page.py", label=label, icon=":material/open_in_new:", query_params=illustration.address)
 
 

@@ -41,7 +41,7 @@ def _explore(snapshot: Snapshot, ontology: Ontology) -> None:
     )
     if st.button("Open as a corpus, in a new project"):
         _open_as_corpus(ontology)
-        st.switch_page("rules/page.py")
+        st.switch_page("studio/page.py")
 
 
 def show() -> None:

@@ -1,1 +1,1 @@
-"""The Rules page."""
+"""An address of the first release."""

@@ -10,43 +10,50 @@ from workbench.logic.landscape import Landscape, Section
 from workbench.logic.norms import PGauss
 from workbench.logic.parser import parse_formula
 
-snapshot = session.snapshot()
-words, picture = st.columns([3, 2], vertical_alignment="center", gap="large")
-with words:
-    st.title("Teach a classifier what you already know", anchor=False)
-    st.markdown(
-        "Labels are scarce, but knowledge is not. *A paper is about the same thing as the papers it cites.* "
-        "Write that as a rule:"
-    )
-    st.latex(r"\forall x, y\;\; \text{Cite}(x, y) \Rightarrow (C(x) \Leftrightarrow C(y))")
-    st.markdown(
-        "The workbench turns each rule into a smooth surface like this one, trains a classifier to climb it, "
-        "and shows you what the rule gained, document by document."
-    )
-with picture:
-    plot(surface(Section(Landscape(parse_formula("a -> b"), PGauss()), ("a", "b"), {}), 320), "start")
-    st.caption("How true “if a then b” is, between false (0) and true (1). Drag to turn it.", text_alignment="center")
 
-sample, lesson, upload = (column.container(border=True, height="stretch") for column in st.columns(3))
-with sample:
-    st.subheader(":material/model_training: See it work", anchor=False)
-    kind = "The synthetic sample" if snapshot.corpus.synthetic else "Your corpus"
-    st.markdown(
-        f"{kind} *{literal(snapshot.corpus.name)}* is loaded, with {len(snapshot.corpus):,} documents and its rules."
-    )
-    st.space("stretch")
-    if st.button("Train it now", type="primary"):
-        snapshot.train()
-        st.switch_page("train/page.py")
-with lesson:
-    st.subheader(":material/school: Learn the idea", anchor=False)
-    st.markdown("Short lessons with live figures. You need no logic notation.")
-    st.space("stretch")
-    if st.button("Start a lesson"):
-        st.switch_page("lessons/page.py")
-with upload:
-    st.subheader(":material/upload: Bring your own", anchor=False)
-    st.markdown("Drop in Cora, a spreadsheet or a graph file, or fetch a real data set in one click.")
-    st.space("stretch")
-    if st.button("Upload a corpus"):
-        st.switch_page("data/page.py")
+def _introduction() -> None:
+    words, picture = st.columns([3, 2], vertical_alignment="center", gap="large")
+    with words:
+        st.title("Teach a classifier what you already know", anchor=False)
+        st.markdown(
+            "Labels are scarce, but knowledge is not. *A paper is about the same thing as the papers it cites.* "
+            "Write that as a rule:"
+        )
+        st.latex(r"\forall x, y\;\; \text{Cite}(x, y) \Rightarrow (C(x) \Leftrightarrow C(y))")
+        st.markdown(
+            "The workbench turns each rule into a smooth surface like this one, trains a classifier to climb it, "
+            "and shows you what the rule gained, document by document."
+        )
+    with picture:
+        plot(surface(Section(Landscape(parse_formula("a -> b"), PGauss()), ("a", "b"), {}), 320), "start")
+        about = "How true “if a then b” is, between false (0) and true (1). Drag to turn it."
+        st.caption(about, text_alignment="center")
+
+
+def _way_in(title: str, about: str, label: str, page: str, primary: bool = False) -> None:
+    with st.container(border=True, height="stretch"):
+        st.subheader(title, anchor=False)
+        st.markdown(about)
+        st.space("stretch")
+        if st.button(label, type="primary" if primary else "secondary"):
+            st.switch_page(f"{page}/page.py")
+
+
+def show() -> None:
+    corpus = session.snapshot().corpus
+    _introduction()
+    sample, upload, lesson = st.columns(3)
+    with sample:
+        kind = "The synthetic sample" if corpus.synthetic else "Your corpus"
+        about = f"{kind} *{literal(corpus.name)}* is loaded, with {len(corpus):,} documents and its rules."
+        _way_in(":material/edit_note: See it work", about, "Open the Studio", "studio", primary=True)
+    with upload:
+        about = "Drop in a spreadsheet or an export, name your classes, and type a few keywords. Labels and links help, if you have some."
+        _way_in(":material/upload: Bring your own", about, "I have documents and no labels", "data")
+    with lesson:
+        about = "Short lessons with live figures. You need no logic notation."
+        _way_in(":material/school: Learn the idea", about, "Start a lesson", "lessons")
+
+
+if __name__ == "__main__":
+    show()

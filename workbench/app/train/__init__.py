@@ -1,1 +1,1 @@
-"""The Train page."""
+"""The Runs page, whose address is /train."""

@@ -1,4 +1,4 @@
-"""Train, watch it, and see what the rules gained."""
+"""Saved runs: search for settings, watch the curves, and see what the rules gained."""
 
 from dataclasses import replace
 from datetime import datetime
@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from workbench.app import session
-from workbench.app.session import act, saved
+from workbench.app.session import Snapshot, act, saved
 from workbench.app.text import heading, literal, section, show_error
 from workbench.app.train import run_report
 from workbench.app.widgets.fields import field
@@ -21,142 +21,173 @@ from workbench.jobs.pool import Job, Status
 from workbench.learning.methods import METHODS
 from workbench.learning.settings import Settings
 from workbench.ranges import ranges
+from workbench.storage.edits import set_rules
 from workbench.storage.history import differences, outdated
+from workbench.storage.project import Project
 from workbench.training.fitting import CurvePoint
 
 DELETED_RUNS = "Deleted runs"
 
-snapshot = session.snapshot()
-project, settings = snapshot.project, snapshot.state.settings
+_KERNEL_PARAMETERS = {"rbf": "gamma", "polynomial": "degree", "graph": "hops"}
+
+Headers = dict[str, dict[str, Any]]  # by the names of their runs, oldest first
 
 
-def setting(name: str) -> dict[str, Any]:
-    return saved(
-        f"setting {name}",
-        getattr(settings, name),
-        lambda value: project.update(settings=replace(project.read().settings, **{name: value})),
-    )
+def _setting(snapshot: Snapshot, name: str) -> dict[str, Any]:
+    def save(value: Any) -> None:
+        snapshot.project.change(lambda old: replace(old, settings=replace(old.settings, **{name: value})))
+
+    return saved(f"setting {name}", getattr(snapshot.state.settings, name), save)
 
 
-def ask(name: str, label: str, optional: str = "") -> None:
-    field(label, ranges(Settings)[name], optional, **setting(name))
+def _advanced(snapshot: Snapshot) -> None:
+    settings = snapshot.state.settings
+    method = METHODS[settings.method]
+
+    def ask(name: str, label: str, optional: str = "") -> None:
+        field(label, ranges(Settings)[name], optional, **_setting(snapshot, name))
+
+    st.selectbox("Method", METHODS, format_func=lambda name: METHODS[name].title, **_setting(snapshot, "method"))
+    st.caption(f"{method.about} The Studio uses these settings too.")
+    with st.container(horizontal=True):
+        ask("kernel", "Kernel", "automatic")
+        ask("regularisation", "Regularisation", "automatic")
+    with st.container(horizontal=True):
+        if method.trains_on_rules:
+            for name in ("loss", "squash", "iterations"):
+                ask(name, name.capitalize())
+        else:
+            ask("graph", "Graph", "automatic")
+            ask("mu", "μ", "automatic")
+            ask("neighbours", "Neighbours")
+    if parameter := _KERNEL_PARAMETERS.get(settings.kernel or ""):
+        ask(parameter, parameter.capitalize())
 
 
-def live(job: Job) -> None:
+def _controls(snapshot: Snapshot, running: bool) -> None:
+    about = "Tries kernels and rule weights on held-out labels, and can turn a harmful rule off. Without it, the run is the result that the Studio shows."
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        st.button("Train", icon=":material/play_arrow:", type="primary", disabled=running, on_click=act(snapshot.train))
+        st.toggle("Search for the best settings", help=about, **_setting(snapshot, "tune"))
+        with st.popover("Advanced", icon=":material/tune:"), st.container(width=460):
+            _advanced(snapshot)
+        labels = f"Training on {snapshot.split.train.sum():,} of {snapshot.corpus.labelled.sum():,} labels"
+        st.page_link("data/page.py", label=labels, icon=":material/edit:")
+        st.page_link("studio/page.py", label="Back to the Studio", icon=":material/arrow_back:")
+
+
+def _live_curves(job: Job) -> None:
     if job.status is Status.RUNNING:
         run_report.curves([CurvePoint(**point) for point in job.progress.detail.get("curve", [])], "live")
 
 
-def deleted_runs() -> None:
-    names = {name: f"run {numbers[name]}" for name in deleted}
-    kept_list(DELETED_RUNS, names, project.bring_back_run, project.erase_runs)
+def _titles(project: Project) -> dict[str, str]:
+    """Such as "run 2", by saved name. A deleted run keeps its number."""
+    names = sorted({*project.runs(), *project.deleted_runs()})
+    return {name: f"run {number}" for number, name in enumerate(names, 1)}
 
 
-def delete_run_button(name: str) -> None:
-    delete_button(name, f"run {numbers[name]}", DELETED_RUNS, partial(project.delete_run, name))
+def _delete_button(project: Project, name: str) -> None:
+    delete_button(name, _titles(project).get(name, "this run"), DELETED_RUNS, partial(project.delete_run, name))
 
 
-def history(headers: dict[str, dict[str, Any]]) -> None:
-    rows, previous = [], None
+def _headers(project: Project) -> Headers:
+    """Those that can be read. A damaged run is shown with its error."""
+    headers = {}
+    for name in project.runs():
+        try:
+            headers[name] = project.run_header(name)
+        except StorageError as error:
+            show_error(error)
+            _delete_button(project, name)
+    return headers
+
+
+def _history_table(headers: Headers, titles: dict[str, str]) -> pd.DataFrame:
+    rows = []
+    previous = None
     for name, header in headers.items():
-        scores = {
+        changes = (differences(previous, header) or ["nothing"]) if previous else ["the first run"]
+        if header["revealed"]:
+            changes.append("test labels seen")
+        row = {
+            "run": titles[name].removeprefix("run "),
+            "when": f"{datetime.fromtimestamp(header['time']):%d %b %H:%M}",
+            "corpus": header["corpus_name"],
             "micro-F1": header["metrics"]["micro_f1"],
             "without rules": header["metrics"]["without_rules"]["micro_f1"],
+            "what differed": "; ".join(changes),
         }
-        changes = "; ".join(differences(previous, header)) or "nothing" if previous else "the first run"
-        when = f"{datetime.fromtimestamp(header['time']):%d %b %H:%M}"
-        rows.append(
-            {
-                "run": numbers[name],
-                "when": when,
-                "corpus": header["corpus_name"],
-                **scores,
-                "what differed": changes + "; test labels seen" * header["revealed"],
-            }
-        )
+        rows.append(row)
         previous = header
-    show_table(pd.DataFrame(rows[::-1]))
+    return pd.DataFrame(rows[::-1])
+
+
+def _has_the_same_classes(snapshot: Snapshot, header: dict[str, Any]) -> bool:
+    try:
+        return snapshot.project.corpus(header["corpus"]).taxonomy.paths == snapshot.corpus.taxonomy.paths
+    except StorageError:
+        return False
+
+
+def _history(snapshot: Snapshot, headers: Headers, shown: str) -> None:
+    titles = _titles(snapshot.project)
+    rules = headers[shown]["rules"]
+    fits = _has_the_same_classes(snapshot, headers[shown])
+    section("History")
+    show_table(_history_table(headers, titles))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        names = list(headers)
-        st.selectbox(
-            "Show",
-            names[::-1],
-            format_func=lambda name: f"run {numbers[name]}",
-            width=160,
-            **saved("run picker", shown, lambda name: st.session_state.update({"shown run": name})),
-        )
+        picker = saved("run picker", shown, lambda name: st.session_state.update({"shown run": name}))
+        st.selectbox("Show", list(headers)[::-1], format_func=titles.__getitem__, width=160, **picker)
         st.button(
             "Bring back its rules",
-            on_click=act(snapshot.set_rules, headers[shown]["rules"]),
-            disabled=headers[shown]["rules"] == snapshot.state.rules,
+            on_click=act(
+                set_rules, snapshot.project, rules, snapshot.state.rules, f"Took the rules of {titles[shown]}"
+            ),
+            disabled=rules == snapshot.state.rules or not fits,
+            help=None if fits else "They were written for other classes.",
         )
-        delete_run_button(shown)
+        _delete_button(snapshot.project, shown)
 
 
-heading(
-    "Train", "Fit the model to the training labels and the rules, then score it on documents whose labels it never saw."
-)
-running = is_running(project, "train")
-with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-    st.button("Train", icon=":material/play_arrow:", type="primary", disabled=running, on_click=act(snapshot.train))
-    about = "Tries kernels and rule weights on the validation labels, and can turn a harmful rule off. Without it, the rules train exactly as written, and faster."
-    st.toggle("Search for the best settings", help=about, **setting("tune"))
-    with st.popover("Advanced", icon=":material/tune:"), st.container(width=460):
-        st.selectbox("Method", METHODS, format_func=lambda name: METHODS[name].title, **setting("method"))
-        st.caption(METHODS[settings.method].about)
-        with st.container(horizontal=True):
-            ask("kernel", "Kernel", "automatic")
-            ask("regularisation", "Regularisation", "automatic")
-        with st.container(horizontal=True):
-            if METHODS[settings.method].trains_on_rules:
-                for name in ("loss", "squash", "iterations"):
-                    ask(name, name.capitalize())
-            else:
-                ask("graph", "Graph", "automatic")
-                ask("mu", "μ", "automatic")
-                ask("neighbours", "Neighbours")
-        if own := {"rbf": "gamma", "polynomial": "degree", "graph": "hops"}.get(settings.kernel or ""):
-            ask(own, own.capitalize())
-    st.page_link(
-        "data/page.py",
-        label=f"Training on {snapshot.split.train.sum():,} of {snapshot.corpus.labelled.sum():,} labels",
-        icon=":material/edit:",
-    )
-if (job := follow(project, "train", live)) and job.status is Status.FAILED:
-    st.page_link("rules/page.py", label="Go to the rules", icon=":material/rule:")
-if running:
-    st.stop()
-
-runs = project.runs()
-deleted = project.deleted_runs()
-numbers = {name: number for number, name in enumerate(sorted({*runs, *deleted}), 1)}  # a deleted run keeps its number
-headers = {}
-for name in runs:
+def _report(snapshot: Snapshot, name: str, header: dict[str, Any]) -> None:
+    with st.container():
+        if changes := outdated(header, snapshot.state):
+            since = literal("; ".join(changes))
+            st.warning(f"This result is out of date. Since it was made: {since}.", icon=":material/history:")
     try:
-        headers[name] = project.run_header(name)
+        run = snapshot.project.run(name)
     except StorageError as error:
         show_error(error)
-        delete_run_button(name)
-if not headers:
-    st.info("Press **Train**. You will see the scores with and without your rules.", icon=":material/model_training:")
-    deleted_runs()
-    st.stop()
-shown: str = st.session_state["shown run"] if st.session_state.get("shown run") in headers else list(headers)[-1]
-with st.container():
-    if changes := outdated(headers[shown], snapshot.state):
-        st.warning(
-            f"This result is out of date. Since it was made: {literal('; '.join(changes))}.", icon=":material/history:"
+    else:
+        run_report.headline(run, header["revealed"])
+        run_report.details(snapshot, name, run)
+
+
+def show() -> None:
+    snapshot = session.snapshot()
+    project = snapshot.project
+    heading(
+        "Runs", "A run keeps a result, with its curves and its model, so that you can compare, repeat and reuse it."
+    )
+    running = is_running(project, "train")
+    _controls(snapshot, running)
+    follow(project, "train", _live_curves)
+    if running:
+        return
+    if headers := _headers(project):
+        chosen = st.session_state.get("shown run")
+        shown = chosen if chosen in headers else list(headers)[-1]
+        _report(snapshot, shown, headers[shown])
+        _history(snapshot, headers, shown)
+    else:
+        st.info(
+            "No run is saved yet. Press **Train**, or **Save run** in the Studio.", icon=":material/model_training:"
         )
-try:
-    run = project.run(shown)
-except StorageError as error:
-    show_error(error)
-else:
-    run_report.headline(run, headers[shown]["revealed"])
-    run_report.details(snapshot, shown, run, current=shown == (snapshot.latest_run() or [""])[0])
-section("Runs")
-history(headers)
-deleted_runs()
-st.page_link(
-    "graph/page.py", label="Next: see which documents the rules fixed, and why", icon=":material/arrow_forward:"
-)
+    titles = _titles(project)
+    deleted = {name: titles[name] for name in project.deleted_runs() if name in titles}
+    kept_list(DELETED_RUNS, deleted, project.bring_back_run, project.erase_runs)
+
+
+if __name__ == "__main__":
+    show()

@@ -43,13 +43,13 @@ def _chosen(run: Run) -> str:
     """A Markdown list of the settings used, and of the rule weights that differ from those written."""
     chosen = run.metrics["chosen"]
     lines = [f"- {name}: **{value}**" for name, value in chosen["settings"].items()]
-    written = {penalty.name: penalty.rule.options.weight for penalty in run.penalties}
+    written = {named.name: named.rule.options.weight for named in run.rule_set.rules}
     changed = {name: weight for name, weight in chosen["weights"].items() if weight != written[name]}
     for name, weight in list(changed.items())[:_MOST_CHANGES]:
         if weight:
             lines.append(f"- {literal(name)}: weight **{weight:.3g}** (written: {written[name]:g})")
         else:
-            lines.append(f"- {literal(name)}: **turned off**, as validation was better without it")
+            lines.append(f"- {literal(name)}: **turned off**, as the evidence was against it")
     if METHODS[run.settings.method].trains_on_rules and written:
         if len(changed) > _MOST_CHANGES:
             lines.append(f"- and {len(changed) - _MOST_CHANGES} more changes, under Search")
@@ -65,8 +65,11 @@ def _how_scored(run: Run, revealed: bool) -> str:
     kind = "test" if run.split.test.any() else "held-out"
     sentences = [
         f"{METHODS[run.settings.method].title}, scored on {metrics['scored_documents']:,} {kind} documents.",
-        f"It took {run.seconds:.1f} s.",
+        f"It used {run.labels_used:,} labels in all, and took {run.seconds:.1f} s.",
     ]
+    if run.interval:
+        low, high = run.interval
+        sentences.append(f"The 95% interval for micro-F1 is {low:.2f} to {high:.2f}.")
     if metrics["precision"] == metrics["recall"]:
         sentences.append("Precision equals recall because the model gives as many labels as there are.")
     if revealed:
@@ -81,16 +84,14 @@ def headline(run: Run, revealed: bool) -> None:
     for warning in metrics.get("warnings", ()):
         st.warning(literal(f"{warning[0].upper()}{warning[1:]}."), icon=":material/warning:")
     if metrics["micro_f1"] is None:
-        st.info("The labels that were left over cannot score this run. Its predictions are below.")
+        st.info("There are too few labels to score this run. Its predictions are below.")
         return
     for column, (name, (label, about)) in zip(st.columns(4), _MEASURES.items(), strict=True):
-        before = metrics["without_rules"][name]
-        gain = (
-            {"delta": f"{metrics[name] - before:+.3f}", "delta_description": f"from {before:.3f} without rules"}
-            if with_rules
-            else {}
-        )
-        column.metric(label, f"{metrics[name]:.3f}", help=about, border=True, **gain)  # type: ignore[arg-type]
+        after = round(metrics[name], 3)  # first, so that the three figures on show agree
+        before = round(metrics["without_rules"][name], 3)
+        gain = f"{after - before:+z.3f}" if with_rules else None
+        origin = f"from {before:.3f} without rules" if with_rules else None
+        column.metric(label, f"{after:.3f}", gain, help=about, border=True, delta_description=origin)
     st.caption(_how_scored(run, revealed))
     left, right = st.columns([3, 2], gap="large")
     if metrics["micro_f1_after"]:
@@ -109,8 +110,8 @@ def headline(run: Run, revealed: bool) -> None:
         st.markdown(_chosen(run))
 
 
-def _rules(run: Run, current: bool) -> None:
-    if not run.penalties:
+def _rules(run: Run) -> None:
+    if not run.rule_set.rules:
         st.caption("This run had no rules.")
         return
     left, right = st.columns(2, gap="large")
@@ -129,21 +130,10 @@ def _rules(run: Run, current: bool) -> None:
         elif after.truth is not None:
             st.caption(f"Its mean truth over all groundings went from {before.truth:.3f} to {after.truth:.3f}.")
         worst = violations(run.penalties[at], run.state(run.final), below=0.95, most=6)
-        for number, (documents, index, truth) in enumerate(
-            zip(worst.documents, worst.classes, worst.truth, strict=True)
-        ):
-            titles = " → ".join(literal(shortened(run.corpus.documents.titles[row], 48)) for row in documents)
-            if st.button(
-                f"**{truth:.2f}** {titles}",
-                f"violation {number}",
-                icon=":material/hub:",
-                type="tertiary",
-                disabled=not current,
-            ):
-                st.session_state.update(
-                    {"selected": documents[0], "explained class": index, "highlight": run.penalties[at].name}
-                )
-                st.switch_page("graph/page.py")
+        titles = run.corpus.documents.titles
+        for documents, truth in zip(worst.documents, worst.truth, strict=True):
+            named = " → ".join(literal(shortened(titles[row], 48)) for row in documents)
+            st.caption(f"**{truth:.2f}** {named}")
 
 
 def _search(run: Run) -> None:
@@ -162,11 +152,15 @@ def _new_documents(snapshot: Snapshot, name: str) -> None:
     files = st.file_uploader(
         "New documents, and any links from them to this corpus", accept_multiple_files=True, key=f"new {name}"
     )
+    about = "Trains again with the new documents among the old, so that the rules act on them too. It is slower."
+    refit = st.checkbox("Train again with them", help=about)
+    contents = {file.name: file.getvalue().decode("latin-1") for file in files}
     if st.button("Label them", disabled=not files):
-        snapshot.start("predict", run=name, files={file.name: file.getvalue().decode("latin-1") for file in files})
+        snapshot.start("predict", run=name, files=contents, refit=refit)
     follow(snapshot.project, "predict")
     for job in reversed(pool().jobs(snapshot.project, "predict")):
-        if job.status is Status.DONE and job.arguments["run"] == name:
+        is_of_these_files = not contents or job.arguments["files"] == contents
+        if job.status is Status.DONE and job.arguments["run"] == name and is_of_these_files:
             _new_labels(job)
 
 
@@ -204,6 +198,12 @@ def _predictions(run: Run) -> None:
         "predictions.csv",
         icon=":material/download:",
     )
+    st.download_button(
+        "Download the labels, with source and confidence",
+        lambda: for_excel(csv_text(run.labels)),
+        "labels.csv",
+        icon=":material/download:",
+    )
     show_table(run.predictions.head(200))
 
 
@@ -219,12 +219,12 @@ def _reproduce(run: Run) -> None:
     st.code(command(run), language="bash", wrap_lines=True)
 
 
-def details(snapshot: Snapshot, name: str, run: Run, current: bool) -> None:
-    """Only the open tab is computed. `current` says whether the graph page shows this run."""
+def details(snapshot: Snapshot, name: str, run: Run) -> None:
+    """Only the open tab is computed."""
     panels: dict[str, Callable[[], None]] = {
-        "Classes": lambda: _classes(run),
-        "Rules": lambda: _rules(run, current),
         "Curves": lambda: _saved_curves(run),
+        "Classes": lambda: _classes(run),
+        "Rules": lambda: _rules(run),
         "Search": lambda: _search(run),
         "Predictions": lambda: _predictions(run),
         "New documents": lambda: _new_documents(snapshot, name),

@@ -3,27 +3,40 @@
 import uuid
 from dataclasses import dataclass, field, replace
 from typing import Any
+from urllib.parse import urlencode
 
 import streamlit as st
 
-from workbench.analysis.checks import Reviewer
-from workbench.app.rules.open_rules import OpenRules
-from workbench.app.rules.rule_builder import Vocabulary, build, class_set
-from workbench.app.rules.rule_cards import show_findings
+from workbench.analysis.checks import ALL_FALSE
+from workbench.app.plot import plot
 from workbench.app.session import Snapshot
+from workbench.app.studio.rule_builder import Vocabulary, build, class_set
+from workbench.app.studio.scene import Scene
 from workbench.app.text import literal, show_error
 from workbench.app.widgets import fields
+from workbench.charts.norms import thumbnail
+from workbench.charts.theme import shortened
 from workbench.errors import RuleError, StorageError
 from workbench.logic.english import sentence
+from workbench.logic.landscape import Landscape, Section
 from workbench.logic.norms import NORMS, PARAMETERS
 from workbench.logic.parser import parse_formula
 from workbench.logic.printing import formula_text, rule_latex, rule_text
 from workbench.logic.rule import Options, Rule, Template
+from workbench.logic.rulebook import Rulebook
 from workbench.logic.syntax import Count, Formula, Name, Quantified, walk
 from workbench.ranges import ranges
 from workbench.rules.form import Form, form_of
 from workbench.rules.patterns import PATTERNS, from_pattern
 from workbench.rules.templates import about_one_document
+from workbench.storage import rule_edits
+
+_MATCHES_SHOWN = 4
+_MARKS = {"error": ":red[:material/error:]", "warning": ":orange[:material/warning:]", "note": ":material/info:"}
+_EVIDENCE = (
+    "A **grounding** is one document, or tuple of documents, that the rule speaks about, for one class. "
+    "The evidence counts the groundings that the training labels settle and in which the rule says something."
+)
 
 
 @dataclass
@@ -39,6 +52,7 @@ class Editing:
     form: Form | None
     options: Options
     template_variable: Name | None = None
+    review: dict[str, Any] = field(default_factory=dict)  # the worker's, of the rule as last shown
     saved: bool = False
     key: str = field(default_factory=lambda: uuid.uuid4().hex[:8])
 
@@ -49,14 +63,18 @@ def begin(rule: Rule, rule_id: str | None) -> None:
 
 def begin_new(snapshot: Snapshot, pattern: str = next(iter(PATTERNS))) -> None:
     """Opens a pattern, under a name that no rule has."""
-    rule = from_pattern(pattern, snapshot.view)
-    taken = {review.grounded.name for review in snapshot.reviews}
-    name = rule.name
-    number = 1
-    while name in taken:
-        number += 1
-        name = f"{rule.name}_{number}"
-    begin(replace(rule, name=name), None)
+    book = Rulebook.read(snapshot.project.read().rules)
+    begin(rule_edits.with_free_name(from_pattern(pattern, snapshot.view), book), None)
+
+
+def open_form(snapshot: Snapshot, rule_id: str | None) -> None:
+    """For the rule with this id, or for a new one."""
+    if rule_id is None:
+        st.session_state.pop("pattern", None)
+        begin_new(snapshot)
+    else:
+        book = Rulebook.read(snapshot.project.read().rules)
+        begin(book.entries[rule_edits.place_of(rule_id, book)].rule, rule_id)
 
 
 def _close() -> None:
@@ -107,19 +125,21 @@ def _options(old: Options, formula: Formula, key: str) -> Options:
     return replace(old, norm=norm, **new)
 
 
-def _save(rules: OpenRules, editing: Editing, rule: Rule) -> None:
+def _save(snapshot: Snapshot, editing: Editing, rule: Rule) -> None:
+    name = rule.name or "a rule"
     try:
         if editing.rule_id is None:
-            rules.follow(rules.project.read().rules)  # a new rule conflicts with no other change
-            editing.rule_id = rules.add(rule)
+            editing.rule_id = rule_edits.add_rules(snapshot.project, [rule], f"Added {name}")
         else:
-            rules.replace(editing.rule_id, rule)
+            editing.rule_id = rule_edits.change_rule(
+                snapshot.project, editing.rule_id, lambda _: rule, f"Changed {name}"
+            )
     except StorageError as error:
         editing.rule_id = None
         show_error(f"{error}. Your version is still here: save again to add it as a new rule")
     else:
         editing.saved = True
-        st.session_state["newest rule"] = editing.rule_id
+        st.session_state["rule saved"] = editing.key
         _close()
 
 
@@ -181,21 +201,56 @@ def _checked(snapshot: Snapshot, text: str, template: Template | None, editing: 
         formula = parse_formula(text)
         editing.options = _options(editing.options, formula, editing.key)
         rule = Rule(formula, name.strip(), template, editing.options)
-        (review,) = Reviewer(snapshot.view).review(rule_text(rule))
-        if review.grounded.error:
-            raise review.grounded.error
     except RuleError as error:
         show_error(error.message if editing.form else error)
         return None
+    review = Scene(snapshot.project).ask_and_wait("draft", text=rule_text(rule))
+    if review["mistake"]:
+        show_error(review["mistake"]["message"])
+        return None
+    editing.review = review
     with st.container(border=True, gap="xsmall"):
         st.markdown(literal(sentence(rule)))
         st.latex(rule_latex(rule))
-        show_findings(review)
+        _evidence(review)
     return rule
 
 
+def _evidence(review: dict[str, Any]) -> None:
+    evidence = "the training labels settle none of them"
+    if cases := review["cases"]:
+        evidence = f"training labels bear it out in **{review['held']:,} of {cases:,}**"
+    st.caption(f"**{review['groundings']:,}** groundings · {evidence}", help=_EVIDENCE)
+    for level, message in review["findings"]:
+        if message != ALL_FALSE.message:  # the other rules may well push back
+            st.caption(f"{_MARKS[level]} {literal(message)}")
+
+
+def _matches(snapshot: Snapshot, rows: list[int]) -> None:
+    st.caption(f"It speaks of **{len(rows):,}** of the {len(snapshot.corpus):,} documents.")
+    for row in rows[:_MATCHES_SHOWN]:
+        st.caption(f"· {literal(shortened(snapshot.corpus.documents.titles[row], 70))}")
+
+
+def _surface(rule: Rule, formula: str) -> None:
+    """The rule's truth along its first two atoms, and the way to the whole of it."""
+    landscape = Landscape(parse_formula(formula), rule.options.make_norm())
+    plot(thumbnail(Section(landscape, tuple(landscape.atoms[:2]), {})), "thumbnail")
+    address = urlencode({"formula": formula, "norm": rule.options.norm, **dict(rule.options.parameters)})
+    st.link_button("Its surface, on Norms", f"norms?{address}", type="tertiary", icon=":material/open_in_new:")
+
+
+def _preview(snapshot: Snapshot, rule: Rule, review: dict[str, Any]) -> None:
+    matches, surface = st.columns([5, 2])
+    with matches.container(gap=None):
+        _matches(snapshot, review["matches"])
+    if review["formula"]:
+        with surface.container(gap=None):
+            _surface(rule, review["formula"])
+
+
 @st.dialog("Rule", width="large", dismissible=False)
-def edit(snapshot: Snapshot, rules: OpenRules) -> None:
+def edit(snapshot: Snapshot) -> None:
     editing: Editing | None = st.session_state.get("editing")
     if editing is None or editing.saved:  # a second click arrived as the dialog was closing
         _close()
@@ -211,6 +266,9 @@ def edit(snapshot: Snapshot, rules: OpenRules) -> None:
         with st.container(horizontal=True):
             # Never disabled: the click may bring with it the typing that mends the rule.
             if st.button("Save rule", type="primary") and rule:
-                _save(rules, editing, rule)
+                _save(snapshot, editing, rule)
             if st.button("Cancel"):
                 _close()
+    if rule:
+        with left:
+            _preview(snapshot, rule, editing.review)

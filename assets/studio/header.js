@@ -1,0 +1,100 @@
+// The bar across the top: the counts, the score, undo, meaning, and the ways out. Below it, whatever needs saying.
+
+import { button, capitalised, count, counted, h, percent } from "./dom.js";
+
+const BASES = {
+  "cross-validation": (n) => `by cross-validation on your ${n} labels. Labels that the model asked for are its hardest cases, so the truth is often higher: a random audit gives a fair score`,
+  audit: (n) => `on the ${n} documents of your random audit, whose labels do not train`,
+  "held-out labels": (n) => `on ${n} labelled documents that do not train`,
+};
+
+function sparkline(trail) {
+  const low = Math.min(...trail);
+  const span = Math.max(Math.max(...trail) - low, 0.02);
+  const points = trail.map((f1, at) => `${1 + (46 * at) / (trail.length - 1)},${15 - (14 * (f1 - low)) / span}`);
+  return h("svg.spark", { viewBox: "0 0 48 16", "aria-label": "F1 after each edit" }, h("polyline", { points: points.join(" ") }));
+}
+
+function score(store) {
+  const { score, counts, status, revealed } = store.view;
+  if (!score) {
+    return status.has_model && button("No score yet", () => store.show(counts.hidden ? "queue" : "audit"), { kind: "plain.muted", title: "Ten labels or more give a score. Click to label some." });
+  }
+  const range = score.interval && h("span.muted", ` (${score.interval.map((end) => end.toFixed(2)).join("–")})`);
+  const seen = revealed ? " You have revealed the test labels, so it may flatter rules written since." : "";
+  const title = `Micro-F1 with its 95% interval, ${BASES[score.basis](count(score.judged))}. It rests on ${counted(counts.labelled, "label")} in all.${seen}`;
+  const basis = { "cross-validation": "cross-validated", audit: `audit of ${score.judged}` }[score.basis] ?? `on ${count(score.judged)} held out`;
+  return button([h("b", `F1 ${score.f1.toFixed(2)}`), range, h("span.muted.wide", ` ${basis}`), score.trail.length > 1 && sparkline(score.trail)],
+    () => store.show("errors"), { kind: "plain.score", class: { stale: !score.fresh }, title });
+}
+
+export function meaningButton(store, kind = "") {
+  const { meaning, classes } = store.view;
+  if (!meaning.possible || !classes.length || meaning.progress) return null;
+  if (meaning.on) return button("Meaning ✓", () => store.actAndShow("drop_meaning"), { kind: "on", title: "Documents are read for their meaning as well as their words. Click to go back to words alone." });
+  const title = "Reads each document for its meaning with a small language model on this machine, so that the classes’ names and descriptions alone give a first result.";
+  return button(meaning.download ? `Add meaning (${meaning.download} MB download)` : "Add meaning", () => store.actAndShow("add_meaning"), { kind, title });
+}
+
+export function undo(store, action = "undo") {
+  const last = store.view[action];
+  if (last && !store.pending) store.act(action, { edit_id: last.id }, () => /^(Labelled|Unlabelled)/.test(last.about) || store.show("changed"));
+}
+
+function activity(store) {
+  const { status } = store.view;
+  const doing = store.pending ? "Saving" : status.doing;
+  return h("span.activity.muted", { role: "status" }, doing && [
+    h("span.spinner"), h("span.cut", doing),
+    !status.settled && button("Stop", () => store.act("stop"), { kind: "link.late", key: store.view.undo?.id }),
+  ]);
+}
+
+export function header(store) {
+  const { counts, status } = store.view;
+  const last = (action) => ({ disabled: !store.view[action], title: store.view[action] && `${capitalised(action)}: ${store.view[action].about}` });
+  const leave = (request) => store.edits.then(() => store.askPage(request));
+  return h("header",
+    h("h1", "Studio"),
+    h("span.muted.nowrap", `${counted(counts.documents, "document")} · ${count(counts.labelled)} labelled`),
+    score(store),
+    activity(store),
+    h("span.joined", button("Undo", () => undo(store), last("undo")), button("↷", () => undo(store, "redo"), { "aria-label": "Redo", ...last("redo") })),
+    meaningButton(store),
+    button("Save run", () => leave({ save: true, page: "runs" }), { disabled: !status.has_model, title: "Keeps this result, with its curves, under Runs. There you can also search for better settings." }),
+    button("Export", () => store.set({ popup: store.popup?.export ? null : { export: true } }), { kind: "primary.opens" }),
+  );
+}
+
+export function notices(store) {
+  const { status, meaning } = store.view ?? {};
+  const notice = (kind, key, ...body) => h(`div.notice.${kind}`, { key, role: kind === "error" ? "alert" : "status" }, body);
+  const close = (action) => button("×", action, { kind: "plain", "aria-label": "Dismiss" });
+  const words = (text) => h("span.grow", /^\S+:/.test(text) ? text : capitalised(text), /[.?^]$/.test(text) ? "" : ".");
+  return h("div.notices",
+    store.offline && notice("error", "offline", words("the server cannot be reached. Trying again")),
+    store.message && notice("error", "message", words(store.message), close(() => store.say(""))),
+    status?.trouble && notice("error", "trouble", words(`no new result: ${status.trouble}`), button(status.stopped ? "Go on" : "Try again", () => store.act("resume"))),
+    status?.notes.map((note) => notice("note", note, words(note))),
+    meaning?.progress && notice("note", "meaning", h("span", meaning.progress[0]), h("progress.grow", { value: meaning.progress[1] }), button("Cancel", () => store.act("dismiss_meaning"))),
+    meaning?.failure && notice("note", "no meaning", words(`meaning was not added: ${meaning.failure}. The Studio carries on with words`), close(() => store.act("dismiss_meaning"))),
+  );
+}
+
+export function exportPopup(store) {
+  const { calibrated, counts, export: split } = store.view;
+  const { threshold } = store.selection;
+  const bar = calibrated ? `that are at least ${percent(threshold)} sure` : `but for the least sure ${percent(threshold)}`;
+  const oninput = ({ target }) => store.select({ threshold: Number(target.value) });
+  return h("div.popup.export", { role: "dialog", "aria-label": "Export" },
+    h("h2", "Export every document"),
+    h("p.muted", "A table with each document’s text, label, source and confidence, and a decision: accept or review."),
+    h("label", h("div", `Accept all predictions ${threshold ? bar : ""}`), h("input", { type: "range", min: 0, max: 0.99, step: 0.01, value: threshold, oninput, "aria-label": "Accept above" })),
+    h("p", h("b", count(split.given)), " given · ", h("b", count(split.accepted)), " accepted", split.right && `, of which about ${percent(split.right)} should be right`, " · ", h("b", count(split.review)), " to review"),
+    !calibrated && h("p.muted", `A confidence needs ${counts.for_confidence} labels to check against. Until then, the table ranks the predictions instead.`),
+    h("div.row",
+      button("Download CSV", () => store.download("labels.csv", { what: "labels", threshold }), { kind: "primary" }),
+      button("Review the rest", () => { store.popup = null; store.show("to_review"); }, { disabled: !split.review }),
+    ),
+  );
+}

@@ -1,0 +1,50 @@
+// The listed documents on a graph. The server makes the figure, and plot.js draws it.
+
+import drawFigure from "../plot.js";
+import { button, field, h, select } from "./dom.js";
+import { classOptions } from "./parts.js";
+
+const SCORE = "One class’s score";
+const COLOURINGS = ["Predicted class", "Class without rules", "Right or wrong", "Fixed or broken by rules", "True class", SCORE];
+const AROUND_THE_MAP = 130; // pixels of controls and captions
+
+function change(store, options) {
+  Object.assign(store.map, options);
+  store.select({});
+}
+
+export function toggleMap(store) {
+  const graph = store.view.counts.links ? "Citations" : "Similarity";
+  if (!store.view.list.found) store.show("everything");
+  change(store, { graph, k: 5, colouring: COLOURINGS[0], ...store.map, on: !store.map.on });
+}
+
+export function mapPanel(store) {
+  const { map, view } = store;
+  const named = (names) => names.map((name) => [name, name]);
+  const colour = (colouring) => change(store, { colouring, scored: map.scored ?? view.classes[0]?.path ?? "" });
+  const setK = ({ target }) => change(store, { k: Math.min(Math.max(Math.round(target.value), 1), 30) });
+  return h("div.scroll.map",
+    h("div.row",
+      view.counts.links > 0 && select("Graph", named(["Citations", "Similarity", "Both"]), map.graph, (graph) => change(store, { graph })),
+      map.graph !== "Citations" && field("k", h("input.short", { type: "number", min: 1, max: 30, value: map.k, onchange: setK, title: "Each document is joined to the k that read most like it." })),
+      select("Colour by", named(COLOURINGS), map.colouring, colour),
+      map.colouring === SCORE && select("Class", classOptions(store), map.scored, (scored) => change(store, { scored })),
+      h("label.tick", { title: "Only the documents within two steps of the open one" }, h("input", { type: "checkbox", checked: Boolean(map.near), onchange: ({ target }) => change(store, { near: target.checked }) }), "Nearby"),
+    ),
+    !view.map && h("p.hint", "Laying out the graph…"),
+    h("div.figure", { "data-foreign": true }),
+    view.map && h("p.hint", view.map.statistics, " ", button("Download as GraphML", () => store.download("graph.graphml", { what: "graph", map: store.mapOptions() }), { kind: "link" })),
+  );
+}
+
+// Called after each drawing of the page, when the map's place is there and can be measured.
+export function drawMap(store, root) {
+  const parentElement = root.querySelector(".map .figure");
+  if (!parentElement || !store.view.map) return;
+  if (!parentElement.firstChild) parentElement.append(Object.assign(document.createElement("div"), { className: "plot" }));
+  const height = Math.max(parentElement.parentElement.clientHeight - AROUND_THE_MAP, 300);
+  if (Math.abs(height - (store.map.height ?? 0)) > 30) return change(store, { height });
+  const data = { figure: store.view.map.figure, height: store.map.height, name: "graph", tools: ["Save image", "Save HTML"], clicks: true };
+  drawFigure({ data, parentElement, setTriggerValue: (_, { item }) => item !== null && store.open(store.view.map.ids[item]) });
+}

@@ -1,0 +1,147 @@
+// The right panel: the open document, its label, and why the model says what it does.
+
+import { button, counted, h, select, signed } from "./dom.js";
+import { caption, classOptions, classTags, dot, empty, surenessInWords } from "./parts.js";
+
+const MOST_BUTTONS = 14;
+const LONGEST_KEYWORD = 60;
+const QUEUES = ["queue", "audit", "to_review"];
+
+// The classes on the keys 1 to 9 and 0, and after them those that have only a button.
+export function offered(store) {
+  return store.view.classes.filter((item) => item.leaf).slice(0, MOST_BUTTONS);
+}
+
+export function step(store, by) {
+  const { items } = store.view.list;
+  const place = items.findIndex((item) => item.id === store.selection.document);
+  const next = items[place < 0 ? 0 : place + by];
+  if (next) store.open(next.id);
+  document.querySelector(".studio .item.chosen")?.scrollIntoView({ block: "nearest" });
+}
+
+// Labels the document on show. In a queue, the next one opens. With `besides`, the class is added or taken away.
+export function label(store, paths, besides = false) {
+  const shown = store.view.document;
+  if (shown?.id !== store.selection.document) return; // the next document is on its way, and has not been seen
+  const { listing } = store.selection;
+  const old = shown.label ?? [];
+  if (besides) paths = old.includes(paths[0]) ? old.filter((path) => path !== paths[0]) : [...old, ...paths];
+  const isDrawn = listing === "audit" && store.view.list.items.some((item) => item.id === shown.id);
+  store.act("set_labels", { labels: { [shown.id]: paths }, audit: isDrawn });
+  shown.label = paths;
+  if (QUEUES.includes(listing) && paths.length && !besides) {
+    const others = store.view.list.items.filter((item) => item.id !== shown.id && !store.skipped?.has(item.id));
+    if (others.length) store.open(others[0].id);
+  }
+}
+
+export function accept(store) {
+  const shown = store.view.document;
+  if (shown?.predicted?.length && store.selection.listing !== "audit") label(store, shown.predicted);
+}
+
+export function skip(store) {
+  if (store.selection.listing === "audit") return;
+  (store.skipped ??= new Set()).add(store.selection.document);
+  step(store, 1);
+}
+
+function offerKeyword(store, words, box) {
+  const word = words.trim().replace(/\s+/g, " ").replace(/^[^\p{L}\p{N}]+|[^\p{L}\p{N}]+$/gu, "").toLowerCase();
+  if (word && word.length <= LONGEST_KEYWORD && store.view.classes.length) store.set({ popup: { word, left: box.left, top: box.bottom } });
+}
+
+export function keywordPopup(store) {
+  const { word, left, top } = store.popup;
+  const add = (path) => {
+    store.popup = null;
+    store.actAndShow("add_keywords", { path, words: [word] });
+  };
+  const style = `left:${Math.min(left, innerWidth - 330)}px;top:${Math.min(top + 6, innerHeight - 220)}px`;
+  return h("div.popup.keyword", { style, role: "dialog", "aria-label": "Make a rule" },
+    h("div", "Make a rule: ", h("b", `“${word}”`), " suggests"),
+    h("div.choices", offered(store).map(({ path }) => button([dot(store, path), caption(store, path)], () => add(path))),
+      store.view.classes.length > offered(store).length && select("Another class", [["", "Another…"], ...classOptions(store)], "", add)),
+    button("Find the documents with it", () => { store.popup = null; store.show("everything", { query: word }); }, { kind: "link" }),
+  );
+}
+
+function text(store, pieces) {
+  return pieces.map(({ text, rule: id }) => {
+    const rule = store.rules.get(id);
+    return rule ? h("mark", { title: rule.sentence, style: `--colour:${store.classes.get(rule.path)?.colour ?? "gray"}` }, text) : text;
+  });
+}
+
+function labelling(store, shown, isBlind) {
+  const isQueue = QUEUES.includes(store.selection.listing);
+  const choice = ({ path }, place) => button([place < 10 && h("kbd", (place + 1) % 10), dot(store, path), h("span.cut", caption(store, path))],
+    (event) => label(store, [path], event.shiftKey), { key: path, class: { on: shown.label?.includes(path) }, title: "With Shift, it is added to the document’s other classes." });
+  let standing = h("span.muted", shown.hidden ? "Its label is a test label, and hidden." : "No label yet.");
+  if (shown.label) standing = [h("span.muted", shown.own ? "Your label" : "Label"), classTags(store, shown.label), shown.own && button("Remove", () => label(store, []), { kind: "link" })];
+  return h("div.labelling",
+    !isBlind && h("div.row.prediction", shown.predicted
+      ? [h("span.muted", "Predicted"), h("b", classTags(store, shown.predicted)), h("span.muted", surenessInWords(store, shown.sureness))]
+      : h("span.muted", "No prediction: no label or rule bears on it yet.")),
+    h("div.choices",
+      !isBlind && shown.predicted?.length > 0 && button([h("kbd", "A"), "Accept"], () => accept(store), { kind: "primary" }),
+      offered(store).map(choice),
+      store.view.classes.length > offered(store).length && select("Another class", [["", "Another…"], ...classOptions(store)], "", (path) => label(store, [path])),
+      isQueue && !isBlind && button([h("kbd", "S"), "Skip"], () => skip(store))),
+    h("div.row.standing", standing),
+  );
+}
+
+function related(store, item) {
+  return h("div.item", { onclick: () => store.open(item.id) },
+    h("span.muted.nowrap", item.how), h("span.cut.grow", { title: item.title }, item.title),
+    h("span.classes", (item.label ?? item.predicted) && classTags(store, item.label ?? item.predicted), item.label && h("span.given", "✓")));
+}
+
+function why(store, { why }) {
+  const largest = Math.max(...why.parts.map((part) => Math.abs(part.score)), 0.01);
+  const part = ({ name, is_word, score, change }) => h("tr",
+    h("td", is_word ? button(name, ({ target }) => offerKeyword(store, name, target.getBoundingClientRect()), { kind: "plain.opens", title: "Make a rule from this word" }) : h("span.muted", name)),
+    h("td.bar", h("span", { class: { against: score < 0 }, style: `width:${(100 * Math.abs(score)) / largest}%` })),
+    h("td.number", signed(score)), h("td.number.muted", signed(change)));
+  return h("div.why",
+    h("div.row", h("h2", "Why"), select("Why, for the class", classOptions(store), why.path, (explained) => store.select({ explained }))),
+    h("table.parts",
+      h("tr.muted", h("th", { colspan: 2 }), h("th.number", { title: "The score is the sum of these. It is not a probability." }, "Points"), h("th.number", { title: "How much each part differs from the model without rules. Words that no rule names change too, through the other documents that have them." }, "From rules")),
+      why.parts.map(part),
+      h("tr.total", h("td", { colspan: 2 }, "In all"), h("td.number", signed(why.score)), h("td.number", signed(why.score - why.without_rules)))),
+    why.overriding.length > 0 && h("p.muted", `Above +0.50 means yes, but here a hard rule decided: ${why.overriding.join(", ")}.`),
+    why.nearest.length > 0 && [h("h3", "Nearest labelled documents, by meaning"), why.nearest.map((item) => related(store, item))],
+    h("details", h("summary", `Rules that speak of it here (${why.rules.length})`), why.rules.map((rule) => [
+      h("div", button(rule.name, () => store.show("matches", { rule: rule.id }), { kind: "link" }), h("span.muted", ` ${counted(rule.count, "grounding")}`)),
+      rule.groundings.map((grounding) => h("pre", grounding)),
+    ]), why.rules.length > 0 && h("p.muted", "A negative gradient means that the rule would still have this score rise. It does not tell which way the rule has moved it.")),
+    why.neighbours.length > 0 && h("details", h("summary", "Neighbours"), why.neighbours.map((item) => related(store, item))),
+  );
+}
+
+function keys() {
+  const key = (keys, meaning) => h("tr", h("td", keys.map((name) => h("kbd", name))), h("td", meaning));
+  return h("table.keys", key(["↓", "↑"], "next and previous document"), key(["1", "9"], "give it that class"), key(["A"], "accept the prediction"),
+    key(["X"], "tick it, to label many at once"), key(["/"], "search"), key(["Ctrl", "Z"], "undo"));
+}
+
+export function readerPanel(store) {
+  const shown = store.view.document;
+  if (!shown) return h("section.reader", empty("Click a document to read it", h("p", "Select a word in it to make a rule."), keys()));
+  const isBlind = store.selection.listing === "audit" && !shown.label;
+  const onmouseup = () => {
+    const selected = getSelection();
+    if (!selected.isCollapsed) offerKeyword(store, selected.toString(), selected.getRangeAt(0).getBoundingClientRect());
+  };
+  const hasHeading = shown.texts[0]?.reduce((sum, piece) => sum + piece.text.length, 0) < 300;
+  return h("section.reader", { "aria-label": "Document", "data-id": shown.id },
+    store.view.classes.length > 0 && labelling(store, shown, isBlind),
+    h("div.scroll", { key: shown.id },
+      h("article", { onmouseup }, shown.texts.map((pieces, place) => h(place === 0 && hasHeading ? "h2" : "p", text(store, pieces)))),
+      h("p.muted.small", [shown.id, shown.role !== "unlabelled" && shown.role, ...Object.entries(shown.columns).map((pair) => pair.join(": "))].filter(Boolean).join(" · ")),
+      !isBlind && shown.why && why(store, shown),
+    ),
+  );
+}

@@ -1,0 +1,185 @@
+"""Edits apply in order, a repeated one is harmless, another tab's are never overwritten, and all can be undone."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from tests.making import read
+from workbench.errors import SettingError, StorageError
+from workbench.logic.rulebook import Rulebook
+
+TWO_RULES = "first: exists x: Robots(x)\nsecond: exists x: not Robots(x)\n"
+TREE = "id,title,labels\n1,nets,AI/Nets\n2,proofs,AI/Logic\n3,disks,Systems\n4,agents,AI\n5,other,\n"
+TREE_RULES = """# why
+net: forall x: HasWord(x, "nets") -> Nets(x)
+apart:   forall x: at_most_one([Nets, Logic], x)
+kids: for C in children(AI): forall x: C(x) -> not Systems(x)
+broken: forall x: (
+"""
+
+
+@pytest.fixture
+def two_rules(project, studio):
+    project.update(rules=TWO_RULES)
+    return studio.rule_ids()
+
+
+@pytest.fixture
+def tree(project):
+    project.set_corpus(read({"d.csv": TREE}), TREE_RULES, labelled=None)
+    project.update(own_labels={"5": ["AI/Nets"]})
+
+
+def weights(project):
+    return [(entry.rule.name, entry.rule.options.weight) for entry in Rulebook.read(project.read().rules).entries]
+
+
+def labels(project):
+    corpus, _ = project.data(project.read())
+    paths = np.array(corpus.taxonomy.paths, object)
+    return [";".join(paths[row]) for row in corpus.most_specific(corpus.labels == 1)]
+
+
+def test_two_changes_to_one_rule_both_apply(studio, project, two_rules):
+    changed = studio.act("set_options", rule_id=two_rules[0], options={"weight": 3})
+    studio.act("set_options", rule_id=changed, options={"norm": "product"})
+    assert project.read().rules.splitlines()[0].endswith("with norm=product, weight=3")
+
+
+def test_a_change_to_one_rule_leaves_anothers_id_good(studio, project, two_rules):
+    studio.act("set_options", rule_id=two_rules[0], options={"weight": 3})
+    studio.act("duplicate_rule", rule_id=two_rules[1])
+    assert weights(project) == [("first", 3), ("second", 1), ("second_2", 1)]
+
+
+def test_a_second_click_on_delete_spares_the_next_rule_even_its_twin(studio, project):
+    project.update(rules=TWO_RULES.splitlines(keepends=True)[0] + TWO_RULES)
+    first = studio.rule_ids()[0]
+    studio.act("delete_rule", rule_id=first)
+    studio.act("delete_rule", rule_id=first)
+    assert weights(project) == [("first", 1), ("second", 1)]
+
+
+def test_a_second_click_adds_no_second_keyword_and_no_other_idea(studio, project, papers):
+    project.set_corpus(papers, rules="", labelled=0.3)
+    idea = studio.view("ideas")["ideas"][0]
+    for _ in range(2):
+        studio.act("add_idea", text=idea["rule"], reason=idea["reason"])
+        studio.act("add_keywords", path="AI/Vision", words=["zebra"])
+    assert len(weights(project)) == 2
+    assert idea["rule"] not in [other["rule"] for other in studio.view("ideas")["ideas"]]
+
+
+def test_another_tabs_change_is_not_overwritten(studio, project, two_rules):
+    studio.act("set_options", rule_id=two_rules[0], options={"weight": 3})
+    studio.act("delete_rule", rule_id=two_rules[0])
+    with pytest.raises(StorageError, match="another tab"):
+        studio.act("duplicate_rule", rule_id=two_rules[0])
+    with pytest.raises(StorageError, match="another tab"):
+        studio.act("save_text", text="", seen=TWO_RULES)
+    assert weights(project) == [("first", 3), ("second", 1)]
+
+
+def test_the_labels_shown_are_the_labels_saved_and_putting_them_aside_can_be_undone(studio, project):
+    studio.act("set_labels", labels={"r1": ["Robots"], "r2": ["Robots"]})
+    studio.act("forget_labels")
+    studio.act("set_labels", labels={"r3": ["Language"]})
+    assert [(item["id"], item["label"]) for item in studio.view(listing="mine")["list"]["items"]] == [
+        ("r3", ["Language"])
+    ]
+    studio.act("recall_labels")
+    assert len(project.read().own_labels) == 3
+
+
+EDITS = {
+    "add_classes": {"names": ["Theory", "Nets"]},
+    "rename_class": {"path": "AI", "name": "Machine minds"},
+    "describe_class": {"path": "AI", "description": "thinking"},
+    "set_share": {"path": "Systems", "share": 0.4},
+    "nest_class": {"path": "AI/Nets", "parent": "Systems"},
+    "merge_class": {"path": "AI/Nets", "into": "AI/Logic"},
+    "delete_class": {"path": "AI/Nets"},
+    "add_keywords": {"path": "Systems", "words": ["disk*"]},
+    "set_labels": {"labels": {"5": [], "1": ["Systems"]}, "audit": True},
+    "forget_labels": {},
+    "use_preset": {"name": "none", "seen": TREE_RULES},
+}
+
+
+@pytest.mark.parametrize("action", EDITS)
+def test_each_edit_is_undone_once_and_redone(studio, project, tree, action):
+    def work():
+        return replace(project.read(), undo=(), redo=())
+
+    studio.act("set_labels", labels={"3": ["Systems"]})
+    before = work()
+    studio.act(action, **EDITS[action])
+    after = work()
+    assert after != before
+    edit_id = project.read().undo[-1].id
+    studio.act("undo", edit_id=edit_id)
+    studio.act("undo", edit_id=edit_id)
+    assert work() == before
+    studio.act("redo", edit_id=project.read().redo[-1].id)
+    assert work() == after
+
+
+def test_rules_and_labels_follow_a_new_name_and_the_rest_of_the_text_stays(studio, project, tree):
+    studio.act("rename_class", path="AI", name="Machine minds")
+    assert project.read().rules == TREE_RULES.replace("(AI)", '("Machine minds")')
+    assert labels(project) == [
+        "Machine minds/Nets",
+        "Machine minds/Logic",
+        "Systems",
+        "Machine minds",
+        "Machine minds/Nets",
+    ]
+
+
+def test_a_label_that_stops_at_a_parent_leaves_its_subclasses_unknown_after_an_edit(studio, project, tree):
+    before = project.data(project.read())[0].labels
+    studio.act("rename_class", path="AI/Nets", name="Zoo")
+    assert np.array_equal(project.data(project.read())[0].labels, before)
+
+
+def test_rules_keep_their_class_when_another_takes_its_name(studio, project, tree):
+    studio.act("add_classes", names=["Nets"])
+    assert '-> "AI/Nets"(x)' in project.read().rules
+
+
+def test_a_merged_class_hands_over_its_labels_and_rules(studio, project, tree):
+    studio.act("merge_class", path="AI/Nets", into="Systems")
+    assert labels(project) == ["Systems", "AI/Logic", "Systems", "AI", "Systems"]
+    assert 'HasWord(x, "nets") -> Systems(x)' in project.read().rules
+
+
+def test_a_deleted_class_takes_its_keywords_and_own_labels_along(studio, project, tree):
+    studio.act("delete_class", path="AI/Nets")
+    assert "HasWord" not in project.read().rules
+    assert project.read().own_labels == {}
+
+
+def test_a_first_subclass_brings_the_rules_of_a_tree(studio, project):
+    studio.act("nest_class", path="Robots", parent="Language")
+    assert "taxonomy" in dict(weights(project))
+    assert not studio.view()["status"]["trouble"]
+
+
+@pytest.mark.parametrize(
+    ("action", "arguments"),
+    [
+        ("rename_class", {"path": "AI/Nets", "name": "Logic"}),
+        ("rename_class", {"path": "AI", "name": "  "}),
+        ("add_classes", {"names": ["a/b"]}),
+        ("nest_class", {"path": "AI", "parent": "AI/Nets"}),
+        ("merge_class", {"path": "AI", "into": "AI/Nets"}),
+        ("set_share", {"path": "AI", "share": 1.5}),
+        ("add_keywords", {"path": "AI", "words": ["?!"]}),
+    ],
+)
+def test_a_bad_edit_is_refused_and_changes_nothing(studio, project, tree, action, arguments):
+    before = project.read()
+    with pytest.raises(SettingError):
+        studio.act(action, **arguments)
+    assert project.read() == before

@@ -1,0 +1,63 @@
+"""The labels that a page may show, and what they say of a model. Test labels stay hidden until they are revealed."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+import numpy as np
+
+from workbench.arrays import Array
+from workbench.corpus.model import YES, Corpus
+from workbench.corpus.splits import Split
+
+
+class Status(StrEnum):
+    """How a document's prediction compares with its label."""
+
+    NOT_JUDGED = "not judged"
+    RIGHT = "right"
+    WRONG = "wrong"
+    FIXED = "fixed by the rules"
+    BROKEN = "broken by the rules"
+    STILL_RIGHT = "right either way"
+    STILL_WRONG = "wrong either way"
+
+
+def main_class(corpus: Corpus, members: Array, scores: Array | None = None) -> Array:
+    """Each document's most specific class (the best scored, if several), or -1. `members` is (documents, classes)."""
+    specific = corpus.most_specific(members)
+    if not specific.shape[1]:
+        return np.full(len(members), -1)
+    best = np.where(specific, 1 if scores is None else scores, -np.inf).argmax(axis=1)
+    return np.where(specific.any(axis=1), best, -1)
+
+
+@dataclass(frozen=True, eq=False)
+class VisibleLabels:
+    """The training and validation labels, those of the `audited` ids, and all the test labels if `revealed`."""
+
+    corpus: Corpus
+    split: Split
+    revealed: bool = False
+    audited: tuple[str, ...] = ()
+
+    @cached_property
+    def judged(self) -> Array:
+        """A mask of the documents whose label may be shown, and does not train."""
+        judged = self.split.validation | (self.split.test & self.revealed)
+        judged[[self.corpus.documents.index[name] for name in self.audited]] = True
+        return np.asarray(judged & self.corpus.labelled)
+
+    @cached_property
+    def labelled(self) -> Array:
+        """A mask of the documents whose label may be shown."""
+        return np.asarray(self.judged | (self.split.train & self.corpus.labelled))
+
+    @cached_property
+    def members(self) -> Array:
+        """A mask (documents, classes) of the memberships that may be shown."""
+        return np.asarray((self.corpus.labels == YES) & self.labelled[:, None])
+
+    def true_class(self) -> Array:
+        """`main_class` of the labels that may be shown."""
+        return main_class(self.corpus, self.members)

@@ -1,0 +1,77 @@
+"""Keywords to suggest when there are few labels or none."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.analysis.fitted import Fitted
+from workbench.corpus.model import Corpus
+from workbench.features.encoder import encoder_named
+from workbench.features.space import space_of
+from workbench.steps import Work
+from workbench.training.estimates import margins
+
+MIN_DOCUMENTS = 4
+MIN_PURITY = 0.75
+_MIN_LIFT = 1.5  # how many times its share of all documents a class must have among those with the word
+_VOCABULARY = 3_000  # the commonest words, among which meaning is sought
+_MIN_COSINE = 0.45
+
+
+@dataclass(frozen=True)
+class WordIdea:
+    """A word for the class at `index`, with the reason in words."""
+
+    word: str
+    index: int
+    reason: str
+
+
+def _is_wordlike(word: str) -> bool:
+    return not word.isdigit() and (len(word) > 2 or not word.isascii())
+
+
+def shared_words(fitted: Fitted, taken: Collection[str], most: int = 6) -> list[WordIdea]:
+    """For each class, the words that its surer half shares and that other documents lack, but for those `taken`."""
+    corpus = fitted.model.corpus
+    words = space_of(corpus).words.content
+    sureness = margins(fitted.model.outcome, corpus.taxonomy)
+    predicted = fitted.predicted
+    present = words.values.sign().T
+    ideas = []
+    for index in corpus.taxonomy.members("leaves"):
+        members = predicted[:, index]
+        if not members.any():
+            continue
+        in_class = present @ members
+        in_surer_half = present @ (members & (sureness >= np.median(sureness[members])))
+        purity = in_class / (words.frequency + 1)
+        is_typical = (in_surer_half >= MIN_DOCUMENTS) & (purity >= max(MIN_PURITY, _MIN_LIFT * members.mean()))
+        ranked = np.flatnonzero(is_typical)[np.argsort(-(in_surer_half * purity**2)[is_typical], kind="stable")]
+        new = [at for at in ranked if words.names[at] not in taken and _is_wordlike(words.names[at])]
+        for at in new[:most]:
+            reason = f"{in_class[at]:,.0f} of the {words.frequency[at]:,} documents with it are predicted in this class"
+            ideas.append(WordIdea(words.names[at], index, reason))
+    return ideas
+
+
+def close_words(
+    corpus: Corpus, keywords: Sequence[Sequence[str]], taken: Collection[str], most: int = 4
+) -> Work[list[WordIdea]]:
+    """For each class, the words closest in meaning to its topic and its `keywords`, and closer than to any other's."""
+    encoder = encoder_named(corpus.representation.encoder)
+    words = [word for word in space_of(corpus).words.commonest[:_VOCABULARY] if _is_wordlike(word)]
+    words = [word for word in words if word not in taken]
+    if not words:
+        return []
+    leaves = corpus.taxonomy.members("leaves")
+    vectors = yield from encoder.embed(words)
+    topics = yield from encoder.embed([", ".join([corpus.taxonomy.topic(at), *keywords[at]]) for at in leaves])
+    cosines = vectors @ topics.T
+    ideas = []
+    for column, index in enumerate(leaves):
+        own = np.where(cosines.argmax(axis=1) == column, cosines[:, column], 0)
+        closest = [at for at in np.argsort(-own)[:most] if own[at] >= _MIN_COSINE]
+        ideas += [WordIdea(words[at], index, "close in meaning to this class and its keywords") for at in closest]
+    return ideas

@@ -1,0 +1,142 @@
+"""The map: the listed documents in colour, among all the others, on the citation or similarity graph."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from workbench.analysis.network import CITATIONS, Graph, exported, within_two_steps
+from workbench.analysis.visible import Status, main_class
+from workbench.app.studio import listings
+from workbench.app.studio.scene import Scene, Selection
+from workbench.arrays import Array
+from workbench.charts import graphs
+from workbench.charts.theme import FAINT
+from workbench.errors import SettingError
+from workbench.jobs.live.facts import unpacked
+from workbench.training.metrics import correct
+
+MAX_NEIGHBOURS = 30
+_MIN_LINKS = 20  # between labelled documents, for their agreement to mean anything
+
+
+class Colouring(StrEnum):
+    PREDICTED = "Predicted class"
+    WITHOUT_RULES = "Class without rules"
+    FIXED = "Fixed or broken by rules"
+    RIGHT = "Right or wrong"
+    TRUE = "True class"
+    SCORE = "One class’s score"
+
+
+@dataclass(frozen=True)
+class MapOptions:
+    """`scored` is the path of the class whose score is shown. `near` keeps to the open document's neighbourhood."""
+
+    graph: str = Graph.SIMILARITY
+    k: int = 5
+    colouring: str = Colouring.PREDICTED
+    scored: str = ""
+    near: bool = False
+    height: int = 480
+
+
+def _without_rules(scene: Scene) -> Array:
+    labelling = scene.facts.get("without_rules")
+    return unpacked(scene.corpus, labelling) if labelling else np.zeros_like(scene.predicted)
+
+
+def _rightness(scene: Scene) -> Array:
+    """Out of fold where no label is held out, so that a project whose labels all train is judged too."""
+    statuses = np.full(len(scene.corpus), Status.NOT_JUDGED, object)
+    if score := scene.facts.get("score"):
+        is_right = correct(unpacked(scene.corpus, score["predicted"]), scene.corpus.labels[score["rows"]])
+        statuses[score["rows"]] = np.where(is_right, Status.RIGHT, Status.WRONG)
+    return np.where(scene.visible.labelled, statuses, Status.NOT_JUDGED)
+
+
+def _fixes(scene: Scene) -> Array:
+    was_right = correct(_without_rules(scene), scene.corpus.labels)
+    is_right = correct(scene.predicted, scene.corpus.labels)
+    cases = [~scene.visible.judged, was_right & is_right, is_right, was_right]
+    return np.select(cases, [Status.NOT_JUDGED, Status.STILL_RIGHT, Status.FIXED, Status.BROKEN], Status.STILL_WRONG)
+
+
+def _paints(scene: Scene, options: MapOptions) -> list[graphs.Paint]:
+    corpus = scene.corpus
+    match options.colouring:
+        case Colouring.WITHOUT_RULES:
+            return graphs.by_class(corpus.taxonomy, main_class(corpus, _without_rules(scene)), "no class")
+        case Colouring.FIXED:
+            return graphs.by_status(_fixes(scene))
+        case Colouring.RIGHT:
+            return graphs.by_status(_rightness(scene))
+        case Colouring.TRUE:
+            return graphs.by_class(corpus.taxonomy, scene.visible.true_class(), "label not shown")
+        case Colouring.SCORE if answer := scene.ask("truths", path=options.scored):
+            return graphs.by_score(np.array(answer["truths"]))
+    return graphs.by_class(corpus.taxonomy, main_class(corpus, scene.predicted), "no class")
+
+
+def _only(paint: graphs.Paint, listed: Array) -> graphs.Paint:
+    kept = listed[paint.rows]
+    return replace(
+        paint, rows=paint.rows[kept], colour=paint.colour if isinstance(paint.colour, str) else paint.colour[kept]
+    )
+
+
+def _network(scene: Scene, options: MapOptions) -> dict[str, Any]:
+    """The arguments of the worker's question."""
+    if options.graph not in list(Graph) or not 1 <= options.k <= MAX_NEIGHBOURS:
+        raise SettingError(f"a map joins each document to between 1 and {MAX_NEIGHBOURS} others")
+    return {"kind": options.graph, "k": int(options.k)}
+
+
+def _edges(network: dict[str, Any]) -> dict[str, Array]:
+    return {name: np.array(pairs, int).reshape(-1, 2) for name, pairs in network["edges"].items()}
+
+
+def _in_words(statistics: dict[str, Any]) -> str:
+    agreement = statistics["agreement"]
+    links = agreement["links"]
+    if links >= _MIN_LINKS:
+        verdict = f"{agreement['same'] / links:.0%} of the {links:,} links between training documents stay within a class; chance gives {agreement['chance']:.0%}."
+    else:
+        verdict = f"Too few links join training documents ({links}) to tell whether links stay within a class."
+    return f"{verdict} Components: {statistics['components']:,}. Isolated: {statistics['isolated']:,}. Reached by no label: {statistics['unreached']:,}."
+
+
+def map_panel(scene: Scene, selection: Selection, options: MapOptions) -> dict[str, Any] | None:
+    """None while the worker lays the graph out."""
+    network = scene.ask("network", **_network(scene, options), labels=scene.state.split_key)
+    if network is None:
+        return None
+    documents = scene.corpus.documents
+    edges = _edges(network)
+    listed = np.isin(np.arange(len(documents)), listings.selected(scene, selection).rows)
+    open_row = documents.index.get(selection.document or "")
+    paints = [_only(paint, listed) for paint in _paints(scene, options)]
+    drawing = graphs.Drawing(
+        positions=np.array(network["positions"]),
+        titles=documents.titles,
+        edges=edges,
+        paints=[graphs.Paint("not in this list", np.flatnonzero(~listed), FAINT, 0.6), *paints],
+        ringed=scene.visible.split.train & listed,
+        shown=within_two_steps(edges, len(documents), open_row) if options.near and open_row is not None else None,
+        violating=np.array(listings.rule_answer(scene, selection).get("broken_links", []), int).reshape(-1, 2),
+        selected=open_row,
+        directed=CITATIONS,
+    )
+    return {
+        "figure": graphs.graph_picture(drawing, max(options.height, 240)).to_json(validate=False),
+        "ids": documents.ids,
+        "statistics": _in_words(network["statistics"]),
+    }
+
+
+def graphml(scene: Scene, options: MapOptions) -> str:
+    network = scene.ask_and_wait("network", **_network(scene, options), labels=scene.state.split_key)
+    predictions = {"predicted": scene.predicted, "predicted_without_rules": _without_rules(scene)}
+    return "\n".join(nx.generate_graphml(exported(scene.visible, _edges(network), predictions)))

@@ -1,0 +1,243 @@
+"""The server's side of the live loop: what is known of each open project, and the threads that keep it fresh."""
+
+import json
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from workbench.errors import WorkbenchError
+from workbench.jobs.live.facts import Facts
+from workbench.jobs.pool import failure_in_words
+from workbench.processes.messages import Cause, Failure, Request, Result
+from workbench.processes.parent import ChildProcess
+from workbench.steps import Progress, finish
+from workbench.storage.project import Project
+from workbench.storage.state import ProjectState
+
+_ATTENTION = 60  # seconds after a page's last look, for which its project is still worked on
+_KEPT_WATCHES = 64
+_KEPT_ANSWERS = 24
+_OUTDATES_ANSWERS = {"predictions", "without_rules", "standings", "effects"}
+STOPPED = "you stopped the fit"
+
+
+@dataclass(frozen=True)
+class Question:
+    """One of `answers.QUESTIONS`, with its arguments as JSON."""
+
+    name: str
+    arguments: str
+
+    @staticmethod
+    def of(name: str, **arguments: Any) -> "Question":
+        return Question(name, json.dumps(arguments, sort_keys=True))
+
+
+@dataclass(eq=False)
+class Watch:
+    """What is known of one project's documents. Only its `Resident` changes it, and `version` rises when it does.
+
+    `wanted` is the key of the saved state, and `keys` says for which state each fact was found.
+    """
+
+    project: Project
+    documents: str
+    wanted: str = ""
+    facts: Facts = field(default_factory=lambda: Facts())
+    keys: dict[str, str] = field(default_factory=dict)
+    progress: Progress | None = None
+    version: int = 0
+    looked_at: float = 0.0
+    served_at: float = 0.0
+    must_restart: bool = True
+    questions: list[Question] = field(default_factory=list)
+    answers: dict[Question, Any] = field(default_factory=dict)
+    fresh_answers: set[Question] = field(default_factory=set)
+
+    def is_fresh(self, fact: str) -> bool:
+        return self.keys.get(fact) == self.wanted
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether the saved state has neither a result yet, nor a reason for having none."""
+        return not self.is_fresh("trouble")
+
+
+class Resident:
+    """One worker process, which serves its projects in turn: questions first, then edits that have no result yet."""
+
+    def __init__(self) -> None:
+        self._changed = threading.Condition()
+        self._watches: dict[Project, Watch] = {}
+        self._process: ChildProcess | None = None
+        self._serving: Watch | None = None
+        self._open = True
+        self._thread = threading.Thread(target=self._serve, daemon=True)
+        self._thread.start()
+
+    def watch(self, project: Project, state: ProjectState) -> Watch:
+        """Says that a page shows this state, so that the worker turns to it."""
+        documents = project.corpus(state.corpus).documents.fingerprint
+        with self._changed:
+            watch = self._watches.pop(project, None)
+            if watch is None or watch.documents != documents:
+                watch = Watch(project, documents)
+            self._watches[project] = watch
+            for oldest in list(self._watches)[:-_KEPT_WATCHES]:
+                del self._watches[oldest]
+            watch.looked_at = time.monotonic()
+            if watch.wanted != state.live_key:
+                watch.wanted = state.live_key
+                watch.progress = Progress("Updating")
+                watch.version += 1
+            self._changed.notify_all()
+            return watch
+
+    def answer(self, watch: Watch, question: Question, seconds: float = 0) -> Any:
+        """The latest answer, after waiting at most this long for a fresh one. None if there has been none yet."""
+        with self._changed:
+            if question not in watch.fresh_answers and question not in watch.questions:
+                watch.questions = [other for other in watch.questions if other.name != question.name] + [question]
+                self._changed.notify_all()
+            self._changed.wait_for(lambda: question in watch.fresh_answers, seconds)
+            return watch.answers.get(question)
+
+    def wait_for(self, watch: Watch, fact: str, seconds: float) -> None:
+        """Until that fact is known for the saved state, or the worker has nothing more to do."""
+        with self._changed:
+            self._changed.wait_for(lambda: watch.is_fresh(fact) or watch.progress is None, seconds)
+
+    def stop(self, watch: Watch) -> None:
+        """Gives up the work on a project until its next edit, or `resume`."""
+        with self._changed:
+            if self._serving is watch and self._process:
+                self._process.kill()
+            self._fail(watch, STOPPED)
+
+    def resume(self, watch: Watch) -> None:
+        with self._changed:
+            watch.keys.pop("trouble", None)
+            watch.must_restart = True
+            watch.progress = Progress("Updating")
+            watch.version += 1
+            self._changed.notify_all()
+
+    def close(self) -> None:
+        with self._changed:
+            self._open = False
+            if self._process:
+                self._process.kill()
+            self._changed.notify_all()
+        self._thread.join()
+
+    def _serve(self) -> None:
+        with suppress(OSError):  # the first request tries again, and reports it
+            self._started()
+        while watch := self._next_watch():
+            with self._changed:
+                question = None if watch.must_restart or not watch.questions else watch.questions[0]
+                asked_for = watch.wanted
+                request = self._request(watch, question)
+            reply = self._ask(request)
+            with self._changed:
+                self._serving = None
+                if isinstance(reply, Failure):
+                    self._take_failure(watch, question, asked_for, reply)
+                elif question:
+                    self._take_answer(watch, question, reply.value)
+                elif watch.progress:
+                    self._take_news(watch, asked_for, reply.value)
+                self._changed.notify_all()
+        if self._process:
+            self._process.close()
+
+    def _next_watch(self) -> Watch | None:
+        """Waits for a project that has work. None once this has closed."""
+        with self._changed:
+            while self._open:
+                recently = time.monotonic() - _ATTENTION
+                busy = [watch for watch in self._watches.values() if watch.questions or watch.progress]
+                if busy := [watch for watch in busy if watch.looked_at > recently]:
+                    watch = min(busy, key=lambda watch: (not (watch.questions or watch.is_waiting), watch.served_at))
+                    watch.served_at = time.monotonic()
+                    self._serving = watch
+                    return watch
+                self._changed.wait()
+        return None
+
+    def _request(self, watch: Watch, question: Question | None) -> Request:
+        folder = str(watch.project.folder)
+        if question:
+            return Request(question.name, {"project": folder, **json.loads(question.arguments)})
+        again = watch.must_restart
+        watch.must_restart = False
+        return Request("advance", {"project": folder, "key": watch.wanted, "again": again})
+
+    def _started(self) -> ChildProcess:
+        with self._changed:
+            if self._process is None or not self._process.alive:
+                if self._process:
+                    self._process.close()
+                self._process = ChildProcess("workbench.jobs.live.worker", leads_group=True)
+            return self._process
+
+    def _ask(self, request: Request) -> Result | Failure:
+        try:
+            return finish(self._started().ask(request))
+        except OSError as error:
+            return Failure(Cause.EXPECTED, f"a worker process could not be started: {error.strerror or error}")
+
+    def _take_news(self, watch: Watch, asked_for: str, reply: dict[str, Any]) -> None:
+        is_overtaken = watch.wanted != asked_for
+        if not is_overtaken:
+            watch.wanted = reply["key"]  # the worker reads the saved state itself, which may be newer still
+        news = reply["news"]
+        watch.facts = {**watch.facts, **news}
+        watch.keys = watch.keys | dict.fromkeys(news, reply["key"])
+        if news.keys() & _OUTDATES_ANSWERS:
+            watch.fresh_answers = {question for question in watch.fresh_answers if question.name == "network"}
+        progress = Progress(*reply["progress"]) if reply["progress"] else None
+        was = watch.progress
+        if watch.wanted == reply["key"]:
+            watch.progress = progress
+        if news or (was and was.message) != (watch.progress and watch.progress.message):
+            watch.version += 1
+
+    def _take_answer(self, watch: Watch, question: Question, reply: dict[str, Any]) -> None:
+        watch.questions = [other for other in watch.questions if other != question]
+        watch.fresh_answers.add(question)
+        if reply["answer"] is not None:
+            others = [(other, answer) for other, answer in watch.answers.items() if other != question]
+            watch.answers = dict([*others[-_KEPT_ANSWERS:], (question, reply["answer"])])
+            watch.fresh_answers = {other for other in watch.fresh_answers if other in watch.answers}
+            watch.version += 1
+        elif question.name == "network":
+            watch.fresh_answers.remove(question)
+        was_forgotten = not reply["key"]  # by a worker that has died since, or has served many others
+        if was_forgotten and watch.facts.get("trouble") != STOPPED:
+            watch.progress = Progress("Updating")
+
+    def _take_failure(self, watch: Watch, question: Question | None, asked_for: str, failure: Failure) -> None:
+        if question:
+            watch.questions = [other for other in watch.questions if other != question]
+            watch.fresh_answers.add(question)
+        was_stopped = watch.facts.get("trouble") == STOPPED and not watch.is_waiting
+        if watch.wanted == asked_for and not was_stopped:
+            self._fail(watch, failure_in_words(failure))
+
+    def _fail(self, watch: Watch, reason: str) -> None:
+        watch.facts = {**watch.facts, "trouble": reason}
+        watch.keys = watch.keys | {"trouble": watch.wanted}
+        watch.progress = None
+        watch.version += 1
+
+
+def answered(resident: Resident, watch: Watch, question: Question, seconds: float = 120) -> Any:
+    """A fresh answer, for a caller that cannot go on without one."""
+    resident.wait_for(watch, "standings", seconds)
+    answer = resident.answer(watch, question, seconds)
+    if answer is None:
+        raise WorkbenchError(watch.facts.get("trouble") or "the worker is still busy with these documents: try again")
+    return answer

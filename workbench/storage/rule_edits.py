@@ -1,0 +1,149 @@
+"""Edits to single rules. Each names its rule by an id that comes from the rule's text, never by its place."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from workbench.corpus.model import Corpus
+from workbench.errors import RuleError, StorageError
+from workbench.logic.rule import Rule
+from workbench.logic.rulebook import Entry, Rulebook
+from workbench.rules.presets import recommended
+from workbench.storage.edits import edit
+from workbench.storage.project import Project
+from workbench.storage.state import ProjectState
+
+
+def rule_ids(book: Rulebook) -> list[str]:
+    """An id for each entry. It changes with the entry's text, and with the number of entries that have the same."""
+    totals = Counter(entry.source for entry in book.entries)
+    seen: Counter[str] = Counter()
+    ids = []
+    for entry in book.entries:
+        seen[entry.source] += 1
+        digest = hashlib.sha256(entry.source.encode(errors="replace")).hexdigest()[:12]
+        ids.append(f"{digest}-{seen[entry.source]}-{totals[entry.source]}")
+    return ids
+
+
+def parsed(entry: Entry) -> Rule | None:
+    """None for an entry with a mistake."""
+    try:
+        return entry.rule
+    except RuleError:
+        return None
+
+
+def rules_in(book: Rulebook) -> list[Rule]:
+    """Those that parse, whether on or off."""
+    return [rule for entry in book.entries if (rule := parsed(entry))]
+
+
+def with_free_name(rule: Rule, book: Rulebook) -> Rule:
+    """The rule under its own name or, if the book has that, a numbered one."""
+    taken = {other.name for other in rules_in(book)}
+    name = rule.name
+    number = 1
+    while name and name in taken:
+        number += 1
+        name = f"{rule.name}_{number}"
+    return replace(rule, name=name)
+
+
+def place_of(rule_id: str, book: Rulebook) -> int:
+    ids = rule_ids(book)
+    if rule_id not in ids:
+        raise StorageError("this rule was changed or deleted meanwhile, perhaps in another tab, so nothing was done")
+    return ids.index(rule_id)
+
+
+def _edit_book(project: Project, about: str, change: Callable[[Rulebook], Rulebook]) -> Rulebook:
+    def change_rules(old: ProjectState) -> ProjectState:
+        book = Rulebook.read(old.rules)
+        changed = change(book)
+        return old if changed is book else replace(old, rules=changed.text)
+
+    return Rulebook.read(edit(project, about, change_rules).rules)
+
+
+def _same_but_for_name(rule: Rule, other: Rule | None) -> bool:
+    return other is not None and replace(other, name=rule.name) == rule
+
+
+def add_rules(project: Project, rules: Sequence[Rule], about: str, comment: str = "") -> str:
+    """Adds each rule that is not there already. Returns the id of the last."""
+
+    def change(book: Rulebook) -> Rulebook:
+        for rule in rules:
+            if not any(_same_but_for_name(rule, other) for other in rules_in(book)):
+                book = book.added(with_free_name(rule, book), comment)
+        return book
+
+    book = _edit_book(project, about, change)
+    entries = zip(rule_ids(book), book.entries, strict=True)
+    return next((rule_id for rule_id, entry in entries if _same_but_for_name(rules[-1], parsed(entry))), "")
+
+
+def change_rule(project: Project, rule_id: str, change: Callable[[Rule], Rule], about: str) -> str:
+    """Returns the rule's new id. A rule that is replaced by its equal keeps its text as it was written."""
+    place = 0
+
+    def change_book(book: Rulebook) -> Rulebook:
+        nonlocal place
+        place = place_of(rule_id, book)
+        old = book.entries[place].rule
+        new = change(old)
+        return book if new == old else book.replaced(place, new)
+
+    book = _edit_book(project, about, change_book)
+    return rule_ids(book)[place]
+
+
+def duplicate_rule(project: Project, rule_id: str, about: str) -> str:
+    """Returns the id of the copy, which has a name of its own."""
+    place = 0
+
+    def change(book: Rulebook) -> Rulebook:
+        nonlocal place
+        place = place_of(rule_id, book)
+        return book.duplicated(place).replaced(place + 1, with_free_name(book.entries[place].rule, book))
+
+    book = _edit_book(project, about, change)
+    return rule_ids(book)[place + 1]
+
+
+def delete_rule(project: Project, rule_id: str, about: str) -> None:
+    _edit_book(project, about, lambda book: book.removed(place_of(rule_id, book)))
+
+
+def with_newly_recommended(text: str, before: Corpus, after: Corpus) -> str:
+    """The rules, and those that are recommended for `after` and were not for `before`. Both hold training labels only.
+
+    So a first subclass brings the rules of a class tree with it, while a recommended rule that was deleted stays so.
+    """
+    book = Rulebook.read(text)
+    known = {rule.name for rule in (*rules_in(book), *rules_in(Rulebook.read(recommended(before))))}
+    news = [entry for entry in Rulebook.read(recommended(after)).entries if entry.rule.name not in known]
+    for entry in news:
+        book = book.added(entry.rule, entry.comment)
+    return book.text if news else text
+
+
+def set_features(project: Project, features: str) -> None:
+    """Meaning brings the rule that puts each document in the class that it is about, and takes it away again."""
+
+    def change(old: ProjectState) -> ProjectState:
+        settings = replace(old.settings, features=features)
+        with_words = project.view(old)
+        with_meaning = replace(with_words, representation=replace(settings, features="both").representation)
+        if settings.representation.has_meaning:
+            return replace(old, settings=settings, rules=with_newly_recommended(old.rules, with_words, with_meaning))
+        brought = rules_in(Rulebook.read(with_newly_recommended("", with_words, with_meaning)))
+        book = Rulebook.read(old.rules)
+        for place, entry in reversed(list(enumerate(book.entries))):
+            if (rule := parsed(entry)) and any(rule.formula == other.formula for other in brought):
+                book = book.removed(place)
+        return replace(old, settings=settings, rules=book.text)
+
+    edit(project, "Went back to words alone" if features == "words" else "Added meaning", change)
