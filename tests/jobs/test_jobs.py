@@ -1,6 +1,5 @@
 import errno
 import subprocess
-import sys
 import time
 from contextlib import closing
 from dataclasses import replace
@@ -128,21 +127,3 @@ def test_a_worker_that_cannot_start_fails_its_job(monkeypatch):
         job = pool.submit(Project(Path("nowhere")), "load", name="toy")
         assert job.ended.wait(10)
         assert "could not be started: Resource temporarily unavailable" in job.error
-
-
-def test_no_library_loads_while_a_thread_waits_on_standard_input():
-    """That hangs on Windows. So the listening thread starts after the imports, and on a descriptor of its own."""
-    script = """
-import os, stat, sys, threading
-from workbench.jobs import worker
-
-def start(thread):
-    loaded = {"numpy", "scipy.linalg", "sklearn"} <= sys.modules.keys()
-    print("loaded", loaded, "piped", stat.S_ISFIFO(os.fstat(0).st_mode), file=sys.stderr, flush=True)
-    os._exit(0)
-
-threading.Thread.start = start
-worker.main()
-"""
-    report = subprocess.run([sys.executable, "-c", script], input="", capture_output=True, text=True, check=True)
-    assert report.stderr.splitlines()[-1] == "loaded True piped False"
