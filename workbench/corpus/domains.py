@@ -1,5 +1,6 @@
 """A domain: the things that a variable can range over."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -9,6 +10,11 @@ import pandas as pd
 from workbench.arrays import Array
 
 DOCUMENT = "document"
+
+
+def natural_order(text: str) -> tuple[str, str]:
+    """A key that sorts whatever the case, with 2 before 10."""
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), text.casefold()), text
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +31,9 @@ class Domain:
     @cached_property
     def index(self) -> dict[str, int]:
         return {name: number for number, name in enumerate(self.ids)}
+
+    def ids_of(self, things: Array) -> Array:
+        return np.asarray(np.array(self.ids, object)[things])
 
     def cells(self, column: str) -> tuple[str, ...] | None:
         """A column by its name in any case; `id` gives the ids."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from workbench.arrays import Array
 
@@ -29,6 +30,17 @@ def distinct_rows(tuples: Array) -> Array:
     return np.asarray(tuples[first])
 
 
+def _shared_keys(left: Sequence[Array], right: Sequence[Array]) -> list[Array]:
+    keys = row_keys([np.concatenate(pair) for pair in zip(left, right, strict=True)])
+    return np.split(keys, [len(left[0])])
+
+
+def look_up(left: Sequence[Array], right: Sequence[Array]) -> Array:
+    """For each left row, the right row that equals it, or `ABSENT`. The right rows must be distinct."""
+    left_keys, right_keys = _shared_keys(left, right)
+    return np.asarray(pd.Index(right_keys).get_indexer(left_keys))
+
+
 @dataclass(frozen=True, eq=False)
 class Join:
     """Row i on the left equals the right rows `order[starts[i] : starts[i] + counts[i]]`."""
@@ -39,8 +51,7 @@ class Join:
 
     @staticmethod
     def of(left: Sequence[Array], right: Sequence[Array]) -> "Join":
-        keys = row_keys([np.concatenate(pair) for pair in zip(left, right, strict=True)])
-        left_keys, right_keys = np.split(keys, [len(left[0])])
+        left_keys, right_keys = _shared_keys(left, right)
         order = np.argsort(right_keys, kind="stable")
         ascending = right_keys[order]
         starts = np.searchsorted(ascending, left_keys, "left")
@@ -56,10 +67,3 @@ class Join:
         left = np.repeat(np.arange(len(self.counts)), self.counts)
         earlier_pairs = np.cumsum(self.counts) - self.counts
         return left, self.order[np.arange(len(left)) + (self.starts - earlier_pairs)[left]]
-
-    def first(self) -> Array:
-        """For each left row, the first right row that equals it, or `ABSENT`."""
-        found = np.full(len(self.counts), ABSENT)
-        has_equal = self.counts > 0
-        found[has_equal] = self.order[self.starts[has_equal]]
-        return found

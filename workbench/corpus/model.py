@@ -127,10 +127,23 @@ class Corpus:
         is_a_fact = any(fact.name == name for fact in self.facts)
         return CITE if name in (CITE, self.links_name) and not is_a_fact else None
 
+    @property
+    def counts(self) -> str:
+        """How much it holds, in words."""
+        counts = []
+        if DOCUMENT in self.domain_named:
+            counts.append(f"{len(self):,} documents, {self.labelled.sum():,} labelled, {len(self.taxonomy):,} classes")
+            counts.append(f"{len(self.documents.links):,} links")
+        if self.is_relational:
+            counts.append(
+                f"{sum(map(len, self.domains)):,} things in {', '.join(own.name for own in self.domains) or 'no further domain'}"
+            )
+            counts.append(f"{sum(map(len, self.facts)):,} facts")
+        return ", ".join(counts)
+
     def _repr_html_(self) -> str:
-        counts = f"{len(self):,} documents, {self.labelled.sum():,} labelled, {len(self.taxonomy):,} classes, {len(self.documents.links):,} links"
         sizes = pd.DataFrame({"class": self.taxonomy.paths, "labelled": (self.labels == YES).sum(axis=0)})
-        return card(f"Corpus {self.name}", [counts, self.credit, *self.readings], sizes, self.warnings)
+        return card(f"Corpus {self.name}", [self.counts, self.credit, *self.readings], sizes, self.warnings)
 
     @cached_property
     def labelled(self) -> Array:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.corpus.joins import Join
+from workbench.corpus.joins import look_up
 
 YES = 1
 NO = -1
@@ -30,7 +30,7 @@ class Predicate:
 
     def find(self, arguments: Sequence[Array]) -> Array:
         """The place in `tuples` of each of some tuples, given as an array for each argument, or `ABSENT`."""
-        return Join.of(arguments, list(self.tuples.T)).first()
+        return look_up(arguments, list(self.tuples.T))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,11 +1,13 @@
 """Which documents' labels train, which choose settings, and which only score."""
 
+import zlib
 from dataclasses import dataclass
 
 import numpy as np
 
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
+from workbench.corpus.predicates import LearnedPredicate
 from workbench.errors import SettingError
 
 UNUSED, TRAIN, VALIDATION, TEST = range(4)
@@ -50,6 +52,23 @@ class Split:
             roles[rows[fold::count]] = VALIDATION
             folds.append(Split(roles))
         return folds
+
+
+def tuple_order(predicate: LearnedPredicate, seed: int) -> Array:
+    """Each candidate's place in a random order. It does not depend on the labels, so it tells nothing about them."""
+    return np.random.default_rng([seed, zlib.crc32(predicate.name.encode())]).permutation(len(predicate))
+
+
+def hidden_tuples(corpus: Corpus, labelled: float | None, seed: int) -> dict[str, Array]:
+    """For each learned predicate, a mask of the candidates whose labels do not train.
+
+    Those are the ones that its files hold out and, given `labelled`, all but a uniform draw of that share.
+    """
+    hidden = {}
+    for predicate in corpus.learned:
+        drawn = len(predicate) if labelled is None else round(labelled * len(predicate))
+        hidden[predicate.name] = predicate.held_out | (tuple_order(predicate, seed) >= drawn)
+    return hidden
 
 
 def draw_split(corpus: Corpus, labelled: float | None, seed: int) -> Split:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from workbench.corpus.domains import natural_order
 from workbench.errors import SettingError, unknown
 
 _URI = re.compile(r"[A-Za-z][\w+.-]*://|urn:")
@@ -13,10 +14,6 @@ _URI = re.compile(r"[A-Za-z][\w+.-]*://|urn:")
 
 def is_uri(label: str) -> bool:
     return _URI.match(label) is not None
-
-
-def _natural(text: str) -> tuple[str, str]:
-    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), text.casefold()), text
 
 
 @dataclass(frozen=True)
@@ -37,7 +34,7 @@ class Taxonomy:
     def from_parents(parent_of: Mapping[str, str | None], captions: Mapping[str, str] | None = None) -> "Taxonomy":
         """From each path to its parent's path, without cycles."""
         below: dict[str | None, list[str]] = defaultdict(list)
-        for path in sorted(parent_of, key=_natural, reverse=True):
+        for path in sorted(parent_of, key=natural_order, reverse=True):
             below[parent_of[path]].append(path)
         index: dict[str | None, int] = {None: -1}
         paths: list[str] = []

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from pathlib import PurePosixPath
 
 import numpy as np
 from scipy import sparse
@@ -16,6 +15,8 @@ from workbench.errors import DataError, LimitError
 from workbench.files.classes import Classes
 from workbench.files.draft import Draft, Links, Records
 from workbench.files.plan import Question
+from workbench.files.relations import with_facts
+from workbench.files.tables.relational import stem_of
 
 MAX_DOCUMENTS = 2_000_000
 MAX_LABELS = 200_000_000  # documents × classes
@@ -129,12 +130,19 @@ def _relation_name(links: Links, draft: Draft) -> str:
     """Cite for files that say they hold citations, or for the only link file; otherwise the file's own name."""
     if links.relation:
         return links.relation
-    is_sheet = links.file.endswith("]")
-    stem = links.file.rpartition("[")[2][:-1] if is_sheet else PurePosixPath(links.file).stem
+    stem = stem_of(links.file)
     if len(draft.links) == 1 or re.match(r"(?i)(cit(e|es|ations?)|links?|edges?|ref(erence)?s)(\b|[_\d])", stem):
         return CITE
     name = re.sub(r"\W+", "_", stem)
     return f"{name}_file" if name in (LINKED, SIMILAR, HAS_WORD, "") else name
+
+
+def _links_name(draft: Draft) -> str:
+    """The name of the one file that serves as Cite, by which rules may call it too. Empty if it is taken."""
+    stems = {stem_of(links.file) for links in draft.links if _relation_name(links, draft) == CITE}
+    taken = {CITE, LINKED, SIMILAR, HAS_WORD, *(facts.predicate for facts in draft.facts)}
+    name = re.sub(r"\W+", "_", stems.pop()) if len(stems) == 1 else ""
+    return "" if name in taken else name
 
 
 def _document(name: str, index: Mapping[str, int]) -> int:
@@ -230,7 +238,7 @@ def _report_doubts(corpus: Corpus, parts: list[Records], draft: Draft) -> None:
 def assemble(draft: Draft, name: str) -> Corpus:
     parts = _distinct(draft)
     index, places = _place(parts, draft)
-    if not index:
+    if not index and not draft.facts:
         raise DataError(_NO_DOCUMENTS, name)
     size = len(index)
     check_documents(size, name)
@@ -239,5 +247,7 @@ def assemble(draft: Draft, name: str) -> Corpus:
         raise LimitError(f"a corpus may have {MAX_LABELS:,} documents × classes", name)
     documents = replace(_documents(draft, parts, index, places), relations=relations_of(draft, index))
     corpus = Corpus(name, documents, classes.taxonomy, _labels(parts, places, size, classes))
-    _report_doubts(corpus, parts, draft)
+    corpus = with_facts(replace(corpus, links_name=_links_name(draft)), draft)
+    if size:
+        _report_doubts(corpus, parts, draft)
     return replace(corpus, warnings=tuple(draft.warnings), readings=tuple(map(str, draft.plans)))

@@ -7,6 +7,7 @@ from workbench.arrays import Array
 from workbench.corpus.documents import Documents
 from workbench.corpus.text import Matrix
 from workbench.files.plan import Plan, ReadOptions
+from workbench.files.statements import Facts, Things
 from workbench.files.tables.table import Table
 
 
@@ -60,6 +61,8 @@ class Draft:
     tables: list[Table] = field(default_factory=list)  # parsed, and waiting for `read_tables`
     records: list[Records] = field(default_factory=list)
     links: list[Links] = field(default_factory=list)
+    things: list[Things] = field(default_factory=list)
+    facts: list[Facts] = field(default_factory=list)
     subclasses: list[tuple[str, str]] = field(default_factory=list)  # (class, its parent or "")
     class_notes: list[ClassNote] = field(default_factory=list)
     captions: dict[str, str] = field(default_factory=dict)

@@ -81,8 +81,22 @@ def _taxonomy_table(taxonomy: Taxonomy) -> pd.DataFrame:
     return table
 
 
+def _relational_tables(corpus: Corpus) -> dict[str, str]:
+    """A table for each further domain, and for each predicate that has facts. Held-out facts join the others."""
+    tables = {f"{own.name}s.csv": csv_text(pd.DataFrame({"id": own.ids, **own.columns})) for own in corpus.domains}
+    for fact in corpus.facts:
+        arguments = enumerate(zip(fact.signature, fact.tuples.T, strict=True), 1)
+        columns = {
+            f"{domain}{place}": corpus.domain_named[domain].ids_of(things) for place, (domain, things) in arguments
+        }
+        tables[f"{fact.name.replace('/', '_')}.csv"] = csv_text(pd.DataFrame({**columns, "truth": fact.truths}))
+    return tables
+
+
 def corpus_tables(corpus: Corpus) -> dict[str, str]:
     """The corpus as our tables, by file name. Ready-made word vectors become text, which drops any weights."""
+    if not len(corpus):
+        return _relational_tables(corpus)
     documents = corpus.documents
     taxonomy = corpus.taxonomy
     columns: dict[str, object] = {"id": documents.ids, **documents.columns}
@@ -99,7 +113,7 @@ def corpus_tables(corpus: Corpus) -> dict[str, str]:
     labels_name_all = (corpus.labels == YES).any(axis=0).all() and not any(map(is_uri, taxonomy.paths))
     if taxonomy.descriptions or taxonomy.shares or not labels_name_all:
         tables["taxonomy.csv"] = csv_text(_taxonomy_table(taxonomy))
-    return tables
+    return {**_relational_tables(corpus), **tables}
 
 
 def split_table(corpus: Corpus, split: Split) -> str:

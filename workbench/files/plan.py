@@ -22,6 +22,8 @@ class Role(StrEnum):
     DOCUMENTS = "documents"
     LINKS = "links"
     TAXONOMY = "taxonomy"
+    DOMAIN = "domain"
+    RELATION = "relation"
     IGNORE = "ignore"
 
 
@@ -53,6 +55,8 @@ USES = {
     ),
     Role.LINKS: (Use.CITING, Use.CITED, Use.IGNORED),
     Role.TAXONOMY: (Use.CLASS, Use.PARENT, Use.DESCRIPTION, Use.SHARE, Use.ID, Use.IGNORED),
+    Role.DOMAIN: (Use.ID, Use.KEPT),
+    Role.RELATION: (Use.KEPT, Use.IGNORED),
 }
 _LISTS = ("label_columns", "text_columns", "number_columns", "reference_columns", "unlabelled")
 

@@ -18,6 +18,7 @@ from workbench.files.readers import (
     cora_json,
     delimited,
     excel,
+    facts,
     graphs,
     in_memory,
     json_lines,
@@ -71,10 +72,13 @@ READERS = (
     Reader(tagged.MEDLINE, tagged.is_medline, _each(tagged.read_medline)),
     Reader(arff.FORMAT, arff.recognises, arff.read),
     Reader(bibtex.FORMAT, bibtex.recognises, _each(bibtex.read)),
+    Reader(facts.FACTS, facts.is_facts, facts.read_facts),
+    Reader(facts.MARKOV_LOGIC, facts.is_markov_logic, _each(facts.skip_markov_logic)),
     Reader(linqs_tab.FORMAT, linqs_tab.recognises, _each(linqs_tab.read)),
     *(Reader(form.name, form.recognises, _each(form.read)) for form in line_formats.FORMATS),
     Reader(svmlight.FORMAT, svmlight.recognises, _each(svmlight.read)),
     Reader(linqs.FORMAT, linqs.recognises, _each(linqs.read)),
+    Reader(facts.TRIPLES, facts.is_triples, _each(facts.read_triples)),
     Reader(delimited.FORMAT, delimited.recognises, _each(delimited.read)),
 )
 FORMATS = [reader.format for reader in READERS]

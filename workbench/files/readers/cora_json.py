@@ -5,10 +5,12 @@ from collections import defaultdict
 from typing import Any
 
 from workbench.corpus.documents import CITE
+from workbench.corpus.domains import DOCUMENT
 from workbench.errors import DataError
 from workbench.files.draft import Draft, Links, Records
 from workbench.files.readers.json_lines import parse_json
 from workbench.files.sources import Source
+from workbench.files.statements import Facts
 from workbench.files.tables.cells import cell_text
 from workbench.files.tables.headers import known_names
 
@@ -35,6 +37,14 @@ def recognises(source: Source) -> bool:
     return _kind(source) is not None and not has_rows
 
 
+def _authorship(file: Source, authors: dict[str, list[str]], papers: list[str]) -> Facts:
+    wrote = Facts(file.name, "wrote", signature=("author", DOCUMENT))
+    for row, paper in enumerate(papers, 1):
+        for author in filter(None, map(cell_text, authors.get(paper, ()))):
+            wrote.add(row, (author, paper))
+    return wrote
+
+
 def read(sources: list[Source], draft: Draft) -> None:
     files = {str(_kind(source)): source for source in sources}
     if "terms" not in files:
@@ -53,6 +63,7 @@ def read(sources: list[Source], draft: Draft) -> None:
     if "authors" in files:
         with files["authors"].parsing(FORMAT):
             columns["authors"] = [cell_text("; ".join(values["authors"].get(paper, ()))) for paper in ids]
+            draft.facts.append(_authorship(files["authors"], values["authors"], ids))
     labels: dict[str, list[str]] = defaultdict(list)
     if "classes" in files:
         with files["classes"].parsing(FORMAT):

@@ -71,13 +71,16 @@ def table_from_grid(plan: Plan, grid: Iterable[Row], draft: Draft) -> Table:
     body = [(number, cells) for number, cells in rows if number > at and not (is_familiar and cells == header)]
     _check_widths(body, header, plan.file, draft)
     columns = {}
+    repeats = {}
     for index, name in enumerate(_column_names(header, plan)):
+        if header[index] in header[:index]:
+            repeats[name] = header[index]
         column = [tidy(cells[index]) if index < len(cells) else "" for _, cells in body]
         if name or any(column):
             columns[name or unnamed_column(index)] = column
     may_be_data = not is_familiar and plan.options.header_row is None
     first = [tidy(cell) for cell in header if cell.strip()] if may_be_data else None
-    return Table(plan, columns, [number for number, _ in body], first)
+    return Table(plan, columns, [number for number, _ in body], first, repeats=repeats)
 
 
 def take_header_as_data(table: Table) -> None:

@@ -12,6 +12,7 @@ from workbench.files.tables.documents import read_documents
 from workbench.files.tables.guessing import guess_documents, recognise
 from workbench.files.tables.headers import plain
 from workbench.files.tables.links import guess_links, read_links
+from workbench.files.tables.relational import claim_tables
 from workbench.files.tables.table import Table
 from workbench.files.tables.taxonomy import guess_taxonomy, read_taxonomy
 
@@ -116,6 +117,7 @@ def _check_names(table: Table, draft: Draft) -> None:
 
 
 def read_tables(tables: list[Table], draft: Draft) -> None:
+    tables = claim_tables(tables, draft)
     for table in tables:
         plan = table.plan
         plan.role = plan.options.role_of(plan.file) or plan.role or _guess_role(table, draft)

@@ -21,6 +21,7 @@ class Table:
 
     `first` is the header row as written, if it may be data. `index` is the column that names the rows if no other
     does. `stated` are the uses that the format itself gives to columns, and `known` is the export that this is.
+    `repeats` has the heading of each column that lost it to an earlier one.
     """
 
     plan: Plan
@@ -30,6 +31,7 @@ class Table:
     index: str | None = None
     stated: dict[Use, list[str]] = field(default_factory=dict)
     known: Known | None = None
+    repeats: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.plan.is_table = True
