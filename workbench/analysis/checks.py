@@ -67,13 +67,14 @@ def _listed(names: Iterable[str]) -> str:
 
 
 def _counterexamples(penalty: Penalty) -> Iterator[str]:
-    """The ids of the documents, or tuples of them, whose labels break the rule."""
-    ids = penalty.corpus.documents.ids
+    """The ids of the things, or tuples of them, whose labels break the rule."""
+    domains = penalty.corpus.domain_named
     for grounder, block in penalty.blocks:
         if block.quantifier.kind is Quantifier.FORALL:
             _, broken = verdicts(grounder, block, penalty.corpus.labels)
             for row in np.flatnonzero(broken.any(axis=1))[:1000]:
-                yield " with ".join(ids[column[row]] for column in block.table.documents.values())
+                table = block.table
+                yield " with ".join(domains[table.domains[name]].ids[own[row]] for name, own in table.bindings.items())
 
 
 def _support_by_chance(penalty: Penalty) -> float | None:
@@ -89,7 +90,8 @@ def _label_findings(penalty: Penalty, found: Support) -> list[Finding]:
     examples = _listed(_counterexamples(penalty))
     is_mostly_broken = found.held < found.cases / 2 and found.cases >= _MIN_CASES
     if is_mostly_broken:
-        by_chance = _support_by_chance(penalty) if penalty.family is Family.LINKS else None
+        ties_classes = penalty.family is Family.LINKS and not penalty.learned_relations
+        by_chance = _support_by_chance(penalty) if ties_classes else None
         if by_chance is not None and found.held / found.cases > 2 * by_chance:
             message = (
                 f"The training labels mostly break it, but bear it out far more often than chance ({by_chance:.0%})."
@@ -107,6 +109,8 @@ def _column_warnings(penalty: Penalty) -> Iterator[str]:
         if not (isinstance(test, Compare) and isinstance(test.left, Column)):
             continue
         name = test.left.name.text
+        if documents.cells(name) is None:  # a column of another domain
+            continue
         if isinstance(test.right, float):
             cells = zip(documents.cells(name) or (), documents.numbers(name), strict=True)
             if odd := [cell for cell, number in cells if cell and np.isnan(number)]:
@@ -130,7 +134,7 @@ def _form_warning(penalty: Penalty) -> str | None:
     if not penalty.groundings:
         return "It has no groundings: nothing in this corpus meets its conditions, so it does nothing."
     if not penalty.formulas:
-        return "It is constant: no class has any say in it, so training learns nothing from it."
+        return "It is constant: nothing that is learned has any say in it, so training learns nothing from it."
     if penalty.rule.options.weight and (traps := penalty.traps()):
         return traps[0]
     if any(_is_exists_if(block) for _, block in penalty.blocks):
@@ -145,6 +149,9 @@ def _own_review(penalty: Penalty) -> _OwnReview:
     warnings = dict.fromkeys([_form_warning(penalty), *_column_warnings(penalty)])
     findings = [Finding(Level.WARNING, message) for message in warnings if message]
     all_false = Interpretation.of_labels(penalty.corpus.labels, penalty.corpus).all_false()
+    if penalty.learned_relations and penalty.formulas and penalty.always_broken:
+        message = f"{penalty.always_broken:,} of its groundings are broken whatever is learned, as a tuple that is no candidate is false."
+        findings.append(Finding(Level.NOTE, message))
     return _OwnReview(
         support=found,
         findings=findings + _label_findings(penalty, found),
@@ -196,6 +203,8 @@ def _emptied_classes(corpus: Corpus, demands: Demands) -> Iterator[tuple[str, Fi
 def _contradictions(corpus: Corpus, penalties: list[Penalty]) -> dict[str, Finding]:
     """The first that each rule is part of, by its name."""
     found: dict[str, Finding] = {}
+    if not len(corpus):
+        return found
     with suppress(LimitError):  # too intricate to compare: the other checks still stand
         demands = demands_of(corpus, [penalty for penalty in penalties if penalty.about_one_document])
         for name, finding in (*_clashes(corpus, demands), *_emptied_classes(corpus, demands)):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
@@ -99,4 +99,4 @@ def _rule_part(part: object) -> str | RuleSet:
         path = shipped[str(part)]
     text = file_at(path).text()
     parsed = RuleSet.read(text, path.name)
-    return RuleSet(without_version(text), parsed.rules)
+    return replace(parsed, text=without_version(text))

@@ -1,5 +1,6 @@
 """Training, prediction, and runs on disk."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ from workbench.errors import SettingError
 from workbench.files.plan import ReadOptions
 from workbench.files.readers.split_file import read_split
 from workbench.learning.settings import Settings
+from workbench.rules.ruleset import RuleSet
 from workbench.steps import finish
 from workbench.storage.outputs import read_run, write_run
 from workbench.training import prediction, trainer
@@ -40,7 +42,7 @@ def train(
 ) -> Run:
     """Trains on a corpus. `rules` is a preset (`recommended`, `paper`, `none`), a `.rules` file, rule text, or a list.
 
-    `labelled` trains on that share of the labels, and `split` names a split file. With neither, every label trains and
+    `labelled` trains on that share of the labels, of documents and of tuples alike, and `split` names a split file. With neither, every label trains and
     the scores come from held-out folds. The settings include `seed`, `method`, `tune` and `kernel`.
     """
     check_corpus(corpus, "train")
@@ -48,7 +50,10 @@ def train(
         raise SettingError("give either a split file or a labelled share, not both")
     asked = configured(Settings, settings)
     roles = draw_split(corpus, labelled, asked.seed) if split is None else read_split(file_at(split), corpus)
-    return finish(trainer.train(corpus, roles, rule_parts(rules), asked), progress)
+    parts = rule_parts(rules)
+    if asked.labelled_tuples is None and any(isinstance(part, RuleSet) and part.declarations for part in parts):
+        asked = replace(asked, labelled_tuples=labelled)
+    return finish(trainer.train(corpus, roles, parts, asked), progress)
 
 
 def predict(

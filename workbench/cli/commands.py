@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import workbench as wb
-from workbench.cli import ontology
+from workbench.cli import ontology, relations
 from workbench.cli.options import (
     OutFile,
     OutFolder,
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(ontology.app)
+app.add_typer(relations.app)
 
 
 def _load(sources: list[str], reading: dict[str, Any]) -> "Corpus":
@@ -74,8 +75,9 @@ def inspect(
     if as_json:
         typer.echo(json.dumps(summary, indent=2))
         return
-    counts = ", ".join(f"{summary[name]:,} {name}" for name in ("documents", "labelled", "classes", "links"))
-    typer.echo(f"{corpus.name}: {counts}")
+    typer.echo(f"{corpus.name}: {corpus.counts}")
+    for fact in corpus.facts:
+        typer.echo(f"{fact}: {len(fact):,}")
     if corpus.credit:
         typer.echo(corpus.credit)
     for line in corpus.readings:

@@ -36,11 +36,13 @@ class Basis:
     def mean(self) -> Array:
         """Each basis function's mean over the documents."""
         size = len(self.points)
-        return self.transposed(np.full((size, 1), 1 / size, np.float32))[:, 0]
+        return self.transposed(np.full((size, 1), 1 / max(size, 1), np.float32))[:, 0]
 
     @cached_property
     def variance(self) -> Array:
         """Each basis function's variance, estimated from random probes, since smoothed features are never formed."""
+        if not len(self.points):
+            return np.zeros(self.points.width, np.float32)
         probes = np.random.default_rng(0).standard_normal((len(self.points), _PROBES), np.float32)
         return np.asarray((self.transposed(probes - probes.mean(axis=0)) ** 2).mean(axis=1) / len(probes))
 
@@ -91,13 +93,13 @@ class ExpansionBasis(Basis):
     Exact while every document is a landmark; above `MAX_LANDMARKS` it is Nyström's approximation.
     """
 
-    def __init__(self, space: FeatureSpace, kernel: str, parameter: float) -> None:
+    def __init__(self, points: FeatureMatrix, kernel: str, parameter: float) -> None:
         self._kernel = kernel
         self._parameter = parameter
-        self._landmark_points = space.points[landmark_rows(len(space.points))]
+        self._landmark_points = points[landmark_rows(len(points))]
         self._landmarks = self._landmark_points.in_double_precision()
         self._factor = whitening_factor(self._to_landmarks(self._landmarks))
-        super().__init__(FeatureMatrix.of(self.embed(space.points)))
+        super().__init__(FeatureMatrix.of(self.embed(points)))
 
     def _to_landmarks(self, points: FeatureMatrix) -> Array:
         return KERNEL_FUNCTIONS[self._kernel](points.in_double_precision(), self._landmarks, self._parameter)
@@ -124,6 +126,6 @@ class ExpansionBasis(Basis):
 KERNELS: dict[str, Callable[[FeatureSpace, Settings], Basis]] = {
     "linear": lambda space, settings: Basis(space.points),
     "graph": lambda space, settings: SmoothedBasis(space, settings.hops),
-    "polynomial": lambda space, settings: ExpansionBasis(space, "polynomial", settings.degree),
-    "rbf": lambda space, settings: ExpansionBasis(space, "rbf", settings.gamma),
+    "polynomial": lambda space, settings: ExpansionBasis(space.points, "polynomial", settings.degree),
+    "rbf": lambda space, settings: ExpansionBasis(space.points, "rbf", settings.gamma),
 }

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Generator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, TypeAlias
 
 from workbench.arrays import Array
@@ -35,13 +35,15 @@ class Candidate:
 class Fit:
     """Scores (documents, classes) on the scale of 0/1 targets, and the machine that gave them.
 
-    `abstained` marks the documents of which the method could say nothing, if there can be any.
+    `abstained` marks the documents of which the method could say nothing, if there can be any. `relations` has the
+    scores (candidates, 1) of each learned relation.
     """
 
     scores: Array
     machine: Machine
     stages: tuple[Stage, ...] = ()
     abstained: Array | None = None
+    relations: dict[str, Array] = field(default_factory=dict)
 
 
 Fitting: TypeAlias = Generator[Step | None, None, Fit]

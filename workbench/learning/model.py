@@ -1,6 +1,6 @@
 """A fitted model, which is saved with its run and labels new documents with no training."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -10,12 +10,13 @@ from workbench.corpus.model import Corpus
 from workbench.corpus.statistics import reached
 from workbench.features.blocks import Features
 from workbench.learning.decoding import Decoder
-from workbench.learning.losses import THRESHOLD
+from workbench.learning.losses import SQUASHES, THRESHOLD
 from workbench.learning.machines import Machine, NewDocuments
 from workbench.learning.method import Candidate, Fit
 from workbench.learning.problem import Problem
 from workbench.learning.reach import all_links
 from workbench.logic.rule import Rule
+from workbench.rules.atoms import Interpretation
 from workbench.rules.penalty import Penalty
 from workbench.rules.templates import expand
 
@@ -25,13 +26,24 @@ class Outcome:
     """What a model says of the documents in `rows`.
 
     `scores` (rows, classes) have their boundary at ½, and `predicted` is their decoding. Where `evidence` is false,
-    nothing was known of the document, and its scores are the classes' shares.
+    nothing was known of the document, and its scores are the classes' shares. An outcome for all the documents also has
+    the scores (candidates, 1) of each learned relation, in `relations`.
     """
 
     rows: Array
     scores: Array
     predicted: Array
     evidence: Array
+    relations: dict[str, Array] = field(default_factory=dict)
+
+    def interpretation(self, squash: str) -> Interpretation:
+        """The outcome as rules see it, under one of `SQUASHES`."""
+
+        def squashed(scores: Array, relations: dict[str, Interpretation]) -> Interpretation:
+            truth, _ = SQUASHES[squash](scores)
+            return Interpretation(truth, scores, relations)
+
+        return squashed(self.scores, {name: squashed(scores, {}) for name, scores in self.relations.items()})
 
     def take(self, places: Array) -> "Outcome":
         """The documents at these places in `rows`."""
@@ -56,7 +68,8 @@ def _outcome(rows: Array, scores: Array, threshold: float, evidence: Array, shar
 def outcome_of(problem: Problem, fit: Fit, threshold: float, rows: Array) -> Outcome:
     """What a fit says of some of its problem's own documents."""
     evidence = problem.evidence if fit.abstained is None else problem.evidence & ~fit.abstained
-    return _outcome(rows, fit.scores, threshold, evidence, problem.shares, problem.decoder)
+    outcome = _outcome(rows, fit.scores, threshold, evidence, problem.shares, problem.decoder)
+    return replace(outcome, relations=fit.relations) if len(rows) == len(problem.corpus) else outcome
 
 
 @dataclass(frozen=True, eq=False)

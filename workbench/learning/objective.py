@@ -1,10 +1,12 @@
-"""The objective of Semantic Based Regularization, which is the paper's equation 1. Summed over classes, it is
+"""The objective of Semantic Based Regularization, which is the paper's equation 1. It is
 
-    mean loss on the known labels  +  λr · ‖f‖²  +  Σ over rules: weight · violation
+    Σ over learned predicates: (λτ · mean loss on the known labels  +  λr · ‖f‖²)  +  Σ over rules: weight · violation
 
+The classes share one kernel and one λr, and have λτ = 1. Each learned relation is a `RelationTask` with its own.
 `rules.penalty` turns a rule into its violation.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -14,6 +16,7 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.learning.kernels import Basis
 from workbench.learning.losses import LOSSES, SQUASHES, THRESHOLD
+from workbench.learning.relations import RelationTask
 from workbench.learning.settings import Settings
 from workbench.rules.grounding import Interpretation
 from workbench.rules.linear import LinearRules
@@ -61,15 +64,26 @@ def _term_names(rules: Sequence[WeightedRule]) -> list[str]:
 
 
 class Objective:
-    """A function of one flat position: the weights (basis functions, classes), and then a row of biases.
+    """A function of one flat position: the weights (basis functions, classes), a row of biases, and then each
+    relation's weights.
 
     The biases in a position are those of centred basis functions. They are free, so the optimum is the same, and it
     takes fewer steps. `labels` are (documents, classes) of +1, −1 and 0 for unknown, or between for one that counts for less.
     """
 
-    def __init__(self, basis: Basis, labels: Array, settings: Settings, rules: Sequence[WeightedRule] = ()) -> None:
+    def __init__(
+        self,
+        basis: Basis,
+        labels: Array,
+        settings: Settings,
+        rules: Sequence[WeightedRule] = (),
+        relations: Sequence[RelationTask] = (),
+    ) -> None:
         self.basis = basis
         self.rules = rules
+        self.relations = relations
+        self._table_shape = (len(basis.mean) + 1, labels.shape[1])
+        self._ends = np.cumsum([math.prod(self._table_shape), *(task.size for task in relations)])  # of each one's part
         self.loss = LOSSES[settings.loss]
         self.squash = SQUASHES[settings.squash]
         self.rows = np.flatnonzero(labels.any(axis=1))
@@ -77,7 +91,7 @@ class Objective:
         counted = np.abs(labels[self.rows]).astype(np.float32)
         self.shares = counted / np.maximum(counted.sum(axis=0), 1)  # of each label in its class's mean loss
         labelled = float(counted.max(axis=1, initial=0).sum())
-        regularisation = settings.regularisation or float(np.clip(labelled / len(labels), *REGULARISATION))
+        regularisation = settings.regularisation or float(np.clip(labelled / max(len(labels), 1), *REGULARISATION))
         self.lambda_r = regularisation / max(labelled, 1)
         self._terms = _term_names(rules)
         linear = {place: penalty.linear for place, (penalty, _) in enumerate(rules) if penalty.linear}
@@ -92,14 +106,27 @@ class Objective:
         return self.position(weights, ((self.signs > 0) * self.shares).sum(axis=0))
 
     def position(self, weights: Array, biases: Array) -> Array:
-        """The inverse of `parameters`."""
-        return np.vstack([weights, biases + self.basis.mean @ weights], dtype=np.float32).ravel()
+        """The inverse of `parameters`. The relations' weights are 0."""
+        table = np.vstack([weights, biases + self.basis.mean @ weights], dtype=np.float32)
+        return np.pad(table.ravel(), (0, self._ends[-1] - table.size))
 
     def parameters(self, position: Array) -> tuple[Array, Array]:
-        """The weights (basis functions, classes) and the biases (classes,) at a position."""
-        table = position.reshape(-1, self.signs.shape[1])
+        """The classes' weights (basis functions, classes) and biases (classes,) at a position."""
+        table = position[: self._ends[0]].reshape(self._table_shape)
         weights = table[:-1]
         return weights, table[-1] - self.basis.mean @ weights
+
+    def _relation_weights(self, position: Array) -> list[tuple[RelationTask, Array]]:
+        """Each relation, with its weights (basis functions, 1)."""
+        starts = self._ends[:-1]
+        return [
+            (task, position[start : start + task.size, None])
+            for task, start in zip(self.relations, starts, strict=True)
+        ]
+
+    def relation_scores(self, position: Array) -> dict[str, Array]:
+        """(candidates, 1) for each relation."""
+        return {task.name: task.scores(weights) for task, weights in self._relation_weights(position)}
 
     def scores(self, position: Array) -> Array:
         """(documents, classes)"""
@@ -109,7 +136,11 @@ class Objective:
     def preconditioner(self) -> Array:
         """The inverse of the curvature along each coordinate, roughly, as a share of the regulariser's own."""
         curvature = self.lambda_r + _CURVED_SHARE * np.append(self.basis.variance, 1)
-        return np.repeat((self.lambda_r / curvature).astype(np.float32), self.signs.shape[1])
+        curvatures = [
+            np.repeat(curvature, self.signs.shape[1]),
+            *(task.curvature(self.rules) for task in self.relations),
+        ]
+        return np.asarray(self.lambda_r / np.concatenate(curvatures), np.float32)
 
     def __call__(self, position: Array) -> Evaluated:
         weights, biases = self.parameters(position)
@@ -123,18 +154,32 @@ class Objective:
             LABEL_TERM: float((losses * self.shares).sum(dtype=np.float64)),
             SMOOTHNESS_TERM: self.lambda_r * float(np.vdot(weights, weights)),
         }
-        along_scores = self._add_rules(scores, terms)
+        relation_scores = self.relation_scores(position)
+        along_scores, along_relations = self._add_rules(scores, relation_scores, terms)
         along_scores[labelled] += loss_slopes * self.signs * self.shares
 
         gradient = self._gradient(basis, weights, along_scores)
+        for task, own_weights in self._relation_weights(position):
+            loss, along_labelled = task.label_loss(self.loss, relation_scores[task.name])
+            terms[LABEL_TERM] += loss
+            terms[SMOOTHNESS_TERM] += task.smoothness(own_weights)
+            along_relations[task.name][task.rows] += along_labelled
+            gradient = np.append(gradient, task.gradient(own_weights, along_relations[task.name]))
         return Evaluated(position, sum(terms.values()), gradient, terms, None if self._labelled_only else scores)
 
-    def _add_rules(self, scores: Array, terms: dict[str, float]) -> Array:
-        """Adds each rule's weighted violation to `terms`, and returns their gradient along the scores."""
+    def _add_rules(
+        self, scores: Array, relation_scores: dict[str, Array], terms: dict[str, float]
+    ) -> tuple[Array, dict[str, Array]]:
+        """Adds each rule's weighted violation to `terms`, and returns their gradients along both kinds of scores."""
         if not self.rules:
-            return np.zeros_like(scores)
+            return np.zeros_like(scores), {name: np.zeros_like(own) for name, own in relation_scores.items()}
+        relations = {}
+        relation_slopes = {}
+        for name, own in relation_scores.items():
+            own_truth, relation_slopes[name] = self.squash(own)
+            relations[name] = Interpretation(own_truth, own)
         truth, squash_slopes = self.squash(scores)
-        state = Interpretation(truth, scores)
+        state = Interpretation(truth, scores, relations)
         values = np.array(
             [0 if penalty.linear else weight * penalty.apply(state, weight) for penalty, weight in self.rules], float
         )
@@ -142,7 +187,8 @@ class Objective:
             values[self._linear_places] = self._linear_rules.violations(truth)
             state.gradient += self._linear_rules.gradient
         terms.update(zip(self._terms, values.tolist(), strict=True))
-        return np.asarray(np.multiply(state.gradient, squash_slopes, out=state.gradient))
+        along_relations = {name: own.gradient * relation_slopes[name] for name, own in relations.items()}
+        return np.multiply(state.gradient, squash_slopes, out=state.gradient), along_relations
 
     def _gradient(self, basis: Basis, weights: Array, along_scores: Array) -> Array:
         """The gradient along the position: the regulariser's, and by the chain rule that along the scores."""

@@ -16,6 +16,7 @@ from workbench.learning.kernels import KERNELS, Basis
 from workbench.learning.lbfgs import minimise
 from workbench.learning.objective import Objective
 from workbench.learning.reach import has_evidence
+from workbench.learning.relations import RelationTask, kernel_of, tuple_basis
 from workbench.learning.settings import Settings
 from workbench.learning.stages import Stage
 from workbench.learning.trust import trust_in
@@ -40,12 +41,17 @@ class Problem:
         self.space = space_of(corpus)
         self.written_weights = np.array([named.rule.options.weight for named in self.rules], float)
         self.finished_stages: dict[object, Stage] = {}  # which the candidates of a search share
+        if earlier and earlier.corpus.documents is not corpus.documents:
+            earlier = None  # the links differ, as they do when they are learned and others are held out
+        self._tuple_bases: dict[tuple[object, ...], Basis] = earlier._tuple_bases if earlier else {}
         self._bases: dict[tuple[object, ...], Basis] = earlier._bases if earlier else {}
 
         # Rules are grounded without labels, so that a penalty can serve any set of them. Those that count documents by
         # the class shares come last, as the shares follow from the others' votes.
         unlabelled = corpus.showing(np.zeros(len(corpus), bool))
         known = dict(zip(earlier.rules, earlier.penalties, strict=True)) if earlier else {}
+        if earlier and earlier.corpus.learned != corpus.learned:
+            known = {}  # a name may now mean a learned predicate, or one with other candidates
         first = [named for named in self.rules if not counts_by_shares(named.rule)]
         grounded = {named: known.get(named) or named.grounded(unlabelled) for named in first}
         self._hard: list[Penalty] = [penalty for penalty in grounded.values() if penalty.rule.options.hard]
@@ -110,6 +116,23 @@ class Problem:
         return self._bases[key]
 
     @cached_property
+    def relation_tasks(self) -> list[RelationTask]:
+        """One for each learned relation. Its basis depends on its candidates and on the given facts, and not on its labels."""
+        tasks = []
+        for predicate in self.corpus.learned:
+            key = (
+                predicate.signature,
+                predicate.tuples.tobytes(),
+                predicate.learning,
+                kernel_of(predicate),
+                self.corpus.facts,
+            )
+            if key not in self._tuple_bases:
+                self._tuple_bases[key] = tuple_basis(predicate, self.corpus)
+            tasks.append(RelationTask(predicate, self._tuple_bases[key]))
+        return tasks
+
+    @cached_property
     def decoder(self) -> Decoder:
         return Decoder(self.corpus, self._hard)
 
@@ -119,4 +142,7 @@ class Problem:
         sources = self.corpus.labelled | (self.votes.strengths.sum(axis=1) > 0)
         for penalty in filter(has_given_premise, self._hard):
             sources |= penalty.matches
+        for penalty in self.penalties:
+            if penalty.is_relational and penalty.rule.options.weight:
+                sources |= penalty.matches
         return has_evidence(self.space, sources)

@@ -65,7 +65,13 @@ def _fit(objective: Objective, stages: tuple[Stage, ...]) -> Fit:
     position = stages[-1].position
     scores = objective.scores(position)
     abstained = None if len(objective.rows) else np.ones(len(scores), bool)  # it had neither labels nor votes
-    return Fit(scores, objective.basis.machine(*objective.parameters(position)), stages, abstained)
+    return Fit(
+        scores,
+        objective.basis.machine(*objective.parameters(position)),
+        stages,
+        abstained,
+        objective.relation_scores(position),
+    )
 
 
 class SBR(Method):
@@ -86,7 +92,7 @@ class SBR(Method):
         return [replace(settings, kernel=kernel) for kernel in kernels]
 
     def fit(self, problem: Problem, candidate: Candidate, start: Machine | None = None) -> Fitting:
-        if isinstance(start, KernelMachine):
+        if isinstance(start, KernelMachine) and not problem.corpus.learned:  # a machine holds only the classes' weights
             return self._fit_from(start, problem, candidate)
         return self._fit_in_stages(problem, candidate)
 
@@ -98,7 +104,7 @@ class SBR(Method):
         vote_weights = weights[problem.votes.rules].tobytes()
         stages: tuple[Stage, ...] = ()
         for number, rules in schedule(problem, candidate).items():
-            objective = Objective(problem.basis(settings), targets, settings, rules)
+            objective = Objective(problem.basis(settings), targets, settings, rules, problem.relation_tasks)
             key = (settings, vote_weights, rules)
             if key not in problem.finished_stages:
                 position = stages[-1].position if stages else objective.start()

@@ -41,6 +41,9 @@ class Settings(Checked):
         1e6,
         "μ: the weight of a baseline’s graph or unlabelled term; for √l-NN, the power of its vote weights.",
     )
+    labelled_tuples: float | None = number(
+        None, 0.0, 1.0, "The share of each learned relation’s labels that train. The rest test."
+    )
     features: str = choice("words", FEATURES, "What text is read for. Meaning needs an encoder, downloaded once.")
     encoder: str = DEFAULT_ENCODER  # the hub name or the folder of an ONNX sentence encoder
 

@@ -239,7 +239,7 @@ class Grounder:
             guards=guards,
             formula=formula,
             table=table,
-            body=self._bare(formula, table) if isinstance(quantifier.body, Quantified) else self.body(formula, table),
+            body=self.bare(formula, table) if isinstance(quantifier.body, Quantified) else self.body(formula, table),
             groups=self._groups(table, outer),
             aggregate=self.options.aggregate(quantifier),
             p=self.options.p,
@@ -273,8 +273,8 @@ class Grounder:
             branches.append(Branch(as_slice(rows), rest, surface, inputs))
         return Body((len(table), self.shape.instances), branches)
 
-    def _bare(self, inner: Formula, table: Tuples) -> Body:
-        """A quantifier directly within another has no connective for a norm to act on."""
+    def bare(self, inner: Formula, table: Tuples) -> Body:
+        """A quantified formula that stands alone has no connective for a norm to act on."""
         only = Branch(slice(None), inner, _identity, [self._leaf(inner, table)])
         return Body((len(table), self.shape.instances), [only])
 

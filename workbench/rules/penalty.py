@@ -12,8 +12,8 @@ from workbench.logic.diagram import diagram_of
 from workbench.logic.landscape import Landscape
 from workbench.logic.printing import formula_text
 from workbench.logic.rule import Rule
-from workbench.logic.syntax import Formula, GradedAtom, Quantified, conjuncts, walk
-from workbench.rules.atoms import Interpretation
+from workbench.logic.syntax import FALSE, Formula, GradedAtom, Quantified, Quantifier, conjuncts, walk
+from workbench.rules.atoms import Interpretation, TupleLeaf
 from workbench.rules.grounding import Block, Body, Grounder
 from workbench.rules.linear import Linear, as_linear
 from workbench.rules.quadratic import Quadratic, as_quadratic
@@ -75,6 +75,15 @@ class Penalty:
         every_part = (part for shape in self.shapes for part in walk(shape.formula))
         return {part.predicate for part in every_part if isinstance(part, GradedAtom) and part.learned}
 
+    def shares_of_groundings(self, relation: str) -> Array:
+        """For each candidate of a learned relation, the share of the outermost groundings that it stands in."""
+        shares = np.zeros(len(self.corpus.predicate(relation)))
+        for body in self.bodies:
+            for leaf in (leaf for branch in body.branches for leaf in branch.leaves):
+                if isinstance(leaf, TupleLeaf) and leaf.predicate == relation:
+                    shares += np.bincount(leaf.candidates, minlength=len(shares)) / body.shape[0]
+        return shares
+
     @property
     def about_one_document(self) -> bool:
         """Whether it makes a crisp demand of each document by itself, which is what decoding can enforce."""
@@ -98,6 +107,13 @@ class Penalty:
         """What the norm acts on: each formula that is left once the given predicates are decided, if it has an atom."""
         branches = (branch for body in self.bodies for branch in body.branches)
         return list(dict.fromkeys(branch.formula for branch in branches if branch.leaves))
+
+    @property
+    def always_broken(self) -> int:
+        """The groundings of `forall` parts that are false whatever the learned predicates say."""
+        bodies = [block.body for _, block in self.blocks if block.quantifier.kind == Quantifier.FORALL]
+        broken = [(body, branch) for body in bodies for branch in body.branches if branch.formula == FALSE]
+        return sum(len(np.arange(body.shape[0])[branch.rows]) * body.shape[1] for body, branch in broken)
 
     def traps(self) -> list[str]:
         """What would keep training from doing what the rule says under its norm, in words."""

@@ -64,6 +64,8 @@ def _structure(corpus: Corpus) -> list[str]:
 
 
 def recommended(corpus: Corpus) -> str:
+    if corpus.is_relational and not len(corpus.taxonomy):
+        return ""
     lines = []
     if corpus.representation.has_meaning:
         lines += [
@@ -91,6 +93,8 @@ def recommended(corpus: Corpus) -> str:
 
 
 def paper(corpus: Corpus) -> str:
+    if corpus.is_relational and not len(corpus.taxonomy):
+        return ""
     lines = ["# The recipe of Frandina, Saccà, Diligenti and Gori, as published.\n"]
     if len(corpus.documents.links):
         lines += [

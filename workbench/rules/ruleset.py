@@ -188,7 +188,7 @@ def _named_entries(text: str, file: str) -> Iterator[tuple[str, Entry, Rule | Ru
         yield name, entry, rule
 
 
-def training_view(corpus: Corpus) -> Corpus:
+def _without_held_out(corpus: Corpus) -> Corpus:
     """Without the labels of the tuples that the corpus's files hold out."""
     return corpus.hiding({predicate.name: predicate.held_out for predicate in corpus.learned})
 
@@ -206,7 +206,7 @@ def ground_rules(text: str, corpus: Corpus, file: str = "", reuse: Iterable[Pena
             learned[named.name] = named.learned(corpus, declarations)
         except RuleError as error:
             failures[named.name] = error
-    view = training_view(replace(corpus, learned=tuple(learned.values()))) if learned else corpus
+    view = _without_held_out(replace(corpus, learned=tuple(learned.values()))) if learned else corpus
 
     known = {(old.name, old.rule): old for old in reuse if not learned and not old.corpus.learned}
     penalties = {}
@@ -228,5 +228,5 @@ def ground_rules(text: str, corpus: Corpus, file: str = "", reuse: Iterable[Pena
 def active_penalties(text: str, corpus: Corpus, file: str = "") -> list[Penalty]:
     """The rules that are switched on. Raises the first error among them."""
     rule_set = RuleSet.read(text, file)
-    view = training_view(rule_set.declared(corpus))
+    view = _without_held_out(rule_set.declared(corpus))
     return [named.grounded(view) for named in rule_set.rules]

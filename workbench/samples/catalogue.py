@@ -15,6 +15,7 @@ from workbench.files.readers.graphs import add_graph
 from workbench.files.sources import read_paths
 from workbench.resources import SAMPLE_DATA
 from workbench.samples.downloads import Remote, fetch
+from workbench.samples.worlds import atlas, smokers
 from workbench.steps import Work
 
 _LINQS = "https://linqs-data.soe.ucsc.edu/public/lbc"
@@ -27,9 +28,17 @@ _HIERARCHY_SUMS = {
     "term_dictionary.json": "a619ea409de1dda53cccb81f92593e07725a7c23a5ddabcf641bb4463d1e6bf1",
 }
 _HIERARCHY_FILES = tuple(Remote(f"{_HIERARCHY}/{name}", f"sha256:{digest}") for name, digest in _HIERARCHY_SUMS.items())
+_COUNTRIES = "https://raw.githubusercontent.com/ZhenfengLei/KGDatasets/master/Countries/Countries_S1"
+_COUNTRIES_SUMS = {
+    "train.txt": "5256bf3fc4181d7e87d819571e3acfa5425fc5af365b9ebe5c113740534ca561",
+    "valid.txt": "f4b27648148a44f87e627140ec3a02ca4c884c32d348591147ca72f1d6fff5b0",
+    "test.txt": "262ca5ae5ed3aa1927026e0f258cc52b10830185b93465b93b9360727e719158",
+}
+_COUNTRIES_FILES = tuple(Remote(f"{_COUNTRIES}/{name}", f"sha256:{digest}") for name, digest in _COUNTRIES_SUMS.items())
 _CORA_CREDIT = "CORA: McCallum, Nigam, Rennie and Seymore, 2000."
 _HIERARCHY_CREDIT = f"{_CORA_CREDIT} Title words as published by the authors of SBR, in JSON by APEX-WSU/CoRA."
 _SYNTHETIC = "Synthetic: the papers, classes and citations are made up."
+_SYNTHETIC_FACTS = "Synthetic: the things and the facts are made up."
 
 
 def _in_id_order(corpus: Corpus) -> Corpus:
@@ -67,7 +76,7 @@ class Named:
 
     @property
     def synthetic(self) -> bool:
-        return self.credit == _SYNTHETIC
+        return self.credit in (_SYNTHETIC, _SYNTHETIC_FACTS)
 
 
 CATALOGUE = {
@@ -109,6 +118,19 @@ CATALOGUE = {
         remotes=_HIERARCHY_FILES,
         local="cora-hierarchy",
         refine=_in_id_order,
+    ),
+    "smokers": Named(
+        "Smokers and friends", "120 people and their friendships. Who smokes?", _SYNTHETIC_FACTS, build=smokers
+    ),
+    "atlas": Named(
+        "An invented map", "64 countries and their borders. Which region is each in?", _SYNTHETIC_FACTS, build=atlas
+    ),
+    "countries": Named(
+        "Countries",
+        "271 places as triples, in the task S1. Which region is each test country in?",
+        "Countries: Bouchard, Singh and Trouillon, 2015.",
+        remotes=_COUNTRIES_FILES,
+        local="relational/countries/S1",
     ),
 }
 

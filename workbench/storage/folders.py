@@ -77,6 +77,8 @@ def _prepare(folder: Path, files: Mapping[str, str | bytes]) -> None:
     for name, content in files.items():
         if (folder / name).is_dir():
             raise IsADirectoryError(errno.EISDIR, f"{name} is a folder")
+        (draft / name).parent.mkdir(exist_ok=True)
+        (old / name).parent.mkdir(exist_ok=True)
         write_durably(draft / name, content)
     for name in files:
         with saving(folder / name), suppress(FileNotFoundError):
@@ -93,8 +95,10 @@ def _settle(folder: Path) -> None:
     old = journal / "old"
     kept = ready if ready.exists() else old
     try:
-        for path in sorted(kept.glob("*")):
-            move(path, folder / path.name)
+        for path in sorted(filter(Path.is_file, kept.rglob("*"))):
+            target = folder / path.relative_to(kept)
+            target.parent.mkdir(exist_ok=True)
+            move(path, target)
         if old.exists():
             shutil.rmtree(old)  # before `ready` goes, or these files could be taken for the ones to keep
         shutil.rmtree(journal)

@@ -25,7 +25,7 @@ from workbench.storage.files import bundle, opening, unbundle
 from workbench.storage.migrations import run_from_format_1
 from workbench.storage.models import SPARSE_ARRAYS, Parts, sparse_matrix, tuples
 from workbench.storage.relations import put_facts, with_facts
-from workbench.training.fitting import CurvePoint
+from workbench.training.fitting import CurvePoint, training_view
 from workbench.training.run import Ablation, RuleReport, Run
 from workbench.training.search import Trial
 
@@ -112,6 +112,8 @@ def run_bytes(run: Run, **context: Any) -> bytes:
         parts.put(f"block{number}", block)
     for name in _OUTCOMES:
         parts.put(name, getattr(run, name))
+    for number, held_out in enumerate(run.held_out_tuples.values()):
+        parts.put(f"tuples{number}", held_out)
     header = {
         "documents": run.corpus.documents.fingerprint,
         "rules": run.rules,
@@ -137,8 +139,9 @@ def _run(header: dict[str, Any], arrays: dict[str, Array], corpus: Corpus) -> Ru
     settings = Settings(**header["settings"])
     corpus = replace(corpus, representation=settings.representation)
     rule_set = RuleSet.read(header["rules"])
+    corpus = rule_set.declared(corpus)
     model = Model(
-        corpus=corpus.showing(split.train),
+        corpus=training_view(corpus, split, settings),
         features=Features(tuple(parts.get(f"block{number}") for number in range(header["blocks"]))),
         machine=parts.get("machine"),
         threshold=header["model_threshold"],
@@ -164,6 +167,7 @@ def _run(header: dict[str, Any], arrays: dict[str, Array], corpus: Corpus) -> Ru
         rule_reports=tuple(_rule_report(**entry) for entry in header["rule_reports"]),
         warnings=tuple(header["metrics"]["warnings"]),
         seconds=header["seconds"],
+        held_out_tuples={own.name: parts.get(f"tuples{number}") for number, own in enumerate(corpus.learned)},
     )
 
 

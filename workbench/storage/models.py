@@ -12,6 +12,7 @@ from workbench.features.matrix import FeatureMatrix
 from workbench.features.meaning import MeaningBlock
 from workbench.learning.machines import ExpansionMachine, GraphMachine, KernelMachine, NeighbourMachine
 from workbench.learning.model import Outcome
+from workbench.training.relations import HeldOutTuples
 
 # The names under which parts are saved. They and the parts' field names belong to the format.
 _KINDS: dict[str, type] = {
@@ -26,6 +27,7 @@ _KINDS: dict[str, type] = {
     "expansion machine": ExpansionMachine,
     "neighbour machine": NeighbourMachine,
     "outcome": Outcome,
+    "held-out tuples": HeldOutTuples,
 }
 _SPARSE = "sparse matrix"
 SPARSE_ARRAYS = ("data", "indices", "indptr")
@@ -53,6 +55,9 @@ class Parts:
                 self.arrays[f"{name}.{field.name}"] = value
             elif type(value) in _KIND_OF or sparse.issparse(value):
                 self.put(f"{name}.{field.name}", value)
+            elif isinstance(value, dict):  # of arrays, by name
+                self.header[name][field.name] = {key: f"{name}.{field.name}{at}" for at, key in enumerate(value)}
+                self.arrays.update(zip(self.header[name][field.name].values(), value.values(), strict=True))
             else:
                 self.header[name][field.name] = value
 
@@ -64,7 +69,9 @@ class Parts:
         if kind == _SPARSE:
             return sparse_matrix([self.arrays[f"{name}.{array}"] for array in SPARSE_ARRAYS], values["shape"])
         for field in fields(_KINDS[kind]):
-            if field.name not in values:
+            if isinstance(values.get(field.name), dict):
+                values[field.name] = {key: self.arrays[saved] for key, saved in values[field.name].items()}
+            elif field.name not in values and field.default_factory is not dict:
                 values[field.name] = self.get(f"{name}.{field.name}")
         return _KINDS[kind](**values)
 

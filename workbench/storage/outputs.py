@@ -1,8 +1,11 @@
 """A run as a folder, and the files that reproduce it."""
 
 import json
+import re
 import shlex
+from contextlib import suppress
 from pathlib import Path
+from urllib.parse import quote
 
 from workbench.errors import StorageError
 from workbench.files.export import csv_text, split_table
@@ -47,6 +50,17 @@ def command(run: Run) -> str:
     return shlex.join(words)
 
 
+def _relation_file(name: str) -> str:
+    return "relations/" + re.sub(r"[^\w -]", lambda odd: quote(odd[0], safe=""), name) + ".csv"
+
+
+def _relation_files_in(folder: Path) -> set[str]:
+    """Those of the run that the folder holds, if it holds one."""
+    with suppress(OSError, ValueError, AttributeError, TypeError):
+        return set(map(_relation_file, json.loads((folder / "metrics.json").read_bytes()).get("relations", ())))
+    return set()
+
+
 def run_files(run: Run) -> dict[str, str | bytes]:
     return {
         CORPUS_FILE: corpus_bytes(run.corpus),
@@ -57,13 +71,19 @@ def run_files(run: Run) -> dict[str, str | bytes]:
         "predictions.csv": csv_text(run.predictions),
         "labels.csv": csv_text(run.labels),
         "disputed.csv": csv_text(run.disputed),
+        **{_relation_file(name): csv_text(table) for name, table in run.relations.items()},
         "metrics.json": json.dumps({**run.metrics, "stop_reason": run.stop_reason}, indent=2) + "\n",
     }
 
 
 def write_run(run: Run, folder: Path) -> None:
     """Replaces any run in `folder`, whole or not at all. Other files there stay."""
-    replace_files(folder, run_files(run))
+    files = run_files(run)
+    outdated = _relation_files_in(folder) - files.keys()
+    replace_files(folder, files)
+    for name in outdated:
+        with suppress(OSError):
+            (folder / name).unlink()
 
 
 def read_run(folder: Path) -> Run:

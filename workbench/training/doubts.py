@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.errors import NothingToLearnError, WorkbenchError
+from workbench.errors import NothingToLearnError, SettingError, WorkbenchError
 from workbench.learning.methods import method_named
 from workbench.learning.model import Model
 from workbench.learning.problem import Problem
@@ -27,11 +27,19 @@ def no_evidence_note(ids: list[str]) -> list[str]:
 def check_learnable(problem: Problem, settings: Settings, aside: str = "") -> None:
     """Refuses a problem that has nothing to start from, and says what to add. `aside` is anything else to mention."""
     corpus = problem.corpus
-    if corpus.labelled.any():
+    method = method_named(settings.method)
+    if corpus.learned and not method.trains_on_rules:
+        raise SettingError(f"{method.title} learns only classes, and these rules declare a relation: use SBR")
+    if corpus.labelled.any() or corpus.learned:
         return
+    if corpus.facts and not len(corpus.taxonomy):
+        fact = corpus.facts[0]
+        example = formula_text(atom(Name.of(fact.name), *(f"x{place + 1}" for place in range(len(fact.signature)))))
+        raise NothingToLearnError(
+            f"there is nothing to learn: declare a predicate among the rules, as in: learn {example}"
+        )
     if not len(corpus.taxonomy):
         raise WorkbenchError("there are no classes to learn: label some documents, or name the classes in taxonomy.csv")
-    method = method_named(settings.method)
     if not method.trains_on_rules:
         raise WorkbenchError(f"no training document has a label, and {method.title} learns from labels alone: use SBR")
     if not (problem.votes.verdicts > 0).any():

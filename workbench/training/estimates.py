@@ -57,7 +57,7 @@ def margins(outcome: Outcome, taxonomy: Taxonomy) -> Array:
     one_leaf_each = len(leaves) > 1 and (given.sum(axis=1) == 1).all()
     if one_leaf_each:
         return np.asarray(scores[given] - np.where(given, -np.inf, scores).max(axis=1))
-    return np.asarray(2 * np.where(given, scores - THRESHOLD, THRESHOLD - scores).min(axis=1))
+    return np.asarray(2 * np.where(given, scores - THRESHOLD, THRESHOLD - scores).min(axis=1, initial=np.inf))
 
 
 @dataclass(frozen=True)

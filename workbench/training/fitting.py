@@ -9,11 +9,12 @@ from threadpoolctl import ThreadpoolController
 
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
-from workbench.corpus.splits import Split, draw_split
+from workbench.corpus.splits import Split, draw_split, hidden_tuples
 from workbench.learning.method import Candidate, Fit
 from workbench.learning.methods import method_named
 from workbench.learning.model import Model
 from workbench.learning.problem import Problem
+from workbench.learning.settings import Settings
 from workbench.learning.stages import Stage, Step
 from workbench.steps import Progress, Work, relay
 from workbench.training.metrics import micro_f1
@@ -30,6 +31,11 @@ def one_thread() -> AbstractContextManager[object]:
     """Keeps linear algebra to one thread: the products are small, and results then do not depend on the cores."""
     limit: AbstractContextManager[object] = _thread_pools().limit(limits=1)
     return limit
+
+
+def training_view(corpus: Corpus, split: Split, settings: Settings) -> Corpus:
+    """The corpus with its training labels and no others, on documents and on the tuples of its learned relations."""
+    return corpus.showing(split.train).hiding(hidden_tuples(corpus, settings.labelled_tuples, settings.seed))
 
 
 def fit(problem: Problem, candidate: Candidate, start: Model | None = None) -> Work[Model]:

@@ -4,8 +4,23 @@ from collections.abc import Mapping
 from typing import Any
 
 
+def _relation_line(name: str, own: Mapping[str, Any]) -> str:
+    counts = f"{name}: {own['candidates']:,} candidates, {own['labels_used']:,} labels used"
+    if own["average_precision"] is None:
+        return f"{counts}. No score: hold out some of its labels, in a file called test or as a share"
+    without_rules = own["without_rules"]["average_precision"]
+    return f"{counts}. Average precision {own['average_precision']:.3f} ({without_rules:.3f} without rules) on {own['scored_on']}"
+
+
 def score_lines(metrics: Mapping[str, Any]) -> list[str]:
     """From `Run.metrics`."""
+    of_relations = [_relation_line(name, own) for name, own in metrics.get("relations", {}).items()]
+    if of_relations and metrics["micro_f1"] is None:
+        return of_relations
+    return _class_lines(metrics) + of_relations
+
+
+def _class_lines(metrics: Mapping[str, Any]) -> list[str]:
     used = f"labels used: {metrics['labels_used']:,}, for training and for choosing settings"
     if metrics["micro_f1"] is None:
         return ["no score: that needs labelled documents to hold out", used]

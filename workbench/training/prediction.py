@@ -19,7 +19,7 @@ from workbench.learning.model import Model
 from workbench.learning.problem import Problem
 from workbench.steps import Work
 from workbench.training.doubts import no_evidence_note
-from workbench.training.fitting import fit
+from workbench.training.fitting import fit, training_view
 from workbench.training.meaning import prepared
 from workbench.training.run import Run
 from workbench.training.trainer import train
@@ -37,7 +37,8 @@ def _refitted(run: Run, joined: Corpus) -> Work[Model]:
         again = yield from train(joined, split, run.rule_set, run.settings, watch=False)
         return again.model
     joined = yield from prepared(joined, run.settings)
-    return (yield from fit(Problem(joined.showing(split.train), run.rule_set.rules), run.best.candidate))
+    view = training_view(run.rule_set.declared(joined), split, run.settings)
+    return (yield from fit(Problem(view, run.rule_set.rules), run.best.candidate))
 
 
 def predict(

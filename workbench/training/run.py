@@ -1,6 +1,6 @@
 """The result of training, with all that is needed to explain and to repeat it."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
@@ -11,20 +11,22 @@ from workbench.arrays import Array
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split
 from workbench.display import card
+from workbench.errors import SettingError
 from workbench.learning.lbfgs import StopReason
-from workbench.learning.losses import SQUASHES
 from workbench.learning.model import Model, Outcome
 from workbench.learning.problem import Problem
 from workbench.learning.settings import Settings
 from workbench.rules.evidence import Satisfaction
 from workbench.rules.grounding import Interpretation
 from workbench.rules.penalty import Penalty
+from workbench.rules.questions import answer
 from workbench.rules.ruleset import RuleSet
 from workbench.training.deliverable import disputed_table, joined_paths, labels_table
 from workbench.training.estimates import Calibration, disputed, f1_interval, margins
 from workbench.training.fitting import CurvePoint
 from workbench.training.headline import score_lines
 from workbench.training.metrics import Scores, evaluate
+from workbench.training.relations import HeldOutTuples, relation_metrics, relation_table
 from workbench.training.search import Trial
 
 
@@ -55,7 +57,7 @@ class RuleReport:
 
 
 def _figures(scores: Scores | None) -> dict[str, float | None]:
-    return asdict(scores) if scores else dict.fromkeys(field.name for field in fields(Scores))
+    return asdict(scores) if scores else dict.fromkeys(item.name for item in fields(Scores))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -82,6 +84,7 @@ class Run:
     rule_reports: tuple[RuleReport, ...]
     warnings: tuple[str, ...]
     seconds: float
+    held_out_tuples: dict[str, HeldOutTuples] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return f"<Run {self.settings.method} on {self.corpus.name}: micro-F1 {self.metrics['micro_f1']}>"
@@ -131,8 +134,22 @@ class Run:
 
     def state(self, outcome: Outcome) -> Interpretation:
         """An outcome as the rules see it."""
-        truth, _ = SQUASHES[self.chosen.squash](outcome.scores)
-        return Interpretation(truth, outcome.scores)
+        return outcome.interpretation(self.chosen.squash)
+
+    def query(self, formula: str) -> float | pd.DataFrame:
+        """A closed formula's truth on the trained model, or else a row for each binding of its free variables.
+
+        The rows have a column for each variable and `truth`, and the truest come first.
+        """
+        if not isinstance(formula, str):
+            raise SettingError(f"query takes a formula as text, not {type(formula).__name__}")
+        return answer(formula, self.model.corpus, self.model.shares, self.state(self.final))
+
+    @cached_property
+    def relations(self) -> dict[str, pd.DataFrame]:
+        """For each learned relation, a row for each candidate: a column for each variable, `score` and `predicted`."""
+        truths = self.state(self.final).relations
+        return {own.name: relation_table(own, self.corpus, truths[own.name].truth[:, 0]) for own in self.corpus.learned}
 
     @cached_property
     def scores(self) -> Scores | None:
@@ -181,6 +198,9 @@ class Run:
     @cached_property
     def metrics(self) -> dict[str, Any]:
         """The scores and what was chosen, as in `metrics.json`."""
+        relations = {
+            own.name: relation_metrics(own, self.held_out_tuples[own.name]) for own in self.model.corpus.learned
+        }
         return {
             **_figures(self.scores),
             "micro_f1_interval": list(self.interval) if self.interval else None,
@@ -199,6 +219,7 @@ class Run:
                 {"name": r.name, "weight": self.weights[r.name], "matches": r.matches, "changed": r.changed}
                 for r in self.rule_reports
             ],
+            **({"relations": relations} if relations else {}),
             "warnings": list(self.warnings),
         }
 

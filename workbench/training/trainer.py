@@ -24,9 +24,10 @@ from workbench.rules.templates import mentions_topic
 from workbench.steps import Work
 from workbench.training.candidates import default_candidate, plan_search
 from workbench.training.doubts import check_learnable, doubts
-from workbench.training.fitting import Fold, cross_validation, one_thread
+from workbench.training.fitting import Fold, cross_validation, one_thread, training_view
 from workbench.training.meaning import prepared
 from workbench.training.metrics import micro_f1
+from workbench.training.relations import held_out_tuples
 from workbench.training.run import Ablation, RuleReport, Run
 from workbench.training.search import Choice, Trial, search
 
@@ -52,9 +53,12 @@ def train(
     view = corpus.showing(split.train)
     rule_set = rule_set_of(rules, view)
     if without_meaning and any(mentions_topic(named.rule.formula) for named in rule_set.rules):
-        rule_set = RuleSet.of(named for named in rule_set.rules if not mentions_topic(named.rule.formula))
+        rule_set = RuleSet.of(
+            named for named in (*rule_set.declarations, *rule_set.rules) if not mentions_topic(named.rule.formula)
+        )
+    corpus = rule_set.declared(corpus)
     with one_thread():
-        problem = Problem(view, rule_set.rules)
+        problem = Problem(training_view(corpus, split, settings), rule_set.rules)
         check_learnable(problem, settings, without_meaning)
         run = yield from _train(corpus, Fold(problem, corpus, split, watch), rule_set, settings, watch)
         return replace(
@@ -105,6 +109,8 @@ def _train(corpus: Corpus, whole: Fold, rule_set: RuleSet, settings: Settings, w
         words_alone = yield from _held_out(scorers, model)
         ablation = _ablation(corpus, words_alone, held_out_without_rules, held_out)
 
+    tuples = yield from held_out_tuples(corpus, problem, chosen, model.outcome, without_rules)
+
     return Run(
         corpus=corpus,
         split=whole.split,
@@ -122,6 +128,7 @@ def _train(corpus: Corpus, whole: Fold, rule_set: RuleSet, settings: Settings, w
         rule_reports=(),
         warnings=(),
         seconds=0,
+        held_out_tuples=tuples,
     )
 
 

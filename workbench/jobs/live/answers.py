@@ -101,7 +101,7 @@ def rule(session: Session, rule_id: str) -> Answer:
     answer: dict[str, Any] = {"matches": np.flatnonzero(item.penalty.matches).tolist()}
     if study := session.study:
         interpretation = study.fitted.interpretation()
-        if item.penalty.corpus.labels.shape == interpretation.truth.shape:
+        if item.penalty.corpus.labels.shape == interpretation.truth.shape and not item.penalty.learned_relations:
             worst = violations(item.penalty, interpretation, most=500).documents
             answer["breaks"] = list(dict.fromkeys(row for documents in worst for row in documents))
             if item.penalty.family is Family.LINKS:

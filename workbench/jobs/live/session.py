@@ -198,6 +198,7 @@ class Session:
             NamedRule(item.name, item.rule)
             for item in self.rules.values()
             if item.rule and item.penalty and item.penalty.groundings and not item.rule.options.off
+            if not item.penalty.learned_relations  # those train in a saved run, which the Relations view shows
         )
         key = (state.corpus, state.split_key, visible.revealed, settings, tuple(named.rule for named in active))
         study = self._studies.pop(key, None)
