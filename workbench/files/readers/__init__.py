@@ -176,4 +176,8 @@ def corpus_name(names: Iterable[str]) -> str:
 def read_corpus(inputs: Sequence[Input], options: ReadOptions | None = None, name: str = "") -> Corpus:
     draft = Draft(options or ReadOptions())
     read_into(draft, inputs)
+    files = [plan.file for plan in draft.plans]
+    for file in draft.options.plans:
+        if not any(file in (planned, planned.rpartition("/")[2], planned.partition(" [")[0]) for planned in files):
+            raise SettingError(unknown("file", file, files))
     return assemble(draft, name or corpus_name(given.name for given in inputs))

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from workbench.errors import DataError
 from workbench.files.draft import Draft
-from workbench.files.plan import SEPARATORS, Plan, Use
+from workbench.files.plan import SEPARATORS, Plan, Role, Use
 from workbench.files.sources import Source
 from workbench.files.tables.grid import Row, table_from_grid
 from workbench.files.tables.headers import known_names
@@ -124,6 +124,7 @@ def table_of(source: Source, draft: Draft) -> Table:
     orange = _orange_uses(grid) if source.suffix == ".tab" else None
     if orange is not None:
         del grid[1:3]
+        plan.role = Role.DOCUMENTS
     table = table_from_grid(plan, grid, draft)
     table.stated = {use: table.all_named(names) for use, names in (orange or {}).items()}
     return table
