@@ -25,7 +25,7 @@ def _steps(label: str) -> list[str]:
 def _step_key(step: str) -> str:
     if is_uri(step):
         return step
-    without_full_stop = re.sub(r"(?<=[^\W\d])[.,]$", "", step)
+    without_full_stop = re.sub(r"(?<=[^\W\d])[.,]$", "", unicodedata.normalize("NFKC", step))
     return re.sub(r"[\s_]+", " ", without_full_stop).casefold()
 
 

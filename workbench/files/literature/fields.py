@@ -11,18 +11,23 @@ DOI = re.compile(r"10\.[0-9]{4,9}/[^\s,\]]+")
 _SURNAME = re.compile(r"(?:(?:van|von|der|den|de|del|di|da|dos|du|le|la|el|al|ter|ten|mc|mac|st)[ .-]+)*[^\s,.;-]+")
 _NAME_ALONE = re.compile(r"[^\d,:/]{2,40},? (?:[^\W\d_]\.[ -]?)+(?:,? Jr\.?)?|[Ee]t al\.?")
 _NOT_A_LETTER_OR_DIGIT = re.compile(r"[\W_]+")
+_ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
+_ACCENT = re.compile("[\u0300-\u036f]")
 
 
 def folded(text: str) -> str:
     """In lower case, with accents parted from their letters and dropped."""
     if text.isascii():
         return text.lower()
-    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)).casefold()
+    return _ACCENT.sub("", unicodedata.normalize("NFKD", text)).casefold()
 
 
 def squeezed(text: str) -> str:
     """The letters and digits alone."""
-    return _NOT_A_LETTER_OR_DIGIT.sub("", folded(text))
+    letters = folded(text)
+    if letters.isascii():  # the same, several times as fast
+        return letters.encode().translate(None, _ASCII_MARKS).decode()
+    return _NOT_A_LETTER_OR_DIGIT.sub("", letters)
 
 
 @lru_cache(maxsize=2**17)
@@ -65,7 +70,8 @@ def _abstract(cell: str) -> str:
 _STANDARD = {
     "doi": _first(DOI),
     "year": _first("[0-9]{4}"),
-    "page": _first(r"[^\s–-]+"),
+    "volume": lambda cell: cell.removesuffix(".0"),
+    "page": _first(r"[^\s.–-]+"),
     "authors": _authors,
     "keywords": _list,
     "abstract": _abstract,
@@ -84,11 +90,12 @@ def split_references(cell: str) -> list[str]:
     """
     if cell.startswith('["'):
         return split_cell(cell, "semicolon")
-    parted = r"[;|]" if " " not in cell and "<" not in cell else r";\s+|\s*\n\s*"
+    is_list_of_ids = " " not in cell and "<" not in cell
+    pieces = re.split(r"[;|\n]", cell) if is_list_of_ids else cell.replace(";\n", "\n").replace("\n", "; ").split("; ")
     references = []
     names = ""
-    for piece in re.split(parted, cell):
-        if len(piece) < 50 and _NAME_ALONE.fullmatch(piece):
+    for piece in map(str.strip, pieces):
+        if piece.endswith((".", " al")) and _NAME_ALONE.fullmatch(piece):
             names += f"{piece}, "
         elif piece:
             references.append(names + piece)

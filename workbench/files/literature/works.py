@@ -12,8 +12,8 @@ from workbench.files.literature.fields import DOI, doi_key, first_author, folded
 
 _FIELDS = ("doi", "authors", "year", "volume", "page", "title")
 _YEAR = re.compile(r"\(([12][0-9]{3})[a-z]?\)")
-_BARE_YEAR = re.compile(r"\b(1[6-9][0-9]{2}|20[0-9]{2})\b")
-_PAGE = re.compile(r"(?:\bpp?\. ?|, [Pp](?=[A-Za-z]?[0-9])|, ARTN )(\w+)")
+_BARE_YEAR = re.compile(r" (1[6-9][0-9]{2}|20[0-9]{2})\b")
+_PAGE = re.compile(r" (?:pp?\. ?|[Pp](?=[A-Za-z]?[0-9])|ARTN )(\w+)")
 _PUNCTUATION = re.compile(r"[,.:;?!()\[\]\"“”]")
 
 
@@ -51,10 +51,22 @@ def works_of(ids: Sequence[str], columns: Mapping[str, Sequence[str]]) -> Iterat
     return map(Work, ids, *(columns.get(name, blank) for name in _FIELDS))
 
 
-def _only(works: Iterable[Work]) -> str | None:
+def _only(works: list[Work]) -> str | None:
     """The id of the works, if they are all one."""
-    ids = {work.id for work in works}
-    return ids.pop() if len(ids) == 1 else None
+    is_one = len(works) == 1 or len({work.id for work in works}) == 1
+    return works[0].id if is_one else None
+
+
+def _placed(reference: str, works: list[Work]) -> list[Work]:
+    """The works that begin on a reference's page, in a volume that it names before the page."""
+    page = _PAGE.search(reference)
+    if not page:
+        return []
+    on_page = [work for work in works if work.volume and work.page.lower() == page[1].lower()]
+    if not on_page:
+        return []
+    numbers = re.findall(r"\bv?([\w-]+)", reference[: page.start()].lower())
+    return [work for work in on_page if work.volume.lower() in numbers]
 
 
 def _titled(reference: str, works: list[Work]) -> list[Work]:
@@ -92,17 +104,14 @@ class Index:
         if reference in self._ids:
             return self._ids[reference], Match.ID
         for doi in DOI.findall(reference):
-            if found := _only(self._by_doi.get(doi_key(doi), ())):
+            if (with_doi := self._by_doi.get(doi_key(doi))) and (found := _only(with_doi)):
                 return found, Match.DOI
         year = _YEAR.search(reference) or _BARE_YEAR.search(reference)
         works = self._by_author.get((surname(reference.partition(",")[0]), year[1])) if year else None
         if not works:
             return None
-        if page := _PAGE.search(reference):
-            on_page = [work for work in works if work.page.lower() == page[1].lower() and work.volume]
-            numbers = re.findall(r"\bv?([\w-]+)", folded(reference[: page.start()])) if on_page else []
-            if found := _only(work for work in on_page if work.volume.lower() in numbers):
-                return found, Match.PLACE
+        if found := _only(_placed(reference, works)):
+            return found, Match.PLACE
         if found := _only(_titled(reference, works)):
             return found, Match.TITLE
         return None

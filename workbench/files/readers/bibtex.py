@@ -14,6 +14,8 @@ from workbench.files.tables.table import Table
 
 FORMAT = "BibTeX"
 _WORD_WITH_A_COMMAND = re.compile(r"(?<!\S)[^\s\\]*+\\(?:(?<=\\)[a-zA-Z] (?=[a-zA-Z])|\S)*+")
+_REFERENCES = re.compile(r"eferences *= *\{[^{}]*")
+_HIDDEN_COMMA = "\x1f"
 _AS_WRITTEN = ("doi", "url", "file", "unique-id")
 _SOURCES = ("journaltitle", "booktitle")
 
@@ -42,9 +44,9 @@ def _plain(latex: str) -> str:
 
 
 def _cells(entry: Any) -> dict[str, str]:
-    written = {field.key.lower(): str(field.value) for field in reversed(entry.fields)}
+    written = {field.key.lower(): str(field.value).replace(_HIDDEN_COMMA, ",") for field in reversed(entry.fields)}
     if "cited-references" in written:  # one to a line, each ended by a full stop
-        written["cited-references"] = re.sub(r"\.?\n", "; ", written["cited-references"])
+        written["cited-references"] = written["cited-references"].replace(".\n", "\n").replace("\n", "; ")
     cells = {"citation key": entry.key, "entry type": entry.entry_type}
     for name, value in reversed(written.items()):
         cells[name] = re.sub(r"[\\{}]", "", value) if name in _AS_WRITTEN else _plain(value)
@@ -62,8 +64,10 @@ def _entries(source: Source) -> list[Any]:
     from bibtexparser.middlewares import RemoveEnclosingMiddleware
     from bibtexparser.model import Entry, ParsingFailedBlock
 
+    # The parser stops at every comma, and most are within lists of references.
+    text = _REFERENCES.sub(lambda value: value[0].replace(",", _HIDDEN_COMMA), source.unix_text())
     entries = []
-    for block in parse_string(source.unix_text()).blocks:
+    for block in parse_string(text).blocks:
         if isinstance(block, Entry):
             entries.append(block)
         elif isinstance(block, ParsingFailedBlock):

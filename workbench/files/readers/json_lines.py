@@ -16,7 +16,8 @@ _ENVELOPES = ("results", "data", "items", "records", "documents")
 
 
 def recognises(source: Source) -> bool:
-    return re.match(r'(\[\s*)?\{\s*["}]', source.head) is not None
+    is_named_so = source.suffix in (".json", ".jsonl") and not source.incidental and bool(source.head)
+    return is_named_so or re.match(r'(\[\s*)?\{\s*["}]', source.head) is not None
 
 
 def parse_json(text: str, source: Source, first_row: int = 1) -> Any:
@@ -42,6 +43,9 @@ def _objects(source: Source) -> list[tuple[int, Any]]:
     is_one_value = source.head.startswith("[") or re.fullmatch(r'\{(\s*"[^"]*"\s*:\s*[{\[])?', first_line)
     if is_one_value:
         value = parse_json(source.text(), source)
+        is_metadata = source.incidental and isinstance(value, dict) and _page_of_rows(value) is None
+        if is_metadata:
+            return []
         values = list(enumerate(value if isinstance(value, list) else [value], 1))
     else:
         values = [(number, parse_json(line, source, number)) for number, line in source.lines()]

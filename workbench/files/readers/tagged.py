@@ -19,6 +19,7 @@ Record: TypeAlias = dict[str, list[str]]  # the lines of each tag
 _RIS_START = re.compile(r"(?m)^TY  -")
 _WOS_START = re.compile(r"(?m)^PT [A-Z]")
 _MEDLINE_START = re.compile(r"(?m)^PMID- ")
+_LINE_BREAK = "\x1f"
 _RIS_SYNONYMS = {"T1": "TI", "N2": "AB", "A1": "AU", "Y1": "PY", "JF": "T2", "JO": "T2", "JA": "J2"}
 _RIS_LISTS = ("AU", "KW", "CR")
 _WOS_LISTS = ("AU", "AF", "CR", "C1")
@@ -67,8 +68,15 @@ def _parse(source: Source, format: str, start: re.Pattern[str]) -> list[tuple[in
     text = _text(source)
     tags: Any = _AnyTag()
     parser = rispy.RisParser if format == RIS else rispy.WokParser
+    one_line_a_field = text.replace("\n   ", _LINE_BREAK)  # rispy's time goes by the number of lines
     with source.parsing(format):
-        records = rispy.loads(text, implementation=parser, mapping=tags, list_tags=tags, delimiter_tags_mapping={})
+        records = rispy.loads(
+            one_line_a_field if format == WEB_OF_SCIENCE else text,
+            implementation=parser,
+            mapping=tags,
+            list_tags=tags,
+            delimiter_tags_mapping={},
+        )
     rows = list(_starting_rows(text, start))
     for at, row in enumerate(rows):
         if at >= len(records) or isinstance(records[at][parser.START_TAG], list):
@@ -81,7 +89,12 @@ def _parse(source: Source, format: str, start: re.Pattern[str]) -> list[tuple[in
 
 
 def _joined(record: Record, lists: tuple[str, ...]) -> dict[str, str]:
-    return {tag: ("; " if tag in lists else " ").join(filter(None, lines)) for tag, lines in record.items() if tag}
+    cells = {}
+    for tag, lines in record.items():
+        joint = "; " if tag in lists else " "
+        cells[tag] = joint.join(filter(None, lines)).replace(_LINE_BREAK, joint)
+    cells.pop("", None)  # blank lines
+    return cells
 
 
 def _add(

@@ -26,6 +26,8 @@ _UNPARSED = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
 
 def cell_text(value: object) -> str:
     """A typed value from a spreadsheet, JSON, Parquet or a DataFrame as the text that a CSV would hold."""
+    if type(value) is str and value.isascii():  # by far the commonest
+        return value
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, bytes):

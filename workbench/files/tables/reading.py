@@ -52,7 +52,7 @@ def _is_taxonomy(table: Table, draft: Draft) -> bool:
 def _guess_role(table: Table, draft: Draft) -> Role:
     options = table.plan.options
     if not table.columns:
-        draft.note("skipped, as it is empty", table.file)
+        draft.note("skipped, as it holds no rows", table.file)
         return Role.IGNORE
     if any(name.startswith("score:") for name in table.columns) or set(table.columns) >= {
         "labels",
