@@ -138,9 +138,9 @@ def test_a_subset_keeps_the_share_the_rules_and_own_labels(visit, project):
 def test_corrections_outlast_another_file(visit, added):
     page = visit("data")
     page.file_uploader[0].set_value([DOCUMENTS]).run()
-    find(page.selectbox, "**kind**").set_value("labels").run()
+    find(page.selectbox, "kind").set_value("labels").run()
     page.file_uploader[0].set_value([DOCUMENTS, added]).run()
-    assert find(page.selectbox, "**kind**").value == "labels"
+    assert find(page.selectbox, "kind").value == "labels"
     page.file_uploader[0].set_value([DOCUMENTS, LINKS]).run()
     assert "**3** classes" in words(page)
 

@@ -135,7 +135,7 @@ class PlanEditor:
 
         with st.container(width=_CONTROL_WIDTH, gap=None):
             use = self.plan.use_of(column).value
-            self._box(f"**{literal(column)}**", f"column {column}", use, [use.value for use in uses], save)
+            self._box(literal(column), f"column {column}", use, [use.value for use in uses], save)
             cells = [" ".join(cell[:200].split()) or "·" for cell in self.plan.head[column][:3]]
             st.text("\n".join(cell if len(cell) <= 22 else f"{cell[:21]}…" for cell in cells))
 

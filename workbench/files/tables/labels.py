@@ -24,7 +24,9 @@ def _lists_of_labels(pieces: set[tuple[str, ...]], separator: str) -> list[tuple
     joined = [cell for cell in pieces if len(cell) > 1]
     uses = Counter(piece for cell in pieces for piece in set(cell))
     some_stand_alone = any((piece,) in pieces for cell in joined for piece in cell)
-    if len(joined) > len(uses) and (some_stand_alone or separator != "#"):
+    all_recur = all(uses[piece] > 1 for cell in joined for piece in cell)
+    recombine = len(pieces if all_recur else joined) > len(uses)  # more combinations than pieces to make them of
+    if recombine and (some_stand_alone or separator != "#"):
         return joined
     if separator == "comma":
         return [cell for cell in joined if any(uses[piece] > 1 for piece in cell)]
