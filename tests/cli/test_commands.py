@@ -164,3 +164,10 @@ def test_no_refit_uses_the_saved_model(run, tmp_path):
     expected = wb.predict(wb.load_run("o"), "new.csv", refit=False)
     pd.testing.assert_frame_equal(pd.read_csv("saved.csv"), expected)
     assert not pd.read_csv("refitted.csv").equals(expected)
+
+
+def test_a_question_names_the_flag_that_answers_it(run, tmp_path):
+    (tmp_path / "d.csv").write_text("text,label\na,0\nb,1\nc,-1\nd,-1\ne,-1\n")
+    assert "(--unlabelled)" in run("inspect d.csv")[2]
+    assert '"labelled": 2' in run("inspect d.csv --json --unlabelled -1")[1]
+    assert '"labelled": 2' in run("""inspect d.csv --json --plan '{"d.csv": {"unlabelled": "-1"}}'""")[1]

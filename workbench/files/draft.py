@@ -28,7 +28,7 @@ class Records:
     numbers: tuple[str, ...] = ()
     vectors: Matrix | None = None
     export: Plan | None = None
-    references: list[list[str]] = field(default_factory=list)
+    references: list[tuple[str, ...]] = field(default_factory=list)
 
 
 @dataclass(eq=False)

@@ -83,13 +83,13 @@ def standard_cells(field: str, cells: list[str]) -> list[str]:
     return list(map(_STANDARD[field], cells)) if field in _STANDARD else cells
 
 
-def split_references(cell: str) -> list[str]:
+def split_references(cell: str) -> tuple[str, ...]:
     """The references in a cell. A semicolon with no space after it may be within a DOI.
 
     Scopus also parts the authors of one reference by semicolons, so a name on its own joins what follows.
     """
     if cell.startswith('["'):
-        return split_cell(cell, "semicolon")
+        return tuple(split_cell(cell, "semicolon"))
     is_list_of_ids = " " not in cell and "<" not in cell
     pieces = re.split(r"[;|\n]", cell) if is_list_of_ids else cell.replace(";\n", "\n").replace("\n", "; ").split("; ")
     references = []
@@ -100,4 +100,4 @@ def split_references(cell: str) -> list[str]:
         elif piece:
             references.append(names + piece)
             names = ""
-    return references
+    return tuple(references)

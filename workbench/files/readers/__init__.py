@@ -33,6 +33,7 @@ from workbench.files.readers import (
     tagged,
 )
 from workbench.files.sources import Source, unpack
+from workbench.files.tables.headers import plain
 from workbench.files.tables.reading import read_tables
 from workbench.files.unread import unread_text, why_unread
 
@@ -173,11 +174,20 @@ def corpus_name(names: Iterable[str]) -> str:
     return telling[0] if telling else "corpus"
 
 
+def _check_names(draft: Draft) -> None:
+    """Refuses options for a file or a column that is not there."""
+    files = [plan.file for plan in draft.plans]
+    spellings = {name for file in files for name in (file, file.rpartition("/")[2], file.partition(" [")[0])}
+    for file in draft.options.plans.keys() - spellings:
+        raise SettingError(unknown("file", file, files))
+    columns = {plain(column): column for plan in draft.plans for column in plan.head}
+    for name in (name for plan in draft.plans for name in plan.options.columns):
+        if plain(name) not in columns:
+            raise SettingError(unknown("column", name, columns.values()))
+
+
 def read_corpus(inputs: Sequence[Input], options: ReadOptions | None = None, name: str = "") -> Corpus:
     draft = Draft(options or ReadOptions())
     read_into(draft, inputs)
-    files = [plan.file for plan in draft.plans]
-    for file in draft.options.plans:
-        if not any(file in (planned, planned.rpartition("/")[2], planned.partition(" [")[0]) for planned in files):
-            raise SettingError(unknown("file", file, files))
+    _check_names(draft)
     return assemble(draft, name or corpus_name(given.name for given in inputs))

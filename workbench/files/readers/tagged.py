@@ -16,9 +16,9 @@ WEB_OF_SCIENCE = "Web of Science text"
 MEDLINE = "MEDLINE"
 Record: TypeAlias = dict[str, list[str]]  # the lines of each tag
 
-_RIS_START = re.compile(r"(?m)^TY  -")
-_WOS_START = re.compile(r"(?m)^PT [A-Z]")
-_MEDLINE_START = re.compile(r"(?m)^PMID- ")
+_RIS_START = re.compile(r"\nTY  -")
+_WOS_START = re.compile(r"\nPT [A-Z]")
+_MEDLINE_START = re.compile(r"\nPMID- ")
 _LINE_BREAK = "\x1f"
 _RIS_SYNONYMS = {"T1": "TI", "N2": "AB", "A1": "AU", "Y1": "PY", "JF": "T2", "JO": "T2", "JA": "J2"}
 _RIS_LISTS = ("AU", "KW", "CR")
@@ -26,7 +26,10 @@ _WOS_LISTS = ("AU", "AF", "CR", "C1")
 
 
 def is_ris(source: Source) -> bool:
-    return _RIS_START.search(source.head[:2_000]) is not None and re.search(r"(?m)^ER  -|\ATY", source.head) is not None
+    return (
+        _RIS_START.search(f"\n{source.head[:2_000]}") is not None
+        and re.search(r"(?m)^ER  -|\ATY", source.head) is not None
+    )
 
 
 def is_web_of_science(source: Source) -> bool:
@@ -34,7 +37,7 @@ def is_web_of_science(source: Source) -> bool:
 
 
 def is_medline(source: Source) -> bool:
-    return _MEDLINE_START.match(source.head) is not None
+    return source.head.startswith("PMID- ")
 
 
 class _AnyTag(dict[str, str]):
@@ -48,12 +51,12 @@ class _AnyTag(dict[str, str]):
 
 
 def _text(source: Source) -> str:
-    """Files that were joined end to end have byte-order marks within them."""
-    return source.unix_text().replace("\ufeff", "")
+    """With a line feed before every line, and without the byte-order marks of files that were joined end to end."""
+    return "\n" + source.unix_text().replace("\ufeff", "")
 
 
 def _starting_rows(text: str, start: re.Pattern[str]) -> Iterator[int]:
-    row = 1
+    row = 1  # of the line after `position`
     position = 0
     for found in start.finditer(text):
         row += text.count("\n", position, found.start())

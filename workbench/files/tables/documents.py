@@ -100,7 +100,7 @@ def read_documents(table: Table, draft: Draft) -> None:
     if plan.using(Use.ID):
         records.ids = table.cells(Use.ID)
     else:
-        plan.details["id"] = "row numbers"
+        plan.details["id"] = "DOIs, or row numbers" if "doi" in known_fields(table) else "row numbers"
     if table.known and table.known.is_bibliography:
         records.export = plan
         lists = [table.columns[column] for column in plan.using(Use.REFERENCES)]

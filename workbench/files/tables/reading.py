@@ -42,7 +42,7 @@ def _is_links(table: Table, draft: Draft) -> bool:
 
 def _is_taxonomy(table: Table, draft: Draft) -> bool:
     classes = table.find(headers.CHILDREN)
-    if re.search("(?i)(^|/)taxonomy[^/]*$", table.file) or (classes and table.find(headers.PARENTS)):
+    if re.search("(?i)(^|/)taxonomy[.][^/]*$", table.file) or (classes and table.find(headers.PARENTS)):
         return True
     is_named_so = re.search("(?i)(class|label|categor|topic)[^/]*$", table.file) or table.find(headers.SHARES)
     lists_classes = classes and table.is_distinct(classes) and not table.find(headers.IDS)
