@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import cached_property
 from itertools import accumulate
 
-from workbench.files.literature.fields import DOI, doi_key, first_author, folded, squeezed, surname
+from workbench.files.literature.fields import DOI, doi_key, first_author, squeezed, surname
 
 _FIELDS = ("doi", "authors", "year", "volume", "page", "title")
 _YEAR = re.compile(r"\(([12][0-9]{3})[a-z]?\)")
