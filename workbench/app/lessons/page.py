@@ -74,7 +74,8 @@ def _figure_and_link(illustration: Illustration) -> None:
     if illustration.address:
         label = f"Open this on the {page.capitalize()} page"
     else:
-        label = "Try it on your own project, on the Studio’s map"
+        place = "the Studio’s map" if page == "graph" else f"the {page.capitalize()} page"
+        label = f"Try it on your own project, on {place}"
     st.page_link(f"{page}/page.py", label=label, icon=":material/open_in_new:", query_params=illustration.address)
 
 
