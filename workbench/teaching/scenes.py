@@ -146,7 +146,7 @@ def graph_scene(rules: str, weight: float = 1, corpus: str = "toy", seed: int = 
         "links_cut": (predicted[citing] != predicted[cited]).sum(),
         "accuracy": (predicted == true)[~run.split.train].mean(),
     }
-    return Illustration(graphs.graph_picture(drawing, _HEIGHT), facts, "graph")
+    return Illustration(graphs.graph_picture(drawing, _HEIGHT), facts, "studio")
 
 
 @cache
