@@ -38,3 +38,10 @@ def test_a_feature_matrix_acts_as_its_parts_side_by_side(sparse_width, dense_wid
     assert matrix.times(weights) == pytest.approx(whole @ weights)
     assert matrix.transposed_times(values) == pytest.approx(whole.T @ values)
     assert matrix[:2].squared_distances(matrix) == pytest.approx(euclidean_distances(whole[:2], whole) ** 2, abs=1e-4)
+
+
+def test_forms_of_a_word_share_a_column_even_in_new_documents():
+    features = space_of(read({"d.csv": "title,labels\nplans news,A\nplans planning new,B\n"})).features
+    new = read({"d.csv": "title,labels\nplanned,A\n"})
+    assert features.names == ("new", "news", "plans")
+    assert features.transform(new.documents).joined().toarray().tolist() == [[0, 0, 1]]

@@ -11,7 +11,6 @@ from scipy import sparse
 from workbench.arrays import Array, Sparse
 from workbench.corpus.domains import Domain
 from workbench.corpus.text import Matrix, TextOptions
-from workbench.ranges import changed
 
 CITE = "Cite"
 LINKED = "Linked"
@@ -43,7 +42,7 @@ class Documents(Domain):
             names = self.vectors.names
             cells = self.vectors.values.sorted_indices()
             arrays += [cells.data, cells.indices, cells.indptr]
-        described = [self.ids, self.columns, list(self.relations), changed(self.options), names]
+        described = [self.ids, self.columns, list(self.relations), self.options.hashed(), names]
         digest = hashlib.sha256(json.dumps(described).encode())
         for array in arrays:
             digest.update(np.ascontiguousarray(array, np.float64).tobytes())

@@ -1,12 +1,12 @@
 """What a corpus says about its features: the options for its text, and matrices that came ready-made."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from workbench.arrays import Array, Sparse
-from workbench.ranges import Checked, number
+from workbench.ranges import Checked, changed, number
 
 DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
 
@@ -21,6 +21,13 @@ class TextOptions(Checked):
     merge_plurals: bool = True
     word_pairs: bool = False
     min_frequency: int = number(1, 1, 10_000, "Leave out words that fewer documents than this contain.")
+    stems: bool = (
+        True  # whether `merge_plurals` merges all forms with one stem. In corpora saved in format 1 it does not
+    )
+
+    def hashed(self) -> dict[str, object]:
+        """What a fingerprint holds: the options that differ from the defaults of format 1."""
+        return changed(replace(self, stems=True)) | ({"stems": True} if self.stems else {})
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,14 @@
 """Features, as blocks that are fitted to a corpus once and can then transform any documents."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
 from scipy import sparse
+from Stemmer import Stemmer
 
 from workbench.arrays import Array, Sparse
 from workbench.corpus.documents import Documents
@@ -30,6 +32,26 @@ class Block(ABC):
         """(documents, names), for documents with the columns of those that the block was fitted to."""
 
 
+class Merging(StrEnum):
+    """Which forms of a word count as one."""
+
+    NONE = "none"
+    PLURALS = "plurals"
+    STEMS = "stems"
+
+    @staticmethod
+    def of(options: TextOptions) -> "Merging":
+        if not options.merge_plurals:
+            return Merging.NONE
+        return Merging.STEMS if options.stems else Merging.PLURALS
+
+
+def _stem(terms: Sequence[str]) -> list[str]:
+    """Each term with its words cut to their English stems. A stemmer may not be shared between threads."""
+    stemmer = Stemmer("english", 0)
+    return [" ".join(stemmer.stemWords(term.split(" "))) for term in terms]
+
+
 def _singular(term: str, vocabulary: Container[str]) -> str:
     """The term without its final s, if the vocabulary has that."""
     is_plural = len(term) > 3 and term.endswith("s") and not term.endswith("ss")
@@ -44,9 +66,20 @@ def _gathered(counts: Matrix, forms: list[str | None], column_of: dict[str, int]
     return counts.values @ gather
 
 
-def _forms(terms: Matrix, stop_words: frozenset[str], singulars: Container[str]) -> list[str | None]:
-    """What each term counts as: itself, its singular if that is among `singulars`, or None if it holds a stop word."""
-    return [_singular(term, singulars) if stop_words.isdisjoint(term.split(" ")) else None for term in terms.names]
+def _forms(
+    terms: Sequence[str], vocabulary: Sequence[str], stop_words: frozenset[str], merging: Merging
+) -> list[str | None]:
+    """The word of the vocabulary that each term counts as, or else the term itself. None if it holds a stop word.
+
+    Of several words with one stem, the first stands for all.
+    """
+    if merging == Merging.STEMS:
+        word_with_stem = dict(reversed(list(zip(_stem(vocabulary), vocabulary, strict=True))))
+        forms = [word_with_stem.get(stem, term) for term, stem in zip(terms, _stem(terms), strict=True)]
+    else:
+        singulars = set(vocabulary) if merging == Merging.PLURALS else set()
+        forms = [_singular(term, singulars) for term in terms]
+    return [form if stop_words.isdisjoint(term.split(" ")) else None for term, form in zip(terms, forms, strict=True)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,29 +87,29 @@ class WordBlock(Block):
     """Sublinear tf-idf, in rows of unit length. `idf` is None for vectors that came weighted already."""
 
     stop_words: tuple[str, ...]
-    merge_plurals: bool
+    merging: Merging
     idf: Array | None
 
     @staticmethod
     def fit(terms: Matrix, options: TextOptions) -> "WordBlock":
         stop_words = english_stop_words() if options.stop_words else frozenset()
-        singulars = set(terms.names) - stop_words if options.merge_plurals else set()
-        forms = _forms(terms, stop_words, singulars)
+        merging = Merging.of(options)
+        commonest_first = [terms.names[index] for index in np.argsort(-terms.frequency, kind="stable")]
+        vocabulary = [term for term in commonest_first if stop_words.isdisjoint(term.split(" "))]
+        forms = _forms(terms.names, vocabulary, stop_words, merging)
         names = tuple(dict.fromkeys(term for term, form in zip(terms.names, forms, strict=True) if term == form))
         counts = Matrix(_gathered(terms, forms, {name: at for at, name in enumerate(names)}), names)
         counts = counts.keeping(counts.frequency >= options.min_frequency)
         are_counts = np.all(counts.values.data % 1 == 0)
         idf = (1 + np.log((1 + counts.values.shape[0]) / (1 + counts.frequency))).astype(np.float32)
-        return WordBlock(
-            counts.names, 1.0, tuple(sorted(stop_words)), options.merge_plurals, idf if are_counts else None
-        )
+        return WordBlock(counts.names, 1.0, tuple(sorted(stop_words)), merging, idf if are_counts else None)
 
     @cached_property
     def _column_of(self) -> dict[str, int]:
         return {name: column for column, name in enumerate(self.names)}
 
     def transform(self, documents: Documents, words: Words) -> Sparse:
-        forms = _forms(words.terms, frozenset(self.stop_words), self._column_of if self.merge_plurals else ())
+        forms = _forms(words.terms.names, self.names, frozenset(self.stop_words), self.merging)
         values = _gathered(words.terms, forms, self._column_of).sorted_indices()
         if self.idf is not None:
             values.data = (1 + np.log(np.maximum(values.data, 1))) * self.idf[values.indices]

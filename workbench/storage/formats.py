@@ -64,7 +64,7 @@ def read_saved_corpus(file: Path | bytes, name: str) -> Corpus:
             ids,
             tuples(header["columns"]),
             relations,
-            TextOptions(**tuples(header["options"])),
+            TextOptions(**{"stems": False, **tuples(header["options"])}),
             vectors,
             header["vector_kind"],
         )
