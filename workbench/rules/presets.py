@@ -73,12 +73,14 @@ def recommended(corpus: Corpus) -> str:
             "meaning: for C in leaves: forall x: About(x, C) -> C(x) with weight=0.25, stage=1\n",
         ]
     guard = natural_guard(corpus.documents)
-    name, comment = ("citations", "Linked documents") if guard == CITE else ("neighbours", "Documents that read alike")
+    name = "citations" if guard == CITE else "neighbours"
+    comment = "Linked documents" if guard == CITE else "Documents that read alike"
+    are_near_in_meaning = guard != CITE and corpus.representation.has_meaning  # which says more than shared words do
     if guard == CITE or len(corpus) <= MAX_FOR_NEIGHBOURS:
         lines += [
             f"# {comment} tend to share their classes.",
             f"{name}: for C in classes: forall x, y: {guard}(x, y) -> (C(x) <-> C(y))",
-            "    with forall=mean-square, weight=0.5, stage=1\n",
+            f"    with forall=mean-square, weight={3 if are_near_in_meaning else 0.5}, stage=1\n",
         ]
     lines += [
         "# Each class keeps its expected share of the documents, so that rare classes do not vanish.",
