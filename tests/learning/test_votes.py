@@ -11,6 +11,7 @@ from tests.making import boolean, random_formula, read, small_corpus
 from workbench.errors import WorkbenchError
 from workbench.learning.problem import Problem
 from workbench.learning.seeds import with_stated_shares
+from workbench.learning.trust import DISTRUSTED
 from workbench.logic.parser import parse_formula
 from workbench.logic.printing import formula_text
 from workbench.logic.syntax import atom
@@ -118,7 +119,7 @@ def test_a_bad_rule_loses_its_weight_and_is_named_unless_it_is_fixed(papers, lab
     view = papers.showing(np.arange(1000) < labels)
     free = wb.train(view, RULES + BAD, tune=False, iterations=5)
     fixed = wb.train(view, RULES + BAD + " with fixed", tune=False, iterations=5)
-    assert free.weights["bad"] < 0.1
+    assert free.weights["bad"] < DISTRUSTED
     assert [warning[:22] for warning in free.warnings if "looks bad" in warning] == ["the rule bad looks bad"]
     assert fixed.weights["bad"] == 1
 

@@ -10,7 +10,6 @@ import workbench as wb
 from workbench.analysis.checks import Reviewer
 from workbench.corpus.statistics import agreement
 from workbench.errors import RuleError
-from workbench.learning.links import links_mislead
 from workbench.learning.problem import Problem
 from workbench.logic.parser import parse_rule
 
@@ -114,4 +113,4 @@ def test_links_between_classes_mislead_even_with_few_labels(papers):
     topic = papers.most_specific(papers.labels > 0).argmax(axis=1)
     pairs = np.unique(np.random.default_rng(0).integers(1000, size=(3000, 2)), axis=0)
     documents = replace(papers.documents, relations={"Cite": pairs[topic[pairs[:, 0]] != topic[pairs[:, 1]]]})
-    assert links_mislead(Problem(replace(papers, documents=documents).showing(np.arange(1000) < 40)))
+    assert Problem(replace(papers, documents=documents).showing(np.arange(1000) < 40)).links_mislead

@@ -8,7 +8,6 @@ from workbench.corpus.documents import LINKED
 from workbench.corpus.model import Corpus
 from workbench.corpus.statistics import agreement
 from workbench.features.space import space_of
-from workbench.learning.problem import Problem
 
 _LEVEL = 0.025  # of each one-sided test on the labelled pairs
 _CLEAR_Z = 3.0  # standard errors from chance at which the words' guesses decide
@@ -27,23 +26,22 @@ def _guessed_classes(corpus: Corpus, targets: Array) -> Array:
 def _guesses_agree(corpus: Corpus, targets: Array) -> float:
     """By how many standard errors the classes guessed from words agree across all links more than by chance."""
     guessed = _guessed_classes(corpus, targets)
-    sources, targets = sparse.triu(corpus.documents.relation(LINKED)).nonzero()
-    shares = np.bincount(guessed[np.concatenate([sources, targets])]) / (2 * len(sources))
+    citing, cited = sparse.triu(corpus.documents.relation(LINKED)).nonzero()
+    shares = np.bincount(guessed[np.concatenate([citing, cited])]) / (2 * len(citing))
     chance = float(shares @ shares)
-    standard_error = np.sqrt(chance * (1 - chance) / len(sources))
+    standard_error = np.sqrt(chance * (1 - chance) / len(citing))
     if standard_error == 0:
         return 0.0
-    return float((np.mean(guessed[sources] == guessed[targets]) - chance) / standard_error)
+    return float((np.mean(guessed[citing] == guessed[cited]) - chance) / standard_error)
 
 
-def links_mislead(problem: Problem) -> bool:
+def links_mislead(corpus: Corpus, targets: Array) -> bool:
     """Whether linked documents share a class little more often than any two do.
 
     The links with a label at both ends decide if there are enough of them. Otherwise the classes that words suggest
     decide, across all links. If neither is clear, the few labelled pairs are taken at their word.
+    `targets` are the labels, with any rules' votes.
     """
-    corpus = problem.corpus
-    targets = problem.targets(problem.written_weights * problem.trust)
     if not (len(corpus.documents.links) and (targets > 0).any()):
         return False
     pairs = agreement(corpus, corpus.documents.relation(LINKED))

@@ -91,7 +91,8 @@ class Objective:
         counted = np.abs(labels[self.rows]).astype(np.float32)
         self.shares = counted / np.maximum(counted.sum(axis=0), 1)  # of each label in its class's mean loss
         labelled = float(counted.max(axis=1, initial=0).sum())
-        regularisation = settings.regularisation or float(np.clip(labelled / max(len(labels), 1), *REGULARISATION))
+        labelled_share = len(self.rows) / max(len(labels), 1)
+        regularisation = settings.regularisation or float(np.clip(labelled_share, *REGULARISATION))
         self.lambda_r = regularisation / max(labelled, 1)
         self._terms = _term_names(rules)
         linear = {place: penalty.linear for place, (penalty, _) in enumerate(rules) if penalty.linear}

@@ -1,6 +1,5 @@
 """A learning problem: training labels and rules on a corpus, with the work that survives an edit to either."""
 
-from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
@@ -8,16 +7,16 @@ from functools import cached_property
 import numpy as np
 
 from workbench.arrays import Array
+from workbench.corpus.documents import LINKED
 from workbench.corpus.model import Corpus
 from workbench.features.space import space_of
-from workbench.learning import seeds
+from workbench.learning import links, seeds
 from workbench.learning.decoding import Decoder
 from workbench.learning.kernels import KERNELS, Basis
-from workbench.learning.lbfgs import minimise
-from workbench.learning.objective import Objective
 from workbench.learning.reach import has_evidence
 from workbench.learning.relations import RelationTask, kernel_of, tuple_basis
 from workbench.learning.settings import Settings
+from workbench.learning.smoothing import Smoother
 from workbench.learning.stages import Stage
 from workbench.learning.trust import trust_in
 from workbench.rules.hard import demands_of
@@ -25,7 +24,7 @@ from workbench.rules.penalty import Penalty, counts_by_shares
 from workbench.rules.ruleset import NamedRule
 from workbench.rules.votes import Ballot, Verdicts, ballots_of, has_given_premise
 
-_STEPS_FOR_SHARES = 10
+_QUICK_HOPS = 3
 
 
 class Problem:
@@ -82,20 +81,27 @@ class Problem:
         verdicts = Verdicts(demands_of(self.corpus, self._hard))
         return {named: known[named] if named in known else ballots_of(grounded[named], verdicts) for named in voters}
 
+    @cached_property
+    def links_mislead(self) -> bool:
+        return links.links_mislead(self.corpus, self.targets(self.written_weights))
+
+    @cached_property
+    def _smoother(self) -> Smoother | None:
+        """For the quick model that judges rules and guesses shares, if there are links to be followed."""
+        if not len(self.corpus.documents.links) or self.links_mislead:
+            return None
+        return Smoother(self.space.relation(LINKED), _QUICK_HOPS)
+
     def _trust(self) -> Array:
         exempt = np.array([named.rule.options.fixed or named.rule.options.hard for named in self.rules], bool)
         if not len(self.votes):
             return np.ones(len(self.rules))
-        return trust_in(self.corpus, self.space.points, self.votes, self.written_weights, exempt)
+        return trust_in(self.corpus, self.votes, self.written_weights, exempt, self._smoother)
 
     def _estimated_shares(self) -> Array:
-        """Those of the labels or, if rules vote, of the labels, the votes and a quick linear model of both."""
         if not len(self.votes):
             return self.corpus.class_shares()
-        targets = self.targets(self.written_weights * self.trust)
-        objective = Objective(self.basis(Settings()), targets, Settings())
-        (last,) = deque(minimise(objective, objective.start(), _STEPS_FOR_SHARES, objective.preconditioner()), maxlen=1)
-        return seeds.estimated_shares(self.corpus, targets, self.decoder(objective.scores(last.position)))
+        return seeds.estimated_shares(self.corpus, self.targets(self.written_weights * self.trust), self._smoother)
 
     def targets(self, weights: Array) -> Array:
         """The labels, and the votes of the rules at these weights: (documents, classes) in [−1, 1]."""

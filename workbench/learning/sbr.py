@@ -8,7 +8,6 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.learning.lbfgs import minimise
-from workbench.learning.links import links_mislead
 from workbench.learning.machines import KernelMachine, Machine
 from workbench.learning.method import Candidate, Fit, Fitting, Method
 from workbench.learning.objective import Evaluated, Objective, WeightedRule
@@ -88,7 +87,7 @@ class SBR(Method):
             return [settings]
         kernels = ["linear", "rbf"] if problem.space.features.numeric else ["linear"]
         if len(problem.corpus.documents.links):
-            kernels = [*kernels, "graph"] if links_mislead(problem) else ["graph", *kernels]
+            kernels = [*kernels, "graph"] if problem.links_mislead else ["graph", *kernels]
         return [replace(settings, kernel=kernel) for kernel in kernels]
 
     def fit(self, problem: Problem, candidate: Candidate, start: Machine | None = None) -> Fitting:

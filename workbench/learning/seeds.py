@@ -11,6 +11,7 @@ from workbench.corpus.model import Corpus
 from workbench.corpus.taxonomy import Taxonomy
 from workbench.features.matrix import FeatureMatrix
 from workbench.features.space import space_of
+from workbench.learning.smoothing import Smoother
 from workbench.rules.votes import Ballot
 
 VOTE = 0.5  # what a full vote counts for, where a label counts for 1
@@ -92,14 +93,39 @@ def targets(corpus: Corpus, votes: Votes, weights: Array) -> Array:
     return np.asarray(corpus.labels + tally * (MAX_VOTES / max(total, MAX_VOTES)))
 
 
-def estimated_shares(corpus: Corpus, seeds: Array, predicted: Array) -> Array:
-    """Each class's share of the documents: (classes,), from the labels, the votes and a first model's predictions.
+def leaf_label_sets(taxonomy: Taxonomy) -> Array:
+    """The labels of a document that is in one leaf, for each leaf: (leaves, classes) of +1 and −1."""
+    leaves = taxonomy.members("leaves")
+    label_sets = np.full((len(leaves), len(taxonomy)), -1, np.float32)
+    for place, leaf in enumerate(leaves):
+        label_sets[place, taxonomy.lineage(leaf)] = 1
+    return label_sets
 
-    `seeds` are the `targets`. The votes overrate a class with many keywords, and the model overrates a large one.
+
+def nearest_leaves(corpus: Corpus, seeds: Array, smooth: Smoother | None) -> Array | None:
+    """A quick model: for each document, the place among the leaves of the one whose seeds it is nearest.
+
+    With `smooth`, linked documents have a say too. The result is None unless two leaves have seeds.
+    """
+    members = np.maximum(seeds[:, corpus.taxonomy.members("leaves")], 0)
+    seeded = members.any(axis=0)
+    if np.count_nonzero(seeded) < 2:
+        return None
+    closeness = closeness_to_centroids(space_of(corpus).points, members)
+    return np.asarray(np.where(seeded, smooth(closeness) if smooth else closeness, -np.inf).argmax(axis=1))
+
+
+def estimated_shares(corpus: Corpus, seeds: Array, smooth: Smoother | None) -> Array:
+    """Each class's share of the documents: (classes,), from the labels and from two guesses that the votes allow.
+
+    `seeds` are the `targets`. A class's share of the votes overrates one with many keywords, and its share of the
+    documents nearest to it overrates a small one.
     """
     voted = seeds[~corpus.labelled]
-    by_votes = np.maximum(voted, 0).sum(axis=0) / np.maximum(np.abs(voted).sum(axis=0), 1e-9)
-    guess = (by_votes + predicted.mean(axis=0)) / 2
+    guess = np.maximum(voted, 0).sum(axis=0) / np.maximum(np.abs(voted).sum(axis=0), 1e-9)
+    nearest = nearest_leaves(corpus, seeds, smooth)
+    if nearest is not None:
+        guess = (guess + (leaf_label_sets(corpus.taxonomy) > 0)[nearest].mean(axis=0)) / 2
     members = (corpus.labels > 0).sum(axis=0)
     known = (corpus.labels != 0).sum(axis=0) * (members > 0)  # a class with no label may never have been looked for
     return np.asarray((members + SHARES_FROM_VOTES * guess) / (known + SHARES_FROM_VOTES))

@@ -10,13 +10,16 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
-from workbench.features.matrix import FeatureMatrix
-from workbench.learning.seeds import Votes, closeness_to_centroids, targets
+from workbench.learning.seeds import Votes, leaf_label_sets, nearest_leaves, targets
+from workbench.learning.smoothing import Smoother
 
 DISTRUSTED = 0.3  # a rule with less trust than this is named as a bad one
 _GOOD_WITH_LABELS = 0.6  # the κ from which a rule is fully trusted, against true labels
-_GOOD_WITH_MODEL = 0.15  # the same against a model's guesses, which are noisy, unless most rules do far better
+_GOOD_WITH_MODEL = 0.15  # a good rule's κ against a model's noisy guesses, at least. As far below chance is no trust
 _BENEFIT_OF_DOUBT = 2.0  # every rule starts as if it had agreed with the model on this many documents
+_NOISE = 1.5  # standard deviations
+_HARDLY = 0.25  # of the agreement that chance would give
+_HALVING_LABELS = 60
 _GROUPS = 8
 _ROUNDS = 2
 
@@ -28,12 +31,20 @@ class _Agreement(NamedTuple):
     room: Array
 
 
-def _agreement(strengths: Array, compatible: Array, frequencies: Array) -> _Agreement:
-    """Documents are of some kinds with these `frequencies`. `strengths` and `compatible` are (ballots, kinds)."""
+def _with_guesses(strengths: Array, compatible: Array, frequencies: Array) -> _Agreement:
+    """Documents are guessed to be in classes with these `frequencies`. `strengths` and `compatible` are (ballots, classes).
+
+    If a ballot hardly ever agrees, documents that crowd into one class that it forbids count against it too.
+    """
     chance = compatible @ frequencies
     can_judge = (chance > 0) & ~compatible[:, frequencies == 0].any(axis=1)  # it must know every class that is allowed
-    cast = strengths.sum(axis=1) * can_judge
-    return _Agreement((strengths * compatible).sum(axis=1) * can_judge - cast * chance, cast * (1 - chance))
+    strengths = strengths * can_judge[:, None]
+    expected = np.outer(strengths.sum(axis=1), frequencies)
+    surplus = strengths - expected
+    crowding = np.where(compatible, 0, surplus - _NOISE * np.sqrt(expected)).max(axis=1, initial=0)
+    excess = (surplus * compatible).sum(axis=1)
+    hardly_agrees = (strengths * compatible).sum(axis=1) <= _HARDLY * (expected * compatible).sum(axis=1)
+    return _Agreement(np.where(hardly_agrees, excess - crowding, excess), strengths.sum(axis=1) * (1 - chance))
 
 
 def _by_kind(votes: Votes, rows: Array, kinds: Array, count: int) -> Array:
@@ -59,23 +70,19 @@ def _with_labels(corpus: Corpus, votes: Votes) -> _Agreement:
     return _Agreement((strengths * compatible).sum(axis=1) - cast * chance, cast * (1 - chance))
 
 
-def _with_model(corpus: Corpus, points: FeatureMatrix, votes: Votes, weights: Array) -> _Agreement:
+def _with_model(corpus: Corpus, votes: Votes, weights: Array, smooth: Smoother | None) -> _Agreement:
     """The ballots, with these weights, are dealt into groups. Each is judged by a model of the labels and the others."""
-    leaves = corpus.taxonomy.members("leaves")
-    label_sets = np.full((len(leaves), len(corpus.taxonomy)), -1, np.float32)
-    for place, leaf in enumerate(leaves):
-        label_sets[place, corpus.taxonomy.lineage(leaf)] = 1
-    compatible = _compatible(votes, label_sets)
+    compatible = _compatible(votes, leaf_label_sets(corpus.taxonomy))
+    leaves = compatible.shape[1]
     unlabelled = np.flatnonzero(~corpus.labelled)
     found = _Agreement(np.zeros(len(votes)), np.zeros(len(votes)))
     for group in range(min(_GROUPS, len(votes))):
         own = np.arange(len(votes)) % _GROUPS == group
-        members = np.maximum(targets(corpus, votes, weights * ~own)[:, leaves], 0)
-        if np.count_nonzero(members.any(axis=0)) < 2:
+        guesses = nearest_leaves(corpus, targets(corpus, votes, weights * ~own), smooth)
+        if guesses is None:
             continue
-        guesses = np.where(members.any(axis=0), closeness_to_centroids(points, members), -np.inf).argmax(axis=1)
-        frequencies = np.bincount(guesses, minlength=len(leaves)) / len(guesses)
-        judged = _agreement(_by_kind(votes, unlabelled, guesses[unlabelled], len(leaves)), compatible, frequencies)
+        frequencies = np.bincount(guesses, minlength=leaves) / len(guesses)
+        judged = _with_guesses(_by_kind(votes, unlabelled, guesses[unlabelled], leaves), compatible, frequencies)
         found.excess[own] = judged.excess[own]
         found.room[own] = judged.room[own]
     return found
@@ -88,7 +95,7 @@ def _last_of_their_class(corpus: Corpus, votes: Votes, trust: Array) -> Array:
     return np.isin(np.arange(len(trust)), votes.rules[in_favour[:, ~has_support].any(axis=1)])
 
 
-def trust_in(corpus: Corpus, points: FeatureMatrix, votes: Votes, weights: Array, exempt: Array) -> Array:
+def trust_in(corpus: Corpus, votes: Votes, weights: Array, exempt: Array, smooth: Smoother | None) -> Array:
     """The share of its written weight that each rule deserves, in [0, 1]. It is 1 for the `exempt`, and for non-voters.
 
     A second round judges the rules again by a model that has been rid of the bad ones. Where all that a class has is
@@ -106,12 +113,15 @@ def trust_in(corpus: Corpus, points: FeatureMatrix, votes: Votes, weights: Array
         return np.where(exempt, 1, np.clip(share, 0, 1))
 
     labels = _with_labels(corpus, votes)
+    # A rule that agrees with the model only by chance may know what the others do not. That grows unlikely with labels.
+    at_chance = 1 / (1 + corpus.labelled.sum() / _HALVING_LABELS)
     for _ in range(_ROUNDS):
-        model = _with_model(corpus, points, votes, (weights * trust)[votes.rules])
+        model = _with_model(corpus, votes, (weights * trust)[votes.rules], smooth)
         good_with_model = max(_GOOD_WITH_MODEL, 0.5 * model.excess.sum() / max(model.room.sum(), 1e-9))
         label_worth = (_GOOD_WITH_LABELS / good_with_model) ** 2  # in guesses, by the inverse of their variances
         earned = label_worth * labels.excess / _GOOD_WITH_LABELS
         possible = label_worth * labels.room
-        trust = deserved(earned + model.excess / good_with_model, possible + model.room)
+        by_model = at_chance * model.room + model.excess / good_with_model
+        trust = deserved(earned + by_model, possible + model.room)
         trust = np.where(_last_of_their_class(corpus, votes, trust), deserved(earned, possible), trust)
     return trust

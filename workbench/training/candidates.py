@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 from workbench.arrays import Array
-from workbench.learning.links import links_mislead
 from workbench.learning.method import Candidate
 from workbench.learning.methods import method_named
 from workbench.learning.problem import Problem
@@ -107,7 +106,7 @@ def plan_search(problem: Problem, settings: Settings, labels: Array) -> Plan:
     if not method_named(settings.method).trains_on_rules:
         return Plan(grid, [])
     groups, suspects = _groups(problem, labels)
-    if links_mislead(problem):
+    if problem.links_mislead:
         link_rules = [at for at, family in _families(problem).items() if family is Family.LINKS]
         grid.insert(0, reweighed(grid[0], dict.fromkeys(link_rules, 0.0)))
     without_suspects = (reweighed(candidate, dict.fromkeys(suspects, 0.0)) for candidate in grid)
