@@ -80,7 +80,9 @@ class Named:
 
 
 CATALOGUE = {
-    "papers": Named("Sample papers", "1,000 titles in 11 classes on two levels, with citations.", _SYNTHETIC),
+    "papers": Named(
+        "Sample papers", "1,000 titles in 11 classes on two levels, with citations.", _SYNTHETIC, labelled=0.03
+    ),
     "toy": Named("Toy", "30 titles in 3 classes: small enough for a slide.", _SYNTHETIC, labelled=0.2),
     "karate": Named(
         "Karate club",
