@@ -99,9 +99,13 @@ class Problem:
         return trust_in(self.corpus, self.votes, self.written_weights, exempt, self._smoother)
 
     def _estimated_shares(self) -> Array:
-        if not len(self.votes):
-            return self.corpus.class_shares()
-        return seeds.estimated_shares(self.corpus, self.targets(self.written_weights * self.trust), self._smoother)
+        corpus = self.corpus
+        if len(self.votes):
+            return seeds.estimated_shares(corpus, self.targets(self.written_weights * self.trust), self._smoother)
+        has_few_labels = 0 < corpus.labelled.sum() < seeds.FEW_LABELS
+        if has_few_labels and any(corpus.documents.texts) and not self.space.features.only_identities:
+            return seeds.steadied_shares(corpus, self._smoother)
+        return corpus.class_shares()
 
     def targets(self, weights: Array) -> Array:
         """The labels, and the votes of the rules at these weights: (documents, classes) in [−1, 1]."""

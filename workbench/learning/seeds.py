@@ -17,6 +17,8 @@ from workbench.rules.votes import Ballot
 VOTE = 0.5  # what a full vote counts for, where a label counts for 1
 MAX_VOTES = 150  # all votes together count for this many labels at most, since their errors do not average out
 SHARES_FROM_VOTES = 30  # the labels that the votes' idea of the class shares counts for
+SHARES_FROM_WORDS = 15  # the same for a guess from the words, where no rule votes
+FEW_LABELS = 50  # from which the labels' own shares need no such help
 _COUNTEREXAMPLES_PER_VOTE = 2.0
 
 
@@ -129,6 +131,20 @@ def estimated_shares(corpus: Corpus, seeds: Array, smooth: Smoother | None) -> A
     members = (corpus.labels > 0).sum(axis=0)
     known = (corpus.labels != 0).sum(axis=0) * (members > 0)  # a class with no label may never have been looked for
     return np.asarray((members + SHARES_FROM_VOTES * guess) / (known + SHARES_FROM_VOTES))
+
+
+def steadied_shares(corpus: Corpus, smooth: Smoother | None) -> Array:
+    """The class shares of a few labels, which are noisy, moved towards the shares of the documents nearest each class.
+
+    That guess gives each document one leaf, so it is used only where the labels do too.
+    """
+    one_leaf_each = ((corpus.labels[:, corpus.taxonomy.members("leaves")] > 0).sum(axis=1) == corpus.labelled).all()
+    nearest = nearest_leaves(corpus, corpus.labels, smooth) if one_leaf_each else None
+    if nearest is None:
+        return corpus.class_shares()
+    guess = (leaf_label_sets(corpus.taxonomy) > 0)[nearest].mean(axis=0)
+    known = (corpus.labels != 0).sum(axis=0)
+    return np.asarray(((corpus.labels > 0).sum(axis=0) + SHARES_FROM_WORDS * guess) / (known + SHARES_FROM_WORDS))
 
 
 def with_stated_shares(estimated: Array, taxonomy: Taxonomy) -> Array:
