@@ -83,3 +83,11 @@ def test_a_fit_from_the_last_model_takes_few_steps_and_agrees_with_a_cold_one(pa
     cold = finish(fit(edited, default_candidate(edited, Settings())), cold_steps.append)
     assert len(warm_steps) < len(cold_steps) / 3
     assert (warm.outcome.predicted == cold.outcome.predicted).all(axis=1).mean() >= 0.97
+
+
+def test_words_that_no_label_reaches_are_no_evidence_for_a_new_document(tmp_path):
+    (tmp_path / "d.csv").write_text("id,title,labels\n1,apple,A\n2,bolt,B\n3,zebra giraffe,\n4,zebra giraffe,\n")
+    (tmp_path / "new.csv").write_text("id,title\nlost,zebra giraffe\nfound,zebra apple\n")
+    table = wb.predict(wb.train(wb.load(tmp_path / "d.csv")), tmp_path / "new.csv", refit=False)
+    assert scores(table)[0] == pytest.approx([0.5, 0.5], abs=0.25)
+    assert "no evidence: 1 (lost)" in table.attrs["notes"][-1]

@@ -12,7 +12,7 @@ from workbench.corpus.taxonomy import Taxonomy
 from workbench.learning.method import Candidate
 from workbench.learning.model import Outcome
 from workbench.learning.settings import Settings
-from workbench.training.estimates import Calibration, f1_interval
+from workbench.training.estimates import Calibration, f1_interval, margins
 from workbench.training.search import _best, _Result
 
 
@@ -29,11 +29,11 @@ def test_with_one_class_a_document_the_interval_is_wilsons(hits):
 
 def test_calibration_recovers_a_known_curve():
     rng = np.random.default_rng(0)
-    margins = rng.random(5000)
-    predicted, labels = two_classes(rng.random(5000) < expit(4 * margins - 1))
-    held_out = Outcome(np.arange(5000), np.outer(margins, [1, 0]), predicted, np.ones(5000, bool))
+    gaps = rng.random(5000)
+    predicted, labels = two_classes(rng.random(5000) < expit(4 * gaps - 1))
+    held_out = Outcome(np.arange(5000), np.outer(gaps, [1, 0]), predicted, np.ones(5000, bool))
     calibration = Calibration.fit(held_out, labels, Taxonomy.from_paths("AB"))
-    assert calibration.confidence(margins) == pytest.approx(expit(4 * margins - 1), abs=0.03)
+    assert calibration.confidence(gaps) == pytest.approx(expit(4 * gaps - 1), abs=0.03)
 
 
 def test_the_search_leaves_its_first_candidate_only_on_paired_evidence():
@@ -77,3 +77,9 @@ def test_wrong_given_labels_are_kept_and_disputed(papers):
 
 def test_hidden_test_labels_are_not_handed_out_as_given(papers_run):
     assert set(papers_run.labels["source"][papers_run.split.test]) == {"predicted"}
+
+
+def test_a_margin_depends_on_its_own_document_alone():
+    scores = np.array([[0.4, 0.1], [0.2, 0.1], [0.9, 0.7]])
+    outcome = Outcome(np.arange(3), scores, np.array([[1, 0], [0, 0], [1, 1]], bool), np.ones(3, bool))
+    assert margins(outcome, Taxonomy.from_paths("AB")) == pytest.approx([0.3, 0.6, 0.4])

@@ -9,9 +9,10 @@ from workbench.corpus.documents import Documents
 from workbench.corpus.model import Corpus
 from workbench.corpus.statistics import reached
 from workbench.features.blocks import Features
+from workbench.features.matrix import FeatureMatrix
 from workbench.learning.decoding import Decoder
 from workbench.learning.losses import SQUASHES, THRESHOLD
-from workbench.learning.machines import Machine, NewDocuments
+from workbench.learning.machines import KernelMachine, Machine, NewDocuments
 from workbench.learning.method import Candidate, Fit
 from workbench.learning.problem import Problem
 from workbench.learning.reach import all_links
@@ -107,8 +108,13 @@ class Model:
         return Outcome.joined([self.outcome, replace(outcome, rows=new.rows)])
 
     def _evidence(self, new: NewDocuments) -> Array:
-        """Which new documents have a known feature, or a path of links to a document with evidence."""
-        described = new.points.squared_lengths > 0
+        """Which new documents have a feature that training reached, or a path of links to a document with evidence."""
+        reached_features = np.ones((new.points.width, 1), np.float32)
+        if isinstance(self.machine, KernelMachine) and not self.outcome.evidence.all():
+            unreached = self.features.transform(self.corpus.documents.take(np.flatnonzero(~self.outcome.evidence)))
+            reached_features[unreached.sparse_part.indices] = 0  # only documents without evidence have these
+        magnitudes = FeatureMatrix(abs(new.points.sparse_part), np.abs(new.points.dense_part))
+        described = magnitudes.times(reached_features)[:, 0] > 0
         sources = np.concatenate([self.outcome.evidence, described])
         return described if described.all() else reached(all_links(new.joined), sources)[new.rows]
 

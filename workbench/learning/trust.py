@@ -98,6 +98,9 @@ def _last_of_their_class(corpus: Corpus, votes: Votes, trust: Array) -> Array:
 def trust_in(corpus: Corpus, votes: Votes, weights: Array, exempt: Array, smooth: Smoother | None) -> Array:
     """The share of its written weight that each rule deserves, in [0, 1]. It is 1 for the `exempt`, and for non-voters.
 
+    It is a weighted mean of three things: κ against the labels and κ against the model, each scaled by what a good rule
+    reaches and weighted by its number of documents, and the benefit of the doubt.
+
     A second round judges the rules again by a model that has been rid of the bad ones. Where all that a class has is
     rules that contradict each other, the model cannot tell which is right, and only the labels judge them.
     """
@@ -114,14 +117,14 @@ def trust_in(corpus: Corpus, votes: Votes, weights: Array, exempt: Array, smooth
 
     labels = _with_labels(corpus, votes)
     # A rule that agrees with the model only by chance may know what the others do not. That grows unlikely with labels.
-    at_chance = 1 / (1 + corpus.labelled.sum() / _HALVING_LABELS)
+    trust_at_chance = 1 / (1 + corpus.labelled.sum() / _HALVING_LABELS)
     for _ in range(_ROUNDS):
         model = _with_model(corpus, votes, (weights * trust)[votes.rules], smooth)
         good_with_model = max(_GOOD_WITH_MODEL, 0.5 * model.excess.sum() / max(model.room.sum(), 1e-9))
         label_worth = (_GOOD_WITH_LABELS / good_with_model) ** 2  # in guesses, by the inverse of their variances
         earned = label_worth * labels.excess / _GOOD_WITH_LABELS
         possible = label_worth * labels.room
-        by_model = at_chance * model.room + model.excess / good_with_model
+        by_model = trust_at_chance * model.room + model.excess / good_with_model
         trust = deserved(earned + by_model, possible + model.room)
         trust = np.where(_last_of_their_class(corpus, votes, trust), deserved(earned, possible), trust)
     return trust

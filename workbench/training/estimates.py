@@ -48,16 +48,17 @@ def f1_interval(predicted: Array, labels: Array, cross_validated: bool) -> tuple
 def margins(outcome: Outcome, taxonomy: Taxonomy) -> Array:
     """How clearly each document got its classes: (rows,). They rank documents even where nothing calibrates them.
 
-    It is the gap between the lowest score of a leaf that was given and the highest of one that was not. Where a
-    document may have any number of leaves, it is twice the distance of its closest call from ½.
+    It is the gap between the lowest score of a leaf that was given and the highest of one that was not. Where either
+    side is empty, the other is compared with its mirror image in ½.
     """
     leaves = taxonomy.members("leaves")
     scores = outcome.scores[:, leaves]
     given = outcome.predicted[:, leaves]
-    one_leaf_each = len(leaves) > 1 and (given.sum(axis=1) == 1).all()
-    if one_leaf_each:
-        return np.asarray(scores[given] - np.where(given, -np.inf, scores).max(axis=1))
-    return np.asarray(2 * np.where(given, scores - THRESHOLD, THRESHOLD - scores).min(axis=1, initial=np.inf))
+    lowest_given = np.where(given, scores, np.inf).min(axis=1)
+    highest_other = np.where(given, -np.inf, scores).max(axis=1)
+    upper = np.where(given.any(axis=1), lowest_given, 2 * THRESHOLD - highest_other)
+    lower = np.where(given.all(axis=1), 2 * THRESHOLD - lowest_given, highest_other)
+    return np.asarray(upper - lower)
 
 
 @dataclass(frozen=True)

@@ -103,10 +103,10 @@ def _train(corpus: Corpus, whole: Fold, rule_set: RuleSet, settings: Settings, w
     if method_named(settings.method).trains_on_rules:
         baseline_fit = yield from whole.fit(chosen.without_rules(), "Training without rules", 0.95)
         without_rules = outcome_of(problem, baseline_fit, chosen.threshold, np.arange(len(corpus)))
-        scorers = [replace(scorer, candidate=scorer.candidate.without_rules()) for scorer in scorers]
-        held_out_without_rules = yield from _held_out(scorers, model)
-        scorers = [replace(scorer, candidate=scorer.candidate.with_kernel("linear")) for scorer in scorers]
-        words_alone = yield from _held_out(scorers, model)
+        ruleless = [replace(scorer, candidate=scorer.candidate.without_rules()) for scorer in scorers]
+        linear = [replace(scorer, candidate=scorer.candidate.with_kernel("linear")) for scorer in ruleless]
+        held_out_without_rules = yield from _held_out(ruleless, model)
+        words_alone = yield from _held_out(linear, model)
         ablation = _ablation(corpus, words_alone, held_out_without_rules, held_out)
 
     tuples = yield from held_out_tuples(corpus, problem, chosen, model.outcome, without_rules)
