@@ -93,7 +93,7 @@ export function exportPopup(store) {
     h("p", h("b", count(split.given)), " given · ", h("b", count(split.accepted)), " accepted", split.right && `, of which about ${percent(split.right)} should be right`, " · ", h("b", count(split.review)), " to review"),
     !calibrated && h("p.muted", `A confidence needs ${counts.for_confidence} labels to check against. Until then, the table ranks the predictions instead.`),
     h("div.row",
-      button("Download CSV", () => store.download("labels.csv", { what: "labels", threshold }), { kind: "primary" }),
+      button(store.downloading ? "Waiting for the fit…" : "Download CSV", () => store.download("labels.csv", { what: "labels", threshold }), { kind: "primary" }),
       button("Review the rest", () => { store.popup = null; store.show("to_review"); }, { disabled: !split.review }),
     ),
   );

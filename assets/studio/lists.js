@@ -128,7 +128,7 @@ export function listPanel(store) {
     h("nav", tabs("tabs", choices, TAB_OF[listing] ?? listing, (name) => store.show(name)),
       button("Map", () => toggleMap(store), { kind: "small", class: { on: store.map.on }, "aria-pressed": String(store.map.on), title: "The same documents on the citation or similarity graph" })),
     card(store),
-    (list.size > 0 || query) && list.name !== "audit" && toolbar(store),
+    (list.size > 0 || query || store.ticked.size > 0) && list.name !== "audit" && toolbar(store),
     store.map.on ? mapPanel(store) : h("div.scroll.items", { key: list.name }, list.items.length ? [list.items.map((item) => row(store, item)), more] : nothingListed(store)),
   );
 }

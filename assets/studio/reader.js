@@ -74,6 +74,13 @@ function text(store, pieces) {
   });
 }
 
+// The parts that count most for the predicted class. The line keeps its height while they are on their way.
+function because({ why, predicted }) {
+  const parts = why && predicted.includes(why.path) ? why.parts.filter((part) => part.score >= 0.01) : [];
+  const largest = parts.toSorted((a, b) => b.score - a.score).slice(0, 3);
+  return largest.length ? `because of ${largest.map((part) => (part.is_word ? `“${part.name}”` : part.name)).join(", ")}` : "\u00a0";
+}
+
 function labelling(store, shown, isBlind) {
   const isQueue = QUEUES.includes(store.selection.listing);
   const choice = ({ path }, place) => button([place < 10 && h("kbd", (place + 1) % 10), dot(store, path), h("span.cut", caption(store, path))],
@@ -84,6 +91,7 @@ function labelling(store, shown, isBlind) {
     !isBlind && h("div.row.prediction", shown.predicted
       ? [h("span.muted", "Predicted"), h("b", classTags(store, shown.predicted)), h("span.muted", surenessInWords(store, shown.sureness))]
       : h("span.muted", "No prediction: no label or rule bears on it yet.")),
+    !isBlind && shown.predicted && h("div.muted.cut", because(shown)),
     h("div.choices",
       !isBlind && shown.predicted?.length > 0 && button([h("kbd", "A"), "Accept"], () => accept(store), { kind: "primary" }),
       offered(store).map(choice),

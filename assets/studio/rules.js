@@ -79,7 +79,7 @@ function table(store) {
   const addClasses = (names) => store.act("add_classes", { names });
   return h("div.scroll",
     rules.length > SEARCH_FROM && h("input.find", { type: "search", placeholder: `Find among ${rules.length} rules`, value: query, oninput: ({ target }) => store.set({ ruleQuery: target.value }) }),
-    classes.map((item) => classRow(store, item, keywords.get(item.path) ?? [])),
+    h("div.taxonomy", classes.map((item) => classRow(store, item, keywords.get(item.path) ?? []))),
     h("div.add", entry({ "aria-label": "New class", placeholder: classes.length ? "+ class" : "+ Type your classes, with commas between" }, addClasses)),
     classes.length > 0 && [
       h("div.rule.heading", h("span"), h("span", "Other rules"), h("span.number", { title: "The documents that it speaks of" }, "Match"), h("span.number", { title: "The documents whose class differs without it. ▲ and ▼ say whether held-out labels gain or lose." }, "Moves")),
@@ -97,8 +97,8 @@ function ideas(store) {
   const byClass = Map.groupBy(ideas, (idea) => idea.path);
   return h("div.scroll",
     h("p.hint", "Click one to add it, and see what it does. Point at it for the reason."),
-    store.view.classes.filter(({ path }) => byClass.has(path)).map(({ path }) =>
-      h("div.class", { key: path }, h("span.name", dot(store, path), h("span.cut", caption(store, path))), h("div.chips", byClass.get(path).map((idea) => ideaChip(store, idea))))),
+    h("div.taxonomy", store.view.classes.filter(({ path }) => byClass.has(path)).map(({ path }) =>
+      h("div.class", { key: path }, h("span.name", dot(store, path), h("span.cut", caption(store, path))), h("div.chips", byClass.get(path).map((idea) => ideaChip(store, idea)))))),
     byClass.get("")?.map((idea) =>
       h("div.suggestion", { key: idea.rule }, h("span.grow", idea.sentence, h("span.muted", ` It ${idea.reason}.`)), button("Add", () => store.actAndShow("add_idea", { text: idea.rule, reason: idea.reason })))),
   );

@@ -158,6 +158,8 @@ export class Store {
   }
 
   async download(name, body) {
+    if (this.downloading) return;
+    this.set({ downloading: true });
     try {
       await this.edits;
       const response = await this.post("download", body);
@@ -165,6 +167,8 @@ export class Store {
       Object.assign(document.createElement("a"), { download: name, href }).click();
     } catch (error) {
       this.say(error.refused ? error.message : "the server cannot be reached");
+    } finally {
+      this.set({ downloading: false });
     }
   }
 }

@@ -112,6 +112,8 @@ def upload_step(snapshot: session.Snapshot, files: Sequence[Any]) -> None:
         if reading.has_references or options.shared_references:
             about = "Relates each record to those that cite the same works. Rules can name it as SharesReferences."
             st.toggle("Shared references", key=f"{prefix} shared", help=about)
+    if isinstance(reading.result, Corpus) and len(reading.result) and not len(reading.result.taxonomy):
+        st.info("No labels? That is fine: you name your classes next, in the Studio.", icon=":material/edit_note:")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(
             "Use this corpus",

@@ -1,0 +1,114 @@
+"""The Studio's live loop, and its queue of documents to label: python -m tests.benchmarks.studio [latency | queue]"""
+
+import statistics
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import psutil
+
+import workbench as wb
+from tests.browser.driving import Server, chromium, visiting
+from workbench.analysis.labelling import worth_labelling
+from workbench.learning.problem import Problem
+from workbench.learning.settings import Settings
+from workbench.resources import SAMPLE_DATA
+from workbench.rules.patterns import common_words
+from workbench.rules.presets import recommended
+from workbench.rules.ruleset import RuleSet
+from workbench.steps import finish
+from workbench.storage.workspace import Workspace
+from workbench.training.candidates import default_candidate
+from workbench.training.fitting import fit
+from workbench.training.metrics import micro_f1
+
+WORDS = ("networks", "decision", "trees", "markov", "probabilistic")
+FROM_ENTER_TO_LIST = """word => new Promise((resolve) => {
+    const box = document.querySelector('[aria-label="Keyword for Machine Learning"]');
+    box.value = word;
+    const started = performance.now();
+    box.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }));
+    const look = () => document.querySelector(".change .about")?.textContent.includes(`${word} →`)
+        ? requestAnimationFrame(() => resolve((performance.now() - started) / 1000)) : setTimeout(look, 10);
+    look();
+})"""
+
+
+def cpu_seconds(server):
+    """Of the server and its workers."""
+    parent = psutil.Process(server.process.pid)
+    return sum(sum(process.cpu_times()[:2]) for process in (parent, *parent.children()))
+
+
+def with_many_rules(corpus, text, count):
+    """Common words pointed at the leaves in turn, up to that many rules."""
+    leaves = [corpus.taxonomy.short_names[index] for index in corpus.taxonomy.members("leaves")]
+    words = [word for word in common_words(corpus) if word not in WORDS][: count - len(RuleSet.read(text).rules)]
+    return text + "".join(
+        f'\nforall x: HasWord(x, "{word}") -> {leaves[at % len(leaves)]}(x)' for at, word in enumerate(words)
+    )
+
+
+def latency():
+    """With no labels and the word rules. Each keyword is typed once the last has settled, while effects still fill in."""
+    whole = wb.load("cora10")
+    whole = whole.showing(np.zeros(len(whole), bool))
+    sample = whole.sample(1000)
+    text = f"{recommended(whole)}\n{(SAMPLE_DATA / 'cora10-words.rules').read_text()}"
+    cases = {
+        "1,000 documents": (sample, text),
+        "all of cora10": (whole, text),
+        "1,000 documents, 500 rules": (sample, with_many_rules(sample, text, 500)),
+    }
+    with TemporaryDirectory() as home, Server(home) as server, chromium() as browser:
+        project = Workspace(Path(home) / "projects").current()
+        for name, (corpus, rules) in cases.items():
+            project.set_corpus(corpus, rules, labelled=None)
+            with visiting(browser, server.url) as visitor:
+                visitor.open("studio")
+                seconds = []
+                cpu = []
+                for word in WORDS:
+                    visitor.settle().page.wait_for_timeout(1000)
+                    before = cpu_seconds(server)
+                    seconds.append(visitor.page.evaluate(FROM_ENTER_TO_LIST, word))
+                    cpu.append(cpu_seconds(server) - before)
+            print(
+                f"{name}: Enter to list, median {statistics.median(seconds):.2f} s, slowest {max(seconds):.2f} s; "
+                f"CPU of server and workers, median {statistics.median(cpu):.2f} s",
+                flush=True,
+            )
+
+
+def queue():
+    """12 random labels and then four rounds of six from the queue, against 36 random ones that begin with the same 12."""
+    whole = wb.load("cora10")
+    scores = []
+    for seed in range(10):
+        corpus = whole.sample(1000, seed)
+        order = np.random.default_rng(seed).permutation(len(corpus))
+        start = corpus.showing(np.isin(np.arange(len(corpus)), order[:12]))
+        first = Problem(start, RuleSet.read(recommended(start)).rules)
+
+        def model(rows, corpus=corpus, first=first):
+            problem = first.with_labels(corpus.showing(np.isin(np.arange(len(corpus)), rows)).labels)
+            return finish(fit(problem, default_candidate(problem, Settings())))
+
+        asked = order[:12].tolist()
+        for _ in range(4):
+            asked += worth_labelling(model(asked), ~np.isin(np.arange(len(corpus)), asked), most=6)
+        unseen = np.setdiff1d(order[36:], asked)
+        scores.append(
+            [micro_f1(model(rows).outcome.predicted[unseen], corpus.labels[unseen]) for rows in (asked, order[:36])]
+        )
+    suggested, random = np.transpose(scores)
+    print(
+        f"suggested {suggested.mean():.3f}, random {random.mean():.3f}; ahead on {(suggested > random).sum()} of 10 seeds"
+    )
+
+
+if __name__ == "__main__":
+    for benchmark in (latency, queue):
+        if benchmark.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            benchmark()

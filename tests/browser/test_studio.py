@@ -1,0 +1,95 @@
+"""From documents with no labels to an export, through the Studio alone."""
+
+import io
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.driving import Server, visiting
+from tests.browser.test_workflow import file
+from workbench.resources import SAMPLE_DATA
+
+KEYWORDS = {
+    "arxiv9": {"Astro": "galax*", "Math": "theorem", "CondMat": "graphene"},
+    "sample": {"Vision": "image", "Networks": "routing", "Compilers": "register"},
+}
+
+
+def open_document(visitor):
+    visitor.page.locator(".reader[data-id]").wait_for()
+    return visitor.page.locator(".reader").get_attribute("data-id")
+
+
+def sizes(visitor):
+    return visitor.settle().page.locator(".class .name").all_inner_texts()
+
+
+@pytest.mark.parametrize("corpus", KEYWORDS)
+def test_name_classes_type_keywords_label_rename_undo_restart_and_export(browser, tmp_path, request, corpus):
+    folder = request.getfixturevalue("real_data") / "arxiv9" if corpus == "arxiv9" else SAMPLE_DATA / "papers"
+    documents = pd.read_csv(folder / "documents.csv").drop(columns="labels")
+    first, second, third = keywords = KEYWORDS[corpus]
+    server = Server(tmp_path)
+    with visiting(browser, server.url) as visitor:
+        page = visitor.page
+        with server:
+            visitor.open().click("I have documents and no labels").upload(file("d.csv", documents.to_csv(index=False)))
+            visitor.click("Use this corpus").see("Name your classes").type("Your classes", ", ".join(keywords))
+            for name, word in keywords.items():
+                page.get_by_label(f"Keyword for {name}").click()  # the one click that a keyword costs
+                page.keyboard.type(f"{word}\n")
+                expect(page.locator(".change .about")).to_have_text(f"{word} → {name}")
+                visitor.settle()
+            moved = page.locator(".items .item").first
+            moved.click()  # and the second, to read a document that it moved
+            expect(moved.locator(".classes")).to_contain_text(f"→{third}")
+            expect(page.locator(".reader article mark").first).to_have_text(word, ignore_case=True)
+            assert page.url.endswith("/studio")
+
+            visitor.click("To label")
+            expect(page.locator(".items .item").first).to_contain_class("chosen")
+            given = {}
+            for key, name in (("1", first), ("2", second), ("1", first)):
+                expect(page.locator(".reader")).to_have_attribute(
+                    "data-id", page.locator(".item.chosen").get_attribute("data-id")
+                )
+                given[open_document(visitor)] = name
+                page.keyboard.press(key)
+                visitor.settle()
+            visitor.see("3 labelled").click(second, page.locator(".taxonomy")).type("Class name", "Renamed")
+            before = sizes(visitor)
+            visitor.type(f"Keyword for {first}", "analysis").see(f"analysis → {first}")
+            assert sizes(visitor) != before
+            assert sizes(visitor.click("Undo")) == before
+        with server:
+            assert sizes(visitor.open("studio")) == before
+            assert f'HasWord(x, "{keywords[second]}") -> Renamed(x)' in visitor.rules_text()
+            table = pd.read_csv(io.BytesIO(visitor.click("Export").download("Download CSV")), index_col="id")
+        assert visitor.errors == []
+        assert visitor.outside == []
+    assert table["title"].tolist() == documents["title"].tolist()
+    expected = {name: "Renamed" if label == second else label for name, label in given.items()}
+    assert table["labels"][table["source"] == "given"].to_dict() == expected
+    assert set(table["labels"].dropna()) == {first, "Renamed", third}
+
+
+def test_a_selected_word_becomes_a_rule_and_ticked_documents_are_labelled_together(visitor):
+    page = visitor.open("studio").click("All").type("Search the documents", "multicast").page
+    page.locator(".items .item").first.click()
+    word = page.locator(".reader article h2")
+    expect(word).to_contain_text("multicast", ignore_case=True)
+    word.dblclick(position={"x": 6, "y": 8})
+    chosen = page.evaluate("getSelection().toString()").strip().lower()
+    visitor.click("Vision", page.get_by_role("dialog", name="Make a rule")).see(f"{chosen} → Vision")
+    visitor.click("To label")
+    for box in page.get_by_label("Tick", exact=True).all()[:3]:
+        box.check()
+    visitor.pick("Label as", "\u2003Storage").click("My labels")
+    expect(page.locator(".items .item .classes")).to_have_text(["Storage✓"] * 3)
+
+
+def test_the_studio_and_the_rule_form_fit_a_phone(visitor):
+    visitor.open("studio").click("+ Add a rule").page.set_viewport_size({"width": 390, "height": 800})
+    controls = visitor.settle().page.locator("[role=dialog] input:visible, .studio > header button:visible")
+    assert max(box["x"] + box["width"] for box in (control.bounding_box() for control in controls.all())) <= 390
