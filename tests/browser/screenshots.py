@@ -7,11 +7,10 @@ from workbench.resources import ASSETS
 
 
 def tour(visitor):
-    yield "form", visitor.open("rules").click("Add a rule")
-    visitor.click("Cancel").go("Train").train()
-    yield "train", visitor
-    visitor.go("Graph").page.locator("[class*=st-key-found] button").first.click()
-    yield "graph", visitor.see("Predicted:").settle()
+    visitor.open("studio").idle().page.locator(".items .item").nth(1).click()
+    yield "studio", visitor.see("In all")
+    yield "form", visitor.click("+ Add a rule").see("Save rule").settle()
+    yield "train", visitor.click("Cancel").click("Save run").see("Micro-F1").settle()
     yield "norms", visitor.go("Norms")
 
 
