@@ -213,3 +213,18 @@ def test_results_of_the_first_release_show_as_from_an_earlier_version(visit, wor
     page = visit("experiments")
     assert has_results(page)
     assert "from an earlier version" in words(page)
+
+
+MINUS_ONE = ("d.csv", b"text,label\nmoss,0\ngear,1\nfern,-1\ncam,-1\nbolt,-1\n", "text/csv")
+
+
+def test_a_question_names_its_control_which_answers_it_until_the_user_guesses_again(visit):
+    page = visit("data")
+    page.file_uploader[0].set_value([MINUS_ONE]).run()
+    assert "“Unlabelled”" in page.error[0].value
+    find(page.multiselect, "Unlabelled").set_value(["-1"]).run()
+    assert "**2** labelled" in words(page)
+    find(page.multiselect, "Unlabelled").set_value(["-1", "(nothing)"]).run()
+    assert "**5** labelled" in words(page)
+    click(page, "Guess again")
+    assert "“Unlabelled”" in page.error[0].value
