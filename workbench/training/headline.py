@@ -12,9 +12,14 @@ def _relation_line(name: str, own: Mapping[str, Any]) -> str:
     return f"{counts}. Average precision {own['average_precision']:.3f} ({without_rules:.3f} without rules) on {own['scored_on']}"
 
 
+def relation_lines(metrics: Mapping[str, Any]) -> list[str]:
+    """A line for each learned relation."""
+    return [_relation_line(name, own) for name, own in metrics.get("relations", {}).items()]
+
+
 def score_lines(metrics: Mapping[str, Any]) -> list[str]:
     """From `Run.metrics`."""
-    of_relations = [_relation_line(name, own) for name, own in metrics.get("relations", {}).items()]
+    of_relations = relation_lines(metrics)
     if of_relations and metrics["micro_f1"] is None:
         return of_relations
     return _class_lines(metrics) + of_relations

@@ -11,13 +11,14 @@ from workbench.app.text import heading, literal, section
 from workbench.app.widgets.fields import upload_key
 from workbench.app.widgets.progress import follow, is_running
 from workbench.charts.corpus import class_sizes, taxonomy_picture
+from workbench.charts.relations import schema
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split
 from workbench.samples.catalogue import CATALOGUE
 
 _FORMATS = (
     "Exports of Web of Science, Scopus, OpenAlex, Lens, Zotero and PubMed; RIS and BibTeX; CSV, Excel, JSON and Parquet; "
-    "GraphML, GEXF, GML and Pajek; LINQS, ARFF, SVMlight, fastText, .npz and SKOS. Loose or in an archive."
+    "GraphML, GEXF, GML and Pajek; LINQS, ARFF, SVMlight, fastText, .npz and SKOS; facts and triples. Loose or in an archive."
 )
 _MOST_OPEN_WARNINGS = 3
 
@@ -48,8 +49,11 @@ def _summary(corpus: Corpus) -> None:
     badge = ":orange-badge[synthetic]" if corpus.synthetic else ""
     with st.container(horizontal=True, vertical_alignment="center", border=True):
         st.markdown(f"### {literal(corpus.name)}\n{badge}", anchors=False, width="stretch")
-        for label in ("documents", "labelled", "classes", "links"):
+        for label in ("documents", "labelled", "classes", "links") if len(corpus) else ():
             st.metric(label.capitalize(), f"{counts[label]:,}")
+        if corpus.is_relational:
+            st.metric("Domains", len(corpus.domain_named))
+            st.metric("Facts", f"{sum(map(len, corpus.facts)):,}")
     if corpus.credit:
         st.caption(literal(corpus.credit))
     if corpus.warnings:
@@ -72,9 +76,7 @@ def _classes(corpus: Corpus, split: Split) -> None:
             plot(class_sizes(corpus, split), "sizes")
 
 
-def _current_corpus(snapshot: Snapshot) -> None:
-    data_tools.earlier_data(snapshot)
-    _summary(snapshot.corpus)
+def _documents(snapshot: Snapshot) -> None:
     _classes(snapshot.corpus, snapshot.split)
     section(
         "Split", "Training labels teach the model. Validation labels choose its settings. Test labels only score it."
@@ -86,6 +88,18 @@ def _current_corpus(snapshot: Snapshot) -> None:
         data_tools.text_options(snapshot)
     with st.expander("Subset and export", icon=":material/filter_alt:"):
         data_tools.subset_tool(snapshot)
+
+
+def _current_corpus(snapshot: Snapshot) -> None:
+    data_tools.earlier_data(snapshot)
+    _summary(snapshot.corpus)
+    if snapshot.corpus.is_relational:
+        section(
+            "Schema", "Each predicate is joined to the domains of its arguments. The numbers count things and facts."
+        )
+        plot(schema(snapshot.corpus), "schema")
+    if len(snapshot.corpus):
+        _documents(snapshot)
     st.page_link("studio/page.py", label="Next: the Studio", icon=":material/arrow_forward:")
 
 

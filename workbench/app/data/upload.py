@@ -57,7 +57,7 @@ def _read(files: Sequence[Any], options: ReadOptions) -> _Reading:
 
 def _adopt(snapshot: session.Snapshot, corpus: Corpus) -> None:
     session.workspace().check_room()
-    is_for_study = corpus.labelled.mean() > 0.9  # of scarce labels; otherwise all the labels train
+    is_for_study = corpus.labelled.sum() > 0.9 * len(corpus)  # of scarce labels; otherwise all the labels train
     snapshot.project.set_corpus(corpus, labelled=0.1 if is_for_study else None)
     st.session_state["upload awaits labels"] = not is_for_study
     clear_upload("corpus")
@@ -72,12 +72,20 @@ def _show_failure(error: WorkbenchError) -> None:
     show_error(f"{error} (use {control}, below)")
 
 
-def _show_corpus(corpus: Corpus) -> None:
+def _show_classes(corpus: Corpus) -> None:
     counts = corpus.summary()
     st.markdown(" · ".join(f"**{counts[name]:,}** {name}" for name in ("documents", "labelled", "classes", "links")))
     sizes = Counter(dict(zip(corpus.taxonomy.short_names, (corpus.labels > 0).sum(axis=0).tolist(), strict=True)))
     largest = " · ".join(f"{literal(name)} ({size:,})" for name, size in sizes.most_common(10))
     st.caption(f"Largest classes: {largest or 'none'}")
+
+
+def _show_corpus(corpus: Corpus) -> None:
+    if len(corpus):
+        _show_classes(corpus)
+    if corpus.is_relational:
+        st.markdown(f"**{sum(map(len, corpus.facts)):,}** facts · **{len(corpus.domain_named)}** domains")
+        st.caption(literal(" · ".join(map(str, corpus.facts[:20]))))
     for warning in corpus.warnings:
         st.caption(f":material/info: {literal(warning)}")
 

@@ -7,10 +7,14 @@ import streamlit as st
 from workbench.app import session
 from workbench.app.session import Snapshot, act
 from workbench.app.studio import rule_editor
+from workbench.app.studio.relations.panel import show_relations
 from workbench.app.widgets.clicks import ignore_second_clicks
+from workbench.logic.rulebook import Rulebook
 from workbench.resources import ASSETS
+from workbench.storage.rule_edits import rules_in
 
 _KEY = "studio"
+_VIEW = "studio view"
 _LOADER = """export default function (host) {
   import(new URL("workbench/assets/studio/main.js", document.baseURI)).then((studio) => studio.mount(host));
 }"""
@@ -22,6 +26,9 @@ def _take_request(snapshot: Snapshot) -> None:
     request: dict[str, Any] = st.session_state[_KEY].get("request") or {}
     if "rule" in request:
         rule_editor.open_form(snapshot, request["rule"])
+        if st.session_state.editing.rule.learns:  # that form is for rules
+            del st.session_state.editing
+            st.session_state[_VIEW] = "Relations"
     if request.get("save"):
         snapshot.train(search=False)
     if "page" in request:
@@ -41,10 +48,28 @@ def live_panel(snapshot: Snapshot) -> None:
     component(key=_KEY, data=data, on_request_change=act(_take_request, snapshot))
 
 
+def _shows_relations(snapshot: Snapshot) -> bool:
+    """Asks, if the corpus has documents and also facts or learned relations. Plain documents get no question."""
+    if not len(snapshot.corpus):
+        return True
+    rules = rules_in(Rulebook.read(snapshot.state.rules))
+    if not snapshot.corpus.is_relational and not any(rule.learns for rule in rules):
+        return False
+    about = "Rules on learned relations act in the Relations view and in saved runs, and not in the live result."
+    st.session_state.setdefault(_VIEW, "Documents")
+    view = st.segmented_control(
+        "View", ("Documents", "Relations"), key=_VIEW, required=True, help=about, label_visibility="collapsed"
+    )
+    return view == "Relations"
+
+
 def show() -> None:
     if destination := st.session_state.pop("studio leaves for", None):
         st.switch_page(destination)
     snapshot = session.snapshot()
+    if _shows_relations(snapshot):
+        show_relations(snapshot)
+        return
     st.html(ASSETS / "studio" / "studio.css")
     live_panel(snapshot)
     if "editing" in st.session_state:

@@ -96,6 +96,6 @@ def vocabulary(scene: Scene) -> dict[str, list[str]]:
     corpus = scene.corpus
     return {
         "classes": [formula_text(atom(class_name(corpus, index))) for index in range(len(corpus.taxonomy))],
-        "predicates": [HAS_WORD, ABOUT, *corpus.documents.relation_names],
-        "keywords": [*KEYWORDS, *CLASS_SETS, "children"],
+        "predicates": [HAS_WORD, ABOUT, *corpus.signatures],
+        "keywords": [*KEYWORDS, *CLASS_SETS, "children", "learn", "where"],
     }

@@ -19,6 +19,7 @@ from workbench.learning.methods import METHODS
 from workbench.rules.evidence import violations
 from workbench.storage.outputs import command, run_files, script
 from workbench.training.fitting import CurvePoint
+from workbench.training.headline import relation_lines
 from workbench.training.metrics import class_table
 from workbench.training.run import Run
 
@@ -83,6 +84,12 @@ def headline(run: Run, revealed: bool) -> None:
     with_rules = METHODS[run.settings.method].trains_on_rules
     for warning in metrics.get("warnings", ()):
         st.warning(literal(f"{warning[0].upper()}{warning[1:]}."), icon=":material/warning:")
+    if run.corpus.learned:
+        for line in relation_lines(metrics):
+            st.markdown(literal(line))
+        st.caption("The Studio shows the learned relations of the latest run.")
+    if not len(run.corpus.taxonomy):
+        return
     if metrics["micro_f1"] is None:
         st.info("There are too few labels to score this run. Its predictions are below.")
         return
@@ -230,6 +237,8 @@ def details(snapshot: Snapshot, name: str, run: Run) -> None:
         "New documents": lambda: _new_documents(snapshot, name),
         "Reproduce": lambda: _reproduce(run),
     }
+    if not len(run.corpus.taxonomy):
+        panels = {title: panels[title] for title in ("Curves", "Reproduce")}
     tabs = st.tabs(list(panels), key="result tab", on_change="rerun")
     for tab, panel in zip(tabs, panels.values(), strict=True):
         if tab.open:

@@ -1,0 +1,50 @@
+"""The pages with a corpus that has facts."""
+
+import pytest
+
+import workbench as wb
+from tests.making import read
+from tests.training.test_relations import FIELD, LIBRARY
+from workbench.analysis.relations import reasons
+from workbench.samples.catalogue import sample_rules
+
+
+def with_run(project, corpus, rules):
+    state = project.set_corpus(corpus, rules, None)
+    project.add_run(wb.train(corpus, rules, tune=False), state)
+
+
+@pytest.mark.parametrize("page", ["start", "data", "studio", "train", "experiments", "norms", "projects"])
+def test_every_page_opens_without_documents(project, visit, page):
+    with_run(project, wb.load("smokers"), sample_rules("smokers"))
+    assert not visit(page).error
+
+
+def test_plain_documents_see_nothing_of_it(visit):
+    page = visit("studio")
+    assert not page.button
+    assert not page.segmented_control
+
+
+def test_documents_with_authors_have_both_views(project, visit):
+    with_run(project, read(LIBRARY), FIELD)
+    page = visit("studio")
+    page.segmented_control[0].set_value("Relations").run()
+    assert [metric.value for metric in page.metric] == ["3", "0"]
+
+
+def test_the_documents_view_leaves_out_rules_on_learned_relations(project, studio):
+    project.set_corpus(read(LIBRARY), FIELD, None)
+    assert studio.view()["status"]["has_model"]
+
+
+def test_a_reason_is_the_rules_own_gradient():
+    corpus = read({"facts": "near(a, b)\nfar(a, b)\nfar(b, a)"})
+    run = wb.train(
+        corpus, "learn r(x, y) where far(x, y)\nup: forall x, y: near(x, y) -> r(x, y) with forall=mean-square"
+    )
+    score = run.relations["r"]["score"][0]
+    (reason,) = reasons(run, "r", 0)
+    assert reason.push == pytest.approx(2 * (1 - score), abs=1e-4)
+    assert reason.groundings == [("near(a, b) -> r(a, b)", pytest.approx(score, abs=1e-5))]
+    assert not reasons(run, "r", 1)

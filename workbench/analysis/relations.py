@@ -1,0 +1,89 @@
+"""Why a run holds one tuple of a learned relation to be true, or does not."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from workbench.corpus.model import Corpus
+from workbench.logic.printing import formula_text
+from workbench.logic.syntax import Atom, Compare, Formula, Name, Quantifier, all_of, implies, rewrite
+from workbench.rules.atoms import TupleLeaf
+from workbench.rules.grounding import Block, Grounder
+from workbench.rules.penalty import Penalty
+from workbench.training.run import Run
+
+MOST_GROUNDINGS = 5  # of each rule
+
+
+@dataclass(frozen=True)
+class Reason:
+    """What one rule says of a tuple.
+
+    `push` is how fast the rule's weighted violation would still fall as the tuple's truth rose. `groundings` are the
+    ones that the tuple stands in and that push hardest, each as a formula on ids with its truth. `count` counts them all.
+    """
+
+    rule: str
+    push: float
+    count: int
+    groundings: list[tuple[str, float]]
+
+
+def _on_ids(formula: Formula, block: Block, row: int, corpus: Corpus) -> Formula:
+    """With the things of one grounding in place of the variables."""
+    table = block.table
+
+    def thing(term: Name) -> Name:
+        if term.quoted or term.text not in table.bindings:
+            return term
+        return Name.of(corpus.domain_named[table.domains[term.text]].ids[table.bindings[term.text][row]])
+
+    def on_things(leaf: Formula) -> Formula:
+        if isinstance(leaf, Compare) and isinstance(leaf.left, Name) and isinstance(leaf.right, Name):
+            return replace(leaf, left=thing(leaf.left), right=thing(leaf.right))
+        return replace(leaf, terms=tuple(map(thing, leaf.terms))) if isinstance(leaf, Atom) else leaf
+
+    return rewrite(formula, on_things)
+
+
+def _written(grounder: Grounder, block: Block, row: int, instance: int) -> str:
+    formula = block.formula
+    if block.guards and block.quantifier.kind == Quantifier.FORALL:
+        formula = implies(all_of(block.guards), formula)
+    elif block.guards:
+        formula = all_of([*block.guards, formula])
+    corpus = grounder.corpus
+    return formula_text(_on_ids(grounder.shape.named(formula, instance, corpus.taxonomy), block, row, corpus))
+
+
+def _involving(block: Block, relation: str, candidate: int) -> Iterator[int]:
+    for branch in block.body.branches:
+        for leaf in branch.leaves:
+            if isinstance(leaf, TupleLeaf) and leaf.predicate == relation:
+                yield from np.arange(len(block.table))[branch.rows][leaf.candidates == candidate].tolist()
+
+
+def _reason(run: Run, penalty: Penalty, relation: str, candidate: int) -> Reason:
+    state = run.state(run.final)
+    penalty.apply(state, run.weights[penalty.name])
+    push = -float(state.relations[relation].gradient[candidate, 0])
+    count = 0
+    groundings = []
+    for grounder, block in penalty.blocks:
+        rows = np.unique(np.fromiter(_involving(block, relation, candidate), int))
+        count += len(rows)
+        if len(rows):
+            truth = block.body.evaluate(state).truth[rows]
+            for at in np.argsort(truth.min(axis=1), kind="stable")[:MOST_GROUNDINGS]:
+                groundings.append(
+                    (_written(grounder, block, rows[at], int(truth[at].argmin())), float(truth[at].min()))
+                )
+    return Reason(penalty.name, push, count, groundings[:MOST_GROUNDINGS])
+
+
+def reasons(run: Run, relation: str, candidate: int) -> list[Reason]:
+    """The rules that speak of a candidate, hardest push first."""
+    speaking = [penalty for penalty in run.penalties if relation in penalty.learned_relations]
+    found = [_reason(run, penalty, relation, candidate) for penalty in speaking]
+    return sorted((reason for reason in found if reason.count or reason.push), key=lambda reason: -abs(reason.push))

@@ -1,0 +1,1 @@
+"""The Studio’s panels for a corpus with further domains or facts."""

@@ -1,0 +1,144 @@
+"""What a run says of its learned relations, and questions to it."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from workbench.analysis.relations import reasons
+from workbench.app.plot import SAVE, plot
+from workbench.app.text import literal, show_error
+from workbench.app.widgets.tables import show_table
+from workbench.charts.relations import MOST_LINKS, precision_recall_curve, relation_graph
+from workbench.corpus.predicates import NO, UNKNOWN, YES, LearnedPredicate
+from workbench.errors import WorkbenchError
+from workbench.files.export import csv_text, for_excel
+from workbench.logic.printing import formula_text
+from workbench.logic.syntax import Name, atom
+from workbench.training.run import Run
+
+_MOST_ROWS = 200
+_LABELS = {YES: "It was given as true.", NO: "It was given as false.", UNKNOWN: "It had no label to train on."}
+
+
+def _figures(run: Run, name: str) -> None:
+    own = run.metrics["relations"][name]
+    with st.container(horizontal=True):
+        st.metric("Candidates", f"{own['candidates']:,}")
+        st.metric("Labels used", f"{own['labels_used']:,}")
+        for key, label in (("average_precision", "Average precision"), ("f1", "F1")):
+            if own[key] is not None:
+                gain = own[key] - own["without_rules"][key]
+                st.metric(label, f"{own[key]:.3f}", f"{gain:+z.3f}", delta_description="by the rules")
+    if own["average_precision"] is None:
+        st.caption("There is no score. For one, hold out some true and some false facts in a file called test.")
+    else:
+        st.caption(
+            f"Scored on {own['scored_tuples']:,} tuples whose labels the model did not see ({own['scored_on']})."
+        )
+
+
+def _why(run: Run, predicate: LearnedPredicate, ranked: pd.DataFrame) -> None:
+    def caption(candidate: int) -> str:
+        return f"{predicate.name}({', '.join(ranked.loc[candidate, list(predicate.variables)])})"
+
+    candidate = st.selectbox("Why", ranked.index.tolist(), format_func=caption, key=f"why {predicate.name}")
+    if candidate is None:
+        return
+    alone = run.state(run.without_rules).relations[predicate.name].truth[candidate, 0]
+    score = ranked.loc[candidate, "score"]
+    st.markdown(
+        f"Its score is **{score:.2f}**, and **{alone:.2f}** without rules. {_LABELS[predicate.labels[candidate]]}"
+    )
+    found = reasons(run, predicate.name, candidate)
+    for reason in found:
+        if reason.push:
+            effect = f"pushes it **{'up' if reason.push > 0 else 'down'}**"
+        else:
+            effect = "is satisfied"
+        st.markdown(f"**{literal(reason.rule)}** {effect} · groundings: {reason.count:,}")
+        if reason.groundings:
+            st.code(
+                "\n".join(f"{truth:.2f}  {text}" for text, truth in reason.groundings), language=None, wrap_lines=True
+            )
+    if not found:
+        st.caption("No rule speaks of this tuple.")
+
+
+def _ranked(run: Run, predicate: LearnedPredicate) -> None:
+    table = run.relations[predicate.name]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        wanted = st.text_input("Find an id", key="find tuple", width=180).strip().casefold()
+        with_given = st.toggle("With the given tuples", value=bool(predicate.labels.all()))
+        st.download_button(
+            "Download", lambda: for_excel(csv_text(table)), f"{predicate.name}.csv", icon=":material/download:"
+        )
+    is_shown = np.ones(len(table), bool) if with_given else predicate.labels == UNKNOWN
+    if wanted:
+        holding = [table[name].str.casefold().str.contains(wanted, regex=False) for name in predicate.variables]
+        is_shown &= np.logical_or.reduce(holding)
+    ranked = table[is_shown].sort_values("score", ascending=False, kind="stable").head(_MOST_ROWS)
+    show_table(ranked, height=210)
+    st.caption(f"The likeliest {len(ranked):,} of {is_shown.sum():,}.")
+    _why(run, predicate, ranked)
+
+
+def _graph(run: Run, predicate: LearnedPredicate) -> None:
+    figure = relation_graph(predicate, run.model.corpus, run.relations[predicate.name]["score"].to_numpy())
+    if figure is None:
+        st.caption(
+            "There is nothing to draw: a graph needs pairs that are true, or a few things with links among them."
+        )
+    else:
+        plot(figure, "relation", SAVE)
+        st.caption(f"Up to {MOST_LINKS} given and {MOST_LINKS} predicted tuples.")
+
+
+def _curve(run: Run, predicate: LearnedPredicate) -> None:
+    if run.metrics["relations"][predicate.name]["average_precision"] is None:
+        st.caption("The curve needs held-out facts, both true and false.")
+    else:
+        plot(precision_recall_curve(run.held_out_tuples[predicate.name]), "precision-recall", SAVE)
+
+
+def ask(run: Run) -> None:
+    """The truth of a formula on a run's model, or the bindings that make it most true or most false."""
+    corpus = run.model.corpus
+    example = atom(Name.of(corpus.learned[0].name), *corpus.learned[0].variables) if corpus.learned else None
+    if example is None:
+        example = atom(Name.of(corpus.taxonomy.short_names[0]), "x")
+    about = "Any formula. With free variables, the answer has a row for each binding."
+    text = st.text_input("Question", key="question", placeholder=formula_text(example), help=about)
+    if not text.strip():
+        return
+    try:
+        answer = run.query(text)
+    except WorkbenchError as error:
+        show_error(error)
+        return
+    if isinstance(answer, float):
+        st.metric("Truth", f"{answer:.3f}")
+        return
+    order = st.segmented_control(
+        "Order", ("Most true", "Most false"), default="Most true", required=True, label_visibility="collapsed"
+    )
+    shown = (answer if order == "Most true" else answer[::-1]).head(_MOST_ROWS)
+    show_table(shown, height=320)
+    st.caption(f"{len(shown):,} of {len(answer):,} bindings.")
+
+
+def results(run: Run) -> None:
+    learned = {predicate.name: predicate for predicate in run.model.corpus.learned}
+    if not learned:
+        ask(run)
+        return
+    name = st.selectbox("Learned predicate", learned) if len(learned) > 1 else next(iter(learned))
+    _figures(run, name)
+    panels = {"Ranked": _ranked, "Graph": _graph, "Precision and recall": _curve}
+    *tabs, questions = st.tabs([*panels, "Ask"], key="relation tab", on_change="rerun")
+    for tab, panel in zip(tabs, panels.values(), strict=True):
+        if tab.open:
+            with tab:
+                panel(run, learned[name])
+    if questions.open:
+        with questions:
+            ask(run)
