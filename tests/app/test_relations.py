@@ -14,10 +14,15 @@ def with_run(project, corpus, rules):
     project.add_run(wb.train(corpus, rules, tune=False), state)
 
 
-@pytest.mark.parametrize("page", ["start", "data", "studio", "train", "experiments", "norms", "projects"])
+@pytest.mark.parametrize("page", ["start", "data", "studio", "train", "norms", "projects"])
 def test_every_page_opens_without_documents(project, visit, page):
     with_run(project, wb.load("smokers"), sample_rules("smokers"))
     assert not visit(page).error
+
+
+def test_experiments_say_that_they_need_labelled_documents(project, visit):
+    project.set_corpus(wb.load("smokers"), sample_rules("smokers"), None)
+    assert "label" in visit("experiments").error[0].value
 
 
 def test_plain_documents_see_nothing_of_it(visit):

@@ -62,7 +62,8 @@ def _figures(scores: Scores | None) -> dict[str, float | None]:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Run:
-    """What `workbench.train` returns. `labels`, `disputed`, `predictions`, `metrics`, `rules` and `weights` are public.
+    """What `workbench.train` returns. `labels`, `disputed`, `predictions`, `metrics`, `rules`, `weights`,
+    `relations` and `query` are public.
 
     `settings` are as asked, and `best` is what the search made of them. `without_rules` covers every document, and the
     two `held_out` outcomes cover those that the scores are taken on.

@@ -17,6 +17,7 @@ from workbench.logic.syntax import Name, atom
 from workbench.training.run import Run
 
 _MOST_ROWS = 200
+_EFFECTS = {1: "pushes it **up**", -1: "pushes it **down**", 0: "leaves it as it is"}
 _LABELS = {YES: "It was given as true.", NO: "It was given as false.", UNKNOWN: "It had no label to train on."}
 
 
@@ -51,10 +52,7 @@ def _why(run: Run, predicate: LearnedPredicate, ranked: pd.DataFrame) -> None:
     )
     found = reasons(run, predicate.name, candidate)
     for reason in found:
-        if reason.push:
-            effect = f"pushes it **{'up' if reason.push > 0 else 'down'}**"
-        else:
-            effect = "is satisfied"
+        effect = _EFFECTS[int(np.sign(reason.push))]
         st.markdown(f"**{literal(reason.rule)}** {effect} · groundings: {reason.count:,}")
         if reason.groundings:
             st.code(
