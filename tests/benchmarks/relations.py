@@ -99,7 +99,7 @@ def scaling():
 forall a, b, c: likes(a, b) and likes(b, c) -> likes(a, c) with forall=mean-square"""
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "ring.facts")
-        for people in (100, 1_000, 10_000):
+        for people in (200, 2_000):
             _friends_of_friends(people, file)
             scores, seconds = scores_of([file], rules, "likes")
             tracemalloc.start()

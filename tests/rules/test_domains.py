@@ -28,6 +28,7 @@ from workbench.logic.syntax import (
     walk,
 )
 from workbench.rules.atoms import Interpretation
+from workbench.rules.evidence import Support, support
 from workbench.rules.ruleset import RuleSet, active_penalties, ground_rules
 
 THINGS = {"red": ["r1", "r2", "r3"], "blue": ["b1", "b2"]}
@@ -243,6 +244,13 @@ def test_a_mistake_is_put_plainly(school, text, words):
     (entry,) = ground_rules(text, school)
     with pytest.raises(RuleError, match=words):
         raise entry.error
+
+
+def test_labels_are_not_blamed_for_tuples_that_are_no_candidates(school):
+    text = "learn advises(p, s) where professor(p) and student(s)\nforall p, s, t: wrote(p, t) and wrote(s, t) -> advises(p, s)"
+    (penalty,) = active_penalties(text, school)
+    assert support(penalty, school.labels) == Support(held=1, cases=1)
+    assert penalty.always_broken == 4
 
 
 def test_a_second_declaration_is_the_error_and_the_first_stands(school):

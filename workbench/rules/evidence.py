@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.logic.rule import Options
-from workbench.logic.syntax import Operator, Quantifier, is_a, parts
+from workbench.logic.syntax import GradedAtom, Operator, Quantifier, is_a, leaves, parts
 from workbench.rules.atoms import Interpretation
 from workbench.rules.grounding import Block, Grounder
 from workbench.rules.penalty import Penalty
@@ -63,7 +63,12 @@ def verdicts(grounder: Grounder, block: Block, labels: Array) -> tuple[Array, Ar
     """For each grounding of a `forall` block: whether the labels bear it out, and whether they break it."""
     state = Interpretation.of_labels(labels, grounder.corpus)
     value = replace(grounder, options=_KLEENE).body(block.formula, block.table).evaluate(state).truth
-    return (value == 1) & applies(grounder, block, state), value == 0
+    broken = value == 0
+    if any(isinstance(leaf, GradedAtom) for leaf in leaves(block.formula)):
+        for branch in block.body.branches:
+            if not branch.leaves:  # its tuples are no candidates, and no label is to blame for that
+                broken[branch.rows] = False
+    return (value == 1) & applies(grounder, block, state), broken
 
 
 def support(penalty: Penalty, labels: Array) -> Support:

@@ -170,7 +170,9 @@ def read_into(draft: Draft, inputs: Sequence[Input]) -> None:
 def corpus_name(names: Iterable[str]) -> str:
     """A name for the corpus from the names of its files."""
     stems = [name.rpartition("/")[2].partition(".")[0] for name in names]
-    telling = [stem for stem in stems if stem.lower() not in ("", "citations", "documents", "links", "taxonomy")]
+    telling = [
+        stem for stem in stems if stem.lower() not in ("", "citations", "documents", "links", "taxonomy", "predicates")
+    ]
     return telling[0] if telling else "corpus"
 
 
