@@ -6,6 +6,7 @@ import workbench as wb
 from tests.making import read
 from tests.training.test_relations import FIELD, LIBRARY
 from workbench.analysis.relations import reasons
+from workbench.charts.relations import relation_graph
 from workbench.samples.catalogue import sample_rules
 
 
@@ -41,6 +42,17 @@ def test_documents_with_authors_have_both_views(project, visit):
 def test_the_documents_view_leaves_out_rules_on_learned_relations(project, studio):
     project.set_corpus(read(LIBRARY), FIELD, None)
     assert studio.view()["status"]["has_model"]
+
+
+@pytest.mark.parametrize("sample", ["smokers", "atlas"])
+def test_the_graph_tells_given_from_predicted(sample):
+    run = wb.train(wb.load(sample), sample_rules(sample))
+    predicate = run.model.corpus.learned[0]
+    truth = run.relations[predicate.name]["score"].to_numpy()
+    traces = {trace.name: trace for trace in relation_graph(predicate, run.model.corpus, truth).data}
+    points_for_each = 3 if sample == "atlas" else 1  # a link has two ends and a gap
+    assert len(traces["given"].x) == points_for_each * (predicate.labels == 1).sum()
+    assert len(traces["predicted"].x) == points_for_each * ((predicate.labels == 0) & (truth > 0.5)).sum()
 
 
 def test_a_reason_is_the_rules_own_gradient():

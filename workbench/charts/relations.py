@@ -17,9 +17,9 @@ _MOST_NAMED = 60
 _HIDDEN = {"visible": False}
 
 
-def _lines(starts: Array, ends: Array, name: str, **line: object) -> Trace:
-    """One trace of segments between points (segments, 2)."""
-    path = np.stack([starts, ends, np.full_like(starts, np.nan)], axis=1).reshape(-1, 2)
+def _lines(segments: Array, name: str, **line: object) -> Trace:
+    """One trace of segments, each with two ends: (segments, 2, 2)."""
+    path = np.concatenate([segments, np.full((len(segments), 1, 2), np.nan)], axis=1).reshape(-1, 2)
     return {
         "type": "scatter",
         "mode": "lines",
@@ -58,7 +58,9 @@ def schema(corpus: Corpus) -> Figure:
     for at, (name, domain) in enumerate(corpus.domain_named.items()):
         colour = PALETTE[at % len(PALETTE)]
         ends = right[[name in predicate.signature for predicate in predicates]]
-        traces.append(_lines(np.broadcast_to(left[at], ends.shape), ends, "", color=colour, width=1.5))
+        traces.append(
+            _lines(np.stack([np.broadcast_to(left[at], ends.shape), ends], axis=1), "", color=colour, width=1.5)
+        )
         point = _points(left[[at]], [f"{name} ({len(domain):,})"], "domain", True, color=colour, size=22)
         traces.append({**point, "textposition": "middle left"})
     captions = [f"{predicate} · {len(predicate):,}" for predicate in predicates]
@@ -90,8 +92,8 @@ def _link_graph(predicate: LearnedPredicate, corpus: Corpus, given: Array, predi
     positions = _positions(pairs, len(nodes))
     given_pairs, predicted_pairs = np.split(pairs, [len(given)])
     traces = [
-        _lines(*positions[given_pairs.T], "given", color=BLUE, width=1.2),
-        _lines(*positions[predicted_pairs.T], "predicted", color=ORANGE, width=2, dash="dot"),
+        _lines(positions[given_pairs], "given", color=BLUE, width=1.2),
+        _lines(positions[predicted_pairs], "predicted", color=ORANGE, width=2, dash="dot"),
     ]
     is_first = nodes < len(first)
     for domain, own, symbol in ((first, is_first, "circle"), (second, ~is_first, "square")):
@@ -111,7 +113,7 @@ def _thing_graph(
     positions = _positions(ties.tuples, len(domain))
     things = predicate.tuples[:, 0]
     others = np.setdiff1d(np.arange(len(domain)), things[np.concatenate([given, predicted])])
-    traces = [_lines(*positions[ties.tuples.T], plain(ties.name), color=FAINT, width=1)]
+    traces = [_lines(positions[ties.tuples], plain(ties.name), color=FAINT, width=1)]
     for name, own, colour in (
         ("others", others, FAINT),
         ("given", things[given], BLUE),
