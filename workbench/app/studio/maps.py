@@ -82,8 +82,12 @@ def _paints(scene: Scene, options: MapOptions) -> list[graphs.Paint]:
 
 def _only(paint: graphs.Paint, listed: Array) -> graphs.Paint:
     kept = listed[paint.rows]
+    are_few = listed.mean() < 0.2  # so they are drawn larger
     return replace(
-        paint, rows=paint.rows[kept], colour=paint.colour if isinstance(paint.colour, str) else paint.colour[kept]
+        paint,
+        scale=paint.scale * (1.6 if are_few else 1),
+        rows=paint.rows[kept],
+        colour=paint.colour if isinstance(paint.colour, str) else paint.colour[kept],
     )
 
 
