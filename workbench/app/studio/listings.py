@@ -87,7 +87,11 @@ def queue(scene: Scene, selection: Selection) -> Listing:
     """With no model to be unsure, any documents are as good as others."""
     free = ~scene.visible.labelled
     rows = [row for row in scene.facts.get("queue", []) if free[row]]
-    return _of(rows or audit_order(free, scene.state.settings.seed + 1)[:30])
+    rows = rows or audit_order(free, scene.state.settings.seed + 1)[:30].tolist()
+    open_row = scene.corpus.documents.index.get(selection.document or "")
+    if open_row is not None and free[open_row] and open_row not in rows:  # a refit must not take it from under the user
+        rows = [open_row, *rows]
+    return _of(rows)
 
 
 def audit(scene: Scene, selection: Selection) -> Listing:
