@@ -99,6 +99,8 @@ def scaling():
 forall a, b, c: likes(a, b) and likes(b, c) -> likes(a, c) with forall=mean-square"""
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "ring.facts")
+        _friends_of_friends(20, file)
+        scores_of([file], rules, "likes")  # so that no size pays for the imports
         for people in (200, 2_000):
             _friends_of_friends(people, file)
             scores, seconds = scores_of([file], rules, "likes")
