@@ -53,23 +53,16 @@ def about_topic(block: MeaningBlock, directions: Array, topic: str) -> Array:
     return np.asarray(np.clip((standard_scores - 1) / 2, 0, 1))
 
 
-def _nearest_by_margin(directions: Array, topics: Array) -> Array:
-    """(documents, topics) in [0, 1]: 0 but for a document's nearest topic, and more the wider its margin over the next."""
-    closeness = directions @ topics.T
-    runner_up = np.partition(closeness, -2, axis=1)[:, [-2]]
-    margins = np.maximum(closeness - runner_up, 0)
-    clear_margin = max(float(np.quantile(margins.max(axis=1), _CLEAR_QUANTILE)), 1e-6)
-    return np.asarray(np.minimum(margins / clear_margin, 1))
-
-
 def about_rivals(block: MeaningBlock, directions: Array, topics: Sequence[str]) -> Array:
     """How far each document is about each of several rival topics, in [0, 1]: (documents, topics).
 
-    A name is a poor sample of how its documents read. So each topic is first moved halfway to those nearest to it.
+    A document is about its nearest topic only, and the more so the wider its margin over the next.
     """
     if len(topics) == 1:
         return about_topic(block, directions, topics[0])[:, None]
     vectors = block.vectors(topics)
-    as_named = _unit_rows(vectors - vectors.mean(axis=0))
-    as_written = _unit_rows(_nearest_by_margin(directions, as_named).T @ directions)
-    return _nearest_by_margin(directions, _unit_rows(as_named + as_written))
+    closeness = directions @ _unit_rows(vectors - vectors.mean(axis=0)).T
+    runner_up = np.partition(closeness, -2, axis=1)[:, [-2]]
+    margins = np.maximum(closeness - runner_up, 0)
+    clear_margin = max(float(np.quantile(margins.max(axis=1), _CLEAR_QUANTILE)), 1e-6)
+    return np.asarray(np.minimum(margins / clear_margin, 1))
