@@ -23,7 +23,8 @@ export function classOptions(store) {
 
 export function surenessInWords(store, sureness) {
   const share = percent(Math.min(sureness, 0.99));
-  return store.view.calibrated ? `${share} sure` : `surer than ${share} of the documents`;
+  if (store.view.calibrated) return `${share} sure`;
+  return sureness < 0.5 ? `less sure than ${percent(Math.min(1 - sureness, 0.99))} of the documents` : `surer than ${share} of the documents`;
 }
 
 export function verdict(judgement) {

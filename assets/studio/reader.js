@@ -31,7 +31,8 @@ export function label(store, paths, besides = false) {
   store.act("set_labels", { labels: { [shown.id]: paths }, audit: isDrawn });
   shown.label = paths;
   if (QUEUES.includes(listing) && paths.length && !besides) {
-    const others = store.view.list.items.filter((item) => item.id !== shown.id && !store.skipped?.has(item.id));
+    (store.passed ??= new Set()).add(shown.id); // the list may still hold it when the next one is labelled
+    const others = store.view.list.items.filter((item) => !store.passed.has(item.id));
     if (others.length) store.open(others[0].id);
   }
 }
@@ -43,7 +44,7 @@ export function accept(store) {
 
 export function skip(store) {
   if (store.selection.listing === "audit") return;
-  (store.skipped ??= new Set()).add(store.selection.document);
+  (store.passed ??= new Set()).add(store.selection.document);
   step(store, 1);
 }
 

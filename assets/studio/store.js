@@ -148,9 +148,10 @@ export class Store {
     return this.edits;
   }
 
-  // For an edit whose consequences the user will want to see.
+  // For an edit whose consequences the user will want to see, unless they have gone to another list meanwhile.
   actAndShow(action, args) {
-    return this.act(action, args, () => this.show("changed"));
+    const { listing } = this.selection;
+    return this.act(action, args, () => this.selection.listing === listing && this.show("changed"));
   }
 
   setOptions(rule, options) {
