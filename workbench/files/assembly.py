@@ -228,7 +228,9 @@ def _report_doubts(corpus: Corpus, parts: list[Records], draft: Draft) -> None:
     if 2 * in_use > labelled >= FEW_DOCUMENTS:
         draft.note(f"{labelled:,} labelled documents have {in_use:,} classes. Is the label column the right one?")
     if not len(corpus.taxonomy):
-        draft.note("no classes were found. Name the label column, or list the classes in taxonomy.csv")
+        draft.note(
+            "no classes were found. If a column holds labels, name it. Otherwise name the classes in the Studio, or in taxonomy.csv"
+        )
     if not (documents.options.columns or documents.options.numbers or documents.vectors):
         draft.note("no text or features were found, so only links can carry the labels")
     if any(map(len, documents.relations.values())) and not any(part.ids for part in parts):

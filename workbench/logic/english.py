@@ -167,7 +167,7 @@ def _balance(formula: Formula) -> str:
         case Connective(
             Operator.AND, (Quantified(_, _, Atom() as member, Share.PRIOR), Quantified(_, _, other, Share.REST))
         ) if other == negate(member):
-            return f"about as many documents are in {class_phrase(member.predicate)} as the training labels imply, and the rest are not"
+            return f"about as many documents are in {class_phrase(member.predicate)} as its expected share implies, and the rest are not"
     return ""
 
 

@@ -77,7 +77,8 @@ def _show_classes(corpus: Corpus) -> None:
     st.markdown(" · ".join(f"**{counts[name]:,}** {name}" for name in ("documents", "labelled", "classes", "links")))
     sizes = Counter(dict(zip(corpus.taxonomy.short_names, (corpus.labels > 0).sum(axis=0).tolist(), strict=True)))
     largest = " · ".join(f"{literal(name)} ({size:,})" for name, size in sizes.most_common(10))
-    st.caption(f"Largest classes: {largest or 'none'}")
+    if largest:
+        st.caption(f"Largest classes: {largest}")
 
 
 def _show_corpus(corpus: Corpus) -> None:
