@@ -54,8 +54,8 @@ def margins(outcome: Outcome, taxonomy: Taxonomy) -> Array:
     leaves = taxonomy.members("leaves")
     scores = outcome.scores[:, leaves]
     given = outcome.predicted[:, leaves]
-    lowest_given = np.where(given, scores, np.inf).min(axis=1)
-    highest_other = np.where(given, -np.inf, scores).max(axis=1)
+    lowest_given = np.where(given, scores, np.inf).min(axis=1, initial=np.inf)
+    highest_other = np.where(given, -np.inf, scores).max(axis=1, initial=-np.inf)
     upper = np.where(given.any(axis=1), lowest_given, 2 * THRESHOLD - highest_other)
     lower = np.where(given.all(axis=1), 2 * THRESHOLD - lowest_given, highest_other)
     return np.asarray(upper - lower)
