@@ -175,7 +175,7 @@ def test_a_search_for_an_id_finds_that_document_first(studio, project):
 
 def test_few_labels_all_train_are_scored_out_of_fold_and_a_wrong_one_is_disputed(studio, keyworded, papers):
     ids = papers.documents.ids
-    wrong = ids[papers.documents.search("stereo image")[0]]
+    wrong = ids[papers.documents.search("stereo image")[1]]  # the first links only to other classes
     studio.act("set_labels", labels=truth(papers, ids[:60]) | {wrong: ["Systems/Storage"]})
     view = studio.view("disputes", listing="disputed")
     assert view["counts"]["training"] == view["counts"]["own"] == view["score"]["judged"]

@@ -30,7 +30,7 @@ class TwoRuns:
 
     def save(self, name, folder):
         with patch.object(outputs, "run_files", self.files.get):
-            wb.save_run(name, folder)
+            outputs.write_run(name, folder)
 
     def prepare(self, folder):
         """A folder with the old run, and a file of the user's."""
