@@ -1,8 +1,17 @@
 import os
+from pathlib import Path
 
 import pytest
 
 from tests.browser.driving import CHROMIUM, Server, chromium, visiting
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One browser test at a time: two, each with its server and workers, starve each other into timeouts."""
+    for item in items:
+        if item.path.parent == Path(__file__).parent:
+            item.add_marker(pytest.mark.xdist_group("browser"))
 
 
 @pytest.fixture(scope="module")

@@ -104,11 +104,15 @@ def test_the_server_is_killed_at_twenty_random_moments_during_saves(tmp_path):
     for delay in np.random.default_rng(0).uniform(0.05, 0.3, 20):
         with server, simulating(server.url) as visitor:
             confirmed = int(visitor.open("projects").find("text_input", "Name").value)
+            workers = psutil.Process(server.process.pid).children()
             threading.Timer(delay, server.process.kill).start()
             with suppress(ConnectionClosed):
                 while True:
                     visitor.set("text_input", "Name", string_value=str(confirmed + 1))
                     confirmed += 1
+        for worker in workers:  # each would first finish its imports, and eighty of those starve the other tests
+            with suppress(psutil.NoSuchProcess):
+                worker.kill()
         (project,) = workspace.projects()
         assert int(project.read().name) in (confirmed, confirmed + 1) and len(project.data(project.read())[0]) == 1000
     assert confirmed > 10
