@@ -155,12 +155,17 @@ class Visitor:
     def plot(self, name):
         return self.page.locator(f'.plot[data-name="{name}"][data-drawn]')
 
-    def click_point(self, name, trace_name, nth=0):
-        """Clicks a point of a trace with the mouse, and returns its custom data."""
+    def click_point(self, name, trace_name, nth=None):
+        """Clicks a point of a trace with the mouse, by default its loneliest, and returns its custom data."""
         self.plot(name).scroll_into_view_if_needed()
         x, y, item = self.plot(name).evaluate(
             """(plot, [name, nth]) => {
                 const trace = plot._fullData.find(trace => trace.name.startsWith(name) && trace.customdata);
+                const others = plot._fullData.filter(other => other !== trace && other.customdata);
+                const room = Array.from(trace.x, (x, at) => Math.min(
+                    ...others.flatMap(other => Array.from(other.x, (u, i) => Math.hypot(u - x, other.y[i] - trace.y[at])))
+                ));
+                nth ??= room.indexOf(Math.max(...room));
                 const { xaxis, yaxis } = plot._fullLayout, box = plot.getBoundingClientRect();
                 return [box.x + xaxis._offset + xaxis.l2p(trace.x[nth]), box.y + yaxis._offset + yaxis.l2p(trace.y[nth]), trace.customdata[nth]];
             }""",
