@@ -76,7 +76,7 @@ def test_the_form_builds_groups_and_quantifiers_and_every_pattern_saves(visitor)
     visitor.choose("Condition", "cites").choose("y stands for", "some documents").click("Save rule").click("Text")
     text = visitor.page.locator("textarea").input_value()
     assert len(Rulebook.read(text).entries) == 7
-    assert "forall x: (exists y: not (Cite(x, y) or (Learning(x) or Planning(x)))) -> Systems(x)" in text
+    assert "forall x: (exists y: not (Cite(x, y) or (Learning(x) or Planning(x)))) -> AI(x)" in text
     visitor.type("Rules as text", text + "# kept\nforall x: Plannig(x)\n").see("did you mean Planning?")
     expect(visitor.page.locator(".line .wrong")).to_have_text("Plannig")
     visitor.click("Rules").page.locator(".rule", has_text="⚠").first.click()
