@@ -10,13 +10,18 @@ from workbench.arrays import Array, Sparse
 from workbench.corpus.documents import SIMILAR, Documents
 from workbench.corpus.model import Corpus
 from workbench.corpus.text import Representation
+from workbench.features.approximate import approximate_nearest
 from workbench.features.blocks import Features, IdentityBlock, WordBlock, fit_features
+from workbench.features.kept_neighbours import kept
 from workbench.features.matrix import FeatureMatrix
 from workbench.features.meaning import MEANING_BESIDE_WORDS, WORDS_BESIDE_MEANING, MeaningBlock, about_rivals
-from workbench.features.neighbours import neighbour_graph, similarities
+from workbench.features.neighbours import Nearest, exact_nearest, similarities
 from workbench.features.words import Words
+from workbench.steps import Work, finish
 
 NEIGHBOURS = 10  # of the relation Similar
+MAX_FOR_EXACT = 5_000  # documents, among which comparing all pairs takes about a second
+_FOUND_AT_ONCE = 30  # neighbours of each document, which serve any k up to that
 
 
 class FeatureSpace:
@@ -26,6 +31,7 @@ class FeatureSpace:
         self.documents = documents
         self.words = words
         self.representation = representation
+        self._nearest: dict[int, Nearest] = {}
         self._neighbour_graphs: dict[int, Sparse] = {}
         self._about: dict[tuple[str, ...], Array] = {}
 
@@ -67,10 +73,24 @@ class FeatureSpace:
         others = self.points if among is None else self.points[among]
         return similarities(self.points[rows], others, by_distance=self.features.numeric)
 
+    def find_nearest(self, k: int = NEIGHBOURS) -> Work[Nearest]:
+        """At least k for each document. Among many documents they are approximate, and are kept on disk."""
+        most = max(k, _FOUND_AT_ONCE)
+        if most in self._nearest:
+            return self._nearest[most]
+        if len(self.documents) <= MAX_FOR_EXACT:
+            nearest = exact_nearest(self.similarities, len(self.documents), most)
+        else:
+            description = (self.documents.fingerprint, self.documents.vector_kind, self.representation, most)
+            nearest = yield from kept(
+                description, lambda: approximate_nearest(self.points, most, self.features.numeric)
+            )
+        return self._nearest.setdefault(most, nearest)
+
     def neighbours(self, k: int) -> Sparse:
-        """The weighted graph that joins each document to the k most similar."""
+        """The weighted graph that joins each document to the k most similar. `find_nearest` first shows the progress."""
         if k not in self._neighbour_graphs:
-            self._neighbour_graphs[k] = neighbour_graph(self.similarities, len(self.documents), k)
+            self._neighbour_graphs[k] = finish(self.find_nearest(k)).graph(k)
         return self._neighbour_graphs[k]
 
     def relation(self, name: str) -> Sparse:

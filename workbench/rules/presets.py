@@ -13,7 +13,6 @@ from workbench.rules.ruleset import RuleSet
 from workbench.rules.tuples import natural_guard
 
 BORNE_OUT = 0.95  # the share of training labels that must obey a rule before it is written as hard
-MAX_FOR_NEIGHBOURS = 20_000  # documents; finding nearest neighbours compares all pairs
 
 
 def _counter(labels: Array, rows: Array, classes: list[int]) -> str | None:
@@ -76,13 +75,10 @@ def recommended(corpus: Corpus) -> str:
     name = "citations" if guard == CITE else "neighbours"
     comment = "Linked documents" if guard == CITE else "Documents that read alike"
     are_near_in_meaning = guard != CITE and corpus.representation.has_meaning  # which says more than shared words do
-    if guard == CITE or len(corpus) <= MAX_FOR_NEIGHBOURS:
-        lines += [
-            f"# {comment} tend to share their classes.",
-            f"{name}: for C in classes: forall x, y: {guard}(x, y) -> (C(x) <-> C(y))",
-            f"    with forall=mean-square, weight={3 if are_near_in_meaning else 0.5}, stage=1\n",
-        ]
     lines += [
+        f"# {comment} tend to share their classes.",
+        f"{name}: for C in classes: forall x, y: {guard}(x, y) -> (C(x) <-> C(y))",
+        f"    with forall=mean-square, weight={3 if are_near_in_meaning else 0.5}, stage=1\n",
         "# Each class keeps its expected share of the documents, so that rare classes do not vanish.",
         "balance: for C in classes: (exists[prior] x: C(x)) and (exists[rest] x: not C(x)) with weight=0.5, stage=2\n",
     ]
