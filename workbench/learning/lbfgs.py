@@ -89,7 +89,11 @@ def _line_search(evaluate: Callable[[Array], P], point: P, direction: Array) -> 
 
 
 def minimise(
-    evaluate: Callable[[Array], P], start: Array, iterations: int, preconditioner: Array | float = 1.0
+    evaluate: Callable[[Array], P],
+    start: Array,
+    iterations: int,
+    preconditioner: Array | float = 1.0,
+    tolerance: float = TOLERANCE,
 ) -> Generator[P, None, StopReason]:
     """Yields the start and then each accepted point, and returns why it stopped.
 
@@ -115,7 +119,7 @@ def minimise(
         point = trial
         yield point
         recent_values.append(point.value)
-        gained_little = recent_values[0] - point.value <= TOLERANCE * abs(point.value)
+        gained_little = recent_values[0] - point.value <= tolerance * abs(point.value)
         if len(recent_values) > _PATIENCE and gained_little:
             return StopReason.CONVERGED
     return StopReason.ITERATION_LIMIT

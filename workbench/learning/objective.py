@@ -8,6 +8,7 @@ The classes share one kernel and one λr, and have λτ = 1. Each learned relati
 
 import math
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,9 +16,11 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.learning.kernels import Basis
+from workbench.learning.lbfgs import TOLERANCE
 from workbench.learning.losses import LOSSES, SQUASHES, THRESHOLD
 from workbench.learning.relations import RelationTask
 from workbench.learning.settings import Settings
+from workbench.rules.constraint import Constraint
 from workbench.rules.grounding import Interpretation
 from workbench.rules.linear import LinearRules
 from workbench.rules.penalty import Penalty
@@ -25,6 +28,8 @@ from workbench.rules.penalty import Penalty
 # Rules average over all N documents, so λr = 1 / N keeps its balance with them as labels are added. These are the
 # bounds on that default, in units of 1 / (labelled documents).
 REGULARISATION = (0.1, 0.3)
+LARGE = 300_000  # documents × classes, from which the last digits of the optimum cost time and change no score
+TOLERANCE_WHEN_LARGE = 1e-3
 LABEL_TERM = "label loss"
 SMOOTHNESS_TERM = "smoothness"
 
@@ -82,8 +87,7 @@ class Objective:
         self.basis = basis
         self.rules = rules
         self.relations = relations
-        self._table_shape = (len(basis.mean) + 1, labels.shape[1])
-        self._ends = np.cumsum([math.prod(self._table_shape), *(task.size for task in relations)])  # of each one's part
+        self.tolerance = TOLERANCE_WHEN_LARGE if labels.size >= LARGE else TOLERANCE
         self.loss = LOSSES[settings.loss]
         self.squash = SQUASHES[settings.squash]
         self.rows = np.flatnonzero(labels.any(axis=1))
@@ -94,12 +98,30 @@ class Objective:
         labelled_share = len(self.rows) / max(len(labels), 1)
         regularisation = settings.regularisation or float(np.clip(labelled_share, *REGULARISATION))
         self.lambda_r = regularisation / max(labelled, 1)
-        self._terms = _term_names(rules)
-        linear = {place: penalty.linear for place, (penalty, _) in enumerate(rules) if penalty.linear}
-        weights = [rules[place].weight for place in linear]
-        self._linear_places = list(linear)
-        self._linear_rules = LinearRules(list(linear.values()), weights, labels.shape) if linear else None
         self._labelled_only = None if rules else basis.restricted(self.rows)
+        self._terms = _term_names(rules)
+        self._lay_out([penalty for penalty, _ in rules])
+
+    def _lay_out(self, constraints: Sequence[Penalty | Constraint]) -> None:
+        """For the classes of `signs`, with one of `constraints` for each rule."""
+        classes = self.signs.shape[1]
+        self.table_shape = (len(self.basis.mean) + 1, classes)
+        sizes = [math.prod(self.table_shape), *(task.size for task in self.relations)]
+        self._ends = np.cumsum(sizes)  # of each one's part of a position
+        self._constraints = [(own, rule.weight) for own, rule in zip(constraints, self.rules, strict=True)]
+        linear = {place: own.linear for place, own in enumerate(constraints) if own.linear}
+        weights = [self.rules[place].weight for place in linear]
+        truths_shape = (len(self.basis.points), classes)
+        self._linear_places = list(linear)
+        self._linear_rules = LinearRules(list(linear.values()), weights, truths_shape) if linear else None
+
+    def within(self, group: Array) -> "Objective":
+        """The terms of some classes that no rule ties to the others, as a function of their columns of the position."""
+        part = copy(self)
+        part.signs = self.signs.take(group, axis=1)
+        part.shares = self.shares.take(group, axis=1)
+        part._lay_out([penalty.constraint().within(group) for penalty, _ in self.rules])
+        return part
 
     def start(self) -> Array:
         """The position with no weights, and each class's bias at its share of the known labels."""
@@ -113,7 +135,7 @@ class Objective:
 
     def parameters(self, position: Array) -> tuple[Array, Array]:
         """The classes' weights (basis functions, classes) and biases (classes,) at a position."""
-        table = position[: self._ends[0]].reshape(self._table_shape)
+        table = position[: self._ends[0]].reshape(self.table_shape)
         weights = table[:-1]
         return weights, table[-1] - self.basis.mean @ weights
 
@@ -146,7 +168,7 @@ class Objective:
     def __call__(self, position: Array) -> Evaluated:
         weights, biases = self.parameters(position)
         basis = self._labelled_only or self.basis
-        labelled = slice(None) if self._labelled_only else self.rows
+        labelled = slice(None) if self._labelled_only or len(self.rows) == len(basis.points) else self.rows
         scores = basis.scores(weights)
         scores += biases
 
@@ -182,7 +204,7 @@ class Objective:
         truth, squash_slopes = self.squash(scores)
         state = Interpretation(truth, scores, relations)
         values = np.array(
-            [0 if penalty.linear else weight * penalty.apply(state, weight) for penalty, weight in self.rules], float
+            [0 if own.linear else weight * own.apply(state, weight) for own, weight in self._constraints], float
         )
         if self._linear_rules:
             values[self._linear_places] = self._linear_rules.violations(truth)

@@ -1,20 +1,21 @@
 """Semantic Based Regularization: kernel machines fitted to the labels, and then to the rules in stages."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.learning.lbfgs import minimise
+from workbench.learning.class_groups import class_groups, run_in_groups
+from workbench.learning.lbfgs import StopReason, minimise
 from workbench.learning.machines import KernelMachine, Machine
 from workbench.learning.method import Candidate, Fit, Fitting, Method
 from workbench.learning.objective import Evaluated, Objective, WeightedRule
 from workbench.learning.problem import Problem
 from workbench.learning.settings import Settings
 from workbench.learning.stages import Stage, Step
-from workbench.rules.penalty import stages_of
+from workbench.rules.penalty import Penalty, stages_of
 from workbench.steps import relay
 
 WARM_STEPS = 15
@@ -41,12 +42,9 @@ def schedule(problem: Problem, candidate: Candidate) -> dict[int, tuple[Weighted
     return {stage: tuple(rule for number, rule in active if number <= stage) for stage in sorted(stages)}
 
 
-def _run_stage(
-    earlier: tuple[Stage, ...], number: int, objective: Objective, position: Array, iterations: int
-) -> Generator[Step, None, Stage]:
-    """Minimises one stage's objective from `position`."""
-    stage = Stage(number, [], position)
-
+def _run_whole(
+    earlier: tuple[Stage, ...], stage: Stage, objective: Objective, iterations: int
+) -> Generator[Step, None, StopReason]:
     def record(point: Evaluated) -> Step:
         stage.terms.append(point.terms)
         stage.position = point.position
@@ -56,8 +54,29 @@ def _run_stage(
             partial(objective.parameters, point.position),
         )
 
-    stage.stop_reason = yield from relay(minimise(objective, position, iterations, objective.preconditioner()), record)
+    steps = minimise(objective, stage.position, iterations, objective.preconditioner(), objective.tolerance)
+    return (yield from relay(steps, record))
+
+
+def _run_stage(
+    problem: Problem, earlier: tuple[Stage, ...], stage: Stage, objective: Objective, iterations: int
+) -> Generator[Step, None, Stage]:
+    """Minimises one stage's objective, from the position that the stage holds."""
+    groups = groups_of(problem, (penalty for penalty, _ in objective.rules), len(objective.basis.mean))
+    if len(groups) > 1:
+        stage.stop_reason = yield from run_in_groups(earlier, stage, objective, groups, iterations)
+    else:
+        stage.stop_reason = yield from _run_whole(earlier, stage, objective, iterations)
     return stage
+
+
+def groups_of(problem: Problem, penalties: Iterable[Penalty], basis_functions: int) -> list[Array]:
+    """The classes that train together under some of the problem's rules. A learned relation ties them all."""
+    classes = len(problem.corpus.taxonomy)
+    if problem.corpus.learned:
+        return [np.arange(classes)]
+    shapes = [shape for penalty in penalties for shape in penalty.shapes]
+    return class_groups(shapes, classes, max(len(problem.corpus), basis_functions))
 
 
 def _fit(objective: Objective, stages: tuple[Stage, ...]) -> Fit:
@@ -107,7 +126,9 @@ class SBR(Method):
             key = (settings, vote_weights, rules)
             if key not in problem.finished_stages:
                 position = stages[-1].position if stages else objective.start()
-                stage = yield from _run_stage(stages, number, objective, position, settings.iterations)
+                stage = yield from _run_stage(
+                    problem, stages, Stage(number, [], position), objective, settings.iterations
+                )
                 problem.finished_stages[key] = stage
             stages += (problem.finished_stages[key],)
         return _fit(objective, stages)
@@ -118,5 +139,6 @@ class SBR(Method):
         number, rules = schedule(problem, candidate).popitem()
         objective = Objective(problem.basis(settings), problem.targets(_weights(problem, candidate)), settings, rules)
         position = objective.position(start.weights, start.biases)
-        stage = yield from _run_stage((), number, objective, position, min(WARM_STEPS, settings.iterations))
+        iterations = min(WARM_STEPS, settings.iterations)
+        stage = yield from _run_stage(problem, (), Stage(number, [], position), objective, iterations)
         return _fit(objective, (stage,))

@@ -1,6 +1,5 @@
 """Smoothing over links: H ← 0.9·Ŝ·H + 0.1·X, with Ŝ the symmetrically normalised adjacency with self-loops."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
@@ -10,6 +9,7 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from workbench.arrays import Array, Sparse
 from workbench.features.neighbours import normalised
+from workbench.hardware import cores
 
 KEPT_PER_HOP = 0.9
 _CELLS_PER_THREAD = 200_000
@@ -26,7 +26,7 @@ class Smoother:
         self._order = reverse_cuthill_mckee(step, symmetric_mode=True)  # puts linked documents close in memory
         self._inverse_order = np.argsort(self._order)
         step = step[self._order][:, self._order].sorted_indices()
-        threads = min(os.cpu_count() or 1, _MAX_THREADS)
+        threads = min(cores(), _MAX_THREADS)
         band_ends = np.searchsorted(step.indptr, np.linspace(0, step.nnz, threads + 1))
         self._bands = [(slice(start, end), step[start:end]) for start, end in pairwise(band_ends)]
 

@@ -5,8 +5,9 @@ gives a `Backward`, which takes a gradient of the same shape and adds it to the 
 """
 
 from collections.abc import Callable, Mapping
+from copy import copy
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, partial
 from typing import TypeAlias
 
 import numpy as np
@@ -58,23 +59,33 @@ def as_slice(indices: Array) -> Array | slice:
     return indices
 
 
+def _by_document(documents: Array) -> tuple[Array | slice, Sparse]:
+    """The distinct documents, and the matrix that sums each one's groundings."""
+    distinct, place = np.unique(documents, return_inverse=True)
+    ones = np.ones(len(place), np.float32)
+    return as_slice(distinct), sparse.csr_array((ones, (place, np.arange(len(place)))), (len(distinct), len(place)))
+
+
 class ClassLeaf:
     """A class atom, on `documents` (groundings,) and in `classes` (instances,), in a corpus of `size` documents."""
 
     def __init__(self, documents: Array, classes: Array, size: int) -> None:
         self.documents = documents
-        self.classes = classes
         self._size = size
         self._rows = as_slice(documents)
+        self._by_document = cache(partial(_by_document, documents))
+        self._set_classes(classes)
+
+    def _set_classes(self, classes: Array) -> None:
+        self.classes = classes
         self._columns = as_slice(classes)
         self._distinct_classes, self._class_places = np.unique(classes, return_inverse=True)
 
-    @cached_property
-    def _by_document(self) -> tuple[Array | slice, Sparse]:
-        """The distinct documents, and the matrix that sums each one's groundings."""
-        distinct, place = np.unique(self.documents, return_inverse=True)
-        ones = np.ones(len(place), np.float32)
-        return as_slice(distinct), sparse.csr_array((ones, (place, np.arange(len(place)))), (len(distinct), len(place)))
+    def in_classes(self, classes: Array) -> "ClassLeaf":
+        """On the same documents, with which it shares all that is worked out for them."""
+        other = copy(self)
+        other._set_classes(classes)
+        return other
 
     def _read(self, values: Array) -> Array:
         if isinstance(self._columns, slice):
@@ -87,7 +98,7 @@ class ClassLeaf:
         """Sums the groundings of one document and the instances of one class first, since `+=` counts a cell once."""
         rows = self._rows
         if not isinstance(rows, slice):
-            rows, summing = self._by_document
+            rows, summing = self._by_document()
             gradient = summing @ gradient
         if isinstance(self._columns, slice):
             total[rows, self._columns] += gradient

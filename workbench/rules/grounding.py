@@ -50,7 +50,7 @@ from workbench.rules.tuples import MAX_TUPLES, Tuples, extend, holds, places, re
 
 __all__ = ["Block", "Body", "Branch", "ClassLeaf", "GivenLeaf", "Grounder", "Interpretation"]
 
-MAX_CELLS = 200_000_000  # groundings × instances × atoms
+MAX_CELLS = 1_000_000_000  # groundings × instances × atoms, which bounds the time of a step
 
 Leaf: TypeAlias = "ClassLeaf | TupleLeaf | GivenLeaf | Nested"
 

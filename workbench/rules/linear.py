@@ -11,7 +11,8 @@ from scipy import sparse
 
 from workbench.arrays import Array
 from workbench.logic.quantifiers import mean
-from workbench.rules.grounding import Block, Body, ClassLeaf
+from workbench.rules.grounding import Block, ClassLeaf
+from workbench.rules.narrowing import Node
 
 _PROBES = np.linspace(0, 1, 12)
 
@@ -25,7 +26,7 @@ class Linear:
     slopes: Array
 
 
-def as_linear(nodes: Sequence[Block | Body], classes: int) -> Linear | None:
+def as_linear(nodes: Sequence[Node], classes: int) -> Linear | None:
     """The sum of a rule's parts, if each is a mean over single documents of something linear in one class atom."""
     constant = 0.0
     cells = [np.zeros(0, int)]

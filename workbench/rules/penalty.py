@@ -1,6 +1,6 @@
 """A rule as a term of the training objective: the constraint φ of the paper's equation 1."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 
@@ -14,13 +14,16 @@ from workbench.logic.printing import formula_text
 from workbench.logic.rule import Rule
 from workbench.logic.syntax import FALSE, Formula, GradedAtom, Quantified, Quantifier, conjuncts, walk
 from workbench.rules.atoms import Interpretation, TupleLeaf
+from workbench.rules.constraint import Constraint, Summand
 from workbench.rules.grounding import Block, Body, Grounder
 from workbench.rules.linear import Linear, as_linear
-from workbench.rules.quadratic import Quadratic, as_quadratic
+from workbench.rules.narrowing import cells_in_an_instance, narrowed
+from workbench.rules.quadratic import as_quadratic
 from workbench.rules.templates import Shape, about_one_document, expand, is_relational
 from workbench.rules.tuples import Tuples, ties_variables
 
 _FORMULAS_CHECKED = 20
+_PIECE_CELLS = 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +33,19 @@ class Part:
     grounder: Grounder
     formula: Formula
     node: Block | Body
+
+    def pieces(self) -> list["Part"]:
+        """The same part in a few instances at a time, so that evaluating one needs little memory."""
+        shape = self.grounder.shape
+        step = max(1, _PIECE_CELLS // max(cells_in_an_instance(self.node), 1))
+        if step >= shape.instances:
+            return [self]
+        columns = np.arange(len(self.grounder.corpus.taxonomy))
+        pieces = []
+        for instances in np.split(np.arange(shape.instances), range(step, shape.instances, step)):
+            grounder = replace(self.grounder, shape=replace(shape, classes=shape.classes[:, instances]))
+            pieces.append(Part(grounder, self.formula, narrowed(self.node, instances, columns)))
+        return pieces
 
 
 class Family(StrEnum):
@@ -55,14 +71,15 @@ class Penalty:
         self.name = name or rule.name
         self.shares = corpus.class_shares() if shares is None else shares
         self.shapes = expand(rule, corpus) if shapes is None else shapes
-        self.parts = []
+        self._whole_parts = []
         unit = Tuples.unit()
         for shape in self.shapes:
             grounder = Grounder(corpus, shape, rule.options, self.shares)
             for part in conjuncts(shape.formula):
                 node = grounder.block(part, unit) if isinstance(part, Quantified) else grounder.body(part, unit)
-                self.parts.append(Part(grounder, part, node))
-        self._fastest: dict[type, list[Block | Body | Quadratic]] = {}
+                self._whole_parts.append(Part(grounder, part, node))
+        self.parts = [piece for part in self._whole_parts for piece in part.pieces()]
+        self._constraints: dict[type, Constraint] = {}
 
     @cached_property
     def is_relational(self) -> bool:
@@ -101,6 +118,11 @@ class Penalty:
     def groundings(self) -> int:
         """Tuples whose guards hold, over all classes of the template."""
         return sum(body.shape[0] * body.shape[1] for body in self.bodies)
+
+    @property
+    def tuples(self) -> int:
+        """The rows of its outermost tables, which all classes of the template share."""
+        return sum(len(part.node.table) for part in self._whole_parts if isinstance(part.node, Block))
 
     @property
     def formulas(self) -> list[Formula]:
@@ -158,28 +180,22 @@ class Penalty:
         """The violation as a linear function of the truths, if it is one."""
         return as_linear([part.node for part in self.parts], len(self.corpus.taxonomy))
 
-    def _fastest_nodes(self, dtype: type) -> list[Block | Body | Quadratic]:
-        """Each part's node, as a quadratic form where it is one."""
-        if dtype not in self._fastest:
-            self._fastest[dtype] = []
-            for part in self.parts:
+    def constraint(self, dtype: type = np.float32) -> Constraint:
+        """The rule as training evaluates it: each part as a quadratic form where it is one, or else in its pieces."""
+        if dtype not in self._constraints:
+            summands = []
+            for part in self._whole_parts:
                 quadratic = as_quadratic(part.node, len(self.corpus), dtype) if isinstance(part.node, Block) else None
-                self._fastest[dtype].append(quadratic or part.node)
-        return self._fastest[dtype]
+                if quadratic:
+                    summands.append(Summand(quadratic, part.grounder.shape.classes))
+                else:
+                    summands += [Summand(piece.node, piece.grounder.shape.classes) for piece in part.pieces()]
+            self._constraints[dtype] = Constraint(self.name, summands, self.linear)
+        return self._constraints[dtype]
 
     def apply(self, state: Interpretation, weight: float) -> float:
         """Returns the violation, and adds `weight` times its gradient to the interpretation's."""
-        total = 0.0
-        for node in self._fastest_nodes(state.truth.dtype.type):
-            if isinstance(node, Body):
-                evaluation = node.evaluate(state)
-                violation = 1 - evaluation.truth
-                evaluation.backward(np.full_like(violation, -weight))
-            else:
-                violation, backward = node.violation(state)
-                backward(np.full_like(violation, weight))
-            total += float(violation.sum(dtype=np.float64))
-        return total
+        return self.constraint(state.truth.dtype.type).apply(state, weight)
 
 
 def counts_by_shares(rule: Rule) -> bool:
