@@ -13,6 +13,7 @@ from workbench.corpus.splits import Split, draw_split, hidden_tuples
 from workbench.learning.method import Candidate, Fit
 from workbench.learning.methods import method_named
 from workbench.learning.model import Model
+from workbench.learning.objective import LARGE
 from workbench.learning.problem import Problem
 from workbench.learning.settings import Settings
 from workbench.learning.stages import Stage, Step
@@ -20,6 +21,8 @@ from workbench.steps import Progress, Work, relay
 from workbench.training.metrics import micro_f1
 
 _WATCH_EVERY = 5  # steps
+_WATCHED_CLOSELY = 60  # steps of a stage, after which it is watched five times less often
+ENOUGH_TO_JUDGE = 1_000  # held-out labels, which give F1 to about ±0.03
 
 
 @cache
@@ -85,7 +88,9 @@ class Fold:
         def progress(step: Step | None) -> Progress:
             if step is None or not self._watch:
                 return Progress(message, fraction)
-            if len(self.rows) and len(step.stages[-1].terms) % _WATCH_EVERY == 1:
+            steps = len(step.stages[-1].terms)
+            every = _WATCH_EVERY if steps <= _WATCHED_CLOSELY + 1 else 5 * _WATCH_EVERY
+            if len(self.rows) and steps % every == 1:
                 self._take_f1(step.stages[-1], step.scores())
             return Progress(message, fraction, {"curve": [vars(point) for point in self.curve(step.stages)]})
 
@@ -99,9 +104,9 @@ class Fold:
 
 
 def cross_validation(problem: Problem, seed: int, watch: bool = False) -> list[Fold]:
-    """Folds that hold out each part of a problem's labels in turn."""
+    """Folds that hold out each part of a problem's labels in turn. A large problem has one, if that is enough to judge by."""
     corpus = problem.corpus
-    return [
-        Fold(problem.with_labels(corpus.showing(part.train).labels), corpus, part, watch)
-        for part in draw_split(corpus, None, seed).folds(seed)
-    ]
+    parts = draw_split(corpus, None, seed).folds(seed)
+    if corpus.labels.size >= LARGE and parts and parts[0].validation.sum() >= ENOUGH_TO_JUDGE:
+        parts = parts[:1]
+    return [Fold(problem.with_labels(corpus.showing(part.train).labels), corpus, part, watch) for part in parts]

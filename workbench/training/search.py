@@ -11,11 +11,12 @@ from workbench.learning.methods import method_named
 from workbench.steps import Work
 from workbench.training.candidates import Plan, reweighed
 from workbench.training.estimates import f1_influences
-from workbench.training.fitting import Fold
+from workbench.training.fitting import ENOUGH_TO_JUDGE, Fold
 from workbench.training.metrics import counts_by_document, rates
 
 REWEIGHING_FACTORS = (0.0, 1.0, 3.0)
 CAUTION = 1.0  # the standard errors by which a gain over the first candidate is discounted
+HOPELESS = 0.05  # in micro-F1 behind the best, from where other rule weights do not catch up
 
 
 @dataclass(frozen=True)
@@ -68,9 +69,20 @@ def _best(results: list[_Result], among: Array | slice = slice(None)) -> _Result
 
 
 def _chosen_without_each_fold(results: list[_Result], sizes: list[int]) -> tuple[Candidate, ...]:
-    """So that the labels that score a fold have no say in the settings that it is scored with."""
+    """So that the labels that score a fold have no say in the settings that it is scored with.
+
+    A single fold has no others to choose by. It has so many labels that the choice hardly flatters its score.
+    """
+    if len(sizes) == 1:
+        return (_best(results).candidate,)
     fold_of = np.repeat(np.arange(len(sizes)), sizes)
     return tuple(_best(results, fold_of != number).candidate for number in range(len(sizes)))
+
+
+def _is_hopeless(candidate: Candidate, trials: list[Trial]) -> bool:
+    """Whether its settings have been tried with other rule weights, and came out far behind."""
+    own = [trial.f1 or 0 for trial in trials if trial.candidate.settings == candidate.settings]
+    return bool(own) and max(own) < max(trial.f1 or 0 for trial in trials) - HOPELESS
 
 
 def _thresholds(scores: list[Array], folds: list[Fold]) -> list[float]:
@@ -115,8 +127,10 @@ def search(folds: list[Fold], plan: Plan) -> Work[Choice]:
             results.extend(own)
             trials.append(_best(own).trial)
 
+    is_judged_firmly = sum(len(fold.rows) for fold in folds) >= ENOUGH_TO_JUDGE
     for candidate in plan.grid:
-        yield from attempt(candidate)
+        if not (is_judged_firmly and _is_hopeless(candidate, trials)):
+            yield from attempt(candidate)
     for group in plan.groups:
         best = _best(results).candidate
         for factor in REWEIGHING_FACTORS:
