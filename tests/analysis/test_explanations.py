@@ -25,7 +25,7 @@ from workbench.samples.catalogue import sample_rules
 from workbench.steps import finish
 from workbench.training.candidates import default_candidate
 from workbench.training.fitting import fit
-from workbench.training.meaning import prepared
+from workbench.training.preparing import prepared
 
 
 def test_the_numbers_shown_reproduce_each_truth_and_add_up_to_the_gradient(papers_run):

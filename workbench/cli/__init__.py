@@ -18,3 +18,6 @@ def main() -> None:
     except WorkbenchError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
+    except MemoryError:
+        print("error: this ran out of memory: try fewer documents, classes or rules", file=sys.stderr)
+        sys.exit(2)

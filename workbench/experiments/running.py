@@ -18,7 +18,7 @@ from workbench.learning.settings import Settings
 from workbench.rules.ruleset import active_penalties
 from workbench.steps import finish
 from workbench.training import metrics
-from workbench.training.meaning import prepared
+from workbench.training.preparing import prepared
 from workbench.training.trainer import train
 
 _SEARCH_EFFORT = 6  # a run with the search, in runs without it

@@ -18,7 +18,7 @@ from workbench.storage.results import Results, design_of
 from workbench.storage.rule_edits import set_features
 from workbench.storage.state import ProjectState
 from workbench.training import prediction, trainer
-from workbench.training.meaning import prepared
+from workbench.training.preparing import prepared
 
 AGAIN = "again"  # a result that puts the job back in the queue
 

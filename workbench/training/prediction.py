@@ -20,7 +20,7 @@ from workbench.learning.problem import Problem
 from workbench.steps import Work
 from workbench.training.doubts import no_evidence_note
 from workbench.training.fitting import fit, training_view
-from workbench.training.meaning import prepared
+from workbench.training.preparing import find_similar, prepared
 from workbench.training.run import Run
 from workbench.training.trainer import train
 
@@ -38,6 +38,7 @@ def _refitted(run: Run, joined: Corpus) -> Work[Model]:
         return again.model
     joined = yield from prepared(joined, run.settings)
     view = training_view(run.rule_set.declared(joined), split, run.settings)
+    yield from find_similar(view, run.rule_set.rules)
     return (yield from fit(Problem(view, run.rule_set.rules), run.best.candidate))
 
 

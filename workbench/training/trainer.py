@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,7 +18,7 @@ from workbench.learning.methods import method_named
 from workbench.learning.model import Model, Outcome, outcome_of
 from workbench.learning.problem import Problem
 from workbench.learning.settings import Settings
-from workbench.rules.evidence import satisfaction
+from workbench.rules.evidence import Satisfaction, satisfaction
 from workbench.rules.presets import rule_set_of
 from workbench.rules.ruleset import RuleSet
 from workbench.rules.templates import mentions_topic
@@ -25,8 +26,9 @@ from workbench.steps import Work
 from workbench.training.candidates import default_candidate, plan_search
 from workbench.training.doubts import check_learnable, doubts
 from workbench.training.fitting import Fold, cross_validation, one_thread, training_view
-from workbench.training.meaning import prepared
+from workbench.training.memory import check_corpus_fits, check_problem_fits
 from workbench.training.metrics import micro_f1
+from workbench.training.preparing import find_similar, prepared
 from workbench.training.relations import held_out_tuples
 from workbench.training.run import Ablation, RuleReport, Run
 from workbench.training.search import Choice, Trial, search
@@ -43,6 +45,7 @@ def train(
     its warnings say so.
     """
     started = time.perf_counter()
+    check_corpus_fits(corpus)
     without_meaning = ""
     try:
         corpus = yield from prepared(corpus, settings)
@@ -57,9 +60,11 @@ def train(
             named for named in (*rule_set.declarations, *rule_set.rules) if not mentions_topic(named.rule.formula)
         )
     corpus = rule_set.declared(corpus)
+    yield from find_similar(corpus, rule_set.rules)
     with one_thread():
         problem = Problem(training_view(corpus, split, settings), rule_set.rules)
         check_learnable(problem, settings, without_meaning)
+        check_problem_fits(problem, settings)
         run = yield from _train(corpus, Fold(problem, corpus, split, watch), rule_set, settings, watch)
         return replace(
             run,
@@ -167,13 +172,17 @@ def _ablation(corpus: Corpus, words_alone: Outcome, with_kernel: Outcome, with_r
 
 
 def _rule_reports(run: Run, problem: Problem) -> tuple[RuleReport, ...]:
-    before = run.state(run.without_rules)
-    after = run.state(run.final)
+    def satisfactions(outcome: Outcome) -> list[Satisfaction]:
+        state = run.state(outcome)
+        return [satisfaction(penalty, state) for penalty in problem.penalties]
+
+    with ThreadPoolExecutor(2) as threads:
+        before, after = threads.map(satisfactions, (run.without_rules, run.final))
     return tuple(
         RuleReport(
             name=penalty.name,
-            before=satisfaction(penalty, before),
-            after=satisfaction(penalty, after),
+            before=before[place],
+            after=after[place],
             trust=float(problem.trust[place]),
             matches=problem.matches(place),
         )

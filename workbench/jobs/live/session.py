@@ -32,7 +32,7 @@ from workbench.storage.rule_edits import rule_ids
 from workbench.storage.state import ProjectState
 from workbench.training.candidates import default_candidate
 from workbench.training.fitting import fit
-from workbench.training.meaning import prepared
+from workbench.training.preparing import prepared
 
 _KEPT_STUDIES = 12
 _TRAIL = 30
