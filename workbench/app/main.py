@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from workbench.app import session
+from workbench.app import presenting, session
 from workbench.app.text import literal, show_error
 from workbench.errors import WorkbenchError
 from workbench.resources import ASSETS
@@ -48,6 +48,7 @@ def main() -> None:
     page = st.navigation(menu, expanded=True)
     if page.title != "Studio":
         st.session_state.pop("editing", None)
+    presenting.switch(page.title)
     notices = st.container()
     _name_the_project()
     if failure := st.session_state.pop("failure", None):

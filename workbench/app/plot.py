@@ -6,6 +6,8 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 
+from workbench.app import presenting
+from workbench.charts.theme import enlarged
 from workbench.resources import ASSETS
 
 SAVE = ("Save image", "Save HTML")
@@ -18,6 +20,8 @@ def plot(
 ) -> None:
     """`name` identifies the figure on its page. `on_click` gets the point's `x`, `y` and `item`, before the page runs again."""
     key = f"plot-{name}"
+    if presenting.is_on():
+        figure = enlarged(figure)
 
     def clicked() -> None:
         if on_click and (point := st.session_state[key].get("click")):

@@ -1,0 +1,54 @@
+"""Presenting: no menu, large type, and figures that fill the screen. It is on while the address says `present=1`."""
+
+import streamlit as st
+
+from workbench.resources import ASSETS
+
+_PARAMETER = "present"
+_PRESENTED_PAGE = "presented page"
+
+
+def is_on() -> bool:
+    return st.query_params.get(_PARAMETER) == "1"
+
+
+def in_address() -> dict[str, str]:
+    """What a new address needs in order to stay as it is."""
+    return {_PARAMETER: "1"} if is_on() else {}
+
+
+def _listen_for_keys() -> None:
+    """Lets keys press the buttons that `assets/keys.js` names."""
+    st.html(f"<script>{(ASSETS / 'keys.js').read_text('utf-8')}</script>", unsafe_allow_javascript=True)
+
+
+def _start() -> None:
+    st.query_params[_PARAMETER] = "1"
+
+
+def _stop() -> None:
+    st.query_params.pop(_PARAMETER, None)
+
+
+def _carry_over(page: str) -> None:
+    """Streamlit empties the address when one page leads to another."""
+    came_from_a_presented_page = st.session_state.pop(_PRESENTED_PAGE, page) != page
+    if came_from_a_presented_page and not is_on():
+        _start()
+    if is_on():
+        st.session_state[_PRESENTED_PAGE] = page
+
+
+def switch(page: str) -> None:
+    """Draws the switch and, while it is on, the style. `page` is the title of the page that is open."""
+    _carry_over(page)
+    with st.container(key="presenting"):  # always there, so that the page's own elements keep their places
+        if is_on():
+            st.html(ASSETS / "present.css")
+            st.button(
+                "Stop presenting", key="stop-presenting", icon=":material/close:", type="tertiary", on_click=_stop
+            )
+        else:
+            about = "Large type and large figures, for a projector. Esc ends it."
+            st.sidebar.button("Present", icon=":material/present_to_all:", help=about, on_click=_start)
+        _listen_for_keys()
