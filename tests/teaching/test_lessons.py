@@ -2,7 +2,9 @@ import re
 
 import pytest
 
+from workbench.charts.theme import RED
 from workbench.errors import DataError
+from workbench.ontology.membership import MembershipSettings
 from workbench.resources import ASSETS
 from workbench.teaching.lessons import LessonStep, lesson_files, read_lesson
 
@@ -14,11 +16,37 @@ STEPS = {
 each_step = pytest.mark.parametrize("step", STEPS.values(), ids=STEPS)
 
 
+def perturbed(figure, number):
+    """Another seed or, where nothing is drawn at random, another start. Number 0 of the latter is the lesson's own."""
+    nudge = (0, -2, -1, 1, 2)[number] / 100
+    if figure["scene"] == "norm":
+        return {"probe": [value + nudge for value in figure.get("probe", (0.8, 0.3))]}
+    if figure["scene"] == "ontology":
+        return {"mu": MembershipSettings().mu * (1 + 10 * nudge)}
+    if figure.get("labels") == 0:
+        return {"rules": figure["rules"].replace("(x)\n", f"(x) with weight={1 + 10 * nudge}\n")}
+    return {"seed": number}
+
+
 @each_step
-def test_every_claim_holds(step):
+def test_every_claim_holds_as_shown_and_over_five_seeds_or_starts(step):
     assert step.claims
-    for claim in step.claims:
-        assert claim.above < step.show(**claim.when).facts[claim.fact] < claim.below, claim
+    for start in [{}, *(perturbed(step.figure, number) for number in range(5))]:
+        for claim in step.claims:
+            settings = {**start, **claim.when}
+            value = step.show(**settings).facts[claim.fact]
+            if claim.minus:
+                value -= step.show(**{**settings, **claim.minus}).facts[claim.fact]
+            assert claim.above < value < claim.below, (claim, start)
+
+
+@pytest.mark.parametrize("name", ["6-citations:2", "6-citations:3"])
+def test_the_red_links_are_those_that_the_text_counts(name):
+    step = STEPS[name]
+    for weight in step.control.options:
+        shown = step.show(weight=weight)
+        red = [trace for trace in shown.figure.data if trace.line.color == RED]
+        assert sum(len(trace.x) // 3 for trace in red) == shown.facts["links_cut"]
 
 
 @each_step

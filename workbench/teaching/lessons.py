@@ -1,35 +1,96 @@
 """A lesson file: TOML, with a few steps of text, each beside a live figure."""
 
+import math
 import re
 import tomllib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from workbench.errors import DataError, unknown
+from workbench.errors import DataError, SettingError, unknown
 from workbench.resources import ASSETS, home
+from workbench.teaching.paper_scenes import graph_scene, titles_scene
 from workbench.teaching.scenes import SCENES, Illustration
+from workbench.teaching.smokers_scene import smokers_scene
 
 _MATHEMATICS_OR_FACT = re.compile(r"\$[^$]*\$|\{(?P<fact>\w+)(?::(?P<sign>\+)?(?P<style>\.\d[f%]))?\}")
+_NUMBERED = re.compile(r"^(\d+)-")
+_SCENES: dict[str, Callable[..., Illustration]] = {
+    **SCENES,
+    "graph": graph_scene,
+    "titles": titles_scene,
+    "smokers": smokers_scene,
+}
+
+
+def illustrate(figure: dict[str, Any], file: str) -> Illustration:
+    """`figure` names a `scene`, and holds that scene's arguments. `file` is where it was written, for errors."""
+    settings = dict(figure)
+    kind = settings.pop("scene", "")
+    if kind not in _SCENES:
+        raise DataError(unknown("scene", kind, _SCENES), file)
+    try:
+        return _SCENES[kind](**settings)
+    except TypeError as error:
+        raise DataError(f"a figure has a setting that the scene {kind} does not take ({error})", file) from None
+    except SettingError as error:
+        raise DataError(error.message, file) from None
+
+
+def fact_named(name: str, facts: dict[str, float], file: str) -> float:
+    if name not in facts:
+        raise DataError(unknown("fact", name, facts), file)
+    return float(facts[name])
+
+
+def filled(text: str, facts: dict[str, float], file: str) -> str:
+    """With each `{fact}` or `{fact:format}` filled in. Mathematics between dollar signs is left alone."""
+
+    def fill(match: re.Match[str]) -> str:
+        is_mathematics = match["fact"] is None
+        if is_mathematics:
+            return match[0]
+        style = f"{match['sign'] or ''}z{match['style'] or 'g'}"  # z: a zero is never negative
+        return f"**{fact_named(match['fact'], facts, file):{style}}**"
+
+    return _MATHEMATICS_OR_FACT.sub(fill, text)
 
 
 @dataclass(frozen=True)
 class Control:
-    """One setting of the figure for the learner to change. Numbers get a slider, true and false a switch."""
+    """One setting of the figure for the learner to change. Numbers get a slider, true and false a switch.
+
+    `captions` are shown in place of options that are neither.
+    """
 
     setting: str
     label: str
     options: list[Any]
+    captions: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if not self.options or len(self.captions) not in (0, len(self.options)):
+            raise ValueError(f"the control of {self.setting} needs options, and a caption for each or for none")
+
+    def start(self, figure: dict[str, Any]) -> Any:
+        """The option at which a figure stands, or else the first."""
+        value = figure.get(self.setting)
+        return value if value in self.options else self.options[0]
 
 
 @dataclass(frozen=True)
 class Claim:
-    """Something that the text asserts: with the figure's settings changed by `when`, a fact lies in a range."""
+    """Something that the text asserts: with the figure's settings changed by `when`, a fact lies in a range.
+
+    With `minus`, what lies in the range is the fact less its value under those further changes.
+    """
 
     fact: str
-    above: float = float("-inf")
-    below: float = float("inf")
+    above: float = -math.inf
+    below: float = math.inf
     when: dict[str, Any] = field(default_factory=dict)
+    minus: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -46,31 +107,10 @@ class LessonStep:
 
     def show(self, **changes: Any) -> Illustration:
         """The step's figure, with some of its settings changed."""
-        settings = {**self.figure, **changes}
-        kind = settings.pop("scene", "")
-        if kind not in SCENES:
-            raise DataError(unknown("scene", kind, SCENES), self.file)
-        try:
-            return SCENES[kind](**settings)
-        except TypeError as error:
-            raise DataError(
-                f"the figure of “{self.title}” has a setting that its scene does not take ({error})", self.file
-            ) from None
+        return illustrate({**self.figure, **changes}, self.file)
 
     def words(self, facts: dict[str, float]) -> str:
-        """The text, with each `{fact}` or `{fact:format}` filled in. Mathematics between dollar signs is left alone."""
-
-        def fill(match: re.Match[str]) -> str:
-            fact = match["fact"]
-            is_mathematics = fact is None
-            if is_mathematics:
-                return match[0]
-            if fact not in facts:
-                raise DataError(unknown("fact", fact, facts), self.file)
-            style = f"{match['sign'] or ''}z{match['style'] or 'g'}"  # z: a zero is never negative
-            return f"**{facts[fact]:{style}}**"
-
-        return _MATHEMATICS_OR_FACT.sub(fill, self.text)
+        return filled(self.text, facts, self.file)
 
 
 @dataclass(frozen=True)
@@ -80,10 +120,19 @@ class Lesson:
     steps: tuple[LessonStep, ...]
 
 
+def _in_order(path: Path) -> tuple[float, str]:
+    number = _NUMBERED.match(path.stem)
+    return int(number[1]) if number else math.inf, path.name
+
+
+def files_in(folder: str) -> dict[str, Path]:
+    """By name: the shipped files of this folder in order, then those of its namesake in the workbench's home."""
+    paths = (path for place in (ASSETS, home()) for path in sorted((place / folder).glob("*.toml"), key=_in_order))
+    return {_NUMBERED.sub("", path.stem): path for path in paths}
+
+
 def lesson_files() -> dict[str, Path]:
-    """By name: the shipped lessons in order, then those in the `lessons` folder of the workbench's home."""
-    paths = (path for folder in (ASSETS, home()) for path in sorted((folder / "lessons").glob("*.toml")))
-    return {re.sub(r"^\d+-", "", path.stem): path for path in paths}
+    return files_in("lessons")
 
 
 def _step(written: dict[str, Any], shared_figure: dict[str, Any], file: str) -> LessonStep:
