@@ -1,0 +1,143 @@
+"""One challenge: the question, the student's answer, what the engine makes of it, and hints."""
+
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from workbench.app import session
+from workbench.app.lessons.frame import ask, columns
+from workbench.app.plot import SAVE, plot
+from workbench.app.text import literal, show_error
+from workbench.app.widgets.clicks import ignore_second_clicks, single_click
+from workbench.errors import DataError, RuleError, WorkbenchError
+from workbench.teaching.challenges import Challenge, read_challenge
+from workbench.teaching.exercises import GUESS, WRITTEN, Answer, Exercise, Mission, Prediction, Translation, Verdict
+from workbench.teaching.lessons import filled
+from workbench.teaching.progress import Progress
+from workbench.teaching.vocabulary import MAX_LENGTH, Vocabulary
+
+CONTENTS = {"list": "Challenges"}
+_CONNECTIVES = (
+    "`not a`",
+    "`a and b`",
+    "`a or b`",
+    "`a -> b` if a, then b",
+    "`a <-> b` both or neither",
+    "`( )` to group",
+)
+_QUANTIFIERS = ("`forall x:` for every x", "`forall x, y:` for every pair", "`exists y:` for some y")
+
+
+def _vocabulary_of(exercise: Exercise) -> Vocabulary | None:
+    if isinstance(exercise, Translation):
+        return exercise.vocabulary
+    return exercise.rules.vocabulary if isinstance(exercise, Mission) and exercise.rules else None
+
+
+def _notation(vocabulary: Vocabulary) -> None:
+    """The signs of logic, for a student who has never seen them."""
+    has_variables = any(word.arity for word in vocabulary.words.values())
+    with st.container(key="notation", horizontal=True):
+        for sign in (*_CONNECTIVES, *_QUANTIFIERS) if has_variables else _CONNECTIVES:
+            st.markdown(sign, width="content")
+
+
+def _ask_text(vocabulary: Vocabulary, lines: int, start: Any, key: str) -> str:
+    st.markdown("  \n".join(f"`{word.written}` {word.affirmed}" for word in vocabulary.words.values()))
+    if lines == 1:
+        return st.text_input("Your formula", str(start), MAX_LENGTH, key, autocomplete="off")
+    return st.text_area("Your rules, one a line", str(start), "content", lines * MAX_LENGTH, key)
+
+
+def _ask_answer(exercise: Exercise, earlier: Answer, key: str) -> Answer:
+    """Draws the fields, which begin at an earlier answer."""
+    if isinstance(exercise, Prediction):
+        highest = float(exercise.highest)
+        guess = min(float(earlier.get(GUESS, highest / 2)), highest)
+        style = "percent" if exercise.percent else None
+        return {GUESS: st.slider(exercise.label, 0.0, highest, guess, highest / 100, style, key=key)}
+    if isinstance(exercise, Translation):
+        return {WRITTEN: _ask_text(exercise.vocabulary, 1, earlier.get(WRITTEN, ""), key)}
+    answer = {
+        control.setting: ask(control, control.start({**exercise.figure, **earlier}), f"{key} {control.setting}")
+        for control in exercise.controls
+    }
+    if rules := exercise.rules:
+        answer[WRITTEN] = _ask_text(rules.vocabulary, rules.most, earlier.get(WRITTEN, rules.start), key)
+    return answer
+
+
+def _check(exercise: Exercise, answer: Answer) -> Verdict | None:
+    """None for an answer that cannot be read, whose mistake is shown. A fault in the challenge's file is raised."""
+    try:
+        return exercise.check(answer)
+    except DataError:
+        raise
+    except WorkbenchError as error:
+        is_on_the_only_line = isinstance(error, RuleError) and "\n" not in str(answer.get(WRITTEN)).strip()
+        show_error(str(error).removeprefix(f"{error.place}: ") if is_on_the_only_line else error)
+        return None
+
+
+def _tell(challenge: Challenge, verdict: Verdict) -> None:
+    reading = f"You wrote: *{literal(verdict.reading)}*.\n\n" if verdict.reading else ""
+    if verdict.passed:
+        afterwards = filled(challenge.afterwards, verdict.view.facts, challenge.file)
+        st.success(f"{reading}**Solved.** {afterwards}")
+    else:
+        st.warning(f"{reading}**Not yet.** {verdict.feedback}")
+
+
+def _hints(name: str, hints: tuple[str, ...], progress: Progress) -> None:
+    shown = progress.read().on(name).hints
+    for number, hint in enumerate(hints[:shown], 1):
+        st.markdown(f":material/lightbulb: **Hint {number}.** {hint}")
+    if shown < len(hints):
+        st.button(
+            f"Show hint {shown + 1} of {len(hints)}",
+            single_click("hint"),
+            icon=":material/lightbulb:",
+            type="tertiary",
+            on_click=session.act(progress.reveal, name, shown + 1),
+        )
+
+
+def _work_on(name: str, challenge: Challenge, progress: Progress) -> Verdict | None:
+    """Draws the form, and returns the verdict on what this tab last checked, or else on the saved answer."""
+    last_checked = f"checked {name}"
+    answer = st.session_state.get(last_checked, progress.read().on(name).answer)
+    with st.form(f"challenge {name}"):
+        asked = _ask_answer(challenge.exercise, answer or {}, f"answer {name}")
+        is_submitted = st.form_submit_button("Check", type="primary")
+    if is_submitted:
+        answer = st.session_state[last_checked] = asked
+    with st.container():
+        verdict = None if answer is None else _check(challenge.exercise, answer)
+        if is_submitted:
+            progress.record(name, asked, verdict is not None and verdict.passed)
+        if verdict:
+            _tell(challenge, verdict)
+    return verdict
+
+
+def pose(name: str, files: dict[str, Path], progress: Progress) -> None:
+    """Shows the challenge called `name`, which is among `files`."""
+    challenge = read_challenge(files[name])
+    names = list(files)
+    at = names.index(name)
+    back = {"challenge": names[at - 1]} if at else None
+    onward = {"challenge": names[at + 1]} if at + 1 < len(names) else None
+    words, picture = columns(challenge.title, f"Challenge {at + 1} of {len(names)}", CONTENTS, back, onward)
+    opening = challenge.exercise.opening()
+    with words:
+        st.markdown(filled(challenge.text, opening.facts, challenge.file))
+        verdict = _work_on(name, challenge, progress)
+        if not (verdict and verdict.passed):
+            _hints(name, challenge.hints, progress)
+    figure = (verdict.view if verdict else opening).figure
+    with picture:
+        plot(figure, f"challenge-{name}", SAVE)
+        if vocabulary := _vocabulary_of(challenge.exercise):
+            _notation(vocabulary)
+    ignore_second_clicks()

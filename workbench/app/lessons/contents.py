@@ -1,0 +1,77 @@
+"""The lists of lessons and of challenges, and the hand-in."""
+
+import re
+from collections.abc import Callable, Collection
+from pathlib import Path
+
+import streamlit as st
+
+from workbench.app import session
+from workbench.app.lessons.frame import go
+from workbench.app.text import heading, literal, show_error
+from workbench.errors import DataError
+from workbench.teaching.challenges import Challenge, challenge_files, read_challenge
+from workbench.teaching.lessons import Lesson, lesson_files, read_lesson
+from workbench.teaching.progress import Progress
+
+_CARDS_A_ROW = 3
+_ABOUT = {
+    "Lessons": "A few minutes each, with something to try at every step. They never change your project.",
+    "Challenges": "In rising order. The workbench checks what you do, and saves your progress as you go.",
+}
+
+
+def _cards(
+    kind: str, files: dict[str, Path], read: Callable[[Path], Lesson | Challenge], solved: Collection[str] = ()
+) -> None:
+    """`kind` is the query parameter that opens one."""
+    columns = [column for _ in range(0, len(files), _CARDS_A_ROW) for column in st.columns(_CARDS_A_ROW)]
+    for position, (name, path) in enumerate(files.items()):
+        with columns[position].container(border=True, height="stretch", gap="xsmall"):
+            try:
+                content = read(path)
+            except DataError as error:
+                show_error(error)
+                continue
+            mark = " :green-badge[:material/check: Solved]" if name in solved else ""
+            st.markdown(f"**{position + 1}. {literal(content.title)}**{mark}\n\n{content.summary}")
+            st.space("stretch")
+            st.button("Open" if name in solved else "Begin", f"begin {name}", on_click=go, args=({kind: name},))
+
+
+def _challenges(progress: Progress) -> None:
+    files = challenge_files()
+    hand_in = progress.read()
+    solved = [name for name in files if hand_in.on(name).passed]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.progress(len(solved) / len(files), f"{len(solved)} of {len(files)} solved")
+        st.text_input("Your name", max_chars=100, **session.saved("student", hand_in.student, progress.sign))
+        file_name = "-".join([*re.findall(r"\w+", hand_in.student), "hand-in.json"])
+        st.download_button(
+            "Download hand-in",
+            lambda: progress.read().text(),
+            file_name,
+            "application/json",
+            icon=":material/download:",
+            disabled=not hand_in.student,
+            help="One file with all your answers, for your teacher. It needs your name.",
+            on_click="ignore",
+        )
+    _cards("challenge", files, read_challenge, solved)
+
+
+def _choose() -> None:
+    go({"list": "Challenges"} if st.session_state["lessons list"] == "Challenges" else {})
+
+
+def show_contents(progress: Progress) -> None:
+    listed = "Challenges" if st.query_params.get("list") == "Challenges" else "Lessons"
+    heading(listed, _ABOUT[listed])
+    st.session_state["lessons list"] = listed
+    st.segmented_control(
+        "List", list(_ABOUT), key="lessons list", on_change=_choose, required=True, label_visibility="collapsed"
+    )
+    if listed == "Challenges":
+        _challenges(progress)
+    else:
+        _cards("lesson", lesson_files(), read_lesson)

@@ -1,0 +1,44 @@
+"""One step of a lesson: a few words beside a live figure."""
+
+import streamlit as st
+
+from workbench.app import presenting
+from workbench.app.lessons.frame import ask, columns
+from workbench.app.plot import SAVE, plot
+from workbench.teaching.lessons import Lesson
+from workbench.teaching.scenes import Illustration
+
+
+def _link(illustration: Illustration) -> None:
+    page = illustration.page
+    if illustration.address:
+        label = f"Open this on the {page.capitalize()} page"
+    else:
+        place = "the Studio" if page == "studio" else f"the {page.capitalize()} page"
+        label = f"Try it on your own project, in {place}"
+    address = {**illustration.address, **presenting.in_address()}
+    st.page_link(f"{page}/page.py", label=label, icon=":material/open_in_new:", query_params=address)
+
+
+def teach(name: str, lesson: Lesson) -> None:
+    """Shows the step that the address names, or else the first."""
+    last = len(lesson.steps)
+    numbers = {str(number): number for number in range(1, last + 1)}
+    number = numbers.get(st.query_params.get("step", ""), 1)
+    step = lesson.steps[number - 1]
+    back = {"lesson": name, "step": number - 1} if number > 1 else None
+    onward = {"lesson": name, "step": number + 1} if number < last else None
+    words, picture = columns(lesson.title, f"Step {number} of {last}", {}, back, onward)
+    words.subheader(step.title, anchor=False)
+    text = words.empty()  # it stands above the control, but quotes what the control sets
+    changes = {}
+    with words.container(border=bool(step.task or step.control)):
+        if step.task:
+            st.markdown(f":material/touch_app: **Try it.** {step.task}")
+        if control := step.control:
+            changes[control.setting] = ask(control, control.start(step.figure), f"{name} {number}")
+    illustration = step.show(**changes)
+    text.markdown(step.words(illustration.facts))
+    with picture:
+        plot(illustration.figure, f"lesson-{illustration.page}-{illustration.figure.data[0].type}", SAVE)
+        _link(illustration)

@@ -1,0 +1,25 @@
+"""The command that grades a class's challenges."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from workbench.cli.options import OutFile, notes
+
+app = typer.Typer()
+
+
+@app.command()
+def grade(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="The files that students handed in.")], out: OutFile
+) -> None:
+    """Check every answer in a folder of hand-ins again, and write a row for each file, as CSV."""
+    from workbench.files.export import csv_text
+    from workbench.storage.files import write_atomically
+    from workbench.teaching import grading
+
+    table = grading.grade(folder, leaving_out=[out])
+    write_atomically(out, csv_text(table))
+    notes([f"{row.file}: {row.problem}" for row in table.itertuples() if row.problem])
+    typer.echo(f"graded {table['solved'].count():,} of {len(table):,} files, and wrote {out}")
