@@ -6,7 +6,7 @@
   const BUTTONS = { ArrowRight: "next-step", PageDown: "next-step", ArrowLeft: "last-step", PageUp: "last-step", Escape: "stop-presenting" };
   const TYPING = "textarea, select, input:not([type=radio], [type=checkbox], [type=range]), [contenteditable]";
   const USES_ARROWS = "input, [role=slider], [role=radio], [role=tab]";
-  const CLOSES_ON_ESCAPE = "[role=dialog], [role=listbox], [role=menu], [data-testid=stPopoverBody]";
+  const USES_ESCAPE = "[role=dialog], [role=listbox], [role=menu], [data-testid=stPopoverBody], .studio";
 
   // A slider that was reached with Tab keeps its arrow keys. One that was only dragged does not.
   let cameByTab = false;
@@ -14,7 +14,7 @@
 
   function isMeantForAnother({ key, target }) {
     if (target.closest(TYPING)) return true;
-    if (key === "Escape") return document.querySelector(CLOSES_ON_ESCAPE) !== null;
+    if (key === "Escape") return document.querySelector(USES_ESCAPE) !== null;
     return cameByTab && target.closest(USES_ARROWS) !== null;
   }
 

@@ -49,6 +49,6 @@ def switch(page: str) -> None:
                 "Stop presenting", key="stop-presenting", icon=":material/close:", type="tertiary", on_click=_stop
             )
         else:
-            about = "Large type and large figures, for a projector. Esc ends it."
+            about = "Large type and large figures, for a projector."
             st.sidebar.button("Present", icon=":material/present_to_all:", help=about, on_click=_start)
         _listen_for_keys()

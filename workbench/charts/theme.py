@@ -98,6 +98,9 @@ def enlarged(original: go.Figure) -> go.Figure:
     layout.pop("height", None)
     layout["autosize"] = True
     layout["hoverlabel"] = {"font": {"size": _HALL_TYPE}}
+    for axis in layout.get("scene", {}).values():
+        if isinstance(axis, dict) and "tickvals" in axis:  # in three dimensions, a middle tick would run into the title
+            axis["tickvals"] = [axis["tickvals"][0], axis["tickvals"][-1]]
     return go.Figure(content)
 
 
