@@ -131,15 +131,13 @@ def _shade(colour: str, light: float) -> str:
 
 def class_colours(taxonomy: Taxonomy) -> list[str]:
     """A class keeps its colour everywhere. With more classes than colours, each root's descendants are shades of it."""
-    order = taxonomy.members("leaves") + taxonomy.members("parents")
-    if len(order) <= len(PALETTE):
-        return [PALETTE[order.index(index)] for index in range(len(order))]
-    roots = {root: at for at, root in enumerate(taxonomy.members("roots"))}
+    numbers = taxonomy.colour_numbers
+    has_own_colours = len(taxonomy) <= len(PALETTE)
     shades = (0, 0.3, -0.25, 0.15, -0.12, 0.42, -0.36)
     colours = []
-    for index in range(len(order)):
-        root = taxonomy.lineage(index)[-1]
-        lap, hue = divmod(roots[root], len(PALETTE))
+    for index in range(len(taxonomy)):
+        root = index if has_own_colours else taxonomy.lineage(index)[-1]
+        lap, hue = divmod(numbers[root], len(PALETTE))
         colours.append(_shade(PALETTE[hue], shades[(index - root + lap) % len(shades)]))
     return colours
 

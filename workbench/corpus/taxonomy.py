@@ -9,6 +9,7 @@ from functools import cached_property
 from workbench.corpus.domains import natural_order
 from workbench.errors import SettingError, unknown
 
+DISTINCT_COLOURS = 12
 _URI = re.compile(r"[A-Za-z][\w+.-]*://|urn:")
 
 
@@ -22,6 +23,7 @@ class Taxonomy:
 
     `paths` identify classes in files and results; `names` are their last parts, or the captions of URIs.
     `descriptions` and `shares` are what the user has stated, by path: what a class is about, and its share of the documents.
+    `kept_colours` are the `colour_numbers` by path, once the classes have been edited.
     """
 
     paths: tuple[str, ...]
@@ -29,6 +31,7 @@ class Taxonomy:
     parents: tuple[int, ...]
     descriptions: dict[str, str] = field(default_factory=dict, hash=False)
     shares: dict[str, float] = field(default_factory=dict, hash=False)
+    kept_colours: dict[str, int] = field(default_factory=dict, compare=False)
 
     @staticmethod
     def from_parents(parent_of: Mapping[str, str | None], captions: Mapping[str, str] | None = None) -> "Taxonomy":
@@ -69,6 +72,15 @@ class Taxonomy:
         for index, parent in enumerate(self.parents):
             children[parent].append(index)
         return children
+
+    @cached_property
+    def colour_numbers(self) -> list[int]:
+        """Each class's place in a palette. Leaves come first or, with more classes than colours, roots."""
+        if self.kept_colours:
+            return [self.kept_colours[path] for path in self.paths]
+        kinds = ("leaves", "parents") if len(self) <= DISTINCT_COLOURS else ("roots", "subclasses")
+        numbers = {index: at for at, index in enumerate(index for kind in kinds for index in self.members(kind))}
+        return [numbers[index] for index in range(len(self))]
 
     def topic(self, index: int) -> str:
         """What a class is about, in words: its description, or else its name."""

@@ -1,5 +1,6 @@
 """Edits to a project's classes, which its labels and rules follow. Classes are named by their paths."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -27,6 +28,7 @@ class _Class:
     """A class under edit. `origins` are the places of the old classes whose documents and rules it takes over."""
 
     name: str
+    colour: int
     parent: "_Class | None" = None
     uri: str = ""
     description: str = ""
@@ -48,7 +50,7 @@ class _Tree:
         self.classes: list[_Class] = []
         for index, path in enumerate(taxonomy.paths):
             parent = self.classes[taxonomy.parents[index]] if taxonomy.parents[index] >= 0 else None
-            made = _Class(taxonomy.names[index], parent, origins=[index])
+            made = _Class(taxonomy.names[index], taxonomy.colour_numbers[index], parent, origins=[index])
             made.uri = path if made.path != path else ""  # a path that its names do not spell stays as it is
             made.description = taxonomy.descriptions.get(path, "")
             made.share = taxonomy.shares.get(path)
@@ -83,6 +85,7 @@ class _Tree:
             parents=tuple(ordered.index(found.parent) if found.parent else -1 for found in ordered),
             descriptions={found.path: found.description for found in ordered if found.description},
             shares={found.path: found.share for found in ordered if found.share is not None},
+            kept_colours={found.path: found.colour for found in ordered},
         )
 
 
@@ -172,7 +175,9 @@ def add_classes(project: Project, names: Sequence[str]) -> None:
 
     def change(tree: _Tree) -> None:
         taken = {found.path for found in tree.classes}
-        tree.classes += [_Class(name) for name in wanted if name not in taken]
+        used = {found.colour for found in tree.classes}
+        free_colours = (colour for colour in itertools.count() if colour not in used)
+        tree.classes += [_Class(name, next(free_colours)) for name in wanted if name not in taken]
 
     _edit_classes(project, f"Added {', '.join(wanted)}", change)
 
