@@ -87,8 +87,12 @@ def _support_by_chance(penalty: Penalty) -> float | None:
 def _label_findings(penalty: Penalty, found: Support) -> list[Finding]:
     if found.held == found.cases:
         return []
-    examples = _listed(_counterexamples(penalty))
-    is_mostly_broken = found.held < found.cases / 2 and found.cases >= _MIN_CASES
+    counterexamples = list(dict.fromkeys(_counterexamples(penalty)))
+    examples = _listed(counterexamples)
+    rests_on_few_links = (
+        penalty.family is Family.LINKS and len(counterexamples) < _MIN_CASES
+    )  # each counts once a class
+    is_mostly_broken = found.held < found.cases / 2 and found.cases >= _MIN_CASES and not rests_on_few_links
     if is_mostly_broken:
         ties_classes = penalty.family is Family.LINKS and not penalty.learned_relations
         by_chance = _support_by_chance(penalty) if ties_classes else None
