@@ -56,13 +56,13 @@ export function header(store) {
   const leave = (request) => store.edits.then(() => store.askPage(request));
   return h("header",
     h("h1", "Studio"),
-    h("span.muted.nowrap", `${counted(counts.documents, "document")} · ${count(counts.labelled)} labelled`),
+    h("span.muted.nowrap", { title: `${counted(counts.training, "label")} train the model, and ${count(counts.hidden)} more are hidden for testing.` }, `${counted(counts.documents, "document")} · ${count(counts.labelled)} labelled`),
     score(store),
     activity(store),
     h("span.joined", button("Undo", () => undo(store), last("undo")), button("↷", () => undo(store, "redo"), { "aria-label": "Redo", ...last("redo") })),
     meaningButton(store),
     button("Save run", () => leave({ save: true, page: "runs" }), { disabled: !status.has_model, title: "Keeps this result, with its curves, under Runs. There you can also search for better settings." }),
-    button("Export", () => store.set({ popup: store.popup?.export ? null : { export: true } }), { kind: "primary.opens" }),
+    button("Export", () => store.set({ popup: store.popup?.export ? null : { export: true } }), { kind: "primary.opens", disabled: !status.has_model && !counts.labelled }),
   );
 }
 

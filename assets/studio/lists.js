@@ -4,9 +4,10 @@ import { changeCard, classCard, confusion, pairs, ruleCard } from "./cards.js";
 import { button, count, counted, entry, h, percent, select } from "./dom.js";
 import { meaningButton } from "./header.js";
 import { mapPanel, toggleMap } from "./map.js";
-import { classOptions, classTags, empty, surenessInWords, tabs } from "./parts.js";
+import { caption, classOptions, classTags, empty, surenessInWords, tabs } from "./parts.js";
 
 const TAB_OF = { disputed: "errors", audit: "queue", mine: "queue", to_review: "queue" };
+const LONG_PAIR = 22; // characters, beyond which a narrow list shows the first class by its colour alone
 const MOST_LISTED = 2000;
 
 function firstSteps(store) {
@@ -82,12 +83,16 @@ export function tick(store, item) {
   store.draw();
 }
 
+function isLong(store, pair) {
+  return pair.flatMap((paths) => paths.split(";")).map((path) => caption(store, path)).join("").length > LONG_PAIR;
+}
+
 function row(store, item) {
   const isBlind = store.view.list.name === "audit"; // seeing the prediction would sway the label
   const title = item.predicted && surenessInWords(store, item.sureness);
   let classes = item.predicted && !isBlind && [classTags(store, item.predicted), h("span.meter", { title, style: `--share:${item.sureness}` })];
   if (item.label) classes = [classTags(store, item.label), h("span.given", { title: item.own ? "Your label" : "A given label" }, "✓")];
-  if (item.pair) classes = [h("span.was", classTags(store, item.pair[0])), "→", classTags(store, item.pair[1])];
+  if (item.pair) classes = [h("span.was", { class: { long: isLong(store, item.pair) } }, classTags(store, item.pair[0])), "→", classTags(store, item.pair[1])];
   return h("div.item", { key: item.id, "data-id": item.id, class: { chosen: item.id === store.selection.document }, onclick: () => store.open(item.id) },
     !isBlind && h("input", { type: "checkbox", checked: store.ticked.has(item.id), "aria-label": "Tick", onclick: (event) => event.stopPropagation(), onchange: () => tick(store, item) }),
     h("span.cut.grow", { title: item.title }, item.title), h("span.classes", classes));

@@ -1,7 +1,7 @@
 // The listed documents on a graph. The server makes the figure, and plot.js draws it.
 
 import drawFigure from "../plot.js";
-import { button, field, h, select } from "./dom.js";
+import { button, count, field, h, select } from "./dom.js";
 import { classOptions } from "./parts.js";
 
 const SCORE = "One class’s score";
@@ -23,14 +23,15 @@ export function mapPanel(store) {
   const { map, view } = store;
   const named = (names) => names.map((name) => [name, name]);
   const colour = (colouring) => change(store, { colouring, scored: map.scored ?? view.classes[0]?.path ?? "" });
-  const setK = ({ target }) => change(store, { k: Math.min(Math.max(Math.round(target.value), 1), 30) });
+  const components = (view.map?.components ?? []).map((size, at) => [String(at), `Component ${at + 1}: ${count(size)}`]);
+  const setK = ({ target }) => change(store, { part: "", k: Math.min(Math.max(Math.round(target.value), 1), 30) });
   return h("div.scroll.map",
     h("div.row",
-      view.counts.links > 0 && select("Graph", named(["Citations", "Similarity", "Both"]), map.graph, (graph) => change(store, { graph })),
+      view.counts.links > 0 && select("Graph", named(["Citations", "Similarity", "Both"]), map.graph, (graph) => change(store, { graph, part: "" })),
       map.graph !== "Citations" && field("k", h("input.short", { type: "number", min: 1, max: 30, value: map.k, onchange: setK, title: "Each document is joined to the k that read most like it." })),
       select("Colour by", named(COLOURINGS), map.colouring, colour),
       map.colouring === SCORE && select("Class", classOptions(store), map.scored, (scored) => change(store, { scored })),
-      h("label.tick", { title: "Only the documents within two steps of the open one" }, h("input", { type: "checkbox", checked: Boolean(map.near), onchange: ({ target }) => change(store, { near: target.checked }) }), "Nearby"),
+      select("Show", [["", "Whole graph"], ["near", "Around the open one"], ...components], map.part ?? "", (part) => change(store, { part }), { title: "A component is a group of documents with no link to any other." }),
     ),
     !view.map && h("p.hint", "Laying out the graph…"),
     h("div.figure", { "data-foreign": true }),

@@ -13,7 +13,7 @@ export function caption(store, path) {
 // `paths` is a list, or one joined by semicolons.
 export function classTags(store, paths) {
   const list = Array.isArray(paths) ? paths : paths.split(";").filter(Boolean);
-  if (!list.length) return h("span.tag.muted", "no class");
+  if (!list.length) return h("span.tag.muted", { title: "no class" }, h("span.dot.hollow"), h("span.cut", "no class"));
   return list.map((path) => h("span.tag", { title: path }, dot(store, path), h("span.cut", caption(store, path))));
 }
 
@@ -25,6 +25,12 @@ export function surenessInWords(store, sureness) {
   const share = percent(Math.min(sureness, 0.99));
   if (store.view.calibrated) return `${share} sure`;
   return sureness < 0.5 ? `less sure than ${percent(Math.min(1 - sureness, 0.99))} of the documents` : `surer than ${share} of the documents`;
+}
+
+// Short enough to stand beside a class.
+export function surenessInShort(store, sureness) {
+  if (store.view.calibrated) return surenessInWords(store, sureness);
+  return sureness < 1 / 3 ? "unsure" : sureness < 2 / 3 ? "fairly sure" : "among the surest";
 }
 
 export function verdict(judgement) {

@@ -1,7 +1,7 @@
 // The right panel: the open document, its label, and why the model says what it does.
 
 import { button, counted, h, select, signed } from "./dom.js";
-import { caption, classOptions, classTags, dot, empty, surenessInWords } from "./parts.js";
+import { caption, classOptions, classTags, dot, empty, surenessInShort, surenessInWords } from "./parts.js";
 
 const MOST_BUTTONS = 14;
 const LONGEST_KEYWORD = 60;
@@ -77,7 +77,7 @@ function text(store, pieces) {
 
 // The parts that count most for the predicted class. The line keeps its height while they are on their way.
 function because({ why, predicted }) {
-  const parts = why && predicted.includes(why.path) ? why.parts.filter((part) => part.score >= 0.01 && !/^\d+ other words$/.test(part.name)) : [];
+  const parts = why && predicted.includes(why.path) ? why.parts.filter((part) => part.score >= 0.01 && !/^(\d+ other words|the class’s bias)$/.test(part.name)) : [];
   const largest = parts.toSorted((a, b) => b.score - a.score).slice(0, 3);
   return largest.length ? `because of ${largest.map((part) => (part.is_word ? `“${part.name}”` : part.name)).join(", ")}` : "\u00a0";
 }
@@ -90,15 +90,16 @@ function labelling(store, shown, isBlind) {
   if (shown.label) standing = [h("span.muted", shown.own ? "Your label" : "Label"), classTags(store, shown.label), shown.own && button("Remove", () => label(store, []), { kind: "link" })];
   return h("div.labelling",
     !isBlind && h("div.row.prediction", shown.predicted
-      ? [h("span.muted", "Predicted"), h("b", classTags(store, shown.predicted)), h("span.muted", surenessInWords(store, shown.sureness))]
+      ? [h("span.muted", "Predicted"), h("b", classTags(store, shown.predicted)), h("span.muted.nowrap", { title: surenessInWords(store, shown.sureness) }, surenessInShort(store, shown.sureness))]
       : h("span.muted", "No prediction: no label or rule bears on it yet.")),
     !isBlind && shown.predicted && h("div.muted.cut", because(shown)),
     h("div.choices",
-      !isBlind && shown.predicted?.length > 0 && button([h("kbd", "A"), "Accept"], () => accept(store), { kind: "primary" }),
       offered(store).map(choice),
-      store.view.classes.length > offered(store).length && select("Another class", [["", "Another…"], ...classOptions(store)], "", (path) => label(store, [path])),
-      isQueue && !isBlind && button([h("kbd", "S"), "Skip"], () => skip(store))),
-    h("div.row.standing", standing),
+      store.view.classes.length > offered(store).length && select("Another class", [["", "Another…"], ...classOptions(store)], "", (path) => label(store, [path]))),
+    h("div.row.standing",
+      !isBlind && shown.predicted?.length > 0 && button([h("kbd", "A"), "Accept"], () => accept(store), { kind: "primary" }),
+      isQueue && !isBlind && button([h("kbd", "S"), "Skip"], () => skip(store)),
+      standing),
   );
 }
 
@@ -111,13 +112,13 @@ function related(store, item) {
 function why(store, { why }) {
   const largest = Math.max(...why.parts.map((part) => Math.abs(part.score)), 0.01);
   const part = ({ name, is_word, score, change }) => h("tr",
-    h("td", is_word ? button(name, ({ target }) => offerKeyword(store, name, target.getBoundingClientRect()), { kind: "plain.opens", title: "Make a rule from this word" }) : h("span.muted", name)),
+    h("td.cut", is_word ? button(name, ({ target }) => offerKeyword(store, name, target.getBoundingClientRect()), { kind: "plain.opens", title: "Make a rule from this word" }) : h("span.muted", name)),
     h("td.bar", h("span", { class: { against: score < 0 }, style: `width:${(100 * Math.abs(score)) / largest}%` })),
     h("td.number", signed(score)), h("td.number.muted", signed(change)));
   return h("div.why",
     h("div.row", h("h2", "Why"), select("Why, for the class", classOptions(store), why.path, (explained) => store.select({ explained }))),
     h("table.parts",
-      h("tr.muted", h("th", { colspan: 2 }), h("th.number", { title: "The score is the sum of these. It is not a probability." }, "Points"), h("th.number", { title: "How much each part differs from the model without rules. Words that no rule names change too, through the other documents that have them." }, "From rules")),
+      h("tr.muted", h("th"), h("th"), h("th.number", { title: "The score is the sum of these. It is not a probability." }, "Points"), h("th.number", { title: "How much each part differs from the model without rules. Words that no rule names change too, through the other documents that have them." }, "From rules")),
       why.parts.map(part),
       h("tr.total", h("td", { colspan: 2 }, "In all"), h("td.number", signed(why.score)), h("td.number", signed(why.score - why.without_rules)))),
     why.overriding.length > 0 && h("p.muted", `Above +0.50 means yes, but here a hard rule decided: ${why.overriding.join(", ")}.`),
@@ -131,9 +132,9 @@ function why(store, { why }) {
 }
 
 function keys() {
-  const key = (keys, meaning) => h("tr", h("td", keys.map((name) => h("kbd", name))), h("td", meaning));
-  return h("table.keys", key(["↓", "↑"], "next and previous document"), key(["1", "9"], "give it that class"), key(["A"], "accept the prediction"),
-    key(["X"], "tick it, to label many at once"), key(["/"], "search"), key(["Ctrl", "Z"], "undo"));
+  const key = (keys, meaning) => h("tr", h("td", keys.map((name) => (["to", "+"].includes(name) ? ` ${name} ` : h("kbd", name)))), h("td", meaning));
+  return h("table.keys", key(["↓", "↑"], "next and previous document"), key(["1", "to", "9"], "give it the class with that number"), key(["A"], "accept the prediction"),
+    key(["S"], "skip it"), key(["X"], "tick it, to label many at once"), key(["/"], "search"), key(["Ctrl", "+", "Z"], "undo"));
 }
 
 export function readerPanel(store) {

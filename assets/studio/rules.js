@@ -5,6 +5,7 @@ import { editor } from "./editor.js";
 import { caption, dot, empty, tabs, tone } from "./parts.js";
 
 const IDEAS_BESIDE_A_CLASS = 4;
+const DENSE_FROM = 12; // rows, beyond which each keeps to one line
 const SEARCH_FROM = 30; // rules
 
 export const ruleName = (rule) => (rule.path ? rule.words.join(", ") : rule.name || "Rule");
@@ -25,7 +26,7 @@ function chip(store, rule) {
   const effect = rule.effect ? ` Without it, ${counted(rule.effect.changed, "document")} would change.` : "";
   const state = { off: !rule.on, warn: concern(rule), chosen: store.selection.rule === rule.id };
   return h("span.chip", { key: rule.id, class: state, title: concern(rule) || `In ${counted(rule.matches ?? 0, "document")}.${effect}` },
-    button([concern(rule) && "⚠ ", h("span", ruleName(rule)), h("span.count", rule.matches ?? "·")], () => focus(store, rule), { kind: "plain" }),
+    button([concern(rule) && "⚠ ", h("span.words", ruleName(rule)), h("span.count", rule.matches ?? "·")], () => focus(store, rule), { kind: "plain" }),
     button("×", () => store.actAndShow("delete_rule", { rule_id: rule.id }), { kind: "plain.remove", "aria-label": `Delete ${ruleName(rule)}` }),
   );
 }
@@ -46,7 +47,7 @@ function classRow(store, item, keywords) {
   const isEmpty = store.view.status.has_model && !item.size;
   const title = isEmpty ? "No document is in this class yet. Give it a keyword, or label one." : `${counted(item.size, "document")}, ${count(item.labelled)} of them labelled. Click to list them, or to change the class.`;
   return h("div.class", { key: path, class: { chosen: store.selection.path === path } },
-    button([dot(store, path), h("span.cut", item.name.replaceAll("_", " ")), h("span.count", { class: { warn: isEmpty } }, count(item.size))],
+    button([dot(store, path), h("span.words", item.name.replaceAll("_", " ")), h("span.count", { class: { warn: isEmpty } }, count(item.size))],
       () => store.show("in_class", { path }), { kind: "plain.name", title, style: `padding-left:${6 + 10 * item.depth}px` }),
     h("div.chips", { onclick: (event) => event.target === event.currentTarget && event.target.querySelector("input").focus() },
       keywords.map((rule) => chip(store, rule)),
@@ -63,7 +64,7 @@ function ruleRow(store, rule) {
   const onchange = ({ target }) => store.setOptions(rule, { off: !target.checked });
   return h("div.rule", { key: rule.id, class: { off: !rule.on, chosen: store.selection.rule === rule.id }, onclick: once(() => focus(store, rule)) },
     h("input", { type: "checkbox", checked: rule.on, disabled: !rule.parses, onchange, onclick: (event) => event.stopPropagation(), "aria-label": `${ruleName(rule)} is on` }),
-    h("button.plain.cut", { title: concern(rule) || rule.sentence }, concern(rule) && h("span", { class: { bad: rule.mistake, warn: !rule.mistake } }, "⚠ "), rule.name && h("b", `${rule.name} `), h("span.muted", rule.sentence)),
+    h("button.plain", { title: concern(rule) || rule.sentence }, concern(rule) && h("span", { class: { bad: rule.mistake, warn: !rule.mistake } }, "⚠ "), rule.name && h("b", `${rule.name} `), h("span.muted", rule.gist ?? rule.sentence)),
     h("span.number.muted", rule.mistake || rule.matches === undefined ? "" : count(rule.matches)),
     h("span.number", { class: { ...tone(effect?.judgement), stale: store.view.status.outdated }, title: effect && `Moves ${counted(effect.changed, "document")}${judged}` },
       effect && rule.on && [count(effect.changed), net > 0 && " ▲", net < 0 && " ▼"]),
@@ -77,10 +78,11 @@ function table(store) {
   const keywords = Map.groupBy(found.filter((rule) => !rule.mistake), (rule) => rule.path);
   const others = [...found.filter((rule) => rule.mistake), ...(keywords.get(null) ?? [])];
   const addClasses = (names) => store.act("add_classes", { names });
-  return h("div.scroll",
+  return h("div.scroll", { class: { dense: others.length > DENSE_FROM } },
     rules.length > SEARCH_FROM && h("input.find", { type: "search", placeholder: `Find among ${rules.length} rules`, value: query, oninput: ({ target }) => store.set({ ruleQuery: target.value }) }),
     h("div.taxonomy", classes.map((item) => classRow(store, item, keywords.get(item.path) ?? []))),
     h("div.add", entry({ "aria-label": "New class", placeholder: classes.length ? "+ class" : "+ Type your classes, with commas between" }, addClasses)),
+    !classes.length && h("p.hint", "Each class gets a row here, with its keywords."),
     classes.length > 0 && [
       h("div.rule.heading", h("span"), h("span", "Other rules"), h("span.number", { title: "The documents that it speaks of" }, "Match"), h("span.number", { title: "The documents whose class differs without it. ▲ and ▼ say whether held-out labels gain or lose." }, "Moves")),
       others.map((rule) => ruleRow(store, rule)),
@@ -98,7 +100,7 @@ function ideas(store) {
   return h("div.scroll",
     h("p.hint", "Click one to add it, and see what it does. Point at it for the reason."),
     h("div.taxonomy", store.view.classes.filter(({ path }) => byClass.has(path)).map(({ path }) =>
-      h("div.class", { key: path }, h("span.name", dot(store, path), h("span.cut", caption(store, path))), h("div.chips", byClass.get(path).map((idea) => ideaChip(store, idea)))))),
+      h("div.class", { key: path }, h("span.name", dot(store, path), h("span.words", caption(store, path))), h("div.chips", byClass.get(path).map((idea) => ideaChip(store, idea)))))),
     byClass.get("")?.map((idea) =>
       h("div.suggestion", { key: idea.rule }, h("span.grow", idea.sentence, h("span.muted", ` It ${idea.reason}.`)), button("Add", () => store.actAndShow("add_idea", { text: idea.rule, reason: idea.reason })))),
   );
@@ -109,6 +111,6 @@ export function rulesPanel(store) {
     store.side = side;
     store.select({});
   };
-  const choices = [["table", "Rules", store.view.rules.length], ["text", "Text"], ["ideas", "Ideas", store.view.ideas.length]];
+  const choices = [["table", "Rules", store.view.classes.length && store.view.rules.length], ["text", "Text"], ["ideas", "Ideas", store.view.ideas.length]];
   return h("section.rules", { "aria-label": "Classes and rules" }, h("nav", tabs("tabs", choices, store.side, choose)), { table, text: editor, ideas }[store.side](store));
 }

@@ -6,8 +6,12 @@ import numpy as np
 import pytest
 
 from tests.making import read
+from workbench.app.studio.gists import gist
 from workbench.errors import SettingError, StorageError
+from workbench.logic.parser import parse_rule
 from workbench.logic.rulebook import Rulebook
+from workbench.rules.presets import recommended
+from workbench.rules.ruleset import RuleSet
 
 TWO_RULES = "first: exists x: Robots(x)\nsecond: exists x: not Robots(x)\n"
 TREE = "id,title,labels\n1,nets,AI/Nets\n2,proofs,AI/Logic\n3,disks,Systems\n4,agents,AI\n5,other,\n"
@@ -183,3 +187,31 @@ def test_a_bad_edit_is_refused_and_changes_nothing(studio, project, tree, action
     with pytest.raises(SettingError):
         studio.act(action, **arguments)
     assert project.read() == before
+
+
+def test_classes_keep_their_colours_and_a_new_one_takes_a_free_colour(studio, project, papers):
+    def colours():
+        return {item["name"]: item["colour"] for item in studio.view("trouble")["classes"]}
+
+    project.set_corpus(papers.sample(50))
+    before = colours()
+    studio.act("delete_class", path="AI/Learning")
+    studio.act("nest_class", path="AI/Vision", parent=None)
+    studio.act("add_classes", names=["New"])
+    assert colours() == {name.replace("Learning", "New"): colour for name, colour in before.items()}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('forall x: HasWord(x, "a", "b") and not A(x) -> B(x) or C(x)', "“a”/“b” and not A → B or C"),
+        ("forall x: not (A(x) or B(x)) -> x.year > 1995", "not (A or B) → the year of x is above 1995"),
+        ("for C in roots: forall x, y: Cite(x, y) -> (C(x) <-> C(y))", "Take each top-level class as C:"),
+    ],
+)
+def test_a_gist_says_no_more_than_its_rule(text, expected):
+    assert gist(parse_rule(text)).startswith(expected)
+
+
+def test_every_recommended_rule_has_a_short_gist(papers):
+    assert max(len(gist(named.rule)) for named in RuleSet.read(recommended(papers)).rules) < 40

@@ -19,6 +19,7 @@ from workbench.jobs.live.facts import unpacked
 from workbench.training.metrics import correct
 
 MAX_NEIGHBOURS = 30
+_COMPONENTS_OFFERED = 50
 _MIN_LINKS = 20  # between labelled documents, for their agreement to mean anything
 
 
@@ -33,13 +34,16 @@ class Colouring(StrEnum):
 
 @dataclass(frozen=True)
 class MapOptions:
-    """`scored` is the path of the class whose score is shown. `near` keeps to the open document's neighbourhood."""
+    """`scored` is the path of the class whose score is shown.
+
+    `part` narrows the map to what is `near` the open document, or to the component with that number, from the largest.
+    """
 
     graph: str = Graph.SIMILARITY
     k: int = 5
     colouring: str = Colouring.PREDICTED
     scored: str = ""
-    near: bool = False
+    part: str = ""
     height: int = 480
 
 
@@ -102,6 +106,13 @@ def _edges(network: dict[str, Any]) -> dict[str, Array]:
     return {name: np.array(pairs, int).reshape(-1, 2) for name, pairs in network["edges"].items()}
 
 
+def _part(part: str, edges: dict[str, Array], components: Array, open_row: int | None) -> Array | None:
+    """A mask of the documents to draw, or None for all."""
+    if part == "near" and open_row is not None:
+        return within_two_steps(edges, len(components), open_row)
+    return np.asarray(components == int(part)) if part.isdecimal() and int(part) <= components.max() else None
+
+
 def _in_words(statistics: dict[str, Any]) -> str:
     agreement = statistics["agreement"]
     links = agreement["links"]
@@ -119,23 +130,27 @@ def map_panel(scene: Scene, selection: Selection, options: MapOptions) -> dict[s
         return None
     documents = scene.corpus.documents
     edges = _edges(network)
+    components = np.array(network["components"])
     listed = np.isin(np.arange(len(documents)), listings.selected(scene, selection).rows)
     open_row = documents.index.get(selection.document or "")
     paints = [_only(paint, listed) for paint in _paints(scene, options)]
+    shown = _part(options.part, edges, components, open_row)
+    is_open_shown = shown is None or open_row is None or shown[open_row]
     drawing = graphs.Drawing(
         positions=np.array(network["positions"]),
         titles=documents.titles,
         edges=edges,
         paints=[graphs.Paint("not in this list", np.flatnonzero(~listed), FAINT, 0.6), *paints],
         ringed=scene.visible.split.train & listed,
-        shown=within_two_steps(edges, len(documents), open_row) if options.near and open_row is not None else None,
+        shown=shown,
         violating=np.array(listings.rule_answer(scene, selection).get("broken_links", []), int).reshape(-1, 2),
-        selected=open_row,
+        selected=open_row if is_open_shown else None,
         directed=CITATIONS,
     )
     return {
         "figure": graphs.graph_picture(drawing, max(options.height, 240)).to_json(validate=False),
         "ids": documents.ids,
+        "components": [size for size in np.bincount(components)[:_COMPONENTS_OFFERED].tolist() if size > 1],
         "statistics": _in_words(network["statistics"]),
     }
 

@@ -4,6 +4,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
+from workbench.app.studio.gists import gist
 from workbench.app.studio.listings import members
 from workbench.app.studio.scene import Scene, Selection
 from workbench.charts.theme import class_captions, class_colours
@@ -30,6 +31,7 @@ def rule_row(source: str) -> dict[str, Any]:
     return {
         "name": rule.name,
         "sentence": sentence(rule),
+        "gist": gist(rule),
         "on": not rule.options.off,
         "words": words_in(rule),
         "class_name": keyword.class_name if keyword else None,

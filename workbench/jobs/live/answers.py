@@ -12,6 +12,7 @@ from workbench.analysis.explanation import Grounding, Source
 from workbench.analysis.network import Network, violating_links
 from workbench.analysis.visible import main_class
 from workbench.corpus.model import Corpus
+from workbench.corpus.statistics import components
 from workbench.jobs.live import reports
 from workbench.jobs.live.session import Session
 from workbench.jobs.live.study import Study
@@ -138,6 +139,7 @@ def network(session: Session, kind: str, k: int, labels: str) -> Answer:
     return {
         "positions": session.layouts[kind, k].round(3).tolist(),
         "edges": {name: pairs.tolist() for name, pairs in graph.edges.items()},
+        "components": components(graph.graph).tolist(),
         "statistics": asdict(graph.statistics(visible.split.train)),
     }
 
