@@ -1,5 +1,6 @@
 """The app's pages, run without a browser."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,8 @@ from streamlit.testing.v1 import AppTest
 import workbench.app
 from tests.app.studio_tab import InProcess, StudioTab
 from workbench.app.server import pool, residents
+from workbench.jobs.errands import ERRANDS
+from workbench.jobs.pool import Pool
 from workbench.storage.workspace import Workspace
 
 MAIN = Path(workbench.app.__file__).with_name("main.py")
@@ -42,7 +45,14 @@ def visit(project):
 
 
 @pytest.fixture(autouse=True)
-def resident_in_this_process(monkeypatch):
+def workers_in_this_process(monkeypatch):
+    """The live loop and the errands. Arguments and answers still go through JSON."""
+
+    def answer(_, project, errand, **arguments):
+        return ERRANDS[errand](project, **json.loads(json.dumps(arguments)))
+
+    monkeypatch.setattr(Pool, "answer", answer)
+    monkeypatch.setattr(Pool, "warm_up", lambda _: None)
     monkeypatch.setattr("workbench.jobs.live.resident.ChildProcess", InProcess)
     yield
     if residents.cache_info().currsize:

@@ -25,7 +25,6 @@ def jobs_run_at_once(monkeypatch):
         finish(tasks.TASKS[task](project, **arguments))
 
     monkeypatch.setattr("workbench.jobs.pool.Pool.submit", staticmethod(submit))
-    monkeypatch.setattr("workbench.jobs.pool._WARM_WORKERS", 0)
     yield
     pool().close()
     pool.cache_clear()

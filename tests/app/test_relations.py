@@ -3,10 +3,14 @@
 import pytest
 
 import workbench as wb
+from tests.app.test_keeping_work import find
 from tests.making import read
 from tests.training.test_relations import FIELD, LIBRARY
 from workbench.analysis.relations import reasons
+from workbench.app.studio.relations.conditions import if_then_of
 from workbench.charts.relations import relation_graph
+from workbench.logic.parser import parse_formula
+from workbench.logic.syntax import Operator
 from workbench.samples.catalogue import sample_rules
 
 
@@ -39,9 +43,51 @@ def test_documents_with_authors_have_both_views(project, visit):
     assert [metric.value for metric in page.metric] == ["3", "0"]
 
 
-def test_the_documents_view_leaves_out_rules_on_learned_relations(project, studio):
-    project.set_corpus(read(LIBRARY), FIELD, None)
-    assert studio.view()["status"]["has_model"]
+def test_the_live_result_includes_rules_on_learned_relations_as_a_saved_run_does(project, studio):
+    corpus = read(LIBRARY)
+    project.set_corpus(corpus, "", None)
+    studio.scene("score")
+    studio.act("save_text", text=FIELD, seen="")
+    rule_id = studio.rule_ids()[1]
+    run = wb.train(corpus, FIELD, tune=False)
+    moved = abs(run.final.scores - run.without_rules.scores)[:, 0]
+    assert moved.max() > 0.01
+    view = studio.view("the end", document=f"d{moved.argmax()}", explained="A", listing="breaks", rule=rule_id)
+    assert view["document"]["why"]["score"] == pytest.approx(run.final.scores[moved.argmax(), 0], abs=1e-5)
+    assert view["rules"][1]["effect"] is not None
+
+
+@pytest.mark.parametrize(
+    ("text", "fits"),
+    [
+        ("forall a, b: friends(a, b) -> (smokes(a) <-> smokes(b))", True),
+        ("forall p, a: friends(a, p) or a = p -> not smokes(p)", True),
+        ('forall a: smokes(a) -> exists b: friends(a, b) and b != "ann"', True),
+        ("forall p: smokes(p) <-> cancer(p)", True),
+        ("forall a, b: friends(a, b) and (smokes(a) or cancer(a)) -> smokes(b)", False),
+        ("forall a: smokes(a) -> exists[2] b: friends(a, b)", False),
+        ("forall a, b: smokes(a) -> friends(a, b)", False),  # in rows, b would mean "for some"
+    ],
+)
+def test_rows_hold_a_formula_exactly_or_not_at_all(text, fits):
+    formula = parse_formula(text)
+    rows = if_then_of(formula)
+    assert (rows.body() if rows else None) == (formula.body if fits else None)
+
+
+def test_the_form_edits_a_rule_with_or_and_a_norm(project, visit):
+    project.set_corpus(wb.load("smokers"), sample_rules("smokers"), None)
+    page = visit("studio")
+    find(page.button[::-1], "Edit").click().run()
+    find(page.checkbox, "And the other way round").uncheck()
+    find(page.selectbox, "Then 2").set_value("friends").run()
+    find(page.segmented_control, "Then: join with").set_value(Operator.OR)
+    find(page.selectbox, "Norm").set_value("product").run()
+    find(page.button, "Save rule").click().run()
+    assert project.read().rules.splitlines()[-1] == (
+        "illness: forall p: smokes(p) -> (exists x: cancer(p) or friends(p, x)) "
+        "with norm=product, forall=mean-square, weight=0.3"
+    )
 
 
 @pytest.mark.parametrize("sample", ["smokers", "atlas"])

@@ -12,7 +12,7 @@ from workbench.errors import WorkbenchError
 from workbench.features.encoder import EncoderMissing
 from workbench.jobs import tasks
 from workbench.jobs.live.session import Session
-from workbench.jobs.live.worker import _session
+from workbench.jobs.live.worker import _sessions
 from workbench.samples.catalogue import sample_rules
 from workbench.steps import finish
 
@@ -249,6 +249,6 @@ def test_without_the_encoder_meaning_is_refused_and_words_carry_on(studio, proje
 
 def test_a_worker_that_has_forgotten_the_project_starts_again(studio):
     studio.scene("the end")
-    _session.cache_clear()
+    _sessions.drop_unused(0)
     studio.view(document="r1")
     assert studio.view("the end", document="r1")["document"]["why"]

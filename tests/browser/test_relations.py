@@ -21,8 +21,8 @@ def test_facts_to_a_learned_relation(visitor, tmp_path):
     visitor.choose("Where 2: argument 1", "y").see("36").click("Declare").see("36 candidates")
 
     visitor.click("Add a rule").choose("If 1", "wrote").choose("If 2", "wrote").choose("Then 1", "advisedBy")
-    visitor.see("y is in the domain title")
-    visitor.choose("If 1: argument 2", "z").choose("If 2: argument 1", "y").choose("If 2: argument 2", "z")
+    visitor.choose("Then 1: argument 2", "y").see("y is in the domain title")
+    visitor.choose("Then 1: argument 2", "z").choose("If 2: argument 1", "z")
     visitor.click("Save rule").see("24 groundings")
 
     visitor.click("Train").see("Average precision").settle()

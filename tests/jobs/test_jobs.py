@@ -1,16 +1,21 @@
 import errno
+import json
 import subprocess
 import time
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import psutil
 import pytest
 
 from workbench.errors import LimitError
+from workbench.experiments.experiment import plan
+from workbench.experiments.studies import Design
+from workbench.jobs import errands
 from workbench.jobs.pool import Pool
 from workbench.storage.project import Project
+from workbench.storage.results import design_of, task_of
 from workbench.storage.workspace import Workspace
 
 
@@ -116,6 +121,30 @@ def test_an_unexpected_exception_is_named_and_the_worker_lives_on(pool, home):
     worker = pool.workers[0].process.pid
     assert ended(pool.submit(project, "load", name="toy")) == "done"
     assert pool.workers[0].process.pid == worker
+
+
+def test_workers_start_when_needed_answer_errands_beside_a_long_job_and_end_when_idle(home):
+    project = Workspace(home / "a").current()
+    with closing(Pool(1, idle_seconds=0.5)) as pool:
+        assert [worker.process for worker in pool.workers] == [None, None]
+        long = train(pool, project, iterations=5000, kernel="rbf")
+        wait_until(lambda: long.status == "running")
+        busy = next(worker for worker in pool.workers if worker.job is long)
+        wait_until(lambda: busy.process)
+        psutil.Process(busy.process.pid).suspend()
+        state = replace(project.read(), rules="forall x: Vision(x)").values()
+        assert pool.answer(project, "review_rules", state=state)[0]["groundings"] == 1000
+        pool.cancel(long)
+        wait_until(lambda: not any(worker.process for worker in pool.workers))
+
+
+@pytest.mark.parametrize("study", ["labels", "kinds", "weight"])
+def test_a_plan_from_a_worker_names_the_same_results(home, study):
+    project = Workspace(home / "a").current()
+    name = project.read().corpus
+    design = asdict(Design(study, repeats=1, sample=100))
+    planned = json.loads(json.dumps(errands.plan_experiment(project, name, design)))
+    assert list(map(task_of, planned)) == plan(design_of(design), project.corpus(name))
 
 
 def test_a_worker_that_cannot_start_fails_its_job(monkeypatch):

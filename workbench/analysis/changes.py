@@ -77,7 +77,9 @@ class Moves:
 
 
 def control_of(fitted: Fitted) -> Work[Fitted]:
-    """Where the steps of a warm fit lead when nothing has changed."""
+    """Where the steps of a warm fit lead when nothing has changed. With learned relations, every fit is from cold."""
+    if fitted.problem.corpus.learned:
+        return fitted
     model = yield from fit(fitted.problem, fitted.candidate, start=fitted.model)
     return Fitted(fitted.problem, fitted.candidate, model)
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.learning.losses import SQUASHES
 from workbench.learning.method import Candidate
 from workbench.learning.model import Model
 from workbench.learning.problem import Problem
@@ -35,6 +34,4 @@ class Fitted:
 
     def interpretation(self) -> Interpretation:
         """The model's scores as the rules see them."""
-        scores = self.model.outcome.scores
-        truth, _ = SQUASHES[self.candidate.settings.squash](scores)
-        return Interpretation(truth, scores)
+        return self.model.outcome.interpretation(self.candidate.settings.squash)

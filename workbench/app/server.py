@@ -20,6 +20,7 @@ from starlette.routing import Route
 from threadpoolctl import threadpool_limits
 
 from workbench.app.addresses import LOOPBACK, announcement, free_port, open_browser_when_ready
+from workbench.app.housekeeping import housekeeping
 from workbench.app.middleware import SameOriginSockets, VisitorCookies, visitor_token
 from workbench.app.text import show_error
 from workbench.errors import WorkbenchError
@@ -31,12 +32,15 @@ from workbench.storage.project import Project
 from workbench.storage.workspace import Workspace
 
 _MOST_RESIDENTS = 8
+IDLE_SECONDS_SHARED = 120  # after which unused workers end, and what was kept for a visitor is dropped
+_IDLE_SECONDS_ALONE = 900
 _CONFIG: dict[str, object] = {
     "browser.gatherUsageStats": False,
     "client.toolbarMode": "viewer",
     "client.showErrorLinks": False,
     "runner.magicEnabled": False,
     "runner.postScriptGC": False,  # a full collection after each poll of a job costs five times the poll itself
+    "server.disconnectedSessionTTL": 2 * _IDLE_SECONDS_ALONE,  # `housekeeping` closes them sooner
     "server.fileWatcherType": "none",
     "server.headless": True,  # otherwise Streamlit starts an updater in the user's home, and still opens no browser
     "server.showEmailPrompt": False,
@@ -60,6 +64,10 @@ class Hosting:
     shared: bool = False
     template: Path | None = None
 
+    @property
+    def idle_seconds(self) -> float:
+        return IDLE_SECONDS_SHARED if self.shared else _IDLE_SECONDS_ALONE
+
     def workspace(self, cookies: Mapping[str, str]) -> Workspace:
         """On a shared server, the cookie alone decides whose projects these are. No address ever names one."""
         if not self.shared:
@@ -77,7 +85,7 @@ hosting = Hosting()
 
 @cache
 def pool() -> Pool:
-    jobs = Pool(cpu_count() if hosting.shared else max(2, cpu_count()))
+    jobs = Pool(cpu_count() if hosting.shared else max(2, cpu_count()), hosting.idle_seconds)
     atexit.register(jobs.close)
     return jobs
 
@@ -85,15 +93,16 @@ def pool() -> Pool:
 @cache
 def residents() -> list[Resident]:
     """The workers of the Studio's live loop."""
-    made = [Resident() for _ in range(min(cpu_count(), _MOST_RESIDENTS) if hosting.shared else 1)]
+    count = min(cpu_count(), _MOST_RESIDENTS) if hosting.shared else 1
+    made = [Resident(hosting.idle_seconds) for _ in range(count)]
     for worker in made:
         atexit.register(worker.close)
     return made
 
 
 def resident(project: Project) -> Resident:
-    """Always the same one for a project, since it keeps that project's models."""
-    return residents()[hash(project) % len(residents())]
+    """The one that keeps this project's models, or else the one with the fewest projects."""
+    return min(residents(), key=lambda worker: (project not in worker.projects, len(worker.projects)))
 
 
 def _expected(error: Exception) -> bool:
@@ -141,6 +150,7 @@ def serve(host: str, port: int | None, browser: bool, shared: bool, template: Pa
         Path(__file__).with_name("main.py"),
         routes=[Route("/workbench/plotly.js", _plotly_script), *routes()],
         middleware=_middleware(hosting.shared),
+        lifespan=lambda app: housekeeping(hosting.idle_seconds),
         on_script_error=_expected,
     )
     app.run(config={**_CONFIG, "server.address": host, "server.port": port})

@@ -1,5 +1,7 @@
 """The open project. It is read from disk on every run of a page, and every edit is saved at once."""
 
+import hashlib
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,12 +9,15 @@ from typing import Any
 
 import streamlit as st
 
-from workbench.analysis.checks import Review, Reviewer
+from workbench.app.housekeeping import note_this_tab
 from workbench.app.server import hosting, pool
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split
 from workbench.errors import StorageError, WorkbenchError
+from workbench.jobs.errands import ERRANDS
 from workbench.rules.penalty import Penalty
+from workbench.rules.ruleset import ground_rules
+from workbench.storage.caches import Cache
 from workbench.storage.project import Project
 from workbench.storage.state import ProjectState
 from workbench.storage.workspace import Workspace
@@ -22,6 +27,7 @@ _SHOWING = " = "  # in the key of a `saved` widget, between its name and its val
 _DELETED = (
     "the project that was open here has been deleted, so another is open now. The Projects page can bring it back"
 )
+_answers: Cache[str] = Cache(megabytes=100, size_of=len)
 
 
 def workspace() -> Workspace:
@@ -31,6 +37,7 @@ def workspace() -> Workspace:
 
 def project() -> Project:
     """The open project. Each tab keeps to its own, so that switching in one does not redirect another's edits."""
+    note_this_tab()
     if "project" in st.session_state and not st.session_state.project.exists():
         del st.session_state.project
         st.session_state.setdefault("failure", StorageError(_DELETED))
@@ -55,22 +62,6 @@ def switch(to: Project) -> None:
 
 
 @dataclass(frozen=True)
-class _Data:
-    """What pages share while the corpus and its training labels stay the same."""
-
-    corpus: Corpus
-    split: Split
-    reviewer: Reviewer
-
-
-@st.cache_resource(max_entries=48, show_spinner=False)
-def _load_data(folder: str, corpus_name: str, split_key: str, _project: Project, _state: ProjectState) -> _Data:
-    """The first three arguments are the cache's key. Streamlit leaves out those that begin with an underscore."""
-    corpus, split = _project.data(_state)
-    return _Data(corpus, split, Reviewer(corpus.showing(split.train)))
-
-
-@dataclass(frozen=True)
 class Snapshot:
     """The open project as this run of the page read it. Its corpus is loaded when first asked for."""
 
@@ -78,32 +69,42 @@ class Snapshot:
     state: ProjectState
 
     @cached_property
-    def _data(self) -> _Data:
-        return _load_data(str(self.project.folder), self.state.corpus, self.state.split_key, self.project, self.state)
+    def _data(self) -> tuple[Corpus, Split]:
+        return self.project.data(self.state)
 
     @property
     def corpus(self) -> Corpus:
         """The corpus with all its labels, the user's own among them."""
-        return self._data.corpus
+        return self._data[0]
 
     @property
     def split(self) -> Split:
-        return self._data.split
+        return self._data[1]
 
-    @property
+    @cached_property
     def view(self) -> Corpus:
         """The corpus with its training labels only."""
-        return self._data.reviewer.corpus
+        return self.corpus.showing(self.split.train)
 
-    @property
-    def reviews(self) -> list[Review]:
-        """Each rule, with what can be told about it before training."""
-        return self._data.reviewer.review(self.state.rules)
+    def ask(self, errand: str, is_small: bool = False, **arguments: Any) -> Any:
+        """The answer of one of `ERRANDS`, from a worker. Work that is known to be small is done in this process."""
+        asked = json.dumps(arguments)
+
+        def answer() -> str:
+            if is_small:
+                return json.dumps(ERRANDS[errand](self.project, **json.loads(asked)))
+            return json.dumps(pool().answer(self.project, errand, **arguments))
+
+        return json.loads(_answers.get((self.project, errand, hashlib.sha256(asked.encode()).digest()), answer))
+
+    def reviews(self, rules: str) -> list[dict[str, Any]]:
+        """What can be told before training of each entry of a rule text, on this corpus."""
+        return list(self.ask("review_rules", state=replace(self.state, rules=rules).values())) if rules.strip() else []
 
     @property
     def penalties(self) -> list[Penalty]:
         """The rules that fit the corpus, whether they are on or off."""
-        return [review.grounded.penalty for review in self.reviews if review.grounded.penalty]
+        return [item.penalty for item in ground_rules(self.state.rules, self.view) if item.penalty]
 
     @property
     def revealed(self) -> bool:

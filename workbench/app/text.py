@@ -4,6 +4,7 @@ import re
 
 import streamlit as st
 
+from workbench.corpus.model import Corpus
 from workbench.errors import RuleError, WorkbenchError
 
 # Addresses, emoji codes and arrows are rewritten even after escaping; an invisible joiner breaks them up.
@@ -27,6 +28,10 @@ def show_error(error: WorkbenchError | str) -> None:
     st.error(literal(words), icon=":material/error:")
     if caret:
         st.code(caret, language=None)
+
+
+def size_in_words(corpus: Corpus) -> str:
+    return f"{len(corpus):,} documents" if len(corpus) else f"{sum(map(len, corpus.facts)):,} facts"
 
 
 def heading(title: str, about: str) -> None:

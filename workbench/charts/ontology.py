@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 from scipy import sparse
 
 from workbench.analysis.layout import layout
+from workbench.arrays import Array, Sparse
 from workbench.charts.experiments import title_of
 from workbench.charts.graphs import Drawing, by_status, graph_picture
 from workbench.charts.theme import BLUE, FAINT, GREY, ORANGE, RED, SKY, figure, rows_axis
@@ -15,14 +16,19 @@ from workbench.ontology.queries import RATES
 _COLOURS = dict(zip(STATUSES, (BLUE, SKY, GREY, "#F0B35E", RED), strict=True))
 
 
-def membership_graph(space: Space, table: pd.DataFrame, selected: int | None = None, height: int = 500) -> go.Figure:
-    """The similarity graph. Entailed memberships are dark and ringed, and induced ones light."""
-    edges = {"similar": np.column_stack(sparse.triu(space.graph).nonzero())}
+def membership_graph(space: Space, table: pd.DataFrame, height: int = 500) -> go.Figure:
+    """The similarity graph, laid out."""
+    return membership_picture(space.graph, layout(space.graph), space.knowledge.names, table, height)
+
+
+def membership_picture(
+    graph: Sparse, positions: Array, names: list[str], table: pd.DataFrame, height: int, selected: int | None = None
+) -> go.Figure:
+    """Entailed memberships are dark and ringed, and induced ones light."""
+    edges = {"similar": np.column_stack(sparse.triu(graph).nonzero())}
     paints = by_status(statuses(table), _COLOURS)
     known = table["entailed"].to_numpy() != 0
-    drawing = Drawing(
-        layout(space.graph), space.knowledge.names, edges, paints, known, selected=selected, ring_name="entailed"
-    )
+    drawing = Drawing(positions, names, edges, paints, known, selected=selected, ring_name="entailed")
     return graph_picture(drawing, height)
 
 

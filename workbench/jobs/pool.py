@@ -1,14 +1,17 @@
 """A queue of jobs, run by worker processes that can be killed. Owners take turns."""
 
 import itertools
+import math
 import threading
+import time
 import uuid
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import Any
 
-from workbench.errors import LimitError
+from workbench.errors import LimitError, WorkbenchError
+from workbench.jobs.errands import ERRANDS
 from workbench.jobs.tasks import AGAIN
 from workbench.processes.messages import Cause, Failure, Request, Result, encode
 from workbench.processes.parent import ChildProcess
@@ -16,7 +19,7 @@ from workbench.steps import Progress, finish
 from workbench.storage.project import Project
 
 MAX_UNDER_WAY = 5  # jobs of one task in one project
-_WARM_WORKERS = 2
+_REMEMBERED_FOR = 3_600  # seconds after a job's end
 _ERRORS = {
     Cause.EXPECTED: "{}",
     Cause.MEMORY: "this needs more memory than the machine has: try a sample of the documents, or fewer classes",
@@ -52,6 +55,7 @@ class Job:
     result: Any = None
     error: str = ""
     ended: threading.Event = field(default_factory=threading.Event)
+    ended_at: float = math.inf
 
     @property
     def owner(self) -> str:
@@ -66,22 +70,29 @@ class Job:
         """Whether it is queued or running."""
         return not self.ended.is_set()
 
+    @property
+    def is_errand(self) -> bool:
+        return self.task in ERRANDS
+
     def report(self, progress: Progress) -> None:
         self.progress = progress
 
     def end(self, status: Status) -> None:
         self.status = status
+        self.ended_at = time.monotonic()
         self.ended.set()
 
 
 @dataclass(eq=False)
 class _Worker:
-    """A place in the pool. Its process is replaced whenever it has died or been killed."""
+    """A place in the pool. Its process starts when it is needed, and again if it has died or been killed."""
 
     job: Job | None = None
     process: ChildProcess | None = None
+    needed_at: float = 0.0
 
     def start(self) -> ChildProcess:
+        self.needed_at = time.monotonic()
         if self.process is None or not self.process.alive:
             self.stop()
             self.process = ChildProcess("workbench.jobs.worker", leads_group=True)
@@ -96,20 +107,38 @@ class _Worker:
 class Pool:
     """A project's jobs of one task run one after another, in the order asked, so the last request has the last word.
 
-    Jobs stay known after they end, so that a refreshed page finds them again.
+    Jobs stay known after they end, so that a refreshed page finds them again. `size` of them run at once. There is one
+    more worker than that, so that an errand never waits for a job. A worker ends after `idle_seconds` without work.
     """
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, idle_seconds: float = 900) -> None:
+        self._size = size
+        self._idle_seconds = idle_seconds
         self._changed = threading.Condition()
         self._queue: list[Job] = []
         self._known: dict[tuple[Project, str], list[Job]] = {}
         self._last_turn: dict[str, int] = {}
         self._turns = itertools.count()
         self._open = True
-        self.workers = [_Worker() for _ in range(size)]
+        self.workers = [_Worker() for _ in range(size + 1)]
         self._threads = [threading.Thread(target=self._serve, args=(worker,), daemon=True) for worker in self.workers]
         for thread in self._threads:
             thread.start()
+
+    def warm_up(self) -> None:
+        """Starts the worker that will take the next job, for a page from which one is likely to come."""
+        with self._changed, suppress(OSError):  # the job tries again, and reports it
+            if self._open and (worker := self._first_idle()):
+                worker.start()
+
+    def answer(self, project: Project, errand: str, **arguments: Any) -> Any:
+        """Waits for one of `ERRANDS`. Raises a WorkbenchError if it fails."""
+        job = self.submit(project, errand, **arguments)
+        job.ended.wait()
+        self.forget(job)
+        if job.status is not Status.DONE:
+            raise WorkbenchError(job.error or "this was cancelled")
+        return job.result
 
     def submit(self, project: Project, task: str, **arguments: Any) -> Job:
         """Queues a job. If it repeats the last request that is still under way, returns that job instead."""
@@ -149,7 +178,8 @@ class Pool:
     def position(self, job: Job) -> int:
         """1 for the next job to start; 0 for one that is not waiting."""
         with self._changed:
-            return self._in_turn().index(job) + 1 if job in self._queue else 0
+            waiting = [other for other in self._in_turn() if not other.is_errand]
+            return waiting.index(job) + 1 if job in waiting else 0
 
     def cancel(self, job: Job) -> None:
         with self._changed:
@@ -179,23 +209,27 @@ class Pool:
             thread.join()
 
     def _in_turn(self) -> list[Job]:
-        """Each owner's first job before anyone's second, and the owner served longest ago first."""
+        """Errands first. Each owner's first job before anyone's second, and the owner served longest ago first."""
         running = [worker.job for worker in self.workers if worker.job]
 
-        def turn(job: Job) -> tuple[int, int]:
+        def turn(job: Job) -> tuple[bool, int, int]:
             ahead = running + self._queue[: self._queue.index(job)]
             own_jobs_ahead = sum(other.owner == job.owner for other in ahead)
-            return own_jobs_ahead, self._last_turn.get(job.owner, -1)
+            return not job.is_errand, own_jobs_ahead, self._last_turn.get(job.owner, -1)
 
         return sorted(self._queue, key=turn)
 
+    def _first_idle(self) -> _Worker | None:
+        """It takes the next job, so that no more processes start than are needed, and their caches are used again."""
+        idle = [worker for worker in self.workers if worker.job is None]
+        return min(idle, key=lambda worker: worker.process is None, default=None)
+
     def _next_job(self, worker: _Worker) -> Job | None:
-        """The first idle worker takes a job, so that one person's jobs find the same caches again."""
-        first_idle = next(other for other in self.workers if other.job is None)
-        if worker is not first_idle:
+        if worker is not self._first_idle():
             return None
+        has_room = sum(not other.job.is_errand for other in self.workers if other.job) < self._size
         for job in self._in_turn():
-            if job is self.under_way(job.project, job.task)[0]:
+            if (has_room or job.is_errand) and job is self.under_way(job.project, job.task)[0]:
                 return job
         return None
 
@@ -205,6 +239,7 @@ class Pool:
             answer = self._run(worker, job)
             with self._changed:
                 worker.job = None
+                worker.needed_at = time.monotonic()
                 if worker.process and not worker.process.alive:
                     worker.stop()
                 if job.under_way:
@@ -215,9 +250,6 @@ class Pool:
     def _wait_for_job(self, worker: _Worker) -> Job | None:
         """Gives the worker its next job, or None once the pool has closed."""
         with self._changed:
-            if self._open and worker in self.workers[:_WARM_WORKERS]:
-                with suppress(OSError):  # the next job tries again, and reports it
-                    worker.start()
             while self._open:
                 if job := self._next_job(worker):
                     self._queue.remove(job)
@@ -226,8 +258,15 @@ class Pool:
                     job.status = Status.RUNNING
                     self._changed.notify_all()
                     return job
-                self._changed.wait()
+                if time.monotonic() - worker.needed_at > self._idle_seconds:
+                    worker.stop()
+                self._forget_old_jobs()
+                self._changed.wait(self._idle_seconds / 10)
         return None
+
+    def _forget_old_jobs(self) -> None:
+        long_ago = time.monotonic() - _REMEMBERED_FOR
+        self._known = {key: jobs for key, jobs in self._known.items() if any(job.ended_at > long_ago for job in jobs)}
 
     def _run(self, worker: _Worker, job: Job) -> Result | Failure:
         with self._changed:

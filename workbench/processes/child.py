@@ -3,6 +3,7 @@
 import math
 import os
 import queue
+import sys
 import threading
 import time
 import traceback
@@ -25,6 +26,12 @@ def serve(start: Callable[[Request], Work[Any]], report_every: float = 0.0) -> N
     threading.Thread(target=_listen, args=(incoming, requests), daemon=True).start()
     while True:
         _perform(start, requests.get(), outgoing, report_every)
+
+
+def lower_priority(steps: int) -> None:
+    """So that pages stay quick while every core is busy with workers."""
+    if sys.platform != "win32":
+        os.nice(steps)
 
 
 def _take_pipes() -> tuple[TextIO, TextIO]:

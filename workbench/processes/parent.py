@@ -37,7 +37,7 @@ class ChildProcess:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL if quiet else None,
             text=True,
-            start_new_session=leads_group,
+            process_group=0 if leads_group else None,  # in a session of its own, Linux would ignore its low priority
         )
         self.pid = self._process.pid
         self._leads_group = leads_group

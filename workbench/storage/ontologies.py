@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -20,11 +19,13 @@ from workbench.ontology.queries import cross_validate, random_queries
 from workbench.ontology.reasoning import REVISION, TIME_LIMIT, reason
 from workbench.resources import SAMPLE_DATA
 from workbench.steps import Work, finish
+from workbench.storage.caches import Cache
 from workbench.storage.files import bundle, opening, stamped, unbundle, unstamped, write_atomically
 from workbench.storage.models import tuples
 from workbench.storage.project import checked_name
 
 SAMPLE = SAMPLE_DATA / "zoo" / "zoo.ttl"
+_KNOWLEDGE_TO_TEXT = 10
 
 
 def sample_sources() -> list[Source]:
@@ -87,10 +88,20 @@ class _Bundle:
     sources: list[Source]
     knowledge: Knowledge | None
 
+    def size(self) -> int:
+        """Roughly its bytes in memory."""
+        return _KNOWLEDGE_TO_TEXT * sum(len(source.data) for source in self.sources)
 
-@lru_cache(maxsize=16)
+
+_bundles: Cache[_Bundle] = Cache(megabytes=500, size_of=_Bundle.size)
+
+
 def _read_bundle(folder: Path, key: str) -> _Bundle:
     path = folder / f"{checked_name(key)}.zip"
+    return _bundles.get(path, lambda: _unbundled(path))
+
+
+def _unbundled(path: Path) -> _Bundle:
     header, arrays = unbundle("ontology", path, path.name)
     with opening(path.name):
         sources = [

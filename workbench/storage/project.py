@@ -11,6 +11,7 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
+from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,7 @@ from workbench.corpus.model import Corpus, label_matrix
 from workbench.corpus.splits import TEST, TRAIN, Split, draw_split
 from workbench.errors import StorageError
 from workbench.rules.presets import recommended
+from workbench.storage.caches import Cache, corpus_size
 from workbench.storage.files import opening, saving, stamped, unbundle, unstamped, write_atomically
 from workbench.storage.formats import corpus_bytes, read_saved_corpus, read_saved_run, run_bytes
 from workbench.storage.state import ProjectState, Setup, Started
@@ -32,6 +34,8 @@ from workbench.training.run import Run
 STATE_FILE, BACKUP_FILE = "project.json", "previous.json"
 DELETED = ".deleted"  # the folder in which deleted projects, or a project's deleted runs, wait
 _DOCUMENTS: WeakValueDictionary[str, Documents] = WeakValueDictionary()
+_corpora: Cache[Corpus] = Cache(megabytes=1_000, size_of=corpus_size)
+_runs: Cache[Run] = Cache(megabytes=1_000, size_of=lambda run: corpus_size(run.corpus) + 8 * run.final.scores.nbytes)
 
 
 def checked_name(name: str) -> str:
@@ -58,8 +62,7 @@ def _is_part_of(part: Corpus, whole: Corpus) -> bool:
     return has_its_documents and set(part.taxonomy.paths) <= set(whole.taxonomy.paths)
 
 
-@lru_cache(maxsize=32)
-def _corpus(path: Path) -> Corpus:
+def _read_corpus(path: Path) -> Corpus:
     """Corpora that differ only in their classes share their documents, and so the features worked out from those."""
     corpus = read_saved_corpus(path, path.name)
     return replace(corpus, documents=_DOCUMENTS.setdefault(corpus.documents.fingerprint, corpus.documents))
@@ -75,8 +78,7 @@ def _run_header(path: Path) -> dict[str, Any]:
     }
 
 
-@lru_cache(maxsize=24)
-def _run(path: Path) -> Run:
+def _read_run(path: Path) -> Run:
     return read_saved_run(path, lambda header: Project(path.parent.parent).corpus(header["corpus"]))
 
 
@@ -96,6 +98,10 @@ class Project:
     def _read(self, name: str) -> ProjectState:
         with opening(name):
             return ProjectState.of(unstamped("project", (self.folder / name).read_bytes(), name))
+
+    def changed_at(self) -> datetime:
+        with opening(STATE_FILE):
+            return datetime.fromtimestamp((self.folder / STATE_FILE).stat().st_mtime)
 
     def write(self, state: ProjectState) -> None:
         write_atomically(self.folder / STATE_FILE, stamped("project", asdict(state)))
@@ -192,7 +198,8 @@ class Project:
         self.change(note)
 
     def corpus(self, name: str) -> Corpus:
-        return _corpus(self.folder / "corpora" / f"{checked_name(name)}.zip")
+        path = self.folder / "corpora" / f"{checked_name(name)}.zip"
+        return _corpora.get(path, lambda: _read_corpus(path))
 
     def data(self, state: ProjectState) -> tuple[Corpus, Split]:
         """The corpus and split to train on. The user's own labels replace the corpus's, and train unless audited."""
@@ -241,7 +248,8 @@ class Project:
         return _run_header(self.run_path(name))
 
     def run(self, name: str) -> Run:
-        return _run(self.run_path(name))
+        path = self.run_path(name)
+        return _runs.get(path, lambda: _read_run(path))
 
     def deleted_runs(self) -> list[str]:
         """Oldest first."""

@@ -1,4 +1,4 @@
-"""Jobs as a page shows them. The pool has no worker, so they stay queued."""
+"""Jobs as a page shows them. The pool has no room for one, so they stay queued."""
 
 from contextlib import closing
 
@@ -12,7 +12,7 @@ from workbench.jobs import pool as jobs
 def pool(monkeypatch):
     with closing(jobs.Pool(0)) as idle:
         server.pool.cache_clear()
-        monkeypatch.setattr(server, "Pool", lambda _: idle)
+        monkeypatch.setattr(server, "Pool", lambda *_: idle)
         yield idle
         server.pool.cache_clear()
 

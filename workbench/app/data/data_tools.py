@@ -42,6 +42,8 @@ def _described(setup: Setup) -> str:
 def what_is_replaced(snapshot: Snapshot) -> str:
     """A sentence in Markdown, to stand beside a button that brings in another corpus."""
     title = literal(snapshot.project.setup(snapshot.state).title)
+    if not (snapshot.state.undo or snapshot.state.own_labels):
+        return f"It takes the place of **{title}**, which is kept under **{_EARLIER_DATA}**."
     return f"It replaces **{title}**, with your rules and labels. They are kept under **{_EARLIER_DATA}**."
 
 

@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import streamlit as st
@@ -14,15 +16,26 @@ from workbench.app.data.plan_editor import CONTROLS, PlanEditor
 from workbench.app.text import literal, section, show_error
 from workbench.app.widgets.fields import clear_upload, upload_key
 from workbench.corpus.model import Corpus
-from workbench.errors import WorkbenchError
-from workbench.files.assembly import assemble
-from workbench.files.draft import Draft
-from workbench.files.plan import Plan, Question, ReadOptions
-from workbench.files.readers import corpus_name, read_into
-from workbench.files.sources import Source
+from workbench.corpus.taxonomy import Taxonomy
+from workbench.files.plan import Plan, ReadOptions, Use
+from workbench.jobs.errands import READ_CORPUS
+from workbench.storage.files import saving
+from workbench.storage.formats import read_saved_corpus
+from workbench.storage.models import tuples
 
+WITHOUT_LABELS = "came without labels"  # in a tab's state
+_SMALL_BYTES = 200_000
 _PLANS_SHOWN = 12
 _PLANS_OPEN = 3
+
+
+@dataclass(frozen=True)
+class _Failure:
+    """`option` is the field of `ReadOptions` that would settle it, if it is a question."""
+
+    message: str
+    file: str
+    option: str | None
 
 
 @dataclass(frozen=True)
@@ -33,25 +46,31 @@ class _Reading:
     options: ReadOptions
     plans: list[Plan]
     has_references: bool
-    result: Corpus | WorkbenchError
+    result: Corpus | _Failure
 
 
-def _read(files: Sequence[Any], options: ReadOptions) -> _Reading:
+def _plan(values: dict[str, Any]) -> Plan:
+    """From the values that JSON holds."""
+    columns = {Use(use): names for use, names in values["columns"].items()}
+    return Plan(**{**tuples(values), "options": ReadOptions(**values["options"]), "columns": columns})
+
+
+def _read(snapshot: session.Snapshot, files: Sequence[Any], options: ReadOptions) -> _Reading:
     file_ids = [file.file_id for file in files]
     last: _Reading | None = st.session_state.get("upload")
     if last and last.file_ids == file_ids and last.options == options:
         return last
-    draft = Draft(options)
-    result: Corpus | WorkbenchError
-    with st.spinner("Reading"):
-        try:
-            read_into(draft, [Source(file.name, file.getvalue()) for file in files])
-            result = assemble(draft, corpus_name(file.name for file in files))
-        except WorkbenchError as error:
-            result = error.with_traceback(None)
-    has_references = any(any(part.references) for part in draft.records)
-    reading = _Reading(file_ids, options, draft.plans, has_references, result)
-    st.session_state.upload = reading
+    is_small = sum(file.size for file in files) < _SMALL_BYTES
+    with st.spinner("Reading"), TemporaryDirectory() as folder:
+        with saving(Path(folder)):
+            for at, file in enumerate(files):
+                Path(folder, str(at)).write_bytes(file.getvalue())
+        names = [file.name for file in files]
+        read = snapshot.ask("read_upload", is_small, folder=folder, names=names, options=asdict(options))
+        failure = read["failure"]
+        result = _Failure(**failure) if failure else read_saved_corpus(Path(folder, READ_CORPUS), READ_CORPUS)
+        reading = _Reading(file_ids, options, list(map(_plan, read["plans"])), read["has_references"], result)
+        st.session_state.upload = reading
     return reading
 
 
@@ -64,12 +83,12 @@ def _adopt(snapshot: session.Snapshot, corpus: Corpus) -> None:
     st.session_state.pop("upload", None)
 
 
-def _show_failure(error: WorkbenchError) -> None:
-    if not isinstance(error, Question):
-        show_error(error)
+def _show_failure(failure: _Failure) -> None:
+    if failure.option is None:
+        show_error(failure.message)
         return
-    control = f"“{CONTROLS[error.option]}”" if error.option in CONTROLS else "the box under each column's name"
-    show_error(f"{error} (use {control}, below)")
+    control = f"“{CONTROLS[failure.option]}”" if failure.option in CONTROLS else "the box under each column's name"
+    show_error(f"{failure.message} (use {control}, below)")
 
 
 def _show_classes(corpus: Corpus) -> None:
@@ -103,6 +122,39 @@ def _show_plans(reading: _Reading, corrections: dict[str, dict[str, Any]], prefi
         st.caption(f"These are the first of {len(plans):,} files.")
 
 
+def _without_classes(corpus: Corpus) -> Corpus:
+    """The warnings go too: they have been seen, and may speak of the labels."""
+    return replace(corpus, taxonomy=Taxonomy((), (), ()), labels=corpus.labels[:, :0], warnings=())
+
+
+def _offer(snapshot: session.Snapshot, corpus: Corpus | None) -> None:
+    """An export often brings its database's subjects as labels, which someone who came without labels does not want."""
+    has_labels = corpus is not None and corpus.labelled.any()
+    wants_own_classes = has_labels and st.session_state.get(WITHOUT_LABELS, False)
+    if corpus is not None and len(corpus) and not len(corpus.taxonomy):
+        st.info("No labels? That is fine: you name your classes next, in the Studio.", icon=":material/edit_note:")
+    elif wants_own_classes:
+        st.info("These files bring classes of their own. Keep them, or name yours.", icon=":material/edit_note:")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button(
+            "Use this corpus",
+            f"use in {snapshot.project.folder.name}",
+            type="secondary" if wants_own_classes else "primary",
+            disabled=corpus is None,
+            on_click=session.act(_adopt, snapshot, corpus),
+        )
+        if corpus is not None and has_labels:
+            st.button(
+                "Name my own classes",
+                f"use without labels in {snapshot.project.folder.name}",
+                help="Takes the documents and their links, and leaves out their labels.",
+                type="primary" if wants_own_classes else "secondary",
+                on_click=session.act(_adopt, snapshot, _without_classes(corpus)),
+            )
+        st.button("Discard", on_click=clear_upload, args=("corpus",))
+        st.caption(what_is_replaced(snapshot))
+
+
 def upload_step(snapshot: session.Snapshot, files: Sequence[Any]) -> None:
     """The project stays as it is until the user accepts what was read."""
     prefix = upload_key("corpus")  # corrections outlast a change of files, until the upload is used or discarded
@@ -111,7 +163,7 @@ def upload_step(snapshot: session.Snapshot, files: Sequence[Any]) -> None:
         plans={file: deepcopy(own) for file, own in corrections.items() if own},
         shared_references=st.session_state.get(f"{prefix} shared", False),
     )
-    reading = _read(files, options)
+    reading = _read(snapshot, files, options)
     section("Check what was read")
     with st.container():
         if isinstance(reading.result, Corpus):
@@ -121,16 +173,5 @@ def upload_step(snapshot: session.Snapshot, files: Sequence[Any]) -> None:
         if reading.has_references or options.shared_references:
             about = "Relates each record to those that cite the same works. Rules can name it as SharesReferences."
             st.toggle("Shared references", key=f"{prefix} shared", help=about)
-    if isinstance(reading.result, Corpus) and len(reading.result) and not len(reading.result.taxonomy):
-        st.info("No labels? That is fine: you name your classes next, in the Studio.", icon=":material/edit_note:")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.button(
-            "Use this corpus",
-            f"use in {snapshot.project.folder.name}",
-            type="primary",
-            disabled=not isinstance(reading.result, Corpus),
-            on_click=session.act(_adopt, snapshot, reading.result),
-        )
-        st.button("Discard", on_click=clear_upload, args=("corpus",))
-        st.caption(what_is_replaced(snapshot))
+    _offer(snapshot, reading.result if isinstance(reading.result, Corpus) else None)
     _show_plans(reading, corrections, prefix)

@@ -8,9 +8,11 @@ import streamlit as st
 from workbench.app.session import Snapshot
 from workbench.app.widgets.fields import method_help
 from workbench.charts.experiments import title_of
+from workbench.errors import RuleError
 from workbench.experiments.experiment import MOST_TRAINING
 from workbench.experiments.studies import KINDS_STUDY, LABELS_STUDY, METHODS_STUDY, STUDIES, WEIGHT_STUDY, Design
 from workbench.learning.methods import METHODS
+from workbench.rules.ruleset import RuleSet
 from workbench.storage.results import design_of
 
 TITLES = {
@@ -60,9 +62,10 @@ def _ask_share(design: Design, disabled: bool) -> Design:
 
 
 def _ask_rule(snapshot: Snapshot, last: str, disabled: bool) -> str:
-    names = [
-        penalty.name for penalty in snapshot.penalties if penalty.rule.options.weight and not penalty.rule.options.off
-    ]
+    try:
+        names = [named.name for named in RuleSet.read(snapshot.state.rules).rules if named.rule.options.weight]
+    except RuleError:  # which the plan of the experiment reports
+        names = []
     position = names.index(last) if last in names else 0
     return st.selectbox("Rule", names, position, width=240, disabled=disabled) or ""
 

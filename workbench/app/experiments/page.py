@@ -1,6 +1,6 @@
 """Did the logic help, against what, and is it chance?"""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import streamlit as st
 from joblib import cpu_count
@@ -17,7 +17,7 @@ from workbench.experiments.findings import Findings
 from workbench.experiments.studies import LABELS_STUDY
 from workbench.jobs.tasks import experiment_results
 from workbench.storage.history import experiment_outdated
-from workbench.storage.results import Results, design_of, duration
+from workbench.storage.results import Results, design_of, duration, task_of
 from workbench.storage.state import Started
 
 _SEEN = "You have revealed the test labels, so these scores may flatter rules written since."
@@ -36,7 +36,9 @@ def _start(snapshot: Snapshot, asked: Started) -> None:
 
 
 def _results(snapshot: Snapshot, started: Started) -> Results:
-    return experiment_results(snapshot.project, started.corpus, started.design)
+    planned = snapshot.ask("plan_experiment", corpus=started.corpus, design=started.design)
+    results = experiment_results(snapshot.project, started.corpus, started.design)
+    return replace(results, planned=list(map(task_of, planned)))
 
 
 def _with_cautions(findings: Findings, snapshot: Snapshot, started: Started) -> Findings:
@@ -57,7 +59,9 @@ def _run_button(snapshot: Snapshot, asked: Started, results: Results) -> None:
     total = len(results.tasks)
     if not left:
         return
-    time = duration(results.estimate(_cores()))
+    time = duration(
+        snapshot.ask("time_experiment", corpus=asked.corpus, design=asked.design, cores=_cores(), left=left)
+    )
     with st.container(horizontal=True, vertical_alignment="center"):
         label = "Run" if left == total else "Resume"
         st.button(label, icon=":material/play_arrow:", type="primary", on_click=act(_start, snapshot, asked))

@@ -1,9 +1,12 @@
 """One concept's members: the graph, one individual, the list, and the downloads."""
 
+from dataclasses import asdict
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
+from scipy import sparse
 
 from workbench.app.ontology.opening import time_limit
 from workbench.app.plot import SAVE, plot
@@ -11,7 +14,8 @@ from workbench.app.session import Snapshot, act
 from workbench.app.text import literal
 from workbench.app.widgets.progress import follow
 from workbench.app.widgets.tables import show_table
-from workbench.charts.ontology import membership_graph
+from workbench.arrays import Sparse
+from workbench.charts.ontology import membership_picture
 from workbench.files.export import csv_text, for_excel
 from workbench.ontology import pellet
 from workbench.ontology.assertions import turtle
@@ -22,10 +26,8 @@ from workbench.ontology.membership import (
     Space,
     doubts,
     induced,
-    membership_table,
     statuses,
 )
-from workbench.ontology.propagation import entail
 from workbench.ontology.reasoning import MAY_MISS
 from workbench.storage.ontologies import Ontology
 
@@ -33,11 +35,11 @@ _MOST_NEIGHBOURS = 12
 _MOST_SHARED = 6
 
 
-def _neighbours(space: Space, table: pd.DataFrame, row: int) -> None:
+def _neighbours(space: Space, graph: Sparse, table: pd.DataFrame, row: int) -> None:
     """One individual's status, and the most similar individuals, from which its score comes."""
     knowledge = space.knowledge
     status = statuses(table)
-    edges = space.graph[[row]]
+    edges = graph[[row]]
     most_similar = sorted(zip(edges.data, edges.indices, strict=True), reverse=True)[:_MOST_NEIGHBOURS]
     st.markdown(f"**{status[row].capitalize()}**, with score {table['score'][row]:+.2f}. Its neighbours:")
     for similarity, other in most_similar:
@@ -46,8 +48,10 @@ def _neighbours(space: Space, table: pd.DataFrame, row: int) -> None:
         st.markdown(f"**{literal(knowledge.names[other])}**: {status[other]}  \n:small[:gray[{reason}]]")
 
 
-def _graph_and_individual(space: Space, table: pd.DataFrame) -> None:
+def _graph_and_individual(space: Space, table: pd.DataFrame, found: dict[str, Any]) -> None:
     names = space.knowledge.names
+    similarities, pairs = found["graph"]
+    graph = sparse.csr_array((similarities, pairs), shape=(len(names), len(names)))
     key = f"individual {hash(space.knowledge.individuals)}"
     first_induced = int(next(iter(induced(table).index), 0))
     st.session_state.setdefault(key, first_induced)
@@ -58,12 +62,13 @@ def _graph_and_individual(space: Space, table: pd.DataFrame) -> None:
 
     picture, panel = st.columns([2, 1], gap="medium")
     with picture:
-        plot(membership_graph(space, table, st.session_state[key], 440), "membership", SAVE, select)
+        figure = membership_picture(graph, np.array(found["positions"]), names, table, 440, st.session_state[key])
+        plot(figure, "membership", SAVE, select)
     with panel.container(height=460, border=False, gap="xsmall"):
         row = st.selectbox(
             "Individual", range(len(names)), format_func=names.__getitem__, key=key, persist_state="session"
         )
-        _neighbours(space, table, row)
+        _neighbours(space, graph, table, row)
 
 
 def _members(names: list[str], table: pd.DataFrame) -> None:
@@ -100,8 +105,9 @@ def predictions(snapshot: Snapshot, ontology: Ontology, concept: Concept, settin
     knowledge = ontology.knowledge
     is_decided = concept in knowledge.decided
     space = Space(knowledge, concept, settings)
-    table = membership_table(space, entail(knowledge, [concept])[:, 0])
-    _graph_and_individual(space, table)
+    found = snapshot.ask("predict_members", key=ontology.key, concept=concept, settings=asdict(settings))
+    table = pd.DataFrame(found["table"])
+    _graph_and_individual(space, table, found)
     for doubt in doubts(table):
         st.warning(doubt, icon=":material/warning:")
     _members(knowledge.names, table)

@@ -8,7 +8,7 @@ from workbench.app.widgets.fields import field, method_help
 from workbench.charts.experiments import title_of
 from workbench.ontology.knowledge import Knowledge
 from workbench.ontology.manchester import written
-from workbench.ontology.membership import SOLVERS, MembershipSettings, most_open
+from workbench.ontology.membership import SOLVERS, MembershipSettings
 from workbench.ontology.names import Names
 from workbench.ranges import ranges
 
@@ -39,13 +39,16 @@ def _ask_condition(knowledge: Knowledge) -> str:
     return f"({written(role, knowledge.role_names)} {kind} {filler})"
 
 
-def ask_concept(knowledge: Knowledge) -> str:
-    """An expression in Manchester syntax. The drop-downs write into the text box, so there is only ever one."""
+def ask_concept(knowledge: Knowledge, first_class: str) -> str:
+    """An expression in Manchester syntax. The drop-downs write into the text box, so there is only ever one.
+
+    It begins as the class with the IRI `first_class`.
+    """
     state = st.session_state
     names = knowledge.class_names
     key = f"concept {hash(knowledge.classes)}"
     if key not in state:
-        state[key] = written(most_open(knowledge), names)
+        state[key] = written(first_class, names)
 
     def pick() -> None:
         if state["picked class"]:

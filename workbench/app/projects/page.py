@@ -8,11 +8,15 @@ import streamlit as st
 from workbench.app import session
 from workbench.app.server import hosting, pool
 from workbench.app.session import act, saved
-from workbench.app.text import heading, literal, show_error
+from workbench.app.text import heading, literal, show_error, size_in_words
 from workbench.app.widgets.fields import clear_upload, upload_key
 from workbench.app.widgets.undoing import delete_button, kept_list
+from workbench.charts.theme import shortened
+from workbench.corpus.model import Corpus
 from workbench.errors import NewerFormatError, StorageError
+from workbench.logic.rulebook import Rulebook
 from workbench.storage.project import Project
+from workbench.storage.state import ProjectState
 from workbench.storage.workspace import Workspace, export_project
 
 _DELETED_PROJECTS = "Deleted projects"
@@ -70,6 +74,14 @@ def _rename(project: Project, old: str, typed: str) -> None:
         project.update(name=typed.strip())
 
 
+def _contents(project: Project, state: ProjectState, corpus: Corpus) -> str:
+    """Two lines of Markdown, by which to tell one project from another."""
+    size = size_in_words(corpus)
+    work = f"rules: {len(Rulebook.read(state.rules).entries)} · own labels: {len(state.own_labels)} · runs: {len(project.runs())}"
+    last_edit = f": {literal(shortened(state.undo[-1].about, 50))}" if state.undo else ""
+    return f"**{literal(corpus.name)}**, {size} · {work}  \nChanged {project.changed_at():%d %b %H:%M}{last_edit}"
+
+
 def _name_and_actions(workspace: Workspace, project: Project, is_open: bool) -> None:
     key = project.folder.name
     try:
@@ -83,7 +95,7 @@ def _name_and_actions(workspace: Workspace, project: Project, is_open: bool) -> 
     name = saved(f"name {key}", state.name, partial(_rename, project, state.name))
     st.text_input("Name", max_chars=80, label_visibility="collapsed", width=240, **name)
     badge = " :blue-badge[open]" if is_open else ""
-    st.caption(f"{literal(corpus.name)} · runs: {len(project.runs())}{badge}")
+    st.caption(f"{_contents(project, state, corpus)}{badge}")
     st.button("Open", f"open {key}", disabled=is_open, on_click=act(session.switch, project))
     st.button("Duplicate", f"duplicate {key}", on_click=act(_duplicate, workspace, project))
     st.download_button("Export", partial(export_project, project), export_name(state.name), key=f"export {key}")

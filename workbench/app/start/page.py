@@ -3,8 +3,10 @@
 import streamlit as st
 
 from workbench.app import session
+from workbench.app.data.upload import WITHOUT_LABELS
 from workbench.app.plot import plot
-from workbench.app.text import literal
+from workbench.app.server import resident
+from workbench.app.text import literal, size_in_words
 from workbench.charts.norms import surface
 from workbench.logic.landscape import Landscape, Section
 from workbench.logic.norms import PGauss
@@ -36,16 +38,19 @@ def _way_in(title: str, about: str, label: str, page: str, primary: bool = False
         st.markdown(about)
         st.space("stretch")
         if st.button(label, type="primary" if primary else "secondary"):
+            st.session_state[WITHOUT_LABELS] = page == "data"
             st.switch_page(f"{page}/page.py")
 
 
 def show() -> None:
     corpus = session.snapshot().corpus
+    resident(session.project()).warm_up()
     _introduction()
     sample, upload, lesson = st.columns(3)
     with sample:
         kind = "The synthetic sample" if corpus.synthetic else "Your corpus"
-        about = f"{kind} *{literal(corpus.name)}* is loaded, with {len(corpus):,} documents and its rules."
+        size = size_in_words(corpus)
+        about = f"{kind} *{literal(corpus.name)}* is loaded, with {size} and its rules."
         _way_in(":material/edit_note: See it work", about, "Open the Studio", "studio", primary=True)
     with upload:
         about = "Drop in a spreadsheet or an export, name your classes, and type a few keywords. Labels and links help, if you have some."

@@ -7,9 +7,12 @@ import streamlit as st
 from workbench.app import session
 from workbench.app.session import Snapshot, act
 from workbench.app.studio import rule_editor
+from workbench.app.studio.relations import forms
 from workbench.app.studio.relations.panel import show_relations
 from workbench.app.widgets.clicks import ignore_second_clicks
+from workbench.logic.rule import Rule
 from workbench.logic.rulebook import Rulebook
+from workbench.logic.syntax import Atom, name_of, walk
 from workbench.resources import ASSETS
 from workbench.storage.rule_edits import rules_in
 
@@ -21,14 +24,23 @@ _LOADER = """export default function (host) {
 _PAGES = {"data": "data/page.py", "runs": "train/page.py"}
 
 
+def _is_relational(rule: Rule, snapshot: Snapshot) -> bool:
+    """Whether it declares a predicate, or names one that is a fact or is declared."""
+    declared = {other.learns.predicate.text for other in rules_in(Rulebook.read(snapshot.state.rules)) if other.learns}
+    named = {name_of(part.predicate).text for part in walk(rule.formula) if isinstance(part, Atom)}
+    return rule.learns is not None or any(name in declared or snapshot.corpus.states(name) for name in named)
+
+
 def _take_request(snapshot: Snapshot) -> None:
     """Does what the live panel has asked of the page around it: to open the rule form, or another page."""
     request: dict[str, Any] = st.session_state[_KEY].get("request") or {}
     if "rule" in request:
         rule_editor.open_form(snapshot, request["rule"])
-        if st.session_state.editing.rule.learns:  # that form is for rules
+        editing = st.session_state.editing
+        if editing.rule_id and _is_relational(editing.rule, snapshot):  # the documents' form cannot hold it
             del st.session_state.editing
             st.session_state[_VIEW] = "Relations"
+            st.session_state[forms.OPEN_FORM] = forms.Editing(editing.rule, editing.rule_id)
     if request.get("save"):
         snapshot.train(search=False)
     if "page" in request:
@@ -55,11 +67,9 @@ def _shows_relations(snapshot: Snapshot) -> bool:
     rules = rules_in(Rulebook.read(snapshot.state.rules))
     if not snapshot.corpus.is_relational and not any(rule.learns for rule in rules):
         return False
-    about = "Rules on learned relations act in the Relations view and in saved runs, and not in the live result."
     st.session_state.setdefault(_VIEW, "Documents")
-    view = st.segmented_control(
-        "View", ("Documents", "Relations"), key=_VIEW, required=True, help=about, label_visibility="collapsed"
-    )
+    views = ("Documents", "Relations")
+    view = st.segmented_control("View", views, key=_VIEW, required=True, label_visibility="collapsed")
     return view == "Relations"
 
 

@@ -101,7 +101,7 @@ def _parameters(old: Options, norm: str, key: str) -> tuple[tuple[str, float | s
     return tuple(sorted(parameters.items()))
 
 
-def _options(old: Options, formula: Formula, key: str) -> Options:
+def ask_options(old: Options, formula: Formula, key: str, can_be_hard: bool = True) -> Options:
     """Offers only the options that can apply to `formula`."""
     kinds = {part.kind for part in walk(formula) if isinstance(part, Quantified)}
     new: dict[str, Any] = {}
@@ -117,7 +117,7 @@ def _options(old: Options, formula: Formula, key: str) -> Options:
                 new["exists"] = _option("exists", "Exists", old.exists, key, "default")
             new["parameters"] = _parameters(old, norm, key)
             new["stage"] = _option("stage", "Stage", old.stage, key, "automatic")
-            if old.hard or about_one_document(formula):
+            if old.hard or (can_be_hard and about_one_document(formula)):
                 new["hard"] = st.checkbox("Hard", old.hard, key=f"{key} hard", help="Predictions must obey it.")
             new["fixed"] = st.checkbox(
                 "Fixed weight", old.fixed, key=f"{key} fixed", help="The search leaves this weight alone."
@@ -199,7 +199,7 @@ def _checked(snapshot: Snapshot, text: str, template: Template | None, editing: 
         return None
     try:
         formula = parse_formula(text)
-        editing.options = _options(editing.options, formula, editing.key)
+        editing.options = ask_options(editing.options, formula, editing.key)
         rule = Rule(formula, name.strip(), template, editing.options)
     except RuleError as error:
         show_error(error.message if editing.form else error)

@@ -1,5 +1,6 @@
 """A project as the Studio shows it: what is saved, with what the resident worker has found so far."""
 
+import threading
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -16,6 +17,8 @@ from workbench.logic.rulebook import Entry, Rulebook
 from workbench.storage.project import Project
 from workbench.storage.rule_edits import rule_ids
 from workbench.training.estimates import Calibration
+
+_ASSIGNING = threading.Lock()  # so that two requests at once cannot give a project to two workers
 
 
 @dataclass(frozen=True)
@@ -43,8 +46,10 @@ class Scene:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.state = project.read()
-        self.resident = resident(project)
-        self.watch = self.resident.watch(project, self.state)
+        documents = project.corpus(self.state.corpus).documents.fingerprint
+        with _ASSIGNING:
+            self.resident = resident(project)
+            self.watch = self.resident.watch(project, documents, self.state.live_key)
         self.facts: Facts = self.watch.facts
 
     @cached_property

@@ -9,6 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from workbench.app import session
+from workbench.app.server import pool
 from workbench.app.session import Snapshot, act, saved
 from workbench.app.text import heading, literal, section, show_error
 from workbench.app.train import run_report
@@ -170,6 +171,7 @@ def show() -> None:
     heading(
         "Runs", "A run keeps a result, with its curves and its model, so that you can compare, repeat and reuse it."
     )
+    pool().warm_up()
     running = is_running(project, "train")
     _controls(snapshot, running)
     follow(project, "train", _live_curves)

@@ -16,7 +16,6 @@ from workbench.charts.theme import shortened
 from workbench.files.export import csv_text, for_excel, zipped
 from workbench.jobs.pool import Job, Status
 from workbench.learning.methods import METHODS
-from workbench.rules.evidence import violations
 from workbench.storage.outputs import command, run_files, script
 from workbench.training.fitting import CurvePoint
 from workbench.training.headline import relation_lines
@@ -117,7 +116,7 @@ def headline(run: Run, revealed: bool) -> None:
         st.markdown(_chosen(run))
 
 
-def _rules(run: Run) -> None:
+def _rules(snapshot: Snapshot, name: str, run: Run) -> None:
     if not run.rule_set.rules:
         st.caption("This run had no rules.")
         return
@@ -125,9 +124,8 @@ def _rules(run: Run) -> None:
     with left:
         plot(training.rule_satisfaction(run), "satisfaction", SAVE)
     with right:
-        at = st.selectbox(
-            "Worst violations of", range(len(run.penalties)), format_func=lambda at: run.penalties[at].name
-        )
+        names = [report.name for report in run.rule_reports]
+        at = st.selectbox("Worst violations of", range(len(names)), format_func=names.__getitem__)
         before = run.rule_reports[at].before
         after = run.rule_reports[at].after
         if after.wanted:
@@ -136,9 +134,8 @@ def _rules(run: Run) -> None:
             )
         elif after.truth is not None:
             st.caption(f"Its mean truth over all groundings went from {before.truth:.3f} to {after.truth:.3f}.")
-        worst = violations(run.penalties[at], run.state(run.final), below=0.95, most=6)
         titles = run.corpus.documents.titles
-        for documents, truth in zip(worst.documents, worst.truth, strict=True):
+        for documents, truth in snapshot.ask("worst_violations", run=name, place=at):
             named = " → ".join(literal(shortened(titles[row], 48)) for row in documents)
             st.caption(f"**{truth:.2f}** {named}")
 
@@ -231,7 +228,7 @@ def details(snapshot: Snapshot, name: str, run: Run) -> None:
     panels: dict[str, Callable[[], None]] = {
         "Curves": lambda: _saved_curves(run),
         "Classes": lambda: _classes(run),
-        "Rules": lambda: _rules(run),
+        "Rules": lambda: _rules(snapshot, name, run),
         "Search": lambda: _search(run),
         "Predictions": lambda: _predictions(run),
         "New documents": lambda: _new_documents(snapshot, name),

@@ -14,10 +14,8 @@ from workbench.processes.messages import Cause, Failure, Request, Result
 from workbench.processes.parent import ChildProcess
 from workbench.steps import Progress, finish
 from workbench.storage.project import Project
-from workbench.storage.state import ProjectState
 
 _ATTENTION = 60  # seconds after a page's last look, for which its project is still worked on
-_KEPT_WATCHES = 64
 _KEPT_ANSWERS = 24
 _OUTDATES_ANSWERS = {"predictions", "without_rules", "standings", "effects"}
 STOPPED = "you stopped the fit"
@@ -39,7 +37,8 @@ class Question:
 class Watch:
     """What is known of one project's documents. Only its `Resident` changes it, and `version` rises when it does.
 
-    `wanted` is the key of the saved state, and `keys` says for which state each fact was found.
+    `wanted` is the key of the saved state, and `keys` says for which state each fact was found. `turn` is the time on
+    the resident's clock at which it is next to be served.
     """
 
     project: Project
@@ -50,7 +49,7 @@ class Watch:
     progress: Progress | None = None
     version: int = 0
     looked_at: float = 0.0
-    served_at: float = 0.0
+    turn: float = 0.0
     must_restart: bool = True
     questions: list[Question] = field(default_factory=list)
     answers: dict[Question, Any] = field(default_factory=dict)
@@ -66,9 +65,16 @@ class Watch:
 
 
 class Resident:
-    """One worker process, which serves its projects in turn: questions first, then edits that have no result yet."""
+    """One worker process, which serves its projects in turn: questions and edits that have no result yet come first.
 
-    def __init__(self) -> None:
+    Projects get equal time, rather than equally many turns, so a large one cannot crowd out the small ones. One that no
+    page has shown for `idle_seconds` is forgotten, and the process ends with the last of them.
+    """
+
+    def __init__(self, idle_seconds: float) -> None:
+        self._idle_seconds = idle_seconds
+        self._needed_at = 0.0
+        self._clock = 0.0
         self._changed = threading.Condition()
         self._watches: dict[Project, Watch] = {}
         self._process: ChildProcess | None = None
@@ -77,19 +83,27 @@ class Resident:
         self._thread = threading.Thread(target=self._serve, daemon=True)
         self._thread.start()
 
-    def watch(self, project: Project, state: ProjectState) -> Watch:
-        """Says that a page shows this state, so that the worker turns to it."""
-        documents = project.corpus(state.corpus).documents.fingerprint
+    @property
+    def projects(self) -> list[Project]:
+        return list(self._watches)
+
+    def warm_up(self) -> None:
+        """Starts the process, for a page from which the Studio is likely to be opened."""
+        with self._changed, suppress(OSError):  # the first request tries again, and reports it
+            self._needed_at = time.monotonic()
+            self._started()
+
+    def watch(self, project: Project, documents: str, key: str) -> Watch:
+        """Says that a page shows the state with this `live_key`, and documents with this fingerprint."""
         with self._changed:
-            watch = self._watches.pop(project, None)
+            watch = self._watches.get(project)
             if watch is None or watch.documents != documents:
                 watch = Watch(project, documents)
-            self._watches[project] = watch
-            for oldest in list(self._watches)[:-_KEPT_WATCHES]:
-                del self._watches[oldest]
+                self._watches[project] = watch
             watch.looked_at = time.monotonic()
-            if watch.wanted != state.live_key:
-                watch.wanted = state.live_key
+            self._needed_at = watch.looked_at
+            if watch.wanted != key:
+                watch.wanted = key
                 watch.progress = Progress("Updating")
                 watch.version += 1
             self._changed.notify_all()
@@ -101,7 +115,8 @@ class Resident:
             if question not in watch.fresh_answers and question not in watch.questions:
                 watch.questions = [other for other in watch.questions if other.name != question.name] + [question]
                 self._changed.notify_all()
-            self._changed.wait_for(lambda: question in watch.fresh_answers, seconds)
+            # News may outdate the answer before this thread wakes, so it does not wait for it to be among the fresh.
+            self._changed.wait_for(lambda: question not in watch.questions, seconds)
             return watch.answers.get(question)
 
     def wait_for(self, watch: Watch, fact: str, seconds: float) -> None:
@@ -133,39 +148,54 @@ class Resident:
         self._thread.join()
 
     def _serve(self) -> None:
-        with suppress(OSError):  # the first request tries again, and reports it
-            self._started()
-        while watch := self._next_watch():
-            with self._changed:
-                question = None if watch.must_restart or not watch.questions else watch.questions[0]
-                asked_for = watch.wanted
-                request = self._request(watch, question)
-            reply = self._ask(request)
-            with self._changed:
-                self._serving = None
-                if isinstance(reply, Failure):
-                    self._take_failure(watch, question, asked_for, reply)
-                elif question:
-                    self._take_answer(watch, question, reply.value)
-                elif watch.progress:
-                    self._take_news(watch, asked_for, reply.value)
-                self._changed.notify_all()
+        while self._open:
+            self._forget_the_idle()
+            if watch := self._next_watch():
+                self._take_turn(watch)
         if self._process:
             self._process.close()
 
-    def _next_watch(self) -> Watch | None:
-        """Waits for a project that has work. None once this has closed."""
+    def _forget_the_idle(self) -> None:
         with self._changed:
-            while self._open:
-                recently = time.monotonic() - _ATTENTION
-                busy = [watch for watch in self._watches.values() if watch.questions or watch.progress]
-                if busy := [watch for watch in busy if watch.looked_at > recently]:
-                    watch = min(busy, key=lambda watch: (not (watch.questions or watch.is_waiting), watch.served_at))
-                    watch.served_at = time.monotonic()
-                    self._serving = watch
-                    return watch
-                self._changed.wait()
-        return None
+            long_ago = time.monotonic() - self._idle_seconds
+            idle = [project for project, watch in self._watches.items() if watch.looked_at < long_ago]
+            for project in idle:
+                del self._watches[project]
+            if self._process and self._needed_at < long_ago:
+                self._process.close()
+                self._process = None
+        for project in idle if self._process else ():
+            self._ask(Request("forget", {"project": str(project.folder)}))
+
+    def _next_watch(self) -> Watch | None:
+        """The project whose turn it is. If none has work, this waits a while and returns None."""
+        with self._changed:
+            recently = time.monotonic() - _ATTENTION
+            attended = [watch for watch in self._watches.values() if watch.looked_at > recently]
+            if busy := [watch for watch in attended if watch.questions or watch.progress]:
+                self._serving = min(busy, key=lambda watch: (not (watch.questions or watch.is_waiting), watch.turn))
+            elif self._open:
+                self._changed.wait(self._idle_seconds / 10)
+            return self._serving
+
+    def _take_turn(self, watch: Watch) -> None:
+        with self._changed:
+            question = None if watch.must_restart or not watch.questions else watch.questions[0]
+            asked_for = watch.wanted
+            request = self._request(watch, question)
+        began = time.monotonic()
+        reply = self._ask(request)
+        with self._changed:
+            self._serving = None
+            self._clock = max(self._clock, watch.turn)
+            watch.turn = self._clock + time.monotonic() - began
+            if isinstance(reply, Failure):
+                self._take_failure(watch, question, asked_for, reply)
+            elif question:
+                self._take_answer(watch, question, reply.value)
+            elif watch.progress:
+                self._take_news(watch, asked_for, reply.value)
+            self._changed.notify_all()
 
     def _request(self, watch: Watch, question: Question | None) -> Request:
         folder = str(watch.project.folder)

@@ -27,14 +27,17 @@ from workbench.learning.settings import Settings
 from workbench.logic.rulebook import Rulebook
 from workbench.rules.ruleset import Grounded, NamedRule, ground_rules
 from workbench.steps import Progress, T, Work, relay
+from workbench.storage.caches import corpus_size
 from workbench.storage.project import Project
 from workbench.storage.rule_edits import rule_ids
 from workbench.storage.state import ProjectState
 from workbench.training.candidates import default_candidate
-from workbench.training.fitting import fit
+from workbench.training.fitting import fit, training_view
 from workbench.training.preparing import prepared
 
 _KEPT_STUDIES = 12
+_BYTES_A_SCORE = 100  # of one document in one class, over all the models and stages of a study
+_FEATURES_TO_TEXT = 3
 _TRAIL = 30
 _EFFECTS_EVERY = 0.7  # seconds between reports, each of which makes the page ask for its view again
 _NO_ENCODER = "The encoder of meaning is not on this machine, so this result uses words alone."
@@ -62,9 +65,13 @@ def _edit_between(old: ProjectState, new: ProjectState) -> str:
 
 
 def _can_start_from(earlier: Fitted, problem: Problem, settings: Settings) -> bool:
-    """Whether an earlier model has the same features, classes and kernel, and a method that takes steps."""
+    """Whether an earlier model has the same features, classes and kernel, and a method that takes steps.
+
+    A model keeps no weights for learned relations, so with those every fit is from cold.
+    """
     return (
-        earlier.problem.space is problem.space
+        not problem.corpus.learned
+        and earlier.problem.space is problem.space
         and earlier.problem.corpus.taxonomy.paths == problem.corpus.taxonomy.paths
         and earlier.candidate.settings == settings
         and method_named(settings.method).trains_on_rules
@@ -105,6 +112,13 @@ class Session:
         self._reviewer: tuple[object, Reviewer] | None = None
         self._trail: list[float] = []
         self._notes: list[str] = []
+        self._documents_size = 0
+
+    def size(self) -> int:
+        """Roughly its bytes in memory: the documents with their features, and the scores of each model kept."""
+        if self.visible is None:
+            return 0
+        return self._documents_size + _BYTES_A_SCORE * self.visible.corpus.labels.size * len(self._studies)
 
     def follow(self) -> None:
         """Drops the work under way, and starts on the project as it is saved now."""
@@ -130,7 +144,7 @@ class Session:
         self._ground(state, visible.corpus)
         view = visible.corpus.showing(visible.split.train)
         earlier = self.study
-        study = yield from self._first_result(state, visible, view, settings)
+        study = yield from self._first_result(state, visible, settings)
         if study is None:
             yield from self._review(state, view)
             return
@@ -167,6 +181,7 @@ class Session:
         else:
             yield Progress("Reading the documents")
             corpus = yield from prepared(corpus, settings)
+            self._documents_size = _FEATURES_TO_TEXT * corpus_size(corpus)
         self.visible = VisibleLabels(corpus, split, state.corpus in state.revealed, tuple(state.audited))
         self._notes = notes
         return self.visible, settings
@@ -190,20 +205,20 @@ class Session:
         grounded = ground_rules(state.rules, self._unlabelled[1], reuse=known) if len(corpus.taxonomy) else []
         self.rules = dict(zip(rule_ids(Rulebook.read(state.rules)), grounded, strict=False))
 
-    def _first_result(
-        self, state: ProjectState, visible: VisibleLabels, view: Corpus, settings: Settings
-    ) -> Work[Study | None]:
+    def _first_result(self, state: ProjectState, visible: VisibleLabels, settings: Settings) -> Work[Study | None]:
         """The quickest that can be had: an earlier study, a preview, or a fit from cold. None if nothing can teach."""
         active = tuple(
             NamedRule(item.name, item.rule)
             for item in self.rules.values()
             if item.rule and item.penalty and item.penalty.groundings and not item.rule.options.off
-            if not item.penalty.learned_relations  # those train in a saved run, which the Relations view shows
         )
-        key = (state.corpus, state.split_key, visible.revealed, settings, tuple(named.rule for named in active))
+        declarations = {item.rule: item.learned for item in self.rules.values() if item.learned is not None}
+        trees = (*declarations, *(named.rule for named in active))
+        key = (state.corpus, state.split_key, visible.revealed, settings, trees)
         study = self._studies.pop(key, None)
         if study is None:
-            problem = self._problem(view, active)
+            corpus = replace(visible.corpus, learned=tuple(declarations.values()))
+            problem = self._problem(training_view(corpus, visible.split, settings), active)
             if problem is None or not problem.evidence.any():
                 self.study = None
                 self._reported = state

@@ -1,24 +1,30 @@
 """What a run says of its learned relations, and questions to it."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from workbench.analysis.relations import reasons
 from workbench.app.plot import SAVE, plot
+from workbench.app.session import Snapshot
 from workbench.app.text import literal, show_error
 from workbench.app.widgets.tables import show_table
 from workbench.charts.relations import MOST_LINKS, precision_recall_curve, relation_graph
 from workbench.corpus.predicates import NO, UNKNOWN, YES, LearnedPredicate
 from workbench.errors import WorkbenchError
 from workbench.files.export import csv_text, for_excel
+from workbench.jobs.errands import MOST_ROWS
 from workbench.logic.printing import formula_text
 from workbench.logic.syntax import Name, atom
 from workbench.training.run import Run
 
-_MOST_ROWS = 200
 _EFFECTS = {1: "pushes it **up**", -1: "pushes it **down**", 0: "leaves it as it is"}
 _LABELS = {YES: "It was given as true.", NO: "It was given as false.", UNKNOWN: "It had no label to train on."}
+
+Ask = Callable[..., Any]  # runs an errand on the run that is on show
 
 
 def _figures(run: Run, name: str) -> None:
@@ -38,7 +44,7 @@ def _figures(run: Run, name: str) -> None:
         )
 
 
-def _why(run: Run, predicate: LearnedPredicate, ranked: pd.DataFrame) -> None:
+def _why(ask: Ask, run: Run, predicate: LearnedPredicate, ranked: pd.DataFrame) -> None:
     def caption(candidate: int) -> str:
         return f"{predicate.name}({', '.join(ranked.loc[candidate, list(predicate.variables)])})"
 
@@ -50,22 +56,27 @@ def _why(run: Run, predicate: LearnedPredicate, ranked: pd.DataFrame) -> None:
     st.markdown(
         f"Its score is **{score:.2f}**, and **{alone:.2f}** without rules. {_LABELS[predicate.labels[candidate]]}"
     )
-    found = reasons(run, predicate.name, candidate)
+    found = ask("tuple_reasons", relation=predicate.name, candidate=candidate)
     for reason in found:
-        effect = _EFFECTS[int(np.sign(reason.push))]
-        st.markdown(f"**{literal(reason.rule)}** {effect} · groundings: {reason.count:,}")
-        if reason.groundings:
+        effect = _EFFECTS[int(np.sign(reason["push"]))]
+        st.markdown(f"**{literal(reason['rule'])}** {effect} · groundings: {reason['count']:,}")
+        if reason["groundings"]:
             st.code(
-                "\n".join(f"{truth:.2f}  {text}" for text, truth in reason.groundings), language=None, wrap_lines=True
+                "\n".join(f"{truth:.2f}  {text}" for text, truth in reason["groundings"]),
+                language=None,
+                wrap_lines=True,
             )
     if not found:
         st.caption("No rule speaks of this tuple.")
 
 
-def _ranked(run: Run, predicate: LearnedPredicate) -> None:
+def _ranked(ask: Ask, run: Run, predicate: LearnedPredicate) -> None:
     table = run.relations[predicate.name]
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        wanted = st.text_input("Find an id", key="find tuple", width=180).strip().casefold()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        wanted = st.text_input(
+            "Find an id", key="find tuple", placeholder="Find an id", label_visibility="collapsed", width=180
+        )
+        wanted = wanted.strip().casefold()
         with_given = st.toggle("With the given tuples", value=bool(predicate.labels.all()))
         st.download_button(
             "Download", lambda: for_excel(csv_text(table)), f"{predicate.name}.csv", icon=":material/download:"
@@ -74,10 +85,13 @@ def _ranked(run: Run, predicate: LearnedPredicate) -> None:
     if wanted:
         holding = [table[name].str.casefold().str.contains(wanted, regex=False) for name in predicate.variables]
         is_shown &= np.logical_or.reduce(holding)
-    ranked = table[is_shown].sort_values("score", ascending=False, kind="stable").head(_MOST_ROWS)
-    show_table(ranked, height=210)
-    st.caption(f"The likeliest {len(ranked):,} of {is_shown.sum():,}.")
-    _why(run, predicate, ranked)
+    ranked = table[is_shown].sort_values("score", ascending=False, kind="stable").head(MOST_ROWS)
+    listed, explained = st.columns([2, 3])
+    with listed:
+        show_table(ranked.drop(columns="predicted"), height=280)
+        st.caption(f"The likeliest {len(ranked):,} of {is_shown.sum():,}. Above 0.5 is predicted true.")
+    with explained.container(gap="xsmall"):
+        _why(ask, run, predicate, ranked)
 
 
 def _graph(run: Run, predicate: LearnedPredicate) -> None:
@@ -98,7 +112,7 @@ def _curve(run: Run, predicate: LearnedPredicate) -> None:
         plot(precision_recall_curve(run.held_out_tuples[predicate.name]), "precision-recall", SAVE)
 
 
-def ask(run: Run) -> None:
+def _questions(ask: Ask, run: Run) -> None:
     """The truth of a formula on a run's model, or the bindings that make it most true or most false."""
     corpus = run.model.corpus
     example = atom(Name.of(corpus.learned[0].name), *corpus.learned[0].variables) if corpus.learned else None
@@ -109,7 +123,7 @@ def ask(run: Run) -> None:
     if not text.strip():
         return
     try:
-        answer = run.query(text)
+        answer = ask("query", formula=text)
     except WorkbenchError as error:
         show_error(error)
         return
@@ -119,19 +133,24 @@ def ask(run: Run) -> None:
     order = st.segmented_control(
         "Order", ("Most true", "Most false"), default="Most true", required=True, label_visibility="collapsed"
     )
-    shown = (answer if order == "Most true" else answer[::-1]).head(_MOST_ROWS)
+    shown = pd.DataFrame(answer["truest" if order == "Most true" else "falsest"])
     show_table(shown, height=320)
-    st.caption(f"{len(shown):,} of {len(answer):,} bindings.")
+    st.caption(f"{len(shown):,} of {answer['bindings']:,} bindings.")
 
 
-def results(run: Run) -> None:
+def results(snapshot: Snapshot, run_name: str, run: Run, name: str | None) -> None:
+    """Of the learned predicate with this name. A run that has none still takes questions."""
+    ask = partial(snapshot.ask, run=run_name)
     learned = {predicate.name: predicate for predicate in run.model.corpus.learned}
-    if not learned:
-        ask(run)
+    if name is None:
+        _questions(ask, run)
         return
-    name = st.selectbox("Learned predicate", learned) if len(learned) > 1 else next(iter(learned))
     _figures(run, name)
-    panels = {"Ranked": _ranked, "Graph": _graph, "Precision and recall": _curve}
+    panels: dict[str, Callable[[Run, LearnedPredicate], None]] = {
+        "Ranked": partial(_ranked, ask),
+        "Graph": _graph,
+        "Precision and recall": _curve,
+    }
     *tabs, questions = st.tabs([*panels, "Ask"], key="relation tab", on_change="rerun")
     for tab, panel in zip(tabs, panels.values(), strict=True):
         if tab.open:
@@ -139,4 +158,4 @@ def results(run: Run) -> None:
                 panel(run, learned[name])
     if questions.open:
         with questions:
-            ask(run)
+            _questions(ask, run)

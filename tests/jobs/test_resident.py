@@ -1,0 +1,53 @@
+"""How the live loop's worker is shared. Its process is a stand-in whose turns take as long as each project says."""
+
+from contextlib import closing
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from tests.jobs.test_jobs import wait_until
+from workbench.jobs.live.resident import Resident
+from workbench.processes.messages import Result
+from workbench.storage.project import Project
+
+
+@pytest.fixture
+def process(monkeypatch):
+    """A project's folder names the seconds of each of its turns. It has work for the first 200 turns of all."""
+    made = SimpleNamespace(alive=True, now=0.0, asked=[], kill=lambda: None)
+
+    def ask(request):
+        yield from ()
+        made.asked.append((request.task, request.arguments["project"]))
+        made.now += float(request.arguments["project"])
+        return Result({"key": "key", "news": {}, "progress": len(made.asked) < 200 and ["Working", 0]})
+
+    made.ask = ask
+    made.close = lambda: setattr(made, "alive", False)
+    monkeypatch.setattr("workbench.jobs.live.resident.ChildProcess", lambda *_, **__: made)
+    monkeypatch.setattr("workbench.jobs.live.resident.time", SimpleNamespace(monotonic=lambda: made.now))
+    return made
+
+
+def test_projects_get_equal_time_however_long_their_turns(process):
+    with closing(Resident(idle_seconds=1_000)) as resident:
+        with resident._changed:  # so that both begin together
+            for seconds in ("0.01", "0.1"):
+                resident.watch(Project(Path(seconds)), "documents", "key")
+        wait_until(lambda: len(process.asked) >= 200)
+    assert process.asked.count(("advance", "0.01")) / process.asked.count(("advance", "0.1")) == pytest.approx(10, 0.2)
+
+
+def test_an_idle_project_is_forgotten_and_the_process_ends_with_the_last(process):
+    with closing(Resident(idle_seconds=0.1)) as resident:
+        for now, name in ((0, "0"), (0.08, "0.0")):
+            process.now = now
+            resident.watch(Project(Path(name)), "documents", "key")
+        wait_until(lambda: process.asked)
+        process.now = 0.15
+        wait_until(lambda: ("forget", "0") in process.asked)
+        assert resident.projects == [Project(Path("0.0"))]
+        assert process.alive
+        process.now = 1
+        wait_until(lambda: not process.alive)
