@@ -29,11 +29,12 @@ from workbench.rules.ruleset import Grounded, NamedRule, ground_rules
 from workbench.steps import Progress, T, Work, relay
 from workbench.storage.caches import corpus_size
 from workbench.storage.project import Project
-from workbench.storage.rule_edits import rule_ids
+from workbench.storage.rule_edits import rule_ids, rules_in
 from workbench.storage.state import ProjectState
 from workbench.training.candidates import default_candidate
 from workbench.training.fitting import fit, training_view
-from workbench.training.preparing import prepared
+from workbench.training.memory import check_corpus_fits
+from workbench.training.preparing import find_similar, prepared
 
 _KEPT_STUDIES = 12
 _BYTES_A_SCORE = 100  # of one document in one class, over all the models and stages of a study
@@ -141,6 +142,10 @@ class Session:
 
     def _work_on(self, state: ProjectState) -> Work[None]:
         visible, settings = yield from self._prepare(state)
+        if len(visible.corpus.taxonomy):
+            yield from find_similar(
+                visible.corpus, (NamedRule("", rule) for rule in rules_in(Rulebook.read(state.rules)))
+            )
         self._ground(state, visible.corpus)
         view = visible.corpus.showing(visible.split.train)
         earlier = self.study
@@ -179,6 +184,7 @@ class Session:
         if self.visible and self.visible.corpus.representation == settings.representation:
             corpus = replace(corpus, representation=settings.representation)
         else:
+            check_corpus_fits(corpus)
             yield Progress("Reading the documents")
             corpus = yield from prepared(corpus, settings)
             self._documents_size = _FEATURES_TO_TEXT * corpus_size(corpus)
