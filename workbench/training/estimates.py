@@ -18,6 +18,9 @@ _Z = 1.96
 _FOLD_INFLATION = 1.5  # of the variance under cross-validation, whose folds share their training labels
 _SLOPE_VARIANCE = 30.0  # of the logistic fit's prior
 
+# The rest of that prior, as (margin, was right, documents). A tie between two classes is right in under half of the cases.
+_IMAGINED = ((0.0, False, 10), (0.0, True, 6), (1.0, True, 1))
+
 
 def f1_influences(tallies: Array) -> Array:
     """Each document's part in the error of micro-F1, to first order, from `counts_by_document`. They sum to 0."""
@@ -78,8 +81,12 @@ class Calibration:
             return None
         seen = margins(held_out, taxonomy)[usable]
         was_right = correct(held_out.predicted, labels)[usable]
-        # One imagined miss and one hit keep the curve from certainty, and the fit defined when all are right.
-        machine = LogisticRegression(C=_SLOPE_VARIANCE).fit(np.append(seen, [0, 1])[:, None], [*was_right, False, True])
+        imagined_margins, imagined_right, imagined_counts = zip(*_IMAGINED, strict=True)
+        machine = LogisticRegression(C=_SLOPE_VARIANCE).fit(
+            np.append(seen, imagined_margins)[:, None],
+            np.append(was_right, imagined_right),
+            sample_weight=np.append(np.ones(len(seen)), imagined_counts),
+        )
         return Calibration(float(machine.coef_[0, 0]), float(machine.intercept_[0]))
 
     def confidence(self, margins: Array) -> Array:
