@@ -19,7 +19,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 from xml.parsers import expat
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
 from workbench.errors import DataError, LimitError, SettingError, WorkbenchError
 from workbench.files.plan import Question
@@ -42,8 +42,14 @@ ENCODINGS = [
     "cp932",
     "gb18030",
 ]
+_ANY_MESS = 100.0
 _MAX_ENTITY = 2_000
 _HEADER_BYTES = 12  # enough for each decompressor to refuse what is not its own
+
+
+def _is_utf_8(reading: CharsetMatch) -> bool:
+    """Bytes are hardly ever valid UTF-8 by chance, though the library ranks that reading low if it is full of symbols."""
+    return reading.encoding == "utf_8"
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +81,8 @@ class Source:
         """None if the bytes are not text in any of `ENCODINGS`."""
         if self.given_encoding:
             return self.given_encoding
-        guess = from_bytes(self.data, cp_isolation=ENCODINGS, threshold=1.0).best()
+        readings = from_bytes(self.data, cp_isolation=ENCODINGS, threshold=_ANY_MESS)
+        guess = max(readings, key=_is_utf_8, default=None)
         return guess.encoding if guess else None
 
     @cached_property
