@@ -18,7 +18,12 @@ from workbench.storage.ontologies import SAMPLE
 def download(monkeypatch):
     """Gives what the page's button for a file name would download."""
     offered = {}
-    monkeypatch.setattr(st, "download_button", lambda label, data, name, **_: offered.update({name: data}))
+
+    def offer(label, data, name, on_click, **_):
+        assert on_click == "ignore"  # a rerun would withdraw the file before the browser has it
+        offered[name] = data
+
+    monkeypatch.setattr(st, "download_button", offer)
     return lambda name: offered[name]() if callable(offered[name]) else offered[name]
 
 

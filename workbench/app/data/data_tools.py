@@ -12,6 +12,7 @@ from workbench.app import session
 from workbench.app.plot import plot
 from workbench.app.session import Snapshot, act, saved
 from workbench.app.text import literal
+from workbench.app.widgets.downloads import download_button
 from workbench.app.widgets.fields import clear_upload, field, upload_key
 from workbench.app.widgets.undoing import kept_list
 from workbench.arrays import Array
@@ -175,7 +176,7 @@ def subset_tool(snapshot: Snapshot) -> None:
         f"The subset replaces **{literal(corpus.name)}**, which is kept under **{_EARLIER_DATA}**. Your rules, labels and "
         "split stay. A rule that names a dropped class shows as a mistake in the Studio."
     )
-    st.download_button(
+    download_button(
         "Download the corpus as tables",
         lambda: zipped({name: for_excel(table) for name, table in corpus_tables(corpus).items()}),
         "corpus-tables.zip",

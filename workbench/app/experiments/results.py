@@ -6,6 +6,7 @@ import streamlit as st
 
 from workbench.app.plot import SAVE, plot
 from workbench.app.text import literal, section
+from workbench.app.widgets.downloads import download_button
 from workbench.charts import experiments, report
 from workbench.corpus.taxonomy import Taxonomy
 from workbench.experiments.comparison import Counts, Level
@@ -81,4 +82,4 @@ def _file(name: str, findings: Findings) -> str | bytes:
 def downloads(findings: Findings) -> None:
     with st.container(horizontal=True):
         for name, label in _DOWNLOADS.items():
-            st.download_button(label, partial(_file, name, findings), name, icon=":material/download:")
+            download_button(label, partial(_file, name, findings), name, icon=":material/download:")

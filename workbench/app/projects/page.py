@@ -9,6 +9,7 @@ from workbench.app import session
 from workbench.app.server import hosting, pool
 from workbench.app.session import act, saved
 from workbench.app.text import heading, literal, show_error, size_in_words
+from workbench.app.widgets.downloads import download_button
 from workbench.app.widgets.fields import clear_upload, upload_key
 from workbench.app.widgets.undoing import delete_button, kept_list
 from workbench.charts.theme import shortened
@@ -98,7 +99,7 @@ def _name_and_actions(workspace: Workspace, project: Project, is_open: bool) -> 
     st.caption(f"{_contents(project, state, corpus)}{badge}")
     st.button("Open", f"open {key}", disabled=is_open, on_click=act(session.switch, project))
     st.button("Duplicate", f"duplicate {key}", on_click=act(_duplicate, workspace, project))
-    st.download_button("Export", partial(export_project, project), export_name(state.name), key=f"export {key}")
+    download_button("Export", partial(export_project, project), export_name(state.name), key=f"export {key}")
 
 
 def _row(workspace: Workspace, project: Project, is_open: bool) -> None:

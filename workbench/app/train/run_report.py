@@ -9,6 +9,7 @@ from workbench.app.plot import SAVE, plot
 from workbench.app.server import pool
 from workbench.app.session import Snapshot
 from workbench.app.text import literal
+from workbench.app.widgets.downloads import download_button
 from workbench.app.widgets.progress import follow
 from workbench.app.widgets.tables import show_table
 from workbench.charts import training
@@ -173,7 +174,7 @@ def _new_labels(job: Job) -> None:
     for note in job.result["notes"]:
         st.caption(literal(note))
     show_table(pd.DataFrame(job.result["head"]))
-    st.download_button(
+    download_button(
         "Download their labels",
         for_excel(job.result["csv"]),
         "new-predictions.csv",
@@ -196,13 +197,13 @@ def _saved_curves(run: Run) -> None:
 
 
 def _predictions(run: Run) -> None:
-    st.download_button(
+    download_button(
         "Download all predictions",
         lambda: for_excel(csv_text(run.predictions)),
         "predictions.csv",
         icon=":material/download:",
     )
-    st.download_button(
+    download_button(
         "Download the labels, with source and confidence",
         lambda: for_excel(csv_text(run.labels)),
         "labels.csv",
@@ -212,7 +213,7 @@ def _predictions(run: Run) -> None:
 
 
 def _reproduce(run: Run) -> None:
-    st.download_button(
+    download_button(
         "Download the run, with its corpus, rules and split",
         lambda: zipped(run_files(run)),
         "run.zip",

@@ -11,6 +11,7 @@ import streamlit as st
 from workbench.app.plot import SAVE, plot
 from workbench.app.session import Snapshot
 from workbench.app.text import literal, show_error
+from workbench.app.widgets.downloads import download_button
 from workbench.app.widgets.tables import show_table
 from workbench.charts.relations import MOST_LINKS, precision_recall_curve, relation_graph
 from workbench.corpus.predicates import NO, UNKNOWN, YES, LearnedPredicate
@@ -78,7 +79,7 @@ def _ranked(ask: Ask, run: Run, predicate: LearnedPredicate) -> None:
         )
         wanted = wanted.strip().casefold()
         with_given = st.toggle("With the given tuples", value=bool(predicate.labels.all()))
-        st.download_button(
+        download_button(
             "Download", lambda: for_excel(csv_text(table)), f"{predicate.name}.csv", icon=":material/download:"
         )
     is_shown = np.ones(len(table), bool) if with_given else predicate.labels == UNKNOWN
