@@ -38,7 +38,7 @@ def test_no_traceback_and_no_outside_request(visitor, name):
     if name == "no labels":
         visitor.click("Train").see("no classes to learn")
     else:
-        visitor.train()
+        visitor.click("Train").see("Micro-F1" if name != "one class" else "no labelled document is outside A")
         for tab in ("Rules", "Curves", "Search", "Predictions", "New documents", "Reproduce"):
             visitor.click(tab, visitor.page.get_by_role("tablist"))
     visitor.go("Studio").idle()

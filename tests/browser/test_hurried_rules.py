@@ -65,7 +65,9 @@ def test_text_typed_without_enter_is_saved_on_leaving_for_another_page(studio):
 def test_the_editor_completes_a_class(studio):
     box = studio.click("Text").page.get_by_label("Rules as text")
     box.fill("")
-    box.press_sequentially("exists x: sto\t(x)")
+    box.press_sequentially("exists x: sto")
+    box.press("Tab")
+    box.press_sequentially("(x)")
     assert saved(studio) == ["exists x: Storage(x)"]
 
 
