@@ -76,7 +76,7 @@ export function ruleCard(store, rule) {
       tick("On", rule.on, (on) => ({ off: !on })),
       field("Weight", h("input.short", { type: "number", min: 0, step: 0.1, value: rule.weight, onchange: weigh, "aria-label": "Weight" })),
       tick("Fixed", rule.fixed, (fixed) => ({ fixed }), "Neither the evidence nor a search changes a fixed weight."),
-      field("Norm", select("Norm", store.view.norms.map((norm) => [norm, norm]), rule.norm, (norm) => store.setOptions(rule, { norm }))),
+      field("Norm", select("Norm", [...new Set([...store.view.norms, rule.norm])].map((norm) => [norm, norm]), rule.norm, (norm) => store.setOptions(rule, { norm }))),
     ),
     rule.on && !rule.mistake && rule.groundings > 0 && h("div", rule.effect ? [`Moves ${counted(rule.effect.changed, "document")}. `, rule.effect.changed > 0 && verdict(rule.effect.judgement)] : h("span.muted", store.view.status.doing && "Working out its effect…")),
     !rule.mistake && tabs("pills", listings, store.selection.listing, (listing) => store.show(listing, { rule: rule.id })),

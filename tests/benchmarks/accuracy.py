@@ -22,7 +22,7 @@ from workbench.ontology.membership import MembershipSettings
 from workbench.ontology.queries import summarise_rates
 from workbench.steps import finish
 from workbench.storage.ontologies import open_ontology
-from workbench.teaching.playground import Scene, train_scene
+from workbench.training.playground import Scene, train_scene
 
 DATA = Path(os.environ.get("WORKBENCH_DATA", "."))
 

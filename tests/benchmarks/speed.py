@@ -24,7 +24,7 @@ from workbench.logic.landscape import Landscape, Section
 from workbench.logic.norms import NORMS, make_norm
 from workbench.logic.parser import parse_formula
 from workbench.samples.synthetic import generate
-from workbench.teaching.playground import RULES, Scene, train_scene
+from workbench.training.playground import RULES, Scene, train_scene
 
 
 def load_and_train(folder):

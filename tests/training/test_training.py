@@ -15,8 +15,8 @@ from workbench.logic.norms import NORMS
 from workbench.rules.presets import recommended
 from workbench.samples.synthetic import generate
 from workbench.steps import finish
-from workbench.teaching.playground import Scene, train_scene
 from workbench.training.metrics import evaluate
+from workbench.training.playground import Scene, train_scene
 from workbench.training.search import _chosen_without_each_fold, _Result
 from workbench.training.trainer import train
 

@@ -17,7 +17,7 @@ from workbench.errors import SettingError, unknown
 from workbench.experiments.findings import Findings
 from workbench.features.space import space_of
 from workbench.logic.landscape import Landscape, Section
-from workbench.logic.norms import make_norm
+from workbench.logic.own_norms import norm_named
 from workbench.logic.parser import parse_formula
 from workbench.training.run import Run
 
@@ -73,7 +73,7 @@ def _graph(corpus: Corpus, classes: Array, classless: str, ringed: Array) -> Fig
 
 def plot_norm(formula: str, norm: str = "lukasiewicz", **parameters: Any) -> Figure:
     """A formula's truth as a surface over its first two atoms, with any others held at ½."""
-    landscape = Landscape(parse_formula(formula), make_norm(norm, **parameters))
+    landscape = Landscape(parse_formula(formula), norm_named(norm, **parameters))
     if not landscape.atoms:
         raise SettingError("a formula needs at least one atom to be drawn")
     return norms.surface(Section(landscape, tuple(landscape.atoms[:2]), {}))

@@ -7,14 +7,13 @@ from numpy.typing import ArrayLike
 
 from workbench.arrays import Array
 from workbench.logic.landscape import Landscape
-from workbench.logic.norms import make_norm
-from workbench.logic.own_norms import Conjunction, register
+from workbench.logic.own_norms import Conjunction, norm_named, register
 from workbench.logic.parser import parse_formula
 
 
 def truth(formula: str, values: Mapping[str, ArrayLike], norm: str = "lukasiewicz", **parameters: Any) -> float | Array:
     """A formula's truth under a norm, given a number or an array between 0 and 1 for each atom."""
-    result, _ = Landscape(parse_formula(formula), make_norm(norm, **parameters)).at(values)
+    result, _ = Landscape(parse_formula(formula), norm_named(norm, **parameters)).at(values)
     return float(result) if result.ndim == 0 else result
 
 

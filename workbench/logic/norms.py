@@ -334,8 +334,12 @@ def make_norm(name: str, **parameters: Any) -> Norm:
     """The norm called `name`. A parameter that belongs to another norm is checked, then left unused."""
     if name not in NORMS:
         raise SettingError(unknown("norm", name, NORMS))
+    return with_parameters(NORMS[name], parameters)
+
+
+def with_parameters(kind: type[Norm], parameters: dict[str, Any]) -> Norm:
     for key, value in parameters.items():
         if key not in PARAMETERS:
             raise SettingError(unknown("norm parameter", key, PARAMETERS))
         PARAMETERS[key].check(key, value)
-    return NORMS[name](**{key: value for key, value in parameters.items() if key in ranges(NORMS[name])})
+    return kind(**{key: value for key, value in parameters.items() if key in ranges(kind)})

@@ -1,15 +1,22 @@
-"""T-norms that users give as plain functions. Their slopes and residua are found numerically."""
+"""T-norms that users give, as Python functions or as typed arithmetic. Their slopes and residua are found numerically.
+
+A function is listed in `NORMS`, for its process. A typed norm is listed nowhere: its name is its expression in quotes,
+so it travels in the text of the rule that uses it.
+"""
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import ClassVar, TypeAlias
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.errors import SettingError
-from workbench.logic.norms import NORMS, Sloped, TNorm
+from workbench.errors import RuleError, SettingError
+from workbench.logic.arithmetic import parse_expression
+from workbench.logic.norms import NORMS, Norm, Sloped, TNorm, make_norm, with_parameters
+from workbench.ranges import Range
 
 Conjunction: TypeAlias = Callable[[Array, Array], Array]
 
@@ -94,4 +101,50 @@ def register(name: str, conjunction: Conjunction) -> None:
 
 def own_norms(names: Iterable[str]) -> list[str]:
     """Those of the names that belong to users' functions, each once."""
-    return sorted({name for name in names if issubclass(NORMS[name], OwnNorm)})
+    return sorted({name for name in names if not is_typed(name) and issubclass(NORMS[name], OwnNorm)})
+
+
+def as_truths(expression: Conjunction) -> Conjunction:
+    """The expression kept within 0 and 1, and 0 where it is undefined, as 0 / 0 is."""
+    return lambda a, b: np.clip(np.nan_to_num(expression(a, b)), 0, 1)
+
+
+def typed_name(expression: str) -> str:
+    """The name of the norm whose “and” is this arithmetic. Raises a RuleError that points at a mistake in it."""
+    parse_expression(expression)
+    return f'"{expression.strip()}"'
+
+
+def is_typed(name: str) -> bool:
+    return len(name) > 1 and name[0] == name[-1] == '"'
+
+
+@lru_cache(maxsize=256)
+def _typed_class(name: str) -> type[OwnNorm]:
+    expression = name[1:-1]
+    try:
+        conjunction = as_truths(parse_expression(expression))
+    except RuleError as error:
+        raise SettingError(f"in the typed norm, {error.message}") from None
+    described = {"name": name, "title": expression, "about": "Typed as arithmetic."}
+    return type("TypedNorm", (OwnNorm,), {**described, "function": staticmethod(conjunction)})
+
+
+def norm_named(name: str, **parameters: Any) -> Norm:
+    """`make_norm`, for typed norms too."""
+    return with_parameters(_typed_class(name), parameters) if is_typed(name) else make_norm(name, **parameters)
+
+
+class _NormNames(Range):
+    """The names in `NORMS`, and any expression in quotes."""
+
+    def check(self, name: str, value: object) -> None:
+        if isinstance(value, str) and is_typed(value):
+            _typed_class(value)
+        else:
+            super().check(name, value)
+
+
+def norm_choice(default: str | None, about: str) -> Any:
+    """A field of a `Checked` class that names a norm."""
+    return field(default=default, metadata={"range": _NormNames(about, choices=NORMS)})

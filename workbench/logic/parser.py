@@ -82,7 +82,7 @@ NAME: /{PLAIN_NAME}/
 STRING: /{STRING}/
 NUMBER: /[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?/
 KEY: /\w[\w-]*/
-VALUE: /[\w.+-]+/
+VALUE: /[\w.+-]+|{STRING}/
 COMPARISON: /<=(?!>)|>=|!=|==|=(?!>)|<(?![-=]>)|[>≠≤≥]/
 COUNTER: /(?:at_least_one|at_most_one|exactly_one)\b/
 CONSTANT: /(?:true|false)\b/

@@ -7,7 +7,8 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from workbench.errors import SettingError, unknown
-from workbench.logic.norms import NORMS, PARAMETERS, Norm, make_norm
+from workbench.logic.norms import PARAMETERS, Norm
+from workbench.logic.own_norms import norm_choice, norm_named
 from workbench.logic.quantifiers import EXISTS, EXISTS_N, FORALL, Aggregate
 from workbench.logic.syntax import TRUE, ClassSet, Formula, Name, Quantified, Quantifier
 from workbench.ranges import Checked, choice, number, ranges
@@ -19,7 +20,7 @@ TUPLE_KERNELS = ("linear", "rbf", "identity")
 
 @dataclass(frozen=True)
 class Options(Checked):
-    norm: str = choice("lukasiewicz", NORMS, "How and, or and not work on truth values between 0 and 1.")
+    norm: str = norm_choice("lukasiewicz", "How and, or and not work on truth values between 0 and 1.")
     parameters: tuple[tuple[str, float | str], ...] = ()
     forall: str = choice("mean", FORALL, "How the violations of all documents become one number.")
     exists: str | None = choice(None, (*EXISTS, *EXISTS_N), "Which candidates are pulled towards true.")
@@ -31,7 +32,7 @@ class Options(Checked):
     off: bool = False
 
     def make_norm(self) -> Norm:
-        return make_norm(self.norm, **dict(self.parameters))
+        return norm_named(self.norm, **dict(self.parameters))
 
     def aggregate(self, quantifier: Quantified) -> Aggregate:
         """The choice that applies to a quantifier. `exists=` leaves the other kind of `exists` at its default."""

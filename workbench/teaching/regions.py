@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from workbench.arrays import Array
 from workbench.charts.theme import BLUE, GREEN, GREY, ORANGE, RED, Trace, figure, translucent
 from workbench.corpus.model import YES
-from workbench.teaching.playground import GRID_X, GRID_Y, Assessment, History
+from workbench.training.playground import GRID_X, GRID_Y, Assessment, History
 
 _CLASS_COLOURS = (BLUE, ORANGE)
 _GRID = {"x": GRID_X, "y": GRID_Y, "hoverinfo": "skip", "showscale": False}

@@ -26,8 +26,8 @@ from workbench.resources import home
 from workbench.samples.catalogue import CATALOGUE, load_named
 from workbench.steps import finish
 from workbench.storage.ontologies import open_ontology, sample_sources
-from workbench.teaching.playground import Scene, train_scene
 from workbench.teaching.regions import regions
+from workbench.training.playground import Scene, train_scene
 from workbench.training.run import Run
 from workbench.training.trainer import train
 

@@ -14,8 +14,8 @@ from workbench.logic.norms import NORMS
 from workbench.ranges import ranges
 from workbench.rules.penalty import Penalty
 from workbench.samples.plane import SHAPES
-from workbench.teaching.playground import RULES, Assessment, History, Scene, train_scene
 from workbench.teaching.regions import regions
+from workbench.training.playground import RULES, Assessment, History, Scene, train_scene
 
 _OWN_NORM = "each rule’s own"
 _WEIGHTS = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)

@@ -20,6 +20,7 @@ from workbench.errors import RuleError, StorageError
 from workbench.logic.english import sentence
 from workbench.logic.landscape import Landscape, Section
 from workbench.logic.norms import NORMS, PARAMETERS
+from workbench.logic.own_norms import norm_named
 from workbench.logic.parser import parse_formula
 from workbench.logic.printing import formula_text, rule_latex, rule_text
 from workbench.logic.rule import Options, Rule, Template
@@ -91,8 +92,8 @@ def _parameters(old: Options, norm: str, key: str) -> tuple[tuple[str, float | s
     """Asks for the norm's parameters. Those that the rule spells out stay written while the norm stays the same."""
     written = dict(old.parameters)
     parameters = dict(written) if norm == old.norm else {}
-    for name in ranges(NORMS[norm]):
-        default = getattr(NORMS[norm](), name)
+    for name in ranges(norm_named(norm)):
+        default = getattr(norm_named(norm), name)
         value = _option(name, name, type(default)(written.get(name, default)), key)
         if value == default and written.get(name) != default:
             parameters.pop(name, None)
@@ -106,7 +107,8 @@ def ask_options(old: Options, formula: Formula, key: str, can_be_hard: bool = Tr
     kinds = {part.kind for part in walk(formula) if isinstance(part, Quantified)}
     new: dict[str, Any] = {}
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
-        norm = st.selectbox("Norm", NORMS, list(NORMS).index(old.norm), key=f"{key} norm", help=fields.norm_help())
+        norms = list(dict.fromkeys([*NORMS, old.norm]))  # a typed norm is listed nowhere
+        norm = st.selectbox("Norm", norms, norms.index(old.norm), key=f"{key} norm", help=fields.norm_help())
         new["weight"] = _option("weight", "Weight", float(old.weight), key)
         with st.popover("More"), st.container(width=260):
             if "forall" in kinds:
