@@ -11,6 +11,7 @@ import pytest
 from workbench.logic.norms import NORMS
 from workbench.logic.rulebook import Rulebook
 from workbench.rules.ruleset import active_penalties
+from workbench.teaching.challenges import read_challenge
 from workbench.teaching.lessons import read_lesson
 
 ROOT = Path(__file__).parent.parent
@@ -27,6 +28,10 @@ def test_the_examples_run(page, papers, tmp_path):
     for kind, text in blocks(page):
         if kind == "rules":
             assert len(active_penalties(text, papers)) == len(Rulebook.read(text).entries) > 0
+        elif kind == "toml" and "[[steps]]" not in text:
+            (tmp_path / "challenge.toml").write_text(text)
+            answer = {"written": "not exists x: flies(x) and penguin(x)", "rules": ["neighbours agree"]}
+            assert read_challenge(tmp_path / "challenge.toml").exercise.check(answer).passed
         elif kind == "toml":
             (tmp_path / "lesson.toml").write_text(text)
             for step in read_lesson(tmp_path / "lesson.toml").steps:

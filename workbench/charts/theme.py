@@ -35,6 +35,8 @@ TRUTH_SCALE = "Viridis"
 SIGNED_SCALE = [[0, RED], [0.5, "#D9DBDF"], [1, BLUE]]
 _HALL_TYPE = 22  # pixels, at the least
 _HALL_SCALE = 1.6
+_HALL_MARKERS = 6  # pixels more, which helps small ones most and keeps large ones apart
+_HALL_SURFACE = 1.2
 
 _AXIS = {
     "gridcolor": GRID,
@@ -84,10 +86,19 @@ def _enlarge(part: Any) -> None:
             if name.endswith("font") and "size" in value:
                 value["size"] = max(_HALL_TYPE, round(value["size"] * _HALL_SCALE))
             elif name == "marker" and isinstance(value.get("size"), int | float):
-                value["size"] *= _HALL_SCALE
+                value["size"] += _HALL_MARKERS
             elif name == "line" and isinstance(value.get("width"), int | float):
                 value["width"] *= _HALL_SCALE
         _enlarge(value)
+
+
+def _enlarge_scene(scene: dict[str, Any]) -> None:
+    """A figure in three dimensions grows into its margins. Its axes lose the middle ticks, which their titles would hit."""
+    for name, part in scene.items():
+        if name == "aspectratio":
+            part.update({axis: _HALL_SURFACE * length for axis, length in part.items()})
+        elif name.endswith("axis") and "tickvals" in part:
+            part["tickvals"] = [part["tickvals"][0], part["tickvals"][-1]]
 
 
 def enlarged(original: go.Figure) -> go.Figure:
@@ -98,9 +109,7 @@ def enlarged(original: go.Figure) -> go.Figure:
     layout.pop("height", None)
     layout["autosize"] = True
     layout["hoverlabel"] = {"font": {"size": _HALL_TYPE}}
-    for axis in layout.get("scene", {}).values():
-        if isinstance(axis, dict) and "tickvals" in axis:  # in three dimensions, a middle tick would run into the title
-            axis["tickvals"] = [axis["tickvals"][0], axis["tickvals"][-1]]
+    _enlarge_scene(layout.get("scene", {}))
     return go.Figure(content)
 
 

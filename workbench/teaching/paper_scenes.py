@@ -76,7 +76,6 @@ class _Trained:
             "links_cut": (self.predicted[citing] != self.predicted[cited]).sum(),
             "matched": self.matched.sum(),
             "matched_wrong": (self.matched & ~is_right).sum(),
-            "wrong": (~is_right).sum(),
             "largest_class": np.bincount(self.predicted + 1).max() / len(self.corpus),
             "accuracy": is_right[judged].mean(),
         }

@@ -8,7 +8,7 @@ from scipy import sparse
 from workbench.analysis.layout import layout
 from workbench.arrays import Array
 from workbench.charts.graphs import Drawing, Paint, graph_picture
-from workbench.charts.theme import BLUE, ORANGE
+from workbench.charts.theme import BLUE, GREY, ORANGE, translucent
 from workbench.corpus.model import Corpus
 from workbench.corpus.predicates import UNKNOWN, YES
 from workbench.corpus.splits import tuple_order
@@ -76,7 +76,6 @@ def smokers_scene(
     facts = {
         "people": len(is_true),
         "labels": is_known.sum(),
-        "friendships": len(one),
         "friends_alike": (is_true[one] == is_true[other]).mean(),
         "predicted": is_predicted.sum(),
         "hidden": (is_true & judged).sum(),
@@ -86,9 +85,12 @@ def smokers_scene(
     }
     yes, no = _CAPTIONS[show]
     paints = [
-        Paint(yes, np.flatnonzero(is_predicted), ORANGE, 0.9),
-        Paint(no, np.flatnonzero(~is_predicted), BLUE, 0.9),
+        Paint(yes, np.flatnonzero(is_predicted), ORANGE, 0.8),
+        Paint(no, np.flatnonzero(~is_predicted), BLUE, 0.8),
     ]
     names = view.domain_named["person"].ids_of(np.arange(len(is_true)))
     drawing = Drawing(_positions(), list(names), {"friends": _friendships()}, paints, is_known, ring_name="known")
-    return Illustration(graph_picture(drawing, _HEIGHT), facts, "studio")
+    picture = graph_picture(drawing, _HEIGHT).update_traces(
+        line_color=translucent(GREY, 0.7), selector={"mode": "lines"}
+    )
+    return Illustration(picture, facts, "studio")

@@ -14,8 +14,8 @@ def _link(illustration: Illustration) -> None:
     if illustration.address:
         label = f"Open this on the {page.capitalize()} page"
     else:
-        place = "the Studio" if page == "studio" else f"the {page.capitalize()} page"
-        label = f"Try it on your own project, in {place}"
+        place = "in the Studio" if page == "studio" else f"on the {page.capitalize()} page"
+        label = f"Try it on your own project, {place}"
     address = {**illustration.address, **presenting.in_address()}
     st.page_link(f"{page}/page.py", label=label, icon=":material/open_in_new:", query_params=address)
 

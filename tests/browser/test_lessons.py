@@ -1,0 +1,153 @@
+import json
+
+import numpy as np
+from playwright.sync_api import expect
+
+from tests.browser.driving import visiting
+from tests.browser.measuring import HALL, Picture, figures_share, near, small_text
+from workbench.charts.theme import BLUE, GREEN, ORANGE, RED, SKY
+from workbench.teaching.lessons import lesson_files, read_lesson
+
+LIGHT_ORANGE = "#F0B35E"
+LESSONS = {name: read_lesson(path) for name, path in lesson_files().items()}
+
+
+def dots(shown, *, named=None):
+    """The places (2, dots) of a figure's filled markers, or of the traces whose names begin so."""
+    filled = [trace for trace in shown.figure.data if "markers" in trace.mode and trace.marker.symbol is None]
+    traces = shown.figure.data if named else filled
+    return np.hstack([[trace.x, trace.y] for trace in traces if trace.name.startswith(named or "")]).astype(float)
+
+
+def count(picture, places, *colours):
+    return sum(near(picture.at(*places), colour).sum() for colour in colours)
+
+
+def the_dot_and_its_path_are_orange(picture, shown):
+    assert near(picture.pixels, ORANGE, 30).sum() > 500
+
+
+def red_ground_is_the_share_that_is_stuck(picture, shown):
+    ticks = np.arange(0.03, 1, 0.04)
+    red = near(picture.at(*np.meshgrid(ticks, ticks + 0.01)), RED, 30)
+    assert abs(red.mean() - shown.facts["stuck"]) < 0.04
+
+
+def red_links_join_two_colours(picture, shown):
+    links = shown.figure.data[0]
+    ends = np.array([links.x, links.y], float).reshape(2, -1, 3)
+    one, other = ends[..., 0], ends[..., 1]
+    differ = np.abs(picture.at(*one) - picture.at(*other)).max(axis=1) > 40
+    along = [near(picture.at(*(share * one + (1 - share) * other)), RED, 40) for share in (0.4, 0.5, 0.6)]
+    assert (np.median(along, axis=0) == differ).all()
+    assert differ.sum() == shown.facts["links_cut"]
+
+
+def three_topics_have_three_colours(picture, shown):
+    assert count(picture, dots(shown), BLUE, ORANGE, GREEN) == shown.facts["documents"]
+    assert not near(picture.ground(), RED).any()
+
+
+def predictions_are_light(picture, shown):
+    facts = shown.facts
+    induced = facts["induced_members"] + facts["induced_non_members"]
+    assert abs(count(picture, dots(shown), SKY, LIGHT_ORANGE) - induced) <= 2  # one dot can cover another
+
+
+def titles_without_a_topic_are_grey(picture, shown):
+    colours = picture.at(*dots(shown, named="no class"))
+    assert len(colours) > 5
+    assert (np.ptp(colours, axis=1) < 10).all()
+    assert (colours < 235).all()
+
+
+def mistakes_have_a_cross(picture, shown):
+    is_black = picture.at(*dots(shown)).max(axis=1) < 60
+    assert is_black.sum() == round((1 - shown.facts["accuracy"]) * shown.facts["documents"])
+
+
+def orange_people_are_those_predicted(picture, shown):
+    assert abs(count(picture, dots(shown), ORANGE) - shown.facts["predicted"]) <= 2  # one dot can cover another
+
+
+def rings_are_red(picture, shown):
+    assert near(picture.ground(), RED, 30).sum() > 30 * shown.facts["violating"]
+
+
+ON_THE_PIXELS = {
+    ("surfaces", 2): the_dot_and_its_path_are_orange,
+    ("slopes", 2): red_ground_is_the_share_that_is_stuck,
+    ("citations", 1): three_topics_have_three_colours,
+    ("citations", 2): red_links_join_two_colours,
+    ("citations", 3): red_links_join_two_colours,
+    ("open-world", 2): predictions_are_light,
+    ("objective", 3): rings_are_red,
+    ("keywords", 1): titles_without_a_topic_are_grey,
+    ("keywords", 2): mistakes_have_a_cross,
+    ("smokers", 1): orange_people_are_those_predicted,
+    ("smokers", 2): orange_people_are_those_predicted,
+    ("smokers", 3): orange_people_are_those_predicted,
+}
+
+
+def is_readable_from_the_back(visitor):
+    assert small_text(visitor.page) == []
+    assert figures_share(visitor.page) >= 0.5
+
+
+def test_every_lesson_presented_by_arrow_keys_shows_the_colours_that_it_speaks_of(visitor, server):
+    page = visitor.page
+    page.set_viewport_size(HALL)
+    visitor.open("lessons").click("Present")
+    expect(page.get_by_test_id("stSidebar")).to_be_hidden()
+    projects = {path: path.read_bytes() for path in server.home.rglob("project.json")}
+    assert {name for name, _ in ON_THE_PIXELS} <= set(LESSONS)
+    for name, lesson in LESSONS.items():
+        page.locator(f".st-key-begin-{name} button").click()
+        for number, step in enumerate(lesson.steps, 1):
+            visitor.see(f"Step {number} of {len(lesson.steps)}").settle()
+            is_readable_from_the_back(visitor)
+            if check := ON_THE_PIXELS.get((name, number)):
+                check(Picture(page), step.show())
+            page.keyboard.press("ArrowRight")
+        page.get_by_role("button", name="Finish").click()
+    assert projects == {path: path.read_bytes() for path in server.home.rglob("project.json")}
+
+
+def test_controls_change_the_colours_as_told_and_leave_the_keys_to_the_lesson(visitor):
+    page = visitor.open("lessons?lesson=slopes&step=2&present=1").page
+    page.get_by_test_id("stRadio").get_by_text("a or b").click()
+    visitor.see("ground: 0% of").settle()
+    red_ground_is_the_share_that_is_stuck(Picture(page), LESSONS["slopes"].steps[1].show(formula="a or b"))
+    page.keyboard.press("ArrowLeft")
+    visitor.see("Step 1 of 3").settle().page.keyboard.press("Escape")
+    expect(page.get_by_test_id("stSidebar")).to_be_visible()
+    assert "present" not in page.url
+
+    visitor.open("lessons?lesson=collapse&present=1").page.get_by_role("slider").press("End")
+    shown = LESSONS["collapse"].steps[0].show(labels=20)
+    visitor.see(f"gets {shown.facts['accuracy']:.0%} right").settle()
+    page.get_by_role("link", name="Open this on the Playground").click()
+    visitor.see(f"Accuracy {shown.facts['accuracy']:.1%}").settle()
+    assert "labels=20" in page.url
+    assert "present=1" in page.url
+
+
+def test_a_student_solves_a_challenge_and_hands_it_in_and_another_browser_has_none(visitor, browser):
+    page = visitor.page
+    page.set_viewport_size(HALL)
+    visitor.open("lessons?challenge=no-smoker-runs&present=1")
+    page.get_by_label("Your formula").fill("forall x: not smokes(x)")
+    page.keyboard.press("ArrowLeft")
+    visitor.click("Check").see("Suppose that there is only Ann")
+    page.get_by_role("button", name="Show hint 1").dblclick(delay=150)
+    visitor.see("Show hint 2").settle()
+    is_readable_from_the_back(visitor)
+    visitor.type("Your formula", "forall x: runs(x) -> not smokes(x)").see("Solved.")
+    page.reload()
+    visitor.settle().see("Solved.").click("All challenges").see("1 of 14 solved").type("Your name", "Zoë")
+    handed_in = json.loads(visitor.download("Download hand-in"))
+    assert handed_in["student"] == "Zoë"
+    assert handed_in["efforts"]["no-smoker-runs"]["hints"] == 1
+    with visiting(browser, visitor.url) as stranger:
+        stranger.open("lessons?list=Challenges").see("0 of 14 solved")
