@@ -8,6 +8,7 @@ from typing import Any
 from workbench.app.server import pool
 from workbench.app.studio.rules_panel import rule_row
 from workbench.app.studio.scene import Scene
+from workbench.charts.theme import class_captions
 from workbench.errors import RuleError, SettingError, StorageError
 from workbench.features.words import tokenise
 from workbench.files.sources import Source
@@ -31,13 +32,13 @@ def add_keywords(project: Project, path: str, words: list[str]) -> str:
         raise SettingError("a keyword needs a letter or a digit")
     index = corpus.taxonomy.paths.index(path)
     rules = [keyword_rule(word, class_name(corpus, index)) for word in words]
-    return rule_edits.add_rules(project, rules, f"{', '.join(words)} → {corpus.taxonomy.names[index]}")
+    return rule_edits.add_rules(project, rules, f"{', '.join(words)} → {class_captions(corpus.taxonomy)[index]}")
 
 
 def add_idea(project: Project, text: str, reason: str) -> str:
     rule = parse_rule(text)
     keyword = keyword_of(rule)
-    about = f"{keyword.words[0]} → {keyword.class_name}" if keyword else f"Added: {sentence(rule)}"
+    about = f"{keyword.words[0]} → {keyword.class_name.replace('_', ' ')}" if keyword else f"Added: {sentence(rule)}"
     name = next(iter(words_in(rule)), "suggested")
     return rule_edits.add_rules(project, [replace(rule, name=name)], about, f"Suggested: {reason}.")
 
