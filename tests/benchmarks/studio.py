@@ -1,7 +1,8 @@
-"""The Studio's live loop, and its queue of documents to label: python -m tests.benchmarks.studio [latency | queue]"""
+"""The Studio's live loop, its map, and its queue: python -m tests.benchmarks.studio [latency | large | queue]"""
 
 import statistics
 import sys
+import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -9,6 +10,7 @@ import numpy as np
 import psutil
 
 import workbench as wb
+from tests.benchmarks.generated import abstracts
 from tests.browser.driving import Server, chromium, visiting
 from workbench.analysis.labelling import worth_labelling
 from workbench.learning.problem import Problem
@@ -24,6 +26,10 @@ from workbench.training.fitting import fit
 from workbench.training.metrics import micro_f1
 
 WORDS = ("networks", "decision", "trees", "markov", "probabilistic")
+QUICK_WORDS = [
+    f"{stem}*"
+    for stem in ["boost", "cluster", "induct", "bayes", "classif", "kernel", "regress", "neur", "genetic", "reinforc"]
+]
 FROM_ENTER_TO_LIST = """word => new Promise((resolve) => {
     const box = document.querySelector('[aria-label="Keyword for Machine Learning"]');
     box.value = word;
@@ -50,6 +56,20 @@ def with_many_rules(corpus, text, count):
     )
 
 
+def quick_edits(visitor):
+    """Ten keywords, a tenth of a second apart. Returns the seconds from the last one to its result."""
+    box = visitor.settle().page.get_by_label("Keyword for Machine Learning")
+    for word in QUICK_WORDS[:-1]:
+        box.fill(word)
+        box.press("Enter")
+        visitor.page.wait_for_timeout(100)
+    seconds = visitor.page.evaluate(FROM_ENTER_TO_LIST, QUICK_WORDS[-1])
+    assert (
+        visitor.settle().page.locator(".change .about").inner_text().endswith(f"{QUICK_WORDS[-1]} → Machine Learning")
+    )
+    return seconds
+
+
 def latency():
     """With no labels and the word rules. Each keyword is typed once the last has settled, while effects still fill in."""
     whole = wb.load("cora10")
@@ -74,11 +94,40 @@ def latency():
                     before = cpu_seconds(server)
                     seconds.append(visitor.page.evaluate(FROM_ENTER_TO_LIST, word))
                     cpu.append(cpu_seconds(server) - before)
+                burst = quick_edits(visitor)
             print(
                 f"{name}: Enter to list, median {statistics.median(seconds):.2f} s, slowest {max(seconds):.2f} s; "
-                f"CPU of server and workers, median {statistics.median(cpu):.2f} s",
+                f"CPU of server and workers, median {statistics.median(cpu):.2f} s; "
+                f"the last of ten quick edits, {burst:.2f} s",
                 flush=True,
             )
+
+
+def large():
+    """20,000 generated abstracts without links. The similarity graph is found on the first visit, and kept for the rest."""
+
+    def seconds(action):
+        started = time.perf_counter()
+        action()
+        return time.perf_counter() - started
+
+    def open_studio():
+        page.get_by_test_id("stSidebarNav").get_by_role("link", name="Studio").click()
+        page.locator(".studio .rule").first.wait_for()
+
+    def open_map():
+        page.get_by_role("button", name="Map").click()
+        visitor.plot("graph").wait_for()
+
+    with TemporaryDirectory() as home, chromium() as browser:
+        Workspace(Path(home) / "projects").current().set_corpus(wb.load(documents=abstracts(20_000)), labelled=0.01)
+        for visit in ("first visit", "after a restart"):
+            with Server(home) as server, visiting(browser, server.url) as visitor:
+                page = visitor.open().page
+                rules = seconds(open_studio)
+                result = rules + seconds(page.locator(".studio:is([data-phase=settled], [data-phase=idle])").wait_for)
+                visitor.idle()
+                print(f"{visit}: rules on show {rules:.1f} s, result {result:.1f} s, map {seconds(open_map):.1f} s")
 
 
 def queue():
@@ -109,6 +158,6 @@ def queue():
 
 
 if __name__ == "__main__":
-    for benchmark in (latency, queue):
+    for benchmark in (latency, large, queue):
         if benchmark.__name__ in sys.argv[1:] or not sys.argv[1:]:
             benchmark()
