@@ -48,6 +48,15 @@ def test_the_search_leaves_its_first_candidate_only_on_paired_evidence():
     assert _best([first, lucky, better]) is better
 
 
+def test_with_a_thousand_labels_the_search_takes_any_gain():
+    documents = np.arange(1_000)
+    first, slightly_better = (
+        _Result(Candidate(Settings(), (weight,)), np.array([right, ~right, ~right], int))
+        for weight, right in [(1, documents < 700), (2, (documents >= 15) & (documents < 717))]
+    )
+    assert _best([first, slightly_better]) is slightly_better
+
+
 def test_few_labels_all_train_and_each_is_scored_once(papers):
     run = wb.train(papers.take(np.arange(200)).showing(np.arange(200) < 30), iterations=10)
     low, high = run.metrics["micro_f1_interval"]

@@ -54,11 +54,13 @@ class _Result:
 def _best(results: list[_Result], among: Array | slice = slice(None)) -> _Result:
     """The earliest of the best on some of the documents.
 
-    A method that trains on rules leaves its first candidate only for a gain that the paired evidence supports. A
-    baseline's first candidate is arbitrary, so it takes any gain.
+    With few labels, a method that trains on rules leaves its first candidate only for a gain that the paired evidence
+    supports. With many it takes any gain, as does a baseline, whose first candidate is arbitrary.
     """
     first = results[0]
-    caution = CAUTION if method_named(first.candidate.settings.method).trains_on_rules else 0
+    labels_are_few = first.tallies.shape[1] < ENOUGH_TO_JUDGE
+    trains_on_rules = method_named(first.candidate.settings.method).trains_on_rules
+    caution = CAUTION if labels_are_few and trains_on_rules else 0
     first_influences = f1_influences(first.tallies[:, among])
 
     def assured_f1(result: _Result) -> float:
