@@ -124,6 +124,13 @@ def test_a_run_too_large_for_the_memory_is_refused_before_any_step(papers, monke
     assert steps == []
 
 
+def test_files_too_large_for_the_memory_are_refused_before_they_are_read(tmp_path, monkeypatch):
+    monkeypatch.setattr(hardware, "memory", lambda: 2**27)
+    (tmp_path / "documents.csv").write_text("id,title\n1,one\n")
+    with pytest.raises(LimitError, match=r"in 2 lines needs about .* limit here is 0.1 GB: split the files"):
+        wb.load(tmp_path)
+
+
 def test_a_command_that_runs_out_of_memory_says_so_without_a_traceback(tmp_path):
     script = (
         "import workbench.cli, workbench.training.trainer as t; t.train = lambda *_: bytes(2**60); workbench.cli.main()"

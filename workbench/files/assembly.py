@@ -246,7 +246,11 @@ def assemble(draft: Draft, name: str) -> Corpus:
     check_documents(size, name)
     classes = Classes(draft)
     if size * len(classes.taxonomy) > MAX_LABELS:
-        raise LimitError(f"a corpus may have {MAX_LABELS:,} documents × classes", name)
+        raise LimitError(
+            f"{size:,} documents × {len(classes.taxonomy):,} classes is past the limit of {MAX_LABELS:,}: "
+            "split the corpus, or merge classes",
+            name,
+        )
     documents = replace(_documents(draft, parts, index, places), relations=relations_of(draft, index))
     corpus = Corpus(name, documents, classes.taxonomy, _labels(parts, places, size, classes))
     corpus = with_facts(replace(corpus, links_name=_links_name(draft)), draft)

@@ -36,6 +36,7 @@ from workbench.files.sources import Source, unpack
 from workbench.files.tables.headers import plain
 from workbench.files.tables.reading import read_tables
 from workbench.files.unread import unread_text, why_unread
+from workbench.hardware import check_memory
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,8 @@ READERS = (
 )
 FORMATS = [reader.format for reader in READERS]
 
+_MEMORY_PER_BYTE = 5
+_MEMORY_PER_LINE = 400
 _ABOUT_THE_DATA = re.compile(
     r"(?i)(readme|licen[cs]e|copying|notice|changelog)\b.*|.*\.(md|rst|rules|pdf|py|ipynb|html)"
 )
@@ -147,9 +150,17 @@ def _files(inputs: Sequence[Input], draft: Draft) -> list[Source]:
     return [replace(source, given_encoding=draft.options.for_file(source.name).encoding) for source in files]
 
 
+def _check_fits(files: Sequence[Source]) -> None:
+    size = sum(len(source.data) for source in files)
+    lines = sum(source.data.count(b"\n") for source in files)
+    needed = _MEMORY_PER_BYTE * size + _MEMORY_PER_LINE * lines
+    check_memory(needed, f"reading {size / 2**20:,.0f} MB in {lines:,} lines", "split the files, and use a part")
+
+
 def read_into(draft: Draft, inputs: Sequence[Input]) -> None:
     """Fills a draft. If this raises, every file still has a plan, which shows how far the reading got."""
     files = _files(inputs, draft)
+    _check_fits(files)
     frames = [frame for frame in inputs if isinstance(frame, Frame)]
     draft.several_files = len(files) + len(frames) > 1
     try:
