@@ -64,24 +64,27 @@ import subprocess, sys
 from distributed import LocalCluster
 command = [sys.executable, "-m", "workbench", "experiment", "toy", "--methods", "sbr,cm", "--shares", "0.3", "--repeats", "2"]
 if __name__ == "__main__":
+    import workbench as wb
+    study = {"study": "labels", "counts": [0, 6], "repeats": 1, "rules": ["recommended", sys.argv[1]]}
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
         subprocess.run([*command, "--out", "cluster", "--scheduler", cluster.scheduler_address], check=True)
         assert cluster.scheduler.n_tasks == 4
-    subprocess.run([*command, "--out", "local"], check=True)
+        labels = wb.experiment(wb.load("toy"), **study, out="cluster-labels", scheduler=cluster.scheduler_address)
+        assert cluster.scheduler.n_tasks == 4 + len(labels.table)
+    wb.experiment(wb.load("toy"), methods=["sbr", "cm"], shares=[0.3], repeats=2, out="local", cores=1)
+    wb.experiment(wb.load("toy"), **study, out="local-labels", cores=1)
 """
     (tmp_path / "both.py").write_text(script)
-    subprocess.run([sys.executable, "both.py"], cwd=tmp_path, check=True)
-    cluster, local = (
-        pd.read_csv(tmp_path / name / "results.csv").drop(columns="seconds") for name in ("cluster", "local")
+    rule = 'forall x: HasWord(x, "robot*") -> Robots(x) with norm="a * b / (2 - a - b + a * b)"'
+    subprocess.run([sys.executable, "both.py", rule], cwd=tmp_path, check=True)
+    cluster, local, cluster_labels, local_labels = (
+        pd.read_csv(tmp_path / name / "results.csv").drop(columns="seconds")
+        for name in ("cluster", "local", "cluster-labels", "local-labels")
     )
-    assert cluster.equals(local) and list(local.columns[:6]) == [
-        "method",
-        "share",
-        "repeat",
-        "precision",
-        "recall",
-        "f1",
-    ]
+    assert cluster.equals(local)
+    assert list(local.columns[:6]) == ["method", "share", "repeat", "precision", "recall", "f1"]
+    assert cluster_labels.equals(local_labels)
+    assert len(local_labels) >= 3
 
 
 SMALL = Design(methods=("cm",), shares=(0.3,), settings=QUICK, repeats=1)
