@@ -1,6 +1,11 @@
 // Draws a figure with Plotly.react, which keeps the camera and the zoom from one figure to the next.
 
+import { onSlide, sliderNamed, tracesAt, unpacked } from "./frames.js";
+import { writeAddresses } from "./player.js";
+import { takeStrokes, wipeInk } from "./strokes.js";
+
 const SCRIPT = new URL("workbench/plotly.js", document.baseURI).href;
+const eyes = new Map(); // by page
 
 function plotly() {
   window.workbenchPlotly ??= new Promise((resolve, reject) => {
@@ -23,16 +28,18 @@ function forPrint(plot) {
 
 async function savePage(plot, name) {
   const library = await (await fetch(SCRIPT)).text();
-  const { layout } = forPrint(plot);
-  const figure = JSON.stringify({ data: JSON.parse(plot.source).data, layout }).replaceAll("<", "\\u003c");
+  const { data, layout } = forPrint(plot);
+  const plain = (_, value) => (ArrayBuffer.isView(value) ? Array.from(value) : value);
+  const figure = JSON.stringify({ data, layout }, plain).replaceAll("<", "\\u003c");
   const page = `<!doctype html><meta charset="utf-8"><title>${name}</title><div id="figure"></div>` +
     `<script>${library}<\/script><script>Plotly.newPlot("figure", ${figure})<\/script>`;
   save(`${name}.html`, URL.createObjectURL(new Blob([page], { type: "text/html" })));
 }
 
-async function copyLink(plot, button) {
+async function copyLink(button) {
+  writeAddresses();
   const address = new URL(window.location.href);
-  const eye = plot.layout.scene?.camera.eye;
+  const eye = sharedEye();
   if (eye) address.searchParams.set("camera", [eye.x, eye.y, eye.z].map((value) => value.toFixed(2)).join());
   try {
     await navigator.clipboard.writeText(address.href);
@@ -49,7 +56,7 @@ function addTools(root, plot, { name, tools }, Plotly) {
     "Save image": async () =>
       save(`${name}.png`, await Plotly.toImage(forPrint(plot), { ...image, width: plot.clientWidth, height: plot.clientHeight })),
     "Save HTML": () => savePage(plot, name),
-    "Copy link": (button) => copyLink(plot, button),
+    "Copy link": copyLink,
   };
   const bar = Object.assign(document.createElement("div"), { className: "plot-tools" });
   for (const label of tools) {
@@ -60,36 +67,84 @@ function addTools(root, plot, { name, tools }, Plotly) {
   root.append(bar);
 }
 
-function linkedCamera() {
+// The surfaces of one page share a camera, which outlasts them. It starts where the address says.
+function sharedEye() {
   const [x, y, z] = (new URLSearchParams(window.location.search).get("camera") ?? "").split(",").map(Number);
-  return [x, y, z].every(Number.isFinite) ? { x, y, z } : null;
+  return eyes.get(location.pathname) ?? ([x, y, z].every(Number.isFinite) ? { x, y, z } : null);
 }
 
-export default function ({ data, parentElement, setTriggerValue }) {
-  const plot = parentElement.querySelector(".plot");
-  plot.style.height = `${data.height}px`;
-  plot.dataset.name = data.name;
-  plotly().then(async (Plotly) => {
-    const colour = getComputedStyle(plot).color;
-    if (plot.source === data.figure && plot.colour === colour) return;
-    const first = !plot.source;
-    Object.assign(plot, { source: data.figure, colour });
-    const { data: traces, layout } = JSON.parse(data.figure);
-    layout.font = { color: colour };
-    // Plotly picks a heat map's text colour as if its translucent cells lay on white.
-    for (const trace of traces) if (trace.type === "heatmap") trace.textfont = { color: colour };
-    if (layout.scene) layout.scene.camera.eye = linkedCamera() ?? layout.scene.camera.eye;
-    await Plotly.react(plot, traces, layout, { displayModeBar: false, scrollZoom: layout.dragmode === "pan", showTips: false });
-    plot.dataset.drawn = Number(plot.dataset.drawn ?? 0) + 1;
-    if (!first) return;
-    addTools(plot.parentElement, plot, data, Plotly);
-    plot.on("plotly_click", ({ points: [point] }) => {
-      if (data.clicks) setTriggerValue("click", { x: point.x, y: point.y, item: point.customdata ?? null });
-    });
-    const observer = new ResizeObserver(() => {
-      if (!plot.isConnected) return observer.disconnect(), Plotly.purge(plot); // frees its WebGL context
-      if (plot.clientWidth && plot.clientWidth !== plot._fullLayout.width) Plotly.relayout(plot, { autosize: true, height: plot.clientHeight });
-    });
-    observer.observe(plot);
+function turnOthers(plot, camera, Plotly) {
+  eyes.set(location.pathname, camera.eye);
+  for (const other of document.querySelectorAll(".plot[data-drawn]")) {
+    if (other !== plot && other.layout.scene) Plotly.relayout(other, { "scene.camera.eye": { ...camera.eye } });
+  }
+}
+
+function draw(plot, traces, layout, Plotly) {
+  const eye = layout.scene && sharedEye();
+  if (eye) layout.scene.camera.eye = { ...eye };
+  return Plotly.react(plot, traces, layout, { displayModeBar: false, scrollZoom: layout.dragmode === "pan", showTips: false });
+}
+
+// At most once for each refresh of the screen, at the hand's latest place.
+function follow(plot, shares, Plotly) {
+  const frames = plot.frames.find(({ sliders }) => Object.keys(shares).some((key) => key in sliders));
+  if (!frames) return;
+  cancelAnimationFrame(plot.nextFrame);
+  plot.nextFrame = requestAnimationFrame(() => draw(plot, tracesAt(plot.traces, frames, shares), plot.layout, Plotly));
+}
+
+function listen(plot, Plotly) {
+  const gone = new AbortController();
+  onSlide((shares) => follow(plot, shares, Plotly), gone.signal);
+  takeStrokes(plot);
+  plot.on("plotly_click", ({ points: [point] }) => {
+    if (plot.host.data.clicks) plot.host.setTriggerValue("click", { x: point.x, y: point.y, item: point.customdata ?? null });
   });
+  plot.on("plotly_relayout", (change) => change["scene.camera"] && turnOthers(plot, change["scene.camera"], Plotly));
+  const observer = new ResizeObserver(() => {
+    if (!plot.isConnected) {
+      observer.disconnect();
+      gone.abort();
+      cancelAnimationFrame(plot.nextFrame);
+      Plotly.purge(plot); // frees its WebGL context
+    } else if (plot.clientWidth && (plot.clientWidth !== plot._fullLayout.width || plot.clientHeight !== plot._fullLayout.height)) {
+      Plotly.relayout(plot, { autosize: true, height: plot.clientHeight });
+    }
+  });
+  observer.observe(plot);
+}
+
+async function update(plot, data) {
+  const Plotly = await plotly();
+  const frames = await Promise.all((data.frames ?? []).map(unpacked));
+  if (data !== plot.host.data || !plot.isConnected) return;
+  const colour = getComputedStyle(plot).color;
+  const played = frames.find(({ sliders }) => Object.keys(sliders).some((key) => sliderNamed(key)?.dataset.player));
+  plot.frames = frames;
+  if (plot.source === data.figure && plot.colour === colour && !played) return;
+  const isFirst = !plot.source;
+  const { data: traces, layout } = JSON.parse(data.figure);
+  Object.assign(plot, { source: data.figure, colour, traces });
+  layout.font = { ...layout.font, color: colour };
+  // Plotly picks a heat map's text colour as if its translucent cells lay on white.
+  for (const trace of traces) if (trace.type === "heatmap") trace.textfont = { ...trace.textfont, color: colour };
+  cancelAnimationFrame(plot.nextFrame);
+  const drawing = draw(plot, played ? tracesAt(traces, played, {}) : traces, layout, Plotly);
+  if (isFirst) {
+    addTools(plot.parentElement, plot, data, Plotly);
+    listen(plot, Plotly);
+  }
+  await drawing;
+  wipeInk(plot);
+  plot.dataset.drawn = Number(plot.dataset.drawn ?? 0) + 1;
+}
+
+export default function (host) {
+  const plot = host.parentElement.querySelector(".plot");
+  plot.host = host;
+  plot.style.height = `${host.data.height}px`;
+  plot.dataset.name = host.data.name;
+  plot.classList.toggle("takes-strokes", Boolean(host.data.strokes));
+  plot.updated = Promise.resolve(plot.updated).then(() => update(plot, host.data)).catch(reportError);
 }

@@ -4,25 +4,97 @@ import io
 
 import pytest
 from PIL import Image, ImageColor
+from playwright.sync_api import expect
 
+import workbench as wb
+from tests.browser.figures import LinkTrial, copied_link, dragging, figures, on_screen, stroking, traffic
 from workbench.charts.theme import RED
 
+EYE = "plot => plot._fullLayout.scene._scene.getCamera().eye"
 
-def surface(visitor):
-    return visitor.plot("contour-1").evaluate("plot => plot.source")
+
+def drawn(visitor, name, expression):
+    return visitor.plot(name).evaluate(f"plot => {expression}")
+
+
+def test_figures_follow_the_hand_with_no_round_trip(visitor):
+    page = visitor.page
+    sent = traffic(page)
+    visitor.open("norms?beside=nothing")
+    truths = []
+    with dragging(visitor, "sigma") as move_to:
+        sent.clear()
+        for share in (0.1, 0.3, 0.5, 0.8):
+            sigma = move_to(share)
+            truths.append(drawn(visitor, "surface-1", "plot._fullData[0].z[12][32]"))
+            assert truths[-1] == pytest.approx(
+                wb.truth("a -> b", {"a": 0.8, "b": 0.3}, "pgauss", sigma=sigma), abs=6e-4
+            )
+        assert sent == []
+    assert len(set(truths)) == 4
+    assert sent
+
+    box = visitor.plot("surface-1").bounding_box()
+    start = visitor.plot("surface-1").evaluate(EYE)
+    with stroking(page, (box["x"] + 300, box["y"] + 200)):
+        page.mouse.move(box["x"] + 400, box["y"] + 220, steps=3)
+    turned = visitor.settle().plot("surface-1").evaluate(EYE)
+    assert turned != pytest.approx(start, abs=0.1)
+
+    visitor.click("Slopes").choose("Norm", "product")
+    with stroking(page, on_screen(visitor, "slopes-1", 0.2, 0.2)):
+        sent.clear()
+        page.mouse.move(*on_screen(visitor, "slopes-1", 0.5, 0.25))
+        expect(visitor.plot("slopes-1")).to_contain_text("truth 0.625, slope (-0.75, +0.50)")
+        assert sent == []
+    page.wait_for_url("**probe1=0.25**")
+    assert visitor.settle().click("Surface").plot("surface-1").evaluate(EYE) == pytest.approx(turned, abs=0.02)
+
+
+def test_every_control_is_in_the_link(visitor):
+    trial = LinkTrial(visitor.open("norms?view=Contour"))
+    trial.change("example", lambda: visitor.choose("Examples", "a -> b and c"))
+    trial.change("formula", lambda: visitor.type("Formula", "a and b -> c or not d"))
+    trial.change("view", lambda: visitor.click("Slopes"))
+    trial.change("norm", lambda: visitor.choose("Norm", "your own"))
+    trial.change("tnorm", lambda: visitor.type("Your T(a, b)", "a * b / (2 - a - b + a * b)"))
+    trial.change("across", lambda: visitor.choose("Across", "c"))
+    trial.change("up", lambda: visitor.choose("Up", "d"))
+    trial.slide("at0", "at1", "probe0", "probe1", "sigma")
+    trial.change("beside", lambda: visitor.choose("Beside it", "yager"))
+    trial.slide("omega")
+    trial.change("implies", lambda: visitor.choose("Implication", "residuum"))
+    trial.open_the_link()
+
+    visitor.type("Formula", "a or not a").click("Morph").choose("Norm", "hamacher")
+    trial.slide("morph", "gamma")
+    trial.open_the_link()
+
+    visitor.click("Quantifiers")
+    trial.slide("v1", "v2", "v3", "v4", "v5", key="ArrowRight")
+    trial.change("n", lambda: visitor.type("n", "3"))
+    trial.change("p", lambda: visitor.type("p", "7"))
+    trial.open_the_link()
+
+
+def test_a_rules_scores_are_in_the_address(visitor):
+    visitor.open("data").choose("Pick a corpus", "Toy (synthetic)").click("Load").see("Corpus: toy")
+    visitor.open("norms?view=After+a+run").see("push ").settle()
+    trial = LinkTrial(visitor)
+    trial.change("rule", lambda: visitor.choose("Rule", "balance").see("With one atom"))
+    trial.change("compared", lambda: visitor.page.get_by_text("Your own norm too").click() or visitor.see("b^2"))
+    trial.change("tnorm", lambda: visitor.type("Your T(a, b)", "b^3").see("b^3"))
+    trial.open_the_link(visitor.page.url, wait_for="push ")
 
 
 @pytest.mark.parametrize("axes", [["c"], ["b", "c"]])
-def test_a_copied_link_opens_the_same_surface(visitor, axes):
-    visitor.open("norms?view=Contour&beside=nothing").type("Formula", "a and b -> c")
+def test_the_first_axis_on_offer_is_in_the_link(visitor, axes):
+    visitor.open("norms?view=Contour&beside=nothing&formula=a+and+b+->+c")
     for axis in axes:
         visitor.choose("Across", axis)
-    visitor.page.get_by_role("slider").last.press("End")
-    visitor.page.wait_for_url("**at*=1*")
-    shown = surface(visitor.settle())
-    visitor.click("Copy link")
-    visitor.page.goto(visitor.page.evaluate("navigator.clipboard.readText()"))
-    assert surface(visitor.settle()) == shown
+    shown = figures(visitor)
+    visitor.page.goto(copied_link(visitor))
+    assert figures(visitor.settle()) == shown
 
 
 def share_of_red(visitor, name):

@@ -35,37 +35,6 @@ def test_sigma_keeps_the_camera_and_a_copied_link_restores_the_view(visitor, bro
         assert stranger.plot("surface-1").evaluate(CAMERA) == pytest.approx(turned, abs=0.03)
 
 
-def test_every_view_of_the_norm_explorer(visitor):
-    visitor.open("norms?view=Slopes&formula=a+and+b&norm=product&beside=nothing").see(
-        "truth 0.240, slope (+0.30, +0.80)"
-    )
-    for formula in ("a or not a", "a -> b and c"):
-        visitor.type("Formula", formula)
-        for view in ("Contour", "All norms", "Difference", "Slopes"):
-            assert visitor.click(view).page.locator(".plot[data-drawn]").count() >= 1
-    visitor.type("Formula", "a and").see("a formula should follow")
-    visitor.click("Quantifiers").see("forall: max = 0.900").click("After a run").see("Train with some rules first")
-
-
-def test_the_playground_plays_steps_and_takes_labels(visitor):
-    visitor.open("playground").click("neighbours agree").see("Accuracy 100.0%").click("Reset").see("Step 0 of").click(
-        "Step"
-    ).see("Step 1 of")
-    visitor.page.get_by_role("button", name="Play").click()
-    visitor.see("Accuracy 100.0%")
-    expect(visitor.page.get_by_role("button", name="Play")).to_be_visible()
-    point = visitor.settle().click_point("playground", "A", 30)
-    visitor.page.wait_for_url(f"**clicked={point}**")
-    visitor.page.reload()
-    labelled = (
-        visitor.settle()
-        .see("neighbours agree:")
-        .plot("playground")
-        .evaluate("plot => plot._fullData.filter(t => t.marker?.size == 18).flatMap(t => t.customdata)")
-    )
-    assert point in labelled and len(labelled) == 5
-
-
 @pytest.mark.parametrize("name", lesson_files())
 def test_a_lesson_from_first_step_to_last(visitor, server, name):
     steps = read_lesson(lesson_files()[name]).steps

@@ -20,9 +20,6 @@ from workbench.logic.syntax import leaves
 from workbench.rules.grounding import Block, ClassLeaf, Grounder, Interpretation
 from workbench.rules.hard import demands_of
 from workbench.rules.penalty import Penalty
-from workbench.training.run import Run
-
-_NEARLY_FALSE = 0.3
 
 
 class Source(StrEnum):
@@ -210,29 +207,3 @@ def neighbours(corpus: Corpus, document: int, most: int = 5) -> list[tuple[str, 
     closeness = space_of(corpus).similarities(slice(document, document + 1))[0]
     closest = [int(row) for row in np.argsort(-closeness)[: most + 1] if row != document and closeness[row] > 0]
     return [("reads like", row) for row in closest[:most]]
-
-
-def rule_points(run: Run, penalty: Penalty, most: int = 400) -> tuple[str, dict[str, Array], dict[str, Array]]:
-    """A rule's first formula, and its atoms' values without and with rules in a draw of groundings.
-
-    A template's instances are pooled under the first one's names. Groundings that are false throughout come last.
-    """
-    for grounder, block in penalty.blocks:
-        with_rules = block.body.evaluate(run.state(run.final)).branches
-        if not with_rules:
-            continue
-        without_rules = block.body.evaluate(run.state(run.without_rules)).branches
-        branch, values, _, _ = with_rules[0]
-        _, earlier_values, _, _ = without_rules[0]
-        after = np.reshape(values, (len(values), -1))
-        before = np.reshape(earlier_values, after.shape)
-        is_false = np.maximum(before, after).max(axis=0) < _NEARLY_FALSE
-        drawn = np.argsort(is_false + np.random.default_rng(0).random(len(is_false)))[:most]
-        formula = grounder.shape.named(branch.formula, 0, run.corpus.taxonomy)
-        names = [formula_text(leaf) for leaf in leaves(formula)]
-        return (
-            formula_text(formula),
-            dict(zip(names, before[:, drawn], strict=True)),
-            dict(zip(names, after[:, drawn], strict=True)),
-        )
-    return "true", {}, {}

@@ -1,24 +1,41 @@
 """The one component through which every figure is drawn."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from typing import Any, TypeAlias
 
 import plotly.graph_objects as go
 import streamlit as st
 
 from workbench.app import presenting
+from workbench.charts.frames import Frames
 from workbench.charts.theme import enlarged
-from workbench.resources import ASSETS
 
 SAVE = ("Save image", "Save HTML")
 SHARE = (*SAVE, "Copy link")
-_JS = (ASSETS / "plot.js").read_text("utf-8")
+
+Stroke: TypeAlias = list[list[float]]
+"""The x and y of each place that a drag has passed, in the figure's units."""
+
+
+def loader(script: str) -> str:
+    """JavaScript that hands a component to the module of this name among the assets."""
+    address = f'new URL("workbench/assets/{script}", document.baseURI)'
+    return f"export default function (host) {{\n  import({address}).then((module) => module.default(host));\n}}"
 
 
 def plot(
-    figure: go.Figure, name: str, tools: tuple[str, ...] = (), on_click: Callable[[dict[str, Any]], None] | None = None
+    figure: go.Figure,
+    name: str,
+    tools: tuple[str, ...] = (),
+    on_click: Callable[[dict[str, Any]], None] | None = None,
+    frames: Sequence[Frames] = (),
+    on_stroke: Callable[[Stroke], None] | None = None,
 ) -> None:
-    """`name` identifies the figure on its page. `on_click` gets the point's `x`, `y` and `item`, before the page runs again."""
+    """`name` identifies the figure on its page. With `frames`, it follows their sliders while those are dragged.
+
+    `on_click` gets the point's `x`, `y` and `item`, and `on_stroke` a drag, before the page runs again.
+    """
     key = f"plot-{name}"
     if presenting.is_on():
         figure = enlarged(figure)
@@ -27,8 +44,12 @@ def plot(
         if on_click and (point := st.session_state[key].get("click")):
             on_click(point)
 
+    def stroked() -> None:
+        if on_stroke and (stroke := st.session_state[key].get("stroke")):
+            on_stroke(stroke)
+
     component = st.components.v2.component(
-        "workbench_plot", html='<div><div class="plot"></div></div>', js=_JS, isolate_styles=False
+        "workbench_plot", html='<div><div class="plot"></div></div>', js=loader("plot.js"), isolate_styles=False
     )
     data = {
         "figure": figure.to_json(validate=False),
@@ -36,5 +57,7 @@ def plot(
         "name": name,
         "tools": tools,
         "clicks": on_click is not None,
+        "strokes": on_stroke is not None,
+        "frames": [asdict(own) for own in frames],
     }
-    component(key=key, data=data, on_click_change=clicked)
+    component(key=key, data=data, on_click_change=clicked, on_stroke_change=stroked)

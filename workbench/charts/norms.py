@@ -1,15 +1,21 @@
-"""Pictures of formulas under norms, and of quantifiers."""
+"""Pictures of formulas under norms, and of quantifiers.
+
+A figure that follows a slider also has a function for its traces alone, which are quick enough to make at every stop.
+"""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
+from numpy.typing import ArrayLike
 
 from workbench.arrays import Array
+from workbench.charts.frames import Frames, Target
 from workbench.charts.theme import (
     BLUE,
+    FAINT,
     GREY,
     GRID,
     ORANGE,
@@ -21,7 +27,8 @@ from workbench.charts.theme import (
     plain,
     translucent,
 )
-from workbench.logic.landscape import FLAT, Section
+from workbench.logic.axioms import TICKS, Verdict
+from workbench.logic.landscape import DESCENT_STEPS, FLAT, Section
 
 _UNIT = {"range": [-0.06, 1.06], "tickvals": [0, 0.5, 1], "showgrid": False, "zeroline": False, "constrain": "domain"}
 _BAR = {"title": {"text": "truth"}, "thickness": 12, "len": 0.7, "outlinewidth": 0}
@@ -48,7 +55,7 @@ def _corner_marks(true: Array, size: int) -> Trace:
     }
 
 
-def _curve(section: Section, height: int, probe: Sequence[float] | None) -> go.Figure:
+def _curve_traces(section: Section, probe: Sequence[float] | None) -> list[Trace]:
     """The truth along a section of one atom."""
     ticks, truth = section.grid(201)
     rows, true = section.corners()
@@ -70,16 +77,30 @@ def _curve(section: Section, height: int, probe: Sequence[float] | None) -> go.F
         },
     ]
     if probe is not None:
-        path = section.downhill(tuple(probe))[:, 0]
-        traces += _probe_traces({"type": "scatter", "x": path, "y": section.at(path)[0]}, 14)
+        traces += _probe_traces({"type": "scatter", **_path_in_the_plane(section, probe)}, 14)
+    return traces
+
+
+def _curve_layout(section: Section) -> dict[str, Any]:
     axis = {"range": [-0.06, 1.08]}
-    return figure(
-        traces,
-        height,
-        showlegend=False,
-        xaxis={**axis, "title": plain(section.axes[0], 30)},
-        yaxis={**axis, "title": "truth"},
-    )
+    return {
+        "showlegend": False,
+        "xaxis": {**axis, "title": plain(section.axes[0], 30)},
+        "yaxis": {**axis, "title": "truth"},
+    }
+
+
+def _path(section: Section, start: Sequence[ArrayLike]) -> Array:
+    """Every other step of the way downhill, always as many: (axes, steps), or (axes, starts, steps)."""
+    path = section.downhill(start)
+    steps = np.minimum(np.arange(0, DESCENT_STEPS + 1, 2), len(path) - 1)
+    return np.moveaxis(path[steps], 0, -1)
+
+
+def _path_in_the_plane(section: Section, start: Sequence[ArrayLike]) -> dict[str, Array]:
+    """On a map of two atoms, or on the curve of one."""
+    path = _path(section, start)
+    return {"x": path[0], "y": path[1] if len(path) > 1 else section.at(*path)[0]}
 
 
 def _probe_traces(path: Trace, size: int) -> list[Trace]:
@@ -92,10 +113,41 @@ def _probe_traces(path: Trace, size: int) -> list[Trace]:
     ]
 
 
-def surface(section: Section, height: int = 440, probe: Sequence[float] | None = None) -> go.Figure:
-    """In three dimensions, or as a curve for one atom. The camera stays put from one figure to the next."""
+def _readings(section: Section, probes: Array) -> list[str]:
+    """The truth and the slope at each of `probes` (axes, probes), in words."""
+    truths, slopes = section.at(*probes)
+    gradients = (", ".join(f"{slope:+z.2f}" for slope in own) for own in zip(*slopes, strict=True))
+    return [f"truth {truth:z.3f}, slope ({gradient})" for truth, gradient in zip(truths, gradients, strict=True)]
+
+
+def probed_traces(section: Section, probe: Sequence[float]) -> list[Trace]:
+    """The slopes, with the probe and a line that says what it finds."""
+    (reading,) = _readings(section, np.reshape(probe, (-1, 1)))
+    line = {"type": "scatter", "mode": "text", "x": [0.5], "y": [1.1], "text": reading, "cliponaxis": False}
+    return [*contour_traces(section, probe, slopes=True), {**line, "hoverinfo": "skip", "showlegend": False}]
+
+
+def probed(section: Section, height: int, probe: Sequence[float]) -> go.Figure:
+    layout = _flat_layout(section)
+    layout["yaxis"]["range"] = [-0.06, 1.16]
+    below = {"y": 0, "yref": "container", "yanchor": "bottom", "x": 0.5, "xanchor": "center"}
+    return figure(probed_traces(section, probe), height, legend=below, **layout)
+
+
+def probe_frames(section: Section, sliders: Sequence[str], stops: Array) -> Frames:
+    """For a `probed` figure: the probe at every combination of the stops of its sliders, one for each axis."""
+    probes = np.reshape(np.meshgrid(*[stops] * len(sliders), indexing="ij"), (len(sliders), -1))
+    path, dot, reading = -3, -2, -1
+    values: dict[Target, Sequence[Any] | Array] = {(reading, "text"): _readings(section, probes)}
+    for name, coordinates in _path_in_the_plane(section, list(probes)).items():
+        values[path, name] = coordinates
+        values[dot, name] = coordinates[:, :1]
+    return Frames.changing(dict.fromkeys(sliders, len(stops)), values, is_draggable=True)
+
+
+def surface_traces(section: Section, probe: Sequence[float] | None = None) -> list[Trace]:
     if len(section.axes) == 1:
-        return _curve(section, height, probe)
+        return _curve_traces(section, probe)
     ticks, truth = section.grid()
     rows, true = section.corners()
     x, y = (plain(axis, 22) for axis in section.axes)
@@ -123,8 +175,17 @@ def surface(section: Section, height: int = 440, probe: Sequence[float] | None =
         },
     ]
     if probe is not None:
-        path = section.downhill(tuple(probe)).T
+        path = _path(section, probe)
         traces += _probe_traces({"type": "scatter3d", "x": path[0], "y": path[1], "z": section.at(*path)[0] + 0.015}, 7)
+    return traces
+
+
+def surface(section: Section, height: int = 440, probe: Sequence[float] | None = None) -> go.Figure:
+    """In three dimensions, or as a curve for one atom. The camera stays put from one figure to the next."""
+    traces = surface_traces(section, probe)
+    if len(section.axes) == 1:
+        return figure(traces, height, **_curve_layout(section))
+    x, y = (plain(axis, 22) for axis in section.axes)
     axis = {
         "range": [-0.06, 1.1],
         "tickvals": [0, 0.5, 1],
@@ -163,11 +224,9 @@ def _veil(section: Section) -> list[Trace]:
         }
     ]
     for level, name, colour in ((1, "no slope: already true", "#FEF5A8"), (2, "no slope: stuck", RED)):
-        if (flat == level).any():
-            marker = {"symbol": "square", "size": 12, "color": colour}
-            traces.append(
-                {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "name": name, "marker": marker}
-            )
+        marker = {"symbol": "square", "size": 12, "color": colour}
+        key = {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "name": name, "marker": marker}
+        traces.append({**key, "showlegend": bool((flat == level).any())})
     return traces
 
 
@@ -176,10 +235,9 @@ def _arrows(section: Section) -> list[Trace]:
     x, y = np.meshgrid(np.linspace(0.05, 0.95, 10), np.linspace(0.052, 0.952, 10))
     _, (slope_x, slope_y) = section.at(x, y)
     gradients = slope_x + 1j * slope_y
-    has_slope = np.abs(gradients) >= FLAT
-    centres = (x + 1j * y)[has_slope]
-    steepness = np.abs(gradients[has_slope])
-    directions = gradients[has_slope] / steepness
+    steepness = np.abs(gradients).ravel()
+    centres = np.where(steepness >= FLAT, (x + 1j * y).ravel(), complex(np.nan, np.nan))
+    directions = gradients.ravel() / np.maximum(steepness, FLAT)
     shafts = directions * np.clip(0.06 * steepness, 0.012, 0.085)
     tips = centres + shafts / 2
     left_barbs = tips - 0.02 * directions * np.exp(0.5j)
@@ -224,51 +282,31 @@ def _ground(section: Section) -> list[Trace]:
     return [{**grid, **colour}, {**grid, **lines}]
 
 
-def contour(
-    section: Section,
-    height: int = 440,
-    probe: Sequence[float] | None = None,
-    slopes: bool = False,
-    groundings: tuple[Mapping[str, Array], Mapping[str, Array]] | None = None,
-) -> go.Figure:
-    """From above. `groundings` are atom values before and after the rules were enforced."""
+def contour_traces(section: Section, probe: Sequence[float] | None = None, slopes: bool = False) -> list[Trace]:
     if len(section.axes) == 1:
-        curve = _curve(section, height, probe)
-        for values, name, colour in zip(groundings or (), ("before", "after"), (GREY, ORANGE), strict=False):
-            x = values[section.axes[0]]
-            curve.add_scatter(
-                x=x,
-                y=section.at(x)[0] + (0.03 if name == "after" else -0.03),
-                mode="markers",
-                name=name,
-                marker={"color": colour, "opacity": 0.5},
-            )
-        return curve
+        return _curve_traces(section, probe)
     rows, true = section.corners()
     traces = _ground(section)
     if slopes:
         traces += _veil(section)
         traces += _arrows(section)
-    for values, name, colour in zip(groundings or (), ("before the rules", "after"), ("white", RED), strict=False):
-        marker = {"size": 6, "color": colour, "opacity": 0.8, "line": {"color": "black", "width": 0.5}}
-        traces.append(
-            {
-                "type": "scatter",
-                "mode": "markers",
-                "x": values[section.axes[0]],
-                "y": values[section.axes[1]],
-                "name": name,
-                "marker": marker,
-                "hoverinfo": "skip",
-            }
-        )
     traces.append(
         {"type": "scatter", "x": rows[:, 0], "y": rows[:, 1], **_corner_marks(true, 22), "textfont": {"color": "white"}}
     )
     if probe is not None:
-        path = section.downhill(tuple(probe)).T
-        traces += _probe_traces({"type": "scatter", "x": path[0], "y": path[1]}, 14)
-    return figure(traces, height, **_square(section))
+        traces += _probe_traces({"type": "scatter", **_path_in_the_plane(section, probe)}, 14)
+    return traces
+
+
+def _flat_layout(section: Section) -> dict[str, Any]:
+    return _curve_layout(section) if len(section.axes) == 1 else _square(section)
+
+
+def contour(
+    section: Section, height: int = 440, probe: Sequence[float] | None = None, slopes: bool = False
+) -> go.Figure:
+    """From above, or as a curve for one atom."""
+    return figure(contour_traces(section, probe, slopes), height, **_flat_layout(section))
 
 
 def _panel(title: str, section: Section) -> Trace:
@@ -299,37 +337,60 @@ def _panel_title(title: str, number: int) -> dict[str, Any]:
     }
 
 
-def side_by_side(sections: Mapping[str, Section], columns: int = 5) -> go.Figure:
-    """One panel for each norm, on one colour scale."""
-    traces = []
-    titles = []
+def _on_own_axes(panels: Iterable[Trace]) -> list[Trace]:
+    return [{**panel, "xaxis": f"x{number}", "yaxis": f"y{number}"} for number, panel in enumerate(panels, 1)]
+
+
+def _panels_layout(titles: Sequence[str], names: Sequence[str], columns: int) -> dict[str, Any]:
+    """A grid of unit squares, whose axes have these two `names`."""
     axes = {}
     axis = {**_UNIT, "tickvals": [0, 1], "tickfont": {"size": 11}}
-    for number, (title, section) in enumerate(sections.items(), 1):
-        traces.append({**_panel(title, section), "xaxis": f"x{number}", "yaxis": f"y{number}"})
-        titles.append(_panel_title(title, number))
-        names = [plain(name, 20) for name in (*section.axes, "truth")]
-        is_lowest = number + columns > len(sections)
+    for number in range(1, len(titles) + 1):
+        is_lowest = number + columns > len(titles)
         is_leftmost = number % columns == 1
-        x_title = {"text": names[0] if is_lowest else "", "standoff": 0}
-        y_title = {"text": names[1] if is_leftmost else "", "standoff": 0}
+        x_title = {"text": plain(names[0], 20) if is_lowest else "", "standoff": 0}
+        y_title = {"text": plain(names[1], 20) if is_leftmost else "", "standoff": 0}
         axes[f"xaxis{number}"] = {**axis, "title": x_title}
         axes[f"yaxis{number}"] = {**axis, "title": y_title, "scaleanchor": f"x{number}"}
-    rows = math.ceil(len(sections) / columns)
-    grid = {"rows": rows, "columns": columns, "pattern": "independent", "xgap": 0.15, "ygap": 0.25}
+    rows = math.ceil(len(titles) / columns)
+    return {
+        "grid": {"rows": rows, "columns": columns, "pattern": "independent", "xgap": 0.15, "ygap": 0.25},
+        "annotations": [_panel_title(title, number) for number, title in enumerate(titles, 1)],
+        "showlegend": False,
+        "margin": {"t": 36},
+        **axes,
+    }
+
+
+def side_by_side_traces(sections: Sequence[Section]) -> list[Trace]:
+    return _on_own_axes(_panel(section.landscape.norm.title, section) for section in sections)
+
+
+def side_by_side(sections: Sequence[Section], height: int) -> go.Figure:
+    """One panel for each norm, on one colour scale."""
+    titles = [section.landscape.norm.title for section in sections]
+    layout = _panels_layout(titles, (*sections[0].axes, "truth"), columns=5)
     scale = {"cmin": 0, "cmax": 1, "colorscale": TRUTH_SCALE, "colorbar": _BAR}
-    return figure(
-        traces, 230 * rows, grid=grid, coloraxis=scale, annotations=titles, showlegend=False, margin={"t": 28}, **axes
+    return figure(side_by_side_traces(sections), height, coloraxis=scale, **layout)
+
+
+def broken_axioms(verdicts: Sequence[Verdict], height: int) -> go.Figure:
+    """A panel for each axiom, red wherever it is broken."""
+    look = {"zmin": 0, "zmax": 1, "colorscale": [[0, GRID], [1, RED]], "showscale": False}
+    hover = "a = %{x:.3f}, b = %{y:.3f}<extra></extra>"
+    panels = (
+        {"type": "heatmap", "x": TICKS, "y": TICKS, "z": verdict.broken.T.astype(int), "hovertemplate": hover, **look}
+        for verdict in verdicts
     )
+    titles = [f"{'✓' if verdict.holds else '✗'} {verdict.axiom}" for verdict in verdicts]
+    return figure(_on_own_axes(panels), height, **_panels_layout(titles, "ab", columns=3))
 
 
-def difference(first: Section, second: Section) -> go.Figure:
-    """The first norm's truth minus the second's."""
+def difference_traces(first: Section, second: Section) -> list[Trace]:
     ticks, truth = first.grid(61)
     gap = truth - second.grid(61)[1]
     if len(first.axes) == 1:
-        line = {"type": "scatter", "mode": "lines", "x": ticks, "y": gap, "fill": "tozeroy"}
-        return figure([line], 440, xaxis={"title": plain(first.axes[0], 30)}, yaxis={"title": "difference in truth"})
+        return [{"type": "scatter", "mode": "lines", "x": ticks, "y": gap, "fill": "tozeroy"}]
     most = max(float(np.abs(gap).max()), 0.05)
     trace = {
         "type": "heatmap",
@@ -343,11 +404,36 @@ def difference(first: Section, second: Section) -> go.Figure:
         "colorbar": {**_BAR, "title": {"text": "difference"}},
         "hovertemplate": "%{z:+.3f} at (%{x:.2f}, %{y:.2f})<extra></extra>",
     }
-    return figure([trace], 440, **_square(first))
+    return [trace]
 
 
-def quantifier_gradients(violations: Sequence[float], choices: Mapping[str, tuple[float, Array]]) -> go.Figure:
-    """For each choice, its value, and the gradient that each item gets."""
+def difference(first: Section, second: Section, height: int) -> go.Figure:
+    """The first norm's truth minus the second's."""
+    curve = {"xaxis": {"title": plain(first.axes[0], 30)}, "yaxis": {"title": "difference in truth"}}
+    return figure(difference_traces(first, second), height, **(curve if len(first.axes) == 1 else _square(first)))
+
+
+def groundings(
+    axes: Sequence[str], truth: Array | None, dots: Array, dot_truths: Array | None, height: int
+) -> go.Figure:
+    """A rule's groundings (axes, groundings) on a norm's `truth`, or on bare ground. One atom gives a curve."""
+    traces: list[Trace] = []
+    if truth is not None:
+        ticks = np.linspace(0, 1, len(truth))
+        curve = {"type": "scatter", "mode": "lines", "x": ticks, "y": truth, "line": {"color": BLUE, "width": 3}}
+        ground = {"type": "heatmap", "x": ticks, "y": ticks, "z": truth, "zmin": 0, "zmax": 1, "zsmooth": "best"}
+        traces.append(curve if len(axes) == 1 else {**ground, "colorscale": TRUTH_SCALE, "showscale": False})
+    marker = {"size": 5, "color": "white", "line": {"color": "black", "width": 1}}
+    on_bare_ground = np.linspace(0, 1, dots.shape[1])  # spread out, so that they do not hide each other
+    heights = dots[1] if len(axes) > 1 else on_bare_ground if dot_truths is None else dot_truths
+    traces.append({"type": "scatter", "mode": "markers", "x": dots[0], "y": heights, "marker": marker})
+    axis = {"range": [-0.03, 1.03], "visible": False}
+    frame = {"type": "rect", "x0": 0, "x1": 1, "y0": 0, "y1": 1, "line": {"color": FAINT, "width": 1}, "layer": "below"}
+    bare = {"showlegend": False, "hovermode": False, "margin": {"l": 0, "r": 0, "t": 0, "b": 0}}
+    return figure(traces, height, xaxis=axis, yaxis=axis, shapes=[frame], **bare)
+
+
+def quantifier_traces(violations: Sequence[float], choices: Mapping[str, tuple[float, Array]]) -> list[Trace]:
     slopes = np.array([slope for _, slope in choices.values()])
     scale = [[0, translucent(RED, 0.6)], [0.5, GRID], [1, translucent(BLUE, 0.6)]]
     trace = {
@@ -359,9 +445,14 @@ def quantifier_gradients(violations: Sequence[float], choices: Mapping[str, tupl
         "texttemplate": "%{text}",
     }
     style = {"zmin": -1, "zmax": 1, "colorscale": scale, "showscale": False, "xgap": 3, "ygap": 3, "hoverinfo": "skip"}
+    return [{**trace, **style}]
+
+
+def quantifier_gradients(violations: Sequence[float], choices: Mapping[str, tuple[float, Array]]) -> go.Figure:
+    """For each choice, its value, and the gradient that each item gets."""
     return figure(
-        [{**trace, **style}],
-        400,
+        quantifier_traces(violations, choices),
+        440,
         xaxis={"side": "top", "showgrid": False},
         yaxis={"autorange": "reversed", "showgrid": False},
     )

@@ -6,6 +6,7 @@ from typing import Any
 
 from workbench.files.export import csv_text
 from workbench.files.sources import Source
+from workbench.jobs.norm_scores import compare_norms
 from workbench.ontology.concepts import from_json
 from workbench.ontology.membership import MembershipSettings
 from workbench.ontology.queries import QUERIES, summarise_rates
@@ -18,7 +19,9 @@ from workbench.storage.results import Results, design_of
 from workbench.storage.rule_edits import set_features
 from workbench.storage.state import ProjectState
 from workbench.training import prediction, trainer
+from workbench.training.playground import Scene, training
 from workbench.training.preparing import prepared
+from workbench.training.replay import replay_of
 
 AGAIN = "again"  # a result that puts the job back in the queue
 
@@ -82,6 +85,12 @@ def queries(project: Project, key: str, settings: dict[str, Any]) -> Work[None]:
     save_rates(project.folder, ontology, chosen, summarise_rates(table))
 
 
+def play(project: Project, scene: dict[str, Any]) -> Work[dict[str, Any]]:
+    """Trains a scene of the playground. The project only gives the job its turn."""
+    return replay_of((yield from training(Scene.of(scene)))).values()
+
+
 TASKS: dict[str, Callable[..., Work[Any]]] = {
-    task.__name__: task for task in (train, meaning, experiment, load, predict, reason, decide, queries)
+    task.__name__: task
+    for task in (train, meaning, experiment, load, predict, reason, decide, queries, play, compare_norms)
 }

@@ -1,6 +1,6 @@
 """A formula under a norm, as something to look at: its values, slopes, truth table and traps."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -16,7 +16,30 @@ from workbench.logic.syntax import TRUE, Formula, leaves, substitute
 
 FLAT = 1e-3  # a slope under this moves nothing in training
 MAX_TABLE_ATOMS = 8
+DESCENT_STEPS = 80
 _SIGMAS_TO_SUGGEST = (0.5, 0.4, 0.35, 0.3, 0.25, 0.2, 0.15, 0.1)
+
+
+@dataclass(frozen=True)
+class Blend(Norm):
+    """One norm on its way to becoming another: the mean of their truths, in which the second has this `share`."""
+
+    name = "blend"
+    first: Norm
+    second: Norm
+    share: float
+
+    def bind(self, formula: Formula) -> Surface:
+        surfaces = [self.first.bind(formula), self.second.bind(formula)]
+
+        def between(first: Array, second: Array) -> Array:
+            return (1 - self.share) * first + self.share * second
+
+        def surface(values: Sequence[Array]) -> tuple[Array, list[Array]]:
+            truths, slopes = zip(*(own(values) for own in surfaces), strict=True)
+            return between(*truths), list(map(between, *slopes))
+
+        return surface
 
 
 @dataclass(frozen=True)
@@ -117,14 +140,15 @@ class Section:
         truth, slopes = self.at(*centres)
         return ticks, (np.linalg.norm(slopes, axis=0) < FLAT) * np.where(truth > 0.99, 1, 2)
 
-    def downhill(self, start: tuple[float, ...], steps: int = 80) -> Array:
-        """The path of gradient descent on the violation: (steps, axes)."""
+    def downhill(self, start: Sequence[ArrayLike]) -> Array:
+        """The path of gradient descent on the violation: (steps, axes), or (steps, axes, starts) from several starts."""
         path = [np.array(start[: len(self.axes)], float)]
-        while len(path) <= steps:
+        while len(path) <= DESCENT_STEPS:
             moved = np.clip(path[-1] + 0.03 * np.clip(self.at(*path[-1])[1], -2, 2), 0, 1)
-            if np.abs(moved - path[-1]).max() < 0.03 * FLAT:
+            has_moved = np.abs(moved - path[-1]).max(axis=0) >= 0.03 * FLAT
+            if not has_moved.any():
                 break
-            path.append(moved)
+            path.append(np.where(has_moved, moved, path[-1]))
         return np.array(path)
 
     def corners(self) -> tuple[Array, Array]:

@@ -60,15 +60,23 @@ SHAPES: dict[str, Callable[[np.random.Generator], tuple[Array, Array]]] = {
 }
 
 
+def _corpus(name: str, points: Array, labels: Array) -> Corpus:
+    vectors = Matrix(sparse.csr_array(points.astype(np.float32)), ("x", "y"))
+    documents = Documents(tuple(map(str, range(len(points)))), vectors=vectors, vector_kind="coordinates")
+    return Corpus(name, documents, Taxonomy.from_paths("AB"), labels.astype(np.int8), synthetic=True)
+
+
 def plane_corpus(shape: str, noise: float, seed: int) -> Corpus:
     rng = np.random.default_rng(seed)
     points, members = SHAPES[shape](rng)
-    points = (points + rng.normal(0, noise, points.shape)).astype(np.float32)
-    vectors = Matrix(sparse.csr_array(points), ("x", "y"))
-    documents = Documents(tuple(map(str, range(POINTS))), vectors=vectors, vector_kind="coordinates")
-    return Corpus(
-        shape, documents, Taxonomy.from_paths("AB"), np.where(members, YES, NO).astype(np.int8), synthetic=True
-    )
+    return _corpus(shape, points + rng.normal(0, noise, points.shape), np.where(members, YES, NO))
+
+
+def with_points(corpus: Corpus, points: Array, labels: Array) -> Corpus:
+    """A corpus of the plane with more points (points, 2), and their labels (points, classes)."""
+    assert corpus.documents.vectors
+    every_point = np.vstack([corpus.documents.vectors.values.toarray(), points])
+    return _corpus(corpus.name, every_point, np.vstack([corpus.labels, labels]))
 
 
 def draw_labelled(corpus: Corpus, each: int, seed: int) -> Array:

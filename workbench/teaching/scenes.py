@@ -2,20 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
-from workbench.analysis.network import Network, violating_links
-from workbench.analysis.visible import main_class
-from workbench.charts import graphs, norms
+from workbench.charts import norms
 from workbench.charts.ontology import membership_graph
-from workbench.corpus.splits import draw_split
-from workbench.learning.settings import Settings
+from workbench.errors import SettingError, unknown
+from workbench.learning.objective import LABEL_TERM, SMOOTHNESS_TERM
 from workbench.logic.landscape import Landscape, Section
-from workbench.logic.norms import make_norm
+from workbench.logic.own_norms import norm_named
 from workbench.logic.parser import parse_formula
 from workbench.ontology.knowledge import Knowledge
 from workbench.ontology.manchester import parse_concept
@@ -23,17 +21,16 @@ from workbench.ontology.membership import STATUSES, MembershipSettings, Space, m
 from workbench.ontology.propagation import entail
 from workbench.ontology.reasoning import TIME_LIMIT
 from workbench.resources import home
-from workbench.samples.catalogue import CATALOGUE, load_named
 from workbench.steps import finish
 from workbench.storage.ontologies import open_ontology, sample_sources
-from workbench.teaching.regions import regions
+from workbench.teaching.regions import regions, terms
 from workbench.training.playground import Scene, train_scene
-from workbench.training.run import Run
-from workbench.training.trainer import train
+from workbench.training.replay import kept_steps, replay_of
 
 _HEIGHT = 470
 _STUCK = 2  # as `Section.flat` marks ground that has no slope though the formula does not hold
 _PLAYGROUND_KEYS = {"norm": "logic", "gamma": "locality"}  # settings that the playground's address calls otherwise
+_PLANE_CHARTS = ("regions", "terms")
 _STATUS_FACTS = ("members", "induced_members", "unknown", "induced_non_members", "non_members")
 
 
@@ -73,7 +70,7 @@ def norm_scene(
     **parameters: Any,
 ) -> Illustration:
     """A formula under a norm. The facts are taken at `probe`, which is drawn if `dot` is true."""
-    landscape = Landscape(parse_formula(formula), make_norm(norm, **parameters))
+    landscape = Landscape(parse_formula(formula), norm_named(norm, **parameters))
     section = Section(landscape, tuple(landscape.atoms[:2]), {})
     probe = probe[: len(section.axes)]
     facts = _norm_facts(section, probe)
@@ -92,15 +89,27 @@ def _playground_address(rules: Sequence[str], settings: dict[str, Any]) -> dict[
     address: dict[str, Any] = {}
     for name, value in settings.items():
         address[_PLAYGROUND_KEYS.get(name, name)] = str(value).lower() if isinstance(value, bool) else value
+    if flipped := address.pop("flipped", ()):
+        address["clicked"] = "-".join(map(str, flipped))
+    if "weight" in address:
+        address["weight"] = f"{address['weight']:g}"
     if rules:
         address["rules"] = list(rules)
     return address
 
 
-def plane_scene(rules: Sequence[str] = (), progress: float = 1.0, **settings: Any) -> Illustration:
-    """The playground. `progress` is how far through training to show, from 0 to 1."""
+def plane_scene(
+    rules: Sequence[str] = (), progress: float = 1.0, truth: bool = False, chart: str = "regions", **settings: Any
+) -> Illustration:
+    """The playground. `progress` is how far through training to show, from 0 to 1, and `truth` shows the true classes."""
+    if chart not in _PLANE_CHARTS:
+        raise SettingError(unknown("chart", chart, _PLANE_CHARTS))
     history = train_scene(Scene(rules=tuple(rules), **settings))
-    now = history.at(round(progress**2 * history.last_step))  # squared, since the first steps move the most
+    steps = kept_steps(history)
+    wanted = progress**2 * history.last_step  # squared, since the first steps move the most
+    step = min(steps, key=lambda kept: abs(kept - wanted))
+    now = history.at(step)
+    costs = dict(history.terms[step])
     facts = {
         "accuracy": now.accuracy,
         "share_true": now.share_true,
@@ -109,44 +118,18 @@ def plane_scene(rules: Sequence[str] = (), progress: float = 1.0, **settings: An
         "undecided_without": history.without_rules.undecided,
         "labels": history.labelled.sum(),
         "violating": len(now.violating),
+        "label_loss": costs.pop(LABEL_TERM),
+        "smoothness": costs.pop(SMOOTHNESS_TERM),
+        "rule_cost": sum(costs.values()),
     }
-    return Illustration(regions(history, now, _HEIGHT), facts, "playground", _playground_address(rules, settings))
-
-
-@lru_cache(maxsize=16)
-def _run(corpus: str, rules: str, seed: int) -> Run:
-    loaded = finish(load_named(corpus))
-    split = draw_split(loaded, CATALOGUE[corpus].labelled, seed)
-    return finish(train(loaded, split, rules, Settings(tune=False, kernel="linear", iterations=300), watch=False))
-
-
-def graph_scene(rules: str, weight: float = 1, corpus: str = "toy", seed: int = 0) -> Illustration:
-    """The first of `rules` is the one whose broken links are shown. `WEIGHT` in them stands for `weight`."""
-    run = _run(corpus, rules.replace("WEIGHT", str(weight)), seed)
-    network = Network(run.corpus, "Citations", 0)
-    documents = run.corpus.documents
-    broken = violating_links(run.penalties[0], run.state(run.final)) if run.penalties else np.zeros((0, 2), int)
-    predicted = main_class(run.corpus, run.final.predicted, run.final.scores)
-    true = main_class(run.corpus, run.corpus.labels > 0)
-    paints = graphs.by_class(run.corpus.taxonomy, predicted, "no class")
-    drawing = graphs.Drawing(
-        network.positions(np.zeros(len(true))),
-        documents.titles,
-        network.edges,
-        paints,
-        run.split.train,
-        violating=broken,
-    )
-    citing, cited = documents.links.T
-    facts = {
-        "documents": len(true),
-        "labels": run.split.train.sum(),
-        "links": len(citing),
-        "links_within": (true[citing] == true[cited]).sum(),
-        "links_cut": (predicted[citing] != predicted[cited]).sum(),
-        "accuracy": (predicted == true)[~run.split.train].mean(),
-    }
-    return Illustration(graphs.graph_picture(drawing, _HEIGHT), facts, "studio")
+    if chart == "terms":
+        figure = terms(replay_of(history), steps.index(step), _HEIGHT)
+    else:
+        figure = regions(replay_of(history, [step]), 0, _HEIGHT, truth)
+    address = _playground_address(rules, {**settings, "truth": truth})
+    if step < history.last_step:
+        address["step"] = step
+    return Illustration(figure, facts, "playground", address)
 
 
 @cache
@@ -169,6 +152,5 @@ def ontology_scene(concept: str, predict: bool = True, **settings: Any) -> Illus
 SCENES: dict[str, Callable[..., Illustration]] = {
     "norm": norm_scene,
     "plane": plane_scene,
-    "graph": graph_scene,
     "ontology": ontology_scene,
 }

@@ -1,14 +1,16 @@
 """The playground: the SBR trainer on points in the plane, with every step kept so that it can be replayed."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
-from workbench.errors import SettingError, unknown
+from workbench.corpus.predicates import NO, UNKNOWN, YES
+from workbench.errors import LimitError, SettingError, unknown
 from workbench.features.matrix import FeatureMatrix
 from workbench.features.space import space_of
 from workbench.learning.kernels import ExpansionBasis
@@ -18,16 +20,17 @@ from workbench.learning.problem import Problem
 from workbench.learning.sbr import SBR
 from workbench.learning.settings import Settings
 from workbench.learning.stages import Step
-from workbench.logic.norms import NORMS
+from workbench.logic.own_norms import is_typed, norm_choice
 from workbench.logic.parser import parse_rule
 from workbench.logic.rule import Rule
+from workbench.logic.syntax import Quantifier
 from workbench.ranges import Checked, choice, number
-from workbench.rules.evidence import violations
-from workbench.rules.grounding import Interpretation
+from workbench.rules.grounding import Body, Interpretation, Nested
 from workbench.rules.penalty import Penalty
 from workbench.rules.ruleset import NamedRule, active_penalties
-from workbench.samples.plane import SHAPES, draw_labelled, plane_corpus
-from workbench.steps import finish
+from workbench.samples.plane import POINTS, SHAPES, draw_labelled, plane_corpus, with_points
+from workbench.steps import Progress, Work, finish, relay
+from workbench.training.fitting import one_thread
 from workbench.training.metrics import correct
 
 RULES = {
@@ -37,15 +40,22 @@ RULES = {
     "transductive": "for C in classes: forall x: C(x) or not C(x) with norm=closest-vertex, weight=0.3, stage=3",
     "balance": "for C in classes: (exists[prior] x: C(x)) and (exists[rest] x: not C(x)) with stage=2",
 }
+PENS = {"A": (YES, NO), "B": (NO, YES), "U": (UNKNOWN, UNKNOWN)}  # the labels of a point that each one draws
+MAX_DRAWN = 150
+MAX_GROUNDINGS = 250_000  # of a typed rule
 GRID_X = np.linspace(-1.8, 1.8, 73)
 GRID_Y = np.linspace(-1.25, 1.25, 51)
+_ITERATIONS = 150
 _BROKEN_BELOW = 0.7  # the truth under which a grounding is drawn as breaking its rule
 _UNDECIDED_WITHIN = 0.25  # of the threshold
 
 
 @dataclass(frozen=True)
 class Scene(Checked):
-    """`flipped` are the points that the user has clicked: each gains its true label, or loses it."""
+    """`flipped` are the points that the user has clicked: each gains its true label, or loses it.
+
+    `drawn` are the user's own points: each has one of `PENS`, an x and a y. They train, and are not scored.
+    """
 
     shape: str = choice("moons", SHAPES, "The synthetic points.")
     noise: float = number(0.05, 0.0, 0.3, "How far points stray.")
@@ -53,11 +63,23 @@ class Scene(Checked):
     labels: int = number(2, 1, 20, "Labelled points in each class.")
     rules: tuple[str, ...] = ()
     typed: str = ""
-    norm: str | None = choice(None, NORMS, "One norm for all the rules. By default, each has the one that suits it.")
+    norm: str | None = norm_choice(None, "One norm for all the rules. By default, each has the one that suits it.")
     weight: float = number(1.0, 0.001, 1000.0, "Multiplies every rule’s weight.")
     gamma: float = number(20.0, 0.1, 100.0, "γ in the kernel exp(−γ‖x − y‖²). Larger is more local.")
     staged: bool = True
     flipped: tuple[int, ...] = ()
+    drawn: tuple[tuple[str, float, float], ...] = ()
+
+    @staticmethod
+    def of(values: dict[str, Any]) -> "Scene":
+        """From the values that JSON holds."""
+        sequences = {name: tuple(values[name]) for name in ("rules", "flipped")}
+        return Scene(**{**values, **sequences, "drawn": tuple(map(tuple, values["drawn"]))})
+
+    @property
+    def has_typed_parts(self) -> bool:
+        """Whether the user wrote its rule or its norm, so that there is no telling how long it trains."""
+        return bool(self.typed.strip()) or is_typed(self.norm or "")
 
     def written(self) -> dict[str, Rule]:
         """The rules that are on, as they train."""
@@ -73,9 +95,10 @@ class Scene(Checked):
 
 @dataclass(frozen=True, eq=False)
 class Checkpoint:
-    """The model after one optimiser step. Stage 0 fits the labels alone."""
+    """The model after one optimiser step, and the objective's `terms` there. Stage 0 fits the labels alone."""
 
     stage: int
+    terms: dict[str, float]
     weights: Array
     biases: Array
 
@@ -85,7 +108,7 @@ class Assessment:
     """What one checkpoint makes of the plane.
 
     `surface` holds its scores on the grid: (y, x, classes). `violating` are the points that break a rule. The three
-    shares are taken on the unlabelled points.
+    shares are taken on the shape's unlabelled points.
     """
 
     stage: int
@@ -116,6 +139,11 @@ class History:
     def last_step(self) -> int:
         return len(self.checkpoints) - 1
 
+    @property
+    def terms(self) -> list[dict[str, float]]:
+        """The objective's, by name, at each step."""
+        return [checkpoint.terms for checkpoint in self.checkpoints]
+
     def at(self, step: int) -> Assessment:
         return self._assess(self.checkpoints[step])
 
@@ -131,16 +159,20 @@ class History:
     def _violating(self, scores: Array) -> Array:
         truth, _ = SQUASHES["clip"](scores)
         interpretation = Interpretation(truth, scores)
-        points: set[int] = set()
+        is_violating = np.zeros(len(scores), bool)
         for penalty in self.penalties:
-            for grounding in violations(penalty, interpretation, below=_BROKEN_BELOW).documents:
-                points.update(grounding)
-        return np.array(sorted(points), int)
+            for _, block in penalty.blocks:
+                if block.quantifier.kind == Quantifier.FORALL:
+                    is_broken = block.body.evaluate(interpretation).truth.min(axis=1) < _BROKEN_BELOW
+                    for points in block.table.documents.values():
+                        is_violating[points[is_broken]] = True
+        return np.flatnonzero(is_violating)
 
     def _assess(self, checkpoint: Checkpoint) -> Assessment:
         scores = self.basis.scores(checkpoint.weights) + checkpoint.biases
         surface = self._embedded_grid @ checkpoint.weights + checkpoint.biases
-        judged = self.labelled if self.labelled.all() else ~self.labelled
+        labelled = self.labelled[:POINTS]
+        judged = np.flatnonzero(labelled if labelled.all() else ~labelled)
         predicted = scores[judged] > THRESHOLD
         is_undecided = np.abs(scores[judged] - THRESHOLD) < _UNDECIDED_WITHIN
         return Assessment(
@@ -153,36 +185,70 @@ class History:
         )
 
 
-def _checkpoints(problem: Problem, candidate: Candidate) -> list[Checkpoint]:
+def _checkpoints(problem: Problem, candidate: Candidate) -> Work[list[Checkpoint]]:
     """Fits the candidate, and keeps every step."""
     checkpoints = []
 
-    def keep(step: Step | None) -> None:
+    def keep(step: Step | None) -> Progress:
         if step:
-            checkpoints.append(Checkpoint(step.stages[-1].number, *step.parameters()))
+            stage = step.stages[-1]
+            checkpoints.append(Checkpoint(stage.number, stage.terms[-1], *step.parameters()))
+        return Progress(f"Training: step {len(checkpoints)}", min(len(checkpoints) / _ITERATIONS, 0.9))
 
-    with threadpool_limits(1):  # so that a link gives the same picture whatever the number of cores
-        finish(SBR().fit(problem, candidate), keep)
+    with one_thread():  # so that a link gives the same picture whatever the number of cores
+        yield from relay(SBR().fit(problem, candidate), keep)
     return checkpoints
+
+
+def _points_of(scene: Scene) -> tuple[Corpus, Array]:
+    """The shape's points and then the drawn ones, and a mask of those that are labelled."""
+    corpus = plane_corpus(scene.shape, scene.noise, scene.seed)
+    is_flipped = np.isin(np.arange(len(corpus)), scene.flipped)
+    labelled = draw_labelled(corpus, scene.labels, scene.seed) ^ is_flipped
+    if not scene.drawn:
+        return corpus, labelled
+    places = np.array([(x, y) for _, x, y in scene.drawn])
+    labels = np.array([PENS[pen] for pen, _, _ in scene.drawn])
+    return with_points(corpus, places, labels), np.append(labelled, labels.any(axis=1))
+
+
+def _groundings(body: Body) -> int:
+    """With those of the quantifiers inside it."""
+    nested = (leaf for branch in body.branches for leaf in branch.leaves if isinstance(leaf, Nested))
+    return math.prod(body.shape) + sum(_groundings(leaf.block.body) for leaf in nested)
+
+
+def _check_typed(text: str, view: Corpus) -> None:
+    count = sum(_groundings(body) for penalty in active_penalties(text, view) for body in penalty.bodies)
+    if count > MAX_GROUNDINGS:
+        raise LimitError(
+            f"this rule has {count:,} groundings, and the playground takes {MAX_GROUNDINGS:,}. "
+            "Tie its variables together, as in: forall x, y, z: Similar(x, y) and Similar(y, z) and A(x) -> A(z)"
+        )
+
+
+def training(scene: Scene) -> Work[History]:
+    """Raises a RuleError, with its place, if the typed rule has a mistake, and a LimitError if it is too large."""
+    corpus, labelled = _points_of(scene)
+    view = corpus.showing(labelled)
+    rules = [NamedRule(name, rule) for name, rule in scene.written().items() if not rule.options.off]
+    _check_typed(scene.typed, view)
+
+    problem = Problem(view, rules)
+    settings = Settings(
+        kernel="rbf", gamma=scene.gamma, regularisation=0.001, iterations=_ITERATIONS, staged=scene.staged
+    )
+    candidate = Candidate(settings, tuple(scene.weight * named.rule.options.weight for named in rules))
+    checkpoints = yield from _checkpoints(problem, candidate.without_rules())
+    baseline = checkpoints[-1]
+    if rules:
+        checkpoints = (yield from _checkpoints(problem, candidate)) or [baseline]
+    basis = problem.basis(settings)
+    assert isinstance(basis, ExpansionBasis)
+    return History(corpus, labelled, basis, problem.penalties, baseline, checkpoints)
 
 
 @lru_cache(maxsize=32)
 def train_scene(scene: Scene) -> History:
-    """Raises a RuleError, with its place, if the typed rule has a mistake."""
-    corpus = plane_corpus(scene.shape, scene.noise, scene.seed)
-    is_flipped = np.isin(np.arange(len(corpus)), scene.flipped)
-    labelled = draw_labelled(corpus, scene.labels, scene.seed) ^ is_flipped
-    view = corpus.showing(labelled)
-    rules = [NamedRule(name, rule) for name, rule in scene.written().items() if not rule.options.off]
-    active_penalties(scene.typed, view)  # only for its errors
-
-    problem = Problem(view, rules)
-    settings = Settings(kernel="rbf", gamma=scene.gamma, regularisation=0.001, iterations=150, staged=scene.staged)
-    candidate = Candidate(settings, tuple(scene.weight * named.rule.options.weight for named in rules))
-    checkpoints = _checkpoints(problem, candidate.without_rules())
-    baseline = checkpoints[-1]
-    if rules:
-        checkpoints = _checkpoints(problem, candidate) or [baseline]
-    basis = problem.basis(settings)
-    assert isinstance(basis, ExpansionBasis)
-    return History(corpus, labelled, basis, problem.penalties, baseline, checkpoints)
+    """In this process. A server leaves a scene that `has_typed_parts` to a worker."""
+    return finish(training(scene))

@@ -2,17 +2,25 @@
 
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
-from workbench.app.session import Snapshot
+from workbench.app.norms.picture import MORPH, MOST_EFFORT, PROBES, Picture, View, held_key, stops
+from workbench.app.plot import Stroke
 from workbench.app.text import literal
 from workbench.app.widgets.fields import IN_ADDRESS
-from workbench.errors import SettingError
-from workbench.logic.norms import NORMS, PARAMETERS, Norm, make_norm
+from workbench.errors import LimitError, SettingError
+from workbench.logic.arithmetic import MAX_LENGTH
+from workbench.logic.norms import NORMS, PARAMETERS, Norm
+from workbench.logic.own_norms import norm_named, typed_name
+from workbench.logic.parser import parse_formula
+from workbench.logic.printing import formula_text
+from workbench.logic.syntax import Formula, Quantified, leaves
 from workbench.ranges import ranges
 
 MAX_ATOMS = 12
-_MOST_OWN_RULES = 60
+YOUR_OWN = "your own"
+FIRST_EXPRESSION = "a * b^2"
 _EXAMPLES = (
     "a -> b",
     "a and b",
@@ -25,63 +33,70 @@ _EXAMPLES = (
 )
 _NOTHING = "nothing"
 _FIRST_PROBE = (0.8, 0.3)
+_ARITHMETIC = (
+    "The truth of “a and b”, in `+ - * / ^`, `min`, `max`, `abs`, `sqrt`, `exp`, `log` and `if(a + b > 1, …, …)`."
+)
+_KEPT: dict[str, Any] = {"persist_state": "session", **IN_ADDRESS}  # through views that do not show the control
 
 
-def ask_formula(snapshot: Snapshot) -> str:
-    """A text box, and a list of examples and of the project's rules that writes into it."""
-    examples = {example: example for example in _EXAMPLES}
-    for penalty in snapshot.penalties[:_MOST_OWN_RULES]:
-        if formula := penalty.first_formula(MAX_ATOMS):
-            examples[f"rule: {penalty.name}"] = formula
+def ask_examples(key: str, examples: tuple[str, ...]) -> None:
+    """A list that writes into the text box with this key."""
 
     def pick() -> None:
-        picked = st.session_state.example
-        st.session_state.update(formula=examples.get(picked, picked), example=None)
+        st.session_state.update({key: st.session_state.example, "example": None})
 
-    text = st.text_input(
-        "Formula", "a -> b", key="formula", help="Join atoms with not, and, or, xor, -> and <->.", **IN_ADDRESS
-    )
     st.selectbox(
-        "Examples",
-        list(examples),
-        None,
-        key="example",
-        placeholder="Examples and your rules",
-        on_change=pick,
-        help="A rule shows as its norm sees it: with given facts, such as words and citations, already filled in.",
+        "Examples", examples, None, key="example", placeholder="Examples", on_change=pick, label_visibility="collapsed"
     )
-    return str(text)
 
 
-def ask_norm_names(needs_two: bool) -> list[str]:
+def ask_formula() -> Formula:
+    about = "Join atoms with not, and, or, xor, -> and <->."
+    text = st.text_input("Formula", "a -> b", key="formula", help=about, **_KEPT)
+    ask_examples("formula", _EXAMPLES)
+    return parse_formula(text)
+
+
+def ask_typed_norm() -> str:
+    """The norm's name. Raises a RuleError that points at a mistake."""
+    about = f"{_ARITHMETIC} Up to {MAX_LENGTH} characters."
+    return typed_name(st.text_input("Your T(a, b)", FIRST_EXPRESSION, key="tnorm", help=about, **_KEPT))
+
+
+def _ask_norm_names(needs_two: bool) -> tuple[str, ...]:
     """One norm, and usually a second beside it."""
-    names = list(NORMS)
-    first = st.selectbox("Norm", names, names.index("pgauss"), key="norm", **IN_ADDRESS)
+    names = [*NORMS, YOUR_OWN]
+    first = st.selectbox("Norm", names, names.index("pgauss"), key="norm", **_KEPT)
     options = names if needs_two else [*names, _NOTHING]
-    second = st.selectbox("Beside it", options, names.index("ngauss"), key="beside", **IN_ADDRESS)
-    return [first] if second == _NOTHING else [first, second]
+    second = st.selectbox("Beside it", options, names.index("ngauss"), key="beside", **_KEPT)
+    chosen = [first] if second == _NOTHING else [first, second]
+    typed = ask_typed_norm() if YOUR_OWN in chosen else ""
+    return tuple(typed if name == YOUR_OWN else name for name in chosen)
 
 
-def _ask_parameter(name: str, norms: list[str]) -> Any:
+def _slider(label: str, key: str, default: float, about: str | None = None) -> float:
+    """It stands only at `stops`, for each of which the figures have a frame."""
+    low, second, *_, high = stops(key).tolist()
+    return st.slider(label, low, high, default, round(second - low, 3), "%g", key=key, help=about, **_KEPT)
+
+
+def _ask_parameter(name: str, norms: list[Norm]) -> Any:
     """One control for a parameter that all of `norms` have."""
     legal = PARAMETERS[name]
     if legal.choices:
-        return st.selectbox("Implication", list(legal.choices), key=name, help=legal.about, **IN_ADDRESS)
+        return st.selectbox("Implication", list(legal.choices), key=name, help=legal.about, **_KEPT)
     symbol = legal.about.partition(":")[0]
-    label = f"{symbol} of {' and '.join(NORMS[norm].title for norm in norms)}"
-    default = getattr(NORMS[norms[-1]](), name)
-    step = 0.01 if legal.high <= 1 else 0.1
-    return st.slider(label, legal.low, legal.high, default, step, key=name, help=legal.about, **IN_ADDRESS)
+    label = f"{symbol} of {' and '.join(dict.fromkeys(norm.title for norm in norms))}"
+    return _slider(label, name, getattr(norms[-1], name), legal.about)
 
 
-def ask_norms(names: list[str]) -> list[Norm]:
-    """The norms of these names, with a control for each parameter that any of them has."""
-    norms_with: dict[str, list[str]] = {}
-    for name in names:
-        for parameter in ranges(NORMS[name]):
-            norms_with.setdefault(parameter, []).append(name)
-    parameters = {parameter: _ask_parameter(parameter, norms) for parameter, norms in norms_with.items()}
-    return [make_norm(name, **parameters) for name in names]
+def _ask_parameters(names: tuple[str, ...]) -> dict[str, Any]:
+    """A control for each parameter that any of these norms has."""
+    norms_with: dict[str, list[Norm]] = {}
+    for norm in map(norm_named, names):
+        for parameter in ranges(norm):
+            norms_with.setdefault(parameter, []).append(norm)
+    return {parameter: _ask_parameter(parameter, norms) for parameter, norms in norms_with.items()}
 
 
 def _ask_axis(label: str, atoms: list[str], key: str) -> str:
@@ -94,8 +109,8 @@ def _ask_axis(label: str, atoms: list[str], key: str) -> str:
     return str(st.selectbox(label, atoms, key=key, **IN_ADDRESS))
 
 
-def ask_section(atoms: list[str]) -> tuple[tuple[str, ...], dict[str, float]]:
-    """The atoms to draw along, and the value at which to hold each of the others."""
+def _ask_section(atoms: list[str]) -> tuple[tuple[str, ...], dict[str, float]]:
+    """The atoms to draw along, and the sliders that hold the others."""
     if not 0 < len(atoms) <= MAX_ATOMS:
         raise SettingError(f"the explorer draws formulas of 1 to {MAX_ATOMS} atoms, such as a and b")
     if len(atoms) < 3:
@@ -103,23 +118,32 @@ def ask_section(atoms: list[str]) -> tuple[tuple[str, ...], dict[str, float]]:
     with st.container(horizontal=True, wrap=False):
         x = _ask_axis("Across", atoms, "across")
         y = _ask_axis("Up", [atom for atom in atoms if atom != x], "up")
-    held = {}
-    for position, atom in enumerate(atoms):
-        if atom not in (x, y):
-            held[atom] = st.slider(literal(atom), 0.0, 1.0, 0.5, 0.05, key=f"at{position}", **IN_ADDRESS)
-    return (x, y), held
+    held = {held_key(position): atom for position, atom in enumerate(atoms) if atom not in (x, y)}
+    return (x, y), {key: _slider(literal(atom), key, 0.5) for key, atom in held.items()}
 
 
-def ask_probe(axes: tuple[str, ...]) -> list[float]:
-    """A point of the section."""
-    return [
-        st.slider(f"Probe: {literal(atom)}", 0.0, 1.0, _FIRST_PROBE[axis], 0.01, key=f"probe{axis}", **IN_ADDRESS)
-        for axis, atom in enumerate(axes)
-    ]
+def ask_picture(view: View, formula: Formula) -> Picture:
+    """Of what stands inside the formula's outer quantifiers, since that is what a norm acts on."""
+    while isinstance(formula, Quantified):
+        formula = formula.body
+    compares_two = view in (View.DIFFERENCE, View.MORPH)
+    names = tuple(NORMS) if view is View.ALL_NORMS else _ask_norm_names(compares_two)
+    settings = {}
+    if view is View.MORPH:
+        settings[MORPH] = _slider("From the first to the second", MORPH, 0.0)
+    settings |= _ask_parameters(names)
+    axes, held = _ask_section([formula_text(leaf) for leaf in leaves(formula)])
+    settings |= held
+    if view is View.SLOPES:
+        for key, atom, default in zip(PROBES, axes, _FIRST_PROBE, strict=False):
+            settings[key] = _slider(f"Probe: {literal(atom)}", key, default)
+    picture = Picture(view, formula, names, axes, tuple(settings.items()))
+    if picture.effort > MOST_EFFORT:
+        raise LimitError("this would take too long to draw: shorten the formula, or your norm if you typed one")
+    return picture
 
 
-def move_probe(point: dict[str, Any]) -> None:
-    """Sets the probe's sliders to a point that was clicked."""
-    for axis, name in enumerate("xy"):
-        value = round(float(point[name]), 2)
-        st.session_state[f"probe{axis}"] = min(max(value, 0.0), 1.0)
+def move_probe(picture: Picture, stroke: Stroke) -> None:
+    """Sets the probe's sliders to the stops nearest to where a drag has ended."""
+    for key, value in zip(picture.probe, stroke[-1], strict=False):
+        st.session_state[key] = float(stops(key)[np.abs(stops(key) - value).argmin()])

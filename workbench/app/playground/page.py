@@ -1,53 +1,49 @@
-"""Points in the plane, trained live. The settings and the seed are in the address."""
+"""Points in the plane, trained and then replayed in the browser. The whole view is in the address."""
 
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from workbench.app.plot import SHARE, plot
+from workbench.app.norms.controls import YOUR_OWN, ask_typed_norm
+from workbench.app.playground import pens
+from workbench.app.playground.player import show_player
+from workbench.app.playground.training import replayed, without_typed_parts
 from workbench.app.text import heading, literal, show_error
 from workbench.app.widgets.fields import IN_ADDRESS, norm_help
 from workbench.errors import RuleError
-from workbench.logic.english import sentence
 from workbench.logic.norms import NORMS
 from workbench.ranges import ranges
-from workbench.rules.penalty import Penalty
 from workbench.samples.plane import SHAPES
-from workbench.teaching.regions import regions
-from workbench.training.playground import RULES, Assessment, History, Scene, train_scene
+from workbench.training.playground import RULES, Scene
+from workbench.training.replay import Replay
 
 _OWN_NORM = "each rule’s own"
-_WEIGHTS = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
-_SECONDS_A_PICTURE = 0.2
+_WEIGHTS = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0)
 
 
-def _clicked() -> tuple[int, ...]:
-    """The points that the address lists as clicked."""
-    parts = st.query_params.get("clicked", "").split("-")
-    return tuple(int(part) for part in parts if part.isdecimal() and len(part) < 5)
-
-
-def _flip(point: dict[str, Any]) -> None:
-    if point["item"] is not None:
-        clicked = set(_clicked()) ^ {point["item"]}
-        st.query_params["clicked"] = "-".join(map(str, sorted(clicked)))
-
-
-def _forget_clicks() -> None:
-    st.query_params.pop("clicked", None)
+def _ask_norm() -> str | None:
+    """A typed norm with a mistake is shown as such, and left out."""
+    norm = st.selectbox("Norm", [_OWN_NORM, *NORMS, YOUR_OWN], key="logic", help=norm_help(), **IN_ADDRESS)
+    if norm != YOUR_OWN:
+        return None if norm == _OWN_NORM else norm
+    try:
+        return ask_typed_norm()
+    except RuleError as error:
+        show_error(error)
+        return None
 
 
 def _ask_scene() -> Scene:
     legal = ranges(Scene)
-    draws_anew: dict[str, Any] = {"on_change": _forget_clicks, **IN_ADDRESS}
+    draws_anew: dict[str, Any] = {"on_change": pens.forget_clicks, **IN_ADDRESS}
     shape = st.selectbox("Points (synthetic)", SHAPES, key="shape", **draws_anew)
     rules = st.pills("Rules", RULES, selection_mode="multi", wrap=True, key="rules", **IN_ADDRESS)
     typed = st.text_input("Your own rule", key="typed", placeholder="forall x: B(x) -> A(x)", **IN_ADDRESS)
-    norm = st.selectbox("Norm", [_OWN_NORM, *NORMS], key="logic", help=norm_help(), **IN_ADDRESS)
+    norm = _ask_norm()
     weight = st.select_slider("Weight of the rules", _WEIGHTS, 1.0, "{:g}".format, key="weight", **IN_ADDRESS)
     with st.popover("Points and kernel", icon=":material/tune:", width="stretch"), st.container(width=280):
-        labels = st.slider("Labels in each class", 1, 10, 2, key="labels", **draws_anew)
+        labels = st.slider("Labels in each class", 1, int(legal["labels"].high), 2, key="labels", **draws_anew)
         noise = st.slider("Noise", 0.0, 0.3, 0.05, 0.01, key="noise", **IN_ADDRESS)
         seed = st.number_input("Seed", 0, 9_999, 0, key="seed", help=legal["seed"].about, **draws_anew)
         gamma = st.slider("Kernel γ", 1, 40, 20, key="locality", help=legal["gamma"].about, **IN_ADDRESS)
@@ -60,101 +56,52 @@ def _ask_scene() -> Scene:
         labels=labels,
         rules=tuple(rules),
         typed=typed,
-        norm=None if norm == _OWN_NORM else norm,
+        norm=norm,
         weight=weight,
         gamma=gamma,
         staged=staged,
+        flipped=pens.clicked(),
+        drawn=pens.drawn(),
     )
 
 
-def _trained(scene: Scene) -> History:
-    """A typed rule with a mistake is shown as such, and left out."""
-    try:
-        return train_scene(scene)
-    except RuleError as error:
-        show_error(error)
-        return train_scene(replace(scene, typed=""))
-
-
-def _go_to(step: int) -> None:
-    st.session_state.step = step
-
-
-def _advance(scene: Scene, last_step: int) -> None:
-    """A new scene opens at its end, or at its start while playing. Playing speeds up, as the steps get smaller."""
-    state = st.session_state
-    if state.get("scene") != scene:
-        state.scene = scene
-        state.step = 0 if state.playing else last_step
-    elif state.playing:
-        state.step = min(state.step + 1 + state.step // 8, last_step)
-
-
-def _transport(last_step: int) -> None:
-    """The buttons Play or Pause, Step and Reset."""
-    state = st.session_state
-    is_at_end = state.step == last_step
-    label = "Pause" if state.playing else "Play"
-    icon = ":material/pause:" if state.playing else ":material/play_arrow:"
-    if st.button(label, icon=icon, type="primary", width=100, key="play"):
-        if is_at_end and not state.playing:
-            state.step = 0
-        state.playing = not state.playing
-        st.rerun()
-    st.button(
-        "Step",
-        icon=":material/skip_next:",
-        disabled=state.playing or is_at_end,
-        on_click=lambda: _go_to(min(state.step + 1, last_step)),
-    )
-    st.button("Reset", icon=":material/replay:", disabled=state.playing, on_click=_go_to, args=(0,))
-
-
-def _status(history: History, step: int, now: Assessment) -> None:
-    stage = f"stage {now.stage}" if now.stage else "labels alone"
-    st.caption(f"Step {step} of {history.last_step} · {stage}")
-    accuracy = f"Accuracy **{now.accuracy:.1%}**"
-    if history.penalties:
-        accuracy += f" ({history.without_rules.accuracy:.1%} without rules)"
-    st.markdown(accuracy, help="On the unlabelled points.", width="content")
-
-
-def _describe(penalty: Penalty) -> None:
-    about_points = sentence(penalty.rule).replace("document", "point").replace("reads like", "is near")
-    caption = f"**{penalty.name}**: {literal(about_points)}"
-    if traps := penalty.traps():
-        caption += f" :orange[{traps[0]}]"
-    st.caption(caption)
-
-
-def _player(asked: Scene) -> None:
-    state = st.session_state
-    scene = replace(asked, flipped=_clicked())
-    history = _trained(scene)
-    _advance(scene, history.last_step)
+def _ask_pen(scene: Scene) -> tuple[str, bool]:
+    """What the pointer does, and whether the true classes show."""
     with st.container(horizontal=True, vertical_alignment="center"):
-        _transport(history.last_step)
-        now = history.at(state.step)
-        _status(history, state.step, now)
-    plot(regions(history, now), "playground", SHARE, _flip)
-    for penalty in history.penalties:
-        _describe(penalty)
-    if state.playing and state.step == history.last_step:
-        state.playing = False
-        st.rerun()
+        pen = st.segmented_control(
+            "Pen", pens.PENS, default="Label", required=True, key="pen", label_visibility="collapsed", **IN_ADDRESS
+        )
+        st.button("Clear mine", disabled=not (scene.flipped or scene.drawn), on_click=pens.forget_all, type="tertiary")
+        truth = st.toggle("True classes", key="truth", **IN_ADDRESS)
+    return str(pen), truth
+
+
+def _describe(replay: Replay) -> None:
+    for name, meaning, trap in replay.rules:
+        warning = f" :orange[{literal(trap)}]" if trap else ""
+        st.caption(f"**{name}**: {literal(meaning)}{warning}")
 
 
 def show() -> None:
     heading(
         "Playground",
-        "Only the big points are labelled. Switch on a rule, then press Play to watch it work. Click any point to label it.",
+        "Only the big points are labelled. Switch on a rule, then press Play to watch it work. Click a point to label it, or draw your own.",
     )
-    is_playing = st.session_state.setdefault("playing", False)
-    controls, picture = st.columns([1, 3], gap="large")
-    with controls:
+    controls, picture = st.columns([1, 4], gap="medium")
+    with controls.container(gap="xsmall"):
         scene = _ask_scene()
-    with picture:
-        st.fragment(_player, run_every=_SECONDS_A_PICTURE if is_playing else None)(scene)
+    with picture.container(gap="xsmall", key="playground"):
+        with st.container():
+            replay = replayed(scene)
+            if replay is None:
+                st.caption("Until it has trained, what you typed is left out below.")
+        replay = replay or without_typed_parts(scene)
+        stage = st.container(gap="xsmall")
+        pen, truth = _ask_pen(scene)
+        with stage:
+            on_stroke = partial(pens.take_stroke, pen, replay.points)
+            show_player(replay, "playground", truth, in_address=True, on_stroke=on_stroke)
+        _describe(replay)
 
 
 if __name__ == "__main__":

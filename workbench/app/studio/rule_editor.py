@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from workbench.analysis.checks import ALL_FALSE
+from workbench.app.norms.controls import YOUR_OWN
 from workbench.app.plot import plot
 from workbench.app.session import Snapshot
 from workbench.app.studio.rule_builder import Vocabulary, build, class_set
@@ -20,7 +21,7 @@ from workbench.errors import RuleError, StorageError
 from workbench.logic.english import sentence
 from workbench.logic.landscape import Landscape, Section
 from workbench.logic.norms import NORMS, PARAMETERS
-from workbench.logic.own_norms import norm_named
+from workbench.logic.own_norms import is_typed, norm_named
 from workbench.logic.parser import parse_formula
 from workbench.logic.printing import formula_text, rule_latex, rule_text
 from workbench.logic.rule import Options, Rule, Template
@@ -238,7 +239,12 @@ def _surface(rule: Rule, formula: str) -> None:
     """The rule's truth along its first two atoms, and the way to the whole of it."""
     landscape = Landscape(parse_formula(formula), rule.options.make_norm())
     plot(thumbnail(Section(landscape, tuple(landscape.atoms[:2]), {})), "thumbnail")
-    address = urlencode({"formula": formula, "norm": rule.options.norm, **dict(rule.options.parameters)})
+    norm = (
+        {"norm": YOUR_OWN, "tnorm": landscape.norm.title}
+        if is_typed(rule.options.norm)
+        else {"norm": rule.options.norm}
+    )
+    address = urlencode({"formula": formula, **norm, **dict(rule.options.parameters)})
     st.link_button("Its surface, on Norms", f"norms?{address}", type="tertiary", icon=":material/open_in_new:")
 
 

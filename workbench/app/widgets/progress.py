@@ -35,7 +35,7 @@ def follow(project: Project, task: str, live: Callable[[Job], None] | None = Non
             st.session_state[f"ended {task}"] = ended_ids | just_ended
             st.rerun()
         for job in under_way:
-            _show_progress(job)
+            show_progress(job)
         if live:
             live(under_way[0])
 
@@ -51,7 +51,7 @@ def follow(project: Project, task: str, live: Callable[[Job], None] | None = Non
     return jobs[-1] if jobs else None
 
 
-def _show_progress(job: Job) -> None:
+def show_progress(job: Job) -> None:
     position = pool().position(job)
     words = f"Waiting: number {position} in the queue" if position else literal(job.progress.message)
     with st.container(horizontal=True, vertical_alignment="center"):
