@@ -32,7 +32,7 @@ def test_experiments_say_that_they_need_labelled_documents(project, visit):
 
 def test_plain_documents_see_nothing_of_it(visit):
     page = visit("studio")
-    assert not page.button
+    assert not page.main.button
     assert not page.segmented_control
 
 

@@ -23,6 +23,10 @@ def _start(request: Request) -> Work[Any]:
     return (yield from TASKS[request.task](project, **arguments))
 
 
-if __name__ == "__main__":
+def main() -> None:
     lower_priority(5)
     serve(_start, _REPORT_EVERY)
+
+
+if __name__ == "__main__":
+    main()
