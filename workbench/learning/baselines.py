@@ -19,7 +19,8 @@ from workbench.learning.method import Candidate, Fit, Fitting, Method
 from workbench.learning.problem import Problem
 from workbench.learning.settings import Settings
 
-_GRAPHS = ("both", "links", "similarity")
+_GRAPHS = ("both", "mostly-links", "links", "similarity")
+_SIMILARITY_BESIDE_LINKS = {"both": 1.0, "mostly-links": 0.25}
 
 
 class Geometry(Protocol):
@@ -52,7 +53,9 @@ class _CorpusGeometry:
         if self.settings.graph == "links":
             return space.relation(LINKED)
         similar = space.neighbours(self.settings.neighbours)
-        return similar + space.relation(LINKED) if self.settings.graph == "both" else similar
+        if self.settings.graph in _SIMILARITY_BESIDE_LINKS:
+            return _SIMILARITY_BESIDE_LINKS[self.settings.graph] * similar + space.relation(LINKED)
+        return similar
 
     def similarities(self, rows: slice, among: Array) -> Array:
         return self.problem.space.similarities(rows, among)

@@ -10,7 +10,7 @@ from workbench.ranges import Checked, choice, number
 
 KERNEL_NAMES = ("linear", "graph", "polynomial", "rbf")
 FEATURES = ("words", "meaning", "both")
-GRAPHS = ("links", "similarity", "both")
+GRAPHS = ("links", "similarity", "both", "mostly-links")
 
 
 @dataclass(frozen=True)
