@@ -1,3 +1,5 @@
+import csv
+import io
 import json
 
 import pandas as pd
@@ -6,6 +8,7 @@ from typer.testing import CliRunner
 
 from workbench.cli.commands import app
 from workbench.errors import DataError
+from workbench.files.export import csv_text
 from workbench.teaching.grading import grade
 from workbench.teaching.progress import Effort, HandIn, Progress
 
@@ -118,3 +121,8 @@ def test_a_solution_outlasts_later_experiments_and_a_double_click_is_one_try(tmp
         Progress(tmp_path).record("wet-street", answer, answer is RIGHT)
         Progress(tmp_path).reveal("wet-street", 1)
     assert Progress(tmp_path).read().on("wet-street") == Effort(RIGHT, passed=True, tries=2, hints=1)
+
+
+def test_a_carriage_return_in_a_cell_begins_no_row():
+    text = csv_text(pd.DataFrame({"student": ["Ann\r=1+1"], "solved": [0]}))
+    assert list(csv.reader(io.StringIO(text, newline=""))) == [["student", "solved"], ["Ann\n=1+1", "0"]]

@@ -20,10 +20,14 @@ from workbench.files.tables.guessing import MARK_PREFIX
 from workbench.files.tables.labels import guess_unlabelled, label_separator
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_LONE_RETURN = re.compile(r"\r(?!\n)")  # the writer leaves it unquoted, and a reader begins a new row there
 
 
 def _guarded(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    if not isinstance(cell, str):
+        return cell
+    text = f"'{cell}" if _FORMULA.match(cell) else cell
+    return _LONE_RETURN.sub("\n", text)
 
 
 def csv_text(frame: pd.DataFrame) -> str:
