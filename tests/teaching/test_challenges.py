@@ -214,3 +214,29 @@ def test_a_broken_challenge_names_its_file_and_its_fault(tmp_path, text, told):
     (tmp_path / "bad.toml").write_text(text)
     with pytest.raises(DataError, match=rf"bad\.toml.*{told}"):
         read_challenge(tmp_path / "bad.toml")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "told"),
+    [
+        ("hidden-cases", "forall x: smokes(x) and cancer(x)", "healthy person"),
+        ("four-labels", "forall x, y: Similar(x, y) -> C(x) <-> C(y)", "Check its brackets"),
+        ("four-labels", "forall x: C(x) -> forall y: Similar(x, y) -> C(y)", "Your logic is right"),
+    ],
+)
+def test_a_rule_is_told_whether_its_logic_or_its_form_is_at_fault(name, text, told):
+    verdict = check(name, {"written": text})
+    assert not verdict.passed
+    assert told in verdict.feedback
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "told"),
+    [
+        ("no-smoker-runs", "Forall x: smokes(x) -> NOT runs(x)", "lower case"),
+        ("three-words", "forall x: HasWord(x, 'robot') -> Robots(x)", "double quotes"),
+    ],
+)
+def test_capitals_and_single_quotes_are_named(name, text, told):
+    with pytest.raises(RuleError, match=told):
+        check(name, {"written": text})

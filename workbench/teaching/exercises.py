@@ -8,10 +8,11 @@ from typing import Any, TypeAlias
 import numpy as np
 import plotly.graph_objects as go
 
+from workbench.arrays import Array
 from workbench.errors import RuleError, SettingError
-from workbench.logic.parser import parse_rule
+from workbench.logic.parser import parse_formula, parse_rule
 from workbench.logic.printing import rule_text
-from workbench.logic.syntax import Formula
+from workbench.logic.syntax import Formula, all_of
 from workbench.teaching.lessons import Control, fact_named, filled, illustrate
 from workbench.teaching.vocabulary import Vocabulary
 from workbench.teaching.world_pictures import truth_table, world_picture
@@ -23,6 +24,10 @@ GUESS = "guess"
 WRITTEN = "written"
 
 _MOST_TABLE_ROWS = 8
+_TRAINS_BADLY = (
+    "Your logic is right, but this form of it trains badly: formulas that mean the same can have different surfaces. "
+    "Say it more simply, with one `forall` in front."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,16 +154,35 @@ class Goal:
 
 @dataclass(frozen=True)
 class OwnRules:
-    """Up to `most` formulas, one a line, each of which takes the place of `true` in `pattern`. They go to `setting`."""
+    """Up to `most` formulas, one a line, each of which takes the place of `true` in `pattern`. They go to `setting`.
+
+    They must leave room for `must_allow`, or else the student is told `if_not_allowed`. Rules that miss a goal though
+    they say the same as one of `right` are told that their logic is not at fault.
+    """
 
     vocabulary: Vocabulary
     setting: str
     pattern: str = "true"
     most: int = 1
     start: str = ""
+    must_allow: str = ""
+    if_not_allowed: str = "Your rule forbids something that is so."
+    right: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         parse_rule(self.pattern)
+        for text in filter(None, (self.must_allow, *self.right)):
+            self.vocabulary.read(text)
+
+    def _truths(self, formula: Formula) -> Array:
+        return np.concatenate([worlds.truth(formula) for worlds in small_worlds(self.vocabulary)])
+
+    def forbid_too_much(self, formulas: list[Formula]) -> bool:
+        return bool(self.must_allow) and not self._truths(all_of([*formulas, parse_formula(self.must_allow)])).any()
+
+    def are_logically_right(self, formulas: list[Formula]) -> bool:
+        known = (self._truths(parse_formula(text)) for text in self.right)
+        return any(np.array_equal(truths, self._truths(all_of(formulas))) for truths in known)
 
     def read(self, text: str) -> list[Formula]:
         lines = [(number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip()] or [(1, "")]
@@ -206,17 +230,22 @@ class Mission:
     def check(self, answer: Answer) -> Verdict:
         changes = self._chosen(answer)
         reading = ""
+        formulas: list[Formula] = []
         if self.rules:
             formulas = self.rules.read(_written(answer))
             changes[self.rules.setting] = self.rules.as_rules(formulas)
             reading = "; ".join(map(self.rules.vocabulary.in_english, formulas))
+            if self.rules.forbid_too_much(formulas):
+                return Verdict(False, self.opening(), self.rules.if_not_allowed, reading)
         try:
             view = _view({**self.figure, **changes}, self.file)
         except RuleError as error:  # its place is in a text that the student never saw
             raise SettingError(error.message) from None
         for goal in self.goals:
             if not goal.above < fact_named(goal.fact, view.facts, self.file) < goal.below:
-                return Verdict(False, view, filled(goal.otherwise, view.facts, self.file), reading)
+                only_the_form_fails = self.rules is not None and self.rules.are_logically_right(formulas)
+                feedback = _TRAINS_BADLY if only_the_form_fails else filled(goal.otherwise, view.facts, self.file)
+                return Verdict(False, view, feedback, reading)
         return Verdict(True, view, reading=reading)
 
 

@@ -29,6 +29,8 @@ MAX_LENGTH = 300
 MAX_ATOMS = 6
 
 _SLIPS = (
+    (r"(?-i:\b(Forall|FORALL|Exists|EXISTS|Not|NOT)\b)", "write forall, exists and not in lower case"),
+    (r"['‘][^'’]*['’]", 'put a word between double quotes, as in "robot"'),
     (r"\b(if and only if|iff|exactly when)\b", "write “a exactly when b” as a <-> b"),
     (r"\b(if|then|implies)\b", "write “if a, then b” as a -> b"),
     (r"\b(for all|for every|every\w*)\b", "write “for every x” as forall x:"),
