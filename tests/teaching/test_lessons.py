@@ -82,3 +82,10 @@ def test_a_broken_lesson_names_its_file(tmp_path, text):
 @pytest.mark.parametrize("zero", [-0.0, -1e-9])
 def test_a_lesson_prints_no_negative_zero(text, shown, zero):
     assert LessonStep("", "", text, {}).words({"a": zero}) == f"**{shown}**"
+
+
+def test_two_files_that_differ_only_in_their_numbers_are_both_listed(home):
+    (home / "lessons").mkdir()
+    for name in ("1-homework.toml", "2-homework.toml"):
+        (home / "lessons" / name).touch()
+    assert list(lesson_files())[-2:] == ["homework", "2-homework"]

@@ -126,9 +126,18 @@ def _in_order(path: Path) -> tuple[float, str]:
 
 
 def files_in(folder: str) -> dict[str, Path]:
-    """By name: the shipped files of this folder in order, then those of its namesake in the workbench's home."""
-    paths = (path for place in (ASSETS, home()) for path in sorted((place / folder).glob("*.toml"), key=_in_order))
-    return {_NUMBERED.sub("", path.stem): path for path in paths}
+    """By name: the shipped files of this folder in order, then those of its namesake in the workbench's home.
+
+    A name leaves out the file's number, unless an earlier file beside it has that name.
+    """
+    files = {}
+    for place in (ASSETS, home()):
+        own: dict[str, Path] = {}
+        for path in sorted((place / folder).glob("*.toml"), key=_in_order):
+            name = _NUMBERED.sub("", path.stem)
+            own[path.stem if name in own else name] = path
+        files |= own
+    return files
 
 
 def lesson_files() -> dict[str, Path]:
