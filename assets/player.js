@@ -48,13 +48,13 @@ class Player {
   // The frame nearest to the step in the address, unless this player wrote that step there.
   linkedFrame() {
     const step = new URLSearchParams(location.search).get("step");
-    if (!this.data.in_address || step === this.written || !/^\d+$/.test(step)) return null;
+    if (step === this.written || !/^\d+$/.test(step)) return null;
     const gaps = this.data.steps.map((own) => Math.abs(own - step));
     return gaps.indexOf(Math.min(...gaps));
   }
 
   writeAddress() {
-    if (!this.data.in_address || !this.root.isConnected) return;
+    if (!this.root.isConnected) return;
     const address = new URL(location.href);
     this.written = this.frame === this.last ? null : String(this.data.steps[this.frame]);
     if (this.written === null) address.searchParams.delete("step");

@@ -4,8 +4,10 @@ import numpy as np
 from playwright.sync_api import expect
 
 from tests.browser.driving import visiting
+from tests.browser.figures import dragging, figures
 from tests.browser.measuring import HALL, Picture, figures_share, near, small_text
 from workbench.charts.theme import BLUE, GREEN, ORANGE, RED, SKY
+from workbench.teaching.challenges import challenge_files
 from workbench.teaching.lessons import lesson_files, read_lesson
 
 LIGHT_ORANGE = "#F0B35E"
@@ -151,3 +153,21 @@ def test_a_student_solves_a_challenge_and_hands_it_in_and_another_browser_has_no
     assert handed_in["efforts"]["no-smoker-runs"]["hints"] == 1
     with visiting(browser, visitor.url) as stranger:
         stranger.open("lessons?list=Challenges").see("0 of 14 solved")
+
+
+def test_a_lessons_surface_follows_its_slider_before_it_is_let_go(visitor):
+    visitor.open("lessons?lesson=surfaces&step=2")
+    drawn = set()
+    with dragging(visitor, "surfaces-2") as move_to:
+        for share in (0.02, 0.3, 0.98):
+            move_to(share)
+            drawn.update(figures(visitor))
+    assert len(drawn) == 3
+
+
+def test_every_challenge_is_readable_when_presented(visitor):
+    visitor.page.set_viewport_size(HALL)
+    visitor.open("lessons?challenge=wet-street&present=1")
+    for number in range(1, len(challenge_files()) + 1):
+        is_readable_from_the_back(visitor.see(f"Challenge {number} of").settle())
+        visitor.page.keyboard.press("ArrowRight")

@@ -33,8 +33,6 @@ class Replay:
     stages: list[int]
     terms: list[dict[str, float]]
     accuracy: list[float]
-    share_true: list[float]
-    undecided: list[float]
     surfaces: Array
     violating: Array
 
@@ -86,8 +84,6 @@ def replay_of(history: History, steps: Sequence[int] = ()) -> Replay:
         stages=[frame.stage for frame in frames],
         terms=[history.checkpoints[step].terms for step in steps],
         accuracy=[frame.accuracy for frame in frames],
-        share_true=[frame.share_true for frame in frames],
-        undecided=[frame.undecided for frame in frames],
         surfaces=np.array([frame.surface for frame in frames]),
         violating=np.array([np.isin(np.arange(len(history.points)), frame.violating) for frame in frames]),
     )

@@ -3,9 +3,10 @@
 import streamlit as st
 
 from workbench.app import presenting
-from workbench.app.lessons.frame import ask, columns
+from workbench.app.lessons.frame import ask, columns, is_slider
 from workbench.app.plot import SAVE, plot
-from workbench.teaching.lessons import Lesson
+from workbench.charts.frames import Frames
+from workbench.teaching.lessons import Lesson, LessonStep
 from workbench.teaching.scenes import Illustration
 
 
@@ -20,6 +21,16 @@ def _link(illustration: Illustration) -> None:
     st.page_link(f"{page}/page.py", label=label, icon=":material/open_in_new:", query_params=address)
 
 
+def _frames(step: LessonStep, key: str) -> list[Frames]:
+    """For a slider whose stops need no training of their own: a norm's parameter, or the way through one training."""
+    control = step.control
+    if control is None or not is_slider(control):
+        return []
+    if step.figure.get("scene") != "norm" and control.setting != "progress":
+        return []
+    return [Frames.of(key, [step.show(**{control.setting: option}).figure for option in control.options])]
+
+
 def teach(name: str, lesson: Lesson) -> None:
     """Shows the step that the address names, or else the first."""
     last = len(lesson.steps)
@@ -32,13 +43,19 @@ def teach(name: str, lesson: Lesson) -> None:
     words.subheader(step.title, anchor=False)
     text = words.empty()  # it stands above the control, but quotes what the control sets
     changes = {}
+    key = f"{name}-{number}"
     with words.container(border=bool(step.task or step.control)):
         if step.task:
             st.markdown(f":material/touch_app: **Try it.** {step.task}")
         if control := step.control:
-            changes[control.setting] = ask(control, control.start(step.figure), f"{name} {number}")
+            changes[control.setting] = ask(control, control.start(step.figure), key)
     illustration = step.show(**changes)
     text.markdown(step.words(illustration.facts))
     with picture:
-        plot(illustration.figure, f"lesson-{illustration.page}-{illustration.figure.data[0].type}", SAVE)
+        plot(
+            illustration.figure,
+            f"lesson-{illustration.page}-{illustration.figure.data[0].type}",
+            SAVE,
+            frames=_frames(step, key),
+        )
         _link(illustration)

@@ -100,7 +100,7 @@ def show() -> None:
         pen, truth = _ask_pen(scene)
         with stage:
             on_stroke = partial(pens.take_stroke, pen, replay.points)
-            show_player(replay, "playground", truth, in_address=True, on_stroke=on_stroke)
+            show_player(replay, "playground", truth, on_stroke)
         _describe(replay)
 
 

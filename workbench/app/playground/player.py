@@ -32,14 +32,8 @@ def _frames(replay: Replay, slider: str) -> tuple[Frames, Frames]:
     )
 
 
-def show_player(
-    replay: Replay,
-    name: str,
-    truth: bool = False,
-    in_address: bool = False,
-    on_stroke: Callable[[Stroke], None] | None = None,
-) -> None:
-    """`name` is that of the plane's figure. With `in_address`, the browser keeps the step in the address."""
+def show_player(replay: Replay, name: str, truth: bool, on_stroke: Callable[[Stroke], None]) -> None:
+    """`name` is that of the plane's figure. The browser keeps the step in the address."""
     slider = f"{name}-step"
     component = st.components.v2.component(
         "workbench_player", html='<div class="player-place"></div>', js=loader("player.js"), isolate_styles=False
@@ -49,13 +43,11 @@ def show_player(
         "scene": zlib.crc32(replay.surfaces.tobytes()),
         "steps": replay.steps,
         "captions": [_caption(replay, frame) for frame in range(len(replay.steps))],
-        "in_address": in_address,
     }
     component(key=f"player-{name}", data=data)
     of_plane, of_terms = _frames(replay, slider)
     plane, objective = st.columns([2, 1])
     with plane:
-        tools = SHARE if in_address else SAVE
-        plot(regions(replay, -1, _HEIGHT, truth), name, tools, frames=[of_plane], on_stroke=on_stroke)
+        plot(regions(replay, -1, _HEIGHT, truth), name, SHARE, frames=[of_plane], on_stroke=on_stroke)
     with objective:
         plot(terms(replay, -1, _HEIGHT), f"{name}-terms", SAVE, frames=[of_terms])
