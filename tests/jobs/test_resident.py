@@ -1,13 +1,15 @@
 """How the live loop's worker is shared. Its process is a stand-in whose turns take as long as each project says."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
+from threading import Event
 from types import SimpleNamespace
 
 import pytest
 
 from tests.jobs.test_jobs import wait_until
-from workbench.jobs.live.resident import Resident
+from workbench.jobs.live.resident import Question, Resident
 from workbench.processes.messages import Result
 from workbench.storage.project import Project
 
@@ -51,3 +53,20 @@ def test_an_idle_project_is_forgotten_and_the_process_ends_with_the_last(process
         assert process.alive
         process.now = 1
         wait_until(lambda: not process.alive)
+
+
+def test_two_callers_who_wait_for_questions_of_one_kind_both_get_their_answers(process):
+    may_answer = Event()
+
+    def ask(request):
+        yield from ()
+        may_answer.wait()
+        return Result({"key": "key", "news": {}, "progress": None, "answer": request.arguments.get("text")})
+
+    process.ask = ask
+    with closing(Resident(idle_seconds=1_000)) as resident, ThreadPoolExecutor(2) as callers:
+        watch = resident.watch(Project(Path("0")), "documents", "key")
+        waiting = [callers.submit(resident.answer, watch, Question.of("draft", text=text), 60) for text in "ab"]
+        wait_until(lambda: len(watch.awaited) == 2)
+        may_answer.set()
+        assert [caller.result() for caller in waiting] == ["a", "b"]

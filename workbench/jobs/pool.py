@@ -18,6 +18,7 @@ from workbench.processes.parent import ChildProcess
 from workbench.steps import Progress, finish
 from workbench.storage.project import Project
 
+ERRAND_SECONDS = 600  # since a page that waits for one has no Cancel
 MAX_UNDER_WAY = 5  # jobs of one task in one project
 _REMEMBERED_FOR = 3_600  # seconds after a job's end
 _ERRORS = {
@@ -134,7 +135,9 @@ class Pool:
     def answer(self, project: Project, errand: str, **arguments: Any) -> Any:
         """Waits for one of `ERRANDS`. Raises a WorkbenchError if it fails."""
         job = self.submit(project, errand, **arguments)
-        job.ended.wait()
+        if not job.ended.wait(ERRAND_SECONDS):
+            self.cancel(job)
+            raise LimitError(f"this was stopped after {ERRAND_SECONDS:g} seconds: try something smaller")
         self.forget(job)
         if job.status is not Status.DONE:
             raise WorkbenchError(job.error or "this was cancelled")

@@ -52,6 +52,7 @@ class Watch:
     turn: float = 0.0
     must_restart: bool = True
     questions: list[Question] = field(default_factory=list)
+    awaited: list[Question] = field(default_factory=list)
     answers: dict[Question, Any] = field(default_factory=dict)
     fresh_answers: set[Question] = field(default_factory=set)
 
@@ -110,14 +111,20 @@ class Resident:
             return watch
 
     def answer(self, watch: Watch, question: Question, seconds: float = 0) -> Any:
-        """The latest answer, after waiting at most this long for a fresh one. None if there has been none yet."""
+        """The latest answer, or None if there has been none. Given `seconds`, it waits for a fresh one or gives None.
+
+        A question takes the place of any other of its kind for which nobody waits.
+        """
         with self._changed:
             if question not in watch.fresh_answers and question not in watch.questions:
-                watch.questions = [other for other in watch.questions if other.name != question.name] + [question]
+                kept = [other for other in watch.questions if other.name != question.name or other in watch.awaited]
+                watch.questions = [*kept, question]
                 self._changed.notify_all()
             # News may outdate the answer before this thread wakes, so it does not wait for it to be among the fresh.
-            self._changed.wait_for(lambda: question not in watch.questions, seconds)
-            return watch.answers.get(question)
+            watch.awaited.append(question)
+            is_answered = self._changed.wait_for(lambda: question not in watch.questions, seconds)
+            watch.awaited.remove(question)
+            return watch.answers.get(question) if is_answered or not seconds else None
 
     def wait_for(self, watch: Watch, fact: str, seconds: float) -> None:
         """Until that fact is known for the saved state, or the worker has nothing more to do."""
@@ -252,6 +259,7 @@ class Resident:
     def _take_failure(self, watch: Watch, question: Question | None, asked_for: str, failure: Failure) -> None:
         if question:
             watch.questions = [other for other in watch.questions if other != question]
+            watch.answers = {other: answer for other, answer in watch.answers.items() if other != question}
             watch.fresh_answers.add(question)
         was_stopped = watch.facts.get("trouble") == STOPPED and not watch.is_waiting
         if watch.wanted == asked_for and not was_stopped:
