@@ -28,7 +28,7 @@ from workbench.storage.rule_edits import rules_in
 from workbench.storage.state import ProjectState
 from workbench.training.candidates import default_candidate
 from workbench.training.estimates import f1_influences
-from workbench.training.fitting import fit
+from workbench.training.fitting import fit, training_view
 from workbench.training.metrics import counts_by_document, micro_f1
 from workbench.training.preparing import find_similar, prepared
 
@@ -196,9 +196,8 @@ def _scores(penalty: Penalty, drawn: _Drawn, studies: dict[str, Study]) -> NormS
 
 
 def _trains(item: Grounded) -> bool:
-    """As in the Studio, rules on learned relations are left out."""
     penalty = item.penalty
-    return bool(penalty and penalty.groundings and not penalty.rule.options.off and not penalty.learned_relations)
+    return bool(penalty and penalty.groundings and not penalty.rule.options.off)
 
 
 def compare_norms(project: Project, state: dict[str, Any], place: int, norms: list[str]) -> Work[NormScores]:
@@ -223,6 +222,8 @@ def compare_norms(project: Project, state: dict[str, Any], place: int, norms: li
     if chosen.penalty is None or chosen.penalty.learned_relations:
         raise SettingError("norms are compared by the F1 of classes, and this rule is about a learned relation")
     drawn = _Drawn.of(chosen.penalty)
+    learned = tuple(item.learned for item in grounded if item.learned is not None)
+    view = training_view(replace(corpus, learned=learned), split, settings)
     problem = Problem(view, [NamedRule(item.name, item.rule) for item in grounded if item.rule and _trains(item)])
     if not problem.evidence.any():
         raise NothingToLearnError(
