@@ -6,12 +6,16 @@ import sys
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 from sklearn.metrics import average_precision_score
 
 import workbench as wb
 from tests.making import finite_differences, read
-from workbench.errors import RuleError, WorkbenchError
+from workbench import hardware
+from workbench.analysis.checks import Reviewer
+from workbench.analysis.relations import reasons
+from workbench.errors import LimitError, RuleError, WorkbenchError
 from workbench.features.things import product_features, thing_features, with_constant_and_identity
 from workbench.learning.objective import Objective, WeightedRule
 from workbench.learning.problem import Problem
@@ -203,3 +207,40 @@ def test_the_commands(tmp_path, atlas_run):
     assert pd.read_csv(tmp_path / "relations/inRegion.csv").equals(atlas_run.relations["inRegion"])
     assert pd.read_csv(tmp_path / "answer.csv")["r"][0] == "northwest"
     assert json.loads((tmp_path / "metrics.json").read_text())["relations"] == again.metrics["relations"]
+
+
+def test_true_facts_that_are_no_candidates_are_counted_and_warned_of():
+    corpus = read({"facts.db": "old(a)\nold(b)\nrich(a)\n!rich(b)\nrich(c)\nrich(d)\n!rich(e)\n"})
+    text = "learn rich(p) where old(p)"
+    (review,) = Reviewer(corpus).review(text)
+    assert "leaves out 2 of the true facts of rich" in review.findings[0].message
+    assert wb.train(corpus, text).metrics["relations"]["rich"]["true_facts_left_out"] == 2
+
+
+def test_a_review_sees_only_the_tuples_that_train():
+    corpus = wb.load("smokers")
+    text = "learn smokes(p: person)\nforall p: smokes(p)"
+    run = wb.train(corpus, text, labelled=0.3)
+    _, review = Reviewer(corpus, run.settings).review(text)
+    assert review.support.cases == run.metrics["relations"]["smokes"]["labels_used"]
+
+
+def test_facts_alone_can_train_on_nine_tenths():
+    assert wb.train(wb.load("smokers"), "smokers.rules", labelled=0.9).metrics["relations"]["smokes"]["scored_tuples"]
+
+
+def test_why_lists_the_groundings_of_a_nested_quantifier():
+    corpus = read({"facts.db": "friends(a, b)\nfriends(c, b)\nfriends(b, a)\n"})
+    run = wb.train(corpus, "learn smokes(p)\nforall x: exists y: friends(x, y) and smokes(y)")
+    (reason,) = reasons(run, "smokes", run.relations["smokes"]["p"].tolist().index("b"))
+    assert sorted(text for text, _ in reason.groundings) == [
+        "friends(a, b) and smokes(b)",
+        "friends(c, b) and smokes(b)",
+    ]
+
+
+def test_a_relation_too_large_for_the_memory_is_refused(monkeypatch):
+    held = psutil.Process().memory_info().rss
+    monkeypatch.setattr(hardware, "memory", lambda: held + 150 * 2**20)
+    with pytest.raises(LimitError, match="learning 14,280 candidates needs about"):
+        wb.train(wb.load("smokers"), "learn friends(x: person, y: person) where x != y with closed, kernel=rbf")

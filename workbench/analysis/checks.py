@@ -11,6 +11,7 @@ import numpy as np
 
 from workbench.corpus.model import YES, Corpus
 from workbench.errors import LimitError
+from workbench.learning.settings import Settings
 from workbench.logic.syntax import Column, Compare, Name, Operator, Quantifier, is_a, walk
 from workbench.rules.evidence import Support, support, verdicts
 from workbench.rules.grounding import Block, Interpretation
@@ -238,11 +239,23 @@ def _unopposed(soft: dict[Penalty, _OwnReview]) -> list[str]:
     ]
 
 
+def _facts_left_out(item: Grounded) -> list[Finding]:
+    if item.learned is None or not item.learned.true_facts_left_out:
+        return []
+    message = (
+        f"Its condition leaves out {item.learned.true_facts_left_out:,} of the true facts of {item.learned.name}. "
+        "The model calls those false, and its scores do not count them."
+    )
+    return [Finding(Level.WARNING, message)]
+
+
 class Reviewer:
     """Reviews rule files against one training view, and redoes only the rules that have changed."""
 
-    def __init__(self, corpus: Corpus) -> None:
+    def __init__(self, corpus: Corpus, settings: Settings | None = None) -> None:
+        """The `settings` say which tuples of learned relations are held out."""
         self.corpus = corpus
+        self._settings = settings or Settings()
         self._own: dict[Penalty, _OwnReview] = {}
 
     def review(self, text: str) -> list[Review]:
@@ -250,7 +263,7 @@ class Reviewer:
         return finish(self.reviewing(text))
 
     def reviewing(self, text: str) -> Work[list[Review]]:
-        grounded = ground_rules(text, self.corpus, reuse=self._own)
+        grounded = ground_rules(text, self.corpus, "", self._own, self._settings.labelled_tuples, self._settings.seed)
         penalties = [item.penalty for item in grounded if item.penalty]
         for penalty in penalties:
             if penalty not in self._own:
@@ -265,7 +278,7 @@ class Reviewer:
 
         def review(item: Grounded) -> Review:
             if item.penalty is None:
-                return Review(item, Support(), [])
+                return Review(item, Support(), _facts_left_out(item))
             own = self._own[item.penalty]
             findings = list(own.findings)
             if item.name in conflicts:

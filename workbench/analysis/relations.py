@@ -9,7 +9,7 @@ from workbench.corpus.model import Corpus
 from workbench.logic.printing import formula_text
 from workbench.logic.syntax import Atom, Compare, Formula, Name, Quantifier, all_of, implies, rewrite
 from workbench.rules.atoms import TupleLeaf
-from workbench.rules.grounding import Block, Grounder
+from workbench.rules.grounding import Block, Grounder, Nested
 from workbench.rules.penalty import Penalty
 from workbench.training.run import Run
 
@@ -64,13 +64,22 @@ def _involving(block: Block, relation: str, candidate: int) -> Iterator[int]:
                 yield from np.arange(len(block.table))[branch.rows][leaf.candidates == candidate].tolist()
 
 
+def _with_nested(block: Block) -> Iterator[Block]:
+    yield block
+    for branch in block.body.branches:
+        for leaf in branch.leaves:
+            if isinstance(leaf, Nested):
+                yield from _with_nested(leaf.block)
+
+
 def _reason(run: Run, penalty: Penalty, relation: str, candidate: int) -> Reason:
     state = run.state(run.final)
     penalty.apply(state, run.weights[penalty.name])
     push = -float(state.relations[relation].gradient[candidate, 0])
     count = 0
     groundings = []
-    for grounder, block in penalty.blocks:
+    blocks = [(grounder, block) for grounder, outer in penalty.blocks for block in _with_nested(outer)]
+    for grounder, block in blocks:
         rows = np.unique(np.fromiter(_involving(block, relation, candidate), int))
         count += len(rows)
         if len(rows):

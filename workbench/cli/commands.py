@@ -111,7 +111,7 @@ def train(
         run = wb.train(corpus, rules or "recommended", labelled=labelled, split=split, progress=progress, **asked)
     wb.save_run(run, out)
     notes(run.metrics["warnings"])
-    for review in Reviewer(corpus.showing(run.split.train)).review(run.rules):
+    for review in Reviewer(corpus.showing(run.split.train), run.settings).review(run.rules):
         notes(f"{review.grounded.name}: {finding.message}" for finding in review.findings if finding.level == "warning")
     metrics = run.metrics
     for line in score_lines(metrics):

@@ -81,13 +81,15 @@ class LearnedPredicate(Predicate):
     """Its `tuples` are the candidates, and `labels` (candidates,) say YES, NO or UNKNOWN of each.
 
     `held_out` marks the candidates whose labels only score. `variables` name the arguments in results.
-    `learning` is None for a class, since the classes share the settings of their run.
+    `learning` is None for a class, since the classes share the settings of their run. `true_facts_left_out` counts
+    those that are no candidates.
     """
 
     labels: Array
     held_out: Array
     variables: tuple[str, ...]
     learning: Learning | None = None
+    true_facts_left_out: int = 0
 
     @property
     def share_true(self) -> float:

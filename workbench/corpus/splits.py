@@ -59,23 +59,26 @@ def tuple_order(predicate: LearnedPredicate, seed: int) -> Array:
     return np.random.default_rng([seed, zlib.crc32(predicate.name.encode())]).permutation(len(predicate))
 
 
-def hidden_tuples(corpus: Corpus, labelled: float | None, seed: int) -> dict[str, Array]:
-    """For each learned predicate, a mask of the candidates whose labels do not train.
+def hidden_among(predicate: LearnedPredicate, labelled: float | None, seed: int) -> Array:
+    """A mask of the candidates whose labels do not train.
 
     Those are the ones that its files hold out and, given `labelled`, all but a uniform draw of that share.
     """
-    hidden = {}
-    for predicate in corpus.learned:
-        drawn = len(predicate) if labelled is None else round(labelled * len(predicate))
-        hidden[predicate.name] = predicate.held_out | (tuple_order(predicate, seed) >= drawn)
-    return hidden
+    drawn = len(predicate) if labelled is None else round(labelled * len(predicate))
+    return np.asarray(predicate.held_out | (tuple_order(predicate, seed) >= drawn))
+
+
+def hidden_tuples(corpus: Corpus, labelled: float | None, seed: int) -> dict[str, Array]:
+    """Those of `hidden_among`, for each learned predicate."""
+    return {predicate.name: hidden_among(predicate, labelled, seed) for predicate in corpus.learned}
 
 
 def draw_split(corpus: Corpus, labelled: float | None, seed: int) -> Split:
     """Trains on a uniform draw of the share `labelled`, validates on 15% and tests on the rest; None trains on all."""
     roles = np.where(corpus.labelled, TRAIN, UNUSED).astype(np.int8)
     if labelled is not None:
-        if not 0 < labelled < 1 - VALIDATION_SHARE:
+        only_splits_tuples = not corpus.labelled.any() and 0 < labelled < 1
+        if not (0 < labelled < 1 - VALIDATION_SHARE or only_splits_tuples):
             raise SettingError(
                 f"labelled must be a share above 0 and below {1 - VALIDATION_SHARE:g}, not {labelled:g}: 15% validate and "
                 "the rest test. Leave it out to train on every label"

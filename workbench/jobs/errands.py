@@ -13,6 +13,7 @@ from scipy import sparse
 from workbench.analysis import relations
 from workbench.analysis.checks import Review, Reviewer
 from workbench.analysis.layout import layout
+from workbench.corpus.splits import hidden_among
 from workbench.errors import WorkbenchError
 from workbench.files.assembly import assemble
 from workbench.files.draft import Draft
@@ -20,6 +21,7 @@ from workbench.files.plan import Question, ReadOptions
 from workbench.files.readers import corpus_name, read_into
 from workbench.files.sources import Source
 from workbench.jobs.tasks import experiment_results
+from workbench.learning.settings import Settings
 from workbench.ontology import membership
 from workbench.ontology.concepts import from_json
 from workbench.ontology.membership import MembershipSettings, Space
@@ -54,7 +56,7 @@ def read_upload(project: Project, folder: str, names: list[str], options: dict[s
     }
 
 
-def _review(review: Review) -> dict[str, Any]:
+def _review(review: Review, settings: Settings) -> dict[str, Any]:
     grounded = review.grounded
     found: dict[str, Any] = {
         "name": grounded.name,
@@ -62,7 +64,7 @@ def _review(review: Review) -> dict[str, Any]:
         "findings": [finding.message for finding in review.findings],
     }
     if (learned := grounded.learned) is not None:
-        labelled = int(((learned.labels != 0) & ~learned.held_out).sum())
+        labelled = int(((learned.labels != 0) & ~hidden_among(learned, settings.labelled_tuples, settings.seed)).sum())
         found |= {"learns": learned.name, "signature": learned.signature}
         found |= {"candidates": len(learned), "labelled": labelled}
     elif penalty := grounded.penalty:
@@ -74,7 +76,9 @@ def _review(review: Review) -> dict[str, Any]:
 def review_rules(project: Project, state: dict[str, Any]) -> list[dict[str, Any]]:
     """What can be told of each entry of the state's rules before training."""
     asked = ProjectState.of(state)
-    return [_review(review) for review in Reviewer(project.view(asked)).review(asked.rules)]
+    return [
+        _review(review, asked.settings) for review in Reviewer(project.view(asked), asked.settings).review(asked.rules)
+    ]
 
 
 def plan_experiment(project: Project, corpus: str, design: dict[str, Any]) -> list[dict[str, Any]]:

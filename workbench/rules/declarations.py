@@ -167,4 +167,7 @@ def learned_predicate(declaration: Declaration, corpus: Corpus, learned: Collect
     options = declaration.options
     labels, held_out = _labels(candidates, facts, options.closed)
     learning = Learning(options.kernel, options.gamma, options.weight, options.regularisation)
-    return LearnedPredicate(name, tuple(variables.values()), candidates, labels, held_out, tuple(variables), learning)
+    true_facts = 0 if facts is None else int((facts.truths >= 0.5).sum())
+    left_out = true_facts - int((labels == YES).sum())
+    signature = tuple(variables.values())
+    return LearnedPredicate(name, signature, candidates, labels, held_out, tuple(variables), learning, left_out)

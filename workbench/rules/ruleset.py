@@ -8,6 +8,7 @@ from textwrap import dedent
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
 from workbench.corpus.predicates import LearnedPredicate
+from workbench.corpus.splits import hidden_tuples
 from workbench.errors import LimitError, RuleError
 from workbench.features.encoder import EncoderMissing
 from workbench.logic.printing import formula_text, rule_text
@@ -188,13 +189,18 @@ def _named_entries(text: str, file: str) -> Iterator[tuple[str, Entry, Rule | Ru
         yield name, entry, rule
 
 
-def _without_held_out(corpus: Corpus) -> Corpus:
-    """Without the labels of the tuples that the corpus's files hold out."""
-    return corpus.hiding({predicate.name: predicate.held_out for predicate in corpus.learned})
+def ground_rules(
+    text: str,
+    corpus: Corpus,
+    file: str = "",
+    reuse: Iterable[Penalty] = (),
+    labelled_tuples: float | None = None,
+    seed: int = 0,
+) -> list[Grounded]:
+    """Every entry, whether it is on or off. A rule that is among `reuse` is not grounded again, unless any is learned.
 
-
-def ground_rules(text: str, corpus: Corpus, file: str = "", reuse: Iterable[Penalty] = ()) -> list[Grounded]:
-    """Every entry, whether it is on or off. A rule that is among `reuse` is not grounded again, unless any is learned."""
+    The rules see no label of the `hidden_tuples`, which `labelled_tuples` and `seed` decide.
+    """
     entries = list(_named_entries(text, file))
     parsed = [NamedRule(name, rule, entry, file) for name, entry, rule in entries if isinstance(rule, Rule)]
     declarations = [named for named in parsed if named.rule.learns]
@@ -206,7 +212,9 @@ def ground_rules(text: str, corpus: Corpus, file: str = "", reuse: Iterable[Pena
             learned[named.name] = named.learned(corpus, declarations)
         except RuleError as error:
             failures[named.name] = error
-    view = _without_held_out(replace(corpus, learned=tuple(learned.values()))) if learned else corpus
+    view = replace(corpus, learned=tuple(learned.values())) if learned else corpus
+    if learned:
+        view = view.hiding(hidden_tuples(view, labelled_tuples, seed))
 
     known = {(old.name, old.rule): old for old in reuse if not learned and not old.corpus.learned}
     penalties = {}
@@ -228,5 +236,6 @@ def ground_rules(text: str, corpus: Corpus, file: str = "", reuse: Iterable[Pena
 def active_penalties(text: str, corpus: Corpus, file: str = "") -> list[Penalty]:
     """The rules that are switched on. Raises the first error among them."""
     rule_set = RuleSet.read(text, file)
-    view = _without_held_out(rule_set.declared(corpus))
+    declared = rule_set.declared(corpus)
+    view = declared.hiding({predicate.name: predicate.held_out for predicate in declared.learned})
     return [named.grounded(view) for named in rule_set.rules]

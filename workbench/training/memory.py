@@ -4,10 +4,13 @@ The constants are bytes, fitted with some room to spare to the peaks that `tests
 """
 
 from workbench.corpus.model import Corpus
+from workbench.corpus.predicates import LearnedPredicate
+from workbench.features.things import MAX_PRODUCT_CELLS
 from workbench.hardware import check_memory
 from workbench.learning.class_groups import AT_ONCE
 from workbench.learning.kernels import MAX_LANDMARKS
 from workbench.learning.problem import Problem
+from workbench.learning.relations import kernel_of
 from workbench.learning.sbr import groups_of
 from workbench.learning.settings import Settings
 
@@ -18,11 +21,24 @@ _PER_KEPT_WEIGHT = 40  # a basis function in a class, at the end of each stage
 _PER_KEPT_WEIGHT_IN_A_SEARCH = 150
 _PER_MOVING_WEIGHT = 110  # the optimiser's history of it
 _PER_KERNEL_VALUE = 9  # a document and a landmark
+_PER_CANDIDATE = 400  # of a learned relation, with its own weight
+_PER_PRODUCT_CELL = 30
+_PRODUCT_CELLS_A_CANDIDATE = 100  # a guess, which `MAX_PRODUCT_CELLS` bounds
 _PER_GROUNDING = 130  # a tuple, while its rule's matrices are made
 
 
 def _for_scores(corpus: Corpus) -> float:
     return _PER_SCORE * corpus.labels.size
+
+
+def _for_relation(predicate: LearnedPredicate) -> float:
+    candidates = len(predicate)
+    for_kernel = {
+        "identity": 0,
+        "linear": _PER_PRODUCT_CELL * min(_PRODUCT_CELLS_A_CANDIDATE * candidates, MAX_PRODUCT_CELLS),
+        "rbf": _PER_KERNEL_VALUE * candidates * min(candidates, MAX_LANDMARKS),
+    }
+    return _PER_CANDIDATE * candidates + for_kernel[kernel_of(predicate)]
 
 
 def _work(corpus: Corpus) -> str:
@@ -54,6 +70,9 @@ def check_problem_fits(problem: Problem, settings: Settings) -> None:
         + _PER_KERNEL_VALUE * kernel_values
         + _PER_GROUNDING * sum(penalty.tuples for penalty in problem.penalties)
     )
+    if candidates := sum(map(len, corpus.learned)):
+        needed += sum(map(_for_relation, corpus.learned))
+        check_memory(needed, f"learning {candidates:,} candidates", "narrow the condition after `where`")
     advice = (
         "use the linear kernel" if kernel_values else "leave out rare words (--min-frequency), or turn off the search"
     )

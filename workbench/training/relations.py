@@ -61,6 +61,7 @@ def relation_metrics(trained: LearnedPredicate, held_out: HeldOutTuples) -> dict
         "without_rules": _figures(held_out.answers, held_out.truth_without_rules),
         "scored_on": "held-out folds" if held_out.cross_validated else "test tuples",
         "scored_tuples": len(held_out.rows),
+        "true_facts_left_out": trained.true_facts_left_out,
     }
 
 

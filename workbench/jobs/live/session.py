@@ -312,9 +312,9 @@ class Session:
     def _review(self, state: ProjectState, view: Corpus) -> Work[None]:
         if not self.rules:
             return
-        key = (state.corpus, state.split_key, view.representation)
+        key = (state.corpus, state.split_key, view.representation, state.settings)
         if self._reviewer is None or self._reviewer[0] != key:
-            self._reviewer = (key, Reviewer(view))
+            self._reviewer = (key, Reviewer(view, state.settings))
         reviews = yield from self._reviewer[1].reviewing(state.rules)
         self.news["reviews"] = dict(zip(self.rules, map(reports.rule_review, reviews), strict=True))
 
