@@ -54,8 +54,10 @@ def applies(grounder: Grounder, block: Block, state: Interpretation) -> Array:
         return crisp.body(parts(block.formula)[0], block.table).evaluate(state).truth > 0.5
     body = crisp.body(block.formula, block.table)
     relevant = body.evaluate(state.all_false()).truth < 0.5
-    for branch, values, _, _ in body.evaluate(state).branches:
-        relevant[branch.rows] |= np.any([value > 0.5 for value in values], axis=0) | (len(values) == 1)
+    for branch in body.branches:
+        if branch.leaves:
+            holding = [leaf.truth(state)[0] > 0.5 for leaf in branch.leaves]
+            relevant[branch.rows] |= np.any(holding, axis=0) | (len(holding) == 1)
     return relevant
 
 

@@ -22,6 +22,7 @@ from workbench.training.metrics import micro_f1
 
 _WATCH_EVERY = 5  # steps
 _WATCHED_CLOSELY = 60  # steps of a stage, after which it is watched five times less often
+_QUICK_TO_DECODE = 1_000_000  # validation documents × classes; more are watched less often from the start
 ENOUGH_TO_JUDGE = 1_000  # held-out labels, which give F1 to about ±0.03
 
 
@@ -89,7 +90,8 @@ class Fold:
             if step is None or not self._watch:
                 return Progress(message, fraction)
             steps = len(step.stages[-1].terms)
-            every = _WATCH_EVERY if steps <= _WATCHED_CLOSELY + 1 else 5 * _WATCH_EVERY
+            is_watched_closely = steps <= _WATCHED_CLOSELY + 1 and self.answers.size <= _QUICK_TO_DECODE
+            every = _WATCH_EVERY if is_watched_closely else 5 * _WATCH_EVERY
             if len(self.rows) and steps % every == 1:
                 self._take_f1(step.stages[-1], step.scores())
             return Progress(message, fraction, {"curve": [vars(point) for point in self.curve(step.stages)]})
