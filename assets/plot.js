@@ -7,7 +7,7 @@ import { takeStrokes, wipeInk } from "./strokes.js";
 const SCRIPT = new URL("workbench/plotly.js", document.baseURI).href;
 const eyes = new Map(); // by page
 
-function plotly() {
+export function plotly() {
   window.workbenchPlotly ??= new Promise((resolve, reject) => {
     const script = Object.assign(document.createElement("script"), { src: SCRIPT, onerror: reject });
     script.onload = () => resolve(window.Plotly);

@@ -1,6 +1,6 @@
 // The listed documents on a graph. The server makes the figure, and plot.js draws it.
 
-import drawFigure from "../plot.js";
+import drawFigure, { plotly } from "../plot.js";
 import { button, count, field, h, select } from "./dom.js";
 import { classOptions } from "./parts.js";
 
@@ -14,6 +14,7 @@ function change(store, options) {
 }
 
 export function toggleMap(store) {
+  plotly(); // it loads while the server makes the figure
   const graph = store.view.counts.links ? "Citations" : "Similarity";
   if (!store.view.list.found) store.show("everything");
   change(store, { graph, k: 5, colouring: COLOURINGS[0], ...store.map, on: !store.map.on });
@@ -42,10 +43,11 @@ export function mapPanel(store) {
 // Called after each drawing of the page, when the map's place is there and can be measured.
 export function drawMap(store, root) {
   const parentElement = root.querySelector(".map .figure");
-  if (!parentElement || !store.view.map) return;
-  if (!parentElement.firstChild) parentElement.append(Object.assign(document.createElement("div"), { className: "plot" }));
+  if (!parentElement) return;
   const height = Math.max(parentElement.parentElement.clientHeight - AROUND_THE_MAP, 300);
   if (Math.abs(height - (store.map.height ?? 0)) > 30) return change(store, { height });
+  if (!store.view.map) return;
+  if (!parentElement.firstChild) parentElement.append(Object.assign(document.createElement("div"), { className: "plot" }));
   const data = { figure: store.view.map.figure, height: store.map.height, name: "graph", tools: ["Save image", "Save HTML"], clicks: true };
   drawFigure({ data, parentElement, setTriggerValue: (_, { item }) => item !== null && store.open(store.view.map.ids[item]) });
 }

@@ -25,6 +25,7 @@ from workbench.rules.penalty import Penalty
 
 CITATIONS = "citations"  # the names of the two sets of edges
 SIMILAR = "similar"
+FIRST_K = 5  # the neighbours of each document on a map, until the user chooses
 _KEPT_LAYOUTS = 8
 _LAYOUTS: WeakKeyDictionary[FeatureSpace, dict[tuple[str, int, bytes], Array]] = WeakKeyDictionary()
 

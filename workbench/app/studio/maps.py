@@ -7,7 +7,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from workbench.analysis.network import CITATIONS, Graph, exported, within_two_steps
+from workbench.analysis.network import CITATIONS, FIRST_K, Graph, exported, within_two_steps
 from workbench.analysis.visible import Status, main_class
 from workbench.app.studio import listings
 from workbench.app.studio.scene import Scene, Selection
@@ -40,7 +40,7 @@ class MapOptions:
     """
 
     graph: str = Graph.SIMILARITY
-    k: int = 5
+    k: int = FIRST_K
     colouring: str = Colouring.PREDICTED
     scored: str = ""
     part: str = ""

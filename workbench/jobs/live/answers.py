@@ -10,7 +10,6 @@ from workbench.analysis import explanation
 from workbench.analysis.checks import Reviewer
 from workbench.analysis.explanation import Grounding, Source
 from workbench.analysis.network import Network, violating_links
-from workbench.analysis.visible import main_class
 from workbench.corpus.model import Corpus
 from workbench.corpus.statistics import components
 from workbench.jobs.live import reports
@@ -132,12 +131,8 @@ def network(session: Session, kind: str, k: int, labels: str) -> Answer:
     if visible is None:
         return None
     graph = Network(visible.corpus, kind, k)
-    if (kind, k) not in session.layouts:
-        fitted = session.study.fitted if session.study else None
-        groups = main_class(fitted.problem.corpus, fitted.predicted) if fitted else visible.true_class()
-        session.layouts[kind, k] = graph.positions(groups)
     return {
-        "positions": session.layouts[kind, k].round(3).tolist(),
+        "positions": session.positions(graph).round(3).tolist(),
         "edges": {name: pairs.tolist() for name, pairs in graph.edges.items()},
         "components": components(graph.graph).tolist(),
         "statistics": asdict(graph.statistics(visible.split.train)),

@@ -13,7 +13,8 @@ from workbench.analysis.changes import Moves, Tally, control_of, rule_effect
 from workbench.analysis.checks import Reviewer
 from workbench.analysis.fitted import Fitted
 from workbench.analysis.labelling import worth_labelling
-from workbench.analysis.visible import VisibleLabels
+from workbench.analysis.network import FIRST_K, Graph, Network
+from workbench.analysis.visible import VisibleLabels, main_class
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
 from workbench.errors import WorkbenchError
@@ -36,6 +37,7 @@ from workbench.training.fitting import fit, training_view
 from workbench.training.memory import check_corpus_fits
 from workbench.training.preparing import find_similar, prepared
 
+_SIZES_LAID_OUT_AHEAD = range(5_000, 50_000)  # a smaller map takes no time, and a larger would hold up an edit
 _KEPT_STUDIES = 12
 _BYTES_A_SCORE = 100  # of one document in one class, over all the models and stages of a study
 _FEATURES_TO_TEXT = 3
@@ -170,6 +172,20 @@ class Session:
         yield from self._review(state, view)
         yield from _while("Looking for ideas", self._suggest(study))
         yield from self._weigh_rules(study)
+        if len(visible.corpus) in _SIZES_LAID_OUT_AHEAD:
+            yield Progress("Laying out the map")
+            kind = Graph.CITATIONS if len(visible.corpus.documents.links) else Graph.SIMILARITY
+            self.positions(Network(visible.corpus, kind, FIRST_K))
+
+    def positions(self, network: Network) -> Array:
+        """A graph's layout, which stays as it is from edit to edit."""
+        assert self.visible is not None
+        key = (network.kind, network.k)
+        if key not in self.layouts:
+            fitted = self.study.fitted if self.study else None
+            groups = main_class(fitted.problem.corpus, fitted.predicted) if fitted else self.visible.true_class()
+            self.layouts[key] = network.positions(groups)
+        return self.layouts[key]
 
     def _prepare(self, state: ProjectState) -> Work[tuple[VisibleLabels, Settings]]:
         """The corpus under its features. Nothing is downloaded unasked."""
