@@ -59,7 +59,7 @@ def redraws():
     print(
         f"surface, slowest norm: {1e3 * max(median_seconds(lambda norm=norm: surface(norm), 9) for norm in NORMS):.0f} ms"
     )
-    train_scene(Scene(seed=99))
+    train_scene(Scene(seed=99, rules=("exclusive",)))  # which also builds the parser
     for rules in (("neighbours agree",), tuple(RULES)):
         seconds = [
             timed(lambda seed=seed, rules=rules: train_scene(Scene(seed=seed, rules=rules)).at(-1))[1]

@@ -85,7 +85,7 @@ READERS = (
 )
 FORMATS = [reader.format for reader in READERS]
 
-_MEMORY_PER_BYTE = 5
+_MEMORY_PER_BYTE = 6
 _MEMORY_PER_LINE = 400
 _ABOUT_THE_DATA = re.compile(
     r"(?i)(readme|licen[cs]e|copying|notice|changelog)\b.*|.*\.(md|rst|rules|pdf|py|ipynb|html)"

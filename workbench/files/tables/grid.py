@@ -55,7 +55,7 @@ def _check_widths(body: list[Row], header: list[str], file: str, draft: Draft) -
 
 
 def table_from_grid(plan: Plan, grid: Iterable[Row], draft: Draft) -> Table:
-    rows = [(number, cells) for number, cells in grid if any(map(str.strip, cells))]
+    rows = [row for row in grid if any(map(str.strip, row[1]))]  # the same tuples, since millions of new ones are slow
     if not rows:
         return Table(plan, {}, [])
     at = _header_row(rows, plan, draft)
@@ -68,7 +68,7 @@ def table_from_grid(plan: Plan, grid: Iterable[Row], draft: Draft) -> Table:
         raise Question(f"row {at} is empty, so it is not the header. Name another", "header_row", plan.file)
     draft.report("rows above the header, skipped", [f"row {number}" for number, _ in rows if number < at], plan.file)
     is_familiar = headers.known_names(header) > 0
-    body = [(number, cells) for number, cells in rows if number > at and not (is_familiar and cells == header)]
+    body = [row for row in rows if row[0] > at and not (is_familiar and row[1] == header)]
     _check_widths(body, header, plan.file, draft)
     columns = {}
     repeats = {}
