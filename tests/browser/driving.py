@@ -70,7 +70,7 @@ class Visitor:
         self.page.wait_for_function(
             """() => {
                 const app = document.querySelector('[data-testid=stApp]');
-                const quiet = app?.dataset.testScriptState === 'notRunning' && document.querySelector('h1')
+                const quiet = app?.dataset.testScriptState === 'notRunning' && document.querySelector('h1, [data-testid=stException]')
                     && !document.querySelector('[data-stale=true], [data-testid=stSkeleton], .plot:not([data-drawn])')
                     && !document.querySelector('.studio:is(:not([data-phase]), [data-phase=waiting], [data-phase=preview])');
                 window.quietSince = quiet ? window.quietSince ?? Date.now() : null;

@@ -46,6 +46,7 @@ def test_name_classes_type_keywords_label_rename_undo_restart_and_export(browser
             expect(moved.locator(".classes")).to_contain_text(f"→{third}")
             expect(page.locator(".reader article mark").first).to_have_text(word, ignore_case=True)
             assert page.url.endswith("/studio")
+            visitor.click("+ Add a rule").see("Save rule").click("Cancel")
 
             visitor.click("To label")
             expect(page.locator(".items .item").first).to_contain_class("chosen")

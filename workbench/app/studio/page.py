@@ -14,6 +14,7 @@ from workbench.logic.rule import Rule
 from workbench.logic.rulebook import Rulebook
 from workbench.logic.syntax import Atom, name_of, walk
 from workbench.resources import ASSETS
+from workbench.storage.project import Project
 from workbench.storage.rule_edits import rules_in
 
 _KEY = "studio"
@@ -31,8 +32,9 @@ def _is_relational(rule: Rule, snapshot: Snapshot) -> bool:
     return rule.learns is not None or any(name in declared or snapshot.corpus.states(name) for name in named)
 
 
-def _take_request(snapshot: Snapshot) -> None:
+def _take_request(project: Project) -> None:
     """Does what the live panel has asked of the page around it: to open the rule form, or another page."""
+    snapshot = Snapshot(project, project.read())  # the panel has made edits since this page last ran
     request: dict[str, Any] = st.session_state[_KEY].get("request") or {}
     if "rule" in request:
         rule_editor.open_form(snapshot, request["rule"])
@@ -57,7 +59,7 @@ def live_panel(snapshot: Snapshot) -> None:
         "saved": st.session_state.get("rule saved"),
         "opening": st.session_state.pop("studio opens", None),
     }
-    component(key=_KEY, data=data, on_request_change=act(_take_request, snapshot))
+    component(key=_KEY, data=data, on_request_change=act(_take_request, snapshot.project))
 
 
 def _shows_relations(snapshot: Snapshot) -> bool:
