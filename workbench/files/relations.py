@@ -21,6 +21,11 @@ MAX_FACTS = 5_000_000
 MAX_ARITY = 8
 
 
+def check_facts(count: int, file: str) -> None:
+    if count > MAX_FACTS:
+        raise LimitError(f"a corpus may have {MAX_FACTS:,} facts, and this one has {count:,}: use a part of them", file)
+
+
 def _listed_domain(things: Things, draft: Draft) -> Domain:
     first: dict[str, int] = {}
     for at, name in enumerate(things.ids):
@@ -134,8 +139,7 @@ def with_facts(corpus: Corpus, draft: Draft) -> Corpus:
     if not draft.facts and not draft.things:
         return corpus
     count = sum(len(facts.rows) for facts in draft.facts)
-    if count > MAX_FACTS:
-        raise LimitError(f"a corpus may have {MAX_FACTS:,} facts, and this one has {count:,}", corpus.name)
+    check_facts(count, corpus.name)
     if not count and not len(corpus):
         raise DataError("no documents and no facts were found", corpus.name)
     taken = {HAS_WORD, *(corpus.documents.relation_names if len(corpus) else ())}

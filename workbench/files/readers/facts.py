@@ -5,6 +5,7 @@ from collections import Counter
 
 from workbench.errors import DataError
 from workbench.files.draft import Draft
+from workbench.files.relations import check_facts
 from workbench.files.sources import Source
 from workbench.files.statements import Facts
 from workbench.files.tables.headers import known_names
@@ -31,9 +32,10 @@ def _first_lines(source: Source) -> list[str]:
 
 
 def _lines(source: Source) -> list[tuple[int, str]]:
-    return [
-        (row, line.strip()) for row, line in source.lines() if line.strip() and not line.lstrip().startswith(_COMMENT)
-    ]
+    """Those that should be facts. Too many are refused before any is parsed."""
+    lines = [numbered for numbered in source.lines() if not numbered[1].startswith(_COMMENT)]
+    check_facts(len(lines), source.name)
+    return lines
 
 
 def is_facts(source: Source) -> bool:
