@@ -1,3 +1,4 @@
+import compileall
 import os
 from pathlib import Path
 
@@ -7,6 +8,11 @@ import workbench as wb
 from workbench.corpus.text import DEFAULT_ENCODER
 from workbench.features.encoder import EncoderMissing, download
 from workbench.steps import finish
+
+
+def pytest_sessionstart():
+    """The tests start hundreds of processes. Where Python is told to write no bytecode, each would compile the package."""
+    compileall.compile_dir(Path(wb.__file__).parent, quiet=1)
 
 
 @pytest.fixture(autouse=True)

@@ -1,5 +1,4 @@
 import os
-from pathlib import Path
 
 import pytest
 
@@ -10,7 +9,7 @@ from tests.browser.driving import CHROMIUM, Server, chromium, visiting
 def pytest_collection_modifyitems(items):
     """One browser test at a time: two, each with its server and workers, starve each other into timeouts."""
     for item in items:
-        if item.path.parent == Path(__file__).parent:
+        if {"browser", "server"} & set(getattr(item, "fixturenames", ())):
             item.add_marker(pytest.mark.xdist_group("browser"))
 
 
@@ -24,8 +23,8 @@ def browser():
         yield running
 
 
-@pytest.fixture(scope="module")
-def server(browser, tmp_path_factory):
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
     """Shared, so that each test's browser starts with projects of its own."""
     with Server(tmp_path_factory.mktemp("server"), "--shared") as running:
         yield running
