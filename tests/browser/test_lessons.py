@@ -107,12 +107,14 @@ def test_every_lesson_presented_by_arrow_keys_shows_the_colours_that_it_speaks_o
     for name, lesson in LESSONS.items():
         page.locator(f".st-key-begin-{name} button").click()
         for number, step in enumerate(lesson.steps, 1):
-            visitor.see(f"Step {number} of {len(lesson.steps)}").settle()
+            visitor.see(f"Step {number} of {len(lesson.steps)}").see(step.title).settle()
+            assert page.locator(".plot[data-drawn]").count() == 1
             is_readable_from_the_back(visitor)
             if check := ON_THE_PIXELS.get((name, number)):
                 check(Picture(page), step.show())
             page.keyboard.press("ArrowRight")
         page.get_by_role("button", name="Finish").click()
+    visitor.see("They never change your project")
     assert projects == {path: path.read_bytes() for path in server.home.rglob("project.json")}
 
 
