@@ -1,17 +1,65 @@
-"""Retakes the manual's screenshots, from the synthetic sample: python -m tests.browser.screenshots"""
+"""Follows the tutorial on the synthetic sample, and retakes its pictures and the README's animation.
 
+python -m tests.browser.screenshots
+"""
+
+import io
 from tempfile import TemporaryDirectory
 
+from PIL import Image
+
 from tests.browser.driving import Server, chromium, visiting
-from workbench.resources import ASSETS
+from workbench.resources import ASSETS, SAMPLE_DATA
+
+PICTURES = ASSETS / "screenshots"
+KEYWORDS = {"AI": "neural, image, plan*", "Systems": "routing, caching, authentic*", "Languages": "register, type"}
 
 
-def tour(visitor):
-    visitor.open("studio").idle().page.locator(".items .item").nth(1).click()
-    yield "studio", visitor.see("In all")
-    yield "form", visitor.click("+ Add a rule").see("Save rule").settle()
-    yield "train", visitor.click("Cancel").click("Save run").see("Micro-F1").settle()
-    yield "norms", visitor.go("Norms")
+class Camera:
+    def __init__(self, visitor):
+        self.visitor = visitor
+        self.frames = []
+        self.milliseconds = []
+
+    def picture(self, name):
+        self.visitor.settle().page.mouse.move(0, 0)
+        self.visitor.page.screenshot(path=PICTURES / f"{name}.png")
+
+    def frame(self, seconds):
+        shot = self.visitor.page.screenshot(clip={"x": 222, "y": 0, "width": 1144, "height": 560})
+        self.frames.append(Image.open(io.BytesIO(shot)).convert("RGB"))
+        self.milliseconds.append(1000 * seconds)
+
+    def save_animation(self):
+        first, *rest = self.frames
+        first.save(PICTURES / "loop.gif", save_all=True, append_images=rest, duration=self.milliseconds, loop=0)
+
+
+def follow_the_tutorial(visitor, camera):
+    page = visitor.page
+    files = [SAMPLE_DATA / "papers" / name for name in ("documents.csv", "citations.csv")]
+    visitor.open().click("I have documents and no labels").upload(*files).click("Name my own classes")
+    visitor.see("Name your classes").type("Your classes", ", ".join(KEYWORDS)).idle()
+    camera.frame(1.2)
+    for name, words in KEYWORDS.items():
+        page.get_by_label(f"Keyword for {name}").click()
+        for word in words.split():
+            page.keyboard.type(f"{word} ")
+            camera.frame(0.4)
+        page.keyboard.press("Enter")
+        visitor.see(f"{words} → {name}").idle()
+        camera.frame(1.8)
+    page.locator(".items .item").first.click()
+    visitor.see("In all")
+    camera.frame(3.5)
+    camera.picture("studio")
+    visitor.click("+ Add a rule").see("Save rule")
+    camera.picture("form")
+    visitor.click("Cancel").click("To label").click("Export").see("Download CSV")
+    camera.frame(3)
+    camera.picture("export")
+    visitor.go("Norms")
+    camera.picture("norms")
 
 
 if __name__ == "__main__":
@@ -21,6 +69,7 @@ if __name__ == "__main__":
         chromium() as browser,
         visiting(browser, server.url) as tab,
     ):
-        for name, ready in tour(tab):
-            ready.page.mouse.move(0, 0)
-            ready.page.screenshot(path=ASSETS / "screenshots" / f"{name}.png")
+        camera = Camera(tab)
+        follow_the_tutorial(tab, camera)
+        camera.save_animation()
+        print(tab.go("Studio").click("Export").download("Download CSV")[:400].decode())
