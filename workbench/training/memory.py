@@ -1,6 +1,6 @@
 """An estimate of the memory that a run needs, so that one too large is refused before it starts.
 
-The constants are bytes, fitted with some room to spare to the peaks that `tests/benchmarks/limits.py` measures.
+The constants are bytes, with some room to spare. `tests/benchmarks/limits.py` tries the estimate from both sides.
 """
 
 from workbench.corpus.model import Corpus
