@@ -152,6 +152,6 @@ def terms(replay: Replay, frame: int = -1, height: int = 470) -> go.Figure:
             "type": "log",
             "dtick": 1,
             "range": decades,
-            "exponentformat": "power",
+            "exponentformat": "none",  # a raised exponent is too small to read in a hall
         },
     )
