@@ -34,6 +34,7 @@ def test_figures_follow_the_hand_with_no_round_trip(visitor):
     assert len(set(truths)) == 4
     assert sent
 
+    page.wait_for_timeout(600)  # Plotly holds the camera for half a second after each redraw
     box = visitor.plot("surface-1").bounding_box()
     start = visitor.plot("surface-1").evaluate(EYE)
     with stroking(page, (box["x"] + 300, box["y"] + 200)):
@@ -81,9 +82,11 @@ def test_a_rules_scores_are_in_the_address(visitor):
     visitor.open("data").choose("Pick a corpus", "Toy (synthetic)").click("Load").see("Corpus: toy")
     visitor.open("norms?view=After+a+run").see("push ").settle()
     trial = LinkTrial(visitor)
-    trial.change("rule", lambda: visitor.choose("Rule", "robot").see("With one atom"))
     trial.change("compared", lambda: visitor.page.get_by_text("Your own norm too").click() or visitor.see("b^2"))
     trial.change("tnorm", lambda: visitor.type("Your T(a, b)", "b^3").see("b^3"))
+    trial.change("rule", lambda: visitor.choose("Rule", "robot").see("With one atom"))
+    trial.open_the_link(visitor.page.url, wait_for="push ")
+    trial.change("rule", lambda: visitor.choose("Rule", "citations").see("Bright is true"))
     trial.open_the_link(visitor.page.url, wait_for="push ")
 
 

@@ -12,7 +12,8 @@ def press(visitor, label):
 def test_pause_holds_twenty_times_in_twenty_while_a_worker_trains(visitor):
     """The load is a typed rule that takes minutes. The page stays usable beside it, and it can be cancelled."""
     page = visitor.page
-    slow = 'forall x, y: A(x) <-> (B(y) <-> A(y)) with norm="a*b", implies=residuum'
+    body = "((A(x) <-> B(y)) <-> (B(x) <-> A(y))) <-> ((A(x) <-> A(y)) <-> (B(x) <-> B(y)))"
+    slow = f'forall x, y: {body} with norm="a*b", implies=residuum'
     page.goto(f"{visitor.url}/playground?rules=neighbours+agree&rules=balance&rules=transductive&typed={slow}")
     visitor.see("Training: step").plot("playground").wait_for()
     step = slider(visitor, "playground-step")
