@@ -130,7 +130,7 @@ def files_in(folder: str) -> dict[str, Path]:
 
     A name leaves out the file's number, unless an earlier file beside it has that name.
     """
-    files = {}
+    files: dict[str, Path] = {}
     for place in (ASSETS, home()):
         own: dict[str, Path] = {}
         for path in sorted((place / folder).glob("*.toml"), key=_in_order):
