@@ -1,10 +1,9 @@
-"""Pictures of formulas under norms, and of quantifiers.
+"""Pictures of formulas under norms.
 
 A figure that follows a slider also has a function for its traces alone, which are quick enough to make at every stop.
 """
 
-import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,6 @@ from workbench.charts.theme import (
     BLUE,
     FAINT,
     GREY,
-    GRID,
     ORANGE,
     RED,
     SIGNED_SCALE,
@@ -27,17 +25,22 @@ from workbench.charts.theme import (
     plain,
     translucent,
 )
-from workbench.logic.axioms import TICKS, Verdict
 from workbench.logic.landscape import DESCENT_STEPS, FLAT, Section
 
-_UNIT = {"range": [-0.06, 1.06], "tickvals": [0, 0.5, 1], "showgrid": False, "zeroline": False, "constrain": "domain"}
-_BAR = {"title": {"text": "truth"}, "thickness": 12, "len": 0.7, "outlinewidth": 0}
+UNIT_AXIS = {
+    "range": [-0.06, 1.06],
+    "tickvals": [0, 0.5, 1],
+    "showgrid": False,
+    "zeroline": False,
+    "constrain": "domain",
+}
+TRUTH_BAR = {"title": {"text": "truth"}, "thickness": 12, "len": 0.7, "outlinewidth": 0}
 
 
 def _square(section: Section) -> dict[str, Any]:
     """The layout of the unit square, with the section's atoms on its axes."""
     x, y = (plain(axis, 30) for axis in section.axes)
-    return {"xaxis": {**_UNIT, "title": x}, "yaxis": {**_UNIT, "title": y, "scaleanchor": "x"}}
+    return {"xaxis": {**UNIT_AXIS, "title": x}, "yaxis": {**UNIT_AXIS, "title": y, "scaleanchor": "x"}}
 
 
 def _corner_marks(true: Array, size: int) -> Trace:
@@ -269,7 +272,7 @@ def _ground(section: Section) -> list[Trace]:
         "type": "heatmap",
         "zsmooth": "best",
         "colorscale": TRUTH_SCALE,
-        "colorbar": _BAR,
+        "colorbar": TRUTH_BAR,
         "hovertemplate": "truth %{z:.3f} at (%{x:.2f}, %{y:.2f})<extra></extra>",
     }
     lines = {
@@ -309,83 +312,6 @@ def contour(
     return figure(contour_traces(section, probe, slopes), height, **_flat_layout(section))
 
 
-def _panel(title: str, section: Section) -> Trace:
-    ticks, truth = section.grid()
-    if len(section.axes) == 1:
-        return {"type": "scatter", "mode": "lines", "x": ticks, "y": truth, "line": {"color": BLUE}, "name": title}
-    return {
-        "type": "heatmap",
-        "x": ticks,
-        "y": ticks,
-        "z": truth,
-        "coloraxis": "coloraxis",
-        "zsmooth": "best",
-        "name": title,
-    }
-
-
-def _panel_title(title: str, number: int) -> dict[str, Any]:
-    suffix = "" if number == 1 else number
-    return {
-        "text": title,
-        "xref": f"x{suffix} domain",
-        "yref": f"y{suffix} domain",
-        "x": 0.5,
-        "y": 1,
-        "yanchor": "bottom",
-        "showarrow": False,
-    }
-
-
-def _on_own_axes(panels: Iterable[Trace]) -> list[Trace]:
-    return [{**panel, "xaxis": f"x{number}", "yaxis": f"y{number}"} for number, panel in enumerate(panels, 1)]
-
-
-def _panels_layout(titles: Sequence[str], names: Sequence[str], columns: int) -> dict[str, Any]:
-    """A grid of unit squares, whose axes have these two `names`."""
-    axes = {}
-    axis = {**_UNIT, "tickvals": [0, 1], "tickfont": {"size": 11}}
-    for number in range(1, len(titles) + 1):
-        is_lowest = number + columns > len(titles)
-        is_leftmost = number % columns == 1
-        x_title = {"text": plain(names[0], 20) if is_lowest else "", "standoff": 0}
-        y_title = {"text": plain(names[1], 20) if is_leftmost else "", "standoff": 0}
-        axes[f"xaxis{number}"] = {**axis, "title": x_title}
-        axes[f"yaxis{number}"] = {**axis, "title": y_title, "scaleanchor": f"x{number}"}
-    rows = math.ceil(len(titles) / columns)
-    return {
-        "grid": {"rows": rows, "columns": columns, "pattern": "independent", "xgap": 0.15, "ygap": 0.25},
-        "annotations": [_panel_title(title, number) for number, title in enumerate(titles, 1)],
-        "showlegend": False,
-        "margin": {"t": 36},
-        **axes,
-    }
-
-
-def side_by_side_traces(sections: Sequence[Section]) -> list[Trace]:
-    return _on_own_axes(_panel(section.landscape.norm.title, section) for section in sections)
-
-
-def side_by_side(sections: Sequence[Section], height: int) -> go.Figure:
-    """One panel for each norm, on one colour scale."""
-    titles = [section.landscape.norm.title for section in sections]
-    layout = _panels_layout(titles, (*sections[0].axes, "truth"), columns=5)
-    scale = {"cmin": 0, "cmax": 1, "colorscale": TRUTH_SCALE, "colorbar": _BAR}
-    return figure(side_by_side_traces(sections), height, coloraxis=scale, **layout)
-
-
-def broken_axioms(verdicts: Sequence[Verdict], height: int) -> go.Figure:
-    """A panel for each axiom, red wherever it is broken."""
-    look = {"zmin": 0, "zmax": 1, "colorscale": [[0, GRID], [1, RED]], "showscale": False}
-    hover = "a = %{x:.3f}, b = %{y:.3f}<extra></extra>"
-    panels = (
-        {"type": "heatmap", "x": TICKS, "y": TICKS, "z": verdict.broken.T.astype(int), "hovertemplate": hover, **look}
-        for verdict in verdicts
-    )
-    titles = [f"{'✓' if verdict.holds else '✗'} {verdict.axiom}" for verdict in verdicts]
-    return figure(_on_own_axes(panels), height, **_panels_layout(titles, "ab", columns=3))
-
-
 def difference_traces(first: Section, second: Section) -> list[Trace]:
     ticks, truth = first.grid(61)
     gap = truth - second.grid(61)[1]
@@ -401,7 +327,7 @@ def difference_traces(first: Section, second: Section) -> list[Trace]:
         "zmax": most,
         "zsmooth": "best",
         "colorscale": SIGNED_SCALE,
-        "colorbar": {**_BAR, "title": {"text": "difference"}},
+        "colorbar": {**TRUTH_BAR, "title": {"text": "difference"}},
         "hovertemplate": "%{z:+.3f} at (%{x:.2f}, %{y:.2f})<extra></extra>",
     }
     return [trace]
@@ -431,31 +357,6 @@ def groundings(
     frame = {"type": "rect", "x0": 0, "x1": 1, "y0": 0, "y1": 1, "line": {"color": FAINT, "width": 1}, "layer": "below"}
     bare = {"showlegend": False, "hovermode": False, "margin": {"l": 0, "r": 0, "t": 0, "b": 0}}
     return figure(traces, height, xaxis=axis, yaxis=axis, shapes=[frame], **bare)
-
-
-def quantifier_traces(violations: Sequence[float], choices: Mapping[str, tuple[float, Array]]) -> list[Trace]:
-    slopes = np.array([slope for _, slope in choices.values()])
-    scale = [[0, translucent(RED, 0.6)], [0.5, GRID], [1, translucent(BLUE, 0.6)]]
-    trace = {
-        "type": "heatmap",
-        "z": slopes,
-        "x": [f"item {at}<br>violation {value:.2f}" for at, value in enumerate(violations, 1)],
-        "y": [f"{name} = <b>{value:z.3f}</b> " for name, (value, _) in choices.items()],
-        "text": [[f"{slope:.2f}" if abs(slope) >= 0.005 else "" for slope in row] for row in slopes],
-        "texttemplate": "%{text}",
-    }
-    style = {"zmin": -1, "zmax": 1, "colorscale": scale, "showscale": False, "xgap": 3, "ygap": 3, "hoverinfo": "skip"}
-    return [{**trace, **style}]
-
-
-def quantifier_gradients(violations: Sequence[float], choices: Mapping[str, tuple[float, Array]]) -> go.Figure:
-    """For each choice, its value, and the gradient that each item gets."""
-    return figure(
-        quantifier_traces(violations, choices),
-        440,
-        xaxis={"side": "top", "showgrid": False},
-        yaxis={"autorange": "reversed", "showgrid": False},
-    )
 
 
 def thumbnail(section: Section, height: int = 90) -> go.Figure:

@@ -5,6 +5,7 @@ import streamlit as st
 from workbench.app.norms import controls
 from workbench.app.norms.picture import HEIGHT, View
 from workbench.app.plot import SHARE, plot
+from workbench.charts import norm_panels
 from workbench.charts import norms as charts
 from workbench.logic.axioms import TICKS, Verdict, examine
 from workbench.logic.landscape import Landscape, Section
@@ -51,7 +52,7 @@ def own_norm() -> None:
             section = Section(Landscape(parse_formula("a and b"), norm), ("a", "b"), {})
             plot(charts.surface(section, HEIGHT), "own-norm", SHARE)
         with axioms:
-            plot(charts.broken_axioms(verdicts, HEIGHT), "axioms", SHARE)
+            plot(norm_panels.broken_axioms(verdicts, HEIGHT), "axioms", SHARE)
         for verdict in verdicts:
             finding = ":green[It holds.]" if verdict.holds else f":red[Broken:] {verdict.example}."
             st.markdown(f"**{verdict.axiom}**: {verdict.meaning}. {finding}")

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from workbench.arrays import Array
+from workbench.charts import norm_panels
 from workbench.charts import norms as charts
 from workbench.charts.frames import Frames
 from workbench.charts.theme import Figure, Trace
@@ -105,7 +106,7 @@ class Picture:
             case View.SLOPES:
                 return charts.probed_traces(first, list(self.probe.values()))
             case View.ALL_NORMS:
-                return charts.side_by_side_traces(self.sections)
+                return norm_panels.side_by_side_traces(self.sections)
             case View.DIFFERENCE:
                 return charts.difference_traces(first, self.sections[1])
         return charts.surface_traces(first)
@@ -118,7 +119,7 @@ class Picture:
             case View.SLOPES:
                 return charts.probed(first, HEIGHT, list(self.probe.values()))
             case View.ALL_NORMS:
-                return charts.side_by_side(self.sections, HEIGHT)
+                return norm_panels.side_by_side(self.sections, HEIGHT)
             case View.DIFFERENCE:
                 return charts.difference(first, self.sections[1], HEIGHT)
         return charts.surface(first, HEIGHT)

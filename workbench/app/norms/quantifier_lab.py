@@ -5,7 +5,7 @@ import streamlit as st
 from workbench.app.plot import SHARE, plot
 from workbench.app.widgets.fields import IN_ADDRESS
 from workbench.charts.frames import Frames
-from workbench.charts.norms import quantifier_gradients, quantifier_traces
+from workbench.charts.quantifiers import quantifier_gradients, quantifier_traces
 from workbench.logic.quantifiers import EXISTS, EXISTS_N, FORALL, every_choice
 
 _START = (0.0, 0.1, 0.3, 0.35, 0.9)
