@@ -216,7 +216,10 @@ def test_stages_put_the_strictest_rule_first():
             "forall x, y, z: Cite(x, y) and AI(x) -> AI(y) or AI(z) or (exists w: Vision(w) and w != z and w != x and w != y)",
             "tuples",
         ),
-        ("forall x, y, z: AI(x) and AI(y) -> AI(z)", "1,000,000,000 tuples.*for example: forall x, y, z: Cite"),
+        (
+            "forall x, y, z: AI(x) and AI(y) -> AI(z)",
+            "1,000,000,000 tuples, and the limit for it is 20,000,000.*for example: forall x, y, z: Cite",
+        ),
     ],
 )
 def test_a_bad_rule_is_placed_and_the_others_stay(papers, text, words):

@@ -190,7 +190,7 @@ def test_questions_about_documents(papers_run):
     truths = papers_run.query("AI(x)").set_index("x")["truth"]
     assert truths[papers_run.predictions["id"]].tolist() == papers_run.predictions["score:AI"].tolist()
     assert len(papers_run.query("Cite(x, y) and Cite(y, z) and AI(z)")) < 100_000
-    with pytest.raises(RuleError, match="1,000,000,000 bindings"):
+    with pytest.raises(RuleError, match="1,000,000,000 bindings, and the limit is 1,000,000"):
         papers_run.query("AI(x) and AI(y) and AI(z)")
 
 

@@ -109,7 +109,7 @@ def _check_product(variables: Mapping[str, str], conditions: list[Formula], corp
         own = [condition for condition in conditions if scope(condition) <= {name}]
         sizes.append(len(extend(Tuples.unit(), {name: domain}, own, corpus, MAX_TUPLES)))
     if math.prod(sizes) > limit:
-        raise TooManyTuples(math.prod(sizes))
+        raise TooManyTuples(math.prod(sizes), limit)
 
 
 def _candidates(declaration: Declaration, guard: Formula, variables: Mapping[str, str], corpus: Corpus) -> Array:

@@ -30,7 +30,7 @@ def _bindings(formula: Formula, variables: dict[str, str], corpus: Corpus) -> Tu
         guards += needed_atoms(kind, rest)
     table = extend(Tuples.unit(), variables, guards, corpus, MAX_TUPLES if guards else MAX_BINDINGS)
     if len(table) > MAX_BINDINGS:
-        raise TooManyTuples(len(table))
+        raise TooManyTuples(len(table), MAX_BINDINGS)
     return table
 
 
@@ -70,8 +70,7 @@ def answer(text: str, corpus: Corpus, shares: Array, state: Interpretation) -> f
     try:
         return _answer(question, corpus, shares, state)
     except TooManyTuples as error:
-        raise RuleError(
-            f"this question has {error.count:,} bindings, which is too many. Tie its variables together with a relation"
-        ).within(text) from None
+        size = f"this question has {error.count:,} bindings, and the limit is {MAX_BINDINGS:,}"
+        raise RuleError(f"{size}. Tie its variables together with a relation").within(text) from None
     except RuleError as error:
         raise error.within(text) from None

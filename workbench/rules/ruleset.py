@@ -79,7 +79,9 @@ def _penalty(rule: Rule, corpus: Corpus, name: str, shares: Array | None) -> Pen
         message = error.message
         if isinstance(error, TooManyTuples) and error.unguarded and corpus.is_relational:
             message += f". Tie {error.unguarded} to the other variables, with a relation in the premise"
-        elif isinstance(error, TooManyTuples) and error.unguarded:
+        elif isinstance(error, TooManyTuples) and not error.unguarded:
+            message += ". Narrow its premise, or use fewer variables"
+        elif isinstance(error, TooManyTuples):
             rewritten = _guarded(rule.formula, error.unguarded, natural_guard(corpus.documents))
             if rewritten != rule.formula:
                 message += f". Guard it with a relation, for example: {formula_text(rewritten)}"

@@ -55,8 +55,8 @@ RelationAtom: TypeAlias = Atom | GradedAtom
 class TooManyTuples(LimitError):
     """`unguarded` names a variable that no relation ties to the others, if there is one."""
 
-    def __init__(self, count: int, unguarded: str = "") -> None:
-        super().__init__(f"this rule would ground {count:,} tuples, which is too many")
+    def __init__(self, count: int, limit: int, unguarded: str = "") -> None:
+        super().__init__(f"this rule would ground {count:,} tuples, and the limit for it is {limit:,}")
         self.count = count
         self.unguarded = unguarded
 
@@ -233,11 +233,12 @@ def _joined(table: Tuples, other: Tuples, limit: int) -> Tuples:
     if shared:
         join = Join.of([table.bindings[name] for name in shared], [other.bindings[name] for name in shared])
         if join.size > limit:
-            raise TooManyTuples(join.size)
+            raise TooManyTuples(join.size, limit)
         rows, other_rows = join.pairs()
     else:
         if len(table) * len(other) > limit:
-            raise TooManyTuples(len(table) * len(other), next(iter(other.bindings)) if table.bindings else "")
+            unguarded = next(iter(other.bindings)) if table.bindings else ""
+            raise TooManyTuples(len(table) * len(other), limit, unguarded)
         rows = np.repeat(np.arange(len(table)), len(other))
         other_rows = np.tile(np.arange(len(other)), len(table))
     return table.take(rows).beside(other.take(other_rows))
