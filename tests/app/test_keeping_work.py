@@ -123,6 +123,14 @@ def test_load_waits_while_an_upload_is_open(visit):
     assert find(page.button, "Load").disabled
 
 
+def test_someone_with_no_labels_is_asked_for_files_and_shown_nothing_of_the_old_corpus(visit):
+    page = visit("start")
+    click(page, "I have documents and no labels")
+    assert len(page.file_uploader) == 1
+    assert not page.metric
+    assert not page.selectbox
+
+
 def test_a_subset_keeps_the_share_the_rules_and_own_labels(visit, project):
     before = project.update(own_labels={"r1": ["Language"]}, rules="# mine")
     page = visit("data")

@@ -4,7 +4,7 @@ import streamlit as st
 
 from workbench.app import session
 from workbench.app.data import data_tools
-from workbench.app.data.upload import upload_step
+from workbench.app.data.upload import BRINGING, upload_step
 from workbench.app.plot import plot
 from workbench.app.session import Snapshot, act
 from workbench.app.text import heading, literal, section
@@ -103,8 +103,16 @@ def _current_corpus(snapshot: Snapshot) -> None:
     st.page_link("studio/page.py", label="Next: the Studio", icon=":material/arrow_forward:")
 
 
-def show() -> None:
-    snapshot = session.snapshot()
+def _upload_alone(snapshot: Snapshot) -> None:
+    heading("Bring your documents", "A row or record for each, with its title or text. You need no labels.")
+    files = st.file_uploader("Your files", accept_multiple_files=True, key=upload_key("corpus"))
+    if files:
+        upload_step(snapshot, files)
+    else:
+        st.caption(_FORMATS)
+
+
+def _pick_or_upload(snapshot: Snapshot) -> None:
     heading("Data", "A corpus is a set of documents, the classes that they belong to, and the links between them.")
     pick, upload = st.columns(2, gap="large")
     files = upload.file_uploader(
@@ -113,12 +121,20 @@ def show() -> None:
     with pick:
         _pick_sample(snapshot, has_upload=bool(files))
     follow(snapshot.project, "load")
-    if st.session_state.pop("upload awaits labels", False):
-        st.switch_page("studio/page.py")
     if files:
         upload_step(snapshot, files)
     else:
         _current_corpus(snapshot)
+
+
+def show() -> None:
+    snapshot = session.snapshot()
+    if st.session_state.pop("upload awaits labels", False):
+        st.switch_page("studio/page.py")
+    if BRINGING in st.query_params:
+        _upload_alone(snapshot)
+    else:
+        _pick_or_upload(snapshot)
 
 
 if __name__ == "__main__":

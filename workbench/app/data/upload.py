@@ -23,7 +23,7 @@ from workbench.storage.files import saving
 from workbench.storage.formats import read_saved_corpus
 from workbench.storage.models import tuples
 
-WITHOUT_LABELS = "came without labels"  # in a tab's state
+BRINGING = "bring"  # in the address of someone who has come from Start with documents and no labels
 _SMALL_BYTES = 200_000
 _PLANS_SHOWN = 12
 _PLANS_OPEN = 3
@@ -81,6 +81,7 @@ def _adopt(snapshot: session.Snapshot, corpus: Corpus) -> None:
     st.session_state["upload awaits labels"] = not is_for_study
     clear_upload("corpus")
     st.session_state.pop("upload", None)
+    st.query_params.pop(BRINGING, None)
 
 
 def _show_failure(failure: _Failure) -> None:
@@ -130,7 +131,7 @@ def _without_classes(corpus: Corpus) -> Corpus:
 def _offer(snapshot: session.Snapshot, corpus: Corpus | None) -> None:
     """An export often brings its database's subjects as labels, which someone who came without labels does not want."""
     has_labels = corpus is not None and corpus.labelled.any()
-    wants_own_classes = has_labels and st.session_state.get(WITHOUT_LABELS, False)
+    wants_own_classes = has_labels and BRINGING in st.query_params
     if corpus is not None and len(corpus) and not len(corpus.taxonomy):
         st.info("No labels? That is fine: you name your classes next, in the Studio.", icon=":material/edit_note:")
     elif wants_own_classes:

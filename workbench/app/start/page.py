@@ -3,7 +3,7 @@
 import streamlit as st
 
 from workbench.app import session
-from workbench.app.data.upload import WITHOUT_LABELS
+from workbench.app.data.upload import BRINGING
 from workbench.app.plot import plot
 from workbench.app.server import resident
 from workbench.app.text import literal, size_in_words
@@ -38,8 +38,7 @@ def _way_in(title: str, about: str, label: str, page: str, primary: bool = False
         st.markdown(about)
         st.space("stretch")
         if st.button(label, type="primary" if primary else "secondary"):
-            st.session_state[WITHOUT_LABELS] = page == "data"
-            st.switch_page(f"{page}/page.py")
+            st.switch_page(f"{page}/page.py", query_params={BRINGING: "1"} if page == "data" else None)
 
 
 def show() -> None:
