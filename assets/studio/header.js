@@ -54,6 +54,8 @@ export function header(store) {
   const { counts, status } = store.view;
   const last = (action) => ({ disabled: !store.view[action], title: store.view[action] && `${capitalised(action)}: ${store.view[action].about}` });
   const leave = (request) => store.edits.then(() => store.askPage(request));
+  const hasMistake = store.view.rules.some((rule) => rule.mistake);
+  const saveRun = () => (hasMistake ? store.say("a run keeps every rule, so first mend or delete those marked with a red ⚠") : leave({ save: true, page: "runs" }));
   return h("header",
     h("h1", "Studio"),
     h("span.muted.nowrap", { title: `${counted(counts.training, "label")} train the model, and ${count(counts.hidden)} more are hidden for testing.` }, `${counted(counts.documents, "document")} · ${count(counts.labelled)} labelled`),
@@ -61,7 +63,7 @@ export function header(store) {
     activity(store),
     h("span.joined", button("Undo", () => undo(store), last("undo")), button("↷", () => undo(store, "redo"), { "aria-label": "Redo", ...last("redo") })),
     meaningButton(store),
-    button("Save run", () => leave({ save: true, page: "runs" }), { disabled: !status.has_model, title: "Keeps this result, with its curves, under Runs. There you can also search for better settings." }),
+    button("Save run", saveRun, { disabled: !status.has_model, title: "Keeps this result, with its curves, under Runs. There you can also search for better settings." }),
     button("Export", () => store.set({ popup: store.popup?.export ? null : { export: true } }), { kind: "primary.opens", disabled: !status.has_model && !counts.labelled }),
   );
 }

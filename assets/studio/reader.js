@@ -77,9 +77,10 @@ function text(store, pieces) {
 
 // The parts that count most for the predicted class. The line keeps its height while they are on their way.
 function because({ why, predicted }) {
-  const parts = why && predicted.includes(why.path) ? why.parts.filter((part) => part.score >= 0.01 && !/^(\d+ other words|the class’s bias)$/.test(part.name)) : [];
+  if (!why || !predicted.includes(why.path)) return "\u00a0";
+  const parts = why.parts.filter((part) => part.score >= 0.01 && !/^(\d+ other words|the class’s bias)$/.test(part.name));
   const largest = parts.toSorted((a, b) => b.score - a.score).slice(0, 3);
-  return largest.length ? `because of ${largest.map((part) => (part.is_word ? `“${part.name}”` : part.name)).join(", ")}` : "\u00a0";
+  return largest.length ? `because of ${largest.map((part) => (part.is_word ? `“${part.name}”` : part.name)).join(", ")}` : "though no word or link stands out for it";
 }
 
 function labelling(store, shown, isBlind) {

@@ -103,7 +103,8 @@ export class Store {
   show(listing, changes = {}) {
     this.ticked.clear();
     this.opensFirst = ["queue", "audit", "to_review"].includes(listing);
-    if (this.opensFirst) this.selection.document = null;
+    const leavesAudit = this.selection.listing === "audit"; // its open document would show its prediction
+    if (this.opensFirst || leavesAudit) this.selection.document = null;
     this.select({ listing, query: "", path: null, rule: null, pair: null, limit: SELECTION.limit, ...changes });
   }
 

@@ -133,11 +133,11 @@ class PlanEditor:
             chosen.pop(column, None)  # the latest choice goes last, where it wins
             chosen[column] = use
 
-        with st.container(width=_CONTROL_WIDTH, gap=None):
+        with st.container(width=_CONTROL_WIDTH, gap=None, key=f"plan-column {self.key} {column}"):
             use = self.plan.use_of(column).value
             self._box(literal(column), f"column {column}", use, [use.value for use in uses], save)
             cells = [" ".join(cell[:200].split()) or "·" for cell in self.plan.head[column][:3]]
-            st.text("\n".join(cell if len(cell) <= 22 else f"{cell[:21]}…" for cell in cells))
+            st.text("\n".join(cell if len(cell) <= 22 else f"{cell[:21]}…" for cell in cells), width="stretch")
 
     def _columns(self) -> None:
         """Those in use come first. The rest of a wide table is shown on request."""
