@@ -23,7 +23,7 @@ function save(name, href) {
 // On white, whatever the page's theme, so that it can go on a slide.
 function forPrint(plot) {
   const data = plot.data.map((trace) => (trace.type === "heatmap" ? { ...trace, textfont: {} } : trace));
-  return { data, layout: { ...plot.layout, paper_bgcolor: "white", font: { color: "#1C2330" } } };
+  return { data, layout: { ...plot.layout, width: undefined, paper_bgcolor: "white", font: { color: "#1C2330" } } };
 }
 
 async function savePage(plot, name) {
@@ -109,7 +109,7 @@ function listen(plot, Plotly) {
       cancelAnimationFrame(plot.nextFrame);
       Plotly.purge(plot); // frees its WebGL context
     } else if (plot.clientWidth && (plot.clientWidth !== plot._fullLayout.width || plot.clientHeight !== plot._fullLayout.height)) {
-      Plotly.relayout(plot, { autosize: true, height: plot.clientHeight });
+      Plotly.relayout(plot, { width: plot.clientWidth, height: plot.clientHeight }); // given a height alone, it keeps the old width
     }
   });
   observer.observe(plot);

@@ -66,6 +66,7 @@ function start(root, project) {
   };
   listen(document, "keydown", (event) => pressed(store, event));
   listen(document, "mousedown", ({ target }) => store.popup && !target.closest(".popup, .opens") && store.set({ popup: null }));
+  listen(window, "resize", () => store.map.on && store.draw());
   listen(document, "visibilitychange", () => document.hidden || store.follow());
   listen(window, "beforeunload", (event) => {
     saveDraft(store);

@@ -100,6 +100,15 @@ def test_the_first_axis_on_offer_is_in_the_link(visitor, axes):
     assert figures(visitor.settle()) == shown
 
 
+def test_a_figure_widens_with_the_window(visitor):
+    visitor.open("norms?view=Contour&beside=nothing").page.set_viewport_size({"width": 1000, "height": 768})
+    plot = visitor.plot("contour-1").element_handle()
+    visitor.page.wait_for_function("plot => plot._fullLayout.width === plot.clientWidth", arg=plot)
+    narrow = plot.evaluate("plot => plot.clientWidth")
+    visitor.page.set_viewport_size({"width": 1600, "height": 768})
+    visitor.page.wait_for_function("([plot, narrow]) => plot._fullLayout.width > narrow + 300", arg=[plot, narrow])
+
+
 def share_of_red(visitor, name):
     """Among a grid of points inside the unit square, as they are drawn."""
     plot = visitor.plot(name)
