@@ -11,7 +11,7 @@ from workbench.analysis.changes import Moves, Tally
 from workbench.analysis.fitted import Fitted
 from workbench.analysis.labelling import worth_labelling
 from workbench.analysis.layout import layout
-from workbench.analysis.network import Network, exported
+from workbench.analysis.network import Network, exported, spread_out
 from workbench.analysis.suggestions import suggest_rules
 from workbench.analysis.visible import VisibleLabels
 from workbench.corpus.splits import draw_split
@@ -184,3 +184,11 @@ def test_the_layout_keeps_communities_together_and_packs_components_apart():
     assert (distance[:400, :400].argmin(axis=1) // 100 == np.arange(400) // 100).mean() > 0.9
     assert distance[component[:, None] != component].min() > 0.3
     assert np.ptp(points, axis=0).prod() < 6 * len(points)
+
+
+def test_a_part_that_the_whole_map_crowds_is_spread_out_by_its_own_links():
+    path = {"citations": np.array([[0, 1], [1, 2], [2, 3], [3, 4]])}
+    spread = spread_out(np.zeros((5, 2)), path, np.array([True, True, True, True, False]))
+    steps = np.linalg.norm(np.diff(spread[:4], axis=0), axis=1)
+    assert np.linalg.norm(spread[3] - spread[0]) == pytest.approx(3 * steps.min(), rel=0.1)
+    assert steps.min() > 0

@@ -106,6 +106,15 @@ def within_two_steps(edges: Mapping[str, Array], size: int, row: int) -> Array:
     return near
 
 
+def spread_out(positions: Array, edges: Mapping[str, Array], shown: Array) -> Array:
+    """`positions` (documents, 2), with the `shown` documents laid out as if there were no others."""
+    pairs = np.vstack(list(edges.values()))
+    graph = sparse.csr_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(len(shown), len(shown)))[shown][:, shown]
+    spread = positions.copy()
+    spread[shown] = layout(graph + graph.T)
+    return spread
+
+
 def exported(visible: VisibleLabels, edges: Mapping[str, Array], predictions: Mapping[str, Array]) -> nx.MultiDiGraph:
     """With each document's title, role and visible labels, and `predictions`: masks (documents, classes) by name."""
     documents = visible.corpus.documents

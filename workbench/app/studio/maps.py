@@ -7,7 +7,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from workbench.analysis.network import CITATIONS, FIRST_K, Graph, exported, within_two_steps
+from workbench.analysis.network import CITATIONS, FIRST_K, Graph, exported, spread_out, within_two_steps
 from workbench.analysis.visible import Status, main_class
 from workbench.app.studio import listings
 from workbench.app.studio.scene import Scene, Selection
@@ -20,6 +20,7 @@ from workbench.training.metrics import correct
 
 MAX_NEIGHBOURS = 30
 _COMPONENTS_OFFERED = 50
+_MOST_SPREAD_OUT = 300  # documents in a part of the map, for it to get a layout of its own at once
 _MIN_LINKS = 20  # between labelled documents, for their agreement to mean anything
 
 
@@ -84,12 +85,11 @@ def _paints(scene: Scene, options: MapOptions) -> list[graphs.Paint]:
     return graphs.by_class(corpus.taxonomy, main_class(corpus, scene.predicted), "no class")
 
 
-def _only(paint: graphs.Paint, listed: Array) -> graphs.Paint:
+def _only(paint: graphs.Paint, listed: Array, is_enlarged: bool) -> graphs.Paint:
     kept = listed[paint.rows]
-    are_few = listed.mean() < 0.2  # so they are drawn larger
     return replace(
         paint,
-        scale=paint.scale * (1.6 if are_few else 1),
+        scale=paint.scale * (1.6 if is_enlarged else 1),
         rows=paint.rows[kept],
         colour=paint.colour if isinstance(paint.colour, str) else paint.colour[kept],
     )
@@ -133,11 +133,15 @@ def map_panel(scene: Scene, selection: Selection, options: MapOptions) -> dict[s
     components = np.array(network["components"])
     listed = np.isin(np.arange(len(documents)), listings.selected(scene, selection).rows)
     open_row = documents.index.get(selection.document or "")
-    paints = [_only(paint, listed) for paint in _paints(scene, options)]
     shown = _part(options.part, edges, components, open_row)
+    positions = np.array(network["positions"], float)
+    if shown is not None and shown.sum() <= _MOST_SPREAD_OUT:
+        positions = spread_out(positions, edges, shown)
+    are_few_among_many = shown is None and bool(listed.mean() < 0.2)
+    paints = [_only(paint, listed, are_few_among_many) for paint in _paints(scene, options)]
     is_open_shown = shown is None or open_row is None or shown[open_row]
     drawing = graphs.Drawing(
-        positions=np.array(network["positions"]),
+        positions=positions,
         titles=documents.titles,
         edges=edges,
         paints=[graphs.Paint("not in this list", np.flatnonzero(~listed), FAINT, 0.6), *paints],
