@@ -27,7 +27,8 @@ PALETTE = (
     "#997700",
     "#6677CC",
 )
-BLUE, ORANGE, GREEN, PINK, SKY, RED = PALETTE[:6]
+BLUE, ORANGE, GREEN, PINK, SKY, VERMILION = PALETTE[:6]
+RED = "#D42A2A"  # for what is false, stuck or broken. Beside ORANGE, vermilion would pass for another orange
 GREY = "#8A8F98"
 FAINT = "rgba(138,143,152,0.35)"
 GRID = "rgba(138,143,152,0.18)"
@@ -36,7 +37,7 @@ SIGNED_SCALE = [[0, RED], [0.5, "#D9DBDF"], [1, BLUE]]
 _HALL_TYPE = 22  # pixels, at the least
 _HALL_SCALE = 1.6
 _HALL_MARKERS = 6  # pixels more, which helps small ones most and keeps large ones apart
-_HALL_SURFACE = 1.2
+_HALL_SURFACE = 1.12  # with more, two surfaces side by side lose the title of their height
 
 _AXIS = {
     "gridcolor": GRID,
