@@ -26,7 +26,8 @@ _NO_DOCUMENTS = "no documents were found. A corpus needs a table of documents, o
 
 def check_documents(count: int, file: str) -> None:
     if count > MAX_DOCUMENTS:
-        raise LimitError(f"a corpus may have {MAX_DOCUMENTS:,} documents, and this has {count:,}", file)
+        size = f"a corpus may have {MAX_DOCUMENTS:,} documents, and this has {count:,}"
+        raise LimitError(f"{size}: train on a part of them, and predict the rest", file)
 
 
 def _texts(part: Records) -> list[list[str]]:

@@ -46,7 +46,8 @@ def _spellings(labels: Counter[str], draft: Draft) -> dict[str, str]:
     for label, count in labels.items():
         steps = _steps(label)
         if len(steps) > MAX_LEVELS:
-            raise LimitError(f"a class may be {MAX_LEVELS} levels deep, and {label[:60]}… is deeper")
+            size = f"a class may be {MAX_LEVELS} levels deep, and {label[:60]}… is {len(steps)}"
+            raise LimitError(f"{size}. Is the level separator the right one?")
         for end in range(len(steps)):
             votes[_key(steps[: end + 1])][steps[end]] += count
     draft.report("classes spelled in more than one way, merged", [" = ".join(v) for v in votes.values() if len(v) > 1])

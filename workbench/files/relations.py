@@ -60,7 +60,8 @@ def _stated_signature(parts: list[Facts], has_documents: bool) -> tuple[str, ...
             )
     arity = len(signature) or next((len(part.tuples[0]) for part in parts if part.tuples), 1)
     if arity > MAX_ARITY:
-        raise LimitError(f"a predicate may have {MAX_ARITY} arguments, and {name} has {arity}", parts[0].file)
+        size = f"a predicate may have {MAX_ARITY} arguments, and {name} has {arity}"
+        raise LimitError(f"{size}: split it into several", parts[0].file)
     for part in parts:
         for row, arguments in zip(part.rows, part.tuples, strict=True):
             if len(arguments) != arity:

@@ -140,7 +140,8 @@ class Source:
             sizes[name] = len(value) + sum(sizes.get(used, _MAX_ENTITY) for used in inner)
             largest_expansion = max(sizes.values()) * self.data.count(b"&")
             if sizes[name] > _MAX_ENTITY or largest_expansion > 10 * len(self.data) + 10**7:
-                raise LimitError(f"the XML entity {name} expands too far", self.name)
+                limit = f"an entity may have {_MAX_ENTITY:,} characters, and may not swell the file tenfold"
+                raise LimitError(f"the XML entity {name} expands too far: {limit}. Save it without entities", self.name)
 
         parser = expat.ParserCreate()
         parser.EntityDeclHandler = declared
@@ -181,9 +182,8 @@ class _Unpacker:
         self.bytes_left -= size
         self.files_left -= files
         if self.bytes_left < 0 or self.files_left < 0:
-            raise LimitError(
-                f"a corpus may unpack to {MAX_UNPACKED_MB:,} MB in {MAX_FILES:,} files, and this is more", name
-            )
+            limit = f"a corpus may unpack to {MAX_UNPACKED_MB:,} MB in {MAX_FILES:,} files"
+            raise LimitError(f"{limit}, and this is more: use a part of it, or join its files into one table", name)
 
     def _stream(self, source: Source, opener: Callable[[io.BytesIO], Any]) -> list[Source]:
         with source.parsing("compressed"), opener(io.BytesIO(source.data)) as stream:
@@ -222,7 +222,7 @@ class _Unpacker:
 
     def unpack(self, source: Source, depth: int = 0) -> list[Source]:
         if depth > MAX_ARCHIVE_DEPTH:
-            raise LimitError(f"archives may be nested {MAX_ARCHIVE_DEPTH} deep", source.name)
+            raise LimitError(f"archives may be nested {MAX_ARCHIVE_DEPTH} deep: unpack this one first", source.name)
         if (inside := self.inside(source)) is None:
             return [source]
         kept = sorted((item for item in inside if not _is_litter(item.path)), key=lambda item: item.name)

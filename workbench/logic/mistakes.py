@@ -37,7 +37,7 @@ def mistake(before: str, rest: str, expected: set[str]) -> str:
         (expected == {"VALUE"}, "a value should follow the ="),
         (re.search(r"\bwith\b", bare), "separate options with commas, as in: with hard, weight=2"),
         (re.search(r"\bfor\s+all\s*$", bare), "write forall as one word"),
-        ("_AND" in expected and re.match(r'[\w"(]', word), f"and, or or -> is missing before {word}"),
+        ("_AND" in expected and re.match(r'[\w"(]', word), f"a connective (and, or, ->) is missing before {word}"),
         (not word, "the rule ends too early"),
     ]
     return next((message for applies, message in typical if applies), f"{word} cannot stand here")

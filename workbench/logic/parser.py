@@ -313,7 +313,9 @@ def _check_depth(formula: Formula) -> None:
     for _ in range(MAX_DEPTH):
         level = [part for outer in level for part in parts(outer)]
     if level:
-        raise RuleError(f"a formula may be nested {MAX_DEPTH} deep, and this one is deeper")
+        raise RuleError(
+            f"a formula may be nested {MAX_DEPTH} deep, and this one is deeper: split it into several rules"
+        )
 
 
 def _finished(formula: Formula, declared: tuple[Name, ...] = ()) -> Formula:
@@ -334,7 +336,8 @@ def _finished(formula: Formula, declared: tuple[Name, ...] = ()) -> Formula:
 
 def _parse(text: str, start: str) -> Any:
     if len(text) > MAX_LENGTH:
-        raise RuleError(f"a rule may have {MAX_LENGTH:,} characters, and this one has {len(text):,}")
+        size = f"a rule may have {MAX_LENGTH:,} characters, and this one has {len(text):,}"
+        raise RuleError(f"{size}: split it into several")
     try:
         return _parser().parse(text, start=start)
     except UnexpectedToken as error:

@@ -81,7 +81,8 @@ class Rulebook:
                 margin = indent
             lead = ""
         if len(entries) > MAX_RULES:
-            raise LimitError(f"a rule file may hold {MAX_RULES:,} rules, and this one holds {len(entries):,}")
+            size = f"a rule file may hold {MAX_RULES:,} rules, and this one holds {len(entries):,}"
+            raise LimitError(f"{size}: give one HasWord several words, or use a template")
         return Rulebook(tuple(entries), lead)
 
     @property

@@ -199,7 +199,8 @@ def read_knowledge(graph: Graph, warnings: list[str]) -> Knowledge:
         lack = "the ontology needs named individuals and classes, and has none of one or the other"
         raise DataError("; ".join([lack, *warnings]))
     if len(individuals) > MAX_INDIVIDUALS or len(classes) > MAX_CLASSES:
-        raise LimitError(f"an ontology may have {MAX_INDIVIDUALS:,} individuals and {MAX_CLASSES:,} classes")
+        limit = f"an ontology may have {MAX_INDIVIDUALS:,} individuals and {MAX_CLASSES:,} classes"
+        raise LimitError(f"{limit}, and this has {len(individuals):,} and {len(classes):,}: use a part of it")
 
     axioms = tuple(sorted(set(reader.axioms(classes))))
     for node in (*classes, *(kind for _, kind in reader.memberships if kind != OWL.NamedIndividual)):

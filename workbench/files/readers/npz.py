@@ -29,7 +29,8 @@ def _matrix(arrays: dict[str, Array], name: str, file: str) -> Sparse | None:
         if f"{prefix}indptr" in arrays:
             data, indices, indptr, shape = (arrays[prefix + part] for part in ("data", "indices", "indptr", "shape"))
             if max(shape) > 5 * MAX_DOCUMENTS:
-                raise LimitError(f"{name} is {shape[0]:,} by {shape[1]:,}, which is too large", file)
+                size = f"{name} is {shape[0]:,} by {shape[1]:,}, and a side may be {5 * MAX_DOCUMENTS:,}"
+                raise LimitError(f"{size}: use a part of it", file)
             matrix = sparse.csr_array((data, indices, indptr), shape=tuple(shape), dtype=np.float32)
             matrix.check_format(full_check=True)
             return matrix

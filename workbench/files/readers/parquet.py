@@ -26,7 +26,9 @@ def read(source: Source, draft: Draft) -> None:
         about = file.metadata
         size = sum(about.row_group(index).total_byte_size for index in range(about.num_row_groups))
         if size > MAX_UNPACKED_MB * 2**20 or about.num_rows * about.num_columns > _MAX_CELLS:
-            raise LimitError(f"a table may unpack to {MAX_UNPACKED_MB:,} MB and {_MAX_CELLS:,} cells", source.name)
+            limit = f"a table may unpack to {MAX_UNPACKED_MB:,} MB and {_MAX_CELLS:,} cells"
+            found = f"{size / 2**20:,.0f} MB in {about.num_rows:,} rows of {about.num_columns:,}"
+            raise LimitError(f"{limit}, and this has {found}: leave out some rows or columns", source.name)
         rows = file.read().to_pylist()
         stored = (file.schema_arrow.pandas_metadata or {}).get("index_columns", [])
     table = Table.from_objects(draft.plan(source.name, FORMAT), list(enumerate(rows, 1)))

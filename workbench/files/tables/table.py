@@ -86,4 +86,5 @@ class Table:
 
 def check_cells(rows: int, columns: int, file: str) -> None:
     if rows * columns > MAX_CELLS:
-        raise LimitError(f"a table may have {MAX_CELLS:,} cells, and this has {rows:,} rows of {columns:,}", file)
+        size = f"a table may have {MAX_CELLS:,} cells, and this has {rows:,} rows of {columns:,}"
+        raise LimitError(f"{size}: leave out some rows or columns", file)
