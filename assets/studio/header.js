@@ -54,8 +54,12 @@ export function header(store) {
   const { counts, status } = store.view;
   const last = (action) => ({ disabled: !store.view[action], title: store.view[action] && `${capitalised(action)}: ${store.view[action].about}` });
   const leave = (request) => store.edits.then(() => store.askPage(request));
-  const hasMistake = store.view.rules.some((rule) => rule.mistake);
-  const saveRun = () => (hasMistake ? store.say("a run keeps every rule, so first mend or delete those marked with a red ⚠") : leave({ save: true, page: "runs" }));
+  const saveRun = () => {
+    const faulty = store.view.rules.find((rule) => rule.mistake);
+    if (!faulty) return leave({ save: true, page: "runs" });
+    store.show("matches", { rule: faulty.id });
+    store.say("a run keeps every rule, so first mend or delete this one");
+  };
   return h("header",
     h("h1", "Studio"),
     h("span.muted.nowrap", { title: `${counted(counts.training, "label")} train the model, and ${count(counts.hidden)} more are hidden for testing.` }, `${counted(counts.documents, "document")} · ${count(counts.labelled)} labelled`),

@@ -120,7 +120,7 @@ def test_a_bad_rule_loses_its_weight_and_is_named_unless_it_is_fixed(papers, lab
     free = wb.train(view, RULES + BAD, tune=False, iterations=5)
     fixed = wb.train(view, RULES + BAD + " with fixed", tune=False, iterations=5)
     assert free.weights["bad"] < DISTRUSTED
-    assert [warning[:22] for warning in free.warnings if "looks bad" in warning] == ["the rule bad looks bad"]
+    assert [warning[:24] for warning in free.warnings if "looks bad" in warning] == ["the rule “bad” looks bad"]
     assert fixed.weights["bad"] == 1
 
 

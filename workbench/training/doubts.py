@@ -79,6 +79,6 @@ def doubts(problem: Problem, model: Model, settings: Settings) -> list[str]:
     for named, trust in zip(problem.rules, problem.trust, strict=True):
         if trains_on_rules and trust < DISTRUSTED:
             found.append(
-                f"the rule {named.name} looks bad: the labels and the other rules do not bear it out, so it keeps {trust:.0%} of its weight"
+                f"the rule “{named.name}” looks bad: the labels and the other rules do not bear it out, so it keeps {trust:.0%} of its weight"
             )
     return found + no_evidence_note([view.documents.ids[row] for row in np.flatnonzero(~model.outcome.evidence)])

@@ -82,8 +82,9 @@ def headline(run: Run, revealed: bool) -> None:
     """The scores, what each ingredient added, and what the search chose."""
     metrics = run.metrics
     with_rules = METHODS[run.settings.method].trains_on_rules
-    for warning in metrics.get("warnings", ()):
-        st.warning(literal(f"{warning[0].upper()}{warning[1:]}."), icon=":material/warning:")
+    if warnings := metrics.get("warnings"):
+        sentences = (literal(f"{warning[0].upper()}{warning[1:]}.") for warning in warnings)
+        st.warning("  \n".join(sentences), icon=":material/warning:")
     if run.corpus.learned:
         for line in relation_lines(metrics):
             st.markdown(literal(line))
