@@ -253,6 +253,13 @@ def test_labels_are_not_blamed_for_tuples_that_are_no_candidates(school):
     assert penalty.always_broken == 4
 
 
+def test_a_rule_about_pairs_counts_each_grounding_once(school):
+    (penalty,) = active_penalties(
+        "learn advises(p, s)\nforall p, s: professor(p) and student(s) -> advises(p, s)", school
+    )
+    assert support(penalty, school.labels).held == (penalty.corpus.predicate("advises").labels == 1).sum()
+
+
 def test_a_second_declaration_is_the_error_and_the_first_stands(school):
     first, second = ground_rules("learn advises(p, s)\nlearn advises(a, b)", school)
     assert len(first.learned) == 16
