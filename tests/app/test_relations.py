@@ -25,6 +25,15 @@ def test_every_page_opens_without_documents(project, visit, page):
     assert not visit(page).error
 
 
+def test_the_history_scores_a_run_by_its_relations(project, visit):
+    corpus = wb.load("atlas")
+    with_run(project, corpus, sample_rules("atlas"))
+    ((name, scores),) = project.run(project.runs()[-1]).metrics["relations"].items()
+    history = visit("train").dataframe[-1].value
+    assert history.loc[0, f"{name}: average precision"] == scores["average_precision"]
+    assert "micro-F1" not in history
+
+
 def test_experiments_say_that_they_need_labelled_documents(project, visit):
     project.set_corpus(wb.load("smokers"), sample_rules("smokers"), None)
     assert "label" in visit("experiments").error[0].value

@@ -1,5 +1,7 @@
 """A corpus's schema, and a learned relation as a graph and as a precision-recall curve."""
 
+from itertools import compress
+
 import numpy as np
 from scipy import sparse
 
@@ -14,6 +16,8 @@ from workbench.training.relations import HeldOutTuples, precision_recall
 MOST_LINKS = 400  # of each kind
 _MOST_PREDICATES = 30
 _MOST_NAMED = 60
+_SMALL_GRAPH = (540, 390)  # pixels, on a laptop
+_LETTER = (7, 15)  # pixels
 _HIDDEN = {"visible": False}
 
 
@@ -82,6 +86,17 @@ def _graph(traces: list[Trace]) -> Figure:
     )
 
 
+def _has_room_for_its_name(positions: Array, names: list[str], links: Array) -> Array:
+    """A mask of the nodes whose names do not overlap. Those with most `links` (nodes,) come first."""
+    pixels = positions / np.maximum(np.ptp(positions, axis=0), 1e-9) * _SMALL_GRAPH
+    sizes = np.array([(len(name), 1) for name in names]) * _LETTER
+    is_named = np.zeros(len(names), bool)
+    for node in np.argsort(-links, kind="stable"):
+        overlaps = (np.abs(pixels - pixels[node]) < (sizes + sizes[node]) / 2).all(axis=1)
+        is_named[node] = not (overlaps & is_named).any()
+    return is_named
+
+
 def _link_graph(predicate: LearnedPredicate, corpus: Corpus, given: Array, predicted: Array) -> Figure:
     first, second = (corpus.domain_named[name] for name in predicate.signature)
     offset = 0 if first is second else len(first)
@@ -96,13 +111,15 @@ def _link_graph(predicate: LearnedPredicate, corpus: Corpus, given: Array, predi
         _lines(positions[predicted_pairs], "predicted", color=ORANGE, width=2, dash="dot"),
     ]
     is_first = nodes < len(first)
+    names = [ids[node] for node in nodes]
+    has_room = _has_room_for_its_name(positions, names, np.bincount(places.ravel()))
     for domain, own, symbol in ((first, is_first, "circle"), (second, ~is_first, "square")):
         if own.any():
-            names = [ids[node] for node in nodes[own]]
-            is_named = len(names) <= _MOST_NAMED
-            traces.append(
-                _points(positions[own], names, plain(domain.name), is_named, color=GREY, size=8, symbol=symbol)
-            )
+            is_named = own.sum() <= _MOST_NAMED
+            own_names = list(compress(names, own))
+            points = _points(positions[own], own_names, plain(domain.name), is_named, color=GREY, size=8, symbol=symbol)
+            written = np.where(has_room[own], points["text"], "")
+            traces.append({**points, "text": written, "hovertext": points["text"]})
     return _graph(traces)
 
 

@@ -146,6 +146,9 @@ def _draws(design: Design, corpus: Corpus) -> list[Task]:
 def _check(design: Design, corpus: Corpus) -> None:
     if design.study not in STUDIES:
         raise SettingError(unknown("study", design.study, STUDIES))
+    if not len(corpus):
+        cause = "experiments score labelled documents, and this corpus has only facts"
+        raise WorkbenchError(f"{cause}. Train with each set of rules, and compare the runs")
     if not corpus.labelled.any():
         raise WorkbenchError("no document has a label, so nothing can score an experiment. Label some first")
     if design.study == LABELS_STUDY:

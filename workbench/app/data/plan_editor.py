@@ -76,7 +76,10 @@ class PlanEditor:
         is_sheet = plan.format == excel.FORMAT and plan.file.endswith("]")
         if not is_sheet:
             self._option("format", plan.format, FORMATS)
-        self._box(CONTROLS["roles"], "role", str(plan.role) or None, [role.value for role in Role], self._save_role)
+        roles = [role.value for role in Role]
+        self._box(
+            CONTROLS["roles"], "role", str(plan.role) or None, roles, self._save_role, placeholder="as its format says"
+        )
         if plan.encoding or not plan.format:
             self._option("encoding", plan.encoding, _ENCODINGS, accept_new_options=True)
         if plan.separator:

@@ -72,8 +72,9 @@ def _controls(snapshot: Snapshot, running: bool) -> None:
         st.toggle("Search for the best settings", help=about, **_setting(snapshot, "tune"))
         with st.popover("Advanced", icon=":material/tune:"), st.container(width=460):
             _advanced(snapshot)
-        labels = f"Training on {snapshot.split.train.sum():,} of {snapshot.corpus.labelled.sum():,} labels"
-        st.page_link("data/page.py", label=labels, icon=":material/edit:")
+        if labelled := snapshot.corpus.labelled.sum():
+            labels = f"Training on {snapshot.split.train.sum():,} of {labelled:,} labels"
+            st.page_link("data/page.py", label=labels, icon=":material/edit:")
         st.page_link("studio/page.py", label="Back to the Studio", icon=":material/arrow_back:")
 
 
@@ -104,6 +105,14 @@ def _headers(project: Project) -> Headers:
     return headers
 
 
+def _scores(metrics: dict[str, Any]) -> dict[str, float]:
+    """Those that a run has, by the names of their columns."""
+    scores = {"micro-F1": metrics["micro_f1"], "without rules": metrics["without_rules"]["micro_f1"]}
+    for name, own in metrics.get("relations", {}).items():
+        scores[f"{name}: average precision"] = own["average_precision"]
+    return {name: score for name, score in scores.items() if score is not None}
+
+
 def _history_table(headers: Headers, titles: dict[str, str]) -> pd.DataFrame:
     rows = []
     previous = None
@@ -115,8 +124,7 @@ def _history_table(headers: Headers, titles: dict[str, str]) -> pd.DataFrame:
             "run": titles[name].removeprefix("run "),
             "when": f"{datetime.fromtimestamp(header['time']):%d %b %H:%M}",
             "corpus": header["corpus_name"],
-            "micro-F1": header["metrics"]["micro_f1"],
-            "without rules": header["metrics"]["without_rules"]["micro_f1"],
+            **_scores(header["metrics"]),
             "what differed": "; ".join(changes),
         }
         rows.append(row)

@@ -36,8 +36,9 @@ def curves(curve: Sequence[CurvePoint], name: str) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         plot(training.loss_curves(curve), f"{name}-loss")
-    with right:
-        plot(training.f1_curve(curve), f"{name}-f1")
+    if any(point.f1 is not None for point in curve):
+        with right:
+            plot(training.f1_curve(curve), f"{name}-f1")
 
 
 def _chosen(run: Run) -> str:

@@ -63,7 +63,7 @@ def _why(ask: Ask, run: Run, predicate: LearnedPredicate, ranked: pd.DataFrame) 
         st.markdown(f"**{literal(reason['rule'])}** {effect} · groundings: {reason['count']:,}")
         if reason["groundings"]:
             st.code(
-                "\n".join(f"{truth:.2f}  {text}" for text, truth in reason["groundings"]),
+                "\n\n".join(f"{truth:.2f}  {text}" for text, truth in reason["groundings"]),
                 language=None,
                 wrap_lines=True,
             )
