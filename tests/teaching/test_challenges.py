@@ -147,6 +147,12 @@ def test_a_difference_that_needs_three_people_is_found():
     assert "there are only Ann, Bob and Cy" in verdict.feedback
 
 
+def test_one_friend_for_all_smokers_is_told_from_a_friend_for_each():
+    one_for_all = "exists y: forall x: smokes(x) -> friends(x, y) and not smokes(y)"
+    verdict = check("a-good-influence", {"written": one_for_all})
+    assert "there are only Ann, Bob, Cy and Di" in verdict.feedback
+
+
 def test_what_was_written_is_read_back_in_the_challenges_words():
     reading = check("no-smoker-runs", {"written": "forall p: not smokes(p) -> runs(p)"}).reading
     assert reading == "for every person p, if p does not smoke, then p runs"

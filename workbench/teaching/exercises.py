@@ -1,7 +1,7 @@
 """The three things that a challenge can ask for, each with the check of an answer: a number, a formula, or a result."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
@@ -100,14 +100,14 @@ class Translation:
 
     def __post_init__(self) -> None:
         if not any((worlds.truth(self.given) & ~worlds.truth(self.formula)).any() for worlds in self._worlds()):
-            raise ValueError("the formula must be false in some world of up to three things and sixteen facts")
+            raise ValueError("the formula must be false in some world of up to four things and sixteen facts")
 
-    def _worlds(self) -> list[Worlds]:
-        return small_worlds(self.vocabulary)
+    def _worlds(self) -> Iterator[Worlds]:
+        return small_worlds(self.vocabulary, self.given)
 
     def _table(self, yours: Formula | None) -> View | None:
         """For a few propositions."""
-        worlds = self._worlds()[0]
+        worlds = next(self._worlds())
         if any(fact.things for fact in worlds.facts) or worlds.table.shape[1] > _MOST_TABLE_ROWS:
             return None
         sentence = worlds.truth(self.formula)
@@ -138,7 +138,7 @@ class Translation:
                 contrast = f"the sentence is {meant}, but your formula is {written}"
                 view = self._table(yours) or View(world_picture(world, f"Here {contrast}"))
                 return Verdict(False, view, f"Suppose that {world.described()}. Then {contrast}.", reading)
-        view = self._table(yours) or self._broken_world("Here the sentence is false, and so is your formula")
+        view = self._table(yours) or self._broken_world("Your formula rules this out, as the sentence does")
         return Verdict(True, view, reading=reading)
 
 

@@ -12,7 +12,12 @@ from workbench.charts.theme import BLUE, GREY, ORANGE, RED, Trace, figure, plain
 from workbench.teaching.worlds import NAMES, World, Worlds
 
 _HEIGHT = 470
-_PLACES = {1: [(0, 0.4)], 2: [(-0.9, 0.4), (0.9, 0.4)], 3: [(-1.2, -0.15), (1.2, -0.15), (0, 0.85)]}
+_PLACES = {
+    1: [(0, 0.4)],
+    2: [(-0.9, 0.4), (0.9, 0.4)],
+    3: [(-1.2, -0.15), (1.2, -0.15), (0, 0.85)],
+    4: [(-0.6, 0.85), (-1.3, -0.35), (0.6, 0.85), (1.3, -0.35)],
+}
 _RADIUS = 0.33
 
 

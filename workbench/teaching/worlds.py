@@ -1,6 +1,6 @@
 """Every small world in a vocabulary, and the truth of a formula in each. This is how a translation is checked."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -10,6 +10,7 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.logic.syntax import (
+    TRUE,
     Atom,
     Compare,
     Connective,
@@ -23,8 +24,9 @@ from workbench.logic.syntax import (
 )
 from workbench.teaching.vocabulary import Vocabulary
 
-NAMES = ("Ann", "Bob", "Cy")
+NAMES = ("Ann", "Bob", "Cy", "Di")
 MAX_FACTS = 16  # that can be true or false in one world
+_MAX_FACTS_TO_SIFT = 20  # where an assumption leaves no more worlds than `MAX_FACTS` would give
 
 
 class Fact(NamedTuple):
@@ -70,10 +72,11 @@ def _listed(items: Sequence[str]) -> str:
 
 @dataclass(frozen=True)
 class Worlds:
-    """All the worlds of `size` things."""
+    """All the worlds of `size` things in which `given` holds."""
 
     vocabulary: Vocabulary
     size: int
+    given: Formula = TRUE
 
     @cached_property
     def facts(self) -> list[Fact]:
@@ -83,8 +86,10 @@ class Worlds:
     @cached_property
     def table(self) -> Array:
         """(facts, worlds) of true and false, in the order of a truth table."""
-        places = np.arange(len(self.facts))[::-1, None]
-        return np.asarray(np.arange(2 ** len(self.facts)) >> places & 1, bool)
+        if self.given != TRUE:
+            every = Worlds(self.vocabulary, self.size)
+            return every.table[:, every.truth(self.given)]
+        return np.indices((2,) * len(self.facts), np.uint8).reshape(len(self.facts), -1).view(bool)
 
     def simplest(self, among: Array) -> World:
         """The world with the fewest true facts in a mask, which must mark one. Of equals, it is about the first names."""
@@ -130,9 +135,17 @@ def _connected(kind: Operator, operands: Array) -> Array:
     return np.asarray(truth)
 
 
-def small_worlds(vocabulary: Vocabulary) -> list[Worlds]:
-    """Those of up to three things and `MAX_FACTS` facts, with the size that makes the plainest examples first."""
+def small_worlds(vocabulary: Vocabulary, given: Formula = TRUE) -> Iterator[Worlds]:
+    """Those of up to four things, with the size that makes the plainest examples first.
+
+    A size with too many worlds is left out, unless few enough remain in which `given` holds.
+    """
     arity = max(word.arity for word in vocabulary.words.values())
-    sizes = {0: [1], 1: [1, 2, 3]}.get(arity, [2, 1, 3])
-    every_size = (Worlds(vocabulary, size) for size in sizes)
-    return [worlds for worlds in every_size if len(worlds.facts) <= MAX_FACTS]
+    for size in {0: [1], 1: [1, 2, 3, 4]}.get(arity, [2, 1, 3, 4]):
+        every = Worlds(vocabulary, size)
+        assumed = Worlds(vocabulary, size, given)
+        may_be_sifted = given != TRUE and len(every.facts) <= _MAX_FACTS_TO_SIFT
+        if len(every.facts) <= MAX_FACTS:
+            yield every
+        elif may_be_sifted and assumed.table.shape[1] <= 2**MAX_FACTS:
+            yield assumed
