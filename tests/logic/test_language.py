@@ -107,6 +107,11 @@ def test_a_mistake_has_a_place_a_caret_and_plain_words(text, line, column, words
     assert str(caught.value).split("\n")[2] == " " * (column - 1) + "^"
 
 
+def test_a_rule_copied_from_a_page_reads_as_it_looks():
+    copied = 'forall x: HasWord(x, "a\u2060b") -\u2060> (A(x) <\u2060-\u2060> B(x))'
+    assert parse_rule(copied) == parse_rule('forall x: HasWord(x, "a\u2060b") -> (A(x) <-> B(x))')
+
+
 def test_english_and_latex():
     rule = parse_rule('forall x: HasWord(x, "50%$") and not Deep_Nets(x) -> AI(x)')
     assert (

@@ -338,6 +338,7 @@ def _parse(text: str, start: str) -> Any:
     if len(text) > MAX_LENGTH:
         size = f"a rule may have {MAX_LENGTH:,} characters, and this one has {len(text):,}"
         raise RuleError(f"{size}: split it into several")
+    text = re.sub(f"({STRING})|\u2060", r"\1", text)  # a rule copied from a page has word joiners in its arrows
     try:
         return _parser().parse(text, start=start)
     except UnexpectedToken as error:
