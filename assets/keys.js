@@ -8,14 +8,14 @@
   const USES_ARROWS = "input, [role=slider], [role=radio], [role=tab]";
   const USES_ESCAPE = "[role=dialog], [role=listbox], [role=menu], [data-testid=stPopoverBody], .studio";
 
-  // A slider that was reached with Tab keeps its arrow keys. One that was only dragged does not.
+  // A slider keeps its arrow keys if it was reached with Tab, or gives an answer. One that was only dragged does not.
   let cameByTab = false;
   window.addEventListener("pointerdown", () => (cameByTab = false), true);
 
   function isMeantForAnother({ key, target }) {
     if (target.closest(TYPING)) return true;
     if (key === "Escape") return document.querySelector(USES_ESCAPE) !== null;
-    return cameByTab && target.closest(USES_ARROWS) !== null;
+    return (cameByTab || target.closest("[data-testid=stForm]") !== null) && target.closest(USES_ARROWS) !== null;
   }
 
   function press(event) {

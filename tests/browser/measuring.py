@@ -10,7 +10,7 @@ HALL = {"width": 1920, "height": 1080}
 _SMALL_TEXT = """least => {
     const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), found = [];
     while (walker.nextNode()) {
-        const text = walker.currentNode.data.trim(), element = walker.currentNode.parentElement;
+        const text = walker.currentNode.data.replaceAll('\\u200b', '').trim(), element = walker.currentNode.parentElement;
         const isSeen = element.checkVisibility({ opacityProperty: true, visibilityProperty: true })
             && element.getBoundingClientRect().width > 1 && !element.closest('.katex-mathml, #js-plotly-tester');
         const size = parseFloat(getComputedStyle(element).fontSize) * element.currentCSSZoom;

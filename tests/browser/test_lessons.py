@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driving import visiting
@@ -157,6 +158,15 @@ def test_a_student_solves_a_challenge_and_hands_it_in_and_another_browser_has_no
         stranger.open("lessons?list=Challenges").see("0 of 14 solved")
 
 
+def test_arrow_keys_move_a_guess_and_do_not_leave_its_challenge(visitor):
+    visitor.open("lessons?challenge=two-halves")
+    with dragging(visitor, "answer-two-halves") as move_to:
+        guess = move_to(0.3)
+    visitor.page.keyboard.press("ArrowRight")
+    visitor.settle().see("Challenge 2 of")
+    assert float(visitor.page.get_by_role("slider").input_value()) == pytest.approx(guess + 0.01)
+
+
 def test_a_lessons_surface_follows_its_slider_before_it_is_let_go(visitor):
     visitor.open("lessons?lesson=surfaces&step=2")
     drawn = set()
@@ -167,8 +177,10 @@ def test_a_lessons_surface_follows_its_slider_before_it_is_let_go(visitor):
     assert len(drawn) == 3
 
 
-def test_every_challenge_is_readable_when_presented(visitor):
+def test_norms_the_playground_and_every_challenge_are_readable_when_presented(visitor):
     visitor.page.set_viewport_size(HALL)
+    is_readable_from_the_back(visitor.open("norms?present=1"))
+    is_readable_from_the_back(visitor.open("playground?present=1"))
     visitor.open("lessons?challenge=wet-street&present=1")
     for number in range(1, len(challenge_files()) + 1):
         is_readable_from_the_back(visitor.see(f"Challenge {number} of").settle())

@@ -33,11 +33,17 @@ _SLIPS = (
     (r"['‘][^'’]*['’]", 'put a word between double quotes, as in "robot"'),
     (r"\b(if and only if|iff|exactly when)\b", "write “a exactly when b” as a <-> b"),
     (r"\b(if|then|implies)\b", "write “if a, then b” as a -> b"),
-    (r"\b(for all|for every|every\w*)\b", "write “for every x” as forall x:"),
+    (r"\b(all|for all|for every|every\w*)\b", "write “for every x” as forall x:"),
     (r"\b(there is|some\w*)\b", "write “there is a y such that” as exists y:"),
     (r"\b(no|never)\b", "write a denial with not, as in not a"),
     (r"--+>|(?<![-=])>", "write the arrow as ->, with one minus"),
-    (r"\)\s*==?(?!>)", "write “both or neither” as a <-> b"),
+    (r"<[-=]+(?![-=>])", "an arrow points to the right: write b -> a"),
+    (r"\)\s*==?(?!>)", "write “both or neither” as a <-> b, and put it in brackets after an arrow"),
+    (r"/", "write “a or b” with the word or"),
+    (r",\s*(forall|exists)\b", "end the variables with a colon, as in forall x: exists y:"),
+    (r"\)\s*,(?![^()]*\))", "join two statements with and, or with ->"),
+    (r"\b(?!(and|or|not)\b)\w+\([^()]*\w\(", "only letters such as x and y go between a word's brackets"),
+    (r",\s+(and|or)\b", "give each rule one quoted word"),
     (r"\.\s*$", "leave out the full stop"),
     (r"\bwith\b", "write the formula alone: this challenge sets its options"),
 )
@@ -107,8 +113,13 @@ class Vocabulary:
         except RuleError:
             unquoted = re.sub(r'["“].*?["”]', lambda quoted: " " * len(quoted[0]), text)
             known = "|".join(map(re.escape, [*KEYWORDS, *self.words]))
+            subject_first = [
+                (rf"\b[a-z]\s+{re.escape(name)}\b(?!\s*\()", f"write it like this: {word.written}")
+                for name, word in self.words.items()
+                if word.arity
+            ]
             stray_word = (rf"\b(?!(?:{known})\b)[a-z]{{2,}}\b(?!\s*[:,)])", self._only_these_words)
-            for slip, advice in (*_SLIPS, stray_word):
+            for slip, advice in (*_SLIPS, *subject_first, stray_word):
                 if found := re.search(slip, unquoted, re.IGNORECASE):
                     raise RuleError(advice, 1, found.start() + 1).within(text) from None
             raise

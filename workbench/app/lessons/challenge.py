@@ -81,12 +81,12 @@ def _check(exercise: Exercise, answer: Answer) -> Verdict | None:
 
 
 def _tell(challenge: Challenge, verdict: Verdict) -> None:
-    reading = f"You wrote: *{literal(verdict.reading)}*.\n\n" if verdict.reading else ""
+    reading = f"\n\nYou wrote: *{literal(verdict.reading)}*." if verdict.reading else ""
     if verdict.passed:
         afterwards = filled(challenge.afterwards, verdict.view.facts, challenge.file)
-        st.success(f"{reading}**Solved.** {afterwards}")
+        st.success(f"**Solved.** {afterwards}{reading}")
     else:
-        st.warning(f"{reading}**Not yet.** {verdict.feedback}")
+        st.warning(f"**Not yet.** {verdict.feedback}{reading}")
 
 
 def _hints(name: str, hints: tuple[str, ...], progress: Progress) -> None:

@@ -45,7 +45,8 @@ def _challenges(progress: Progress) -> None:
     solved = [name for name in files if hand_in.on(name).passed]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(len(solved) / len(files), f"{len(solved)} of {len(files)} solved")
-        st.text_input("Your name", max_chars=100, **session.saved("student", hand_in.student, progress.sign))
+        signing = session.saved("student", hand_in.student, progress.sign)
+        st.text_input("Your name", max_chars=100, placeholder="Type it, and press Enter", **signing)
         file_name = "-".join([*re.findall(r"\w+", hand_in.student), "hand-in.json"])
         st.download_button(
             "Download hand-in",
