@@ -1,5 +1,6 @@
 """What the machine has to work with."""
 
+import math
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -34,6 +35,7 @@ def check_memory(more_bytes: float, work: str, advice: str) -> None:
     """Refuses `work` if it needs more memory than there is, on top of what this process holds."""
     needed = psutil.Process().memory_info().rss + more_bytes
     if needed > memory():
+        rounded_up = math.ceil(10 * needed / _GB) / 10
         raise LimitError(
-            f"{work} needs about {needed / _GB:.1f} GB of memory, and the limit here is {memory() / _GB:.1f} GB: {advice}"
+            f"{work} needs about {rounded_up:.1f} GB of memory, and the limit here is {memory() / _GB:.1f} GB: {advice}"
         )

@@ -110,10 +110,13 @@ def train(
     with progress_bar() as progress:
         run = wb.train(corpus, rules or "recommended", labelled=labelled, split=split, progress=progress, **asked)
     wb.save_run(run, out)
-    notes(run.metrics["warnings"])
-    for review in Reviewer(corpus.showing(run.split.train), run.settings).review(run.rules):
-        notes(f"{review.grounded.name}: {finding.message}" for finding in review.findings if finding.level == "warning")
     metrics = run.metrics
+    notes(metrics["warnings"])
+    reviewer = Reviewer(corpus.showing(run.split.train), run.settings)
+    rules_used = run.rules
+    del run  # the review needs its memory
+    for review in reviewer.review(rules_used):
+        notes(f"{review.grounded.name}: {finding.message}" for finding in review.findings if finding.level == "warning")
     for line in score_lines(metrics):
         typer.echo(line)
     first_weights = dict(islice(metrics["chosen"]["weights"].items(), 8))

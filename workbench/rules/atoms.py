@@ -41,14 +41,14 @@ class Interpretation:
         """With false as 0, unknown as ½ and true as 1. `labels` are the classes', and `corpus` has the relations'."""
 
         def known(values: Array, relations: Mapping[str, Interpretation]) -> Interpretation:
-            truth = ((values + 1) / 2).astype(np.float32)
+            truth = (values.astype(np.float32) + 1) / 2
             return Interpretation(truth, truth, relations)
 
         return known(labels, {predicate.name: known(predicate.labels[:, None], {}) for predicate in corpus.learned})
 
     def all_false(self) -> "Interpretation":
         """The same atoms, each with truth 0."""
-        nothing = np.zeros_like(self.truth)
+        nothing = np.zeros(self.truth.shape, self.truth.dtype)  # unlike zeros_like, it takes no memory until written
         return Interpretation(nothing, nothing, {name: own.all_false() for name, own in self.relations.items()})
 
 

@@ -119,28 +119,39 @@ def violations(penalty: Penalty, state: Interpretation, below: float = 0.5, most
     )
 
 
-def _mean(values: list[Array]) -> float | None:
-    size = sum(part.size for part in values)
-    return float(sum(part.sum(dtype=np.float64) for part in values) / size) if size else None
+@dataclass
+class _RunningMean:
+    """Of arrays that are too large to keep together."""
+
+    total: float = 0.0
+    count: int = 0
+
+    def add(self, values: Array) -> None:
+        self.total += float(values.sum(dtype=np.float64))
+        self.count += values.size
+
+    @property
+    def value(self) -> float | None:
+        return self.total / self.count if self.count else None
 
 
 def satisfaction(penalty: Penalty, state: Interpretation) -> Satisfaction:
-    everywhere = []
-    applying = []
+    everywhere = _RunningMean()
+    applying = _RunningMean()
     found = 0
     wanted = 0
     for part in penalty.parts:
         block = part.node
         if not isinstance(block, Block):
-            everywhere.append(block.evaluate(state).truth)
+            everywhere.add(block.evaluate(state).truth)
             continue
         truth = block.body.evaluate(state).truth
         if block.n is not None:
             found += int(np.minimum((truth > 0.5).sum(axis=0), block.n).sum())
             wanted += int(block.n.sum())
         elif block.quantifier.kind == Quantifier.EXISTS:
-            everywhere.append(1 - block.violation(state)[0])
+            everywhere.add(1 - block.violation(state)[0])
         else:
-            everywhere.append(truth)
-            applying.append(truth[applies(part.grounder, block, state)])
-    return Satisfaction(_mean(everywhere), _mean(applying), found, wanted)
+            everywhere.add(truth)
+            applying.add(truth[applies(part.grounder, block, state)])
+    return Satisfaction(everywhere.value, applying.value, found, wanted)

@@ -16,7 +16,7 @@ from workbench.learning.settings import Settings
 
 _PER_DOCUMENT = 1_500  # its links or neighbours, and their groundings
 _PER_CHARACTER = 6  # of text, while its words are counted
-_PER_SCORE = 100  # a document in a class: its labels, scores and outcomes, and the temporary arrays of a step
+_PER_SCORE = 110  # a document in a class: its labels, scores and outcomes, and the temporary arrays of a step
 _PER_KEPT_WEIGHT = 40  # a basis function in a class, at the end of each stage
 _PER_KEPT_WEIGHT_IN_A_SEARCH = 150
 _PER_MOVING_WEIGHT = 110  # the optimiser's history of it

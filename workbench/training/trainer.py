@@ -35,6 +35,8 @@ from workbench.training.search import Choice, Trial, search
 
 MIN_FOR_SEARCH = 50  # training labels, where the search has to hold some of them out
 
+_MOST_SCORES_SIDE_BY_SIDE = 10_000_000  # documents × classes. Judging the rules is a run's peak of memory
+
 
 def train(
     corpus: Corpus, split: Split, rules: str | RuleSet | Sequence[str | RuleSet], settings: Settings, watch: bool = True
@@ -176,7 +178,8 @@ def _rule_reports(run: Run, problem: Problem) -> tuple[RuleReport, ...]:
         state = run.state(outcome)
         return [satisfaction(penalty, state) for penalty in problem.penalties]
 
-    with ThreadPoolExecutor(2) as threads:
+    has_room_for_both = run.corpus.labels.size <= _MOST_SCORES_SIDE_BY_SIDE
+    with ThreadPoolExecutor(2 if has_room_for_both else 1) as threads:
         before, after = threads.map(satisfactions, (run.without_rules, run.final))
     return tuple(
         RuleReport(
