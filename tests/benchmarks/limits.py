@@ -96,14 +96,14 @@ LIMITS = {  # how to make an input of some size, and the sizes below and above
     "classes": (lambda count: Input(table(4_000, count), command=TRAIN), 2_000, 2_001),
     "levels": (lambda depth: Input(table(100, 2, lambda own: "a/" * (depth - 1) + f"c{own}"), command=TRAIN), 50, 51),
     "labels": (lambda count: Input(table(count, 2_000)), 100_000, 100_001),
-    "memory": (lambda count: Input(linked(count, 500), command=TRAIN), 130_000, 170_000),
+    "memory": (lambda count: Input(linked(count, 500), command=TRAIN), 141_000, 145_000),
     "rules": (
         lambda count: with_rules("".join(f'forall x: HasWord(x, "w{own}") -> c{own % 2}(x)\n' for own in range(count))),
         5_000,
         5_001,
     ),
     "characters": (lambda count: with_rules(f'forall x: HasWord(x, "{"w" * (count - 33)}") -> c0(x)'), 50_000, 50_001),
-    "nesting": (lambda depth: with_rules("forall x: " + "not " * depth + "c0(x)"), 57, 61),
+    "nesting": (lambda depth: with_rules("forall x: " + "not " * depth + "c0(x)"), 58, 59),
     "tuples": (lambda documents: with_rules(PAIRS, documents), 4_472, 4_473),
     "cells": (lambda documents: with_rules(PAIRS, documents, 500), 1_000, 1_001),
     "diagram": (crossed, 14, 17),
@@ -145,8 +145,30 @@ def attempt(given):
             )
 
 
+def upload():
+    """In Chromium, to a server each of whose processes has the cap. A megabyte is 1,000,000 bytes there."""
+    from tests.browser.driving import Server, chromium, visiting
+
+    capped = ("prlimit", f"--as={CAP}", sys.executable, "-m", "workbench")
+    with TemporaryDirectory() as home, Server(home, command=capped) as server, chromium() as browser:
+        for size, wanted in ((499, "Use this corpus"), (501, "must be 500")):
+            file = Path(home, "documents.csv")
+            file.write_text(megabytes(size * 10**6 / 2**20).files["documents.csv"])
+            with visiting(browser, server.url) as visitor:
+                page = visitor.open("data").page
+                started = time.perf_counter()
+                page.locator("input[type=file]").set_input_files(file)
+                page.get_by_text(wanted).first.wait_for(state="attached", timeout=600_000)
+                if size < 500:
+                    visitor.click(wanted).see("Subset and export")
+                print(f"upload {file.stat().st_size:,}: ok, {time.perf_counter() - started:.0f} s", flush=True)
+
+
 def main(names):
-    for name in names or LIMITS:
+    for name in names or [*LIMITS, "upload"]:
+        if name == "upload":
+            upload()
+            continue
         make, below, above = LIMITS[name]
         for size, wanted in ((below, 0), (above, 2)):
             status, seconds, gigabytes, errors = attempt(make(size))
