@@ -14,6 +14,7 @@ function element(tag, properties, ...children) {
 class Player {
   frame = 0;
   timer = null;
+  linkedStep = null;
 
   constructor() {
     // Each button sets a state, so that a second click undoes nothing.
@@ -31,7 +32,7 @@ class Player {
     return this.data.steps.length - 1;
   }
 
-  // A new scene opens at its end, or at its start while playing.
+  // A new scene opens at its end, or at its start while playing. A link's step waits for the scene that it names.
   take(data, host) {
     const isArriving = !this.root.isConnected;
     const isNewScene = data.scene !== this.data?.scene;
@@ -39,16 +40,20 @@ class Player {
     this.root.className = `player st-key-${data.slider}`;
     this.slider.max = this.last;
     if (this.root.parentElement !== host) host.replaceChildren(this.root);
-    const linked = isArriving ? this.linkedFrame() : null;
-    if (linked !== null) this.stopAt(linked);
+    if (isArriving) this.linkedStep = this.stepInAddress();
+    if (this.linkedStep !== null && (isArriving || isNewScene)) this.stopAt(this.frameNearest(this.linkedStep));
     else this.show(isNewScene ? (this.timer ? 0 : this.last) : this.frame);
+    if (!data.stands_in) this.linkedStep = null;
     this.writeAddress();
   }
 
-  // The frame nearest to the step in the address, unless this player wrote that step there.
-  linkedFrame() {
+  // Unless this player wrote it there.
+  stepInAddress() {
     const step = new URLSearchParams(location.search).get("step");
-    if (step === this.written || !/^\d+$/.test(step)) return null;
+    return step !== this.written && /^\d+$/.test(step) ? Number(step) : null;
+  }
+
+  frameNearest(step) {
     const gaps = this.data.steps.map((own) => Math.abs(own - step));
     return gaps.indexOf(Math.min(...gaps));
   }

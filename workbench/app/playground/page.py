@@ -92,15 +92,15 @@ def show() -> None:
         scene = _ask_scene()
     with picture.container(gap="xsmall", key="playground"):
         with st.container():
-            replay = replayed(scene)
-            if replay is None:
+            trained = replayed(scene)
+            if trained is None:
                 st.caption("Until it has trained, what you typed is left out below.")
-        replay = replay or without_typed_parts(scene)
+        replay = trained or without_typed_parts(scene)
         stage = st.container(gap="xsmall")
         pen, truth = _ask_pen(scene)
         with stage:
             on_stroke = partial(pens.take_stroke, pen, replay.points)
-            show_player(replay, "playground", truth, on_stroke)
+            show_player(replay, "playground", truth, on_stroke, stands_in=trained is None)
         _describe(replay)
 
 

@@ -32,8 +32,11 @@ def _frames(replay: Replay, slider: str) -> tuple[Frames, Frames]:
     )
 
 
-def show_player(replay: Replay, name: str, truth: bool, on_stroke: Callable[[Stroke], None]) -> None:
-    """`name` is that of the plane's figure. The browser keeps the step in the address."""
+def show_player(replay: Replay, name: str, truth: bool, on_stroke: Callable[[Stroke], None], stands_in: bool) -> None:
+    """`name` is that of the plane's figure. The browser keeps the step in the address.
+
+    `stands_in` says that the replay is shown only until another has been trained.
+    """
     slider = f"{name}-step"
     component = st.components.v2.component(
         "workbench_player", html='<div class="player-place"></div>', js=loader("player.js"), isolate_styles=False
@@ -42,6 +45,7 @@ def show_player(replay: Replay, name: str, truth: bool, on_stroke: Callable[[Str
         "slider": slider,
         "scene": zlib.crc32(replay.surfaces.tobytes()),
         "steps": replay.steps,
+        "stands_in": stands_in,
         "captions": [_caption(replay, frame) for frame in range(len(replay.steps))],
     }
     component(key=f"player-{name}", data=data)
