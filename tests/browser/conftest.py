@@ -2,25 +2,30 @@ import os
 
 import pytest
 
-from tests.browser.driving import CHROMIUM, Server, chromium, visiting
+from tests.browser.driving import CHROMIUM, Server, chromium_with_profile, visiting_again
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """One browser test at a time: two, each with its server and workers, starve each other into timeouts."""
+    """A file's tests share one Chromium, so they go to one worker."""
     for item in items:
-        if {"browser", "server"} & set(getattr(item, "fixturenames", ())):
-            item.add_marker(pytest.mark.xdist_group("browser"))
+        if {"profile", "server"} & set(getattr(item, "fixturenames", ())):
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))
 
 
 @pytest.fixture(scope="module")
-def browser():
+def profile(tmp_path_factory):
     if not CHROMIUM:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(
             "needs Chromium: put it on the PATH, or name it in WORKBENCH_CHROMIUM"
         )
-    with chromium() as running:
-        yield running
+    with chromium_with_profile(tmp_path_factory.getbasetemp() / "chromium") as context:
+        yield context
+
+
+@pytest.fixture
+def browser(profile):
+    return profile.browser
 
 
 @pytest.fixture(scope="session")
@@ -31,7 +36,7 @@ def server(tmp_path_factory):
 
 
 @pytest.fixture
-def visitor(browser, server):
-    with visiting(browser, server.url) as tab:
+def visitor(profile, server):
+    with visiting_again(profile, server.url) as tab:
         yield tab
         assert tab.outside == [] and tab.errors == []

@@ -8,9 +8,13 @@ import subprocess
 import sys
 import time
 import urllib.request
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
+import psutil
 from playwright.sync_api import expect, sync_playwright
+
+from tests.forking import forked
+from workbench.app.server import serve
 
 CHROMIUM_FLAGS = [
     "--disable-background-networking",
@@ -22,6 +26,7 @@ CHROMIUM_FLAGS = [
 CHROMIUM = os.environ.get("WORKBENCH_CHROMIUM") or next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
 )
+WINDOW = {"viewport": {"width": 1366, "height": 768}, "permissions": ["clipboard-read", "clipboard-write"]}
 ADDRESSES = {"Runs": "train"}
 expect.set_options(timeout=90_000)
 
@@ -29,13 +34,18 @@ expect.set_options(timeout=90_000)
 class Server:
     def __init__(self, home, *flags, command=(sys.executable, "-m", "workbench"), cwd=None):
         with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
-        self.home, self.url, self._cwd = home, f"http://127.0.0.1:{port}", cwd
-        self._command = [*command, "--no-browser", "--port", str(port), *flags]
+            self.port = probe.getsockname()[1]
+        self.home = home
+        self.url = f"http://127.0.0.1:{self.port}"
+        self._cwd = cwd
+        self._command = [*command, "--no-browser", "--port", str(self.port), *flags]
+
+    def _start(self):
+        environment = {**os.environ, "WORKBENCH_HOME": str(self.home)}
+        return subprocess.Popen(self._command, env=environment, cwd=self._cwd, stdout=subprocess.DEVNULL)
 
     def __enter__(self):
-        environment = {**os.environ, "WORKBENCH_HOME": str(self.home)}
-        self.process = subprocess.Popen(self._command, env=environment, cwd=self._cwd, stdout=subprocess.DEVNULL)
+        self.process = self._start()
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         for _ in range(600):
             try:
@@ -50,6 +60,24 @@ class Server:
     def __exit__(self, *_):
         self.process.kill()
         self.process.wait()
+
+
+class ForkedServer(Server):
+    """For one user, and without the command line. It starts in a fraction of the time."""
+
+    def _start(self):
+        return forked(serve, "127.0.0.1", self.port, False, False, None, home=self.home)
+
+
+@contextmanager
+def paused_workers(server):
+    """Gives the server's workers, which stand still meanwhile."""
+    workers = psutil.Process(server.process.pid).children()
+    with ExitStack() as paused:
+        for worker in workers:
+            worker.suspend()
+            paused.callback(worker.resume)
+        yield workers
 
 
 class Visitor:
@@ -193,8 +221,29 @@ def chromium():
 
 
 @contextmanager
+def chromium_with_profile(folder):
+    """Gives a context that keeps compiled scripts in the folder, which saves seconds on each visit."""
+    with sync_playwright() as playwright:
+        launch = playwright.chromium.launch_persistent_context
+        with launch(folder, executable_path=CHROMIUM, args=CHROMIUM_FLAGS, **WINDOW) as context:
+            yield context
+
+
+@contextmanager
 def visiting(browser, url, scheme="light"):
-    with browser.new_context(
-        viewport={"width": 1366, "height": 768}, color_scheme=scheme, permissions=["clipboard-read", "clipboard-write"]
-    ) as context:
+    with browser.new_context(color_scheme=scheme, **WINDOW) as context:
         yield Visitor(context, url)
+
+
+@contextmanager
+def visiting_again(context, url):
+    """In a used context, which the server takes for a new browser: only its cache is left."""
+    open_before = context.pages
+    visitor = Visitor(context, url)
+    forget = {"origin": url, "storageTypes": "cookies,local_storage"}
+    context.new_cdp_session(visitor.page).send("Storage.clearDataForOrigin", forget)
+    try:
+        yield visitor
+    finally:
+        for page in set(context.pages) - set(open_before):
+            page.close()

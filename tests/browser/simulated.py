@@ -61,11 +61,12 @@ class Simulated:
 
 
 @contextmanager
-def simulating(url):
-    """Gets a cookie as a browser would, with the first page."""
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with opener.open(urllib.request.Request(url, headers={"Accept": "text/html"})) as page:
-        cookies = "; ".join(cookie.partition(";")[0] for cookie in page.headers.get_all("Set-Cookie", ()))
+def simulating(url, cookies=None):
+    """Without another visitor's `cookies`, it gets its own as a browser would, with the first page."""
+    if cookies is None:
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with opener.open(urllib.request.Request(url, headers={"Accept": "text/html"})) as page:
+            cookies = "; ".join(cookie.partition(";")[0] for cookie in page.headers.get_all("Set-Cookie", ()))
     address = f"{url.replace('http', 'ws')}/_stcore/stream"
     with connect(address, additional_headers={"Cookie": cookies}, proxy=None, max_size=None) as socket:
         yield Simulated(socket, url, cookies)

@@ -12,7 +12,7 @@ import psutil
 import pytest
 from websockets.exceptions import ConnectionClosed
 
-from tests.browser.driving import Server, visiting
+from tests.browser.driving import ForkedServer, Server, paused_workers, visiting
 from tests.browser.simulated import simulating
 from tests.storage.test_storage import VERSION_1
 from workbench.storage.workspace import Workspace
@@ -42,11 +42,7 @@ def test_twenty_visitors_edit_and_train_at_once_and_see_only_their_own(tmp_path)
     ):
         visitors = [stack.enter_context(simulating(server.url)) for _ in range(20)]
         list(threads.map(edit, range(20), visitors))
-        workers = psutil.Process(server.process.pid).children()
-        with ExitStack() as paused:  # so that all twenty jobs are under way at once, however fast each is
-            for worker in workers:
-                worker.suspend()
-                paused.callback(worker.resume)
+        with paused_workers(server) as workers:  # so that all twenty jobs are under way at once, however fast each is
             list(threads.map(lambda visitor: visitor.set("button", "Train", trigger_value=True), visitors))
         received = list(threads.map(result, visitors))
     assert [set(map(int, re.findall(rb"visitor_(\d+)_", data))) for data in received] == [{at} for at in range(20)]
@@ -99,7 +95,8 @@ def test_a_killed_server_leaves_no_worker_and_a_restart_finds_everything(browser
 
 def test_the_server_is_killed_at_twenty_random_moments_during_saves(tmp_path):
     """The visitor renames the project over and over. What the page last confirmed, or the edit after it, must remain."""
-    server, workspace = Server(tmp_path), Workspace(tmp_path / "projects")
+    server = ForkedServer(tmp_path)
+    workspace = Workspace(tmp_path / "projects")
     workspace.current().update(name="0")
     for delay in np.random.default_rng(0).uniform(0.05, 0.3, 20):
         with server, simulating(server.url) as visitor:

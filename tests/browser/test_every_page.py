@@ -1,9 +1,11 @@
 import pandas as pd
 import pytest
 
+from tests.browser.simulated import simulating
 from tests.browser.test_workflow import file
 
-PAGES = ("Experiments", "Norms", "Playground", "Lessons", "Ontology", "Projects", "Start", "Data", "Studio")
+DRAWING_THE_CORPUS = ("Experiments", "Data", "Studio")
+OTHER_PAGES = ("Norms", "Playground", "Lessons", "Ontology", "Projects", "Start")  # their figures do not depend on it
 # Anything that these made the browser load would be refused by the visitor, and counted against the page.
 HOSTILE = [
     "![i](http:∕∕img.invalid∕a.png) **b**",
@@ -27,6 +29,12 @@ CORPORA = {
 }
 
 
+def test_the_other_pages_draw_with_no_error_and_no_outside_request(visitor):
+    visitor.open("data")
+    for title in OTHER_PAGES:
+        assert visitor.go(title).page.locator("h1").count() == 1
+
+
 @pytest.mark.parametrize("name", CORPORA)
 def test_no_traceback_and_no_outside_request(visitor, name):
     visitor.open("data")
@@ -47,8 +55,13 @@ def test_no_traceback_and_no_outside_request(visitor, name):
     visitor.type("Search the documents", "1").page.locator(".items .item").first.click()
     visitor.page.locator(".reader[data-id]").wait_for()
     visitor.click("Map").plot("graph").wait_for()
-    for title in PAGES:
+    for title in DRAWING_THE_CORPUS:
         assert visitor.go(title).page.locator("h1").count() == 1
+    cookies = "; ".join(f"{cookie['name']}={cookie['value']}" for cookie in visitor.page.context.cookies())
+    with simulating(visitor.url, cookies) as same_visitor:
+        for title in OTHER_PAGES:
+            headings = same_visitor.open("" if title == "Start" else title.lower()).all("heading")
+            assert [heading.tag for heading in headings].count("h1") == 1
     if name != "no labels":
         visitor.click("Ideas").click("Rules").click("+ Add a rule").see("Save rule")
 

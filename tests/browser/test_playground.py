@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from tests.browser.driving import paused_workers
 from tests.browser.figures import LinkTrial, figures, on_screen, slider, stroking, traffic
 
 
@@ -27,6 +28,14 @@ def test_pause_holds_twenty_times_in_twenty_while_a_worker_trains(visitor):
         page.wait_for_timeout(320)  # over two frames, and one poll of the job
         assert step.input_value() == paused
     visitor.click("Cancel").see("Cancelled")
+
+
+def test_a_links_step_outlasts_the_wait_for_its_typed_rule(visitor, server):
+    visitor.open("playground?typed=forall x: A(x) or B(x)").see("typed:")
+    with paused_workers(server):
+        visitor.page.goto(f"{visitor.url}/playground?typed=forall x: A(x) xor B(x)&step=2")
+        visitor.see("Until it has trained").see("Step 2 of")
+    visitor.see("typed:").settle().see("Step 2 of")
 
 
 def test_every_control_is_in_the_link(visitor):

@@ -1,10 +1,10 @@
 import errno
 import json
+import multiprocessing
 import os
-import subprocess
-import sys
 import time
 import zipfile
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +13,7 @@ import pytest
 
 import workbench as wb
 from tests.files.files import OTHER_FORMATS
+from tests.forking import forked, save_forever
 from tests.making import mutated, read
 from workbench.errors import LimitError, StorageError
 from workbench.files.export import zipped
@@ -165,29 +166,20 @@ def test_duplicate_delete_template_and_quota(project, tmp_path, monkeypatch):
         visitor.create("more")
 
 
-SAVER = """
-import sys, itertools
-from pathlib import Path
-from workbench.samples.synthetic import generate
-from workbench.storage.project import Project
-project, corpora = Project(Path(sys.argv[1])), [generate(20 + size) for size in range(3)]
-for count in itertools.count(int(project.read().name) + 1):
-    project.set_corpus(corpora[count % 3], f"# {count}")
-    project.update(name=str(count))
-    print(count, flush=True)
-"""
-
-
 def test_killing_the_process_at_twenty_random_moments_of_saving_loses_nothing(project):
     project.update(name="0")
     for delay in np.random.default_rng(0).uniform(0, 0.05, 20):
-        with subprocess.Popen(
-            [sys.executable, "-c", SAVER, project.folder], stdout=subprocess.PIPE, text=True
-        ) as saver:
-            first = saver.stdout.readline()
+        confirmations, sending = multiprocessing.Pipe(duplex=False)
+        with confirmations:
+            with sending:
+                saver = forked(save_forever, project.folder, sending)
+            confirmed = confirmations.recv()
             time.sleep(delay)
             saver.kill()
-            confirmed = int((first + saver.stdout.read()).split()[-1])
+            saver.wait()
+            with suppress(EOFError):
+                while True:
+                    confirmed = confirmations.recv()
         state = project.read()
         assert int(state.name) in (confirmed, confirmed + 1)
         assert len(project.data(state)[0]) == 20 + int(state.rules[2:]) % 3
