@@ -1,11 +1,12 @@
 """CSV and its kin, with any separator."""
 
 import csv
+import gc
 import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 from workbench.errors import DataError
 from workbench.files.draft import Draft
@@ -115,6 +116,19 @@ def _orange_uses(grid: list[Row]) -> dict[Use, list[str]] | None:
     return uses
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Rows hold no cycles, and searching millions of them for some takes as long as reading them."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def table_of(source: Source, draft: Draft) -> Table:
     plan = draft.plan(source.name, FORMAT)
     text = source.text()
