@@ -106,7 +106,7 @@ LIMITS = {  # how to make an input of some size, and the sizes below and above
     "nesting": (lambda depth: with_rules("forall x: " + "not " * depth + "c0(x)"), 58, 59),
     "tuples": (lambda documents: with_rules(PAIRS, documents), 4_472, 4_473),
     "cells": (lambda documents: with_rules(PAIRS, documents, 500), 1_000, 1_001),
-    "diagram": (crossed, 14, 17),
+    "diagram": (crossed, 15, 16),
     "individuals": (lambda count: ontology(count, 2_000), 10_000, 10_001),
     "concepts": (lambda count: ontology(100, count), 2_000, 2_001),
     "entity": (lambda length: ontology(100, 5, length), 2_000, 2_001),
