@@ -260,6 +260,12 @@ def test_a_rule_about_pairs_counts_each_grounding_once(school):
     assert support(penalty, school.labels).held == (penalty.corpus.predicate("advises").labels == 1).sum()
 
 
+def test_agreement_has_the_same_support_however_it_is_written(papers):
+    forms = ("(AI(x) <-> AI(y))", "AI(x) and AI(y) or not AI(x) and not AI(y)", "not (AI(x) xor AI(y))")
+    penalties = active_penalties("\n".join(f"forall x, y: Cite(x, y) -> {form}" for form in forms), papers)
+    assert len({support(penalty, papers.labels) for penalty in penalties}) == 1
+
+
 def test_a_second_declaration_is_the_error_and_the_first_stands(school):
     first, second = ground_rules("learn advises(p, s)\nlearn advises(a, b)", school)
     assert len(first.learned) == 16

@@ -81,7 +81,8 @@ def support(penalty: Penalty, labels: Array) -> Support:
         if block.quantifier.kind == Quantifier.FORALL:
             good, bad = verdicts(grounder, block, labels)
             # "The two agree" is broken from one document's side at a time, but borne out from both.
-            sides = 2 if len(block.table.bindings) == 2 and is_a(block.formula, Operator.IFF) else 1
+            compares_two = len(block.table.bindings) == 2 and len(leaves(block.formula)) > 1
+            sides = 2 if compares_two and not _is_conditional(block) else 1
             held += sides * int(good.sum())
             broken += int(bad.sum())
     return Support(held, held + broken)
