@@ -44,6 +44,7 @@ from workbench.logic.syntax import (
 
 MAX_LENGTH = 50_000
 MAX_DEPTH = 60
+WORD_JOINER = "\u2060"  # invisible, and within the arrows of a rule that was copied from a page
 LABEL = r"\w[\w-]*"
 
 # A quantifier is a unary operator whose body is a whole formula. LALR shifts rather than reduces, which is
@@ -338,7 +339,7 @@ def _parse(text: str, start: str) -> Any:
     if len(text) > MAX_LENGTH:
         size = f"a rule may have {MAX_LENGTH:,} characters, and this one has {len(text):,}"
         raise RuleError(f"{size}: split it into several")
-    text = re.sub(f"({STRING})|\u2060", r"\1", text)  # a rule copied from a page has word joiners in its arrows
+    text = re.sub(f"({STRING})|{WORD_JOINER}", r"\1", text)
     try:
         return _parser().parse(text, start=start)
     except UnexpectedToken as error:

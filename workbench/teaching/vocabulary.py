@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from workbench.errors import RuleError, unknown
 from workbench.logic.english import clause
-from workbench.logic.parser import parse_formula
+from workbench.logic.parser import WORD_JOINER, parse_formula
 from workbench.logic.syntax import (
     KEYWORDS,
     Atom,
@@ -39,11 +39,15 @@ _SLIPS = (
     (r"--+>|(?<![-=])>", "write the arrow as ->, with one minus"),
     (r"<[-=]+(?![-=>])", "an arrow points to the right: write b -> a"),
     (r"\)\s*==?(?!>)", "write “both or neither” as a <-> b, and put it in brackets after an arrow"),
-    (r"/", "write “a or b” with the word or"),
+    (r"/\\", "write “a and b” with the word and"),
+    (r"/(?!=)", "write “a or b” with the word or"),
     (r",\s*(forall|exists)\b", "end the variables with a colon, as in forall x: exists y:"),
     (r"\)\s*,(?![^()]*\))", "join two statements with and, or with ->"),
-    (r"\b(?!(and|or|not)\b)\w+\([^()]*\w\(", "only letters such as x and y go between a word's brackets"),
-    (r",\s+(and|or)\b", "give each rule one quoted word"),
+    (
+        r"\b(?!(and|x?or|not)\b)\w{2,}\((\s*\w+\s*,)*\s*\w+\(",
+        "only letters such as x and y go between a word's brackets",
+    ),
+    (r",\s{4,}(and|or)\b", "give each rule one quoted word"),
     (r"\.\s*$", "leave out the full stop"),
     (r"\bwith\b", "write the formula alone: this challenge sets its options"),
 )
@@ -95,6 +99,7 @@ class Vocabulary:
 
     def read(self, text: str) -> Formula:
         """A closed formula in these words. Raises a RuleError, at once, for anything else or anything too large."""
+        text = text.replace(WORD_JOINER, "")
         if not text.strip():
             raise RuleError("write a formula first")
         if len(text) > MAX_LENGTH:

@@ -129,7 +129,9 @@ def _history_table(headers: Headers, titles: dict[str, str]) -> pd.DataFrame:
         }
         rows.append(row)
         previous = header
-    return pd.DataFrame(rows[::-1])
+    table = pd.DataFrame(rows[::-1])
+    table["what differed"] = table.pop("what differed")  # after every score, whichever run brought its column
+    return table
 
 
 def _has_the_same_classes(snapshot: Snapshot, header: dict[str, Any]) -> bool:
