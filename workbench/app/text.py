@@ -6,6 +6,7 @@ import streamlit as st
 
 from workbench.corpus.model import Corpus
 from workbench.errors import RuleError, WorkbenchError
+from workbench.logic.parser import WORD_JOINER
 
 # Addresses, emoji codes and arrows are rewritten even after escaping; an invisible joiner breaks them up.
 _REWRITTEN = re.compile(r"(?i)(:(?=[\w/+-])|www(?=\.)|@|-(?=[->])|<(?=[-=])|[>~](?==))")
@@ -15,7 +16,7 @@ _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
 def literal(text: str) -> str:
     """Markdown that shows `text` as it is, on one line."""
     one_line = " ".join(text.split())
-    broken_up = _REWRITTEN.sub("\\1\u2060", one_line)
+    broken_up = _REWRITTEN.sub(rf"\1{WORD_JOINER}", one_line)
     return _PUNCTUATION.sub(r"\\\1", broken_up)
 
 
