@@ -138,3 +138,9 @@ def layout(graph: Sparse, groups: Array | None = None) -> Array:
     sides = np.where(sizes == 1, 1, np.ceil(1.4 * np.sqrt(sizes))).astype(int)
     points = _pack(sides, anchors)[component] + points * ((sides - 0.9) / 2)[component]
     return np.column_stack([points.real, points.imag])
+
+
+def layout_of_pairs(pairs: Array, nodes: int) -> Array:
+    """Positions (nodes, 2) for the graph with these edges (edges, 2), whose direction is ignored."""
+    graph = sparse.csr_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(nodes, nodes))
+    return layout(graph + graph.T)

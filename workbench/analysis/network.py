@@ -11,7 +11,7 @@ import networkx as nx
 import numpy as np
 from scipy import sparse
 
-from workbench.analysis.layout import layout
+from workbench.analysis.layout import layout, layout_of_pairs
 from workbench.analysis.visible import VisibleLabels
 from workbench.arrays import Array, Sparse
 from workbench.corpus.documents import LINKED
@@ -109,9 +109,10 @@ def within_two_steps(edges: Mapping[str, Array], size: int, row: int) -> Array:
 def spread_out(positions: Array, edges: Mapping[str, Array], shown: Array) -> Array:
     """`positions` (documents, 2), with the `shown` documents laid out as if there were no others."""
     pairs = np.vstack(list(edges.values()))
-    graph = sparse.csr_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(len(shown), len(shown)))[shown][:, shown]
+    within = pairs[shown[pairs].all(axis=1)]
+    place_among_shown = np.cumsum(shown) - 1
     spread = positions.copy()
-    spread[shown] = layout(graph + graph.T)
+    spread[shown] = layout_of_pairs(place_among_shown[within], int(shown.sum()))
     return spread
 
 

@@ -3,9 +3,8 @@
 from itertools import compress
 
 import numpy as np
-from scipy import sparse
 
-from workbench.analysis.layout import layout
+from workbench.analysis.layout import layout_of_pairs
 from workbench.arrays import Array
 from workbench.charts.theme import BLUE, FAINT, GREY, ORANGE, PALETTE, Figure, Trace, figure, plain
 from workbench.corpus.model import Corpus
@@ -75,11 +74,6 @@ def schema(corpus: Corpus) -> Figure:
     return figure(traces, height, showlegend=False, **axes)
 
 
-def _positions(pairs: Array, nodes: int) -> Array:
-    graph = sparse.csr_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(nodes, nodes))
-    return layout(graph + graph.T)
-
-
 def _graph(traces: list[Trace]) -> Figure:
     return figure(
         traces, 460, xaxis=_HIDDEN, yaxis=_HIDDEN, showlegend=True, margin={"l": 30, "r": 30, "t": 30, "b": 8}
@@ -104,7 +98,7 @@ def _link_graph(predicate: LearnedPredicate, corpus: Corpus, given: Array, predi
     shown = np.concatenate([given, predicted])
     nodes, places = np.unique(predicate.tuples[shown] + [0, offset], return_inverse=True)
     pairs = places.reshape(-1, 2)
-    positions = _positions(pairs, len(nodes))
+    positions = layout_of_pairs(pairs, len(nodes))
     given_pairs, predicted_pairs = np.split(pairs, [len(given)])
     traces = [
         _lines(positions[given_pairs], "given", color=BLUE, width=1.2),
@@ -127,7 +121,7 @@ def _thing_graph(
     predicate: LearnedPredicate, corpus: Corpus, ties: GivenPredicate, given: Array, predicted: Array
 ) -> Figure:
     domain = corpus.domain_named[predicate.signature[0]]
-    positions = _positions(ties.tuples, len(domain))
+    positions = layout_of_pairs(ties.tuples, len(domain))
     things = predicate.tuples[:, 0]
     others = np.setdiff1d(np.arange(len(domain)), things[np.concatenate([given, predicted])])
     traces = [_lines(positions[ties.tuples], plain(ties.name), color=FAINT, width=1)]

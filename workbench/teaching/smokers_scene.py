@@ -3,9 +3,8 @@
 from functools import cache, lru_cache
 
 import numpy as np
-from scipy import sparse
 
-from workbench.analysis.layout import layout
+from workbench.analysis.layout import layout_of_pairs
 from workbench.arrays import Array
 from workbench.charts.graphs import Drawing, Paint, graph_picture
 from workbench.charts.theme import BLUE, GREY, ORANGE, translucent
@@ -44,7 +43,7 @@ def _friendships() -> Array:
 def _positions() -> Array:
     pairs = _world().predicate("friends").tuples
     people = len(_world().domain_named["person"])
-    return layout(sparse.csr_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(people, people)))
+    return layout_of_pairs(pairs, people)
 
 
 @lru_cache(maxsize=64)
