@@ -186,6 +186,13 @@ def test_the_layout_keeps_communities_together_and_packs_components_apart():
     assert np.ptp(points, axis=0).prod() < 6 * len(points)
 
 
+@pytest.mark.parametrize("size", [5, 8])
+def test_a_chain_is_drawn_straight_and_evenly_spaced(size):
+    points = layout(nx.to_scipy_sparse_array(nx.path_graph(size)))
+    shortest_step = np.linalg.norm(np.diff(points, axis=0), axis=1).min()
+    assert np.linalg.norm(points[-1] - points[0]) == pytest.approx((size - 1) * shortest_step, rel=0.05)
+
+
 def test_a_part_that_the_whole_map_crowds_is_spread_out_by_its_own_links():
     path = {"citations": np.array([[0, 1], [1, 2], [2, 3], [3, 4]])}
     spread = spread_out(np.zeros((5, 2)), path, np.array([True, True, True, True, False]))

@@ -22,7 +22,9 @@ def _pivot_mds(graph: Sparse, rng: np.random.Generator) -> Array:
     size = graph.shape[0]
     squared = shortest_path(graph, unweighted=True, indices=rng.permutation(size)[:_PIVOTS]).T ** 2
     centred = squared - squared.mean(axis=0) - squared.mean(axis=1, keepdims=True) + squared.mean()
-    points = np.linalg.svd(centred, full_matrices=False)[0][:, :2] @ [1, 1j]
+    axes, extents, _ = np.linalg.svd(centred, full_matrices=False)
+    is_line = extents[1] < 1e-9 * extents[0]  # its second axis is rounding noise, which differs between processors
+    points = axes[:, :2] @ [1, 0 if is_line else 1j]
     jitter = 0.03 * (rng.normal(size=(size, 2)) @ [1, 1j])
     return np.asarray(points / points.std() + jitter)
 
@@ -38,19 +40,31 @@ def _stress(graph: Sparse, points: Array) -> Array:
     return points
 
 
+def _mean_over_links(graph: Sparse, sources: Array, targets: Array) -> Sparse:
+    """(nodes, links). It averages forces over each node's links, each acting on its source and against its target."""
+    shape = (graph.shape[0], len(sources))
+    links = np.arange(len(sources))
+    shares = 1 / np.diff(graph.indptr)
+    on_sources = sparse.csr_array((shares[sources], (sources, links)), shape)
+    on_targets = sparse.csr_array((shares[targets], (targets, links)), shape)
+    return (on_sources - on_targets).astype(np.complex64)
+
+
 def _forces(graph: Sparse, points: Array, rng: np.random.Generator) -> Array:
-    """Links attract and a few random nodes repel, both with heavy tails, which lets communities come apart."""
+    """Links attract and a few random nodes repel, both with heavy tails, which lets communities come apart.
+
+    Forces are multiplied by reciprocals, since NumPy takes several times as long to divide a complex number.
+    """
     size = len(points)
-    sources, targets = graph.nonzero()
-    shares = 1 / np.diff(graph.indptr)[sources]
-    mean_over_links = sparse.csr_array((shares, np.arange(len(sources)), graph.indptr), dtype=np.complex64)
+    sources, targets = np.array(sparse.triu(graph, 1).nonzero(), np.intp)
+    mean_over_links = _mean_over_links(graph, sources, targets)
     points = (4 * points).astype(np.complex64)
     for rate in np.linspace(1.5, 0.02, _STEPS).tolist():
         along = points[targets] - points[sources]
-        attraction = mean_over_links @ (along / (1 + 0.5 * np.abs(along) ** 2))
+        attraction = mean_over_links @ (along * np.reciprocal(1 + 0.5 * np.abs(along) ** 2))
         away = points - points[rng.integers(size, size=(_REPELLERS, size))]
         squared = np.abs(away) ** 2
-        repulsion = 0.9 * (away / ((0.1 + squared) * (1 + squared))).sum(axis=0)
+        repulsion = 0.9 * (away * np.reciprocal((0.1 + squared) * (1 + squared))).sum(axis=0)
         gravity = 0.002 * points
         points = points + rate * (attraction + repulsion - gravity)
     return points
