@@ -63,11 +63,13 @@ export function button(label, action, props = {}) {
 }
 
 // A box that hands over what was typed on Enter or on leaving it, and is then empty again.
+// `take` promises to say whether it was saved. If it was not, it comes back, ahead of anything typed since.
 export function entry(props, take) {
-  const commit = ({ target }) => {
+  const commit = async ({ target }) => {
     const parts = target.value.split(",").map((part) => part.trim()).filter(Boolean);
     target.value = "";
-    if (parts.length) take(parts);
+    if (!parts.length || (await take(parts))) return;
+    target.value = [...parts, target.value].filter(Boolean).join(", ");
   };
   const onkeydown = (event) => {
     if (event.key === "Enter" && !event.isComposing) commit(event);

@@ -42,7 +42,7 @@ function classRow(store, item, keywords) {
   const ideas = isActive ? store.view.ideas.filter((idea) => idea.path === path).slice(0, IDEAS_BESIDE_A_CLASS) : [];
   const add = (words) => {
     store.typedIn = path;
-    store.actAndShow("add_keywords", () => ({ path: store.latest(path), words }));
+    return store.actAndShow("add_keywords", () => ({ path: store.latest(path), words }));
   };
   const isEmpty = store.view.status.has_model && !item.size;
   const title = isEmpty ? "No document is in this class yet. Give it a keyword, or label one." : `${counted(item.size, "document")}, ${count(item.labelled)} of them labelled. Click to list them, or to change the class.`;

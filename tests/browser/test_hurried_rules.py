@@ -57,6 +57,15 @@ def test_a_keyword_typed_without_enter_is_added_by_the_next_click(studio):
     assert saved(studio.click("All"))[3:] == ['stereo: forall x: HasWord(x, "stereo") -> Vision(x)']
 
 
+def test_a_keyword_that_could_not_be_saved_stays_in_its_box_for_another_try(studio):
+    box = studio.page.get_by_label("Keyword for Vision")
+    studio.page.route("**/studio/act", lambda route: route.abort(), times=1)
+    studio.type("Keyword for Vision", "stereo").see("that was not saved")
+    assert box.input_value() == "stereo"
+    box.press("Enter")
+    assert saved(studio)[3:] == ['stereo: forall x: HasWord(x, "stereo") -> Vision(x)']
+
+
 def test_text_typed_without_enter_is_saved_on_leaving_for_another_page(studio):
     studio.click("Text").page.get_by_label("Rules as text").fill("d: exists x: Storage(x)")
     assert saved(studio.go("Data").go("Studio")) == ["d: exists x: Storage(x)"]
