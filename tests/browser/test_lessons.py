@@ -150,9 +150,11 @@ def test_a_student_solves_a_challenge_and_hands_it_in_and_another_browser_has_no
     is_readable_from_the_back(visitor)
     visitor.type("Your formula", "forall x: runs(x) -> not smokes(x)").see("Solved.")
     page.reload()
-    visitor.settle().see("Solved.").click("All challenges").see("1 of 14 solved").type("Your name", "Zoë")
+    visitor.settle().see("Solved.").click("All challenges").see("1 of 14 solved")
+    page.get_by_label("Your name").press_sequentially("Zoë Roy", delay=300)  # slowly, and with no Enter
+    visitor.settle()
     handed_in = json.loads(visitor.download("Download hand-in"))
-    assert handed_in["student"] == "Zoë"
+    assert handed_in["student"] == "Zoë Roy"
     assert handed_in["efforts"]["no-smoker-runs"]["hints"] == 1
     with visiting(browser, visitor.url) as stranger:
         stranger.open("lessons?list=Challenges").see("0 of 14 solved")

@@ -9,6 +9,7 @@ import streamlit as st
 from workbench.app import session
 from workbench.app.lessons.frame import go
 from workbench.app.text import heading, literal, show_error
+from workbench.app.widgets.downloads import download_button
 from workbench.errors import DataError
 from workbench.teaching.challenges import Challenge, challenge_files, read_challenge
 from workbench.teaching.lessons import Lesson, lesson_files, read_lesson
@@ -45,18 +46,17 @@ def _challenges(progress: Progress) -> None:
     solved = [name for name in files if hand_in.on(name).passed]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(len(solved) / len(files), f"{len(solved)} of {len(files)} solved")
-        signing = session.saved("student", hand_in.student, progress.sign)
-        st.text_input("Your name", max_chars=100, placeholder="Type it, and press Enter", **signing)
+        sign = session.act(lambda: progress.sign(st.session_state["student"]))
+        st.text_input("Your name", hand_in.student, max_chars=100, key="student", on_change=sign, live=True)
         file_name = "-".join([*re.findall(r"\w+", hand_in.student), "hand-in.json"])
-        st.download_button(
+        download_button(
             "Download hand-in",
             lambda: progress.read().text(),
             file_name,
-            "application/json",
+            mime="application/json",
             icon=":material/download:",
             disabled=not hand_in.student,
             help="One file with all your answers, for your teacher. It needs your name.",
-            on_click="ignore",
         )
     _cards("challenge", files, read_challenge, solved)
 
