@@ -131,6 +131,13 @@ def test_someone_with_no_labels_is_asked_for_files_and_shown_nothing_of_the_old_
     assert not page.selectbox
 
 
+def test_someone_who_has_no_files_after_all_can_pick_a_corpus(visit):
+    page = visit("data")
+    page.query_params["bring"] = "1"
+    click(page.run(), "Pick a ready corpus instead")
+    assert find(page.selectbox, "Pick a corpus")
+
+
 def test_a_subset_keeps_the_share_the_rules_and_own_labels(visit, project):
     before = project.update(own_labels={"r1": ["Language"]}, rules="# mine")
     page = visit("data")

@@ -110,6 +110,8 @@ def _upload_alone(snapshot: Snapshot) -> None:
         upload_step(snapshot, files)
     else:
         st.caption(_FORMATS)
+        leave = act(st.query_params.pop, BRINGING, None)
+        st.button("Pick a ready corpus instead", icon=":material/dataset:", type="tertiary", on_click=leave)
 
 
 def _pick_or_upload(snapshot: Snapshot) -> None:
