@@ -63,7 +63,10 @@ def _labels(corpus: Corpus, name: str) -> Array:
 def smokers_scene(
     rules: str = "", more_rules: str = "", weight: float = 1, show: str = "smokes", known: float = 0.4, seed: int = 0
 ) -> Illustration:
-    """People, coloured by what the model says of `show`. It is told the share `known` of each predicate's facts."""
+    """People, coloured by what the model says of `show`. It is told the share `known` of each predicate's facts.
+
+    When the colours are for cancer, a mark says whom it takes for a smoker.
+    """
     if show not in _CAPTIONS:
         raise SettingError(unknown("predicate", show, _CAPTIONS))
     view, scores = _train(f"{rules}\n{more_rules}".replace("WEIGHT", str(weight)), known, seed)
@@ -92,4 +95,8 @@ def smokers_scene(
     picture = graph_picture(drawing, _HEIGHT).update_traces(
         line_color=translucent(GREY, 0.7), selector={"mode": "lines"}
     )
+    if show == "cancer":
+        x, y = _positions()[scores["smokes"] > THRESHOLD].T
+        mark = {"symbol": "diamond", "size": 5, "color": "black"}
+        picture.add_scatter(x=x, y=y, mode="markers", marker=mark, name="smokes", hoverinfo="skip")
     return Illustration(picture, facts, "studio")
