@@ -61,6 +61,19 @@ def switch(to: Project) -> None:
             st.session_state.pop(key, None)
 
 
+def ask(errand: str, is_small: bool = False, **arguments: Any) -> Any:
+    """A worker's answer to one of `ERRANDS` on the open project. Work that is known to be small is done in this process."""
+    asked = json.dumps(arguments)
+    opened = project()
+
+    def answer() -> str:
+        if is_small:
+            return json.dumps(ERRANDS[errand](opened, **json.loads(asked)))
+        return json.dumps(pool().answer(opened, errand, **arguments))
+
+    return json.loads(_answers.get((opened, errand, hashlib.sha256(asked.encode()).digest()), answer))
+
+
 @dataclass(frozen=True)
 class Snapshot:
     """The open project as this run of the page read it. Its corpus is loaded when first asked for."""
@@ -86,20 +99,9 @@ class Snapshot:
         """The corpus with its training labels only."""
         return self.corpus.showing(self.split.train)
 
-    def ask(self, errand: str, is_small: bool = False, **arguments: Any) -> Any:
-        """The answer of one of `ERRANDS`, from a worker. Work that is known to be small is done in this process."""
-        asked = json.dumps(arguments)
-
-        def answer() -> str:
-            if is_small:
-                return json.dumps(ERRANDS[errand](self.project, **json.loads(asked)))
-            return json.dumps(pool().answer(self.project, errand, **arguments))
-
-        return json.loads(_answers.get((self.project, errand, hashlib.sha256(asked.encode()).digest()), answer))
-
     def reviews(self, rules: str) -> list[dict[str, Any]]:
         """What can be told before training of each entry of a rule text, on this corpus."""
-        return list(self.ask("review_rules", state=replace(self.state, rules=rules).values())) if rules.strip() else []
+        return list(ask("review_rules", state=replace(self.state, rules=rules).values())) if rules.strip() else []
 
     @property
     def penalties(self) -> list[Penalty]:

@@ -14,7 +14,7 @@ from workbench.analysis import relations
 from workbench.analysis.checks import Review, Reviewer
 from workbench.analysis.layout import layout
 from workbench.corpus.splits import hidden_among
-from workbench.errors import WorkbenchError
+from workbench.errors import DataError, RuleError, WorkbenchError
 from workbench.files.assembly import assemble
 from workbench.files.draft import Draft
 from workbench.files.plan import Question, ReadOptions
@@ -32,6 +32,8 @@ from workbench.storage.models import tuples
 from workbench.storage.ontologies import saved_ontology
 from workbench.storage.project import Project
 from workbench.storage.state import ProjectState
+from workbench.teaching.challenges import read_challenge
+from workbench.teaching.exercises import WRITTEN, Answer
 
 READ_CORPUS = "corpus.zip"
 MOST_ROWS = 200
@@ -130,10 +132,24 @@ def predict_members(project: Project, key: str, concept: Any, settings: dict[str
     }
 
 
+def check_answer(project: Project, challenge: str, edited: int, answer: Answer) -> dict[str, Any]:
+    """The `verdict` on an answer to the challenge in this file, or else the `mistake` that keeps it from being read.
+
+    A fault in the file is raised. The time at which it was `edited` only makes it a new question.
+    """
+    try:
+        return {"verdict": read_challenge(Path(challenge)).exercise.check(answer).values()}
+    except DataError:
+        raise
+    except WorkbenchError as error:
+        is_on_the_only_line = isinstance(error, RuleError) and "\n" not in str(answer.get(WRITTEN)).strip()
+        return {"mistake": str(error).removeprefix(f"{error.place}: ") if is_on_the_only_line else str(error)}
+
+
 ERRANDS: dict[str, Callable[..., Any]] = {
     errand.__name__: errand
     for errand in (
         *(read_upload, review_rules, plan_experiment, time_experiment, worst_violations),
-        *(tuple_reasons, query, most_open_class, predict_members),
+        *(tuple_reasons, query, most_open_class, predict_members, check_answer),
     )
 }

@@ -1,5 +1,6 @@
 """The three things that a challenge can ask for, each with the check of an answer: a number, a formula, or a result."""
 
+import json
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -46,6 +47,21 @@ class Verdict:
     view: View
     feedback: str = ""
     reading: str = ""
+
+    def values(self) -> dict[str, Any]:
+        """As JSON can hold it."""
+        return {
+            "passed": self.passed,
+            "figure": self.view.figure.to_json(validate=False),
+            "facts": {name: float(value) for name, value in self.view.facts.items()},
+            "feedback": self.feedback,
+            "reading": self.reading,
+        }
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> "Verdict":
+        view = View(go.Figure(json.loads(values["figure"])), values["facts"])
+        return cls(values["passed"], view, values["feedback"], values["reading"])
 
 
 def _view(figure: dict[str, Any], file: str) -> View:

@@ -56,3 +56,15 @@ def test_presenting_outlasts_steps_until_it_is_stopped(visit):
         "present": "1",
     }
     assert "present" not in press(page, "Stop presenting").query_params
+
+
+def test_an_answer_is_judged_again_when_the_teacher_changes_the_challenge(visit, home):
+    text = 'title = "T"\ntext = "T"\n[translate]\nformula = "{}"\nwords = {{ a = ["a", "no a"], b = ["b", "no b"] }}'
+    file = home / "challenges" / "mine.toml"
+    file.parent.mkdir()
+    file.write_text(text.format("a or b"))
+    page = opened(visit, challenge="mine")
+    page.text_input[0].set_value("b and a")
+    assert "Not yet" in press(page, "Check").warning[0].value
+    file.write_text(text.format("a and b"))
+    assert "Solved" in press(page, "Check").success[0].value

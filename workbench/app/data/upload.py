@@ -55,7 +55,7 @@ def _plan(values: dict[str, Any]) -> Plan:
     return Plan(**{**tuples(values), "options": ReadOptions(**values["options"]), "columns": columns})
 
 
-def _read(snapshot: session.Snapshot, files: Sequence[Any], options: ReadOptions) -> _Reading:
+def _read(files: Sequence[Any], options: ReadOptions) -> _Reading:
     file_ids = [file.file_id for file in files]
     last: _Reading | None = st.session_state.get("upload")
     if last and last.file_ids == file_ids and last.options == options:
@@ -66,7 +66,7 @@ def _read(snapshot: session.Snapshot, files: Sequence[Any], options: ReadOptions
             for at, file in enumerate(files):
                 Path(folder, str(at)).write_bytes(file.getvalue())
         names = [file.name for file in files]
-        read = snapshot.ask("read_upload", is_small, folder=folder, names=names, options=asdict(options))
+        read = session.ask("read_upload", is_small, folder=folder, names=names, options=asdict(options))
         failure = read["failure"]
         result = _Failure(**failure) if failure else read_saved_corpus(Path(folder, READ_CORPUS), READ_CORPUS)
         reading = _Reading(file_ids, options, list(map(_plan, read["plans"])), read["has_references"], result)
@@ -164,7 +164,7 @@ def upload_step(snapshot: session.Snapshot, files: Sequence[Any]) -> None:
         plans={file: deepcopy(own) for file, own in corrections.items() if own},
         shared_references=st.session_state.get(f"{prefix} shared", False),
     )
-    reading = _read(snapshot, files, options)
+    reading = _read(files, options)
     section("Check what was read")
     with st.container():
         if isinstance(reading.result, Corpus):

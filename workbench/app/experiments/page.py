@@ -36,7 +36,7 @@ def _start(snapshot: Snapshot, asked: Started) -> None:
 
 
 def _results(snapshot: Snapshot, started: Started) -> Results:
-    planned = snapshot.ask("plan_experiment", corpus=started.corpus, design=started.design)
+    planned = session.ask("plan_experiment", corpus=started.corpus, design=started.design)
     results = experiment_results(snapshot.project, started.corpus, started.design)
     return replace(results, planned=list(map(task_of, planned)))
 
@@ -59,9 +59,7 @@ def _run_button(snapshot: Snapshot, asked: Started, results: Results) -> None:
     total = len(results.tasks)
     if not left:
         return
-    time = duration(
-        snapshot.ask("time_experiment", corpus=asked.corpus, design=asked.design, cores=_cores(), left=left)
-    )
+    time = duration(session.ask("time_experiment", corpus=asked.corpus, design=asked.design, cores=_cores(), left=left))
     with st.container(horizontal=True, vertical_alignment="center"):
         label = "Run" if left == total else "Resume"
         st.button(label, icon=":material/play_arrow:", type="primary", on_click=act(_start, snapshot, asked))

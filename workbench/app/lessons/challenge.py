@@ -8,9 +8,9 @@ import streamlit as st
 from workbench.app import session
 from workbench.app.lessons.frame import ask, columns
 from workbench.app.plot import SAVE, plot
+from workbench.app.server import pool
 from workbench.app.text import literal, show_error
 from workbench.app.widgets.clicks import ignore_second_clicks, single_click
-from workbench.errors import DataError, RuleError, WorkbenchError
 from workbench.teaching.challenges import Challenge, read_challenge
 from workbench.teaching.exercises import GUESS, WRITTEN, Answer, Exercise, Mission, Prediction, Translation, Verdict
 from workbench.teaching.lessons import filled
@@ -68,16 +68,14 @@ def _ask_answer(exercise: Exercise, earlier: Answer, key: str) -> Answer:
     return answer
 
 
-def _check(exercise: Exercise, answer: Answer) -> Verdict | None:
-    """None for an answer that cannot be read, whose mistake is shown. A fault in the challenge's file is raised."""
-    try:
-        return exercise.check(answer)
-    except DataError:
-        raise
-    except WorkbenchError as error:
-        is_on_the_only_line = isinstance(error, RuleError) and "\n" not in str(answer.get(WRITTEN)).strip()
-        show_error(str(error).removeprefix(f"{error.place}: ") if is_on_the_only_line else error)
+def _check(file: Path, answer: Answer) -> Verdict | None:
+    """A worker's verdict. None for an answer that cannot be read, whose mistake is shown."""
+    with st.spinner("Checking"):
+        checked = session.ask("check_answer", challenge=str(file), edited=file.stat().st_mtime_ns, answer=answer)
+    if "mistake" in checked:
+        show_error(checked["mistake"])
         return None
+    return Verdict.of(checked["verdict"])
 
 
 def _tell(challenge: Challenge, verdict: Verdict) -> None:
@@ -103,7 +101,7 @@ def _hints(name: str, hints: tuple[str, ...], progress: Progress) -> None:
         )
 
 
-def _work_on(name: str, challenge: Challenge, progress: Progress) -> Verdict | None:
+def _work_on(name: str, file: Path, challenge: Challenge, progress: Progress) -> Verdict | None:
     """Draws the form, and returns the verdict on what this tab last checked, or else on the saved answer."""
     last_checked = f"checked {name}"
     answer = st.session_state.get(last_checked, progress.read().on(name).answer)
@@ -113,7 +111,7 @@ def _work_on(name: str, challenge: Challenge, progress: Progress) -> Verdict | N
     if is_submitted:
         answer = st.session_state[last_checked] = asked
     with st.container():
-        verdict = None if answer is None else _check(challenge.exercise, answer)
+        verdict = None if answer is None else _check(file, answer)
         if is_submitted:
             progress.record(name, asked, verdict is not None and verdict.passed)
         if verdict:
@@ -124,6 +122,7 @@ def _work_on(name: str, challenge: Challenge, progress: Progress) -> Verdict | N
 def pose(name: str, files: dict[str, Path], progress: Progress) -> None:
     """Shows the challenge called `name`, which is among `files`."""
     challenge = read_challenge(files[name])
+    pool().warm_up()
     names = list(files)
     at = names.index(name)
     back = {"challenge": names[at - 1]} if at else None
@@ -132,7 +131,7 @@ def pose(name: str, files: dict[str, Path], progress: Progress) -> None:
     opening = challenge.exercise.opening()
     with words:
         st.markdown(filled(challenge.text, opening.facts, challenge.file))
-        verdict = _work_on(name, challenge, progress)
+        verdict = _work_on(name, files[name], challenge, progress)
         if not (verdict and verdict.passed):
             _hints(name, challenge.hints, progress)
     figure = (verdict.view if verdict else opening).figure

@@ -27,7 +27,7 @@ def _explore(snapshot: Snapshot, ontology: Ontology) -> None:
     with st.container():
         for warning in knowledge.warnings:
             st.warning(literal(warning[0].upper() + warning[1:]), icon=":material/warning:")
-    expression = ask_concept(knowledge, snapshot.ask("most_open_class", key=ontology.key))
+    expression = ask_concept(knowledge, session.ask("most_open_class", key=ontology.key))
     settings = ask_settings(knowledge)
     with st.container():
         try:

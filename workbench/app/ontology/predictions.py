@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 from scipy import sparse
 
+from workbench.app import session
 from workbench.app.ontology.opening import time_limit
 from workbench.app.plot import SAVE, plot
 from workbench.app.session import Snapshot, act
@@ -106,7 +107,7 @@ def predictions(snapshot: Snapshot, ontology: Ontology, concept: Concept, settin
     knowledge = ontology.knowledge
     is_decided = concept in knowledge.decided
     space = Space(knowledge, concept, settings)
-    found = snapshot.ask("predict_members", key=ontology.key, concept=concept, settings=asdict(settings))
+    found = session.ask("predict_members", key=ontology.key, concept=concept, settings=asdict(settings))
     table = pd.DataFrame(found["table"])
     _graph_and_individual(space, table, found)
     for doubt in doubts(table):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import pandas as pd
 import streamlit as st
 
+from workbench.app import session
 from workbench.app.plot import SAVE, plot
 from workbench.app.server import pool
 from workbench.app.session import Snapshot
@@ -119,7 +120,7 @@ def headline(run: Run, revealed: bool) -> None:
         st.markdown(_chosen(run))
 
 
-def _rules(snapshot: Snapshot, name: str, run: Run) -> None:
+def _rules(name: str, run: Run) -> None:
     if not run.rule_set.rules:
         st.caption("This run had no rules.")
         return
@@ -138,7 +139,7 @@ def _rules(snapshot: Snapshot, name: str, run: Run) -> None:
         elif after.truth is not None:
             st.caption(f"Its mean truth over all groundings went from {before.truth:.3f} to {after.truth:.3f}.")
         titles = run.corpus.documents.titles
-        for documents, truth in snapshot.ask("worst_violations", run=name, place=at):
+        for documents, truth in session.ask("worst_violations", run=name, place=at):
             named = " → ".join(literal(shortened(titles[row], 48)) for row in documents)
             st.caption(f"**{truth:.2f}** {named}")
 
@@ -231,7 +232,7 @@ def details(snapshot: Snapshot, name: str, run: Run) -> None:
     panels: dict[str, Callable[[], None]] = {
         "Curves": lambda: _saved_curves(run),
         "Classes": lambda: _classes(run),
-        "Rules": lambda: _rules(snapshot, name, run),
+        "Rules": lambda: _rules(name, run),
         "Search": lambda: _search(run),
         "Predictions": lambda: _predictions(run),
         "New documents": lambda: _new_documents(snapshot, name),

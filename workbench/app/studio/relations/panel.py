@@ -106,7 +106,7 @@ def _run(snapshot: Snapshot) -> None:
     shown = next(iter(learned), None)
     if len(learned) > 1:
         shown = bar.selectbox("Learned predicate", learned, label_visibility="collapsed", width=220)
-    results(snapshot, name, run, shown)
+    results(name, run, shown)
 
 
 def show_relations(snapshot: Snapshot) -> None:

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from workbench.app import session
 from workbench.app.plot import SAVE, plot
-from workbench.app.session import Snapshot
 from workbench.app.text import literal, show_error
 from workbench.app.widgets.downloads import download_button
 from workbench.app.widgets.tables import show_table
@@ -139,9 +139,9 @@ def _questions(ask: Ask, run: Run) -> None:
     st.caption(f"{len(shown):,} of {answer['bindings']:,} bindings.")
 
 
-def results(snapshot: Snapshot, run_name: str, run: Run, name: str | None) -> None:
+def results(run_name: str, run: Run, name: str | None) -> None:
     """Of the learned predicate with this name. A run that has none still takes questions."""
-    ask = partial(snapshot.ask, run=run_name)
+    ask = partial(session.ask, run=run_name)
     learned = {predicate.name: predicate for predicate in run.model.corpus.learned}
     if name is None:
         _questions(ask, run)
