@@ -97,6 +97,6 @@ def smokers_scene(
     )
     if show == "cancer":
         x, y = _positions()[scores["smokes"] > THRESHOLD].T
-        mark = {"symbol": "diamond", "size": 5, "color": "black"}
+        mark = {"symbol": "diamond", "size": 4, "color": "white", "line": {"color": "black", "width": 1}}
         picture.add_scatter(x=x, y=y, mode="markers", marker=mark, name="smokes", hoverinfo="skip")
     return Illustration(picture, facts, "studio")
