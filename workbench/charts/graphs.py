@@ -173,7 +173,7 @@ def _painted(drawing: Drawing, paint: Paint) -> list[Trace]:
         return []
     trace = _nodes(drawing, rows, paint.name, size=drawing.node_size * paint.scale, **_marker_colour(paint, kept))
     titles = np.array([plain(drawing.titles[row], 80) for row in rows], object)
-    return [{**trace, "customdata": rows.tolist(), "text": titles, "hoverinfo": "text"}]
+    return [{**trace, "customdata": rows, "text": titles, "hoverinfo": "text"}]
 
 
 def _rings(drawing: Drawing) -> list[Trace]:

@@ -101,7 +101,10 @@ class Scene:
     def paths(self, members: Array) -> list[list[str]]:
         """The most specific classes in each row of a mask (rows, classes)."""
         paths = self.corpus.taxonomy.paths
-        return [[paths[index] for index in np.flatnonzero(row)] for row in self.corpus.most_specific(members)]
+        found: list[list[str]] = [[] for _ in range(len(members))]
+        for row, index in np.argwhere(self.corpus.most_specific(members)).tolist():
+            found[row].append(paths[index])
+        return found
 
     def ask(self, question: str, **arguments: Any) -> Any:
         """The worker's latest answer, without waiting. The page hears when a fresher one has come."""
