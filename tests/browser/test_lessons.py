@@ -17,7 +17,8 @@ LESSONS = {name: read_lesson(path) for name, path in lesson_files().items()}
 
 def dots(shown, *, named=None):
     """The places (2, dots) of a figure's filled markers, or of the traces whose names begin so."""
-    filled = [trace for trace in shown.figure.data if "markers" in trace.mode and trace.marker.symbol is None]
+    markers = [trace for trace in shown.figure.data if "markers" in trace.mode]
+    filled = [trace for trace in markers if trace.marker.symbol in (None, "diamond")]
     traces = shown.figure.data if named else filled
     return np.hstack([[trace.x, trace.y] for trace in traces if trace.name.startswith(named or "")]).astype(float)
 

@@ -25,6 +25,7 @@ from workbench.training.fitting import fit
 _HEIGHT = 520
 _DECLARATIONS = "learn smokes(p: person) with kernel=identity\nlearn cancer(p: person) with kernel=identity"
 _CAPTIONS = {"smokes": ("smokes", "does not smoke"), "cancer": ("has cancer", "has no cancer")}
+_SMOKER = "smokes, "
 
 
 @cache
@@ -65,7 +66,7 @@ def smokers_scene(
 ) -> Illustration:
     """People, coloured by what the model says of `show`. It is told the share `known` of each predicate's facts.
 
-    When the colours are for cancer, a mark says whom it takes for a smoker.
+    When the colours are for cancer, those whom it takes for smokers are diamonds.
     """
     if show not in _CAPTIONS:
         raise SettingError(unknown("predicate", show, _CAPTIONS))
@@ -86,17 +87,17 @@ def smokers_scene(
         "accuracy": (is_predicted == is_true)[judged].mean(),
     }
     yes, no = _CAPTIONS[show]
+    is_diamond = (scores["smokes"] > THRESHOLD) & (show == "cancer")
     paints = [
-        Paint(yes, np.flatnonzero(is_predicted), ORANGE, 0.8),
-        Paint(no, np.flatnonzero(~is_predicted), BLUE, 0.8),
+        Paint(yes, np.flatnonzero(is_predicted & ~is_diamond), ORANGE, 0.8),
+        Paint(no, np.flatnonzero(~is_predicted & ~is_diamond), BLUE, 0.8),
+        Paint(_SMOKER + yes, np.flatnonzero(is_predicted & is_diamond), ORANGE, 0.8),
+        Paint(_SMOKER + no, np.flatnonzero(~is_predicted & is_diamond), BLUE, 0.8),
     ]
     names = view.domain_named["person"].ids_of(np.arange(len(is_true)))
     drawing = Drawing(_positions(), list(names), {"friends": _friendships()}, paints, is_known, ring_name="known")
     picture = graph_picture(drawing, _HEIGHT).update_traces(
         line_color=translucent(GREY, 0.7), selector={"mode": "lines"}
     )
-    if show == "cancer":
-        x, y = _positions()[scores["smokes"] > THRESHOLD].T
-        mark = {"symbol": "diamond", "size": 4, "color": "white", "line": {"color": "black", "width": 1}}
-        picture.add_scatter(x=x, y=y, mode="markers", marker=mark, name="smokes", hoverinfo="skip")
+    picture.update_traces(marker_symbol="diamond", selector=lambda trace: trace.name.startswith(_SMOKER))
     return Illustration(picture, facts, "studio")
