@@ -56,7 +56,9 @@ def _forces(graph: Sparse, points: Array, rng: np.random.Generator) -> Array:
     Forces are multiplied by reciprocals, since NumPy takes several times as long to divide a complex number.
     """
     size = len(points)
-    sources, targets = np.array(sparse.triu(graph, 1).nonzero(), np.intp)
+    each_link_once = sparse.triu(graph, 1, format="coo")
+    sources = each_link_once.row.astype(np.intp)
+    targets = each_link_once.col.astype(np.intp)
     mean_over_links = _mean_over_links(graph, sources, targets)
     points = (4 * points).astype(np.complex64)
     for rate in np.linspace(1.5, 0.02, _STEPS).tolist():
