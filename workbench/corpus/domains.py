@@ -1,6 +1,7 @@
 """A domain: the things that a variable can range over."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -15,6 +16,12 @@ DOCUMENT = "document"
 def natural_order(text: str) -> tuple[str, str]:
     """A key that sorts whatever the case, with 2 before 10."""
     return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), text.casefold()), text
+
+
+def search_ranks(ids: Iterable[str], query: str) -> Array:
+    """A sort key for search results: 0 for the id that was typed, 1 for that id in another case, and 2 for the rest."""
+    typed = query.strip()
+    return np.array([(name != typed) + (name.casefold() != typed.casefold()) for name in ids], int)
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,6 +17,7 @@ from workbench.app.widgets.fields import clear_upload, field, upload_key
 from workbench.app.widgets.undoing import kept_list
 from workbench.arrays import Array
 from workbench.charts.corpus import split_bar
+from workbench.corpus.domains import search_ranks
 from workbench.corpus.splits import ROLES
 from workbench.corpus.text import TextOptions
 from workbench.files.export import corpus_tables, for_excel, zipped
@@ -129,7 +130,8 @@ def documents_table(snapshot: Snapshot) -> None:
         "Search the documents", placeholder="Words or an id", icon=":material/search:", label_visibility="collapsed"
     )
     found = documents.search(query)
-    rows = found[:_LISTED]
+    exact_id_first = np.argsort(search_ranks(documents.ids_of(found), query), kind="stable")
+    rows = found[exact_id_first][:_LISTED]
     columns = {
         "id": [documents.ids[row] for row in rows],
         "title": [documents.titles[row] for row in rows],

@@ -14,6 +14,7 @@ from workbench.app.text import literal, show_error
 from workbench.app.widgets.downloads import download_button
 from workbench.app.widgets.tables import show_table
 from workbench.charts.relations import MOST_LINKS, precision_recall_curve, relation_graph
+from workbench.corpus.domains import search_ranks
 from workbench.corpus.predicates import NO, UNKNOWN, YES, LearnedPredicate
 from workbench.errors import WorkbenchError
 from workbench.files.export import csv_text, for_excel
@@ -71,26 +72,34 @@ def _why(ask: Ask, run: Run, predicate: LearnedPredicate, ranked: pd.DataFrame) 
         st.caption("No rule speaks of this tuple.")
 
 
+def _found(tuples: pd.DataFrame, variables: tuple[str, ...], query: str) -> pd.DataFrame:
+    """The tuples with an id that holds the query. Those with that very id come first."""
+    wanted = query.strip().casefold()
+    holding = [tuples[name].str.casefold().str.contains(wanted, regex=False) for name in variables]
+    found = tuples[np.logical_or.reduce(holding)]
+    ranks = np.min([search_ranks(found[name], query) for name in variables], axis=0)
+    return found.iloc[np.argsort(ranks, kind="stable")]
+
+
 def _ranked(ask: Ask, run: Run, predicate: LearnedPredicate) -> None:
     table = run.relations[predicate.name]
     with st.container(horizontal=True, vertical_alignment="center"):
-        wanted = st.text_input(
+        query = st.text_input(
             "Find an id", key="find tuple", placeholder="Find an id", label_visibility="collapsed", width=180
         )
-        wanted = wanted.strip().casefold()
         with_given = st.toggle("With the given tuples", value=bool(predicate.labels.all()))
         download_button(
             "Download", lambda: for_excel(csv_text(table)), f"{predicate.name}.csv", icon=":material/download:"
         )
-    is_shown = np.ones(len(table), bool) if with_given else predicate.labels == UNKNOWN
-    if wanted:
-        holding = [table[name].str.casefold().str.contains(wanted, regex=False) for name in predicate.variables]
-        is_shown &= np.logical_or.reduce(holding)
-    ranked = table[is_shown].sort_values("score", ascending=False, kind="stable").head(MOST_ROWS)
+    offered = table if with_given else table[predicate.labels == UNKNOWN]
+    found = offered.sort_values("score", ascending=False, kind="stable")
+    if query.strip():
+        found = _found(found, predicate.variables, query)
+    ranked = found.head(MOST_ROWS)
     listed, explained = st.columns([2, 3])
     with listed:
         show_table(ranked.drop(columns="predicted"), height=280)
-        st.caption(f"The likeliest {len(ranked):,} of {is_shown.sum():,}. Above 0.5 is predicted true.")
+        st.caption(f"The first {len(ranked):,} of {len(found):,}. Above 0.5 is predicted true.")
     with explained.container(gap="xsmall"):
         _why(ask, run, predicate, ranked)
 
