@@ -141,7 +141,8 @@ class Plan:
     """How one file or sheet is read: its `options`, and a guess wherever they are silent.
 
     A field stays empty if it does not apply to the format. `known_as` names the program whose export this is, `head`
-    holds the first cells of each column, and `details` whatever else a reader found.
+    holds the first cells of each column, and `details` whatever else a reader found. `non_ascii_words` show whether
+    the encoding is the right one.
     """
 
     file: str
@@ -151,6 +152,7 @@ class Plan:
     is_table: bool = False
     known_as: str = ""
     encoding: str = ""
+    non_ascii_words: tuple[str, ...] = ()
     separator: str = ""
     header_row: int | None = None
     columns: dict[Use, list[str]] = field(default_factory=dict)
@@ -184,6 +186,7 @@ class Plan:
     def __str__(self) -> str:
         stated = {
             "encoding": self.encoding,
+            "non-ASCII words": " ".join(self.non_ascii_words),
             "separator": self.separator,
             "header row": "" if self.header_row is None else str(self.header_row or "none"),
             **{use: ", ".join(self.using(use)) for use in Use if use is not Use.IGNORED},

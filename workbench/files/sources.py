@@ -8,6 +8,7 @@ import gzip
 import io
 import lzma
 import re
+import sys
 import tarfile
 import zipfile
 import zlib
@@ -19,7 +20,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 from xml.parsers import expat
 
-from charset_normalizer import CharsetMatch, from_bytes
+import chardet
 
 from workbench.errors import DataError, LimitError, SettingError, WorkbenchError
 from workbench.files.plan import Question
@@ -28,28 +29,20 @@ MAX_UPLOAD_MB = 500
 MAX_UNPACKED_MB = 1_000
 MAX_FILES = 10_000
 MAX_ARCHIVE_DEPTH = 4
-# Those that are guessed. With more to choose from, short files go wrong; without ASCII, UTF-8 loses its precedence.
-ENCODINGS = [
-    "ascii",
-    "utf_8",
-    "utf_16",
-    "utf_16_le",
-    "utf_16_be",
-    "utf_32",
-    "cp1252",
-    "cp1251",
-    "cp1253",
-    "cp932",
-    "gb18030",
-]
-_ANY_MESS = 100.0
+# Those that are guessed: Unicode, and what spreadsheets save. With more to choose from, short files go wrong.
+ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "mac-roman"),
+    *("cp932", "gb18030", "big5", "cp949"),
+)
+UNREADABLE = "\N{REPLACEMENT CHARACTER}"
 _MAX_ENTITY = 2_000
 _HEADER_BYTES = 12  # enough for each decompressor to refuse what is not its own
 
 
-def _is_utf_8(reading: CharsetMatch) -> bool:
-    """Bytes are hardly ever valid UTF-8 by chance, though the library ranks that reading low if it is full of symbols."""
-    return reading.encoding == "utf_8"
+def _is_mostly_readable(text: str) -> bool:
+    """Whether no more than half of the non-ASCII characters stand for bytes that could not be decoded."""
+    return 2 * text.count(UNREADABLE) <= len(text) - len(text.encode("ascii", "ignore"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,9 +74,8 @@ class Source:
         """None if the bytes are not text in any of `ENCODINGS`."""
         if self.given_encoding:
             return self.given_encoding
-        readings = from_bytes(self.data, cp_isolation=ENCODINGS, threshold=_ANY_MESS)
-        guess = max(readings, key=_is_utf_8, default=None)
-        return guess.encoding if guess else None
+        guess = chardet.detect(self.data, max_bytes=sys.maxsize, include_encodings=ENCODINGS, compat_names=False)
+        return guess["encoding"]
 
     @cached_property
     def head(self) -> str:
@@ -102,7 +94,10 @@ class Source:
             raise Question(f"this is not {encoding} text. Name its encoding", "encoding", self.name, row) from None
 
     def text(self) -> str:
-        return self._decoded(self.data, "strict")
+        """A stray byte becomes `UNREADABLE`. An encoding that fits few of the non-ASCII bytes is refused."""
+        text = self._decoded(self.data, "replace")
+        fits = UNREADABLE not in text or _is_mostly_readable(text)
+        return text if fits else self._decoded(self.data, "strict")
 
     def lines(self) -> list[tuple[int, str]]:
         """The lines that are not blank, with their numbers."""

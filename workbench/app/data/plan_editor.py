@@ -10,6 +10,7 @@ import streamlit as st
 from workbench.app.text import literal
 from workbench.files.plan import CITED_FIRST, CITING_FIRST, NO_HEADER, NO_SEPARATOR, SEPARATORS, USES, Plan, Role, Use
 from workbench.files.readers import FORMATS, delimited, excel
+from workbench.files.sources import ENCODINGS
 from workbench.files.tables.labels import LOOKS_MISSING
 
 # The control that sets each field of `ReadOptions`. Columns are chosen by the box above each.
@@ -24,19 +25,6 @@ CONTROLS = {
     "unlabelled": "Unlabelled",
     "direction": "Link direction",
 }
-_ENCODINGS = (
-    "utf-8",
-    "utf-16",
-    "cp1252",
-    "cp1250",
-    "cp1251",
-    "cp1253",
-    "mac-roman",
-    "cp932",
-    "gb18030",
-    "big5",
-    "euc-kr",
-)
 _NOTHING = "(nothing)"
 _COLUMNS_SHOWN = 16
 _CONTROL_WIDTH = 170
@@ -81,7 +69,7 @@ class PlanEditor:
             CONTROLS["roles"], "role", str(plan.role) or None, roles, self._save_role, placeholder="as its format says"
         )
         if plan.encoding or not plan.format:
-            self._option("encoding", plan.encoding, _ENCODINGS, accept_new_options=True)
+            self._option("encoding", plan.encoding, ENCODINGS, accept_new_options=True)
         if plan.separator:
             self._option("separator", plan.separator, list(SEPARATORS))
         if plan.format in (delimited.FORMAT, excel.FORMAT):
@@ -171,6 +159,9 @@ class PlanEditor:
                 st.button(
                     "Guess again", f"{self.key} reset", on_click=self.corrections.clear, disabled=not self.corrections
                 )
+            if plan.non_ascii_words:
+                words = " · ".join(map(literal, plan.non_ascii_words))
+                st.caption(f"Non-ASCII words, as they were read: {words}")
             if plan.is_table and (not plan.role or plan.role in USES):
                 self._columns()
             elif plan.head:

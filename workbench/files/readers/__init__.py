@@ -9,6 +9,7 @@ from workbench.corpus.model import Corpus
 from workbench.errors import DataError, SettingError, WorkbenchError, unknown
 from workbench.files.assembly import assemble
 from workbench.files.draft import Draft
+from workbench.files.encodings import record_encoding
 from workbench.files.frames import Frame, Input
 from workbench.files.literature.citations import read_literature
 from workbench.files.plan import ReadOptions, Role
@@ -129,16 +130,7 @@ def _read_files(sources: list[Source], draft: Draft) -> None:
             reader.read(claimed[reader], draft)
         finally:
             for source in claimed[reader] if reader.is_text else ():
-                _record_encoding(source, draft)
-
-
-def _record_encoding(source: Source, draft: Draft) -> None:
-    encoding = (source.encoding or "").replace("ascii", "utf_8").replace("_", "-")
-    for plan in draft.plans:
-        if plan.file == source.name:
-            plan.encoding = encoding
-    if encoding and not encoding.startswith("utf") and not source.given_encoding:
-        draft.note(f"not UTF-8, so read as {encoding}. If accented letters look wrong, name its encoding", source.name)
+                record_encoding(source, draft)
 
 
 def _files(inputs: Sequence[Input], draft: Draft) -> list[Source]:
