@@ -5,7 +5,7 @@ import { saveDraft } from "./editor.js";
 import { exportPopup, header, notices, undo } from "./header.js";
 import { listPanel, tick } from "./lists.js";
 import { drawMap } from "./map.js";
-import { accept, keywordPopup, label, offered, readerPanel, skip, step } from "./reader.js";
+import { accept, classOnKey, keywordPopup, label, readerPanel, skip, step } from "./reader.js";
 import { rulesPanel } from "./rules.js";
 import { Store } from "./store.js";
 
@@ -46,7 +46,7 @@ function pressed(store, event) {
   }
   if (isTyping || event.altKey) return;
   const digit = event.code.match(/^(?:Digit|Numpad)(\d)$/)?.[1];
-  const chosen = digit && offered(store)[(Number(digit) + 9) % 10];
+  const chosen = digit && classOnKey(store, Number(digit));
   const open = store.view.list.items.find((item) => item.id === store.selection.document);
   const moves = { ArrowDown: () => step(store, 1), j: () => step(store, 1), ArrowUp: () => step(store, -1), k: () => step(store, -1) };
   const commands = { a: () => accept(store), s: () => skip(store), x: () => open && tick(store, open), "/": () => document.querySelector(".studio .search")?.focus() };

@@ -7,9 +7,17 @@ const MOST_BUTTONS = 14;
 const LONGEST_KEYWORD = 60;
 const QUEUES = ["queue", "audit", "to_review"];
 
-// The classes on the keys 1 to 9 and 0, and after them those that have only a button.
-export function offered(store) {
-  return store.view.classes.filter((item) => item.leaf).slice(0, MOST_BUTTONS);
+const digitOf = (item) => (item.key === null ? null : (item.key + 1) % 10);
+
+export function classOnKey(store, digit) {
+  return store.view.classes.find((item) => digitOf(item) === digit);
+}
+
+// The classes on the keys 1 to 9 and 0, and after them the leaves that have only a button.
+function offered(store) {
+  const { classes } = store.view;
+  const keyed = classes.filter((item) => item.key !== null).toSorted((a, b) => a.key - b.key);
+  return [...keyed, ...classes.filter((item) => item.leaf && item.key === null)].slice(0, MOST_BUTTONS);
 }
 
 export function step(store, by) {
@@ -85,8 +93,8 @@ function because({ why, predicted }) {
 
 function labelling(store, shown, isBlind) {
   const isQueue = QUEUES.includes(store.selection.listing);
-  const choice = ({ path }, place) => button([place < 10 && h("kbd", (place + 1) % 10), dot(store, path), h("span.cut", caption(store, path))],
-    (event) => label(store, [path], event.shiftKey), { key: path, class: { on: shown.label?.includes(path) }, title: "With Shift, it is added to the document’s other classes." });
+  const choice = (item) => button([item.key !== null && h("kbd", digitOf(item)), dot(store, item.path), h("span.cut", item.caption)],
+    (event) => label(store, [item.path], event.shiftKey), { key: item.path, class: { on: shown.label?.includes(item.path) }, title: "With Shift, it is added to the document’s other classes." });
   let standing = h("span.muted", shown.hidden ? "Its label is a test label, and hidden." : "No label yet.");
   if (shown.label) standing = [h("span.muted", shown.own ? "Your label" : "Label"), classTags(store, shown.label), shown.own && button("Remove", () => label(store, []), { kind: "link" })];
   return h("div.labelling",

@@ -37,7 +37,7 @@ def shared_words(fitted: Fitted, taken: Collection[str], most: int = 6) -> list[
     corpus = fitted.model.corpus
     words = space_of(corpus).words.content
     sureness = margins(fitted.model.outcome, corpus.taxonomy)
-    predicted = fitted.predicted
+    predicted = corpus.most_specific(fitted.predicted)
     present = words.values.sign().T
     ideas = []
     for index in corpus.taxonomy.members("leaves"):

@@ -31,7 +31,7 @@ def label_matrix(taxonomy: Taxonomy, listed: Sequence[Sequence[int]]) -> Array:
     """Labels from the classes listed for each document.
 
     A class implies its ancestors, and the rest are false. But a label that stops at a parent leaves that parent's
-    descendants unknown, and a document with no label is unknown throughout.
+    descendants unknown, unless the parent has documents of its own. A document with no label is unknown throughout.
     """
     labels = np.full((len(listed), len(taxonomy)), NO, np.int8)
     counts = np.array([len(classes) for classes in listed], int)
@@ -41,7 +41,8 @@ def label_matrix(taxonomy: Taxonomy, listed: Sequence[Sequence[int]]) -> Array:
             labels[labels[:, index] == YES, parent] = YES
     for parent in taxonomy.members("parents"):
         children = np.array(taxonomy.children[parent])
-        open_rows = np.flatnonzero(labels[:, parent] != NO)
+        is_open = labels[:, parent] == UNKNOWN if taxonomy.is_leaf(parent) else labels[:, parent] != NO
+        open_rows = np.flatnonzero(is_open)
         stopped = open_rows[(labels[np.ix_(open_rows, children)] != YES).all(axis=1)]
         labels[np.ix_(stopped, children)] = UNKNOWN
     labels[counts == 0] = UNKNOWN
@@ -159,6 +160,8 @@ class Corpus:
         )
         if self.taxonomy.descriptions or self.taxonomy.shares:
             digest.update(json.dumps([self.taxonomy.descriptions, self.taxonomy.shares]).encode())
+        if self.taxonomy.with_own_documents:
+            digest.update(json.dumps(self.taxonomy.with_own_documents).encode())
         digest.update(np.ascontiguousarray(self.labels, np.int8).tobytes())
         for domain in self.domains:
             digest.update(json.dumps([domain.name, domain.ids, domain.columns]).encode())

@@ -6,10 +6,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
+
+from workbench.arrays import Array
 from workbench.corpus.domains import natural_order
 from workbench.errors import SettingError, unknown
 
 DISTINCT_COLOURS = 12
+KEYS = 10  # the digits, with which documents are labelled
 _URI = re.compile(r"[A-Za-z][\w+.-]*://|urn:")
 
 
@@ -23,7 +27,9 @@ class Taxonomy:
 
     `paths` identify classes in files and results; `names` are their last parts, or the captions of URIs.
     `descriptions` and `shares` are what the user has stated, by path: what a class is about, and its share of the documents.
-    `kept_colours` are the `colour_numbers` by path, once the classes have been edited.
+    `with_own_documents` are the paths of the parents that also hold documents which are in none of their subclasses. A
+    label can end at such a parent as it does at a leaf, so it counts among the `leaves` as well as the `parents`.
+    `kept_colours` and `kept_keys` are the `colour_numbers` and `keys` that the classes had before they were last edited.
     """
 
     paths: tuple[str, ...]
@@ -32,6 +38,8 @@ class Taxonomy:
     descriptions: dict[str, str] = field(default_factory=dict, hash=False)
     shares: dict[str, float] = field(default_factory=dict, hash=False)
     kept_colours: dict[str, int] = field(default_factory=dict, compare=False)
+    kept_keys: dict[str, int] = field(default_factory=dict, compare=False)
+    with_own_documents: tuple[str, ...] = ()
 
     @staticmethod
     def from_parents(parent_of: Mapping[str, str | None], captions: Mapping[str, str] | None = None) -> "Taxonomy":
@@ -79,8 +87,21 @@ class Taxonomy:
         if self.kept_colours:
             return [self.kept_colours[path] for path in self.paths]
         kinds = ("leaves", "parents") if len(self) <= DISTINCT_COLOURS else ("roots", "subclasses")
-        numbers = {index: at for at, index in enumerate(index for kind in kinds for index in self.members(kind))}
+        in_order = dict.fromkeys(index for kind in kinds for index in self.members(kind))
+        numbers = {index: at for at, index in enumerate(in_order)}
         return [numbers[index] for index in range(len(self))]
+
+    @cached_property
+    def keys(self) -> dict[str, int]:
+        """The place of each class's key, by path. A class keeps its key, but leaves come first if there are too few."""
+
+        def claim(index: int) -> tuple[bool, bool]:
+            return not self.is_leaf(index), self.paths[index] not in self.kept_keys
+
+        keyed = [self.paths[index] for index in sorted(range(len(self)), key=claim)[:KEYS]]
+        kept = {path: self.kept_keys[path] for path in keyed if path in self.kept_keys}
+        free = (key for key in range(KEYS) if key not in kept.values())
+        return {path: kept[path] if path in kept else next(free) for path in keyed}
 
     def topic(self, index: int) -> str:
         """What a class is about, in words: its description, or else its name."""
@@ -89,11 +110,13 @@ class Taxonomy:
     def keeping(self, kept: Sequence[int]) -> "Taxonomy":
         """Some classes in their order, among which must be the parent of each. Stated shares do not hold for a part."""
         paths = tuple(self.paths[index] for index in kept)
+        still_parents = {self.parents[index] for index in kept}
         return Taxonomy(
             paths=paths,
             names=tuple(self.names[index] for index in kept),
             parents=tuple(kept.index(self.parents[index]) if self.parents[index] >= 0 else -1 for index in kept),
             descriptions={path: text for path, text in self.descriptions.items() if path in paths},
+            with_own_documents=tuple(self.paths[index] for index in self.leaf_parents if index in still_parents),
         )
 
     def lineage(self, index: int) -> list[int]:
@@ -108,10 +131,33 @@ class Taxonomy:
         """`classes`, `roots`, `subclasses`, `leaves` or `parents`."""
         return [index for index in range(len(self)) if kind in self._sets_of(index)]
 
-    def _sets_of(self, index: int) -> tuple[str, str, str]:
-        by_parent = "roots" if self.parents[index] < 0 else "subclasses"
-        by_children = "parents" if self.children[index] else "leaves"
-        return "classes", by_parent, by_children
+    def _sets_of(self, index: int) -> list[str]:
+        sets = ["classes", "roots" if self.parents[index] < 0 else "subclasses"]
+        if self.children[index]:
+            sets.append("parents")
+        if self.is_leaf(index):
+            sets.append("leaves")
+        return sets
+
+    def is_leaf(self, index: int) -> bool:
+        """Whether a label that ends at this class is complete."""
+        return not self.children[index] or index in self.leaf_parents
+
+    @cached_property
+    def leaf_parents(self) -> list[int]:
+        """The classes `with_own_documents`."""
+        return [self.paths.index(path) for path in self.with_own_documents]
+
+    def in_leaves(self, truths: Array) -> Array:
+        """From a mask or scores (documents, classes), how far each document's label ends at each leaf: (documents, leaves).
+
+        It ends at a parent as far as the document is in that parent and in none of its subclasses.
+        """
+        ending = truths.copy()
+        for parent in self.leaf_parents:
+            in_a_subclass = truths[:, self.children[parent]].max(axis=1, initial=0).astype(float)
+            ending[:, parent] = np.maximum(truths[:, parent] - in_a_subclass, 0)
+        return ending[:, self.members("leaves")]
 
     @cached_property
     def _spellings(self) -> dict[str, list[int]]:

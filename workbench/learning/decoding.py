@@ -1,4 +1,7 @@
-"""From scores to predictions that obey the hard rules and the class tree: the label set y with the largest Σ yₖ (fₖ − t)."""
+"""From scores to predictions that obey the hard rules and the class tree: the label set y with the largest Σ yₖ (fₖ − t).
+
+Under a parent with documents of its own, a subclass competes with those: it needs the share t of the parent's score.
+"""
 
 import numpy as np
 
@@ -19,12 +22,22 @@ class Decoder:
         demands = demands_of(corpus, [penalty for penalty in penalties if penalty.rule.options.hard])
         if conflict := demands.conflict():
             raise WorkbenchError(str(conflict))
+        self._taxonomy = corpus.taxonomy
         self._group, self._diagrams = demands.group, demands.diagrams()
+
+    def _gains(self, scores: Array, threshold: float) -> Array:
+        """What each class adds to a label set: (classes, documents), like `scores`."""
+        gains = scores - threshold
+        for parent in reversed(self._taxonomy.leaf_parents):
+            children = self._taxonomy.children[parent]
+            gains[children] += threshold * (1 - np.clip(scores[parent], 0, 1))
+            gains[parent] -= np.maximum(gains[children].max(axis=0), 0)  # so that its own score alone decides on it
+        return gains
 
     def __call__(self, scores: Array, rows: Array | None = None, threshold: float = THRESHOLD) -> Array:
         """The predictions for `rows` (all by default), given the scores of all documents."""
         rows = np.arange(len(scores)) if rows is None else rows
-        gains = np.ascontiguousarray(scores[rows].T, np.float64) - threshold
+        gains = self._gains(np.ascontiguousarray(scores[rows].T, np.float64), threshold)
         predicted = np.empty(gains.shape, bool)
         for index, diagram in enumerate(self._diagrams):
             members = np.flatnonzero(self._group[rows] == index)

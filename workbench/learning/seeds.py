@@ -109,7 +109,7 @@ def nearest_leaves(corpus: Corpus, seeds: Array, smooth: Smoother | None) -> Arr
 
     With `smooth`, linked documents have a say too. The result is None unless two leaves have seeds.
     """
-    members = np.maximum(seeds[:, corpus.taxonomy.members("leaves")], 0)
+    members = seeds[:, corpus.taxonomy.members("leaves")] * corpus.taxonomy.in_leaves(seeds > 0)
     seeded = members.any(axis=0)
     if np.count_nonzero(seeded) < 2:
         return None
@@ -138,7 +138,7 @@ def steadied_shares(corpus: Corpus, smooth: Smoother | None) -> Array:
 
     That guess gives each document one leaf, so it is used only where the labels do too.
     """
-    one_leaf_each = ((corpus.labels[:, corpus.taxonomy.members("leaves")] > 0).sum(axis=1) == corpus.labelled).all()
+    one_leaf_each = (corpus.taxonomy.in_leaves(corpus.labels > 0).sum(axis=1) == corpus.labelled).all()
     nearest = nearest_leaves(corpus, corpus.labels, smooth) if one_leaf_each else None
     if nearest is None:
         return corpus.class_shares()
@@ -153,7 +153,7 @@ def with_stated_shares(estimated: Array, taxonomy: Taxonomy) -> Array:
         return estimated
     stated = np.array([taxonomy.shares.get(path, np.nan) for path in taxonomy.paths])
     for parent in reversed(taxonomy.members("parents")):
-        if np.isnan(stated[parent]):
+        if np.isnan(stated[parent]) and not taxonomy.is_leaf(parent):
             stated[parent] = min(stated[taxonomy.children[parent]].sum(), 1)  # stays NaN unless all are stated
     shares = np.where(np.isnan(stated), estimated, stated)
     for parent in (-1, *taxonomy.members("parents")):

@@ -207,7 +207,7 @@ def needed_atoms(kind: Quantifier, formula: Formula) -> list[Formula]:
 def about_class(corpus: Corpus, index: int) -> Array:
     """How far each document is about a class. A leaf's rivals are all the leaves, and a parent's are its siblings."""
     taxonomy = corpus.taxonomy
-    rivals = taxonomy.children[taxonomy.parents[index]] if taxonomy.children[index] else taxonomy.members("leaves")
+    rivals = taxonomy.members("leaves") if taxonomy.is_leaf(index) else taxonomy.children[taxonomy.parents[index]]
     return space_of(corpus).about(tuple(map(taxonomy.topic, rivals)))[:, rivals.index(index)]
 
 

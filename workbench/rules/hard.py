@@ -7,7 +7,7 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
 from workbench.logic.diagram import ALWAYS, NEVER, Builder, Diagram
-from workbench.logic.syntax import ClassAtom, Formula, Name, all_of, implies, rewrite
+from workbench.logic.syntax import ClassAtom, Formula, Name, all_of, any_of, implies, negate, rewrite
 from workbench.rules.penalty import Penalty
 from workbench.rules.templates import slot_of
 
@@ -57,6 +57,10 @@ class Demands:
     def member(self, index: int) -> int:
         """The node that says "the document is in this class"."""
         return self.builder.add(_in_class(index))
+
+    def in_no_subclass(self, index: int) -> int:
+        """The node that says "the document is in no subclass of this class"."""
+        return self.builder.add(negate(any_of([*map(_in_class, self.corpus.taxonomy.children[index])])))
 
     def conflict(self) -> Conflict | None:
         """The first set of rules that cannot all hold, if there is one."""

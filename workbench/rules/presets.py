@@ -28,6 +28,17 @@ def _counter(labels: Array, rows: Array, classes: list[int]) -> str | None:
     return "at_most_one" if at_most_one and len(classes) > 1 else None
 
 
+def _child_counter(corpus: Corpus, parent: int, default: str | None) -> str | None:
+    """The count over a parent's subclasses. One with documents of its own never demands a subclass."""
+    rows = corpus.labels[:, parent] == YES
+    children = corpus.taxonomy.children[parent]
+    counter = _counter(corpus.labels, rows, children) if rows.any() else default
+    if corpus.taxonomy.is_leaf(parent):
+        are_exclusive = counter in ("exactly_one", "at_most_one") and len(children) > 1
+        return "at_most_one" if are_exclusive else None
+    return counter
+
+
 def _structure(corpus: Corpus) -> list[str]:
     """Hard rules of weight 0 on how many roots a document has, and how many children of each parent that it is in."""
     taxonomy = corpus.taxonomy
@@ -48,9 +59,7 @@ def _structure(corpus: Corpus) -> list[str]:
     parents = taxonomy.members("parents")
     by_counter: dict[str | None, list[int]] = {}
     for parent in parents:
-        rows = labels[:, parent] == YES
-        counter = _counter(labels, rows, taxonomy.children[parent]) if rows.any() else top
-        by_counter.setdefault(counter, []).append(parent)
+        by_counter.setdefault(_child_counter(corpus, parent, top), []).append(parent)
     for counter, members in by_counter.items():
         if counter:
             names = (formula_text(atom(Name(taxonomy.short_names[i], quoted=True))) for i in members)

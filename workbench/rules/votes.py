@@ -2,7 +2,8 @@
 
 "If the title has *robot*, it is in Robotics" votes on the documents that it matches. The hard rules complete the vote:
 the document is then in Robotics's parent too and, if classes are exclusive, in no rival. A negative or a disjunctive
-conclusion votes in the same way, for whatever it entails.
+conclusion votes in the same way, for whatever it entails. A vote that ends at a parent with documents of its own is for
+those documents, as a label would be, and so against the subclasses.
 """
 
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from workbench.arrays import Array
 from workbench.corpus.documents import HAS_WORD
 from workbench.corpus.model import NO, UNKNOWN, YES
 from workbench.features.space import space_of
+from workbench.logic.diagram import NEVER
 from workbench.logic.syntax import (
     About,
     AboutClass,
@@ -66,6 +68,7 @@ class Verdicts:
 
     def __init__(self, demands: Demands) -> None:
         self._builder = demands.builder
+        self._demands = demands
         self._classes = len(demands.corpus.taxonomy)
         universal = (demands.nodes == demands.nodes[0]).all(axis=0)
         self._hard = self._builder.all_of(demands.nodes[0, universal].tolist())
@@ -74,10 +77,19 @@ class Verdicts:
     def of(self, formula: Formula) -> Array | None:
         """(classes,), or None if the formula cannot hold, or says no more of any class than the hard rules do."""
         node = self._builder.all_of([self._hard, self._builder.add(formula)])
-        is_impossible = node == 0
-        if is_impossible or np.array_equal(self._entailed_by(node), self._entailed_by(self._hard)):
+        if node == NEVER:
             return None
-        return self._entailed_by(node)
+        verdict = self._entailed_by(self._ending_at_parents(node))
+        return None if np.array_equal(verdict, self._entailed_by(self._hard)) else verdict
+
+    def _ending_at_parents(self, node: int) -> int:
+        """`node`, and no subclass of a parent with documents of its own, if it asks for that parent and allows this."""
+        taxonomy = self._demands.corpus.taxonomy
+        for parent in taxonomy.leaf_parents:
+            ending = self._builder.all_of([node, self._demands.in_no_subclass(parent)])
+            if ending != NEVER and self._entailed_by(node)[parent] == YES:
+                node = ending
+        return node
 
     def _entailed_by(self, node: int) -> Array:
         """A class is ruled out if even the label set that most wants it lacks it, and likewise ruled in."""

@@ -2,146 +2,50 @@
 
 import itertools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.corpus.documents import HAS_WORD
 from workbench.corpus.model import NO, UNKNOWN, YES, Corpus, label_matrix
 from workbench.corpus.taxonomy import Taxonomy, is_uri
-from workbench.errors import SettingError, StorageError
-from workbench.logic.rulebook import Rulebook
-from workbench.logic.syntax import Name
-from workbench.rules.keywords import keyword_of, with_classes_renamed
-from workbench.rules.patterns import class_name
+from workbench.errors import SettingError
+from workbench.storage.class_rules import classes_with_keywords, moved_rules
+from workbench.storage.class_tree import Class, Tree, checked_name
 from workbench.storage.edits import edit
 from workbench.storage.project import Project
-from workbench.storage.rule_edits import parsed, with_newly_recommended
 from workbench.storage.state import ProjectState
-
-MAX_NAME = 80
-
-
-@dataclass(eq=False)
-class _Class:
-    """A class under edit. `origins` are the places of the old classes whose documents and rules it takes over."""
-
-    name: str
-    colour: int
-    parent: "_Class | None" = None
-    uri: str = ""
-    description: str = ""
-    share: float | None = None
-    origins: list[int] = field(default_factory=list)
-
-    @property
-    def path(self) -> str:
-        return self.uri or (f"{self.parent.path}/{self.name}" if self.parent else self.name)
-
-    def lies_within(self, other: "_Class") -> bool:
-        return self is other or (self.parent is not None and self.parent.lies_within(other))
-
-
-class _Tree:
-    """A taxonomy in a form that can be changed."""
-
-    def __init__(self, taxonomy: Taxonomy) -> None:
-        self.classes: list[_Class] = []
-        for index, path in enumerate(taxonomy.paths):
-            parent = self.classes[taxonomy.parents[index]] if taxonomy.parents[index] >= 0 else None
-            made = _Class(taxonomy.names[index], taxonomy.colour_numbers[index], parent, origins=[index])
-            made.uri = path if made.path != path else ""  # a path that its names do not spell stays as it is
-            made.description = taxonomy.descriptions.get(path, "")
-            made.share = taxonomy.shares.get(path)
-            self.classes.append(made)
-
-    def find(self, path: str) -> _Class:
-        for found in self.classes:
-            if found.path == path:
-                return found
-        raise StorageError(f"there is no class {path} any more, so nothing was changed")
-
-    def remove(self, gone: _Class, heir: _Class | None) -> None:
-        """Its subclasses move under `heir`."""
-        self.classes.remove(gone)
-        for other in self.classes:
-            if other.parent is gone:
-                other.parent = heir
-
-    def taxonomy(self) -> Taxonomy:
-        """Classes keep their order, and new ones come last among their siblings."""
-        ordered: list[_Class] = []
-        pending = [found for found in reversed(self.classes) if found.parent is None]
-        while pending:
-            ordered.append(pending.pop())
-            pending += [found for found in reversed(self.classes) if found.parent is ordered[-1]]
-        paths = [found.path for found in ordered]
-        if repeated := [path for path in paths if paths.count(path) > 1]:
-            raise SettingError(f"there is a class {repeated[0]} already. To join two classes, merge one into the other")
-        return Taxonomy(
-            paths=tuple(paths),
-            names=tuple(found.name for found in ordered),
-            parents=tuple(ordered.index(found.parent) if found.parent else -1 for found in ordered),
-            descriptions={found.path: found.description for found in ordered if found.description},
-            shares={found.path: found.share for found in ordered if found.share is not None},
-            kept_colours={found.path: found.colour for found in ordered},
-        )
-
-
-def _checked(name: str) -> str:
-    name = " ".join(name.split())
-    if not 0 < len(name) <= MAX_NAME:
-        raise SettingError(f"a class needs a name of 1 to {MAX_NAME} characters")
-    if "/" in name or ";" in name or name == HAS_WORD:
-        raise SettingError(f"a class cannot be called {name}: / and ; part classes in files, and HasWord is taken")
-    return name
 
 
 def _moved_labels(old: Corpus, taxonomy: Taxonomy, heirs: dict[int, int]) -> Array:
-    """The corpus's labels under the new taxonomy. What was unknown of a labelled document stays unknown."""
+    """The corpus's labels under the new taxonomy. Of a labelled document, what was known stays so, and nothing else is."""
     specific = old.most_specific(old.labels == YES)
     labels = label_matrix(
         taxonomy, [[heirs[at] for at in np.flatnonzero(row).tolist() if at in heirs] for row in specific]
     )
     in_no_class = old.labelled & ~specific.any(axis=1)
-    labels[in_no_class] = NO
+    keeps_a_label = in_no_class | (labels == YES).any(axis=1)
+    labels[keeps_a_label[:, None] & (labels == UNKNOWN)] = NO
     for origin, heir in heirs.items():
         labels[(old.labels[:, origin] == UNKNOWN) & (labels[:, heir] == NO), heir] = UNKNOWN
     return labels
 
 
-def _index_of(name: str, taxonomy: Taxonomy) -> int | None:
-    try:
-        return taxonomy.find(name)
-    except SettingError:
-        return None
+def _classes_in_use(project: Project, state: ProjectState) -> set[int]:
+    """Those in which a label ends, and those that get documents from their keywords or their meaning."""
+    corpus, _ = project.data(state)
+    labelled = np.flatnonzero(corpus.most_specific(corpus.labels == YES).any(axis=0)).tolist()
+    by_meaning = corpus.taxonomy.members("leaves") if state.settings.representation.has_meaning else []
+    return {*labelled, *by_meaning, *classes_with_keywords(state.rules, corpus.taxonomy)}
 
 
-def _moved_rules(text: str, old: Taxonomy, new: Corpus, heirs: dict[int, int]) -> str:
-    """Each rule names the heirs of its classes. A deleted class takes its keywords with it."""
+def _edit_classes(project: Project, about: str, change: Callable[[Tree], None]) -> list[str]:
+    """Returns the names of the rules that it switched off, since they would have contradicted themselves."""
+    switched_off: list[str] = []
 
-    def rename(name: Name) -> Name:
-        origin = _index_of(name.text, old)
-        if origin is None or origin not in heirs or _index_of(name.text, new.taxonomy) == heirs[origin]:
-            return name
-        return class_name(new, heirs[origin])
-
-    book = original = Rulebook.read(text)
-    for place, entry in reversed(list(enumerate(original.entries))):
-        if rule := parsed(entry):
-            keyword = keyword_of(rule)
-            if keyword and _index_of(keyword.class_name, old) not in (None, *heirs):
-                book = book.removed(place)
-            elif (renamed := with_classes_renamed(rule, rename)) != rule:
-                book = book.replaced(place, renamed)
-    return text if book is original else book.text
-
-
-def _edit_classes(project: Project, about: str, change: Callable[[_Tree], None]) -> None:
     def change_state(state: ProjectState) -> ProjectState:
         old = project.corpus(state.corpus)
-        tree = _Tree(old.taxonomy)
+        tree = Tree(old.taxonomy, _classes_in_use(project, state))
         change(tree)
         taxonomy = tree.taxonomy()
         if taxonomy == old.taxonomy:
@@ -163,29 +67,34 @@ def _edit_classes(project: Project, about: str, change: Callable[[_Tree], None])
         )
         if state.corpus in state.revealed:
             changed = replace(changed, revealed=(*state.revealed, changed.corpus))
-        rules = _moved_rules(state.rules, old.taxonomy, new, heirs)
-        return replace(changed, rules=with_newly_recommended(rules, project.view(state), project.view(changed)))
+        rules = moved_rules(state.rules, project.view(state), project.view(changed), heirs)
+        switched_off[:] = rules.switched_off
+        return replace(changed, rules=rules.text)
 
     edit(project, about, change_state)
+    return switched_off
 
 
 def add_classes(project: Project, names: Sequence[str]) -> None:
     """At the top level. A name that is there already is passed over."""
-    wanted = list(dict.fromkeys(map(_checked, names)))
+    wanted = list(dict.fromkeys(map(checked_name, names)))
 
-    def change(tree: _Tree) -> None:
+    def change(tree: Tree) -> None:
         taken = {found.path for found in tree.classes}
         used = {found.colour for found in tree.classes}
         free_colours = (colour for colour in itertools.count() if colour not in used)
-        tree.classes += [_Class(name, next(free_colours)) for name in wanted if name not in taken]
+        added = [Class(name, next(free_colours)) for name in wanted if name not in taken]
+        tree.classes += added
+        tree.check_distinct(added)
 
     _edit_classes(project, f"Added {', '.join(wanted)}", change)
 
 
 def rename_class(project: Project, path: str, name: str) -> None:
-    def change(tree: _Tree) -> None:
+    def change(tree: Tree) -> None:
         renamed = tree.find(path)
-        renamed.name = _checked(name)
+        renamed.name = checked_name(name)
+        tree.check_distinct([renamed])
         if not is_uri(renamed.uri):
             renamed.uri = ""
 
@@ -193,7 +102,7 @@ def rename_class(project: Project, path: str, name: str) -> None:
 
 
 def describe_class(project: Project, path: str, description: str) -> None:
-    def change(tree: _Tree) -> None:
+    def change(tree: Tree) -> None:
         tree.find(path).description = " ".join(description.split())
 
     _edit_classes(project, f"Described {path}", change)
@@ -204,45 +113,68 @@ def set_share(project: Project, path: str, share: float | None) -> None:
     if share is not None and not 0 < share < 1:
         raise SettingError("a class’s share must be above 0% and below 100%")
 
-    def change(tree: _Tree) -> None:
+    def change(tree: Tree) -> None:
         tree.find(path).share = share
 
     _edit_classes(project, f"Set the share of {path}", change)
 
 
-def nest_class(project: Project, path: str, parent: str | None) -> None:
-    """Moves a class, with its subclasses, under `parent` or to the top level."""
+def set_own_documents(project: Project, path: str, has_own: bool) -> None:
+    """Says whether a parent holds documents that are in none of its subclasses, or only groups those."""
 
-    def change(tree: _Tree) -> None:
+    def change(tree: Tree) -> None:
+        tree.find(path).is_leaf = has_own
+
+    about = f"Let {path} hold documents of its own" if has_own else f"Let {path} only group its subclasses"
+    _edit_classes(project, about, change)
+
+
+def _joint_share(first: Class, second: Class) -> float | None:
+    """None, which leaves it to be estimated, unless both are stated."""
+    return first.share + second.share if first.share and second.share and first.share + second.share < 1 else None
+
+
+def nest_class(project: Project, path: str, parent: str | None) -> list[str]:
+    """Moves a class, with its subclasses, under `parent` or to the top level. Returns as `_edit_classes` does.
+
+    A leaf that gains a subclass keeps its own documents. One that gains a second, and is not in use, only groups them.
+    """
+
+    def change(tree: Tree) -> None:
         moved = tree.find(path)
         above = tree.find(parent) if parent else None
-        if above and above.lies_within(moved):
+        if above and moved in above.lineage:
             raise SettingError(f"{moved.name} cannot go inside itself or one of its own subclasses")
+        if above and above.is_in_use and above not in moved.lineage:
+            above.share = _joint_share(above, moved)
+        if above and not above.is_in_use and len(tree.children(above)) == 1 and moved.parent is not above:
+            above.is_leaf = False
         moved.parent = above
 
-    _edit_classes(project, f"Moved {path} under {parent or 'the top level'}", change)
+    return _edit_classes(project, f"Moved {path} under {parent or 'the top level'}", change)
 
 
-def merge_class(project: Project, path: str, into: str) -> None:
-    """The class `into` takes over the other's labels, rules and subclasses."""
+def merge_class(project: Project, path: str, into: str) -> list[str]:
+    """The class `into` takes over the other's labels, rules and subclasses. Returns as `_edit_classes` does."""
 
-    def change(tree: _Tree) -> None:
+    def change(tree: Tree) -> None:
         merged = tree.find(path)
         heir = tree.find(into)
-        if heir.lies_within(merged):
+        if merged in heir.lineage:
             raise SettingError(f"{merged.name} cannot be merged into itself or one of its own subclasses")
         heir.origins += merged.origins
-        if not merged.lies_within(heir):
-            heir.share = heir.share + merged.share if heir.share and merged.share else None
+        heir.is_leaf |= merged.is_leaf and merged.is_in_use
+        if heir not in merged.lineage:
+            heir.share = _joint_share(heir, merged)
         tree.remove(merged, heir)
 
-    _edit_classes(project, f"Merged {path} into {into}", change)
+    return _edit_classes(project, f"Merged {path} into {into}", change)
 
 
 def delete_class(project: Project, path: str) -> None:
     """Its labels and keywords go with it, and its subclasses move up."""
 
-    def change(tree: _Tree) -> None:
+    def change(tree: Tree) -> None:
         deleted = tree.find(path)
         tree.remove(deleted, deleted.parent)
 

@@ -54,9 +54,8 @@ def margins(outcome: Outcome, taxonomy: Taxonomy) -> Array:
     It is the gap between the lowest score of a leaf that was given and the highest of one that was not. Where either
     side is empty, the other is compared with its mirror image in ½.
     """
-    leaves = taxonomy.members("leaves")
-    scores = outcome.scores[:, leaves]
-    given = outcome.predicted[:, leaves]
+    scores = taxonomy.in_leaves(outcome.scores)
+    given = taxonomy.in_leaves(outcome.predicted)
     lowest_given = np.where(given, scores, np.inf).min(axis=1, initial=np.inf)
     highest_other = np.where(given, -np.inf, scores).max(axis=1, initial=-np.inf)
     upper = np.where(given.any(axis=1), lowest_given, 2 * THRESHOLD - highest_other)

@@ -112,11 +112,11 @@ def confusion(corpus: Corpus, predicted: Array, labels: Array) -> Array | None:
     None unless the leaves are exclusive in these labels.
     """
     leaves = corpus.taxonomy.members("leaves")
-    truth = labels[:, leaves] == YES
+    truth = corpus.taxonomy.in_leaves(labels == YES)
     if (truth.sum(axis=1) > 1).any() or len(leaves) < 2:
         return None
     rows = truth.any(axis=1)
-    guess = predicted[rows][:, leaves]
+    guess = corpus.taxonomy.in_leaves(predicted[rows])
     guessed_column = np.where(guess.sum(axis=1) == 1, guess.argmax(axis=1), len(leaves))
     table = np.zeros((len(leaves), len(leaves) + 1), int)
     np.add.at(table, (truth[rows].argmax(axis=1), guessed_column), 1)

@@ -133,6 +133,7 @@ CLASS_EDITS: tuple[Callable[..., Any], ...] = (
     class_edits.rename_class,
     class_edits.describe_class,
     class_edits.set_share,
+    class_edits.set_own_documents,
     class_edits.nest_class,
     class_edits.merge_class,
     class_edits.delete_class,

@@ -1,0 +1,98 @@
+"""How a project's rules follow an edit to its classes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from workbench.corpus.model import Corpus
+from workbench.corpus.taxonomy import Taxonomy
+from workbench.errors import SettingError
+from workbench.logic.english import sentence
+from workbench.logic.rule import Rule
+from workbench.logic.rulebook import Rulebook
+from workbench.logic.syntax import Name
+from workbench.rules.contradictions import ClassChange
+from workbench.rules.keywords import keyword_of, with_classes_renamed
+from workbench.rules.patterns import class_name
+from workbench.rules.presets import recommended
+from workbench.storage.rule_edits import parsed, rules_in, with_newly_recommended
+
+
+@dataclass(frozen=True)
+class MovedRules:
+    """`switched_off` names the rules that the edit would have made contradict themselves."""
+
+    text: str
+    switched_off: list[str]
+
+
+def _index_of(name: str, taxonomy: Taxonomy) -> int | None:
+    try:
+        return taxonomy.find(name)
+    except SettingError:
+        return None
+
+
+def classes_with_keywords(text: str, taxonomy: Taxonomy) -> set[int]:
+    names = {keyword.class_name for rule in rules_in(Rulebook.read(text)) if (keyword := keyword_of(rule))}
+    return {index for name in names if (index := _index_of(name, taxonomy)) is not None}
+
+
+def _recommended_by_name(corpus: Corpus) -> dict[str, Rule]:
+    return {rule.name: rule for rule in rules_in(Rulebook.read(recommended(corpus)))}
+
+
+@dataclass(frozen=True)
+class _Move:
+    before: Corpus
+    after: Corpus
+    heirs: Mapping[int, int]
+
+    @cached_property
+    def _recommended(self) -> tuple[dict[str, Rule], dict[str, Rule]]:
+        return _recommended_by_name(self.before), _recommended_by_name(self.after)
+
+    def successor(self, rule: Rule) -> Rule | None:
+        """None for a keyword of a deleted class, and for a recommended rule that no class needs any longer."""
+        keyword = keyword_of(rule)
+        if keyword and _index_of(keyword.class_name, self.before.taxonomy) not in (None, *self.heirs):
+            return None
+        was, now = (rules.get(rule.name) for rules in self._recommended)
+        is_as_recommended = was is not None and (was.formula, was.template) == (rule.formula, rule.template)
+        if is_as_recommended and rule.template:
+            return replace(rule, template=now.template) if now else None
+        return with_classes_renamed(rule, lambda name: self._heir_name(name, rule))
+
+    def _heir_name(self, name: Name, rule: Rule) -> Name:
+        origin = _index_of(name.text, self.before.taxonomy)
+        if (
+            origin is None
+            or origin not in self.heirs
+            or _index_of(name.text, self.after.taxonomy) == self.heirs[origin]
+        ):
+            return name
+        heir = class_name(self.after, self.heirs[origin])
+        is_hidden_by_variable = rule.template is not None and heir.text == rule.template.variable
+        return replace(heir, quoted=True) if is_hidden_by_variable else heir
+
+
+def moved_rules(text: str, before: Corpus, after: Corpus, heirs: Mapping[int, int]) -> MovedRules:
+    """Each rule names the heirs of its classes, and the recommended rules are repeated for the classes that now need them.
+
+    Both corpora hold training labels only. `heirs` are as for `ClassChange`.
+    """
+    move = _Move(before, after, heirs)
+    change = ClassChange(before, after, heirs)
+    switched_off: list[str] = []
+    book = original = Rulebook.read(text)
+    for place, entry in reversed(list(enumerate(original.entries))):
+        rule = parsed(entry)
+        if rule is None:
+            continue
+        moved = move.successor(rule)
+        if moved and not moved.options.off and change.contradicts(rule, moved):
+            switched_off.insert(0, rule.name or f"“{sentence(rule)}”")
+            moved = moved.with_options(off=True)
+        if moved != rule:
+            book = book.replaced(place, moved) if moved else book.removed(place)
+    return MovedRules(with_newly_recommended(text if book is original else book.text, before, after), switched_off)
