@@ -1,6 +1,6 @@
 // What stands above a list: the rule or class in focus, what an edit changed, and the confusion matrix.
 
-import { button, count, counted, field, h, percent, select } from "./dom.js";
+import { button, count, counted, field, h, percent, select, valueBox } from "./dom.js";
 import { caption, classOptions, classTags, dot, tabs, verdict } from "./parts.js";
 import { ruleName } from "./rules.js";
 
@@ -57,13 +57,16 @@ function evidence(rule) {
   ];
 }
 
-export function ruleCard(store, rule) {
+function tick(label, checked, take, title) {
+  return h("label.tick", { title }, h("input", { type: "checkbox", checked, onchange: ({ target }) => take(target.checked) }), label);
+}
+
+function ruleCard(store, rule) {
   const act = (action) => () => store.act(action, () => ({ rule_id: store.latest(rule.id) }));
   const openForm = () => store.edits.then(() => store.askPage({ rule: store.selection.rule }));
-  const weigh = ({ target }) => target.value !== "" && store.setOptions(rule, { weight: Number(target.value) });
-  const tick = (label, checked, options, title) => h("label.tick", { title }, h("input", { type: "checkbox", checked, onchange: ({ target }) => store.setOptions(rule, options(target.checked)) }), label);
+  const weigh = (typed) => typed !== "" && store.setOptions(rule, { weight: Number(typed) });
   const listings = [["matches", "Matches", rule.matches], ["effect", "Moved by it", rule.effect?.changed], ["breaks", "Still breaking it"]];
-  return h("div.card.focus",
+  return [
     h("div.row", h("h2.grow.cut", ruleName(rule), rule.hard && h("span.badge", "hard")),
       rule.parses ? [button("Full form", openForm), button("Duplicate", act("duplicate_rule"))] : button("Mend it in the text", () => store.set({ side: "text" })),
       button("Delete", act("delete_rule"))),
@@ -73,38 +76,67 @@ export function ruleCard(store, rule) {
     rule.mistake ? h("div.bad", `Line ${rule.mistake.line}, column ${rule.mistake.column}: ${rule.mistake.message}. It is left out until it is mended.`) : evidence(rule),
     rule.review?.needs_balance && h("div", button("Add a balance rule", () => store.actAndShow("add_balance"), { kind: "link" })),
     rule.parses && h("div.row",
-      tick("On", rule.on, (on) => ({ off: !on })),
-      field("Weight", h("input.short", { type: "number", min: 0, step: 0.1, value: rule.weight, onchange: weigh, "aria-label": "Weight" })),
-      tick("Fixed", rule.fixed, (fixed) => ({ fixed }), "Neither the evidence nor a search changes a fixed weight."),
+      tick("On", rule.on, (on) => store.setOptions(rule, { off: !on })),
+      field("Weight", valueBox("input.short", { type: "number", min: 0, step: 0.1, value: rule.weight, "aria-label": "Weight" }, weigh)),
+      tick("Fixed", rule.fixed, (fixed) => store.setOptions(rule, { fixed }), "Neither the evidence nor a search changes a fixed weight."),
       field("Norm", select("Norm", [...new Set([...store.view.norms, rule.norm])].map((norm) => [norm, norm]), rule.norm, (norm) => store.setOptions(rule, { norm }))),
     ),
     rule.on && !rule.mistake && rule.groundings > 0 && h("div", rule.effect ? [`Moves ${counted(rule.effect.changed, "document")}. `, rule.effect.changed > 0 && verdict(rule.effect.judgement)] : h("span.muted", store.view.status.doing && "Working out its effect…")),
     !rule.mistake && tabs("pills", listings, store.selection.listing, (listing) => store.show(listing, { rule: rule.id })),
-  );
+  ];
 }
 
-export function classCard(store, item) {
+// Notes the new path of a class, and of each class inside it.
+function followPaths(store, path, successor) {
+  for (const old of [...store.classes.keys()].map((known) => store.latest(known))) {
+    if (old === path || old.startsWith(`${path}/`)) store.succeed(old, successor + old.slice(path.length));
+  }
+}
+
+function switchedOffInWords(rules) {
+  const isOne = rules.length === 1;
+  return `${isOne ? "the rule" : "the rules"} ${rules.join(", ")} would now contradict ${isOne ? "itself, and was" : "themselves, and were"} switched off`;
+}
+
+function classCard(store, item) {
   // `successor` gives the class's path after the edit, from the one before.
   const edit = (action, args, successor = (path) => path) => {
     let path;
-    store.act(action, () => ({ path: (path = store.latest(item.path)), ...args }), () => store.succeed(path, successor(path)));
+    store.act(action, () => ({ path: (path = store.latest(item.path)), ...args }), (switchedOff) => {
+      followPaths(store, path, successor(path));
+      if (switchedOff?.length) store.message = switchedOffInWords(switchedOff);
+    });
   };
-  const rename = ({ target }) => {
-    const name = target.value.trim().replace(/\s+/g, " ");
-    edit("rename_class", { name }, (path) => (path.endsWith(item.name) && !path.includes(":/") ? path.slice(0, -item.name.length) + name : path));
+  const isUri = item.path.includes(":/") || item.path.startsWith("urn:"); // such a path stays as it is
+  const rename = (typed) => {
+    const name = typed.trim().replace(/\s+/g, " ");
+    edit("rename_class", { name }, (path) => (isUri ? path : path.replace(/[^/]*$/, () => name)));
   };
-  const nest = (parent) => edit("nest_class", { parent: parent || null }, () => (parent ? `${parent}/${item.name}` : item.name));
+  const nest = (parent) => edit("nest_class", { parent: parent || null }, (path) => (isUri ? path : [parent, path.split("/").at(-1)].filter(Boolean).join("/")));
   const others = classOptions(store).filter(([path]) => path !== item.path && !path.startsWith(`${item.path}/`));
-  const share = ({ target }) => edit("set_share", { share: target.value === "" ? null : target.value / 100 });
-  return h("div.card.focus",
-    h("div.row", dot(store, item.path), h("input.title.grow", { "aria-label": "Class name", value: item.name, onchange: rename, title: "Rules and labels follow a new name." }),
+  const share = (typed) => edit("set_share", { share: typed === "" ? null : typed / 100 });
+  const isParent = store.view.classes.some(({ parent }) => parent === item.path);
+  return [
+    h("div.row", dot(store, item.path), valueBox("input.title.grow", { "aria-label": "Class name", value: item.name, title: "Rules and labels follow a new name." }, rename),
       select("Merge into", [["", "Merge into…"], ...others], "", (into) => edit("merge_class", { into }, () => into)),
       button("Delete", () => edit("delete_class", {}), { title: `Its keywords and its ${counted(item.labelled, "label")} go with it. Undo brings them back.` })),
-    h("input", { "aria-label": "Description", placeholder: "What it is about, in a few words. Meaning reads this.", value: item.description, onchange: ({ target }) => edit("describe_class", { description: target.value }) }),
+    valueBox("input", { "aria-label": "Description", placeholder: "What it is about, in a few words. Meaning reads this.", value: item.description }, (description) => edit("describe_class", { description })),
     h("div.row",
       field("Inside", select("Inside", [["", "(the top level)"], ...others], item.parent ?? "", nest)),
-      field("Share, %", h("input.short", { type: "number", min: 0, max: 100, "aria-label": "Share", placeholder: "auto", value: item.share ? Number((100 * item.share).toFixed(2)) : "", onchange: share, title: "If you know roughly how much of the corpus is in this class, say so. The balance rule then keeps to it." })),
+      field("Share, %", valueBox("input.short", { type: "number", min: 0, max: 100, "aria-label": "Share", placeholder: "auto", value: item.share ? Number((100 * item.share).toFixed(2)) : "", title: "If you know roughly how much of the corpus is in this class, say so. The balance rule then keeps to it." }, share)),
       h("span.muted", `now ${percent(item.size / store.view.counts.documents)}`),
     ),
-  );
+    isParent && tick("Has documents of its own", item.leaf, (has_own) => edit("set_own_documents", { has_own }), "A document may be in this class and in none of its subclasses. Untick it if the class only groups them."),
+  ];
+}
+
+// The card of the rule or class in focus. Each choice of one gets boxes of its own, so that nothing typed shows on another.
+// The card outlasts an edit, although the rule or class is missing from the view until both agree on its new id or path.
+export function focusCard(store) {
+  const rule = store.rules.get(store.selection.rule);
+  const item = store.classes.get(store.selection.path);
+  if (rule || item) store.focus = { choice: store.choices, rule, item };
+  const { focus } = store;
+  if (focus?.choice !== store.choices) return null;
+  return h("div.card.focus", { key: focus.choice }, focus.rule ? ruleCard(store, focus.rule) : classCard(store, focus.item));
 }

@@ -19,6 +19,7 @@ function setProps(element, props) {
     const value = props[name];
     const followsAlways = name === "checked" || (name === "value" && element.tagName === "SELECT");
     if (value === old[name] && !followsAlways) continue;
+    if (name === "value" && element.isBeingTyped) continue;
     if (name.startsWith("on") || PROPERTIES.includes(name)) element[name] = value ?? null;
     else if (value === false || value == null) element.removeAttribute(name);
     else element.setAttribute(name, value === true ? "" : value);
@@ -77,6 +78,18 @@ export function entry(props, take) {
   };
   const onblur = (event) => document.hasFocus() && commit(event); // not on a glance at another window
   return h("input.entry", { type: "text", autocomplete: "off", spellcheck: "false", onkeydown, onblur, ...props });
+}
+
+// A box that shows a saved value, and hands over another on Enter or on leaving it. No redrawing disturbs the typing.
+export function valueBox(selector, props, take) {
+  const oninput = ({ target }) => (target.isBeingTyped = true);
+  const onblur = ({ target }) => (target.isBeingTyped = false);
+  const onchange = ({ target }) => {
+    target.isBeingTyped = false;
+    if (target.validity.badInput) target.reportValidity();
+    else take(target.value);
+  };
+  return h(selector, { oninput, onblur, onchange, ...props });
 }
 
 // `options` are pairs of a value and its caption.

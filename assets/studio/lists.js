@@ -1,6 +1,6 @@
 // The middle panel: a list of documents, or the same documents on the map.
 
-import { changeCard, classCard, confusion, pairs, ruleCard } from "./cards.js";
+import { changeCard, confusion, focusCard, pairs } from "./cards.js";
 import { button, count, counted, entry, h, percent, select } from "./dom.js";
 import { meaningButton } from "./header.js";
 import { mapPanel, toggleMap } from "./map.js";
@@ -60,10 +60,8 @@ function errorsCard(store) {
   );
 }
 
-function card(store) {
-  const { selection, view } = store;
-  if (store.rules.has(selection.rule)) return ruleCard(store, store.rules.get(selection.rule));
-  if (store.classes.has(selection.path)) return classCard(store, store.classes.get(selection.path));
+function listCard(store) {
+  const { view } = store;
   const tab = TAB_OF[view.list.name] ?? view.list.name;
   if (tab === "changed") return view.list.about && changeCard(store);
   return { errors: errorsCard, queue: labellingCard }[tab]?.(store);
@@ -132,7 +130,7 @@ export function listPanel(store) {
   return h("section.list", { "aria-label": "Documents", class: { outdated: isStale } },
     h("nav", tabs("tabs", choices, TAB_OF[listing] ?? listing, (name) => store.show(name)),
       button("Map", () => toggleMap(store), { kind: "small", class: { on: store.map.on }, "aria-pressed": String(store.map.on), title: "The same documents on the citation or similarity graph" })),
-    card(store),
+    focusCard(store) ?? listCard(store),
     (list.size > 0 || query || store.ticked.size > 0) && list.name !== "audit" && toolbar(store),
     store.map.on ? mapPanel(store) : h("div.scroll.items", { key: list.name }, list.items.length ? [list.items.map((item) => row(store, item)), more] : nothingListed(store)),
   );

@@ -69,6 +69,7 @@ function start(root, project) {
   listen(window, "resize", () => store.map.on && store.draw());
   listen(document, "visibilitychange", () => document.hidden || store.follow());
   listen(window, "beforeunload", (event) => {
+    root.querySelector("input:focus")?.blur(); // which hands over what was typed in it
     saveDraft(store);
     if (store.pending) event.preventDefault();
   });

@@ -18,6 +18,7 @@ export class Store {
     this.offline = false;
     this.popup = null;
     this.pending = 0;
+    this.choices = 0; // how often another list, rule or class has been chosen
     this.edits = Promise.resolve();
     this.successors = new Map(); // a rule's id changes with its text, and a class's path with its name
   }
@@ -69,6 +70,7 @@ export class Store {
     this.view = view;
     this.classes = new Map(view.classes.map((item) => [item.path, item]));
     this.rules = new Map(view.rules.map((rule) => [rule.id, rule]));
+    if (!this.pending) this.successors.clear(); // until now, the page may have shown the old ids
     const { path, rule } = this.selection;
     const hasGone = (path && !this.classes.has(path)) || (rule && !this.rules.has(rule));
     if (hasGone && !this.pending) return this.show("changed");
@@ -101,11 +103,13 @@ export class Store {
   }
 
   show(listing, changes = {}) {
+    this.choices += 1;
     this.ticked.clear();
     this.opensFirst = ["queue", "audit", "to_review"].includes(listing);
     const leavesAudit = this.selection.listing === "audit"; // its open document would show its prediction
     if (this.opensFirst || leavesAudit) this.selection.document = null;
-    this.select({ listing, query: "", path: null, rule: null, pair: null, limit: SELECTION.limit, ...changes });
+    const focus = { path: this.latest(changes.path ?? null), rule: this.latest(changes.rule ?? null) };
+    this.select({ listing, query: "", pair: null, limit: SELECTION.limit, ...changes, ...focus });
   }
 
   open(id) {
@@ -140,10 +144,7 @@ export class Store {
         return false;
       } finally {
         this.pending -= 1;
-        if (!this.pending) {
-          this.successors.clear();
-          this.follow();
-        }
+        if (!this.pending) this.follow();
       }
     });
     return this.edits;
