@@ -1,6 +1,5 @@
 """What can be told about each rule before training, from the training labels alone."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -12,7 +11,8 @@ import numpy as np
 from workbench.corpus.model import YES, Corpus
 from workbench.errors import LimitError
 from workbench.learning.settings import Settings
-from workbench.logic.syntax import Column, Compare, Name, Operator, Quantifier, is_a, walk
+from workbench.logic.syntax import Column, Compare, Operator, Quantifier, is_a, walk
+from workbench.rules.columns import ColumnTest
 from workbench.rules.evidence import Support, support, verdicts
 from workbench.rules.grounding import Block, Interpretation
 from workbench.rules.hard import Demands, demands_of
@@ -114,16 +114,13 @@ def _column_warnings(penalty: Penalty) -> Iterator[str]:
         if not (isinstance(test, Compare) and isinstance(test.left, Column)):
             continue
         name = test.left.name.text
-        if documents.cells(name) is None:  # a column of another domain
+        if isinstance(test.right, Column) or documents.cells(name) is None:  # a column of another domain
             continue
-        if isinstance(test.right, float):
-            cells = zip(documents.cells(name) or (), documents.numbers(name), strict=True)
-            if odd := [cell for cell, number in cells if cell and np.isnan(number)]:
-                yield f"{name} holds cells that are not numbers, and they fail this test: {_listed(odd)}."
-        elif isinstance(test.right, Name):
-            is_ordering = test.operator not in ("=", "!=")
-            if is_ordering and not re.match(r"\d{4}-", test.right.text):
-                yield f"{name} is compared as text, letter by letter. Dates sort rightly only as year-month-day."
+        column_test = ColumnTest(test, {test.left.variable.text: documents})
+        if column_test.orders_text:
+            yield f"{name} is compared as text, letter by letter."
+        elif column_test.notation and (odd := column_test.unfit_cells()):
+            yield f"{name} holds cells that are not {column_test.notation.name}, and they fail this test: {_listed(odd)}."
 
 
 def _is_exists_if(block: Block) -> bool:

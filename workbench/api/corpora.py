@@ -33,8 +33,8 @@ def load(
     may be networkx graphs.
 
     The options correct the readers' guesses (`id_column`, `label_columns`, `text_columns`, `number_columns`,
-    `reference_columns`, `separator`, `label_separator`, `level_separator`, `direction`, `roles`) and shape the
-    features (`stop_words`, `merge_plurals`, `word_pairs`, `min_frequency`).
+    `reference_columns`, `separator`, `label_separator`, `level_separator`, `decimal_mark`, `date_order`, `direction`,
+    `roles`) and shape the features (`stop_words`, `merge_plurals`, `word_pairs`, `min_frequency`).
     """
     reading = configured(ReadOptions, options, also=_TEXT_OPTIONS)
     has_frames = any(frame is not None for frame in (documents, links, taxonomy))

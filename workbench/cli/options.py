@@ -55,6 +55,8 @@ _READING = [
     _option("label_separator", str, "--label-separator", "Between labels: any text, a name as above, or none."),
     _option("unlabelled", list[str], "--unlabelled", "A value that means no label, or '' if none does. Repeatable."),
     _option("encoding", str, "--encoding", "Such as cp1250 or mac-roman."),
+    _option("decimal_mark", str, "--decimal-mark", "For ambiguous numbers like 1,234: point or comma."),
+    _option("date_order", str, "--date-order", "For ambiguous dates like 04/03/2019: day-first or month-first."),
     _option("header_row", int, "--header-row", "The row that names the columns, or 0 if none does."),
     _option(
         "shared_references", bool, "--shared-references", "Relate the records of an export that cite the same works."

@@ -6,6 +6,7 @@ from enum import StrEnum
 from pathlib import PurePosixPath
 from typing import Any
 
+from workbench.corpus.notation import DATES, NUMBERS
 from workbench.errors import DataError, SettingError, unknown
 from workbench.ranges import Checked, choice, number
 
@@ -93,6 +94,8 @@ class ReadOptions(Checked):
     level_separator: str | None = None  # between a class and its subclass; `NO_SEPARATOR` if labels are flat
     unlabelled: tuple[str, ...] | None = None  # the values that mean "no label"
     direction: str | None = choice(None, (CITING_FIRST, CITED_FIRST), "Which of a link's two columns comes first.")
+    decimal_mark: str | None = choice(None, NUMBERS.conventions, "The decimal mark in ambiguous numbers like 1,234.")
+    date_order: str | None = choice(None, DATES.conventions, "The order in ambiguous dates like 04/03/2019.")
     shared_references: bool = False
     roles: Mapping[str, str] = field(default_factory=dict)
     columns: Mapping[str, str] = field(default_factory=dict)
@@ -142,7 +145,8 @@ class Plan:
 
     A field stays empty if it does not apply to the format. `known_as` names the program whose export this is, `head`
     holds the first cells of each column, and `details` whatever else a reader found. `non_ascii_words` show whether
-    the encoding is the right one.
+    the encoding is the right one. `conventions` has the options that ambiguous numbers or dates call for, each with
+    its value, or with nothing while it is open.
     """
 
     file: str
@@ -160,6 +164,7 @@ class Plan:
     level_separator: str = ""
     unlabelled: tuple[str, ...] | None = None
     direction: str = ""
+    conventions: dict[str, str] = field(default_factory=dict)
     head: dict[str, list[str]] = field(default_factory=dict)
     details: dict[str, str] = field(default_factory=dict)
 
@@ -193,6 +198,7 @@ class Plan:
             "label separator": self.label_separator,
             "no label": ", ".join(self.unlabelled or ()),
             "direction": self.direction,
+            **{option.replace("_", " "): value for option, value in self.conventions.items()},
             **self.details,
         }
         parts = [f"{name}: {value[:120]}" for name, value in stated.items() if value]

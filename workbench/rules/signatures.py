@@ -4,8 +4,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
 from workbench.corpus.documents import HAS_WORD
 from workbench.corpus.domains import DOCUMENT, Domain
 from workbench.corpus.model import Corpus
@@ -25,6 +23,7 @@ from workbench.logic.syntax import (
     name_of,
     walk,
 )
+from workbench.rules.columns import ColumnTest
 
 
 class Use(NamedTuple):
@@ -137,14 +136,8 @@ def _check_test(test: Compare, domains: Mapping[str, str], corpus: Corpus) -> No
                 f"{test.left.text} is in the domain {domain_name} and {test.right.text} in {domains[test.right.text]}, so they cannot be compared",
                 *test.right.at,
             )
-    for side in (test.left, test.right):
-        if isinstance(side, Column):
-            domain = corpus.domain_named[domains[side.variable.text]]
-            column = side.name.text
-            if domain.cells(column) is None:
-                raise RuleError(unknown("column", column, domain.columns), *side.name.at)
-            if isinstance(test.right, float) and np.isnan(domain.numbers(column)).all():
-                raise RuleError(f'{column} holds no numbers: compare it with quoted "text"', *side.name.at)
+    else:
+        ColumnTest(test, {variable: corpus.domain_named[name] for variable, name in domains.items()}).check()
 
 
 def typed(formula: Formula, outer: Mapping[str, str], corpus: Corpus) -> Formula:

@@ -1,9 +1,8 @@
 """The tuples that a quantifier ranges over, found by joining its guards. Never a full product unasked."""
 
-import operator
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
@@ -19,7 +18,6 @@ from workbench.logic.diagram import diagram_of
 from workbench.logic.syntax import (
     TRUE,
     Atom,
-    Column,
     Compare,
     Connective,
     Constant,
@@ -37,17 +35,10 @@ from workbench.logic.syntax import (
     negate,
     parts,
 )
+from workbench.rules.columns import ColumnTest
 from workbench.rules.signatures import domains_of
 
 MAX_TUPLES = 20_000_000
-_OPERATORS = {
-    "=": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    ">": operator.gt,
-    "<=": operator.le,
-    ">=": operator.ge,
-}
 
 RelationAtom: TypeAlias = Atom | GradedAtom
 
@@ -145,33 +136,11 @@ def _identical(left: Name, right: Name, table: Tuples, corpus: Corpus) -> Array:
 
 
 def _compare(test: Compare, table: Tuples, corpus: Corpus) -> Array:
-    """A cell that is empty, or that is not a number where one is needed, fails every test."""
     if isinstance(test.left, Name) and isinstance(test.right, Name):
         identical = _identical(test.left, test.right, table, corpus)
         return identical if test.operator == "=" else ~identical
-
-    def domain_of(column: Column) -> Domain:
-        return corpus.domain_named[table.domains[column.variable.text]]
-
-    columns = [side for side in (test.left, test.right) if isinstance(side, Column)]
-    all_hold_numbers = not any(np.isnan(domain_of(column).numbers(column.name.text)).all() for column in columns)
-    numeric = isinstance(test.right, float) or (isinstance(test.right, Column) and all_hold_numbers)
-    present = np.ones(len(table), bool)
-    sides: list[Any] = []
-    for side in (test.left, test.right):
-        if not isinstance(side, Column):
-            sides.append(side.text.casefold() if isinstance(side, Name) else side)
-            continue
-        things = table.bindings[side.variable.text]
-        if numeric:
-            cells = domain_of(side).numbers(side.name.text)[things]
-            present &= ~np.isnan(cells)
-        else:
-            texts = domain_of(side).cells(side.name.text) or ()
-            cells = np.array([text.strip().casefold() for text in texts], object)[things]
-            present &= cells != ""
-        sides.append(cells)
-    return np.asarray(_OPERATORS[test.operator](*sides) & present)
+    domains = {variable: corpus.domain_named[name] for variable, name in table.domains.items()}
+    return ColumnTest(test, domains).holds(table.bindings)
 
 
 def _witnesses(quantified: Quantified, table: Tuples, corpus: Corpus) -> Array:

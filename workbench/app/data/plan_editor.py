@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from workbench.app.text import literal
+from workbench.corpus.notation import DATES, NUMBERS
 from workbench.files.plan import CITED_FIRST, CITING_FIRST, NO_HEADER, NO_SEPARATOR, SEPARATORS, USES, Plan, Role, Use
 from workbench.files.readers import FORMATS, delimited, excel
 from workbench.files.sources import ENCODINGS
@@ -24,6 +25,7 @@ CONTROLS = {
     "level_separator": "Level separator",
     "unlabelled": "Unlabelled",
     "direction": "Link direction",
+    **{notation.option: notation.control for notation in (NUMBERS, DATES)},
 }
 _NOTHING = "(nothing)"
 _COLUMNS_SHOWN = 16
@@ -79,6 +81,9 @@ class PlanEditor:
         is_undirected = plan.role == Role.LINKS and plan.head and not plan.columns
         if plan.direction or plan.options.direction or is_undirected:
             self._option("direction", plan.direction, (CITING_FIRST, CITED_FIRST))
+        for notation in (NUMBERS, DATES):
+            if notation.option in plan.conventions:
+                self._option(notation.option, plan.conventions[notation.option], notation.conventions)
 
     def _unlabelled(self) -> None:
         key = f"{self.key} unlabelled"

@@ -11,7 +11,7 @@ from workbench.errors import DataError
 from workbench.files.draft import Draft, Links, Records
 from workbench.files.plan import Role
 from workbench.files.sources import Source
-from workbench.files.tables.cells import is_number
+from workbench.files.tables.cells import is_plain_number
 from workbench.files.tables.documents import LARGEST_VALUE
 
 FORMAT = "LINQS tab"
@@ -50,7 +50,7 @@ def _read_nodes(source: Source, draft: Draft) -> None:
         name, *fields = line.split("\t")
         stated = {key: value for key, _, value in (field.partition("=") for field in fields if field)}
         for key, value in stated.items():
-            is_valid_number = is_number(value) and "," not in value and abs(float(value)) < LARGEST_VALUE
+            is_valid_number = is_plain_number(value) and abs(float(value)) < LARGEST_VALUE
             if key not in known_fields or (key in columns and not is_valid_number):
                 raise DataError(f"{key[:40]} is not declared in row 2, or its value is no number", source.name, number)
             if key in columns:

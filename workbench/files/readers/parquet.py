@@ -6,7 +6,7 @@ from workbench.errors import LimitError
 from workbench.files.draft import Draft
 from workbench.files.plan import Use
 from workbench.files.sources import MAX_UNPACKED_MB, Source
-from workbench.files.tables.cells import as_numbers
+from workbench.files.tables.cells import holds_numbers
 from workbench.files.tables.table import Table
 
 FORMAT = "Parquet"
@@ -34,7 +34,7 @@ def read(source: Source, draft: Draft) -> None:
     table = Table.from_objects(draft.plan(source.name, FORMAT), list(enumerate(rows, 1)))
     for name in table.columns:
         is_unnamed_index = name.startswith("__index_level_")
-        if is_unnamed_index and (table.index or as_numbers(table.columns[name])):
+        if is_unnamed_index and (table.index or holds_numbers(table.columns[name])):
             table.stated.setdefault(Use.IGNORED, []).append(name)
         elif is_unnamed_index or stored == [name]:
             table.index = name

@@ -11,14 +11,11 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 
+from workbench.corpus.notation import NUMBERS, Written
 from workbench.files.plan import NO_SEPARATOR, SEPARATORS
 
 MARKS = {"1": 1, "1.0": 1, "true": 1, "yes": 1, "0": -1, "0.0": -1, "false": -1, "no": -1, "": 0}
-SHEET_ERRORS = frozenset({"#n/a", "#ref!", "#value!", "#name?", "#div/0!", "#num!", "#null!", "#spill!"})
-PLACEHOLDERS = SHEET_ERRORS | {"n/a", "null", "nan", "<na>", "?", "-"}
-_NO_NUMBER = PLACEHOLDERS | {"", "na"}
-_NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?")
-_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
+_PLAIN_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _ESCAPED = re.compile(r"'+[=+\-@\t\r]")
 _ITEM_NAMES = ("uri", "id", "label", "name")
 _UNPARSED = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
@@ -112,27 +109,18 @@ def id_separator(cells: Sequence[str]) -> str:
     return next(used, "space")
 
 
-def is_number(cell: str) -> bool:
-    return _NUMBER.fullmatch(cell) is not None
+def holds_numbers(cells: Sequence[str]) -> bool:
+    """Whether a column holds numbers, and nothing else but blanks and placeholders."""
+    return NUMBERS.fills(cells) and not non_numbers(cells)
 
 
-def unclear_numbers(cells: Sequence[str]) -> list[str]:
-    """The cells like 1,234 in a column of numbers that does not show whether a comma is its decimal point."""
-    filled = [cell for cell in dict.fromkeys(cells) if cell.casefold() not in _NO_NUMBER]
-    if not all(map(is_number, filled)):
-        return []
-    with_commas = [cell for cell in filled if "," in cell]
-    return with_commas if all(map(_THOUSANDS.fullmatch, with_commas)) else []
+def non_numbers(cells: Sequence[str]) -> list[str]:
+    """The distinct cells that hold neither a number nor a placeholder."""
+    return Written([cell for cell in dict.fromkeys(cells) if not is_plain_number(cell)], NUMBERS).others
 
 
-def as_numbers(cells: list[str]) -> list[str] | None:
-    """The cells with decimal points, if all that are filled hold numbers and none of them is unclear."""
-    filled = [cell for cell in set(cells) if cell.casefold() not in _NO_NUMBER]
-    if not filled or not all(map(is_number, filled)):
-        return None
-    if not any("," in cell for cell in filled):
-        return cells
-    return None if unclear_numbers(filled) else [cell.replace(",", ".") for cell in cells]
+def is_plain_number(cell: str) -> bool:
+    return _PLAIN_NUMBER.fullmatch(cell) is not None
 
 
 def is_marks(cells: Sequence[str]) -> bool:

@@ -12,11 +12,12 @@ from workbench.files.draft import Draft, Links, Records
 from workbench.files.literature.fields import split_references, standard_cells
 from workbench.files.plan import Use
 from workbench.files.tables import headers
-from workbench.files.tables.cells import as_numbers, unclear_numbers
+from workbench.files.tables.cells import non_numbers
 from workbench.files.tables.guessing import known_fields, reference_pairs
 from workbench.files.tables.headers import matching
 from workbench.files.tables.labels import read_labels
 from workbench.files.tables.table import Table
+from workbench.files.tables.values import standard_columns
 
 LARGEST_VALUE = 1e30
 
@@ -27,11 +28,8 @@ def _check_plan(table: Table) -> None:
         raise DataError(f"{name} cannot be both the labels and a feature: that would give the answers away", plan.file)
     for name in plan.using(Use.NUMBER):
         cells = table.columns[name]
-        if any(cells) and not as_numbers(cells):
-            row = next(
-                (row for row, cell in zip(table.rows, cells, strict=True) if cell and not as_numbers([cell])), None
-            )
-            raise DataError(f"{name} is not a column of plain numbers", plan.file, row)
+        for cell in non_numbers(cells)[:1]:
+            raise DataError(f"{name} is not a column of plain numbers", plan.file, table.rows[cells.index(cell)])
 
 
 def _vectors(table: Table) -> Matrix | None:
@@ -60,23 +58,18 @@ def _read_columns(table: Table, records: Records, draft: Draft) -> None:
     """The columns that the corpus keeps, under our names where they have them."""
     plan = table.plan
     fields = {column: name for name, column in known_fields(table).items() if name not in ("id", "references")}
+    kept = [name for name in table.columns if plan.use_of(name) in (Use.NUMBER, Use.KEPT)]
+    values = standard_columns(table, [name for name in kept if not (records.export and name in fields)], draft)
     names = {}
-    for column in plan.using(Use.TEXT) + [
-        name for name in table.columns if plan.use_of(name) in (Use.NUMBER, Use.KEPT)
-    ]:
+    for column in plan.using(Use.TEXT) + kept:
         is_familiar = matching([column], f"{headers.TEXTS} name")
         name = fields.get(column) or (column.casefold() if is_familiar else column)
         if name == "subjects":  # which an exported table would read back as its labels
             name = "subject_field"
         names[column] = name
-        cells = table.columns[column]
+        cells = values.get(column, table.columns[column])
         if records.export and column in fields:
             cells = standard_cells(name, cells)
-        elif numbers := as_numbers(cells):
-            cells = numbers
-        elif unclear := unclear_numbers(cells):
-            what = f"numbers in {column} whose comma could mark thousands or decimals, which rules see as missing"
-            draft.report(what, unclear, table.file)
         records.columns[name] = cells
     records.text = tuple(names[column] for column in plan.using(Use.TEXT))
     records.numbers = tuple(names.get(column, column) for column in plan.using(Use.NUMBER) if column in names)

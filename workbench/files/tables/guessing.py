@@ -8,7 +8,7 @@ import re
 from workbench.files.draft import Draft
 from workbench.files.plan import Question, Use
 from workbench.files.tables import headers
-from workbench.files.tables.cells import as_numbers, id_separator, is_marks, is_prose, split_cell
+from workbench.files.tables.cells import holds_numbers, id_separator, is_marks, is_prose, split_cell
 from workbench.files.tables.grid import unnamed_column
 from workbench.files.tables.headers import matching, plain
 from workbench.files.tables.known import FIELD_USES, Known, candidates
@@ -124,7 +124,9 @@ def _labels_by_content(table: Table, draft: Draft) -> list[str]:
         draft.report("no column is called labels, so columns of 0 and 1 are taken as classes", marks, table.file)
         return marks
     repeating = [name for name in free if _repeats(table.columns[name], "semicolon")]
-    names = [name for name in repeating if not as_numbers(table.columns[name]) and not matching([name], headers.TEXTS)]
+    names = [
+        name for name in repeating if not holds_numbers(table.columns[name]) and not matching([name], headers.TEXTS)
+    ]
     chosen = (names or matching(repeating, "modularityclass partition"))[:1]
     for name in chosen:
         draft.note(f"no column is called labels, so {name} is taken as the classes", table.file)
@@ -202,7 +204,7 @@ def _restates(cells: list[str], labels: list[tuple[str, ...]]) -> bool:
 
 def _numbers(table: Table, draft: Draft) -> list[str]:
     free = _free(table)
-    numeric = [name for name in free if as_numbers(table.columns[name])]
+    numeric = [name for name in free if holds_numbers(table.columns[name])]
     labels = list(zip(*(table.columns[name] for name in table.plan.using(Use.LABELS)), strict=True))
     echoes = [name for name in numeric if _restates(table.columns[name], labels)]
     draft.report("columns that restate the labels, not used as features", echoes, table.file)

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from workbench.corpus.notation import PLACEHOLDERS
 from workbench.errors import DataError
 from workbench.files.draft import Draft, Records
 from workbench.files.plan import NO_SEPARATOR, SEPARATORS, Question, Use
 from workbench.files.tables import headers
-from workbench.files.tables.cells import MARKS, PLACEHOLDERS, is_marks, split_cell
+from workbench.files.tables.cells import MARKS, is_marks, split_cell
 from workbench.files.tables.guessing import MARK_PREFIX, known_fields
 from workbench.files.tables.headers import matching
 from workbench.files.tables.table import Table

@@ -11,6 +11,7 @@ from workbench.files.statements import Facts, Things
 from workbench.files.tables import headers
 from workbench.files.tables.grid import take_header_as_data
 from workbench.files.tables.table import Table
+from workbench.files.tables.values import standard_columns
 
 TRUTH = "truth"
 DOCUMENT_NAMES = (DOCUMENT, "doc", "paper", "article")
@@ -95,7 +96,7 @@ def _read_relation(table: Table, signature: dict[str, str], draft: Draft) -> Non
 
 def _read_domain(table: Table, name: str, draft: Draft) -> None:
     key = table.find("id") or next(iter(table.columns))
-    columns = {column: cells for column, cells in table.columns.items() if column != key}
+    columns = standard_columns(table, [column for column in table.columns if column != key], draft)
     table.plan.role = Role.DOMAIN
     table.plan.columns = {Use.ID: [key], Use.KEPT: list(columns)}
     draft.things.append(Things(table.file, name, table.rows, table.columns[key], columns))

@@ -2,11 +2,12 @@
 
 import re
 
+from workbench.corpus.notation import PLACEHOLDERS
 from workbench.errors import DataError
 from workbench.files.draft import ClassNote, Draft
 from workbench.files.plan import Use
 from workbench.files.tables import headers
-from workbench.files.tables.cells import PLACEHOLDERS, is_prose
+from workbench.files.tables.cells import is_prose
 from workbench.files.tables.grid import take_header_as_data
 from workbench.files.tables.table import Table
 
