@@ -118,5 +118,5 @@ def test_a_reason_is_the_rules_own_gradient():
     score = run.relations["r"]["score"][0]
     (reason,) = reasons(run, "r", 0)
     assert reason.push == pytest.approx(2 * (1 - score), abs=1e-4)
-    assert reason.groundings == [("near(a, b) -> r(a, b)", pytest.approx(score, abs=1e-5))]
+    assert reason.groundings == [('near("a", "b") -> r("a", "b")', pytest.approx(score, abs=1e-5))]
     assert not reasons(run, "r", 1)

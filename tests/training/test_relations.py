@@ -234,8 +234,8 @@ def test_why_lists_the_groundings_of_a_nested_quantifier():
     run = wb.train(corpus, "learn smokes(p)\nforall x: exists y: friends(x, y) and smokes(y)")
     (reason,) = reasons(run, "smokes", run.relations["smokes"]["p"].tolist().index("b"))
     assert sorted(text for text, _ in reason.groundings) == [
-        "friends(a, b) and smokes(b)",
-        "friends(c, b) and smokes(b)",
+        'friends("a", "b") and smokes("b")',
+        'friends("c", "b") and smokes("b")',
     ]
 
 

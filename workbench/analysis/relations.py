@@ -11,6 +11,7 @@ from workbench.logic.syntax import Atom, Compare, Formula, Name, Quantifier, all
 from workbench.rules.atoms import TupleLeaf
 from workbench.rules.grounding import Block, Grounder, Nested
 from workbench.rules.penalty import Penalty
+from workbench.rules.questions import written_id
 from workbench.training.run import Run
 
 MOST_GROUNDINGS = 5  # of each rule
@@ -37,7 +38,7 @@ def _on_ids(formula: Formula, block: Block, row: int, corpus: Corpus) -> Formula
     def thing(term: Name) -> Name:
         if term.quoted or term.text not in table.bindings:
             return term
-        return Name.of(corpus.domain_named[table.domains[term.text]].ids[table.bindings[term.text][row]])
+        return written_id(corpus.domain_named[table.domains[term.text]].ids[table.bindings[term.text][row]])
 
     def on_things(leaf: Formula) -> Formula:
         if isinstance(leaf, Compare) and isinstance(leaf.left, Name) and isinstance(leaf.right, Name):
@@ -47,12 +48,18 @@ def _on_ids(formula: Formula, block: Block, row: int, corpus: Corpus) -> Formula
     return rewrite(formula, on_things)
 
 
+def _is_identity_test(formula: Formula) -> bool:
+    return isinstance(formula, Compare) and isinstance(formula.left, Name)
+
+
 def _written(grounder: Grounder, block: Block, row: int, instance: int) -> str:
+    """A grounding that can be asked as a question. A guard such as x != y is left out, as the ids show that it holds."""
     formula = block.formula
-    if block.guards and block.quantifier.kind == Quantifier.FORALL:
-        formula = implies(all_of(block.guards), formula)
-    elif block.guards:
-        formula = all_of([*block.guards, formula])
+    guards = [guard for guard in block.guards if not _is_identity_test(guard)]
+    if guards and block.quantifier.kind == Quantifier.FORALL:
+        formula = implies(all_of(guards), formula)
+    elif guards:
+        formula = all_of([*guards, formula])
     corpus = grounder.corpus
     return formula_text(_on_ids(grounder.shape.named(formula, instance, corpus.taxonomy), block, row, corpus))
 

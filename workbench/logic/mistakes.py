@@ -29,6 +29,7 @@ def mistake(before: str, rest: str, expected: set[str]) -> str:
         (needs_formula and not word, "the rule ends where a formula should follow"),
         (re.match(r"[-+]?\.?[0-9][0-9.]*\s*[<>=!]", rest), "put the column first, as in x.year > 1995"),
         (needs_formula and word[:1].isdigit(), f'a name that starts with a digit needs quotes: "{word}"(x)'),
+        ("STRING" in expected and word[:1].isdigit(), f'an id that starts with a digit needs quotes: "{word}"'),
         (needs_formula and connective, f"a formula is expected after {connective}, and {word} stands there"),
         (needs_formula, f"a formula should come before {word}"),
         (expected == {"COLON"}, "a colon is missing here"),

@@ -20,7 +20,8 @@ from workbench.errors import WorkbenchError
 from workbench.files.export import csv_text, for_excel
 from workbench.jobs.errands import MOST_ROWS
 from workbench.logic.printing import formula_text
-from workbench.logic.syntax import Name, atom
+from workbench.logic.syntax import Atom, Name, atom
+from workbench.rules.questions import written_id
 from workbench.training.run import Run
 
 _EFFECTS = {1: "pushes it **up**", -1: "pushes it **down**", 0: "leaves it as it is"}
@@ -48,7 +49,8 @@ def _figures(run: Run, name: str) -> None:
 
 def _why(ask: Ask, run: Run, predicate: LearnedPredicate, ranked: pd.DataFrame) -> None:
     def caption(candidate: int) -> str:
-        return f"{predicate.name}({', '.join(ranked.loc[candidate, list(predicate.variables)])})"
+        things = ranked.loc[candidate, list(predicate.variables)]
+        return formula_text(Atom(Name.of(predicate.name), tuple(map(written_id, things))))
 
     candidate = st.selectbox("Why", ranked.index.tolist(), format_func=caption, key=f"why {predicate.name}")
     if candidate is None:
@@ -128,7 +130,7 @@ def _questions(ask: Ask, run: Run) -> None:
     example = atom(Name.of(corpus.learned[0].name), *corpus.learned[0].variables) if corpus.learned else None
     if example is None:
         example = atom(Name.of(corpus.taxonomy.short_names[0]), "x")
-    about = "Any formula. With free variables, the answer has a row for each binding."
+    about = "Any formula, with ids as they are printed under Why. With free variables, the answer has a row for each binding."
     text = st.text_input("Question", key="question", placeholder=formula_text(example), help=about)
     if not text.strip():
         return
@@ -145,7 +147,8 @@ def _questions(ask: Ask, run: Run) -> None:
     )
     shown = pd.DataFrame(answer["truest" if order == "Most true" else "falsest"])
     show_table(shown, height=320)
-    st.caption(f"{len(shown):,} of {answer['bindings']:,} bindings.")
+    variables = literal(", ".join(shown.columns[:-1]))
+    st.caption(f"{len(shown):,} of {answer['bindings']:,} bindings of {variables}.")
 
 
 def results(run_name: str, run: Run, name: str | None) -> None:
