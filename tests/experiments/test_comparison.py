@@ -58,6 +58,28 @@ def test_equal_differences_get_the_sign_test(repeats):
     assert paired_p(differences, 0.2) == pytest.approx(stats.binomtest(repeats, repeats).pvalue)
 
 
-@pytest.mark.parametrize(("differences", "overlap"), [([], 0), ([0.1], 0), ([0, 0, 0], 0), ([0.1, 0.2], 1)])
+@pytest.mark.parametrize(("differences", "overlap"), [([], 0), ([0.1], 0), ([0.1, 0.2], 1)])
 def test_nothing_can_be_told_from(differences, overlap):
-    assert paired_p(np.array(differences), overlap) == 1
+    assert paired_p(np.array(differences), overlap) is None
+
+
+def test_repeats_that_never_differ_have_a_p_of_one():
+    assert paired_p(np.zeros(3), 0) == 1
+
+
+def test_one_repeat_claims_no_test_and_no_interval():
+    level = level_of(sbr=AHEAD[:1], svm=BEHIND[:1])
+    comparison = Comparison("methods", ["sbr", "svm"], [level])
+    assert (level.means["svm"].p, level.means["svm"].margin) == (None, None)
+    assert "<td>-0.020</td><td>not tested</td>" in report.html_table(comparison)
+    assert "-0.020 & not tested" in report.latex_table(comparison)
+    assert "95%" not in report.caption(comparison)
+
+
+def test_only_the_variants_with_two_repeats_are_tested():
+    means = level_of(sbr=AHEAD[:2], svm=BEHIND[:2], rg=ERRATIC[:1]).means
+    assert [mean.p for mean in means.values()] == [
+        None,
+        pytest.approx(stats.ttest_rel(AHEAD[:2], BEHIND[:2]).pvalue),
+        None,
+    ]

@@ -65,7 +65,7 @@ def _style(label: str, position: int) -> _Style:
 def _banded(label: str, style: _Style, x: Sequence[Any], means: Sequence[Mean]) -> list[Trace]:
     """A line of mean F1, over the band of its interval."""
     f1 = np.array([mean.f1 for mean in means])
-    margins = np.array([mean.margin for mean in means])
+    margins = np.array([mean.margin or 0 for mean in means])
     name = plain(title_of(label), 40)
     band = {
         "type": "scatter",

@@ -38,11 +38,16 @@ def _score(mean: Mean | None, measure: Measure) -> _Cell:
     return _Cell(f"{mean.scores[measure]:.3f}", is_bold=measure in mean.best)
 
 
+def _p_text(p: float | None) -> str:
+    if p is None:
+        return "not tested"
+    return f"{p:.3f}" if p >= _SMALLEST_P else f"below {_SMALLEST_P}"
+
+
 def _against_first(mean: Mean) -> list[_Cell]:
     if mean.difference is None:
         return [_Cell(), _Cell()]
-    p = f"{mean.p:.3f}" if mean.p >= _SMALLEST_P else f"below {_SMALLEST_P}"
-    return [_Cell(f"{mean.difference:+.3f}"), _Cell(p)]
+    return [_Cell(f"{mean.difference:+.3f}"), _Cell(_p_text(mean.p))]
 
 
 def _one_level(level: Level) -> list[list[_Cell]]:
@@ -83,10 +88,13 @@ def _cells(comparison: Comparison) -> list[list[_Cell]]:
 
 def caption(comparison: Comparison) -> str:
     """How to read a study's chart and table."""
-    sentences = [
-        f"Means over up to {comparison.repeats} repeats, with 95% intervals.",
-        f"Bold marks a gain over every other row that is significant by {TEST_NAME}.",
-    ]
+    if comparison.repeats == 1:
+        sentences = ["These are the scores of one repeat. An interval or a test of significance needs at least two."]
+    else:
+        sentences = [
+            f"Means over up to {comparison.repeats} repeats, with 95% intervals.",
+            f"Bold marks a gain over every other row that is significant by {TEST_NAME}.",
+        ]
     if comparison.study == LABELS_STUDY:
         sentences.append("Every label that is counted trains, and no other label chooses a setting.")
         sentences.append(

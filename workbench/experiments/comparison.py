@@ -35,15 +35,16 @@ class Mean:
 
     `best` are the measures on which it is significantly ahead of every other variant. `margin` is the half-width of
     F1's interval. `difference` is its F1 less the first variant's, on the repeats that both have, with p-value `p`.
+    Each of those three is None where the repeats cannot give it, and the first variant is not tested against itself.
     """
 
     variant: str
     repeats: int
     scores: dict[Measure, float]
     best: frozenset[Measure]
-    margin: float
+    margin: float | None
     difference: float | None
-    p: float
+    p: float | None
 
     @property
     def f1(self) -> float:
@@ -100,7 +101,7 @@ class Level:
             best=frozenset(measure for measure in Measure if self._beats_all(variant, measure)),
             margin=margin(self._values(variant, Measure.F1)),
             difference=fmean(differences) if len(differences) else None,
-            p=paired_p(differences, self.overlap),
+            p=None if variant == first else paired_p(differences, self.overlap),
         )
 
     @cached_property

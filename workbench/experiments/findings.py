@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import nan
 from statistics import fmean
 
 import pandas as pd
@@ -112,9 +113,9 @@ class Findings:
                 "labels_used": level.labels,
                 "repeats": mean.repeats,
                 **{measure.value: score for measure, score in mean.scores.items()},
-                "margin": mean.margin,
+                "margin": nan if mean.margin is None else mean.margin,
                 "difference": mean.difference,
-                "p": mean.p,
+                "p": nan if mean.p is None else mean.p,
             }
             for comparison in self.studies
             for variant in comparison.variants
