@@ -4,11 +4,11 @@ from rdflib import Graph
 from scipy import stats
 
 import workbench as wb
-from workbench.files.sources import Source
+from workbench.files.sources import Source, read_paths
 from workbench.ontology.assertions import PREDICTION, turtle
 from workbench.ontology.bridge import as_corpus
 from workbench.ontology.manchester import parse_concept
-from workbench.ontology.membership import SOLVERS, MembershipSettings, Space, induced, membership_table
+from workbench.ontology.membership import SOLVERS, MembershipSettings, Space, doubts, induced, membership_table
 from workbench.ontology.propagation import entail
 from workbench.ontology.queries import RATES, cross_validate, random_queries, rates
 from workbench.ontology.reasoning import reason
@@ -41,6 +41,40 @@ def test_as_printed_an_individual_differs_from_itself_and_the_query_can_stay(zoo
 def test_every_learner_fills_in_the_clear_cases(zoo, method):
     answers = dict(zip(zoo.names, predicted(zoo, method=method)[1]["predicted"], strict=True))
     assert [answers[name] for name in ("Cheetah", "Hawk", "Wildebeest", "Lion", "Zebra")] == [1, 1, -1, 1, -1]
+
+
+CELLAR = """
+@prefix : <http://example.org/cellar#> . @prefix owl: <http://www.w3.org/2002/07/owl#> .
+:Dry a owl:Class ; owl:disjointWith :Sweet . :Sweet a owl:Class . :Claret a owl:Class . :Port a owl:Class .
+:Town a owl:Class . :Listed a owl:Class .
+:claret1 a :Claret, :Dry, :Listed . :claret2 a :Claret, :Dry, :Listed . :claret3 a :Claret, :Listed .
+:port1 a :Port, :Sweet, :Listed . :port2 a :Port, :Listed .
+:town1 a :Town, :Listed . :town2 a :Town, :Listed . :stranger a :Listed .
+"""
+
+
+@pytest.fixture(scope="module")
+def cellar():
+    return finish(reason([Source("cellar.ttl", CELLAR.encode())], 60))
+
+
+@pytest.mark.parametrize("method", SOLVERS)
+def test_no_learner_answers_for_individuals_of_another_kind(cellar, method):
+    _, table = predicted(cellar, "Dry", method=method, k=3)
+    answers = dict(zip(cellar.names, table["predicted"], strict=True))
+    assert [answers[name] for name in ("town1", "town2", "stranger")] == [0, 0, 0]
+    assert answers["claret3"] == 1
+    assert doubts(table)[-1].endswith("say nothing of them: 3.")
+
+
+def test_regions_and_wineries_are_not_induced_to_be_wines(real_data):
+    wine = finish(reason(read_paths([real_data / "ontologies" / "wine.owl"]), 120))
+    others = entail(wine, [parse_concept("Region or Winery or WineDescriptor or VintageYear", wine)])[:, 0] == 1
+    assert others.sum() == 104
+    for method in SOLVERS:
+        for concept in ("DryWine", "AmericanWine"):
+            assert not predicted(wine, concept, method=method)[1]["predicted"][others].any()
+    assert doubts(predicted(wine, "AmericanWine")[1])[0].startswith("All 29 induced assertions are memberships")
 
 
 def test_exported_turtle_is_marked_and_says_what_was_predicted(zoo):

@@ -17,6 +17,7 @@ from workbench.ranges import Checked, choice, number
 STATUSES = ("member", "induced member", "unknown", "induced non-member", "non-member")
 _COST = 100.0
 _CLASSES_TRIED = 16  # when choosing one to show first
+_MANY_INDUCED = 10
 _LEVELS = (0, 0.5, 1)  # the projections of a non-member, an unknown and a member
 
 SOLVERS = ("rg", "cm", "lp", "svm", "lapsvm", "knn")  # the baselines that the slides compare
@@ -92,11 +93,25 @@ class Space:
     def graph(self) -> Sparse:
         return neighbour_graph(self.similarities, len(self.projections), self.settings.k)
 
+    def has_evidence(self, labels: Array) -> Array:
+        """Whether each column of labels says anything about each individual: (individuals, columns).
+
+        It does for one that shares a feature concept with a labelled individual, and for one that the reasoner has
+        placed in or out of most feature concepts. Any other is ½ nearly everywhere, as a region is in the classes of
+        wines. Its nearest neighbours and its side of a hyperplane then follow from what is not known about it.
+        """
+        varying = self.projections[:, np.ptp(self.projections, axis=0) > 0]
+        is_member = (varying == 1).astype(np.float32)
+        is_labelled = labels != 0
+        shares_a_concept = is_member @ (is_member.T @ is_labelled) > 0
+        is_well_described = 2 * (varying != 0.5).sum(axis=1, keepdims=True) > varying.shape[1]
+        return np.asarray(is_labelled | shares_a_concept | (is_well_described & is_labelled.any(axis=0)))
+
     def predict(self, labels: Array, method: str) -> tuple[Array, Array]:
-        """Scores and decisions (1, -1, or 0 to abstain) for each column of labels. A column with no label abstains."""
+        """Scores and decisions (1, -1, or 0 to abstain) for each column of labels. With no evidence, the score is 0."""
         baseline = BASELINES[method]
         mu = 1.0 if isinstance(baseline, NearestNeighbours) else self.settings.mu  # it has no graph term to weigh
-        scores = baseline.signed_scores(self, labels, _COST, mu) * labels.any(axis=0)
+        scores = np.where(self.has_evidence(labels), baseline.signed_scores(self, labels, _COST, mu), 0)
         return scores, (np.sign(scores) * (np.abs(scores) >= self.settings.threshold)).astype(int)
 
     def shared(self, a: int, b: int) -> list[str]:
@@ -154,6 +169,21 @@ def most_open(knowledge: Knowledge) -> str:
 
 def doubts(table: pd.DataFrame) -> list[str]:
     lacking = [name for sign, name in ((1, "member"), (-1, "non-member")) if sign not in table["entailed"].to_numpy()]
-    if not lacking:
-        return []
-    return [f"The ontology entails no {' and no '.join(lacking)} of this concept, so predictions have little to go on."]
+    without_evidence = ((table["entailed"] == 0) & (table["score"] == 0)).sum()
+    answers = induced(table)["predicted"]
+    is_one_sided = len(answers) >= _MANY_INDUCED and (answers == 1).all()
+    found = []
+    if lacking:
+        found.append(
+            f"The ontology entails no {' and no '.join(lacking)} of this concept, so predictions have little to go on."
+        )
+    elif is_one_sided:
+        found.append(
+            f"All {len(answers):,} induced assertions are memberships. If the known non-members are things of another "
+            "kind, the learner has only learned to tell the kinds apart: state a few that are of the members’ kind."
+        )
+    if without_evidence:
+        found.append(
+            f"Individuals that stay unknown, as the known members and non-members say nothing of them: {without_evidence:,}."
+        )
+    return found
