@@ -76,13 +76,13 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:24]
 
 
-def _files_digest(sources: list[Source]) -> str:
+def files_digest(sources: list[Source]) -> str:
     """The same for the same contents, whatever the files' names and order."""
     return _digest(" ".join(sorted(hashlib.sha256(source.data).hexdigest() for source in sources)))
 
 
 @dataclass(frozen=True)
-class _Bundle:
+class Bundle:
     """A saved ontology. It has no `knowledge` if another revision of the reasoner derived it, as it may be wrong."""
 
     sources: list[Source]
@@ -93,15 +93,15 @@ class _Bundle:
         return _KNOWLEDGE_TO_TEXT * sum(len(source.data) for source in self.sources)
 
 
-_bundles: Cache[_Bundle] = Cache(megabytes=500, size_of=_Bundle.size)
+_bundles: Cache[Bundle] = Cache(megabytes=500, size_of=Bundle.size)
 
 
-def _read_bundle(folder: Path, key: str) -> _Bundle:
+def read_bundle(folder: Path, key: str) -> Bundle:
     path = folder / f"{checked_name(key)}.zip"
     return _bundles.get(path, lambda: _unbundled(path))
 
 
-def _unbundled(path: Path) -> _Bundle:
+def _unbundled(path: Path) -> Bundle:
     header, arrays = unbundle("ontology", path, path.name)
     with opening(path.name):
         sources = [
@@ -109,7 +109,7 @@ def _unbundled(path: Path) -> _Bundle:
             for at, (name, incidental) in enumerate(header["files"])
         ]
         is_current = header.get("reasoner") == REVISION
-        return _Bundle(sources, Knowledge.from_json(header["knowledge"]) if is_current else None)
+        return Bundle(sources, Knowledge.from_json(header["knowledge"]) if is_current else None)
 
 
 def _write_bundle(ontology: Ontology) -> None:
@@ -124,7 +124,7 @@ def _write_bundle(ontology: Ontology) -> None:
 
 def _cached(folder: Path, key: str, sources: list[Source], work: Work[Knowledge]) -> Work[Ontology]:
     with suppress(StorageError):  # not there yet, or damaged: either way, reason again
-        saved = _read_bundle(folder, key)
+        saved = read_bundle(folder, key)
         if saved.knowledge:
             return Ontology(folder, key, saved.sources, saved.knowledge)
     knowledge = yield from work
@@ -135,19 +135,19 @@ def _cached(folder: Path, key: str, sources: list[Source], work: Work[Knowledge]
 
 def open_ontology(folder: Path, sources: list[Source], seconds: float) -> Work[Ontology]:
     """What the built-in reasoner finds, from the cache in `folder` if these files were seen before."""
-    key = _digest(f"{REVISION} {_files_digest(sources)}")
+    key = _digest(f"{REVISION} {files_digest(sources)}")
     return _cached(folder, key, sources, reason(sources, seconds))
 
 
 def files_to_reason_again(folder: Path, key: str) -> list[Source]:
     """The files of a saved ontology if another revision of the reasoner derived its facts, and otherwise none."""
-    saved = _read_bundle(folder, key)
+    saved = read_bundle(folder, key)
     return [] if saved.knowledge else saved.sources
 
 
 def saved_ontology(folder: Path, key: str) -> Ontology:
     """The ontology saved under `key`. If it has `files_to_reason_again`, this waits for the reasoner."""
-    saved = _read_bundle(folder, key)
+    saved = read_bundle(folder, key)
     if saved.knowledge:
         return Ontology(folder, key, saved.sources, saved.knowledge)
     return finish(open_ontology(folder, saved.sources, TIME_LIMIT))
@@ -163,7 +163,7 @@ class Rates:
 
 
 def _rates_path(project_folder: Path, ontology: Ontology) -> Path:
-    return project_folder / "experiments" / f"ontology-{_files_digest(ontology.sources)}.json"
+    return project_folder / "experiments" / f"ontology-{files_digest(ontology.sources)}.json"
 
 
 def save_rates(project_folder: Path, ontology: Ontology, settings: MembershipSettings, summary: pd.DataFrame) -> None:

@@ -1,4 +1,6 @@
-"""Opening an ontology: the upload box, the sample, and reasoning again over one that an older reasoner saw."""
+"""Opening an ontology: the upload box, the sample, earlier ones, and reasoning again after an older reasoner."""
+
+from functools import partial
 
 import streamlit as st
 
@@ -7,9 +9,13 @@ from workbench.app.session import Snapshot, act
 from workbench.app.text import literal
 from workbench.app.widgets.fields import clear_upload, upload_key
 from workbench.app.widgets.progress import follow, is_running
+from workbench.app.widgets.undoing import kept_list
 from workbench.errors import StorageError
 from workbench.ontology.reasoning import TIME_LIMIT
+from workbench.storage.earlier_ontologies import bring_back_ontology, earlier_ontologies, erase_ontologies
 from workbench.storage.ontologies import SAMPLE, Ontology, files_to_reason_again, saved_ontology
+
+_EARLIER = "Earlier ontologies"
 
 
 def time_limit() -> int:
@@ -68,6 +74,15 @@ def _opener_title(ontology: Ontology | None) -> str:
     return f"**{literal(ontology.name)}**{mark}: {sizes}. Open another…"
 
 
+def _earlier(snapshot: Snapshot) -> None:
+    project = snapshot.project
+    names = {
+        saved.key: f"{', '.join(saved.file_names)} · saved {saved.saved_at:%d %b %H:%M:%S}"
+        for saved in earlier_ontologies(project.folder / "ontologies", snapshot.state.ontology)
+    }
+    kept_list(_EARLIER, names, partial(bring_back_ontology, project), partial(erase_ontologies, project))
+
+
 def opener(snapshot: Snapshot, ontology: Ontology | None) -> None:
     """The upload box. A project with no ontology yet gets the sample."""
     sample = {SAMPLE.name: SAMPLE.read_bytes()}
@@ -83,7 +98,8 @@ def opener(snapshot: Snapshot, ontology: Ontology | None) -> None:
         )
         st.number_input("Time limit (s)", 5, 3_600, TIME_LIMIT, key="seconds", width=110, persist_state="session")
         st.button("Reason", type="primary", disabled=not uploaded, on_click=act(_open_upload, snapshot))
-        st.button("Use the sample", on_click=act(_open_files, snapshot, sample))
+        kept = f"The ontology that it replaces is kept under {_EARLIER}."
+        st.button("Use the sample", help=kept, on_click=act(_open_files, snapshot, sample))
     is_first_visit = not (
         snapshot.state.ontology or pool().latest(snapshot.project, "reason") or st.session_state.get("sample offered")
     )
@@ -91,3 +107,5 @@ def opener(snapshot: Snapshot, ontology: Ontology | None) -> None:
         st.session_state["sample offered"] = True
         _open_files(snapshot, sample)
     follow(snapshot.project, "reason")
+    with st.container():
+        _earlier(snapshot)
