@@ -47,7 +47,7 @@ def click(page, label):
 def words(page):
     """All that the page says, less Markdown's escapes."""
     elements = [*page.warning, *page.error, *page.caption, *page.text, *page.markdown]
-    return " ".join(element.value for element in elements).replace("\\", "").replace("\u2060", "")
+    return " ".join(element.value for element in elements).replace(":small[]", "").replace("\\", "")
 
 
 def has_results(page):

@@ -73,7 +73,7 @@ def test_markup_in_titles_classes_and_rule_names_stays_text(visitor):
     )
     rule = f'# {titles[0]}\n"{titles[0]}": forall x: HasWord(x, "b") -> "{HOSTILE[0]}"(x) or "{HOSTILE[1]}"(x)'
     visitor.go("Studio").write_rules(rule)
-    assert titles[0] in visitor.page.get_by_test_id("stMain").inner_text().replace("\u2060", "")
+    assert titles[0] in visitor.page.get_by_test_id("stMain").inner_text()
 
     def check():
         main = visitor.page.get_by_test_id("stMain")
@@ -85,5 +85,5 @@ def test_markup_in_titles_classes_and_rule_names_stays_text(visitor):
     visitor.click("Rules", visitor.page.get_by_role("tablist"))
     check()
     visitor.go("Studio").click("All").type("Search the documents", "img").page.locator(".items .item").nth(1).click()
-    assert HOSTILE[1] in visitor.see("In all").settle().page.get_by_test_id("stMain").inner_text().replace("\u2060", "")
+    assert HOSTILE[1] in visitor.see("In all").settle().page.get_by_test_id("stMain").inner_text()
     check()

@@ -6,18 +6,21 @@ import streamlit as st
 
 from workbench.corpus.model import Corpus
 from workbench.errors import RuleError, WorkbenchError
-from workbench.logic.parser import WORD_JOINER
 
-# Addresses, emoji codes and arrows are rewritten even after escaping; an invisible joiner breaks them up.
-_REWRITTEN = re.compile(r"(?i)(:(?=[\w/+-])|www(?=\.)|@|-(?=[->])|<(?=[-=])|[>~](?==))")
+# Addresses, emoji codes and arrows are rewritten even after escaping, unless an element stands within them.
+_REWRITTEN = re.compile(
+    r"(?i)(?<=:)(?=[\w/+-])|(?<=www)(?=\.)|(?<=@)(?=.)|(?<=-)(?=[->])|(?<=<)(?=[-=])|(?<=[>~])(?==)"
+)
+_EMPTY_ELEMENT = ":small[]"  # unlike an invisible character, it adds nothing to what is copied
 _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
+_RUN_OF_SPACES = re.compile(r"([ \t]{2,}|\t)")
 
 
 def literal(text: str) -> str:
-    """Markdown that shows `text` as it is, on one line."""
-    one_line = " ".join(text.split())
-    broken_up = _REWRITTEN.sub(rf"\1{WORD_JOINER}", one_line)
-    return _PUNCTUATION.sub(r"\\\1", broken_up)
+    """Markdown that shows `text` as it is, on one line. What is copied from the page is that same text."""
+    one_line = " ".join(line.strip() for line in text.splitlines() if line.strip())
+    escaped = _EMPTY_ELEMENT.join(_PUNCTUATION.sub(r"\\\1", piece) for piece in _REWRITTEN.split(one_line))
+    return _RUN_OF_SPACES.sub(r"`\1`", escaped)  # a page keeps such a run only in code
 
 
 def show_error(error: WorkbenchError | str) -> None:

@@ -68,7 +68,7 @@ def shortened(text: str, most: int | None) -> str:
 
 def plain(text: str, most: int | None = None) -> str:
     """Users' text for a chart: never markup, a template or mathematics, and cut to `most` characters."""
-    return html.escape(shortened(text, most), quote=False).replace("%{", "%\u200b{").replace("$", "&#36;")
+    return html.escape(shortened(text, most), quote=False).replace("%{", "&#37;{").replace("$", "&#36;")
 
 
 def figure(traces: Iterable[Trace], height: int = 340, **layout: Any) -> go.Figure:

@@ -44,7 +44,7 @@ from workbench.logic.syntax import (
 
 MAX_LENGTH = 50_000
 MAX_DEPTH = 60
-WORD_JOINER = "\u2060"  # invisible, and within the arrows of a rule that was copied from a page
+WORD_JOINER = "\u2060"  # invisible, and within the arrows of some saved rules that were copied from a page
 LABEL = r"\w[\w-]*"
 
 # A quantifier is a unary operator whose body is a whole formula. LALR shifts rather than reduces, which is
