@@ -78,12 +78,12 @@ def test_whatever_is_dropped_or_odd_is_counted():
     corpus = read(files)
     assert len(corpus.documents.links) == 2
     for words in (
-        "repeated ids with other content, dropped: 1 (1 in row 3)",
+        "repeated ids with other content, kept under new ids: 1 (1 (d.csv:3))",
         "self-links, dropped: 1",
         "repeated links, dropped: 1",
         "missing documents, dropped: 1",
         "empty text: 1",
-        "no example: 2",
+        "no example: 1",
         "cycles",
     ):
         assert words in " ".join(corpus.warnings)

@@ -1,7 +1,7 @@
 """From a draft to a corpus. Whatever is dropped or odd is counted in the corpus's warnings."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -9,19 +9,22 @@ from scipy import sparse
 
 from workbench.arrays import Array
 from workbench.corpus.documents import CITE, HAS_WORD, LINKED, SIMILAR, Documents
-from workbench.corpus.model import UNKNOWN, YES, Corpus, label_matrix
+from workbench.corpus.model import YES, Corpus
 from workbench.corpus.text import Matrix, TextOptions
 from workbench.errors import DataError, LimitError
 from workbench.files.classes import Classes
 from workbench.files.draft import Draft, Links, Records
-from workbench.files.plan import Question
+from workbench.files.ids import Finder
+from workbench.files.labelling import labels_of
+from workbench.files.placing import place_rows
+from workbench.files.plan import Question, Role
 from workbench.files.relations import with_facts
 from workbench.files.tables.relational import stem_of
 
 MAX_DOCUMENTS = 2_000_000
 MAX_LABELS = 200_000_000  # documents × classes
 FEW_DOCUMENTS = 6  # with fewer, a class for each is no surprise
-_NO_DOCUMENTS = "no documents were found. A corpus needs a table of documents, or a LINQS .content file"
+_CAUSES_SHOWN = 4
 
 
 def check_documents(count: int, file: str) -> None:
@@ -30,70 +33,42 @@ def check_documents(count: int, file: str) -> None:
         raise LimitError(f"{size}: train on a part of them, and predict the rest", file)
 
 
-def _texts(part: Records) -> list[list[str]]:
-    return [part.columns[name] for name in part.text]
-
-
-def _distinct(draft: Draft) -> list[Records]:
-    """Without files that repeat another one's documents and have no ids to tell by."""
-    kept: list[Records] = []
-    for part in draft.records:
-        twins = [other for other in kept if part.text and not (other.ids or part.ids) and _texts(other) == _texts(part)]
-        if twins:
-            draft.note(f"skipped, as it holds the same documents as {twins[0].file}", part.file)
-        else:
-            kept.append(part)
-    return kept
-
-
-def _place_rows(part: Records, ids: Iterable[str], index: dict[str, int], draft: Draft) -> Array:
-    """Each row's document, or -1. A repeated id adds its labels if the rest of its row is the same, or else is dropped."""
-    first_rows: dict[str, int] = {}
-    place = []
-    merged = []
-    dropped = []
-    for at, name in enumerate(ids):
-        if not name:
-            raise DataError("the id is empty", part.file, part.rows[at])
-        place.append(index.setdefault(name, len(index)))
-        first = first_rows.setdefault(name, at)
-        if first == at:
-            continue
-        if part.vectors is None and all(cells[at] == cells[first] for cells in part.columns.values()):
-            merged.append(f"{name} in row {part.rows[at]}")
-        else:
-            dropped.append(f"{name} in row {part.rows[at]}")
-            place[-1] = -1
-    draft.report("repeated ids, merged into their first row", merged, part.file)
-    draft.report("repeated ids with other content, dropped", dropped, part.file)
-    return np.array(place, int)
-
-
-def _place(parts: list[Records], draft: Draft) -> tuple[dict[str, int], list[Array]]:
-    """Numbers the documents, and gives each row of each file its own. Files that share ids describe the same ones."""
-    index: dict[str, int] = {}
-    places = []
-    for part in parts:
-        prefix = f"{part.file}:" if len(parts) > 1 else ""
-        row_numbers = (f"{prefix}{number + 1}" for number in range(len(part.rows)))
-        places.append(_place_rows(part, part.ids or row_numbers, index, draft))
-    return index, places
+def _why_no_documents(draft: Draft) -> str:
+    """Says what became of each file."""
+    causes = [
+        *(
+            f"{links.file} holds only links, which must come together with the file of their documents"
+            for links in draft.links
+        ),
+        *(f"{plan.file} holds only classes" for plan in draft.plans if plan.role == Role.TAXONOMY),
+        *(f"{part.file} has no rows" for part in draft.records),
+        *(f"{file} was skipped, as {reason}" for file, reason in draft.skipped.items()),
+    ]
+    if not causes:
+        return "no documents were found. A corpus needs a table of documents, or a LINQS .content file"
+    more = [f"and {len(causes) - _CAUSES_SHOWN:,} more"] if len(causes) > _CAUSES_SHOWN else []
+    return f"no documents were found: {'; '.join(causes[:_CAUSES_SHOWN] + more)}"
 
 
 def _columns(parts: list[Records], places: list[Array], size: int, draft: Draft) -> dict[str, tuple[str, ...]]:
+    """Of several rows that describe one document, the first to fill a column gives its value."""
     columns: dict[str, Array] = {}
     for part, place in zip(parts, places, strict=True):
-        rows = place[place >= 0]
         for name, cells in part.columns.items():
             column = columns.setdefault(name, np.full(size, "", object))
-            new = np.array(cells, object)[place >= 0]
-            old = column[rows]
-            clashes = np.array(part.rows)[place >= 0][(old != "") & (new != "") & (old != new)]
-            if len(clashes) and name in part.text:
+            new = np.array(cells, object)
+            is_filled = new != ""
+            was_filled = column[place] != ""
+            gaps = np.flatnonzero(is_filled & ~was_filled)
+            documents, firsts = np.unique(place[gaps], return_index=True)
+            column[documents] = new[gaps[firsts]]
+            differs = is_filled & (column[place] != new)
+            for at in np.flatnonzero(differs & was_filled)[:1].tolist() if name in part.text else ():
                 cause = f"an earlier file has this id with another {name}. If each file numbers its own rows, use row numbers as ids"
-                raise Question(cause, "id_column", part.file, int(clashes[0]))
-            draft.report(f"rows whose {name} differs from an earlier file's, which is kept", list(clashes), part.file)
-            column[rows] = np.where(old == "", new, old)
+                raise Question(cause, "id_column", part.file, part.rows[at])
+            if not part.annotators:
+                clashes = [part.rows[at] for at in np.flatnonzero(differs).tolist()]
+                draft.report(f"rows whose {name} differs from an earlier row's, which is kept", clashes, part.file)
     return {name: tuple(cells) for name, cells in columns.items()}
 
 
@@ -106,25 +81,13 @@ def _vectors(parts: list[Records], places: list[Array], size: int) -> Matrix | N
     filled = np.zeros(size, bool)
     for vectors, place in given:
         cells = vectors.values.tocoo()
-        kept = ((place >= 0) & ~filled[place])[cells.row]
+        is_first = np.zeros(len(place), bool)
+        is_first[np.unique(place, return_index=True)[1]] = True
+        kept = (is_first & ~filled[place])[cells.row]
         columns = np.array([names[name] for name in vectors.names], int)[cells.col[kept]]
         total += sparse.csr_array((cells.data[kept], (place[cells.row[kept]], columns)), total.shape, dtype=np.float32)
-        filled[place[place >= 0]] = True
+        filled[place] = True
     return Matrix(total, tuple(names))
-
-
-def _labels(parts: list[Records], places: list[Array], size: int, classes: Classes) -> Array:
-    listed: list[list[int]] = [[] for _ in range(size)]
-    for part, place in zip(parts, places, strict=True):
-        for document, row, names in zip(place.tolist(), part.rows, part.labels or (), strict=False):
-            if document >= 0:
-                listed[document] += [classes.number(name, part.file, row) for name in names]
-    labels = label_matrix(classes.taxonomy, listed)
-    for part, place in zip(parts, places, strict=True):
-        for name, marks in part.marks.items():
-            known = (place >= 0) & (marks != UNKNOWN)
-            labels[place[known], classes.number(name, part.file, 1)] = marks[known]
-    return labels
 
 
 def _relation_name(links: Links, draft: Draft) -> str:
@@ -146,16 +109,9 @@ def _links_name(draft: Draft) -> str:
     return "" if name in taken else name
 
 
-def _document(name: str, index: Mapping[str, int]) -> int:
-    """A data frame with a gap in a column of ids writes 2 as 2.0, in either file."""
-    if name in index:
-        return index[name]
-    return index.get(name.removesuffix(".0") if name.endswith(".0") else f"{name}.0", -1)
-
-
-def _new_pairs(links: Links, index: Mapping[str, int], known: Array, draft: Draft) -> Array:
+def _new_pairs(links: Links, finder: Finder, known: Array, draft: Draft) -> Array:
     """A file's links as (links, 2) document numbers, without self-links and those that are missing or `known`."""
-    ends = [[_document(name, index) for name in names] for names in (links.sources, links.targets)]
+    ends = [[finder.number(name) for name in names] for names in (links.sources, links.targets)]
     pairs = np.array(ends, np.int32).T
     missing = (pairs < 0).any(axis=1)
     if len(pairs) and missing.all() and not draft.known:
@@ -175,10 +131,11 @@ def _new_pairs(links: Links, index: Mapping[str, int], known: Array, draft: Draf
 def relations_of(draft: Draft, index: Mapping[str, int]) -> dict[str, Array]:
     """The draft's links among the documents that `index` numbers."""
     relations: dict[str, Array] = {}
+    finder = Finder(index)
     for links in draft.links:
         name = _relation_name(links, draft)
         known = relations.get(name, np.empty((0, 2), np.int32))
-        relations[name] = np.vstack([known, _new_pairs(links, index, known, draft)])
+        relations[name] = np.vstack([known, _new_pairs(links, finder, known, draft)])
     if CITE not in relations and not all(links.relation for links in draft.links):
         draft.note(f"no link file is named citations, so Cite is empty. Rules can name {', '.join(relations)}")
     return relations
@@ -196,7 +153,7 @@ def _vector_kind(vectors: Matrix | None) -> str:
 
 
 def _documents(draft: Draft, parts: list[Records], index: dict[str, int], places: list[Array]) -> Documents:
-    """The documents that `_place` has numbered, without their links."""
+    """The documents that `place_rows` has numbered, without their links."""
     text = tuple(dict.fromkeys(column for part in parts for column in part.text))
     numbers = tuple(dict.fromkeys(column for part in parts for column in part.numbers))
     vectors = _vectors(parts, places, len(index))
@@ -206,10 +163,10 @@ def _documents(draft: Draft, parts: list[Records], index: dict[str, int], places
 
 def unlabelled_documents(draft: Draft) -> Documents:
     """A draft's documents alone, without links or labels."""
-    parts = _distinct(draft)
-    index, places = _place(parts, draft)
+    parts = draft.records
+    index, places = place_rows(parts, draft)
     if not index:
-        raise DataError(_NO_DOCUMENTS)
+        raise DataError(_why_no_documents(draft))
     return _documents(draft, parts, index, places)
 
 
@@ -239,10 +196,10 @@ def _report_doubts(corpus: Corpus, parts: list[Records], draft: Draft) -> None:
 
 
 def assemble(draft: Draft, name: str) -> Corpus:
-    parts = _distinct(draft)
-    index, places = _place(parts, draft)
+    parts = draft.records
+    index, places = place_rows(parts, draft)
     if not index and not draft.facts:
-        raise DataError(_NO_DOCUMENTS, name)
+        raise DataError(_why_no_documents(draft))
     size = len(index)
     check_documents(size, name)
     classes = Classes(draft)
@@ -253,7 +210,7 @@ def assemble(draft: Draft, name: str) -> Corpus:
             name,
         )
     documents = replace(_documents(draft, parts, index, places), relations=relations_of(draft, index))
-    corpus = Corpus(name, documents, classes.taxonomy, _labels(parts, places, size, classes))
+    corpus = Corpus(name, documents, classes.taxonomy, labels_of(parts, places, documents.ids, classes, draft))
     corpus = with_facts(replace(corpus, links_name=_links_name(draft)), draft)
     if size:
         _report_doubts(corpus, parts, draft)

@@ -15,6 +15,8 @@ from workbench.files.tables.table import Table
 class Records:
     """The documents of one file. `marks` hold labels given class by class, as YES, NO or UNKNOWN.
 
+    If rows are the answers of `annotators`, those on one document are votes.
+
     The records of a bibliographic `export` have each document's `references` as they were written.
     """
 
@@ -23,6 +25,7 @@ class Records:
     ids: list[str] | None = None
     labels: list[list[str]] | None = None
     marks: dict[str, Array] = field(default_factory=dict)
+    annotators: list[str] = field(default_factory=list)
     columns: dict[str, list[str]] = field(default_factory=dict)
     text: tuple[str, ...] = ()
     numbers: tuple[str, ...] = ()
@@ -68,6 +71,7 @@ class Draft:
     captions: dict[str, str] = field(default_factory=dict)
     aliases: dict[str, str] = field(default_factory=dict)  # the class that each id of a taxonomy table stands for
     plans: list[Plan] = field(default_factory=list)
+    skipped: dict[str, str] = field(default_factory=dict)  # why each file that gave nothing did so
     warnings: list[str] = field(default_factory=list)
 
     @property
@@ -85,6 +89,10 @@ class Draft:
 
     def note(self, words: str, file: str = "") -> None:
         self.warnings.append(f"{file}: {words}" if file else words)
+
+    def skip(self, file: str, reason: str) -> None:
+        self.skipped[file] = reason
+        self.note(f"skipped, as {reason}", file)
 
     def report(self, what: str, examples: Sequence[object], file: str = "") -> None:
         """Counts something that was dropped or is odd, with its first examples. Says nothing if there are none."""

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Sequence
 
 from workbench.files.sources import Source
 
@@ -28,16 +29,35 @@ _BY_START = {
     r"%0 \w": f"EndNote's tagged format: {_AS_RIS}",
     r"(<\?xml[^>]*>\s*)?<xml>\s*<records>": f"EndNote XML: {_AS_RIS}",
     r"(<[?!][^>]*>\s*)*<PubmedArticleSet": "PubMed XML: save the records in the PubMed format",
-    r"Scopus\nEXPORT DATE": "Scopus's plain text: export the records as CSV or RIS",
+    r"Scopus\s*\nEXPORT DATE[^\n]*+(?!\s*(@|TY  -))": "Scopus's plain text: export the records as CSV or RIS",
     r"%%MatrixMarket": "a Matrix Market file: save its pairs as a CSV with the columns source and target",
     r"(strict\s+)?(di)?graph\b[^\n\[{,;]*\{": "a Graphviz graph: convert it to GraphML or GML",
     r"%PDF-": _BY_SUFFIX[".doc .docx .odt .pdf"],
+}
+# Each pattern must fit the name of some file.
+_BY_NAMES = {
+    (
+        r"(ind|trans)\.[\w.-]+\.(x|y|tx|ty|allx|ally|graph|test\.index)",
+    ): "Planetoid's files, which are pickles and could run code when opened. Use the LINQS .content and .cites files of the same data, or the named corpora cora and citeseer",
+    (
+        r".*_obs\.txt",
+        r".*_(targets?|truth)\.txt|.*\.(psl|data)",
+    ): "the files of a PSL model, whose columns have no names. Write their rows as facts, such as Knows(ann, bob), or save them as tables with headers",
 }
 
 
 def unread_text(source: Source) -> str | None:
     """What a text is, if it is in one of these formats."""
     return next((f"it is {words}" for start, words in _BY_START.items() if re.match(start, source.head)), None)
+
+
+def unread_layout(sources: Sequence[Source]) -> str | None:
+    """What some files are together, if they are a data set of one of these programs."""
+    names = [source.path.name for source in sources]
+    for patterns, words in _BY_NAMES.items():
+        if all(any(re.fullmatch(pattern, name) for name in names) for pattern in patterns):
+            return f"these are {words}"
+    return None
 
 
 def why_unread(source: Source) -> str:

@@ -36,7 +36,7 @@ from workbench.files.readers import (
 from workbench.files.sources import Source, unpack
 from workbench.files.tables.headers import plain
 from workbench.files.tables.reading import read_tables
-from workbench.files.unread import unread_text, why_unread
+from workbench.files.unread import unread_layout, unread_text, why_unread
 from workbench.hardware import check_memory
 
 
@@ -115,13 +115,16 @@ def _claim(sources: list[Source], draft: Draft) -> dict[Reader, list[Source]]:
         elif reader := _reader(source, options):
             claimed[reader].append(source)
         elif source.incidental or not source.data.strip():
-            draft.note(f"skipped, as {why_unread(source)}", source.name)
+            draft.skip(source.name, why_unread(source))
         else:
             raise DataError(why_unread(source), source.name)
     return claimed
 
 
 def _read_files(sources: list[Source], draft: Draft) -> None:
+    is_explained = draft.options.plans or draft.options.roles or draft.options.format
+    if not is_explained and (layout := unread_layout(sources)):
+        raise DataError(layout)
     claimed = _claim(sources, draft)
     for reader in READERS:
         if reader not in claimed:

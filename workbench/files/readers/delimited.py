@@ -12,10 +12,10 @@ from workbench.errors import DataError
 from workbench.files.draft import Draft
 from workbench.files.plan import SEPARATORS, Plan, Role, Use
 from workbench.files.sources import Source
-from workbench.files.tables.grid import Row, table_from_grid
+from workbench.files.tables.grid import table_from_grid
 from workbench.files.tables.headers import known_names
 from workbench.files.tables.known import candidates
-from workbench.files.tables.table import Table
+from workbench.files.tables.table import Row, Table
 
 FORMAT = "CSV"
 _HINT = re.compile(r'"?sep=([,;\t|])"?[,;]*(?=[\r\n])')  # the first line that Excel reads as a hint

@@ -135,4 +135,4 @@ def read_triples(source: Source, draft: Draft) -> None:
 
 
 def skip_markov_logic(source: Source, draft: Draft) -> None:
-    draft.note("skipped, as it holds Markov logic rules. Write rules in a .rules file", source.name)
+    draft.skip(source.name, "it holds Markov logic rules. Write rules in a .rules file")

@@ -2,13 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from workbench.errors import DataError
 from workbench.files.draft import Draft
+from workbench.files.plan import Plan, Use
 from workbench.files.sources import Source
 from workbench.files.tables.cells import cell_text
+from workbench.files.tables.guessing import MARK_PREFIX
 from workbench.files.tables.table import Table
 
 FORMAT = "JSON"
@@ -77,31 +79,78 @@ def _openalex(work: dict[str, Any]) -> dict[str, Any]:
     return {name: "|".join(filter(None, cells)) for name, cells in columns.items()}
 
 
-def _label_studio(task: dict[str, Any]) -> dict[str, Any]:
-    """A task's data, with the choices of every annotation that was not cancelled."""
-    annotations = [annotation for annotation in task["annotations"] if not annotation.get("was_cancelled")]
-    values = [result.get("value", {}) for annotation in annotations for result in annotation.get("result", ())]
-    labels = [choice for value in values for choice in value.get("choices", ())]
-    labels += ["/".join(path) for value in values for path in value.get("taxonomy", ())]
-    return {"id": task.get("id"), **task["data"], "labels": list(dict.fromkeys(labels))}
+def _label_studio(task: dict[str, Any]) -> list[dict[str, Any]]:
+    """A row for each annotation that was not cancelled, as in its CSV. One that is marked as the truth stands alone."""
+    given = [annotation for annotation in task["annotations"] if not annotation.get("was_cancelled")]
+    annotations = [annotation for annotation in given if annotation.get("ground_truth")] or given or [{}]
+    rows = []
+    for number, annotation in enumerate(annotations):
+        values = [result.get("value", {}) for result in annotation.get("result", ())]
+        labels = [choice for value in values for choice in value.get("choices", ())]
+        labels += ["/".join(path) for value in values for path in value.get("taxonomy", ())]
+        rows.append({"id": task.get("id"), **task["data"], "labels": labels, "annotation_id": number})
+    return rows
 
 
-def _prodigy(task: dict[str, Any]) -> dict[str, Any]:
-    """Only an accepted answer gives labels. The hash of the input is the same in every task on one text."""
+def _is_prodigy(row: dict[str, Any]) -> bool:
+    return "_input_hash" in row and "answer" in row
+
+
+def _prodigy_chosen(task: dict[str, Any]) -> list[str]:
     labels = task.get("accept") or ([task["label"]] if "label" in task else [])
-    is_accepted = task["answer"] == "accept"
-    return {"id": task["_input_hash"], "text": task.get("text"), "labels": labels if is_accepted else []}
+    return list(map(cell_text, labels)) if task["answer"] == "accept" else []
 
 
-def _flat(row: dict[str, Any]) -> dict[str, Any]:
-    is_work = "openalex.org/W" in str(row.get("id")) or "abstract_inverted_index" in row or "referenced_works" in row
-    if is_work:
-        return _openalex(row)
-    if isinstance(row.get("annotations"), list) and isinstance(row.get("data"), dict):
-        return _label_studio(row)
-    if "_input_hash" in row and "answer" in row:
-        return _prodigy(row)
-    return row
+def _prodigy_refused(task: dict[str, Any], classes: Iterable[str]) -> list[str]:
+    """A rejected label; or the options that an accepted choice leaves out, which are all `classes` if it lists none."""
+    if "accept" not in task:
+        return [cell_text(task["label"])] if "label" in task and task["answer"] == "reject" else []
+    options = [cell_text(option["id"]) for option in task.get("options", ())] or classes
+    return [name for name in options if name not in _prodigy_chosen(task)] if task["answer"] == "accept" else []
+
+
+def _prodigy(tasks: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The hash of the input is the same in every task on one text.
+
+    A list of labels cannot say "not this class", so a file with such answers gets a column for each class.
+    """
+    classes = dict.fromkeys(name for task in tasks for name in (*_prodigy_chosen(task), *_prodigy_refused(task, ())))
+    says_only_no = any(_prodigy_refused(task, classes) and not _prodigy_chosen(task) for task in tasks)
+    rows = []
+    for task in tasks:
+        annotator = task.get("_annotator_id") or task.get("_session_id")
+        row = {"id": task["_input_hash"], "text": task.get("text"), "annotation_id": annotator}
+        if says_only_no:
+            row |= {MARK_PREFIX + name: 0 for name in _prodigy_refused(task, classes)}
+            row |= {MARK_PREFIX + name: 1 for name in _prodigy_chosen(task)}
+        else:
+            row["labels"] = _prodigy_chosen(task)
+        rows.append(row)
+    return rows
+
+
+def _is_label_studio(row: dict[str, Any]) -> bool:
+    return isinstance(row.get("annotations"), list) and isinstance(row.get("data"), dict)
+
+
+def _is_openalex(row: dict[str, Any]) -> bool:
+    return "openalex.org/W" in str(row.get("id")) or "abstract_inverted_index" in row or "referenced_works" in row
+
+
+def _table(plan: Plan, objects: list[tuple[int, dict[str, Any]]]) -> Table:
+    """With nested rows made flat."""
+    if objects and all(_is_prodigy(row) for _, row in objects):
+        numbers, tasks = zip(*objects, strict=True)
+        flat = list(zip(numbers, _prodigy(list(tasks)), strict=True))
+    elif objects and all(_is_label_studio(row) for _, row in objects):
+        flat = [(number, row) for number, task in objects for row in _label_studio(task)]
+    else:
+        return Table.from_objects(
+            plan, [(number, _openalex(row) if _is_openalex(row) else row) for number, row in objects]
+        )
+    table = Table.from_objects(plan, flat)
+    table.stated[Use.IGNORED] = ["annotation_id"]
+    return table
 
 
 def read(source: Source, draft: Draft) -> None:
@@ -111,4 +160,4 @@ def read(source: Source, draft: Draft) -> None:
         if not isinstance(row, dict):
             raise DataError('each row must be an object, such as {"id": "1", "title": "…"}', source.name, number)
     with source.parsing(FORMAT):
-        draft.tables.append(Table.from_objects(plan, [(number, _flat(row)) for number, row in objects]))
+        draft.tables.append(_table(plan, objects))

@@ -6,6 +6,7 @@ from workbench.corpus.model import Corpus
 from workbench.corpus.splits import TEST, TRAIN, UNUSED, VALIDATION, Split
 from workbench.errors import DataError
 from workbench.files.draft import Draft
+from workbench.files.ids import Finder
 from workbench.files.readers.delimited import table_of
 from workbench.files.sources import Source
 from workbench.files.tables import headers
@@ -24,13 +25,14 @@ def read_split(source: Source, corpus: Corpus) -> Split:
     splits = table.find(headers.SPLITS)
     if not (ids and splits):
         raise DataError("a split file needs the columns id and split", source.name)
+    finder = Finder(corpus.documents.index)
     given: dict[int, int] = {}
     for row, name, word in zip(table.rows, table.columns[ids], table.columns[splits], strict=True):
-        if name not in corpus.documents.index:
+        if (document := finder.number(name)) < 0:
             raise DataError(f"the corpus has no document {name}", source.name, row)
         if (role := _ROLES.get(word.casefold())) is None:
             raise DataError(f"{word} is not train, validation or test", source.name, row)
-        if given.setdefault(corpus.documents.index[name], role) != role:
+        if given.setdefault(document, role) != role:
             raise DataError(f"{name} is in two parts of the split", source.name, row)
     roles = np.full(len(corpus), UNUSED, np.int8)
     roles[list(given)] = list(given.values())

@@ -16,6 +16,8 @@ from workbench.files.plan import NO_SEPARATOR, SEPARATORS
 
 MARKS = {"1": 1, "1.0": 1, "true": 1, "yes": 1, "0": -1, "0.0": -1, "false": -1, "no": -1, "": 0}
 _PLAIN_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_WITHIN_A_DOI = re.compile(r"(?i)(?<=\.0\.CO);(?=2)")
+_HIDDEN_SEMICOLON = "\ufdd0"  # which Unicode keeps out of text
 _ESCAPED = re.compile(r"'+[=+\-@\t\r]")
 _ITEM_NAMES = ("uri", "id", "label", "name")
 _UNPARSED = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
@@ -105,8 +107,14 @@ def split_cell(cell: str, separator: str) -> list[str]:
 
 def id_separator(cells: Sequence[str]) -> str:
     """What separates a list of ids."""
-    used = (name for name in ("semicolon", "bar", "comma") if any(SEPARATORS[name] in cell for cell in cells))
-    return next(used, "space")
+    joined = _WITHIN_A_DOI.sub("", "\n".join(cells))
+    return next((name for name in ("semicolon", "bar", "comma") if SEPARATORS[name] in joined), "space")
+
+
+def split_ids(cell: str, separator: str) -> list[str]:
+    """The ids in a list. An older DOI may end as in 2.0.CO;2, and stays whole."""
+    items = split_cell(_WITHIN_A_DOI.sub(_HIDDEN_SEMICOLON, cell), separator)
+    return [item.replace(_HIDDEN_SEMICOLON, ";") for item in items]
 
 
 def holds_numbers(cells: Sequence[str]) -> bool:

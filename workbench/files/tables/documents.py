@@ -13,7 +13,7 @@ from workbench.files.literature.fields import split_references, standard_cells
 from workbench.files.plan import Use
 from workbench.files.tables import headers
 from workbench.files.tables.cells import non_numbers
-from workbench.files.tables.guessing import known_fields, reference_pairs
+from workbench.files.tables.guessing import filled_cells, known_fields, reference_pairs
 from workbench.files.tables.headers import matching
 from workbench.files.tables.labels import read_labels
 from workbench.files.tables.table import Table
@@ -67,7 +67,7 @@ def _read_columns(table: Table, records: Records, draft: Draft) -> None:
         if name == "subjects":  # which an exported table would read back as its labels
             name = "subject_field"
         names[column] = name
-        cells = values.get(column, table.columns[column])
+        cells = values.get(column) or filled_cells(table, column)
         if records.export and column in fields:
             cells = standard_cells(name, cells)
         records.columns[name] = cells
@@ -91,16 +91,19 @@ def read_documents(table: Table, draft: Draft) -> None:
     _check_plan(table)
     records = Records(table.file, table.rows, vectors=_vectors(table))
     if plan.using(Use.ID):
-        records.ids = table.cells(Use.ID)
+        records.ids = filled_cells(table, plan.using(Use.ID)[0])
     else:
         plan.details["id"] = "DOIs, or row numbers" if "doi" in known_fields(table) else "row numbers"
     if table.known and table.known.is_bibliography:
         records.export = plan
-        lists = [table.columns[column] for column in plan.using(Use.REFERENCES)]
+        lists = [filled_cells(table, column) for column in plan.using(Use.REFERENCES)]
         records.references = [split_references("; ".join(cells)) for cells in zip(*lists, strict=True)]
     else:
         _read_links(table, draft)
     read_labels(table, records, draft)
+    annotators = table.find(headers.ANNOTATORS)
+    if annotators and plan.use_of(annotators) in (Use.KEPT, Use.IGNORED):
+        records.annotators = table.columns[annotators]
     _read_columns(table, records, draft)
     if table.find("split"):
         draft.note("its split column acts only if you also give this file as the split", table.file)

@@ -1,16 +1,14 @@
 """From the rows of a sheet or a CSV to a table. They may begin with titles, and hold blank rows and repeats of the header."""
 
 from collections.abc import Iterable
-from typing import TypeAlias
 
 from workbench.errors import DataError
 from workbench.files.draft import Draft
 from workbench.files.plan import NO_HEADER, Plan, Question
 from workbench.files.tables import headers
 from workbench.files.tables.cells import tidy
-from workbench.files.tables.table import Table
-
-Row: TypeAlias = tuple[int, list[str]]  # its number in the file, and its cells
+from workbench.files.tables.margins import without_margins
+from workbench.files.tables.table import Row, Table
 
 
 def unnamed_column(index: int) -> str:
@@ -69,6 +67,7 @@ def table_from_grid(plan: Plan, grid: Iterable[Row], draft: Draft) -> Table:
     draft.report("rows above the header, skipped", [f"row {number}" for number, _ in rows if number < at], plan.file)
     is_familiar = headers.known_names(header) > 0
     body = [row for row in rows if row[0] > at and not (is_familiar and row[1] == header)]
+    body = without_margins(header, body, plan.file, draft)
     _check_widths(body, header, plan.file, draft)
     columns = {}
     repeats = {}

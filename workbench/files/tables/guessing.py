@@ -5,10 +5,12 @@ The user's options come first, then what the format states or the known export h
 
 import re
 
+from workbench.corpus.notation import DATES
 from workbench.files.draft import Draft
+from workbench.files.ids import id_key
 from workbench.files.plan import Question, Use
 from workbench.files.tables import headers
-from workbench.files.tables.cells import holds_numbers, id_separator, is_marks, is_prose, split_cell
+from workbench.files.tables.cells import holds_numbers, id_separator, is_marks, is_prose, split_cell, split_ids
 from workbench.files.tables.grid import unnamed_column
 from workbench.files.tables.headers import matching, plain
 from workbench.files.tables.known import FIELD_USES, Known, candidates
@@ -20,6 +22,8 @@ MARK_PREFIX = "class:"  # a column with this prefix holds 1, 0 or nothing for on
 def recognise(table: Table) -> Known | None:
     """The export that a table is, by its columns."""
     for known in candidates(table.columns):
+        if known.ids and not _has_ids_of(known, table):
+            continue
         if not known.captions:
             return known
         is_spelled_so = all(name in table.columns for name in known.signature)
@@ -28,20 +32,48 @@ def recognise(table: Table) -> Known | None:
     return None
 
 
+def _has_ids_of(known: Known, table: Table) -> bool:
+    return any(
+        re.fullmatch(known.ids, cell) for name in table.all_named([known.fields["id"]]) for cell in table.columns[name]
+    )
+
+
 def _are_captions(table: Table, column: str) -> bool:
     return table.is_distinct(column) and not any(
         re.search("[;|/]", cell) and " " not in cell for cell in table.columns[column]
     )
 
 
-def known_fields(table: Table) -> dict[str, str]:
-    """For each field of a known export, the column that holds it."""
+def _field_columns(table: Table) -> dict[str, list[str]]:
+    """For each field of a known export, the columns that hold any of it, best first."""
     found = {}
     for name, spellings in table.known.fields.items() if table.known else ():
-        filled = [column for column in table.all_named(spellings.split(" | ")) if any(table.columns[column])]
-        if filled:
-            found[name] = filled[0]
+        if filled := [column for column in table.all_named(spellings.split(" | ")) if any(table.columns[column])]:
+            found[name] = filled
     return found
+
+
+def known_fields(table: Table) -> dict[str, str]:
+    """For each field of a known export, the column that stands for it in the plan."""
+    found: dict[str, str] = {}
+    for name, columns in _field_columns(table).items():
+        if free := [column for column in columns if column not in found.values()]:
+            found[name] = free[0]
+    return found
+
+
+def stand_ins(table: Table) -> list[str]:
+    """The columns that fill the gaps of a known export's fields."""
+    return [column for name, columns in _field_columns(table).items() if name != "subjects" for column in columns[1:]]
+
+
+def filled_cells(table: Table, column: str) -> list[str]:
+    """A column's cells. Where it holds a field and a record leaves it empty, the field's next column stands in."""
+    cells = table.columns[column]
+    for name, own in known_fields(table).items():
+        for other in _field_columns(table)[name] if own == column and name != "subjects" else ():
+            cells = [cell or spare for cell, spare in zip(cells, table.columns[other], strict=True)]
+    return cells
 
 
 def _stated(table: Table) -> dict[Use, list[str]]:
@@ -83,17 +115,22 @@ def _free(table: Table) -> list[str]:
     return [name for name in table.columns if name not in taken]
 
 
-def _id(table: Table) -> list[str]:
+def _id(table: Table, draft: Draft) -> list[str]:
+    """A column with gaps is never guessed. One that is called id is no guess, and its gaps are mistakes."""
     named = [
         name
         for name in matching(table.columns, headers.IDS)
         if plain(name).endswith("id") or not is_prose(table.columns[name])
     ]
+    with_gaps = [name for name in named if plain(name) != "id" and not all(table.columns[name])]
     others = [name for name in table.columns if plain(name).endswith("id") or name == unnamed_column(0)]
     others += matching(table.columns, headers.SERIAL_NUMBERS) + [name for name in ("#", "N°") if name in table.columns]
     others += [table.index] if table.index else []
     distinct = [name for name in others if table.is_distinct(name) and not is_prose(table.columns[name])]
-    return (named or distinct)[:1]
+    chosen = ([name for name in named if name not in with_gaps] or distinct)[:1]
+    if not chosen:
+        draft.report("columns that cannot be the id, as they have gaps", with_gaps, table.file)
+    return chosen
 
 
 def _repeats(cells: list[str], separator: str) -> bool:
@@ -123,7 +160,9 @@ def _labels_by_content(table: Table, draft: Draft) -> list[str]:
         marks = [name for name in free if is_marks(table.columns[name])]
         draft.report("no column is called labels, so columns of 0 and 1 are taken as classes", marks, table.file)
         return marks
-    repeating = [name for name in free if _repeats(table.columns[name], "semicolon")]
+    repeating = [
+        name for name in free if _repeats(table.columns[name], "semicolon") and not DATES.fills(table.columns[name])
+    ]
     names = [
         name for name in repeating if not holds_numbers(table.columns[name]) and not matching([name], headers.TEXTS)
     ]
@@ -134,7 +173,7 @@ def _labels_by_content(table: Table, draft: Draft) -> list[str]:
 
 
 def _labels_of_bibliography(table: Table, draft: Draft) -> None:
-    """A column that the user added, or else the subject field, or else keywords if the records share them."""
+    """A column that the user added, or else the subject field or topic, or else keywords if the records share them."""
     plan = table.plan
     added = [name for name in _labels_by_name(table) if any(table.columns[name])]
     if own := matching(added, "labels label classes class category topic tags") or [
@@ -147,7 +186,9 @@ def _labels_of_bibliography(table: Table, draft: Draft) -> None:
         return
     fields = known_fields(table)
     offered = [fields[name] for name in ("keywords", "source") if name in fields]
-    if "keywords" in fields and _repeats(table.columns[fields["keywords"]], "semicolon"):
+    if "topic" in fields:
+        plan.assign(fields["topic"], Use.LABELS)
+    elif "keywords" in fields and _repeats(table.columns[fields["keywords"]], "semicolon"):
         plan.assign(fields["keywords"], Use.LABELS)
         draft.note(f"it has no subject field, so its keywords ({offered[0]}) are the classes", table.file)
     elif offered:
@@ -163,18 +204,18 @@ def reference_pairs(table: Table, column: str, draft: Draft) -> list[tuple[str, 
     own_ids = set(ids)
     cells = table.columns[column]
     separator = id_separator(cells)
-    lists = ([cell] if cell in own_ids or cell in draft.known_ids else split_cell(cell, separator) for cell in cells)
+    lists = ([cell] if cell in own_ids or cell in draft.known_ids else split_ids(cell, separator) for cell in cells)
     return [(name, other) for name, others in zip(ids, lists, strict=True) for other in others]
 
 
 def _references(table: Table, synonyms: str, draft: Draft) -> list[str]:
     """Columns that list other documents. One that names none of them, or counts them, is not one."""
     found = []
-    ids = set(table.cells(Use.ID))
     for name in matching(_free(table), synonyms):
+        ids = set(map(id_key, (*table.cells(Use.ID), *draft.known_ids)))
         pairs = reference_pairs(table, name, draft)
         are_counts = all(cell.isdigit() and len(cell) < 5 for cell in table.columns[name] if cell)
-        if not are_counts and any(other in ids or other in draft.known_ids for _, other in pairs):
+        if not are_counts and any(id_key(other) in ids for _, other in pairs):
             found.append(name)
         elif pairs and name not in table.plan.options.columns:
             held = "counts" if are_counts else "other ids"
@@ -186,9 +227,12 @@ def _references(table: Table, synonyms: str, draft: Draft) -> list[str]:
 def _text(table: Table, draft: Draft) -> list[str]:
     free = _free(table)
     prose = [name for name in free if is_prose(table.columns[name])]
+    own_words = [name for name in prose if not headers.ABOUT_THE_SOURCE.search(plain(name))]
     named = matching(free, headers.TEXTS)
-    named += [name for name in prose if name not in named and re.search("title|abstract|text", plain(name))]
-    text = named or prose
+    has_a_title = "title" in map(plain, named)
+    candidates = [name for name in own_words if not (has_a_title and headers.OTHER_TITLES.match(plain(name)))]
+    named += [name for name in candidates if name not in named and re.search("title|abstract|text", plain(name))]
+    text = named or own_words or prose
     left = [name for name in prose if name not in text and name not in table.plan.options.columns]
     draft.report("columns of prose that are not read as text", left, table.file)
     return text
@@ -220,7 +264,7 @@ def _guess_own_table(table: Table, draft: Draft) -> None:
     """Each guess is among the columns that the ones before it have left."""
     uses = table.plan.columns
     if Use.ID not in uses:
-        uses[Use.ID] = _id(table)
+        uses[Use.ID] = _id(table, draft)
     if Use.LABELS not in uses:
         uses[Use.LABELS] = _labels_by_name(table) or _labels_by_content(table, draft)
     if Use.REFERENCES not in uses and uses[Use.ID]:

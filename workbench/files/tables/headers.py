@@ -18,6 +18,7 @@ TEXTS = (
     "title papertitle documenttitle headline abstract summary text fulltext body content description words sentence"
     " titre titel título titolo résumé resumen texte texto testo"
 )
+ANNOTATORS = "annotationid annotator annotatorid coder rater labeller labeler"
 VECTORS = "embedding embeddings vector"
 REFERENCE_LISTS = "references refs cites referenceids outlinks links"
 REFERENCES = f"{REFERENCE_LISTS} citations"
@@ -31,6 +32,12 @@ PARENTS = "parent parentclass parentcategory parentid superclass broader"
 DESCRIPTIONS = "description definition"
 SHARES = "share"
 SPLITS = "split set subset partition"
+ABOUT_THE_SOURCE = re.compile(
+    "^(source|journal|venue|conference|series|publisher)(title|name)?$|^(author|affiliation)s?$"
+)
+OTHER_TITLES = re.compile(
+    "publication|book|anthology|proceedings|(abbreviated)?source|journal"
+)  # beside a column called title
 
 _KNOWN = frozenset(
     " ".join([IDS, LABELS, TEXTS, REFERENCES, CITED_BY, SOURCES, TARGETS, CHILDREN, PARENTS, SPLITS]).split()

@@ -1,7 +1,7 @@
 """The exports of other programs, each as the plan that reads it."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from workbench.files.plan import NO_SEPARATOR, Use
 from workbench.files.tables.headers import plain
@@ -11,10 +11,12 @@ from workbench.files.tables.headers import plain
 class Known:
     """One program's export, which is recognised by having all the columns of its `signature`.
 
-    `fields` maps our names to the program's. Where several are parted by " | ", the first that holds anything is
-    taken. `FIELD_USES` gives their uses, and other fields are kept for rules. `levels` are the columns of a subject
+    `fields` maps our names to the program's. Where several are parted by " | ", each record has the first that it
+    fills, but classes come from one column alone.
+    `FIELD_USES` gives their uses, and other fields are kept for rules. `levels` are the columns of a subject
     tree from its root down, and `rest` is the use of the columns that no field names. `captions` is a column that
-    must differ in every row, where the signature alone could be a user's own table.
+    must differ in every row, and `ids` a pattern that its ids must fit, where the signature alone could be a user's
+    own table.
     """
 
     name: str
@@ -27,6 +29,7 @@ class Known:
     rest: Use = Use.IGNORED
     ignored: tuple[str, ...] = ()
     captions: str = ""
+    ids: str = ""
 
 
 FIELD_USES = {
@@ -120,6 +123,50 @@ OPENALEX = Known(
     levels=tuple(f"primary_topic.{level}.display_name" for level in ("domain", "field", "subfield")),
 )
 OPENALEX_SELECTION = Known("OpenAlex", ("id", "referenced_works"), OPENALEX.fields, levels=OPENALEX.levels)
+OPENALEX_WEBSITE = Known(
+    "OpenAlex",
+    ("Work ID", "Title"),
+    {
+        "id": "Work ID",
+        "title": "Title",
+        "abstract": "Abstract",
+        "references": "Cites | References | Referenced works",
+        "authors": "Author | Authors",
+        "year": "Year | Date",
+        "source": "Source",
+        "volume": "Volume",
+        "page": "First page",
+        "doi": "DOI",
+        "keywords": "Keyword | Keywords",
+        "topic": "Topic",
+        "type": "Type",
+        "times_cited": "Citation count",
+    },
+    levels=("Domain", "Field", "Subfield"),
+    rest=Use.KEPT,
+    ids=r"(https://openalex\.org/)?[Ww][0-9]+",
+)
+OPENALEX_WITHOUT_IDS = replace(OPENALEX_WEBSITE, signature=("Title", "Citation count", "Open access"), ids="")
+DIMENSIONS = Known(
+    "Dimensions",
+    ("Publication ID", "Title", "PubYear"),
+    {
+        "id": "Publication ID",
+        "title": "Title",
+        "abstract": "Abstract",
+        "subjects": "Fields of Research (ANZSRC 2020) | FOR (ANZSRC) Categories",
+        "authors": "Authors",
+        "year": "PubYear",
+        "source": "Source title | Source title/Anthology title | Anthology title",
+        "volume": "Volume",
+        "page": "Pagination",
+        "doi": "DOI",
+        "keywords": "MeSH terms",
+        "type": "Publication Type",
+        "times_cited": "Times cited",
+    },
+    rest=Use.KEPT,
+)
 LENS = Known(
     "Lens",
     ("Lens ID", "Title"),
@@ -176,7 +223,7 @@ RIS = Known(
     (),
     {
         "id": "EID | AN | ID",
-        "title": "TI",
+        "title": "TI | CT | BT",
         "abstract": "AB",
         "references": "CR",
         "authors": "AU",
@@ -197,9 +244,9 @@ MEDLINE = Known(
         "title": "TI | BTI",
         "abstract": "AB",
         "subjects": "MH",
-        "authors": "FAU | AU",
+        "authors": "FAU | AU | CN | FED | ED",
         "year": "DP",
-        "source": "JT | TA",
+        "source": "JT | TA | BTI",
         "volume": "VI",
         "page": "PG",
         "doi": "DOI",
@@ -211,14 +258,14 @@ BIBTEX = Known(
     "BibTeX",
     (),
     {
-        "id": "unique-id | citation key",
+        "id": "unique-id | eid in url | citation key",
         "title": "title",
         "abstract": "abstract",
         "subjects": "web-of-science-categories | research-areas",
         "references": "cited-references | references",
-        "authors": "author",
+        "authors": "author | editor",
         "year": "year | date",
-        "source": "journal",
+        "source": "journal | journaltitle | booktitle",
         "volume": "volume",
         "page": "pages",
         "doi": "doi",
@@ -252,6 +299,13 @@ LABEL_STUDIO = _tool(
     {"id": "id"},
     ignored="annotation_id annotator created_at updated_at lead_time agreement",
 )
+QUALTRICS = _tool(
+    "Qualtrics",
+    ("StartDate", "ResponseId"),
+    {"id": "ResponseId"},
+    ignored="Status IPAddress Progress Durationinseconds Finished RecipientLastName RecipientFirstName RecipientEmail"
+    " ExternalReference LocationLatitude LocationLongitude DistributionChannel UserLanguage",
+)
 GEPHI = _tool("Gephi", ("Id", "Label"), {"id": "Id", "title": "Label"}, ignored="timeset", captions="Label")
 GEPHI_LABORATORY = _tool("Gephi", ("Id", "Label", "timeset"), GEPHI.fields, ignored="timeset")
 GEXF = _tool("GEXF", (), {"id": "id"})
@@ -264,7 +318,8 @@ GEOM_GCN_FILM = _tool(
 
 BY_SIGNATURE = (
     *(WEB_OF_SCIENCE, WEB_OF_SCIENCE_SHEET, SCOPUS, SCOPUS_WITHOUT_IDS, OPENALEX, OPENALEX_SELECTION),
-    *(LENS, ZOTERO, PUBMED, LABEL_STUDIO, GEOM_GCN, GEOM_GCN_FILM, GEPHI_LABORATORY, GEPHI),
+    *(OPENALEX_WEBSITE, OPENALEX_WITHOUT_IDS, DIMENSIONS, LENS, ZOTERO, PUBMED),
+    *(LABEL_STUDIO, QUALTRICS, GEOM_GCN, GEOM_GCN_FILM, GEPHI_LABORATORY, GEPHI),
 )
 
 

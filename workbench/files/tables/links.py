@@ -5,7 +5,7 @@ from workbench.errors import DataError
 from workbench.files.draft import Draft, Links
 from workbench.files.plan import CITED_FIRST, CITING_FIRST, Question, Use
 from workbench.files.tables import headers
-from workbench.files.tables.cells import id_separator, split_cell
+from workbench.files.tables.cells import id_separator, split_ids
 from workbench.files.tables.grid import take_header_as_data
 from workbench.files.tables.table import Table
 
@@ -52,7 +52,7 @@ def read_links(table: Table, draft: Draft) -> None:
     if headers.matching(plan.using(Use.CITED), headers.REFERENCE_LISTS):
         ids = {name for records in draft.records for name in records.ids or ()}
         separator = id_separator(cited)
-        lists = [[cell] if cell in ids else split_cell(cell, separator) for cell in cited]
+        lists = [[cell] if cell in ids else split_ids(cell, separator) for cell in cited]
         citing = [name for name, listed in zip(citing, lists, strict=True) for _ in listed]
         cited = [name for listed in lists for name in listed]
     says_citations = table.find(f"{headers.CITING} {headers.REFERENCE_LISTS}")

@@ -9,7 +9,7 @@ from workbench.files.draft import Draft
 from workbench.files.plan import USES, Question, Role, Use
 from workbench.files.tables import headers
 from workbench.files.tables.documents import read_documents
-from workbench.files.tables.guessing import guess_documents, recognise
+from workbench.files.tables.guessing import guess_documents, recognise, stand_ins
 from workbench.files.tables.headers import plain
 from workbench.files.tables.links import guess_links, read_links
 from workbench.files.tables.relational import claim_tables
@@ -52,17 +52,17 @@ def _is_taxonomy(table: Table, draft: Draft) -> bool:
 def _guess_role(table: Table, draft: Draft) -> Role:
     options = table.plan.options
     if not table.columns:
-        draft.note("skipped, as it holds no rows", table.file)
+        draft.skip(table.file, "it holds no rows")
         return Role.IGNORE
     if any(name.startswith("score:") for name in table.columns) or set(table.columns) >= {
         "labels",
         "source",
         "confidence",
     }:
-        draft.note("skipped, as it holds predictions", table.file)
+        draft.skip(table.file, "it holds predictions")
         return Role.IGNORE
     if len(table.columns) == 2 and table.find(headers.IDS) and table.find(headers.SPLITS):
-        draft.note("skipped, as it is a split. Give it as the split when you train", table.file)
+        draft.skip(table.file, "it is a split. Give it as the split when you train")
         return Role.IGNORE
     has_text = table.find(headers.SURE_TEXTS) or table.all_named(options.text_columns or ())
     if not has_text and _is_links(table, draft):
@@ -79,7 +79,7 @@ def _guess_role(table: Table, draft: Draft) -> Role:
     if len(table.columns) == 2 and holds_only_ids:
         return Role.LINKS
     if draft.several_files and not re.search(r"(?i)\.(csv|tsv|jsonl|parquet)$", table.file):
-        draft.note("skipped, as it has no column names that the workbench knows", table.file)
+        draft.skip(table.file, "it has no column names that the workbench knows")
         return Role.IGNORE
     found = ", ".join(name[:30] for name in list(table.columns)[:6])
     cause = f"no column is called id, title, text or labels (the header reads: {found})"
@@ -92,7 +92,7 @@ def _correct(table: Table) -> None:
     role = Role(plan.role)
     chosen = {column: Use(use) for name, use in plan.options.columns.items() if (column := table.named(name))}
     for column, use in chosen.items():
-        if use not in USES[role]:
+        if use not in USES[role] or use is plan.use_of(column):
             continue
         rivals = plan.using(use) if use in _SINGLE else []
         if use in (Use.LABELS, Use.LEVEL) and len(plan.using(Use.LABELS)) <= 1:
@@ -105,6 +105,7 @@ def _correct(table: Table) -> None:
 def _report_unused(table: Table, draft: Draft) -> None:
     plan = table.plan
     accounted_for = {table.index, *plan.options.columns, *plan.using(*(use for use in Use if use is not Use.IGNORED))}
+    accounted_for.update([table.find(headers.ANNOTATORS), *stand_ins(table)])
     unused = [name for name, cells in table.columns.items() if name not in accounted_for and any(cells)]
     draft.report("columns left unused", unused, table.file)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -13,6 +14,8 @@ from workbench.files.tables.known import Known
 
 MAX_CELLS = 200_000_000
 HEAD_ROWS = 5
+
+Row: TypeAlias = tuple[int, list[str]]  # its number in the file, and its cells
 
 
 @dataclass(eq=False)
