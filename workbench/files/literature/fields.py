@@ -4,10 +4,12 @@ import re
 import unicodedata
 from collections.abc import Callable
 from functools import lru_cache
+from urllib.parse import unquote
 
 from workbench.files.tables.cells import split_cell
 
-DOI = re.compile(r"10\.[0-9]{4,9}/[^\s,\]]+")
+DOI = re.compile(r"10\.[0-9]{4,9}/(?:\[[^\s\[\]]*\]|[^\s,\]])+")  # a bracket that it did not open ends a list of them
+SCOPUS_ID = re.compile(r"eid=(2-s2\.0-[0-9]+)")
 _SURNAME = re.compile(r"(?:(?:van|von|der|den|de|del|di|da|dos|du|le|la|el|al|ter|ten|mc|mac|st)[ .-]+)*[^\s,.;-]+")
 _NAME_ALONE = re.compile(r"[^\d,:/]{2,40},? (?:[^\W\d_]\.[ -]?)+(?:,? Jr\.?)?|[Ee]t al\.?")
 _NOT_A_LETTER_OR_DIGIT = re.compile(r"[\W_]+")
@@ -53,6 +55,11 @@ def _first(pattern: str | re.Pattern[str]) -> Callable[[str], str]:
     return lambda cell: found[0] if (found := search(cell)) else ""
 
 
+def _doi(cell: str) -> str:
+    """In an address, a DOI's brackets are escaped."""
+    return _first(DOI)(unquote(cell) if "doi.org/" in cell else cell)
+
+
 def _list(cell: str) -> str:
     return cell.replace("|", "; ")
 
@@ -68,7 +75,7 @@ def _abstract(cell: str) -> str:
 
 
 _STANDARD = {
-    "doi": _first(DOI),
+    "doi": _doi,
     "year": _first("[0-9]{4}"),
     "volume": lambda cell: cell.removesuffix(".0"),
     "page": _first(r"[^\s.–-]+"),
@@ -91,7 +98,11 @@ def split_references(cell: str) -> tuple[str, ...]:
     if cell.startswith('["'):
         return tuple(split_cell(cell, "semicolon"))
     is_list_of_ids = " " not in cell and "<" not in cell
-    pieces = re.split(r"[;|\n]", cell) if is_list_of_ids else cell.replace(";\n", "\n").replace("\n", "; ").split("; ")
+    pieces = (
+        re.split(r"(?i)(?<!\.0\.CO);|[|\n]", cell)
+        if is_list_of_ids
+        else cell.replace(";\n", "\n").replace("\n", "; ").split("; ")
+    )
     references = []
     names = ""
     for piece in map(str.strip, pieces):

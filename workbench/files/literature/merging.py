@@ -4,8 +4,10 @@ from collections import Counter, defaultdict
 
 from workbench.files.classes import MAX_CLASSES
 from workbench.files.draft import Draft, Records
+from workbench.files.ids import id_key
 from workbench.files.literature.fields import doi_key
 from workbench.files.literature.works import Work, works_of
+from workbench.files.placing import RIVALS_COMPARED
 
 COMMONEST_SUBJECTS = 100
 
@@ -14,18 +16,25 @@ def _differ(first: str, second: str) -> bool:
     return bool(first and second) and first.lower() != second.lower()
 
 
+def _have_other_authors(first: Work, second: Work) -> bool:
+    return bool(first.surnames and second.surnames and not first.surnames & second.surnames)
+
+
 def _are_namesakes(first: Work, second: Work) -> bool:
-    """Whether two records with one id are different works, as when each file numbers its own."""
+    """Whether two records with one id are different works, as when each library numbers its own."""
     if first.doi and second.doi:
-        return _differ(first.doi, second.doi) and first.title_key != second.title_key
-    has_one_origin = first.year and first.year == second.year and first.surnames & second.surnames
-    return _differ(first.title_key, second.title_key) and not has_one_origin
+        return _differ(first.doi, second.doi)
+    return _differ(first.title_key, second.title_key) or _have_other_authors(first, second)
 
 
 def _could_be_one(first: Work, second: Work) -> bool:
     """Whether nothing tells apart two records of one title and year."""
-    authors_differ = first.surnames and second.surnames and not first.surnames & second.surnames
-    return not (authors_differ or _differ(first.doi, second.doi) or _differ(first.page, second.page))
+    return not (_are_namesakes(first, second) or _have_other_authors(first, second) or _differ(first.page, second.page))
+
+
+def _is_repeat(first: Work, second: Work) -> bool:
+    """Whether two records of one file, which have one id, are one work."""
+    return _could_be_one(first, second) and not _differ(first.year, second.year)
 
 
 def _conflicts(first: Work, second: Work) -> list[str]:
@@ -46,15 +55,15 @@ class _Earlier:
         self._by_title: dict[tuple[str, str], list[Work]] = defaultdict(list)
 
     def add(self, work: Work, own_id: str) -> None:
-        self.by_id.setdefault(work.id, work)
-        self.by_id.setdefault(own_id, work)
+        self.by_id.setdefault(id_key(work.id), work)
+        self.by_id.setdefault(id_key(own_id), work)
         if work.doi:
             self._by_doi.setdefault(doi_key(work.doi), work)
         if work.title_key:
             self._by_title[work.title_key, work.year].append(work)
 
     def with_id(self, work: Work) -> Work | None:
-        same = self.by_id.get(work.id)
+        same = self.by_id.get(id_key(work.id))
         return same if same and not _are_namesakes(same, work) else None
 
     def like(self, work: Work) -> list[Work]:
@@ -77,6 +86,22 @@ def _own_ids(part: Records) -> list[str]:
     ]
 
 
+def _part_namesakes(part: Records, works: list[Work], draft: Draft) -> None:
+    """Renames each work whose id an earlier record of its file gives to another work."""
+    with_id: dict[str, list[Work]] = defaultdict(list)
+    renamed = []
+    for work, row in zip(works, part.rows, strict=True):
+        earlier = with_id[id_key(work.id)]
+        if same := next((other for other in earlier[:RIVALS_COMPARED] if _is_repeat(other, work)), None):
+            work.id = same.id
+            continue
+        if earlier:
+            work.id = f"{work.id} (row {row})"
+            renamed.append(work.id)
+        earlier.append(work)
+    draft.report("ids that an earlier record gives to another work, renamed", renamed, part.file)
+
+
 def _give_ids(part: Records, works: list[Work], earlier: _Earlier, draft: Draft) -> None:
     """Renames each work after the earlier record of it. No two records of one file become one unless their ids are."""
     matches = {work.id: same for work in works if (same := earlier.with_id(work))}
@@ -92,9 +117,9 @@ def _give_ids(part: Records, works: list[Work], earlier: _Earlier, draft: Draft)
             repeats.append(work.title or work.id)
             conflicts += _conflicts(same, work)
             work.id = same.id
-        elif work.id in earlier.by_id:
+        elif id_key(work.id) in earlier.by_id:
             renamed.append(work.id)
-            while work.id in earlier.by_id:
+            while id_key(work.id) in earlier.by_id:
                 work.id = f"{work.id} ({part.file})"
     draft.report("records that an earlier file has too, merged", repeats, part.file)
     draft.report("conflicts with an earlier file, whose value is kept", conflicts, part.file)
@@ -127,8 +152,9 @@ def merge_exports(parts: list[Records], draft: Draft) -> tuple[list[Work], dict[
     earlier = _Earlier()
     all_works = []
     for part in parts:
-        own_ids = _own_ids(part)
-        works = list(works_of(own_ids, part.columns))
+        works = list(works_of(_own_ids(part), part.columns))
+        _part_namesakes(part, works, draft)
+        own_ids = [work.id for work in works]
         _report_twins(part, works, draft)
         if part is not parts[0]:
             _give_ids(part, works, earlier, draft)

@@ -8,6 +8,7 @@ from enum import StrEnum
 from functools import cached_property
 from itertools import accumulate
 
+from workbench.files.ids import id_key
 from workbench.files.literature.fields import DOI, doi_key, first_author, squeezed, surname
 
 _FIELDS = ("doi", "authors", "year", "volume", "page", "title")
@@ -89,11 +90,11 @@ class Index:
     """The works that references may name. `aliases` maps the ids of merged records to the ids that were kept."""
 
     def __init__(self, works: Iterable[Work], aliases: Mapping[str, str]) -> None:
-        self._ids = dict(aliases)
+        self._ids = {id_key(name): kept for name, kept in aliases.items()}
         self._by_doi: dict[str, list[Work]] = defaultdict(list)
         self._by_author: dict[tuple[str, str], list[Work]] = defaultdict(list)
         for work in works:
-            self._ids[work.id] = work.id
+            self._ids[id_key(work.id)] = work.id
             if work.doi:
                 self._by_doi[doi_key(work.doi)].append(work)
             for name in work.surnames if work.year else ():
@@ -101,8 +102,8 @@ class Index:
 
     def resolve(self, reference: str) -> tuple[str, Match] | None:
         """The work that a reference names, and how it was found. One that fits several works names none."""
-        if reference in self._ids:
-            return self._ids[reference], Match.ID
+        if named := self._ids.get(id_key(reference)):
+            return named, Match.ID
         for doi in DOI.findall(reference):
             if (with_doi := self._by_doi.get(doi_key(doi))) and (found := _only(with_doi)):
                 return found, Match.DOI

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 from workbench.errors import DataError
 from workbench.files.draft import Draft
+from workbench.files.literature.fields import SCOPUS_ID
 from workbench.files.plan import Role
 from workbench.files.sources import Source
 from workbench.files.tables import known
@@ -119,7 +120,7 @@ def _ris_cells(record: Record) -> dict[str, str]:
     for synonym, tag in _RIS_SYNONYMS.items():
         if synonym in cells and not cells.get(tag):
             cells[tag] = cells.pop(synonym)
-    if eid := re.search(r"eid=(2-s2\.0-[0-9]+)", cells.get("UR", "")):
+    if eid := SCOPUS_ID.search(cells.get("UR", "")):
         cells["EID"] = eid[1]
     notes, marker, references = cells.get("N1", "").rpartition("References: ")
     if marker and not notes.endswith("Cited "):
