@@ -34,7 +34,7 @@ def copies(corpus, rows, folder):
 
 
 def scores(table):
-    return table.iloc[:, 2:].to_numpy()
+    return table.filter(like="score:").to_numpy()
 
 
 @pytest.mark.parametrize(("method", "kernel"), WITH_A_FUNCTION)

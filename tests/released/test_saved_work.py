@@ -67,7 +67,7 @@ def test_a_run_saved_again_is_the_same_run(folder, tmp_path):
 def test_new_documents_get_mostly_the_labels_that_the_release_gave_them(folder, refit):
     released = pd.read_csv(WRITTEN / f"{folder.name}-new.csv")
     table = wb.predict(wb.load_run(folder), WRITTEN / "new", refit=refit)
-    assert list(table.columns) == list(released.columns)
+    assert list(table.columns) == [*released.columns, "title", "source", "confidence"]
     assert list(table["id"]) == list(released["id"])
     assert (table["labels"] == released["labels"]).mean() >= 0.8
 

@@ -160,7 +160,7 @@ def withheld_and_included(corpus, split, folder, tune=True, refit=True):
     (folder / "citations.csv").write_text(corpus_tables(corpus)["citations.csv"])
     run = finish(train(known, Split(split.roles[kept]), "recommended", Settings(tune=tune)))
     table = wb.predict(run, folder / "documents.csv", folder / "citations.csv", refit=refit)
-    assert list(table.columns) == list(run.predictions.columns)
+    assert list(table.columns) == [*run.predictions.columns, "title", "source", "confidence"]
     truth = [";".join(np.array(corpus.taxonomy.paths)[row > 0]) for row in corpus.labels[new]]
     return (table["labels"] == truth).mean(), finish(train(corpus, split, "recommended", Settings(tune=tune))).metrics[
         "accuracy"

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from workbench.files.export import csv_text
 from workbench.files.sources import Source
 from workbench.jobs.norm_scores import compare_norms
 from workbench.ontology.concepts import from_json
@@ -64,7 +63,7 @@ def load(project: Project, name: str) -> Work[None]:
 
 def predict(project: Project, run: str, files: dict[str, str], refit: bool = False) -> Work[dict[str, Any]]:
     table = yield from prediction.predict(project.run(run), _sources(files), refit=refit)
-    return {"csv": csv_text(table), "notes": table.attrs["notes"], "head": table.head(200).to_dict("list")}
+    return {"table": table.to_dict("list"), "notes": table.attrs["notes"]}
 
 
 def reason(project: Project, files: dict[str, str], seconds: float) -> Work[None]:

@@ -7,16 +7,14 @@ import streamlit as st
 
 from workbench.app import session
 from workbench.app.plot import SAVE, plot
-from workbench.app.server import pool
 from workbench.app.session import Snapshot
 from workbench.app.text import literal
+from workbench.app.train.new_documents import new_documents
 from workbench.app.widgets.downloads import download_button
-from workbench.app.widgets.progress import follow
 from workbench.app.widgets.tables import show_table
 from workbench.charts import training
 from workbench.charts.theme import shortened
 from workbench.files.export import csv_text, for_excel, zipped
-from workbench.jobs.pool import Job, Status
 from workbench.learning.methods import METHODS
 from workbench.storage.outputs import command, run_files, script
 from workbench.training.fitting import CurvePoint
@@ -156,36 +154,6 @@ def _search(run: Run) -> None:
     show_table(table.sort_values("validation F1", ascending=False, kind="stable"))
 
 
-def _new_documents(snapshot: Snapshot, name: str) -> None:
-    files = st.file_uploader(
-        "New documents, and any links from them to this corpus", accept_multiple_files=True, key=f"new {name}"
-    )
-    about = "Trains again with the new documents among the old, so that the rules act on them too. It is slower."
-    refit = st.checkbox("Train again with them", help=about)
-    contents = {file.name: file.getvalue().decode("latin-1") for file in files}
-    if st.button("Label them", disabled=not files):
-        snapshot.start("predict", run=name, files=contents, refit=refit)
-    follow(snapshot.project, "predict")
-    for job in reversed(pool().jobs(snapshot.project, "predict")):
-        is_of_these_files = not contents or job.arguments["files"] == contents
-        if job.status is Status.DONE and job.arguments["run"] == name and is_of_these_files:
-            _new_labels(job)
-
-
-def _new_labels(job: Job) -> None:
-    st.markdown(f"**Labels for {literal(', '.join(job.arguments['files']))}**")
-    for note in job.result["notes"]:
-        st.caption(literal(note))
-    show_table(pd.DataFrame(job.result["head"]))
-    download_button(
-        "Download their labels",
-        for_excel(job.result["csv"]),
-        "new-predictions.csv",
-        key=f"download {job.id}",
-        icon=":material/download:",
-    )
-
-
 def _classes(run: Run) -> None:
     plot(training.per_class(run), "classes", SAVE)
     with st.expander("Precision, recall and F1 of every class"):
@@ -212,7 +180,9 @@ def _predictions(run: Run) -> None:
         "labels.csv",
         icon=":material/download:",
     )
-    show_table(run.predictions.head(200))
+    titled = run.predictions.copy()
+    titled.insert(1, "title", run.corpus.documents.titles)
+    show_table(titled)
 
 
 def _reproduce(run: Run) -> None:
@@ -235,7 +205,7 @@ def details(snapshot: Snapshot, name: str, run: Run) -> None:
         "Rules": lambda: _rules(name, run),
         "Search": lambda: _search(run),
         "Predictions": lambda: _predictions(run),
-        "New documents": lambda: _new_documents(snapshot, name),
+        "New documents": lambda: new_documents(snapshot, name, run),
         "Reproduce": lambda: _reproduce(run),
     }
     if not len(run.corpus.taxonomy):

@@ -1,0 +1,56 @@
+"""Labelling uploaded documents with a saved run."""
+
+import pandas as pd
+import streamlit as st
+
+from workbench.app.server import pool
+from workbench.app.session import Snapshot
+from workbench.app.text import literal
+from workbench.app.widgets.downloads import download_button
+from workbench.app.widgets.progress import follow
+from workbench.app.widgets.tables import show_table
+from workbench.files.export import csv_text, for_excel
+from workbench.jobs.pool import Job, Status
+from workbench.training.deliverable import LabelSource
+from workbench.training.run import Run
+
+_FIRST_COLUMNS = ["id", "title", "labels", "source", "confidence"]
+
+
+def _for_the_screen(table: pd.DataFrame, hidden_ids: list[str]) -> pd.DataFrame:
+    """With the scores last. An upload may repeat the run's test documents, whose labels stay hidden."""
+    is_hidden = (table["source"] == LabelSource.GIVEN) & table["id"].isin(hidden_ids)
+    ordered = table[[*_FIRST_COLUMNS, *table.columns.drop(_FIRST_COLUMNS)]]
+    return ordered.assign(labels=table["labels"].mask(is_hidden, "hidden"))
+
+
+def _new_labels(job: Job, hidden_ids: list[str]) -> None:
+    table = pd.DataFrame(job.result["table"])
+    st.markdown(f"**Labels for {literal(', '.join(job.arguments['files']))}** · documents: {len(table):,}")
+    for note in job.result["notes"]:
+        st.caption(literal(note))
+    show_table(_for_the_screen(table, hidden_ids))
+    download_button(
+        "Download their labels",
+        lambda: for_excel(csv_text(table)),
+        "new-predictions.csv",
+        key=f"download {job.id}",
+        icon=":material/download:",
+    )
+
+
+def new_documents(snapshot: Snapshot, name: str, run: Run) -> None:
+    files = st.file_uploader(
+        "New documents, and any links from them to this corpus", accept_multiple_files=True, key=f"new {name}"
+    )
+    about = "Trains again with the new documents among the old, so that the rules act on them too. It is slower."
+    refit = st.checkbox("Train again with them", help=about)
+    contents = {file.name: file.getvalue().decode("latin-1") for file in files}
+    if st.button("Label them", disabled=not files):
+        snapshot.start("predict", run=name, files=contents, refit=refit)
+    follow(snapshot.project, "predict")
+    hidden_ids = [] if snapshot.revealed else list(run.corpus.documents.ids_of(run.split.test))
+    for job in reversed(pool().jobs(snapshot.project, "predict")):
+        is_of_these_files = not contents or job.arguments["files"] == contents
+        if job.status is Status.DONE and job.arguments["run"] == name and is_of_these_files:
+            _new_labels(job, hidden_ids)
