@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import uuid
+import zipfile
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -21,6 +22,8 @@ VISITOR_QUOTA_MB = 500
 SERVER_QUOTA_MB = 20_000
 FIRST_SAMPLE = "papers"
 _PROJECT_FILE = re.compile(r"project\.json|(corpora|runs|ontologies)/[\w-]{1,80}\.zip|experiments/[\w-]{1,80}\.json")
+_ZIP_SIGNATURE = b"PK\x03\x04"
+_NOT_A_PROJECT = "this is not an exported project, which is a zip made by Export. Upload documents on the Data page"
 
 
 def _files(folder: Path) -> list[Path]:
@@ -39,6 +42,18 @@ def _megabytes(folder: Path) -> float:
 def _projects_in(folder: Path) -> list[Project]:
     found = (Project(path) for path in sorted(folder.glob("*")) if not path.name.startswith("."))
     return [project for project in found if project.exists()]
+
+
+def _project_members(archive: zipfile.ZipFile, file: str) -> dict[str, str]:
+    """An export's members, by their places in a project. One that was unpacked and zipped again has them in a folder."""
+    names = archive.namelist()
+    folders = [name.removesuffix(STATE_FILE) for name in names if name.rpartition("/")[2] == STATE_FILE]
+    if not folders:
+        raise StorageError(_NOT_A_PROJECT, file)
+    if len(folders) > 1:
+        raise StorageError(f"this zip holds {len(folders)} projects: import them one at a time", file)
+    members = {name.removeprefix(folders[0]): name for name in names if name.startswith(folders[0])}
+    return {place: name for place, name in members.items() if _PROJECT_FILE.fullmatch(place)}
 
 
 def export_project(project: Project) -> bytes:
@@ -119,12 +134,13 @@ class Workspace:
 
     def imported(self, data: bytes, file: str, name: str | None = None) -> Project:
         def fill(project: Project) -> None:
+            if not data.startswith(_ZIP_SIGNATURE):
+                raise StorageError(_NOT_A_PROJECT, file)
             with opening(file), open_zip(data, file) as archive:
-                if STATE_FILE not in archive.namelist():
-                    raise StorageError("this is not an exported project", file)
+                members = _project_members(archive, file)
                 self.check_room(sum(entry.file_size for entry in archive.infolist()))
-                for member in filter(_PROJECT_FILE.fullmatch, archive.namelist()):
-                    write_atomically(project.folder / member, archive.read(member))
+                for place, member in members.items():
+                    write_atomically(project.folder / place, archive.read(member))
             state = project.read()
             project.data(state)
             project.write(replace(state, name=name or state.name))
