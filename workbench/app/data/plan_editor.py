@@ -1,6 +1,6 @@
 """One file's import plan on its first rows, with a control for each guess."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,6 +33,26 @@ _CONTROL_WIDTH = 170
 
 
 @dataclass(frozen=True)
+class _Target:
+    """What one box corrects: an option, or one `item` of an option that maps files or columns."""
+
+    option: str
+    item: str | None = None
+
+    def is_in(self, corrections: dict[str, Any]) -> bool:
+        return self.option in corrections and (self.item is None or self.item in corrections[self.option])
+
+    def write(self, corrections: dict[str, Any], value: Any) -> None:
+        """None removes the correction. The latest item goes last, where it wins."""
+        earlier = corrections.pop(self.option, None)
+        if self.item is not None:
+            others = {item: own for item, own in (earlier or {}).items() if item != self.item}
+            value = (others if value is None else {**others, self.item: value}) or None
+        if value is not None:
+            corrections[self.option] = value
+
+
+@dataclass(frozen=True)
 class PlanEditor:
     """Shows what the plan says, and writes each change into `corrections`, the options of this file alone."""
 
@@ -40,26 +60,24 @@ class PlanEditor:
     corrections: dict[str, Any]
     key: str
 
-    def _box(
-        self, label: str, name: str, value: Any, choices: Sequence[Any], save: Callable[[Any], None], **more: Any
-    ) -> None:
-        key = f"{self.key} {name}"
+    def _box(self, label: str, value: Any, choices: Sequence[Any], target: _Target, **more: Any) -> None:
+        """To choose again what the box showed before it was first changed takes the correction back."""
+        key = f"{self.key} {target.option} {target.item}"
         st.session_state[key] = value
+        if not target.is_in(self.corrections):
+            st.session_state[f"{key} uncorrected"] = value
+
+        def save() -> None:
+            chosen = st.session_state[key]
+            is_taken_back = chosen == st.session_state.get(f"{key} uncorrected")
+            target.write(self.corrections, None if is_taken_back else chosen)
+
         offered = list(choices) if value is None or value in choices else [*choices, value]
-        st.selectbox(
-            label, offered, key=key, on_change=lambda: save(st.session_state[key]), width=_CONTROL_WIDTH, **more
-        )
+        st.selectbox(label, offered, key=key, on_change=save, width=_CONTROL_WIDTH, **more)
 
     def _option(self, name: str, guess: Any, choices: Sequence[Any], **more: Any) -> None:
         value = self.corrections.get(name, guess)
-
-        def save(chosen: Any) -> None:
-            self.corrections[name] = chosen
-
-        self._box(CONTROLS[name], name, None if value == "" else value, choices, save, **more)
-
-    def _save_role(self, role: str) -> None:
-        self.corrections["roles"] = {self.plan.file: role} if role else {}
+        self._box(CONTROLS[name], None if value == "" else value, choices, _Target(name), **more)
 
     def _file_controls(self) -> None:
         plan = self.plan
@@ -67,9 +85,8 @@ class PlanEditor:
         if not is_sheet:
             self._option("format", plan.format, FORMATS)
         roles = [role.value for role in Role]
-        self._box(
-            CONTROLS["roles"], "role", str(plan.role) or None, roles, self._save_role, placeholder="as its format says"
-        )
+        holds = _Target("roles", plan.file)
+        self._box(CONTROLS["roles"], str(plan.role) or None, roles, holds, placeholder="as its format says")
         if plan.encoding or not plan.format:
             self._option("encoding", plan.encoding, ENCODINGS, accept_new_options=True)
         if plan.separator:
@@ -114,9 +131,10 @@ class PlanEditor:
 
     def _label_controls(self) -> None:
         plan = self.plan
-        if plan.level_separator:
+        if plan.label_separator:
             separators = ("semicolon", "bar", "comma", "space", "#", NO_SEPARATOR)
             self._option("label_separator", plan.label_separator, separators, accept_new_options=True)
+        if plan.level_separator:
             about = "What parts a class from its subclass. Choose none if the labels are flat."
             levels = ("/", ".", ">", NO_SEPARATOR)
             self._option("level_separator", plan.level_separator, levels, accept_new_options=True, help=about)
@@ -124,14 +142,9 @@ class PlanEditor:
             self._unlabelled()
 
     def _column(self, column: str, uses: Sequence[Use]) -> None:
-        def save(use: str) -> None:
-            chosen = self.corrections.setdefault("columns", {})
-            chosen.pop(column, None)  # the latest choice goes last, where it wins
-            chosen[column] = use
-
         with st.container(width=_CONTROL_WIDTH, gap=None, key=f"plan-column {self.key} {column}"):
             use = self.plan.use_of(column).value
-            self._box(literal(column), f"column {column}", use, [use.value for use in uses], save)
+            self._box(literal(column), use, [use.value for use in uses], _Target("columns", column))
             cells = [" ".join(cell[:200].split()) or "·" for cell in self.plan.head[column][:3]]
             st.text("\n".join(cell if len(cell) <= 22 else f"{cell[:21]}…" for cell in cells), width="stretch")
 

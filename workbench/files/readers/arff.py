@@ -97,13 +97,13 @@ def _labels(attributes: list[_Attribute], relation: str, listed: list[str], tabl
         return named[:1]
     last_other = max((at for at, attribute in enumerate(attributes) if not attribute.is_binary), default=-1)
     options = table.plan.options
-    is_answered = options.label_columns is not None or Use.LABELS in options.columns.values()
-    if last_other < 0 and not is_answered:
+    chosen = table.all_named([name for name, use in options.columns.items() if use == Use.LABELS])
+    if last_other < 0 and options.label_columns is None and not chosen:
         question = "every attribute is 0 or 1: which are the labels? Add MULAN's XML file, or name the label columns"
         raise Question(question, "label_columns", table.file)
-    if is_answered:
-        return []
     last = names[last_other + 1 :] or [attribute.name for attribute in attributes[-1:] if attribute.values]
+    if last_other < 0 or options.label_columns is not None or not set(chosen) <= set(last):
+        return []
     draft.report("the last attributes, taken as the labels", last, table.file)
     return last
 
