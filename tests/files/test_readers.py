@@ -253,7 +253,7 @@ def test_real_corpora_load_and_train(real_data, path, counts):
         (["AI\nML", "ML"], {}, [{"AI", "ML"}, {"ML"}]),
         (["1", "1.0"], {}, [{"1"}, {"1"}]),
         (["math.AG", "cs.AI"], {"level_separator": "."}, [{"math/AG"}, {"cs/AI"}]),
-        (["TCP/IP", "Web"], {"level_separator": "none"}, [{"TCP∕IP"}, {"Web"}]),
+        (["TCP/IP", "Web"], {"level_separator": "none"}, [{"TCP/IP"}, {"Web"}]),
     ],
 )
 def test_other_shapes_of_labels(cells, options, labels):

@@ -15,22 +15,45 @@ MAX_LEVELS = 50
 ROUNDING = 0.02  # by which stated shares may exceed their whole
 
 
-def _steps(label: str) -> list[str]:
-    if is_uri(label):
-        return [label]
-    parts = unicodedata.normalize("NFC", label).split("/")
-    return [step for part in parts if (step := " ".join(part.split()))] or [label]
-
-
 def _step_key(step: str) -> str:
     if is_uri(step):
         return step
     without_full_stop = re.sub(r"(?<=[^\W\d])[.,]$", "", unicodedata.normalize("NFKC", step))
-    return re.sub(r"[\s_]+", " ", without_full_stop).casefold()
+    return re.sub(r"[\s_]+", " ", without_full_stop).replace(" / ", "/").casefold()
 
 
 def _key(steps: list[str]) -> str:
     return "/".join(map(_step_key, steps))
+
+
+class _Steps:
+    """Parts a label at its slashes, except for those within the `slashed_names`."""
+
+    def __init__(self, slashed_names: Iterable[str]) -> None:
+        parted = [self._parts(name) for name in slashed_names if not is_uri(name)]
+        self._keys = {self._key(parts) for parts in parted}
+        self._longest = min(max(map(len, parted), default=1), MAX_LEVELS)
+
+    @staticmethod
+    def _parts(label: str) -> list[str]:
+        return unicodedata.normalize("NFC", label).split("/")
+
+    @staticmethod
+    def _key(parts: list[str]) -> str:
+        return _key([part.strip() for part in parts])
+
+    def __call__(self, label: str) -> list[str]:
+        if is_uri(label):
+            return [label]
+        parts = self._parts(label)
+        steps = []
+        start = 0
+        while start < len(parts):
+            ends = range(min(start + self._longest, len(parts)), start + 1, -1)
+            end = next((end for end in ends if self._key(parts[start:end]) in self._keys), start + 1)
+            steps.append(" ".join("/".join(parts[start:end]).split()))
+            start = end
+        return [step for step in steps if step] or [label]
 
 
 def _check_size(count: int) -> None:
@@ -40,11 +63,11 @@ def _check_size(count: int) -> None:
         )
 
 
-def _spellings(labels: Counter[str], draft: Draft) -> dict[str, str]:
+def _spellings(labels: Counter[str], steps_of: _Steps, draft: Draft) -> dict[str, str]:
     """One spelling for labels that differ only in case, spacing, underscores or a last full stop: the most common."""
     votes: dict[str, Counter[str]] = defaultdict(Counter)
     for label, count in labels.items():
-        steps = _steps(label)
+        steps = steps_of(label)
         if len(steps) > MAX_LEVELS:
             size = f"a class may be {MAX_LEVELS} levels deep, and {label[:60]}… is {len(steps)}"
             raise LimitError(f"{size}. Is the level separator the right one?")
@@ -54,7 +77,7 @@ def _spellings(labels: Counter[str], draft: Draft) -> dict[str, str]:
     winner = {key: counts.most_common(1)[0][0] for key, counts in votes.items()}
     spellings = {}
     for label in labels:
-        steps = _steps(label)
+        steps = steps_of(label)
         spellings[label] = "/".join(winner[_key(steps[: end + 1])] for end in range(len(steps)))
     return spellings
 
@@ -109,13 +132,15 @@ class Classes:
         for alias in self._aliases:
             del used[alias]
         used.update(name for statement in draft.subclasses for name in statement if name)
-        _check_size(len({_key(_steps(label)) for label in used}))
-        spelling = {**_spellings(used, draft), "": ""}
+        self._steps = _Steps(draft.slashed_names)
+        _check_size(len({_key(self._steps(label)) for label in used}))
+        spelling = {**_spellings(used, self._steps, draft), "": ""}
         statements = [(spelling[child], spelling[parent]) for child, parent in draft.subclasses]
         self._parent_of: dict[str, str | None] = {}
+        self._names: dict[str, str] = {}  # of the classes whose name is not the end of their path, after its last slash
         stated = self._add_stated(_acyclic(statements, draft))
         self._meanings = {label: self._paths_of(spelling[label], stated) for label in used}
-        self.taxonomy = Taxonomy.from_parents(self._parent_of, draft.captions)
+        self.taxonomy = Taxonomy.from_parents(self._parent_of, self._names | draft.captions)
         self._index = {path: index for index, path in enumerate(self.taxonomy.paths)}
         notes = [(self._described(note), note) for note in draft.class_notes]
         self.taxonomy = replace(
@@ -137,9 +162,9 @@ class Classes:
         """The classes that a label can mean: a stated one, one below a stated one, or a new one."""
         if label in stated:
             return stated[label]
-        first, _, rest = label.partition("/")
+        first, *rest = self._steps(label)
         if first in stated and not is_uri(label):
-            return [self._add(rest, path) for path in stated[first]]
+            return [self._add("/".join(rest), path) for path in stated[first]]
         return [self._add(label)]
 
     def _described(self, note: ClassNote) -> str:
@@ -150,11 +175,14 @@ class Classes:
 
     def _add(self, name: str, parent: str | None = None) -> str:
         """Adds a class and the steps to it, and returns its path."""
-        if parent and name.startswith(f"{parent}/") and not is_uri(name):
-            name = name.removeprefix(f"{parent}/")
-        for step in _steps(name):
+        steps = self._steps(name)
+        above = self._steps(parent) if parent else []
+        begins_with_parent = len(steps) > len(above) and steps[: len(above)] == above
+        for step in steps[len(above) :] if begins_with_parent else steps:
             path = step if parent is None or is_uri(step) or is_uri(parent) else f"{parent}/{step}"
             self._parent_of.setdefault(path, parent)
+            if "/" in step and not is_uri(step):
+                self._names[path] = step
             parent = path
         _check_size(len(self._parent_of))
         return parent or name

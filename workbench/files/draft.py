@@ -68,6 +68,7 @@ class Draft:
     facts: list[Facts] = field(default_factory=list)
     subclasses: list[tuple[str, str]] = field(default_factory=list)  # (class, its parent or "")
     class_notes: list[ClassNote] = field(default_factory=list)
+    slashed_names: set[str] = field(default_factory=set)  # those like HIV/AIDS, whose slash parts no levels
     captions: dict[str, str] = field(default_factory=dict)
     aliases: dict[str, str] = field(default_factory=dict)  # the class that each id of a taxonomy table stands for
     plans: list[Plan] = field(default_factory=list)
@@ -86,6 +87,11 @@ class Draft:
     def is_shared(self, option: str, file: str) -> bool:
         """Whether an option was given for several files at once, and so may not be meant for this one."""
         return self.several_files and option not in self.options.of_file(file)
+
+    def path(self, names: Sequence[str]) -> str:
+        """The path of a class from its names, root first. A slash within one of them stays a part of it."""
+        self.slashed_names.update(name for name in names if "/" in name)
+        return "/".join(names)
 
     def note(self, words: str, file: str = "") -> None:
         self.warnings.append(f"{file}: {words}" if file else words)

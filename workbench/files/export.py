@@ -75,9 +75,16 @@ def _label_columns(corpus: Corpus) -> dict[str, list[str]]:
     return {MARK_PREFIX + path: column.tolist() for path, column in zip(paths, marks.T, strict=True)}
 
 
+def _has_slashed_names(taxonomy: Taxonomy) -> bool:
+    """Whether a name such as HIV/AIDS would be read back as two levels."""
+    return any("/" in name for name in taxonomy.names)
+
+
 def _taxonomy_table(taxonomy: Taxonomy) -> pd.DataFrame:
     parents = [taxonomy.paths[parent] if parent >= 0 else "" for parent in taxonomy.parents]
     table = pd.DataFrame({"class": taxonomy.paths, "parent": parents})
+    if _has_slashed_names(taxonomy):
+        table["name"] = taxonomy.names
     if taxonomy.descriptions:
         table["description"] = [taxonomy.descriptions.get(path, "") for path in taxonomy.paths]
     if taxonomy.shares:
@@ -115,7 +122,7 @@ def corpus_tables(corpus: Corpus) -> dict[str, str]:
         ends = pd.DataFrame(np.array(documents.ids, object)[pairs], columns=["source", "target"])
         tables["citations.csv" if name == CITE else f"{name}.csv"] = csv_text(ends)
     labels_name_all = (corpus.labels == YES).any(axis=0).all() and not any(map(is_uri, taxonomy.paths))
-    if taxonomy.descriptions or taxonomy.shares or not labels_name_all:
+    if taxonomy.descriptions or taxonomy.shares or _has_slashed_names(taxonomy) or not labels_name_all:
         tables["taxonomy.csv"] = csv_text(_taxonomy_table(taxonomy))
     return {**_relational_tables(corpus), **tables}
 

@@ -43,6 +43,7 @@ class Use(StrEnum):
     CITING = "citing"
     CITED = "cited"
     CLASS = "class"
+    NAME = "name"  # the last step of a class's path, where it holds a slash
     PARENT = "parent"
     DESCRIPTION = "description"
     SHARE = "share"
@@ -55,7 +56,7 @@ USES = {
         *(Use.REFERENCES, Use.CITED_BY, Use.KEPT, Use.IGNORED),
     ),
     Role.LINKS: (Use.CITING, Use.CITED, Use.IGNORED),
-    Role.TAXONOMY: (Use.CLASS, Use.PARENT, Use.DESCRIPTION, Use.SHARE, Use.ID, Use.IGNORED),
+    Role.TAXONOMY: (Use.CLASS, Use.NAME, Use.PARENT, Use.DESCRIPTION, Use.SHARE, Use.ID, Use.IGNORED),
     Role.DOMAIN: (Use.ID, Use.KEPT),
     Role.RELATION: (Use.KEPT, Use.IGNORED),
 }

@@ -119,35 +119,29 @@ def _read_marks(table: Table, names: list[str], records: Records, draft: Draft) 
             if cell.casefold() not in MARKS:
                 raise DataError(f"{name} holds “{cell[:40]}” where 1, 0 or nothing is expected", table.file, row)
     marks = np.array([[MARKS[cell.casefold()] for cell in table.columns[name]] for name in names], np.int8)
+    table.plan.level_separator = table.plan.options.level_separator or "/"
+    paths = [_path(name.removeprefix(MARK_PREFIX), table.plan.level_separator, draft) for name in names]
     if len(names) == 1 or names[0].startswith(MARK_PREFIX):
-        records.marks = {name.removeprefix(MARK_PREFIX): row for name, row in zip(names, marks, strict=True)}
+        records.marks = dict(zip(paths, marks, strict=True))
         return
-    records.labels = [[names[at] for at in np.flatnonzero(row > 0)] for row in marks.T]
-    records.marks = {name: np.zeros(len(table.rows), np.int8) for name in names}
+    records.labels = [[paths[at] for at in np.flatnonzero(row > 0)] for row in marks.T]
+    records.marks = {path: np.zeros(len(table.rows), np.int8) for path in paths}
     zeros = np.flatnonzero((marks <= 0).all(axis=0) & marks.any(axis=0))
     rows = [f"row {table.rows[at]}" for at in zeros]
     draft.report("rows with 0 in every class, taken as unlabelled", rows, table.file)
 
 
-def _one_step(name: str) -> str:
-    """A slash that parts no levels becomes a division slash, which looks the same."""
-    return name.replace("/", "∕")
+def _path(label: str, level_separator: str, draft: Draft) -> str:
+    return draft.path([label] if level_separator == NO_SEPARATOR else label.split(level_separator))
 
 
-def _path(label: str, level_separator: str) -> str:
-    if level_separator == "/":
-        return label
-    steps = [label] if level_separator == NO_SEPARATOR else label.split(level_separator)
-    return "/".join(map(_one_step, steps))
-
-
-def _paths(cells: Iterable[str], separator: str, level_separator: str) -> dict[str, list[str]]:
+def _paths(cells: Iterable[str], separator: str, level_separator: str, draft: Draft) -> dict[str, list[str]]:
     """The classes of each distinct cell. Lists of 0 and 1 that are all as long mark classes by their position."""
     lists = {cell: [whole_number(item) for item in split_cell(cell, separator)] for cell in dict.fromkeys(cells)}
     lengths = {len(items) for items in lists.values() if items}
     if len(lengths) == 1 and lengths != {1} and all(set(items) <= {"0", "1"} for items in lists.values()):
         return {cell: [str(at) for at, item in enumerate(items) if item == "1"] for cell, items in lists.items()}
-    return {cell: [_path(item, level_separator) for item in items] for cell, items in lists.items()}
+    return {cell: [_path(item, level_separator, draft) for item in items] for cell, items in lists.items()}
 
 
 def _read_names(table: Table, names: list[str], labels: list[list[str]], draft: Draft) -> None:
@@ -157,7 +151,7 @@ def _read_names(table: Table, names: list[str], labels: list[list[str]], draft: 
     given = plan.options.label_separator or (vendors and vendors.label_separator)
     for cells in _without_missing(table, names, draft):
         plan.label_separator = given or label_separator(cells, table.rows, table.file, draft)
-        paths = _paths(cells, plan.label_separator, plan.level_separator)
+        paths = _paths(cells, plan.label_separator, plan.level_separator, draft)
         if plan.label_separator != NO_SEPARATOR and not vendors:
             found = {label for items in paths.values() for label in items}
             mixed = sorted(label for label in found if "," in label and set(split_cell(label, "comma")) <= found)
@@ -182,4 +176,4 @@ def read_labels(table: Table, records: Records, draft: Draft) -> None:
     if levels:
         for listed, *steps in zip(records.labels, *_without_missing(table, levels, draft), strict=True):
             if any(steps):
-                listed.append("/".join(_one_step(step) for step in steps if step))
+                listed.append(draft.path([step for step in steps if step]))

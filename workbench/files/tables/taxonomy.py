@@ -5,7 +5,7 @@ import re
 from workbench.corpus.notation import PLACEHOLDERS
 from workbench.errors import DataError
 from workbench.files.draft import ClassNote, Draft
-from workbench.files.plan import Use
+from workbench.files.plan import NO_SEPARATOR, Use
 from workbench.files.tables import headers
 from workbench.files.tables.cells import is_prose
 from workbench.files.tables.grid import take_header_as_data
@@ -33,6 +33,8 @@ def guess_taxonomy(table: Table, draft: Draft) -> None:
         )
     uses = {use: [column] for use, synonyms in _NAMES.items() if (column := table.find(synonyms))}
     table.plan.columns = uses
+    if (name := table.find("name")) and name not in table.plan.using(Use.CLASS):
+        uses[Use.NAME] = [name]
     if Use.CLASS not in uses:
         free = [name for name in table.columns if name not in table.plan.using(*Use)]
         uses[Use.CLASS] = free[:1]
@@ -54,6 +56,9 @@ def read_taxonomy(table: Table, draft: Draft) -> None:
     classes = table.cells(Use.CLASS)
     ids = table.cells(Use.ID) if table.plan.using(Use.ID) else classes
     names = dict(zip(ids, classes, strict=True))
+    are_flat = table.plan.options.level_separator == NO_SEPARATOR
+    last_steps = [name for path, name in zip(classes, table.cells(Use.NAME), strict=True) if path.endswith(name)]
+    draft.slashed_names.update(name for name in (classes if are_flat else last_steps) if "/" in name)
     columns = (table.cells(use) for use in (Use.PARENT, Use.DESCRIPTION, Use.SHARE))
     for row, name, parent, description, share in zip(table.rows, classes, *columns, strict=True):
         if not name:
