@@ -7,12 +7,12 @@ from typing import Any, TypeAlias
 import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb
 
-from workbench.corpus.taxonomy import Taxonomy
+from workbench.corpus.taxonomy import DISTINCT_COLOURS, Taxonomy
 
 Figure: TypeAlias = go.Figure
 Trace: TypeAlias = dict[str, Any]  # one trace of a figure, in Plotly's own terms
 
-# Okabe and Ito's colour-blind-safe set, continued with Paul Tol's.
+# Okabe and Ito's colour-blind-safe set, continued with colours that each lie far from all before them in Oklab.
 PALETTE = (
     "#0072B2",
     "#E69F00",
@@ -21,11 +21,19 @@ PALETTE = (
     "#56B4E9",
     "#D55E00",
     "#8E6BD0",
-    "#B5AE28",
+    "#88B000",
     "#A04A6B",
-    "#44AA99",
-    "#997700",
-    "#6677CC",
+    "#686000",
+    "#D8B0F8",
+    "#30E878",
+    "#8828A8",
+    "#00E0D8",
+    "#F8A098",
+    "#F878F0",
+    "#5048D0",
+    "#B0C890",
+    "#988000",
+    "#C00000",
 )
 BLUE, ORANGE, GREEN, PINK, SKY, VERMILION = PALETTE[:6]
 RED = "#D42A2A"  # for what is false, stuck or broken. Beside ORANGE, vermilion would pass for another orange
@@ -140,9 +148,9 @@ def _shade(colour: str, light: float) -> str:
 
 
 def class_colours(taxonomy: Taxonomy) -> list[str]:
-    """A class keeps its colour everywhere. With more classes than colours, each root's descendants are shades of it."""
+    """A class keeps its colour everywhere. With many classes, each root's descendants are shades of it."""
     numbers = taxonomy.colour_numbers
-    has_own_colours = len(taxonomy) <= len(PALETTE)
+    has_own_colours = len(taxonomy) <= DISTINCT_COLOURS
     shades = (0, 0.3, -0.25, 0.15, -0.12, 0.42, -0.36)
     colours = []
     for index in range(len(taxonomy)):

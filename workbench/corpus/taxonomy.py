@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -29,7 +29,7 @@ class Taxonomy:
     `descriptions` and `shares` are what the user has stated, by path: what a class is about, and its share of the documents.
     `with_own_documents` are the paths of the parents that also hold documents which are in none of their subclasses. A
     label can end at such a parent as it does at a leaf, so it counts among the `leaves` as well as the `parents`.
-    `kept_colours` and `kept_keys` are the `colour_numbers` and `keys` that the classes had before they were last edited.
+    `kept_colours` and `kept_keys` are the `colour_numbers` and `keys` that the classes have been given, and keep through edits.
     """
 
     paths: tuple[str, ...]
@@ -83,13 +83,20 @@ class Taxonomy:
 
     @cached_property
     def colour_numbers(self) -> list[int]:
-        """Each class's place in a palette. Leaves come first or, with more classes than colours, roots."""
+        """Each class's place in a palette. Leaves come first or, with many classes, roots."""
         if self.kept_colours:
             return [self.kept_colours[path] for path in self.paths]
         kinds = ("leaves", "parents") if len(self) <= DISTINCT_COLOURS else ("roots", "subclasses")
         in_order = dict.fromkeys(index for kind in kinds for index in self.members(kind))
         numbers = {index: at for at, index in enumerate(in_order)}
         return [numbers[index] for index in range(len(self))]
+
+    def coloured_by_size(self, sizes: Array) -> "Taxonomy":
+        """With many roots, the largest take the first colours, which differ most. Kept colours stay as they are."""
+        if self.kept_colours or len(self.children[-1]) <= DISTINCT_COLOURS:
+            return self
+        in_order = [*sorted(self.members("roots"), key=lambda index: -sizes[index]), *self.members("subclasses")]
+        return replace(self, kept_colours={self.paths[index]: number for number, index in enumerate(in_order)})
 
     @cached_property
     def keys(self) -> dict[str, int]:

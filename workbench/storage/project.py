@@ -21,7 +21,7 @@ import numpy as np
 from filelock import FileLock
 
 from workbench.corpus.documents import Documents
-from workbench.corpus.model import Corpus, label_matrix
+from workbench.corpus.model import YES, Corpus, label_matrix
 from workbench.corpus.splits import TEST, TRAIN, Split, draw_split
 from workbench.errors import StorageError
 from workbench.rules.presets import recommended
@@ -136,6 +136,7 @@ class Project:
 
     def add_corpus(self, corpus: Corpus) -> str:
         """Saves a corpus, and returns the name that a state can know it by."""
+        corpus = replace(corpus, taxonomy=corpus.taxonomy.coloured_by_size((corpus.labels == YES).sum(axis=0)))
         name = hashlib.sha256(
             repr((corpus.fingerprint, corpus.name, corpus.credit, corpus.warnings)).encode()
         ).hexdigest()[:20]
