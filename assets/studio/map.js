@@ -7,6 +7,7 @@ import { classOptions } from "./parts.js";
 const SCORE = "One class’s score";
 const COLOURINGS = ["Predicted class", "Class without rules", "Right or wrong", "Fixed or broken by rules", "True class", SCORE];
 const AROUND_THE_MAP = 130; // pixels of controls and captions
+const AROUND_A_DOT = 3; // pixels by which a click may miss it
 
 function change(store, options) {
   Object.assign(store.map, options);
@@ -30,7 +31,7 @@ export function mapPanel(store) {
     h("div.row",
       view.counts.links > 0 && select("Graph", named(["Citations", "Similarity", "Both"]), map.graph, (graph) => change(store, { graph, part: "" })),
       map.graph !== "Citations" && field("k", h("input.short", { type: "number", min: 1, max: 30, value: map.k, onchange: setK, title: "Each document is joined to the k that read most like it." })),
-      select("Colour by", named(COLOURINGS), map.colouring, colour),
+      select("Colour by", named(COLOURINGS), map.colouring, colour, { title: "A document in several classes has the colour of the largest, and a core in that of the next." }),
       map.colouring === SCORE && select("Class", classOptions(store), map.scored, (scored) => change(store, { scored })),
       select("Show", [["", "Whole graph"], ["near", "Around the open one"], ...components], map.part ?? "", (part) => change(store, { part }), { title: "A component is a group of documents with no link to any other." }),
     ),
@@ -38,6 +39,36 @@ export function mapPanel(store) {
     h("div.figure", { "data-foreign": true }),
     view.map && h("p.hint", view.map.statistics, " ", button("Download as GraphML", () => store.download("graph.graphml", { what: "graph", map: store.mapOptions() }), { kind: "link" })),
   );
+}
+
+// The nearest coloured dot that the pointer is on, if any. Plotly would take the nearest centre, even of a grey dot beneath.
+function colouredDotAt(plot, { clientX, clientY }) {
+  if (!plot._fullData) return null;
+  const { xaxis, yaxis } = plot._fullLayout;
+  const box = plot.getBoundingClientRect();
+  const [x, y] = [clientX - box.x - xaxis._offset, clientY - box.y - yaxis._offset];
+  let nearest = null;
+  for (const trace of plot._fullData.filter((trace) => trace.visible === true && trace.customdata && !trace.meta.faint)) {
+    trace.customdata.forEach((row, pointNumber) => {
+      const distance = Math.hypot(xaxis.l2p(trace.x[pointNumber]) - x, yaxis.l2p(trace.y[pointNumber]) - y);
+      const isOnIt = distance <= trace.marker.size / 2 + AROUND_A_DOT;
+      if (isOnIt && distance < (nearest?.distance ?? Infinity)) nearest = { distance, row, curveNumber: trace.index, pointNumber };
+    });
+  }
+  return nearest;
+}
+
+// Pointing names the dot that a click would open.
+async function pointAtColouredDots(plot) {
+  const Plotly = await plotly();
+  await plot.updated;
+  if (plot.prefersColours || !plot.on) return;
+  plot.prefersColours = true;
+  plot.on("plotly_beforehover", (event) => {
+    const dot = colouredDotAt(plot, event);
+    if (dot) Plotly.Fx.hover(plot, [{ curveNumber: dot.curveNumber, pointNumber: dot.pointNumber }]);
+    return !dot;
+  });
 }
 
 // Called after each drawing of the page, when the map's place is there and can be measured.
@@ -49,5 +80,10 @@ export function drawMap(store, root) {
   if (!store.view.map) return;
   if (!parentElement.firstChild) parentElement.append(Object.assign(document.createElement("div"), { className: "plot" }));
   const data = { figure: store.view.map.figure, height: store.map.height, name: "graph", tools: ["Save image", "Save HTML"], clicks: true };
-  drawFigure({ data, parentElement, setTriggerValue: (_, { item }) => item !== null && store.open(store.view.map.ids[item]) });
+  const plot = parentElement.firstChild;
+  const { ids } = store.view.map;
+  plot.onpointerdown = (event) => (plot.pressedDot = colouredDotAt(plot, event));
+  const open = (row) => row !== null && store.open(ids[row]);
+  drawFigure({ data, parentElement, setTriggerValue: (_, { item }) => open(plot.pressedDot?.row ?? item) });
+  pointAtColouredDots(plot);
 }

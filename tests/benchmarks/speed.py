@@ -16,7 +16,7 @@ import workbench as wb
 from tests.benchmarks.timing import gigabytes, median_seconds, timed
 from workbench.analysis import explanation
 from workbench.analysis.fitted import Fitted
-from workbench.analysis.network import Network
+from workbench.analysis.network import Network, Statistics
 from workbench.analysis.visible import main_class
 from workbench.charts import graphs, norms
 from workbench.files.export import corpus_tables
@@ -84,7 +84,7 @@ def graph_page(name):
         )
         graphs.graph_picture(drawing).to_json()
         if selected is not None:
-            network.statistics(run.split.train)
+            Statistics.of(network.edges, run.corpus.showing(run.split.train))
             fitted = Fitted.of(run)
             index = explanation.class_to_explain(fitted, selected)
             explanation.score_parts(fitted, fitted, selected, index)

@@ -45,6 +45,19 @@ class Statistics:
     isolated: int
     unreached: int
 
+    @staticmethod
+    def of(edges: Mapping[str, Array], view: Corpus) -> "Statistics":
+        """`edges` are as `Network` gives them, and `view` holds the training labels alone."""
+        sources, targets = np.vstack(list(edges.values())).T
+        graph = sparse.csr_array((np.ones(len(sources)), (sources, targets)), shape=(len(view), len(view)))
+        sizes = np.bincount(components(graph))
+        return Statistics(
+            agreement=agreement(view, graph),
+            components=len(sizes),
+            isolated=int((sizes == 1).sum()),
+            unreached=int((~reached(graph, view.labelled)).sum()),
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class Network:
@@ -84,17 +97,6 @@ class Network:
                 layouts.pop(oldest, None)
             layouts[key] = layout(self.graph, groups)
         return layouts[key]
-
-    def statistics(self, train: Array) -> Statistics:
-        """From the labels of the mask `train` alone."""
-        sizes = np.bincount(components(self.graph))
-        view = self.corpus.showing(train)
-        return Statistics(
-            agreement=agreement(view, self.graph),
-            components=len(sizes),
-            isolated=int((sizes == 1).sum()),
-            unreached=int((~reached(self.graph, view.labelled)).sum()),
-        )
 
 
 def within_two_steps(edges: Mapping[str, Array], size: int, row: int) -> Array:

@@ -24,11 +24,14 @@ class Status(StrEnum):
 
 
 def main_class(corpus: Corpus, members: Array, scores: Array | None = None) -> Array:
-    """Each document's most specific class (the best scored, if several), or -1. `members` is (documents, classes)."""
+    """Each document's most specific class, or -1. Of several, it is the best scored or, with no scores, the largest.
+
+    `members` is (documents, classes).
+    """
     specific = corpus.most_specific(members)
     if not specific.shape[1]:
         return np.full(len(members), -1)
-    best = np.where(specific, 1 if scores is None else scores, -np.inf).argmax(axis=1)
+    best = np.where(specific, specific.sum(axis=0) if scores is None else scores, -np.inf).argmax(axis=1)
     return np.where(specific.any(axis=1), best, -1)
 
 

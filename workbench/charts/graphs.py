@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from workbench.analysis.visible import Status
+from workbench.analysis.visible import Status, main_class
 from workbench.arrays import Array
 from workbench.charts.theme import (
     BLUE,
@@ -25,11 +25,13 @@ from workbench.charts.theme import (
     plain,
     translucent,
 )
+from workbench.corpus.model import Corpus
 from workbench.corpus.taxonomy import Taxonomy
 
 MAX_EDGES = 6_000
 _WEBGL_FROM = 1_500
 _LEGEND_ROWS = 14
+_CORE = 0.5  # of a node's width
 STATUS_COLOURS: dict[str, str] = {
     Status.NOT_JUDGED: FAINT,
     Status.STILL_RIGHT: SKY,
@@ -51,25 +53,43 @@ class Paint:
     scale: float = 1.0
 
 
-def by_class(taxonomy: Taxonomy, classes: Array, nobody: str) -> list[Paint]:
+def by_class(taxonomy: Taxonomy, classes: Array, nobody: str, cores: Array | None = None) -> list[Paint]:
     """`classes` holds each node's class, or -1 for a node that the legend calls `nobody`.
 
-    With many classes, the legend has an entry for each of the largest roots.
+    `cores` likewise holds a second class, which is drawn within the first. With many classes, the legend has an entry
+    for each of the largest roots.
     """
     colours = np.array(class_colours(taxonomy))
     captions = class_captions(taxonomy)
-    has_class = classes >= 0
-    entries = classes.copy()
-    if len(np.unique(classes)) > _LEGEND_ROWS:
-        roots = np.array([taxonomy.lineage(index)[-1] for index in range(len(taxonomy))])
-        entries[has_class] = roots[classes[has_class]]
-    sizes = np.bincount(entries[has_class], minlength=len(taxonomy))
-    listed = np.argsort(-sizes, kind="stable")[:_LEGEND_ROWS]
-    paints = [Paint(nobody, np.flatnonzero(~has_class), FAINT, 0.8)]
-    for entry in np.unique(entries[has_class]):
-        rows = np.flatnonzero(entries == entry)
-        paints.append(Paint(captions[entry] if entry in listed else "", rows, colours[classes[rows]]))
+    layers = [(classes, 1.0)] if cores is None else [(classes, 1.0), (cores, _CORE)]
+    drawn = np.concatenate([layer[layer >= 0] for layer, _ in layers])
+    entry_of = np.arange(len(taxonomy))
+    if len(np.unique(drawn)) > _LEGEND_ROWS:
+        entry_of = np.array([taxonomy.lineage(index)[-1] for index in range(len(taxonomy))])
+    sizes = np.bincount(entry_of[drawn], minlength=len(taxonomy))
+    to_list = {entry: captions[entry] for entry in np.argsort(-sizes, kind="stable")[:_LEGEND_ROWS]}
+    paints = [Paint(nobody, np.flatnonzero(classes < 0), FAINT, 0.8)]
+    for layer, scale in layers:
+        nodes = np.flatnonzero(layer >= 0)
+        entries = entry_of[layer[nodes]]
+        for entry in np.unique(entries):
+            rows = nodes[entries == entry]
+            paints.append(Paint(to_list.pop(entry, ""), rows, colours[layer[rows]], scale))
     return paints
+
+
+def by_classes(corpus: Corpus, members: Array, nobody: str, foremost: int | None = None) -> list[Paint]:
+    """From a mask (nodes, classes). A node in several classes has the colour of the largest, and a core in the next's.
+
+    The class `foremost` goes before any other.
+    """
+    specific = corpus.most_specific(members)
+    precedence = specific.sum(axis=0)
+    if foremost is not None:
+        precedence[foremost] = len(members) + 1
+    first = main_class(corpus, specific, precedence)
+    second = main_class(corpus, specific & (np.arange(len(precedence)) != first[:, None]), precedence)
+    return by_class(corpus.taxonomy, first, nobody, second)
 
 
 def by_status(statuses: Array, colours: Mapping[str, str] = STATUS_COLOURS) -> list[Paint]:
@@ -84,7 +104,10 @@ def by_score(truth: Array) -> list[Paint]:
 
 @dataclass(frozen=True, eq=False)
 class Drawing:
-    """`edges` are pairs of nodes by legend entry. `shown` masks nodes; `ringed` masks the labelled ones."""
+    """`edges` are pairs of nodes by legend entry. `shown` masks nodes; `ringed` masks the labelled ones.
+
+    `notes` are shown under the titles of the nodes that are pointed at.
+    """
 
     positions: Array
     titles: Sequence[str]
@@ -96,6 +119,11 @@ class Drawing:
     selected: int | None = None
     directed: str = ""  # the entry of `edges` whose direction means something
     ring_name: str = "training label"
+    notes: Sequence[str] = ()
+
+    def hover_text(self, node: int) -> str:
+        lines = [self.titles[node], self.notes[node] if self.notes else ""]
+        return "<br>".join(plain(line, 80) for line in lines if line)
 
     @cached_property
     def visible(self) -> Array:
@@ -172,8 +200,9 @@ def _painted(drawing: Drawing, paint: Paint) -> list[Trace]:
     if not len(rows):
         return []
     trace = _nodes(drawing, rows, paint.name, size=drawing.node_size * paint.scale, **_marker_colour(paint, kept))
-    titles = np.array([plain(drawing.titles[row], 80) for row in rows], object)
-    return [{**trace, "customdata": rows, "text": titles, "hoverinfo": "text"}]
+    texts = np.array([drawing.hover_text(row) for row in rows], object)
+    is_faint = isinstance(paint.colour, str) and paint.colour == FAINT
+    return [{**trace, "customdata": rows, "text": texts, "hoverinfo": "text", "meta": {"faint": is_faint}}]
 
 
 def _rings(drawing: Drawing) -> list[Trace]:

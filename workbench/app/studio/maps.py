@@ -7,13 +7,13 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from workbench.analysis.network import CITATIONS, FIRST_K, Graph, exported, spread_out, within_two_steps
-from workbench.analysis.visible import Status, main_class
+from workbench.analysis.network import CITATIONS, FIRST_K, Graph, Statistics, exported, spread_out, within_two_steps
+from workbench.analysis.visible import Status
 from workbench.app.studio import listings
 from workbench.app.studio.scene import Scene, Selection
 from workbench.arrays import Array
 from workbench.charts import graphs
-from workbench.charts.theme import FAINT
+from workbench.charts.theme import FAINT, class_captions
 from workbench.errors import SettingError
 from workbench.jobs.live.facts import unpacked
 from workbench.training.metrics import correct
@@ -69,20 +69,34 @@ def _fixes(scene: Scene) -> Array:
     return np.select(cases, [Status.NOT_JUDGED, Status.STILL_RIGHT, Status.FIXED, Status.BROKEN], Status.STILL_WRONG)
 
 
-def _paints(scene: Scene, options: MapOptions) -> list[graphs.Paint]:
-    corpus = scene.corpus
+def _members(scene: Scene, options: MapOptions) -> Array:
+    """The classes that the map speaks of: a mask (documents, classes)."""
     match options.colouring:
         case Colouring.WITHOUT_RULES:
-            return graphs.by_class(corpus.taxonomy, main_class(corpus, _without_rules(scene)), "no class")
+            return _without_rules(scene)
+        case Colouring.TRUE:
+            return scene.visible.members
+    return scene.predicted
+
+
+def _class_names(scene: Scene, members: Array) -> list[str]:
+    taxonomy = scene.corpus.taxonomy
+    captions = dict(zip(taxonomy.paths, class_captions(taxonomy), strict=True))
+    return [" + ".join(captions[path] for path in paths) for paths in scene.paths(members)]
+
+
+def _paints(scene: Scene, selection: Selection, options: MapOptions, members: Array) -> list[graphs.Paint]:
+    match options.colouring:
         case Colouring.FIXED:
             return graphs.by_status(_fixes(scene))
         case Colouring.RIGHT:
             return graphs.by_status(_rightness(scene))
-        case Colouring.TRUE:
-            return graphs.by_class(corpus.taxonomy, scene.visible.true_class(), "label not shown")
         case Colouring.SCORE if answer := scene.ask("truths", path=options.scored):
             return graphs.by_score(np.array(answer["truths"]))
-    return graphs.by_class(corpus.taxonomy, main_class(corpus, scene.predicted), "no class")
+    paths = scene.corpus.taxonomy.paths
+    listed_class = paths.index(selection.path) if selection.path in paths else None
+    nobody = "label not shown" if options.colouring == Colouring.TRUE else "no class"
+    return graphs.by_classes(scene.corpus, members, nobody, listed_class)
 
 
 def _only(paint: graphs.Paint, listed: Array, is_enlarged: bool) -> graphs.Paint:
@@ -99,7 +113,7 @@ def _network(scene: Scene, options: MapOptions) -> dict[str, Any]:
     """The arguments of the worker's question."""
     if options.graph not in list(Graph) or not 1 <= options.k <= MAX_NEIGHBOURS:
         raise SettingError(f"a map joins each document to between 1 and {MAX_NEIGHBOURS} others")
-    return {"kind": options.graph, "k": int(options.k)}
+    return {"kind": options.graph, "k": int(options.k), "features": scene.state.settings.features}
 
 
 def _edges(network: dict[str, Any]) -> dict[str, Array]:
@@ -113,19 +127,19 @@ def _part(part: str, edges: dict[str, Array], components: Array, open_row: int |
     return np.asarray(components == int(part)) if part.isdecimal() and int(part) <= components.max() else None
 
 
-def _in_words(statistics: dict[str, Any]) -> str:
-    agreement = statistics["agreement"]
-    links = agreement["links"]
+def _in_words(statistics: Statistics) -> str:
+    agreement = statistics.agreement
+    links = agreement.links
     if links >= _MIN_LINKS:
-        verdict = f"{agreement['same'] / links:.0%} of the {links:,} links between training documents stay within a class; chance gives {agreement['chance']:.0%}."
+        verdict = f"{agreement.same / links:.0%} of the {links:,} links between training documents stay within a class; chance gives {agreement.chance:.0%}."
     else:
         verdict = f"Too few links join training documents ({links}) to tell whether links stay within a class."
-    return f"{verdict} Components: {statistics['components']:,}. Isolated: {statistics['isolated']:,}. Reached by no label: {statistics['unreached']:,}."
+    return f"{verdict} Components: {statistics.components:,}. Isolated: {statistics.isolated:,}. Reached by no label: {statistics.unreached:,}."
 
 
 def map_panel(scene: Scene, selection: Selection, options: MapOptions) -> dict[str, Any] | None:
     """None while the worker lays the graph out."""
-    network = scene.ask("network", **_network(scene, options), labels=scene.state.split_key)
+    network = scene.ask("network", **_network(scene, options))
     if network is None:
         return None
     documents = scene.corpus.documents
@@ -138,7 +152,8 @@ def map_panel(scene: Scene, selection: Selection, options: MapOptions) -> dict[s
     if shown is not None and shown.sum() <= _MOST_SPREAD_OUT:
         positions = spread_out(positions, edges, shown)
     are_few_among_many = shown is None and bool(listed.mean() < 0.2)
-    paints = [_only(paint, listed, are_few_among_many) for paint in _paints(scene, options)]
+    members = _members(scene, options)
+    paints = [_only(paint, listed, are_few_among_many) for paint in _paints(scene, selection, options, members)]
     is_open_shown = shown is None or open_row is None or shown[open_row]
     drawing = graphs.Drawing(
         positions=positions,
@@ -150,16 +165,17 @@ def map_panel(scene: Scene, selection: Selection, options: MapOptions) -> dict[s
         violating=np.array(listings.rule_answer(scene, selection).get("broken_links", []), int).reshape(-1, 2),
         selected=open_row if is_open_shown else None,
         directed=CITATIONS,
+        notes=_class_names(scene, members),
     )
     return {
         "figure": graphs.graph_picture(drawing, max(options.height, 240)).to_json(validate=False),
         "ids": documents.ids,
         "components": [size for size in np.bincount(components)[:_COMPONENTS_OFFERED].tolist() if size > 1],
-        "statistics": _in_words(network["statistics"]),
+        "statistics": _in_words(Statistics.of(edges, scene.corpus.showing(scene.visible.split.train))),
     }
 
 
 def graphml(scene: Scene, options: MapOptions) -> str:
-    network = scene.ask_and_wait("network", **_network(scene, options), labels=scene.state.split_key)
+    network = scene.ask_and_wait("network", **_network(scene, options))
     predictions = {"predicted": scene.predicted, "predicted_without_rules": _without_rules(scene)}
     return "\n".join(nx.generate_graphml(exported(scene.visible, _edges(network), predictions)))

@@ -1,7 +1,6 @@
 """Questions that the resident worker answers about the model last reported. An answer is None while there is none."""
 
 from collections.abc import Callable
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -125,17 +124,16 @@ def draft(session: Session, text: str) -> Answer:
     }
 
 
-def network(session: Session, kind: str, k: int, labels: str) -> Answer:
-    """A graph with its layout, which stays as it is from edit to edit. `labels` only makes other labels a new question."""
+def network(session: Session, kind: str, k: int, features: str) -> Answer:
+    """A graph with its layout, which stays as it is from edit to edit. None until the documents are read with those `features`."""
     visible = session.visible
-    if visible is None:
+    if visible is None or visible.corpus.representation.features != features:
         return None
     graph = Network(visible.corpus, kind, k)
     return {
         "positions": session.positions(graph).round(3).tolist(),
         "edges": {name: pairs.tolist() for name, pairs in graph.edges.items()},
         "components": components(graph.graph).tolist(),
-        "statistics": asdict(graph.statistics(visible.split.train)),
     }
 
 
