@@ -11,6 +11,8 @@ from workbench.logic.printing import rule_latex
 from workbench.logic.rulebook import Rulebook
 from workbench.logic.syntax import Name
 from workbench.rules.form import form_of, read_value
+from workbench.rules.keywords import words_in
+from workbench.rules.patterns import from_pattern
 from workbench.storage.rule_edits import rule_ids
 
 PAPERS = """id,text,year,labels
@@ -184,3 +186,42 @@ def test_a_typed_number_is_a_number(typed, number):
 @pytest.mark.parametrize("typed", ["007", "12345678901234567891", "1.2.3", "nan", ""])
 def test_what_no_number_would_keep_stays_text(typed):
     assert read_value(typed) == Name(typed, quoted=True)
+
+
+@pytest.mark.parametrize("word", ["", "  ", "?!", "*"])
+def test_a_word_with_no_letter_or_digit_is_refused(open_form, project, word):
+    text = 'forall x: HasWord(x, "disk") -> AI(x)'
+    page = use(use(open_form(text), "Word", word), "Save rule")
+    assert project.read().rules == f"{text}\n"
+    assert "needs a letter or a digit" in page.error[0].value
+
+
+def test_a_name_in_use_is_refused_and_the_rest_of_the_form_is_kept(open_form, project):
+    page = open_form(f"mine: {PLAIN}")
+    both = f"mine: {PLAIN}\ntaken: {SOME} with off\n"
+    project.update(rules=both)
+    use(use(use(page, "Weight", 2.0), "Name", " taken "), "Save rule")
+    assert project.read().rules == both
+    assert "another rule is called taken" in page.error[0].value.lower()
+    use(use(page, "Name", "free"), "Save rule")
+    assert project.read().rules.startswith(f"free: {PLAIN} with weight=2\n")
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [(("Grain", "Other"), "wheat"), (("", ""), "grain")],
+    ids=["typical of the labels", "from the class’s name"],
+)
+def test_a_new_rule_does_not_open_on_a_word_that_every_document_holds(labels, expected):
+    texts = [(f"newswire wheat {'grain' * (at < 3)}", labels[0]) for at in range(10)]
+    texts += [(f"newswire topic{at}", labels[1] * (at == 0)) for at in range(20)] + [("newswire", labels[0])] * 2
+    rows = "".join(f"{at},{text},{label}\n" for at, (text, label) in enumerate(texts))
+    corpus = read({"d.csv": f"id,text,labels\n{rows}", "taxonomy.csv": "class\nGrain\nOther\n"})
+    assert words_in(from_pattern("Word suggests class", corpus)) == [expected]
+
+
+def test_a_new_word_condition_starts_with_a_word_that_few_documents_hold(open_form, project):
+    rows = "".join(f"{at},newswire {'wheat' * (at < 3)},{'AI/Logic' if at % 2 else 'Systems'}\n" for at in range(40))
+    project.set_corpus(read({"d.csv": f"id,text,labels\n{rows}"}), labelled=0.5)
+    use(use(open_form(PLAIN), "Condition", "has the word"), "Save rule")
+    assert words_in(parse_rule(project.read().rules)) == ["wheat"]

@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 
-from workbench.corpus.model import YES, Corpus
+from workbench.corpus.model import NO, YES, Corpus
 from workbench.features.space import space_of
+from workbench.features.words import tokenise
 from workbench.logic.parser import parse_rule
 from workbench.logic.printing import formula_text
 from workbench.logic.rule import Rule
 from workbench.logic.syntax import Name, atom
 from workbench.rules.tuples import natural_guard
+
+_FEW = 0.1  # of the documents
 
 
 @dataclass(frozen=True)
@@ -58,12 +61,30 @@ def quoted(word: str) -> str:
     return formula_text(atom(Name(word, quoted=True)))
 
 
-def _typical_word(corpus: Corpus, index: int) -> str:
-    """The common word that the class's labelled documents hold most, less the other labelled documents that hold it."""
-    words = space_of(corpus).words.counts
-    for_or_against = 2.0 * (corpus.labels[:, index] == YES) - corpus.labelled
-    excess = dict(zip(words.names, words.values.sign().T @ for_or_against, strict=True))
-    return max(common_words(corpus), key=excess.__getitem__, default="word")
+def _selective_words(corpus: Corpus, share: float) -> list[str]:
+    """The common words that at most this share of the documents hold, without numbers and the shortest."""
+    counts = space_of(corpus).words.counts
+    frequency = dict(zip(counts.names, counts.frequency, strict=True))
+    wordlike = [word for word in common_words(corpus) if not word.isdigit() and (len(word) > 2 or not word.isascii())]
+    return [word for word in wordlike if frequency[word] <= share * len(corpus)]
+
+
+def starting_word(corpus: Corpus, index: int | None = None) -> str:
+    """A word to begin a rule with: the one most typical of a class's labels or, with none, one from its topic.
+
+    Failing that, it is the commonest word that few documents hold.
+    """
+    counts = space_of(corpus).words.counts
+    candidates = _selective_words(corpus, 0.5)
+    if index is not None:
+        labels = corpus.labels[:, index]
+        if (labels == YES).any():
+            for_or_against = (labels == YES).astype(float) - (labels == NO)
+            excess = dict(zip(counts.names, counts.values.sign().T @ for_or_against, strict=True))
+            return max(candidates, key=excess.__getitem__, default="word")
+        if in_topic := [word for word in tokenise(corpus.taxonomy.topic(index)) if word in candidates]:
+            return in_topic[0]
+    return next(iter(_selective_words(corpus, _FEW) or candidates), "word")
 
 
 def from_pattern(title: str, corpus: Corpus) -> Rule:
@@ -82,7 +103,7 @@ def from_pattern(title: str, corpus: Corpus) -> Rule:
         a=written(first),
         above=written(parent if parent >= 0 else second),
         pair=", ".join(dict.fromkeys((written(first), written(second)))),
-        word=quoted(_typical_word(corpus, first)),
+        word=quoted(starting_word(corpus, first)),
         link=natural_guard(corpus.documents),
     )
     return parse_rule(text)

@@ -13,7 +13,7 @@ from workbench.logic.english import COMPARISON_PHRASES, class_phrase, relation_p
 from workbench.logic.rule import Template
 from workbench.logic.syntax import CLASS_SETS, COUNTERS, ClassSet, Name, Parent, Reference, SetKind
 from workbench.rules.form import VARIABLES, Condition, Form, Group, Joiner, Verb, VerbKind, read_value, value_text
-from workbench.rules.patterns import class_name, common_words
+from workbench.rules.patterns import class_name, starting_word
 from workbench.rules.templates import name_of
 
 Option = TypeVar("Option")
@@ -129,7 +129,7 @@ def _class(old: Reference | None, vocabulary: Vocabulary, key: str) -> Reference
 
 def _word(old: Name | None, corpus: Corpus, key: str) -> Name:
     """A text box, because a select box drops what is typed without Enter."""
-    start = old.text if old else next(iter(common_words(corpus)), "")
+    start = old.text if old else starting_word(corpus)
     typed = st.text_input("Word", start, key=key, placeholder="A word or phrase", **_BARE)
     return Name(typed, quoted=True)
 

@@ -18,6 +18,7 @@ from workbench.app.widgets import fields
 from workbench.charts.norms import thumbnail
 from workbench.charts.theme import shortened
 from workbench.errors import RuleError, StorageError
+from workbench.features.words import tokenise
 from workbench.logic.english import sentence
 from workbench.logic.landscape import Landscape, Section
 from workbench.logic.norms import NORMS, PARAMETERS
@@ -29,6 +30,7 @@ from workbench.logic.rulebook import Rulebook
 from workbench.logic.syntax import Count, Formula, Name, Quantified, walk
 from workbench.ranges import ranges
 from workbench.rules.form import Form, form_of
+from workbench.rules.keywords import words_in
 from workbench.rules.patterns import PATTERNS, from_pattern
 from workbench.rules.templates import about_one_document
 from workbench.storage import rule_edits
@@ -194,6 +196,17 @@ def _lists_no_class(form: Form | None, template: Template | None) -> bool:
     return any(classes.kind == "list" and not classes.members for classes in sets)
 
 
+def _objection(snapshot: Snapshot, rule: Rule, editing: Editing) -> str:
+    """What keeps a rule that parses from being saved, if anything."""
+    if not all(map(tokenise, words_in(rule))):
+        return "a word needs a letter or a digit. Type one, or remove its condition"
+    is_renamed = rule.name and rule.name != editing.rule.name
+    saved = rule_edits.rules_in(Rulebook.read(snapshot.project.read().rules))
+    if is_renamed and any(other.name == rule.name for other in saved):
+        return f"another rule is called {rule.name} already. Choose another name"
+    return ""
+
+
 def _checked(snapshot: Snapshot, text: str, template: Template | None, editing: Editing) -> Rule | None:
     """Asks for the name and the options, and shows the rule as it stands, or what is wrong with it."""
     name = st.text_input("Name", editing.rule.name, key=f"{editing.key} name")
@@ -206,6 +219,9 @@ def _checked(snapshot: Snapshot, text: str, template: Template | None, editing: 
         rule = Rule(formula, name.strip(), template, editing.options)
     except RuleError as error:
         show_error(error.message if editing.form else error)
+        return None
+    if objection := _objection(snapshot, rule, editing):
+        show_error(objection)
         return None
     review = Scene(snapshot.project).ask_and_wait("draft", text=rule_text(rule))
     if review["mistake"]:
