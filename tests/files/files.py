@@ -90,6 +90,8 @@ SAME_CORPUS = {
     "UTF-16 without a mark": {name: text.encode("utf-16-le") for name, text in CLEAN.items()},
     "Windows-1252": {name: text.encode("cp1252") for name, text in CLEAN.items()},
     "title rows": {"d.csv": "My papers,,\nExported on Monday\n\n" + table(), "c.csv": "Citations\n" + links()},
+    "a row of units": {**CLEAN, "documents.csv": table().replace("\n", "\n,(text),-\n", 1)},
+    "copied from a chat": {name: f"```csv\n{text}```\n" for name, text in CLEAN.items()},
     "blank rows": {name: text.replace("\n", "\n\n,\n") for name, text in CLEAN.items()},
     "header case and spacing": {"d.csv": table((" ID", "Title ", "LABELS")), "c.csv": links(("Source", " Target"))},
     "label case and spacing": {**CLEAN, "documents.csv": table().replace("AI/Planning;DB", " ai / planning ; DB")},

@@ -132,3 +132,9 @@ def test_real_files(real_data):
     advised = departments.predicate("advisedBy")
     assert (len(advised), advised.truths.sum()) == (16_714, 113)
     assert len(wb.load("countries").domain_named["thing"]) == 271
+
+
+def test_triples_whose_cells_are_all_quoted():
+    plain = "a\tin\tb\nc\tin\tb\n"
+    quoted = '"a"\t"in"\t"b"\n"c"\t"in"\t"b"\n'
+    assert read({"t.txt": quoted}).fingerprint == read({"t.txt": plain}).fingerprint

@@ -42,6 +42,7 @@ def matches(corpus, test):
         (["1'200.75", "12,34,567"], ",", [1200.75, 1234567]),
         (["−3", "-$1,200.50", "$5"], ",", [-3, -1200.5, 5]),
         (["12,5 %", "7%"], ";", [0.125, 0.07]),
+        (["１．５", "2"], ",", [1.5, 2]),
         (["1,5E+03", "2"], ";", [1500, 2]),
     ],
 )
@@ -84,6 +85,11 @@ def test_times_years_and_two_columns_are_in_order():
     assert matches(corpus, 'x.v > "2019-03-04 13:00"') == [0, 1]
     assert matches(corpus, 'x.v > "2019"') == [1]
     assert matches(corpus, "x.v < x.w") == [1]
+
+
+def test_dates_in_words_are_no_text():
+    text = "id,sent,remark\n1,2 Jan 2024 10:00,Answer the phone sooner\n"
+    assert read({"d.csv": text}).documents.texts == ["Answer the phone sooner"]
 
 
 def test_a_sheets_dates():

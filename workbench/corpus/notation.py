@@ -35,12 +35,13 @@ def _number_pattern(decimal_mark: str, thousands_mark: str) -> re.Pattern[str]:
     )
 
 
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－＋％", "0123456789.,-+%")
 _NUMBERS = {POINT: _number_pattern(".", ","), COMMA: _number_pattern(",", ".")}
 
 
 def _number(cell: str, decimal_mark: str) -> str | None:
     """A currency's sign is left out, and a percentage becomes a fraction, as a spreadsheet holds them."""
-    number = _NUMBERS[decimal_mark].fullmatch(cell)
+    number = _NUMBERS[decimal_mark].fullmatch(cell if cell.isascii() else cell.translate(_FULL_WIDTH))
     if not number:
         return None
     sign = (number["sign"] or number["late_sign"] or "").replace("−", "-")

@@ -28,5 +28,5 @@ def parse_rdf(source: Source) -> "Graph":
     if is_xml(source):
         source.check_entities()
     with source.parsing("RDF/XML" if is_xml(source) else "Turtle"), warnings.catch_warnings(action="ignore"):
-        data = source.data if is_xml(source) else source.text()
+        data = source.data if is_xml(source) else source.unix_text()
         return Graph().parse(data=data, format="xml" if is_xml(source) else "turtle", publicID=BASE)

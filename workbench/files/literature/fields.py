@@ -60,6 +60,12 @@ def _doi(cell: str) -> str:
     return _first(DOI)(unquote(cell) if "doi.org/" in cell else cell)
 
 
+def _year(cell: str) -> str:
+    """A spreadsheet may have given it a thousands mark."""
+    marked = re.fullmatch(r"([12])[,.\s]([0-9]{3})", cell)
+    return marked[1] + marked[2] if marked else _first("[0-9]{4}")(cell)
+
+
 def _list(cell: str) -> str:
     return cell.replace("|", "; ")
 
@@ -76,7 +82,7 @@ def _abstract(cell: str) -> str:
 
 _STANDARD = {
     "doi": _doi,
-    "year": _first("[0-9]{4}"),
+    "year": _year,
     "volume": lambda cell: cell.removesuffix(".0"),
     "page": _first(r"[^\s.–-]+"),
     "authors": _authors,

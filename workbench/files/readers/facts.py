@@ -51,9 +51,16 @@ def is_markov_logic(source: Source) -> bool:
     return bool(lines) and all(re.match(r"-?[\d.]+\s+!?\w+\([\w\s,]+\)\s*($|v |\^|=>)", line) for line in lines[:5])
 
 
+def _tab_cells(line: str) -> list[str]:
+    """Without the quotation marks that a spreadsheet may put around each."""
+    cells = [cell.strip() for cell in line.split("\t")]
+    are_quoted = all(len(cell) > 1 and cell[0] == cell[-1] == '"' for cell in cells)
+    return [cell[1:-1].replace('""', '"') for cell in cells] if are_quoted else cells
+
+
 def is_triples(source: Source) -> bool:
     """Three short cells a line, where the middle ones are a few names that stand nowhere else."""
-    rows = [tuple(cell.strip() for cell in line.split("\t")) for line in _first_lines(source)]
+    rows = [tuple(_tab_cells(line)) for line in _first_lines(source)]
     triples = [row for row in rows if len(row) == 3]
     if not triples or len(triples) < 0.9 * len(rows) - 1 or triples[0] != rows[0]:
         return False
@@ -125,7 +132,7 @@ def read_facts(sources: list[Source], draft: Draft) -> None:
 def read_triples(source: Source, draft: Draft) -> None:
     groups: dict[str, Facts] = {}
     for row, line in _lines(source):
-        cells = [cell.strip() for cell in line.split("\t")]
+        cells = _tab_cells(line)
         if len(cells) != 3 or not all(cells):
             raise DataError("a triple is a thing, a relation and a thing, with tabs between them", source.name, row)
         if tuple(cell.casefold() for cell in cells) not in _TRIPLE_HEADERS:

@@ -20,6 +20,7 @@ Record: TypeAlias = dict[str, list[str]]  # the lines of each tag
 _RIS_START = re.compile(r"\nTY  -")
 _WOS_START = re.compile(r"\nPT [A-Z]")
 _MEDLINE_START = re.compile(r"\nPMID- ")
+_RETYPED_TAG = re.compile(r"\n(?=.{4}[-–])(?!.{2}[ A-Z]{2}-[ \n])([A-Z][A-Z0-9]{1,3})[ \xa0]*[-–][ \xa0]")
 _LINE_BREAK = "\x1f"
 _RIS_SYNONYMS = {"T1": "TI", "N2": "AB", "A1": "AU", "Y1": "PY", "JF": "T2", "JO": "T2", "JA": "J2"}
 _RIS_LISTS = ("AU", "KW", "CR")
@@ -56,6 +57,11 @@ def _text(source: Source) -> str:
     return "\n" + source.unix_text().replace("\ufeff", "")
 
 
+def _with_plain_tags(text: str) -> str:
+    """A word processor turns the hyphen after a tag into a dash, and a web page the spaces into no-break ones."""
+    return _RETYPED_TAG.sub(lambda tag: f"\n{tag[1]:4}- ", text)
+
+
 def _starting_rows(text: str, start: re.Pattern[str]) -> Iterator[int]:
     row = 1  # of the line after `position`
     position = 0
@@ -69,7 +75,7 @@ def _parse(source: Source, format: str, start: re.Pattern[str]) -> list[tuple[in
     """The records of RIS or Web of Science, each with its first row. rispy passes over one that lacks its end."""
     import rispy
 
-    text = _text(source)
+    text = _with_plain_tags(_text(source)) if format == RIS else _text(source)
     tags: Any = _AnyTag()
     parser = rispy.RisParser if format == RIS else rispy.WokParser
     one_line_a_field = text.replace("\n   ", _LINE_BREAK)  # rispy's time goes by the number of lines
@@ -145,7 +151,7 @@ def _medline_cells(text: str) -> dict[str, str]:
 
 
 def read_medline(source: Source, draft: Draft) -> None:
-    text = _text(source)
+    text = _with_plain_tags(_text(source))
     records = [_medline_cells(f"PMID- {rest}") for rest in _MEDLINE_START.split(text)[1:]]
     rows = list(zip(_starting_rows(text, _MEDLINE_START), records, strict=True))
     _add(source, MEDLINE, known.MEDLINE, rows, draft)

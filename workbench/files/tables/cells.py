@@ -11,7 +11,7 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 
-from workbench.corpus.notation import NUMBERS, Written
+from workbench.corpus.notation import DATES, NUMBERS, Written
 from workbench.files.plan import NO_SEPARATOR, SEPARATORS
 
 MARKS = {"1": 1, "1.0": 1, "true": 1, "yes": 1, "0": -1, "0.0": -1, "false": -1, "no": -1, "": 0}
@@ -137,6 +137,7 @@ def is_marks(cells: Sequence[str]) -> bool:
 
 
 def is_prose(cells: Sequence[str]) -> bool:
-    """Whether the cells average more than three words."""
+    """Whether the cells average more than three words, and are no dates."""
     filled = [cell for cell in cells[:500] if cell]
-    return sum(cell.count(" ") + (not cell.isascii()) for cell in filled) > 2 * len(filled)
+    has_words = sum(cell.count(" ") + (not cell.isascii()) for cell in filled) > 2 * len(filled)
+    return has_words and not DATES.fills(filled)

@@ -59,7 +59,8 @@ def _read_columns(table: Table, records: Records, draft: Draft) -> None:
     plan = table.plan
     fields = {column: name for name, column in known_fields(table).items() if name not in ("id", "references")}
     kept = [name for name in table.columns if plan.use_of(name) in (Use.NUMBER, Use.KEPT)]
-    values = standard_columns(table, [name for name in kept if not (records.export and name in fields)], draft)
+    is_a_field = {column for column, name in fields.items() if records.export and name != "times_cited"}
+    values = standard_columns(table, [column for column in kept if column not in is_a_field], draft)
     names = {}
     for column in plan.using(Use.TEXT) + kept:
         is_familiar = matching([column], f"{headers.TEXTS} name")
@@ -68,7 +69,7 @@ def _read_columns(table: Table, records: Records, draft: Draft) -> None:
             name = "subject_field"
         names[column] = name
         cells = values.get(column) or filled_cells(table, column)
-        if records.export and column in fields:
+        if column in is_a_field:
             cells = standard_cells(name, cells)
         records.columns[name] = cells
     records.text = tuple(names[column] for column in plan.using(Use.TEXT))

@@ -14,14 +14,17 @@ _SUMMARY = re.compile(
     r"|suma|total général|total general)( ?\(.*\))? ?:?"
 )
 _MOST_SUMMARIES = 4
+_UNIT = re.compile(r"|[-–%]|\(\S{1,8}\)")
+_FENCE = ["```"]  # which ends a table that was copied from a chat
 
 
 def _is_further_header(header: list[str], cells: list[str]) -> bool:
-    """Qualtrics adds a row of questions and one of its own ids, and SurveyMonkey a row of kinds of answer."""
+    """A row of units; Qualtrics's rows of questions and of its own ids; or SurveyMonkey's row of kinds of answer."""
     has_questions = any(plain(name) == plain(cell) == "responseid" for name, cell in zip(header, cells, strict=False))
     has_import_ids = cells[0].startswith('{"ImportId"')
     has_kinds = not cells[0].strip() and "Open-Ended Response" in cells
-    return has_questions or has_import_ids or has_kinds
+    has_units = all(_UNIT.fullmatch(cell.strip()) for cell in cells)
+    return has_questions or has_import_ids or has_kinds or has_units
 
 
 def _column(rows: list[Row], index: int) -> list[str]:
@@ -49,7 +52,8 @@ def _is_summary(header: list[str], cells: list[str], above: list[Row]) -> bool:
         return False
     word = next(index for index, cell in filled.items() if not NUMBERS.values(cell))
     has_an_id = any(matching([header[index]], headers.IDS) for index in filled if index != word)
-    if has_an_id or filled[word] in _column(above, word):
+    stands_for_the_id = plain(header[word]).endswith("id")
+    if (has_an_id and not stands_for_the_id) or filled[word] in _column(above, word):
         return False
     labels = [index for index in filled if index != word and matching([header[index]], headers.LABELS)]
     if any(_is_sum(filled[index], _column(above, index)) for index in filled.keys() - {word, *labels}):
@@ -64,6 +68,8 @@ def without_margins(header: list[str], body: list[Row], file: str, draft: Draft)
     while start < len(body) and _is_further_header(header, body[start][1]):
         start += 1
     draft.report("further rows of the header, skipped", [f"row {number}" for number, _ in body[:start]], file)
+    if body and body[-1][1] == _FENCE:
+        body = body[:-1]
     end = len(body)
     while end > start + 1 and _names_a_summary(body[end - 1][1]) and len(body) - end < _MOST_SUMMARIES:
         end -= 1

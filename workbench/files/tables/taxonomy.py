@@ -1,8 +1,6 @@
 """A table of classes, with their parents, descriptions and shares."""
 
-import re
-
-from workbench.corpus.notation import PLACEHOLDERS
+from workbench.corpus.notation import NUMBERS, PLACEHOLDERS
 from workbench.errors import DataError
 from workbench.files.draft import ClassNote, Draft
 from workbench.files.plan import NO_SEPARATOR, Use
@@ -44,11 +42,9 @@ def guess_taxonomy(table: Table, draft: Draft) -> None:
 
 def _share(cell: str, file: str, row: int) -> float:
     """A share written as 0.3, 0,3 or 30%."""
-    number = re.fullmatch(r"([0-9]*[.,]?[0-9]+(?:[eE]-[0-9]+)?)\s*(%?)", cell)
-    if number:
-        share = float(number[1].replace(",", ".")) / (100 if number[2] else 1)
-        if 0 < share <= 1:
-            return share
+    for value in NUMBERS.values(cell).values():
+        if 0 < float(value) <= 1:
+            return float(value)
     raise DataError(f"a share must be above 0 and at most 1, such as 0.3 or 30%, not “{cell[:40]}”", file, row)
 
 
@@ -66,7 +62,7 @@ def read_taxonomy(table: Table, draft: Draft) -> None:
         is_root = parent not in names and parent.casefold() in _NO_PARENT
         above = "" if is_root else names.get(parent, parent)
         draft.subclasses.append((name, above))
-        if description or share:
-            stated_share = _share(share, table.file, row) if share else None
+        stated_share = _share(share, table.file, row) if share and share.casefold() not in PLACEHOLDERS else None
+        if description or stated_share:
             draft.class_notes.append(ClassNote(table.file, row, name, above, description, stated_share))
     draft.aliases.update(names)
