@@ -143,8 +143,11 @@ class Project:
         write_atomically(self.folder / "corpora" / f"{name}.zip", corpus_bytes(corpus))
         return name
 
-    def set_corpus(self, corpus: Corpus, rules: str | None = None, labelled: float | None = 0.1) -> ProjectState:
-        """Switches to another corpus, with the recommended rules unless others are given. The old setup is kept."""
+    def set_corpus(self, corpus: Corpus, rules: str | None = None, labelled: float | None = None) -> ProjectState:
+        """Switches to another corpus, with the recommended rules unless others are given. The old setup is kept.
+
+        Every label trains, unless the share `labelled` makes it a study.
+        """
 
         def switch(old: ProjectState) -> ProjectState:
             text = rules

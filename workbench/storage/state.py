@@ -86,7 +86,7 @@ class ProjectState:
     rules: str = ""
     undo: tuple[Edit, ...] = ()
     settings: Settings = Settings()
-    labelled: float | None = 0.1
+    labelled: float | None = None
     roles: str = ""
     own_labels: dict[str, list[str]] = field(default_factory=dict)
     revealed: tuple[str, ...] = ()

@@ -76,9 +76,8 @@ def _read(files: Sequence[Any], options: ReadOptions) -> _Reading:
 
 def _adopt(snapshot: session.Snapshot, corpus: Corpus) -> None:
     session.workspace().check_room()
-    is_for_study = corpus.labelled.sum() > 0.9 * len(corpus)  # of scarce labels; otherwise all the labels train
-    snapshot.project.set_corpus(corpus, labelled=0.1 if is_for_study else None)
-    st.session_state["upload awaits labels"] = not is_for_study
+    snapshot.project.set_corpus(corpus)
+    st.session_state["upload awaits labels"] = not (len(corpus) and corpus.labelled.all())
     clear_upload("corpus")
     st.session_state.pop("upload", None)
     st.query_params.pop(BRINGING, None)
