@@ -97,7 +97,7 @@ export function exportPopup(store) {
     h("p.muted", "A table with each document’s text, label, source and confidence, and a decision: accept or review."),
     h("label", h("div", `Accept all predictions ${threshold ? bar : ""}`), h("input", { type: "range", min: 0, max: 0.99, step: 0.01, value: threshold, oninput, "aria-label": "Accept above" })),
     h("p", h("b", count(split.given)), " given · ", h("b", count(split.accepted)), " accepted", split.right && `, of which about ${percent(split.right)} should be right`, " · ", h("b", count(split.review)), " to review"),
-    counts.hidden > 0 && h("p.muted", `${counted(counts.hidden, "test label")} stay hidden, and predictions take their place. To export those labels, reveal them under Errors.`),
+    counts.hidden > 0 && h("p.muted", `${counted(counts.hidden, "test label")} that the study hides are in the table too, so later scores will say that you have seen them.`),
     !calibrated && h("p.muted", `A confidence needs ${counts.for_confidence} labels to check against. Until then, the table ranks the predictions instead.`),
     h("div.row",
       button(store.downloading ? "Waiting for the fit…" : "Download CSV", () => store.download("labels.csv", { what: "labels", threshold }), { kind: "primary" }),

@@ -4,7 +4,6 @@ from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from workbench.arrays import Array
@@ -180,21 +179,19 @@ class Run:
         calibration = Calibration.fit(self.held_out, self.corpus.labels[self.held_out.rows], taxonomy)
         return calibration.confidence(margins(self.final, taxonomy)) if calibration else None
 
-    @property
-    def _given(self) -> Array:
-        """A mask of the documents whose labels the user gave. Test labels stay hidden, and count as not given."""
-        return np.asarray((self.split.train | self.split.validation) & self.corpus.labelled)
-
     @cached_property
     def labels(self) -> pd.DataFrame:
-        """A row for each document: `id`, `title`, `labels`, their `source`, and `confidence` where it can be estimated."""
-        return labels_table(self.corpus.showing(self._given), self.final, self.confidence)
+        """A row for each document: `id`, `title`, `labels`, their `source`, and `confidence` where it can be estimated.
+
+        It holds every given label, whatever its part in the split.
+        """
+        return labels_table(self.corpus, self.final, self.confidence)
 
     @cached_property
     def disputed(self) -> pd.DataFrame:
         """The given labels that the model firmly contradicts when it has not seen them, firmest first."""
-        held_out = self.held_out.take(np.flatnonzero(self._given[self.held_out.rows]))
-        return disputed_table(self.corpus, disputed(held_out, self.corpus.labels[held_out.rows], self.corpus.taxonomy))
+        labels = self.corpus.labels[self.held_out.rows]
+        return disputed_table(self.corpus, disputed(self.held_out, labels, self.corpus.taxonomy))
 
     @cached_property
     def metrics(self) -> dict[str, Any]:

@@ -13,13 +13,13 @@ _SECONDS_TO_SETTLE = 60
 
 
 def _accepted(scene: Scene, threshold: float) -> Array:
-    """A mask of the documents that have no label to show, and a prediction at least that sure."""
-    return np.asarray(~scene.visible.labelled & scene.evidence & (scene.sureness >= threshold))
+    """A mask of the documents that have no label, and a prediction at least that sure."""
+    return np.asarray(~scene.corpus.labelled & scene.evidence & (scene.sureness >= threshold))
 
 
 def export_counts(scene: Scene, threshold: float) -> dict[str, float | None]:
     """`right` is the share of the accepted predictions that is expected to be right, if that can be estimated."""
-    given = int(scene.visible.labelled.sum())
+    given = int(scene.corpus.labelled.sum())
     accepted = _accepted(scene, threshold)
     return {
         "given": given,
@@ -43,9 +43,9 @@ def export_table(scene: Scene, threshold: float) -> pd.DataFrame:
     """The columns of `labels.csv`, with the model's own view of every document, a decision, and the documents' columns.
 
     Where there are too few labels for a confidence, `rank` orders the predictions from 0, the least sure, to 1.
-    A document whose test label is still hidden counts as unlabelled.
+    It holds every given label, also those that a study hides.
     """
-    corpus = scene.corpus.showing(scene.visible.labelled)
+    corpus = scene.corpus
     outcome = Outcome(np.arange(len(corpus)), scene.predicted, scene.predicted, scene.evidence)
     table = labels_table(corpus, outcome, scene.sureness if scene.calibration else None)
     if not scene.calibration:

@@ -110,7 +110,7 @@ def everything(scene: Scene, selection: Selection) -> Listing:
 
 def to_review(scene: Scene, selection: Selection) -> Listing:
     is_doubtful = ~scene.evidence | (scene.sureness < selection.threshold)
-    rows = np.flatnonzero(is_doubtful & ~scene.visible.labelled)
+    rows = np.flatnonzero(is_doubtful & ~scene.corpus.labelled)
     return _of(rows[np.argsort(scene.sureness[rows], kind="stable")])
 
 
