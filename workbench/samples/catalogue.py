@@ -73,6 +73,7 @@ class Named:
     local: str = ""
     refine: Callable[[Corpus], Corpus] = lambda corpus: corpus
     build: Callable[[], Corpus] | None = None
+    is_relational: bool = False
 
     @property
     def synthetic(self) -> bool:
@@ -122,10 +123,18 @@ CATALOGUE = {
         refine=_in_id_order,
     ),
     "smokers": Named(
-        "Smokers and friends", "120 people and their friendships. Who smokes?", _SYNTHETIC_FACTS, build=smokers
+        "Smokers and friends",
+        "120 people and their friendships. Who smokes?",
+        _SYNTHETIC_FACTS,
+        build=smokers,
+        is_relational=True,
     ),
     "atlas": Named(
-        "An invented map", "64 countries and their borders. Which region is each in?", _SYNTHETIC_FACTS, build=atlas
+        "An invented map",
+        "64 countries and their borders. Which region is each in?",
+        _SYNTHETIC_FACTS,
+        build=atlas,
+        is_relational=True,
     ),
     "countries": Named(
         "Countries",
@@ -133,6 +142,7 @@ CATALOGUE = {
         "Countries: Bouchard, Singh and Trouillon, 2015.",
         remotes=_COUNTRIES_FILES,
         local="relational/countries/S1",
+        is_relational=True,
     ),
 }
 

@@ -36,6 +36,8 @@ def _pick_sample(snapshot: Snapshot, has_upload: bool) -> None:
     sentences = [CATALOGUE[name].about]
     if CATALOGUE[name].remotes:
         sentences.append("Downloaded the first time.")
+    if not CATALOGUE[name].is_relational:
+        sentences.append(f"It opens as a study, in which {CATALOGUE[name].labelled:.0%} of its labels train.")
     if has_upload:
         sentences.append("To load it, first use or discard your upload.")
     else:

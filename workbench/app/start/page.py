@@ -42,7 +42,8 @@ def _way_in(title: str, about: str, label: str, page: str, primary: bool = False
 
 
 def show() -> None:
-    corpus = session.snapshot().corpus
+    snapshot = session.snapshot()
+    corpus = snapshot.corpus
     resident(session.project()).warm_up()
     _introduction()
     sample, upload, lesson = st.columns(3)
@@ -50,6 +51,8 @@ def show() -> None:
         kind = "The synthetic sample" if corpus.synthetic else "Your corpus"
         size = size_in_words(corpus)
         about = f"{kind} *{literal(corpus.name)}* is loaded, with {size} and its rules."
+        if snapshot.state.is_study and len(corpus):
+            about += f" It is a study, in which only {snapshot.split.train.sum():,} labels train."
         _way_in(":material/edit_note: See it work", about, "Open the Studio", "studio", primary=True)
     with upload:
         about = "Drop in a spreadsheet or an export, name your classes, and type a few keywords. Labels and links help, if you have some."
