@@ -16,13 +16,13 @@ function sparkline(trail) {
 }
 
 function score(store) {
-  const { score, counts, status, revealed } = store.view;
+  const { score, counts, status, seen } = store.view;
   if (!score) {
     return status.has_model && button("No score yet", () => store.show(counts.hidden ? "queue" : "audit"), { kind: "plain.muted", title: "Ten labels or more give a score. Click to label some." });
   }
   const range = score.interval && h("span.muted", ` (${score.interval.map((end) => end.toFixed(2)).join("–")})`);
-  const seen = revealed ? " You have revealed the test labels, so it may flatter rules written since." : "";
-  const title = `Micro-F1 with its 95% interval, ${BASES[score.basis](count(score.judged))}. It rests on ${counted(counts.labelled, "label")} in all.${seen}`;
+  const caution = seen ? " You have seen test labels, so it may flatter rules written since." : "";
+  const title = `Micro-F1 with its 95% interval, ${BASES[score.basis](count(score.judged))}. It rests on ${counted(counts.labelled, "label")} in all.${caution}`;
   const basis = { "cross-validation": "cross-validated", audit: `audit of ${score.judged}` }[score.basis] ?? `on ${count(score.judged)} held out`;
   return button([h("b", `F1 ${score.f1.toFixed(2)}`), range, h("span.muted.wide", ` ${basis}`), score.trail.length > 1 && sparkline(score.trail)],
     () => store.show("errors"), { kind: "plain.score", class: { stale: !score.fresh }, title });
@@ -50,6 +50,11 @@ function activity(store) {
   ]);
 }
 
+function study(counts, openData) {
+  const title = `This project is a study of learning from few labels: ${count(counts.held_back)} more are held back to check the result. Click to change that, or to train on them all.`;
+  return button(`a study on ${counted(counts.training, "label")}`, openData, { kind: "link", title });
+}
+
 export function header(store) {
   const { counts, status } = store.view;
   const last = (action) => ({ disabled: !store.view[action], title: store.view[action] && `${capitalised(action)}: ${store.view[action].about}` });
@@ -62,7 +67,7 @@ export function header(store) {
   };
   return h("header",
     h("h1", "Studio"),
-    h("span.muted.nowrap", { title: `${counted(counts.training, "label")} train the model, and ${count(counts.hidden)} more are hidden for testing.` }, `${counted(counts.documents, "document")} · ${count(counts.labelled)} labelled`),
+    h("span.muted.nowrap", `${counted(counts.documents, "document")} · `, counts.held_back > 0 ? study(counts, () => leave({ page: "data" })) : `${count(counts.labelled)} labelled`),
     score(store),
     activity(store),
     h("span.joined", button("Undo", () => undo(store), last("undo")), button("↷", () => undo(store, "redo"), { "aria-label": "Redo", ...last("redo") })),

@@ -57,6 +57,11 @@ class VisibleLabels:
         return np.asarray(self.judged | (self.split.train & self.corpus.labelled))
 
     @cached_property
+    def hidden(self) -> Array:
+        """A mask of the documents that have a label which may not be shown."""
+        return np.asarray(self.corpus.labelled & ~self.labelled)
+
+    @cached_property
     def members(self) -> Array:
         """A mask (documents, classes) of the memberships that may be shown."""
         return np.asarray((self.corpus.labels == YES) & self.labelled[:, None])

@@ -108,11 +108,6 @@ class Snapshot:
         """The rules that fit the corpus, whether they are on or off."""
         return [item.penalty for item in ground_rules(self.state.rules, self.view) if item.penalty]
 
-    @property
-    def revealed(self) -> bool:
-        """Whether the user has looked at this corpus's test labels."""
-        return self.state.corpus in self.state.revealed
-
     def latest_run(self) -> tuple[str, Run] | None:
         """The name of the newest readable run on this corpus, and that run."""
         for name in reversed(self.project.runs()):

@@ -203,7 +203,8 @@ def _trains(item: Grounded) -> bool:
 def compare_norms(project: Project, state: dict[str, Any], place: int, norms: list[str]) -> Work[NormScores]:
     """For the rule at this `place` in the project's rules, with the others as they are and with no search."""
     asked = ProjectState.of(state)
-    corpus, split = project.data(asked)
+    visible = project.visible(asked)
+    corpus, split = visible.corpus, visible.split
     if not len(corpus.taxonomy):
         raise NothingToLearnError("there are no classes to score yet. Add some in the Studio")
     settings = replace(asked.settings, method="sbr")
@@ -229,6 +230,5 @@ def compare_norms(project: Project, state: dict[str, Any], place: int, norms: li
         raise NothingToLearnError(
             "no label or keyword puts a document in a class yet, so every norm trains to nothing. Add some in the Studio"
         )
-    visible = VisibleLabels(corpus, split, asked.corpus in asked.revealed, tuple(asked.audited))
-    studies = yield from _studies(problem, chosen.name, norms, settings, visible)
+    studies = yield from _studies(problem, chosen.name, norms, settings, replace(visible, corpus=corpus))
     return _scores(chosen.penalty, drawn, studies)

@@ -33,7 +33,7 @@ def set_split(project: Project, seen: str, split: Split | None) -> None:
 def set_text_options(project: Project, options: TextOptions) -> None:
     def change(old: ProjectState) -> ProjectState:
         name = project.add_corpus(project.corpus(old.corpus).with_text(options))
-        return project.marked_if_seen(replace(old, corpus=name))
+        return replace(old, corpus=name)
 
     edit(project, "Changed the text options", change)
 

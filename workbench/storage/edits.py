@@ -54,8 +54,7 @@ def undo(project: Project, edit_id: str) -> None:
         if not old.undo or old.undo[-1].id != edit_id:
             return old
         new = _taken_back(old, old.undo[-1])
-        new = replace(new, undo=old.undo[:-1], redo=(*old.redo, _way_back(old.undo[-1].about, old, new)))
-        return project.marked_if_seen(new)
+        return replace(new, undo=old.undo[:-1], redo=(*old.redo, _way_back(old.undo[-1].about, old, new)))
 
     project.change(change)
 
@@ -67,8 +66,7 @@ def redo(project: Project, edit_id: str) -> None:
         if not old.redo or old.redo[-1].id != edit_id:
             return old
         new = _taken_back(old, old.redo[-1])
-        new = replace(new, redo=old.redo[:-1], undo=(*old.undo, _way_back(old.redo[-1].about, old, new)))
-        return project.marked_if_seen(new)
+        return replace(new, redo=old.redo[:-1], undo=(*old.undo, _way_back(old.redo[-1].about, old, new)))
 
     project.change(change)
 

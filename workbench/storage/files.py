@@ -21,7 +21,7 @@ from workbench.arrays import Array
 from workbench.errors import NewerFormatError, SettingError, StorageError
 from workbench.files.sources import MAX_UNPACKED_MB
 
-FORMAT = 2
+FORMAT = 3
 _PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0)  # seconds between tries to move a file that is in use
 
 

@@ -20,6 +20,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 from filelock import FileLock
 
+from workbench.analysis.visible import VisibleLabels
 from workbench.corpus.documents import Documents
 from workbench.corpus.model import YES, Corpus, label_matrix
 from workbench.corpus.splits import TEST, TRAIN, Split, draw_split
@@ -28,6 +29,7 @@ from workbench.rules.presets import recommended
 from workbench.storage.caches import Cache, corpus_size
 from workbench.storage.files import opening, saving, stamped, unbundle, unstamped, write_atomically
 from workbench.storage.formats import corpus_bytes, read_saved_corpus, read_saved_run, run_bytes
+from workbench.storage.seen_labels import with_marks
 from workbench.storage.state import ProjectState, Setup, Started
 from workbench.training.run import Run
 
@@ -55,11 +57,6 @@ def with_own_labels(corpus: Corpus, own_labels: dict[str, list[str]]) -> Corpus:
     labels = corpus.labels.copy()
     labels[rows] = label_matrix(corpus.taxonomy, classes)
     return replace(corpus, labels=labels)
-
-
-def _is_part_of(part: Corpus, whole: Corpus) -> bool:
-    has_its_documents = part.documents.index.keys() <= whole.documents.index.keys()
-    return has_its_documents and set(part.taxonomy.paths) <= set(whole.taxonomy.paths)
 
 
 def _read_corpus(path: Path) -> Corpus:
@@ -128,7 +125,7 @@ class Project:
     def change(self, edit: Callable[[ProjectState], ProjectState]) -> ProjectState:
         """Saves `edit` of the saved state. No other tab or job can write in between."""
         with self._locked() as old:
-            return self._commit(old, edit(old))
+            return self._commit(old, with_marks(self, old, edit(old)))
 
     def update(self, **changes: Any) -> ProjectState:
         """Changes only the named fields, so that another tab's changes to the others stay."""
@@ -173,24 +170,21 @@ class Project:
             new = replace(new, replaced=(*old.replaced, setup))
         if new.corpus != old.corpus:
             new = replace(new, experiment={})
-        new = replace(new, undo=(), redo=())  # those were edits to the other setup
-        return self.marked_if_seen(new)
+        return replace(new, undo=(), redo=())  # those were edits to the other setup
 
     def reveal(self, corpus: str) -> None:
-        """Notes that the user has looked at the test labels of the corpus with that saved name."""
+        """Puts the test labels of the corpus with that saved name on show."""
         self.change(lambda old: replace(old, revealed=tuple(dict.fromkeys((*old.revealed, corpus)))))
 
-    def marked_if_seen(self, state: ProjectState) -> ProjectState:
-        """Test labels once seen stay seen: under other text options, in a subset, and in the whole of a subset."""
-        if state.corpus in state.revealed:
-            return state
-        for name in state.revealed:
-            with suppress(StorageError):
-                seen = self.corpus(name)
-                corpus = self.corpus(state.corpus)
-                if _is_part_of(corpus, seen) or _is_part_of(seen, corpus):
-                    return replace(state, revealed=(*state.revealed, state.corpus))
-        return state
+    def note_download(self, corpus: str) -> None:
+        """Notes that all the labels of the corpus with that saved name have been downloaded, if a study hides some."""
+
+        def note(old: ProjectState) -> ProjectState:
+            if not self.visible(old).hidden.any():
+                return old
+            return replace(old, seen=tuple(dict.fromkeys((*old.seen, corpus))))
+
+        self.change(note)
 
     def note_experiment(self, started: Started) -> None:
         """Lists an experiment as the newest, so that its results can be found whatever changes later."""
@@ -225,6 +219,11 @@ class Project:
         corpus, split = self.data(state)
         return corpus.showing(split.train)
 
+    def visible(self, state: ProjectState) -> VisibleLabels:
+        """The labels that a page may show."""
+        corpus, split = self.data(state)
+        return VisibleLabels(corpus, split, state.corpus in state.revealed, tuple(state.audited))
+
     def add_run(self, run: Run, state: ProjectState) -> str:
         name = f"{time.time_ns() // 1_000_000:014d}-{uuid.uuid4().hex[:6]}"
         context = {
@@ -234,7 +233,7 @@ class Project:
             "time": time.time(),
         }
         content = run_bytes(
-            run, **context, training_labels=int(run.split.train.sum()), revealed=state.corpus in state.revealed
+            run, **context, training_labels=int(run.split.train.sum()), revealed=state.has_seen_test_labels
         )
         with self._locked():
             write_atomically(self.run_path(name), content)

@@ -77,8 +77,9 @@ class ProjectState:
 
     `own_labels` are those that the user gave in the app, by document id, and `forgotten_labels` those put aside since.
     The own labels of `audited` documents, which were drawn at random, score the model and do not train it.
-    `revealed` lists the corpora whose test labels the user has looked at. `experiment` is the design last started on
-    this corpus. `undo`, `redo`, `experiments` and `replaced` are oldest first.
+    `revealed` lists the corpora whose test labels the user has put on show, and `seen` those whose test labels have
+    come into view in another way. `experiment` is the design last started on this corpus. `undo`, `redo`,
+    `experiments` and `replaced` are oldest first.
     """
 
     name: str
@@ -97,6 +98,7 @@ class ProjectState:
     experiments: tuple[Started, ...] = ()
     audited: list[str] = field(default_factory=list)
     redo: tuple[Edit, ...] = ()
+    seen: tuple[str, ...] = ()
 
     @staticmethod
     def of(values: dict[str, Any]) -> "ProjectState":
@@ -129,9 +131,23 @@ class ProjectState:
         )
 
     @property
+    def is_study(self) -> bool:
+        """Whether some of the corpus's labels are kept from training."""
+        return bool(self.roles) or self.labelled is not None
+
+    @property
+    def has_seen_test_labels(self) -> bool:
+        return self.corpus in self.revealed or (self.is_study and self.corpus in self.seen)
+
+    @property
+    def split_source(self) -> str | tuple[float | None, int]:
+        """What decides the split: an uploaded one, or else the share and the seed that draw it."""
+        return self.roles or (self.labelled, self.settings.seed)
+
+    @property
     def split_key(self) -> str:
         """Differs whenever the training labels do."""
-        source = self.roles or (self.labelled, self.settings.seed)
+        source = self.split_source
         return _digest([source, self.own_labels, self.audited] if self.audited else [source, self.own_labels])
 
     @cached_property

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from workbench.analysis.visible import VisibleLabels
 from workbench.app import session
 from workbench.app.plot import plot
 from workbench.app.session import Snapshot, act, saved
 from workbench.app.text import literal
 from workbench.app.widgets.downloads import download_button
 from workbench.app.widgets.fields import clear_upload, field, upload_key
+from workbench.app.widgets.tables import show_table
 from workbench.app.widgets.undoing import kept_list
 from workbench.arrays import Array
 from workbench.charts.corpus import split_bar
@@ -89,7 +89,19 @@ def _random_split_controls(snapshot: Snapshot) -> None:
     field("Seed", ranges(settings)["seed"], width=110, **saved("split seed", settings.seed, save_seed))
 
 
+def _split_in_words(snapshot: Snapshot) -> str:
+    labels = int(snapshot.corpus.labelled.sum())
+    training = int((snapshot.corpus.labelled & snapshot.split.train).sum())
+    if not snapshot.state.is_study:
+        audit = ", but for those of your audit, which score the model" if snapshot.state.audited else ""
+        return f"All your labels train{audit}. To study how well fewer would do, lower the share below."
+    seen = " You have seen some of the test labels." if snapshot.state.has_seen_test_labels else ""
+    study = f"**This is a study:** {training:,} of the {labels:,} labels train, and the rest check the result."
+    return f"{study} Exports still hold them all.{seen}"
+
+
 def split_controls(snapshot: Snapshot) -> None:
+    st.markdown(_split_in_words(snapshot))
     picture, controls = st.columns([2, 3], gap="large", vertical_alignment="center")
     with picture:
         plot(split_bar(snapshot.split), "split")
@@ -115,13 +127,9 @@ def _label_texts(snapshot: Snapshot, rows: Array) -> list[str]:
     """The most specific labels of these documents, as far as they may be shown."""
     corpus = snapshot.corpus
     names = np.array(corpus.taxonomy.short_names, object)
-    visible = VisibleLabels(corpus, snapshot.split, snapshot.revealed).members
-    has_test_label = corpus.labelled & snapshot.split.test
-    texts = []
-    for row, members in zip(rows, corpus.most_specific(visible[rows]), strict=True):
-        is_hidden = has_test_label[row] and not members.any()
-        texts.append("hidden" if is_hidden else "; ".join(names[members]))
-    return texts
+    visible = snapshot.project.visible(snapshot.state)
+    specific = corpus.most_specific(visible.members[rows])
+    return ["hidden" if visible.hidden[row] else "; ".join(names[own]) for row, own in zip(rows, specific, strict=True)]
 
 
 def documents_table(snapshot: Snapshot) -> None:
@@ -138,10 +146,9 @@ def documents_table(snapshot: Snapshot) -> None:
         "labels": _label_texts(snapshot, rows),
         "split": [ROLES[role] for role in snapshot.split.roles[rows]],
     }
-    st.dataframe(pd.DataFrame(columns), hide_index=True, height=300)
-    st.caption(
-        f"{len(rows):,} of {len(found):,} documents. Test labels stay hidden, so that they cannot shape your rules."
-    )
+    show_table(pd.DataFrame(columns), height=300)
+    hiding = " Test labels stay hidden, so that they cannot shape your rules." if snapshot.state.is_study else ""
+    st.caption(f"{len(rows):,} of {len(found):,} documents.{hiding}")
 
 
 def text_options(snapshot: Snapshot) -> None:
@@ -165,6 +172,11 @@ def text_options(snapshot: Snapshot) -> None:
                 st.rerun()
 
 
+def _tables(snapshot: Snapshot) -> bytes:
+    snapshot.project.note_download(snapshot.state.corpus)
+    return zipped({name: for_excel(table) for name, table in corpus_tables(snapshot.corpus).items()})
+
+
 def subset_tool(snapshot: Snapshot) -> None:
     corpus = snapshot.corpus
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -179,8 +191,7 @@ def subset_tool(snapshot: Snapshot) -> None:
         "split stay. A rule that names a dropped class shows as a mistake in the Studio."
     )
     download_button(
-        "Download the corpus as tables",
-        lambda: zipped({name: for_excel(table) for name, table in corpus_tables(corpus).items()}),
-        "corpus-tables.zip",
-        icon=":material/download:",
+        "Download the corpus as tables", partial(_tables, snapshot), "corpus-tables.zip", icon=":material/download:"
     )
+    if snapshot.state.is_study:
+        st.caption("The tables hold every label, so later scores will say that you have seen the test labels.")

@@ -78,7 +78,7 @@ def document_panel(scene: Scene, selection: Selection) -> dict[str, Any] | None:
     return {
         **item,
         "role": "audit" if is_audited else ROLES[scene.visible.split.roles[row]],
-        "hidden": bool(scene.corpus.labelled[row] and not scene.visible.labelled[row]),
+        "hidden": bool(scene.visible.hidden[row]),
         "texts": [marked(scene, text) for text in texts if text],
         "columns": {name: cell[:300] for name, cell in others.items() if cell},
         "why": _why(scene, row, selection.explained),

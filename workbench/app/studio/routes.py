@@ -80,12 +80,15 @@ def download(workspace: Workspace, project: Project, body: Body) -> Response:
         case "rules":
             return Response(with_version(scene.state.rules))
         case "graph":
-            return Response(maps.graphml(scene, maps.MapOptions(**body["map"])))
+            graph = maps.graphml(scene, maps.MapOptions(**body["map"]))
+            project.note_download(scene.state.corpus)
+            return Response(graph)
         case "own labels":
             table = export.export_table(scene, 0)
             table = table[table["id"].isin(scene.state.own_labels.keys())]
         case _:
             table = export.export_table(export.settled(scene), body["threshold"])
+            project.note_download(scene.state.corpus)
     return Response(for_excel(csv_text(table)))
 
 

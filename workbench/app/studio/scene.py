@@ -54,8 +54,7 @@ class Scene:
 
     @cached_property
     def visible(self) -> VisibleLabels:
-        corpus, split = self.project.data(self.state)
-        return VisibleLabels(corpus, split, self.state.corpus in self.state.revealed, tuple(self.state.audited))
+        return self.project.visible(self.state)
 
     @property
     def corpus(self) -> Corpus:

@@ -189,7 +189,8 @@ class Session:
 
     def _prepare(self, state: ProjectState) -> Work[tuple[VisibleLabels, Settings]]:
         """The corpus under its features. Nothing is downloaded unasked."""
-        corpus, split = self.project.data(state)
+        visible = self.project.visible(state)
+        corpus = visible.corpus
         settings = state.settings
         notes = []
         if settings.representation.has_meaning and not is_available(settings.encoder):
@@ -204,7 +205,7 @@ class Session:
             yield Progress("Reading the documents")
             corpus = yield from prepared(corpus, settings)
             self._documents_size = _FEATURES_TO_TEXT * corpus_size(corpus)
-        self.visible = VisibleLabels(corpus, split, state.corpus in state.revealed, tuple(state.audited))
+        self.visible = replace(visible, corpus=corpus)
         self._notes = notes
         return self.visible, settings
 
