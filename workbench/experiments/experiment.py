@@ -19,7 +19,7 @@ from workbench.ranges import changed
 from workbench.rules.presets import PRESETS
 
 # Raise this with any change to the code that can change a run's scores. Stored results are then shown, but not reused.
-RESULTS_VERSION = 3
+RESULTS_VERSION = 4
 
 MOST_TRAINING = 0.8  # of a sample's labels, in the study of labels: the rest must score the run
 
@@ -48,6 +48,13 @@ def _digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:24]
 
 
+def _among(corpus: Corpus, ids: tuple[str, ...]) -> Array:
+    """A mask of the documents with these ids."""
+    mask = np.zeros(len(corpus), bool)
+    mask[[corpus.documents.index[name] for name in ids]] = True
+    return mask
+
+
 def _split_by_count(corpus: Corpus, count: int, seed: int) -> Split:
     """Trains on `count` labels and tests on the rest. Under one seed, a larger count holds the labels of a smaller."""
     roles = np.where(corpus.labelled, TEST, UNUSED).astype(np.int8)
@@ -61,8 +68,8 @@ class Task:
     """One run. Its seed draws both the sample and the split, so that all variants of a repeat are paired.
 
     It trains on a `share` of the labels and validates on more or, given a `count`, uses just that many labels in all.
-    `own` are the ids of the documents that the user labelled. `presets` are the texts of the variant's presets, as
-    written for this task's training labels.
+    `own` are the ids of the documents that the user labelled, and `audited` those of them that only ever test.
+    `presets` are the texts of the variant's presets, as written for this task's training labels.
     """
 
     variant: Variant
@@ -72,6 +79,7 @@ class Task:
     own: tuple[str, ...] = ()
     presets: tuple[str, ...] = ()
     count: int | None = None
+    audited: tuple[str, ...] = ()
 
     @property
     def seed(self) -> int:
@@ -105,16 +113,19 @@ class Task:
 
     def data(self, corpus: Corpus) -> tuple[Corpus, Split]:
         """The sample and its split. The user's own documents are drawn first, and train on top of a share."""
-        is_own = np.zeros(len(corpus), bool)
-        is_own[[corpus.documents.index[name] for name in self.own]] = True
+        is_own = _among(corpus, self.own)
+        is_audited = _among(corpus, self.audited)
         if self.sample and self.sample < len(corpus):
             rows = self._sampled_rows(is_own)
             corpus = corpus.take(rows)
             is_own = is_own[rows]
-        if self.count is not None:
-            return corpus, _split_by_count(corpus, self.count, self.seed)
-        split = draw_split(corpus.showing(~is_own), self.share, self.seed)
-        split.roles[is_own] = TRAIN
+            is_audited = is_audited[rows]
+        if self.count is None:
+            split = draw_split(corpus.showing(~is_own), self.share, self.seed)
+            split.roles[is_own] = TRAIN
+        else:
+            split = _split_by_count(corpus.showing(~is_audited), self.count, self.seed)
+        split.roles[is_audited] = TEST
         return corpus, split
 
     def _sampled_rows(self, is_own: Array) -> Array:
@@ -130,13 +141,17 @@ class Task:
 
 def _draws(design: Design, corpus: Corpus) -> list[Task]:
     """A task with no variant yet for each repeat and each level of labelling, repeat by repeat."""
-    blank = Task(Variant("", "", (), design.settings), 0.0, 0, design.sample, tuple(sorted(design.own_labels)))
+    own = tuple(sorted(design.own_labels))
+    blank = Task(Variant("", "", (), design.settings), 0.0, 0, design.sample, own, audited=design.audited)
     draws = []
     for repeat in range(design.repeats):
         draw = replace(blank, repeat=repeat)
         if design.study == LABELS_STUDY:
-            available = replace(draw, count=0).data(corpus)[0].labelled.sum()
-            counts = [count for count in sorted(set(design.counts)) if count <= MOST_TRAINING * available]
+            sample = replace(draw, count=0).data(corpus)[0]
+            labelled = sample.labelled.sum()
+            audited = len(sample.documents.index.keys() & design.audited)
+            most = min(MOST_TRAINING * labelled, labelled - audited)
+            counts = [count for count in sorted(set(design.counts)) if count <= most]
             draws += [replace(draw, count=count) for count in counts]
         else:
             draws += [replace(draw, share=share) for share in dict.fromkeys(design.shares)]

@@ -59,7 +59,7 @@ class Design(Checked):
     """What an experiment compares, and on which splits. `rules` are presets or rule texts, joined in order.
 
     The study of labels runs at each of `counts`, and the others at `shares`. `own_labels` are the user's, by document
-    id. Those documents are in every sample, and train on top of a share.
+    id. Those documents are in every sample, and train on top of a share, but for the `audited` ones, which only test.
     """
 
     study: str = METHODS_STUDY
@@ -72,6 +72,7 @@ class Design(Checked):
     sample: int | None = number(None, 10, 10**7, "How many documents to draw for each repeat.")
     own_labels: dict[str, list[str]] = field(default_factory=dict, hash=False)
     counts: tuple[int, ...] = (0, 10, 30, 100, 300)
+    audited: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         super().__post_init__()

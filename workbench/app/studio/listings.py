@@ -216,10 +216,17 @@ def brief(scene: Scene, rows: Array) -> list[dict[str, Any]]:
     ]
 
 
+def blinded(item: dict[str, Any]) -> dict[str, Any]:
+    """What `brief` says of a document, less the model's view of it."""
+    return {**item, "predicted": None, "sureness": 0.0}
+
+
 def list_panel(scene: Scene, selection: Selection) -> dict[str, Any]:
     listing = selected(scene, selection)
     shown = listing.take(np.arange(min(len(listing.rows), selection.limit, MAX_LISTED)))
     items = brief(scene, shown.rows)
+    if selection.is_blind:
+        items = list(map(blinded, items))
     for item, pair in zip(items, _pairs(scene, shown), strict=False):
         item["pair"] = pair
     return {**listing.about, "name": selection.listing, "found": len(listing.rows), "items": items}

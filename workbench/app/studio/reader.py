@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.app.studio.listings import brief
+from workbench.app.studio.listings import blinded, brief
 from workbench.app.studio.rules_panel import rule_row
 from workbench.app.studio.scene import Scene, Selection
 from workbench.corpus.splits import ROLES
@@ -75,11 +75,12 @@ def document_panel(scene: Scene, selection: Selection) -> dict[str, Any] | None:
     others = {name: cells[row] for name, cells in documents.columns.items() if name not in documents.options.columns}
     (item,) = brief(scene, np.array([row]))
     is_audited = item["id"] in scene.state.audited
+    is_blind = selection.is_blind and item["label"] is None
     return {
-        **item,
+        **(blinded(item) if is_blind else item),
         "role": "audit" if is_audited else ROLES[scene.visible.split.roles[row]],
         "hidden": bool(scene.visible.hidden[row]),
-        "texts": [marked(scene, text) for text in texts if text],
+        "texts": [[{"text": text}] if is_blind else marked(scene, text) for text in texts if text],
         "columns": {name: cell[:300] for name, cell in others.items() if cell},
-        "why": _why(scene, row, selection.explained),
+        "why": None if is_blind else _why(scene, row, selection.explained),
     }

@@ -39,6 +39,11 @@ class Selection:
     document: str | None = None
     explained: str | None = None
 
+    @property
+    def is_blind(self) -> bool:
+        """An audit shows nothing of what the model or the rules make of a document, which would sway its label."""
+        return self.listing == "audit"
+
 
 class Scene:
     """Making one turns the worker to the project."""
