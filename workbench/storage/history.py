@@ -8,6 +8,7 @@ from workbench.learning.settings import Settings
 from workbench.logic.printing import rule_text
 from workbench.logic.rule import Rule
 from workbench.logic.rulebook import Rulebook
+from workbench.storage.mined_rules import without_mined
 from workbench.storage.results import design_of
 from workbench.storage.state import ProjectState, Started
 
@@ -79,8 +80,16 @@ def outdated(header: dict[str, Any], state: ProjectState) -> list[str]:
 def experiment_outdated(started: Started, state: ProjectState) -> list[str]:
     """What has changed in the project since an experiment. It draws its own splits, so only own labels count there."""
     design = design_of(started.design)
-    rules = "\n".join(design.rules)
-    return differences(
-        {"corpus": started.corpus, "split": design.own_labels, "rules": rules, "settings": asdict(design.settings)},
-        {"corpus": state.corpus, "split": state.own_labels, "rules": state.rules, "settings": asdict(state.settings)},
-    )
+    then = {
+        "corpus": started.corpus,
+        "split": (design.own_labels, set(design.audited)),
+        "rules": "\n".join(design.rules),
+        "settings": asdict(design.settings),
+    }
+    now = {
+        "corpus": state.corpus,
+        "split": (state.own_labels, set(state.audited)),
+        "rules": without_mined(state.rules),
+        "settings": asdict(state.settings),
+    }
+    return differences(then, now)
