@@ -1,0 +1,51 @@
+"""What the release a3dfd09 saved opens whole. `record_format_2.py` says how it was written."""
+
+import json
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import workbench as wb
+from tests.released.record_format_2 import NEW, WRITTEN
+from workbench.jobs import tasks
+from workbench.storage.history import outdated
+from workbench.storage.workspace import Workspace
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Workspace(tmp_path).imported((WRITTEN / "project.zip").read_bytes(), "project.zip")
+
+
+def assert_as_written(table, file, tolerance=1e-9):
+    pd.testing.assert_frame_equal(table, pd.read_csv(WRITTEN / Path(file)), atol=tolerance)
+
+
+def test_a_run_with_meaning_has_its_predictions_and_metrics():
+    run = wb.load_run(WRITTEN / "meaning")
+    assert_as_written(run.predictions, "meaning/predictions.csv")
+    assert {**run.metrics, "stop_reason": run.stop_reason} == json.loads((WRITTEN / "meaning/metrics.json").read_text())
+
+
+def test_a_run_with_meaning_labels_new_documents_as_it_did(encoder, tmp_path):
+    """The quantised encoder's sums differ a little between processors."""
+    wb.save_run(wb.load_run(WRITTEN / "meaning"), tmp_path)
+    table = wb.predict(wb.load_run(tmp_path), documents=NEW, refit=False)
+    assert_as_written(table[pd.read_csv(WRITTEN / "meaning-new.csv").columns], "meaning-new.csv", 0.05)
+
+
+def test_a_project_is_still_a_study_with_its_labels_marks_and_run(project):
+    state = project.read()
+    assert (state.labelled, state.audited, state.settings.features) == (0.3, ["d1"], "both")
+    assert state.own_labels == {"r1": ["Robots"], "d1": ["Databases"]}
+    assert state.has_seen_test_labels
+    assert len(state.undo) == 3
+    (name,) = project.runs()
+    assert_as_written(project.run(name).predictions, "project-predictions.csv")
+    assert outdated(project.run_header(name), state) == []
+
+
+def test_a_project_has_the_results_of_its_experiment(project):
+    (started,) = project.read().experiments
+    assert len(tasks.experiment_results(project, started.corpus, started.design).earlier_findings().rows) == 2
