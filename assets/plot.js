@@ -29,8 +29,9 @@ function forPrint(plot) {
 async function savePage(plot, name) {
   const library = await (await fetch(SCRIPT)).text();
   const { data, layout } = forPrint(plot);
+  const config = { displayModeBar: false }; // the bar has a button that sends the figure to Plotly’s cloud
   const plain = (_, value) => (ArrayBuffer.isView(value) ? Array.from(value) : value);
-  const figure = JSON.stringify({ data, layout }, plain).replaceAll("<", "\\u003c");
+  const figure = JSON.stringify({ data, layout, config }, plain).replaceAll("<", "\\u003c");
   const page = `<!doctype html><meta charset="utf-8"><title>${name}</title><div id="figure"></div>` +
     `<script>${library}<\/script><script>Plotly.newPlot("figure", ${figure})<\/script>`;
   save(`${name}.html`, URL.createObjectURL(new Blob([page], { type: "text/html" })));

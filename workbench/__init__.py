@@ -1,5 +1,6 @@
 """SBR Workbench: learning with logic rules. The names in `__all__` are the public API; everything else is internal."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,10 @@ if TYPE_CHECKING:
     from workbench.api.runs import load_run, predict, save_run, train
     from workbench.corpus.model import Corpus
     from workbench.training.run import Run
+
+# These libraries report their use unless this is set before they are imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 __all__ = [
     "Corpus",
