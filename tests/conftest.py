@@ -5,8 +5,10 @@ from pathlib import Path
 import pytest
 
 import workbench as wb
-from workbench.corpus.text import DEFAULT_ENCODER
-from workbench.features.encoder import EncoderMissing, download
+from workbench.corpus.text import EncoderId
+from workbench.features.encoder import check_runtime
+from workbench.features.encoder_download import download
+from workbench.features.encoder_files import EncoderError
 from workbench.steps import finish
 
 
@@ -48,9 +50,10 @@ def papers_run(papers):
 
 @pytest.fixture(scope="session")
 def encoder():
-    """The name of the real encoder of meaning, which is downloaded once."""
+    """The real encoder of meaning, which is downloaded once."""
     try:
-        finish(download(DEFAULT_ENCODER))
-    except EncoderMissing as error:
+        check_runtime()
+        finish(download(EncoderId()))
+    except EncoderError as error:
         pytest.skip(f"needs the encoder of meaning: {error}")
-    return DEFAULT_ENCODER
+    return EncoderId()

@@ -33,7 +33,7 @@ export function meaningButton(store, kind = "") {
   if (!meaning.possible || !classes.length || meaning.progress) return null;
   if (meaning.on) return button("Meaning ✓", () => store.actAndShow("drop_meaning"), { kind: "on", title: "Documents are read for their meaning as well as their words. Click to go back to words alone." });
   const title = "Reads each document for its meaning with a small language model on this machine, so that the classes’ names and descriptions alone give a first result.";
-  return button(meaning.download ? `Add meaning (${meaning.download} MB download)` : "Add meaning", () => store.actAndShow("add_meaning"), { kind, title });
+  return button(meaning.download ? `Add meaning (${meaning.download})` : "Add meaning", () => store.actAndShow("add_meaning"), { kind, title });
 }
 
 export function undo(store, action = "undo") {
@@ -85,10 +85,11 @@ export function notices(store) {
   return h("div.notices",
     store.offline && notice("error", "offline", words("the server cannot be reached. Trying again")),
     store.message && notice("error", "message", words(store.message), close(() => store.say(""))),
-    status?.trouble && notice("error", "trouble", words(`no new result: ${status.trouble}`), button(status.stopped ? "Go on" : "Try again", () => store.act("resume"))),
-    status?.notes.map((note) => notice("note", note, words(note))),
+    status?.trouble && notice("error", "trouble", words(`no new result: ${status.trouble}`), meaning.lacking
+      ? [meaningButton(store), button("Use words alone", () => store.actAndShow("drop_meaning"))]
+      : button(status.stopped ? "Go on" : "Try again", () => store.act("resume"))),
     meaning?.progress && notice("note", "meaning", h("span", meaning.progress[0]), h("progress.grow", { value: meaning.progress[1] }), button("Cancel", () => store.act("dismiss_meaning"))),
-    meaning?.failure && notice("note", "no meaning", words(`meaning was not added: ${meaning.failure}. The Studio carries on with words`), close(() => store.act("dismiss_meaning"))),
+    meaning?.failure && notice("note", "no meaning", words(`meaning was not added: ${meaning.failure}`), button("Try again", () => store.actAndShow("add_meaning")), close(() => store.act("dismiss_meaning"))),
   );
 }
 

@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from tests.hub import copy_encoder
 from tests.making import read
 from workbench.app.studio import export, maps
 from workbench.app.studio.scene import Scene, Selection
 from workbench.errors import WorkbenchError
-from workbench.features.encoder import EncoderMissing
+from workbench.features.encoder_files import EncoderError
 from workbench.jobs import tasks
 from workbench.jobs.live.session import Session
 from workbench.jobs.live.worker import _sessions
@@ -247,15 +248,26 @@ def test_class_names_alone_give_a_result_with_meaning_and_undo_takes_it_away(stu
     assert not studio.view()["status"]["has_model"]
 
 
-def test_without_the_encoder_meaning_is_refused_and_words_carry_on(studio, project, tmp_path):
+def test_without_its_encoder_a_project_gives_no_result_until_that_is_here_or_meaning_is_dropped(
+    studio, project, encoder, tmp_path
+):
     before = project.update(settings=replace(project.read().settings, encoder=str(tmp_path)))
-    with pytest.raises(EncoderMissing):
+    with pytest.raises(EncoderError):
         finish(tasks.meaning(project))
     assert project.read() == before
     project.update(settings=replace(before.settings, features="both"))
-    status = studio.view()["status"]
-    assert status["has_model"]
-    assert "words alone" in status["notes"][0]
+    shown = studio.view()
+    assert not shown["status"]["has_model"]
+    assert "holds no encoder" in shown["status"]["trouble"]
+    assert shown["meaning"]["lacking"]
+    with pytest.raises(EncoderError):
+        finish(tasks.train(project, project.read().values()))
+    studio.act("drop_meaning")
+    assert studio.view()["status"]["has_model"]
+    studio.undo()
+    assert studio.view()["status"]["trouble"]
+    copy_encoder(encoder, tmp_path)
+    assert not studio.view()["status"]["trouble"]
 
 
 def test_a_worker_that_has_forgotten_the_project_starts_again(studio):

@@ -16,7 +16,6 @@ from workbench.logic.parser import parse_formula
 from workbench.logic.printing import formula_text
 from workbench.logic.syntax import atom
 from workbench.resources import SAMPLE_DATA
-from workbench.rules.presets import recommended
 from workbench.rules.ruleset import RuleSet
 from workbench.training.metrics import micro_f1
 
@@ -147,10 +146,3 @@ def test_class_names_alone_give_a_classifier_that_is_saved_whole(encoder, toy, t
     (tmp_path / "new.csv").write_text("id,title\nnew,Humanoid locomotion\n")
     assert micro_f1(run.final.predicted, toy.labels) > 0.7
     assert wb.predict(run, tmp_path / "new.csv", refit=False)["labels"].tolist() == ["Robots"]
-
-
-def test_without_the_encoder_it_says_so_and_carries_on_with_words(toy, tmp_path):
-    rules = "for C in classes: forall x: About(x, C) -> C(x)"
-    run = wb.train(toy, recommended(toy) + rules, features="both", encoder=tmp_path, tune=False)
-    assert "this run uses words alone" in run.warnings[0]
-    assert run.predictions.equals(wb.train(toy, tune=False).predictions)

@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.analysis.fitted import Fitted
 from workbench.corpus.model import Corpus
-from workbench.features.encoder import encoder_named
+from workbench.features.encoder import load_encoder
 from workbench.features.space import space_of
 from workbench.steps import Work
 from workbench.training.estimates import margins
@@ -60,7 +60,7 @@ def close_words(
     corpus: Corpus, keywords: Sequence[Sequence[str]], taken: Collection[str], most: int = 4
 ) -> Work[list[WordIdea]]:
     """For each class, the words closest in meaning to its topic and its `keywords`, and closer than to any other's."""
-    encoder = encoder_named(corpus.representation.encoder)
+    encoder = load_encoder(corpus.representation.encoder)
     words = [word for word in space_of(corpus).words.commonest[:_VOCABULARY] if _is_wordlike(word)]
     words = [word for word in words if word not in taken]
     if not words:

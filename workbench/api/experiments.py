@@ -21,6 +21,7 @@ from workbench.rules.templates import mentions_topic
 from workbench.steps import finish
 from workbench.storage.folders import replace_files
 from workbench.storage.results import Results
+from workbench.training.preparing import download_encoder
 
 
 def experiment(
@@ -67,6 +68,7 @@ def experiment(
         sample=sample,
     )
     _check_rules(rule_sets, corpus)
+    finish(download_encoder(design.settings), progress)
     with TemporaryDirectory() as scratch:
         folder = Path(scratch if out is None else out)
         results = Results(folder / "finished", corpus, design)
@@ -87,7 +89,7 @@ def _check_rules(rule_sets: list[RuleSet], corpus: Corpus) -> None:
     """Raises a rule's error now, under its file's name, rather than from the first run."""
     for rule_set in rule_sets:
         for named in rule_set.rules:
-            if not mentions_topic(named.rule.formula):  # it needs the encoder, which a run fetches
+            if not mentions_topic(named.rule.formula):  # it needs the encoder, which may not be here yet
                 named.grounded(corpus)
 
 

@@ -28,6 +28,7 @@ from workbench.rules.ruleset import RuleSet
 from workbench.steps import finish
 from workbench.storage.outputs import read_run, write_run
 from workbench.training import prediction, trainer
+from workbench.training.preparing import download_encoder
 from workbench.training.run import Run
 
 
@@ -53,6 +54,7 @@ def train(
     parts = rule_parts(rules)
     if asked.labelled_tuples is None and any(isinstance(part, RuleSet) and part.declarations for part in parts):
         asked = replace(asked, labelled_tuples=labelled)
+    finish(download_encoder(asked), progress)
     return finish(trainer.train(corpus, roles, parts, asked), progress)
 
 
@@ -73,6 +75,7 @@ def predict(
     """
     check_run(run, "predict")
     inputs = inputs_of(sources, documents=documents, links=links)
+    finish(download_encoder(run.settings), progress)
     return finish(prediction.predict(run, inputs, configured(ReadOptions, options), refit), progress)
 
 

@@ -31,11 +31,26 @@ class TextOptions(Checked):
 
 
 @dataclass(frozen=True)
+class EncoderId:
+    """An encoder of meaning, by its hub name or its folder.
+
+    `revision` is a commit on the hub, and `digest` a hash of the encoder's files. Where one is empty, any will do.
+    """
+
+    name: str = DEFAULT_ENCODER
+    revision: str = ""
+    digest: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.name} (revision {self.revision[:7]})" if self.revision else self.name
+
+
+@dataclass(frozen=True)
 class Representation:
-    """Whether text becomes `words`, `meaning` or `both`, and the hub name or folder of the encoder of meaning."""
+    """Whether text becomes `words`, `meaning` or `both`, and the encoder of meaning."""
 
     features: str = "words"
-    encoder: str = DEFAULT_ENCODER
+    encoder: EncoderId = EncoderId()
 
     @property
     def has_meaning(self) -> bool:

@@ -17,6 +17,7 @@ from workbench.experiments.studies import LABELS_STUDY, METHODS_STUDY, STUDIES, 
 from workbench.learning.settings import Settings
 from workbench.ranges import changed
 from workbench.rules.presets import PRESETS
+from workbench.training.preparing import tied_to_encoder
 
 # Raise this with any change to the code that can change a run's scores. Stored results are then shown, but not reused.
 RESULTS_VERSION = 4
@@ -93,7 +94,7 @@ class Task:
     @cached_property
     def _asked(self) -> dict[str, Any]:
         """The fields that differ from their defaults, so that a new field changes no old request."""
-        settings = asdict(self.variant.settings)
+        settings = asdict(replace(self.variant.settings, encoder_revision="", encoder_digest=""))
         defaults = asdict(Settings()) | _FIRST_DEFAULTS
         asked = changed(replace(self, presets=()))
         asked["variant"]["settings"] = {name: value for name, value in settings.items() if value != defaults[name]}
@@ -185,6 +186,7 @@ def _runs_on(variant: Variant, draw: Task, first: Task) -> bool:
 def plan(design: Design, corpus: Corpus) -> list[Task]:
     """The design's tasks, repeat by repeat, so that every curve appears early."""
     _check(design, corpus)
+    design = replace(design, settings=tied_to_encoder(design.settings))
     draws = _draws(design, corpus)
     if not draws:
         raise SettingError(

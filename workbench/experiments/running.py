@@ -11,6 +11,7 @@ from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split
 from workbench.errors import NothingToLearnError, WorkbenchError
 from workbench.experiments.experiment import Task
+from workbench.features.cache_folder import CacheFolder, cache_folder, use_cache_folder
 from workbench.learning.methods import method_named
 from workbench.learning.objective import Objective, WeightedRule
 from workbench.learning.problem import Problem
@@ -18,7 +19,7 @@ from workbench.learning.settings import Settings
 from workbench.rules.ruleset import active_penalties
 from workbench.steps import finish
 from workbench.training import metrics
-from workbench.training.preparing import prepared
+from workbench.training.preparing import download_encoder, prepared
 from workbench.training.trainer import train
 
 _SEARCH_EFFORT = 6  # a run with the search, in runs without it
@@ -58,7 +59,7 @@ def perform(task: Task, key: str, corpus: Corpus, split: Split) -> Row:
     settings = replace(task.variant.settings, seed=task.seed)
     share = task.share if task.count is None else round(task.count / max(int(corpus.labelled.sum()), 1), 6)
     unscored = Row(key, task.variant.label, share, task.repeat, task.variant.group, task.seed, labels_used=0)
-    corpus = finish(prepared(corpus, settings))  # fails without an encoder, where training would go on with words
+    corpus = finish(prepared(corpus, settings))
     try:
         run = finish(train(corpus, split, task.variant.rules_for(corpus.showing(split.train)), settings, watch=False))
     except NothingToLearnError:
@@ -85,6 +86,16 @@ def perform(task: Task, key: str, corpus: Corpus, split: Split) -> Row:
     )
 
 
+def _perform_here(caches: CacheFolder, task: Task, key: str, corpus: Corpus, split: Split) -> Row:
+    use_cache_folder(caches)
+    return perform(task, key, corpus, split)
+
+
+def _perform_elsewhere(task: Task, key: str, corpus: Corpus, split: Split) -> Row:
+    finish(download_encoder(task.variant.settings))
+    return perform(task, key, corpus, split)
+
+
 def _on_cluster(calls: Iterator[tuple[Task, str, Corpus, Split]], scheduler: str) -> Iterator[Row]:
     try:
         from distributed import Client, as_completed
@@ -95,7 +106,7 @@ def _on_cluster(calls: Iterator[tuple[Task, str, Corpus, Split]], scheduler: str
     except (OSError, ValueError):
         raise WorkbenchError(f"no Dask scheduler answers at {scheduler}") from None
     with client:
-        for future in as_completed([client.submit(perform, *call, pure=False) for call in calls]):
+        for future in as_completed([client.submit(_perform_elsewhere, *call, pure=False) for call in calls]):
             yield future.result()
 
 
@@ -108,7 +119,7 @@ def run_tasks(tasks: list[Task], corpus: Corpus, cores: int = -1, scheduler: str
         yield from _on_cluster(calls, scheduler)
     elif tasks:
         in_parallel = Parallel(cores, return_as="generator_unordered", batch_size=1)
-        yield from in_parallel(delayed(perform)(*call) for call in calls)
+        yield from in_parallel(delayed(_perform_here)(cache_folder(), *call) for call in calls)
 
 
 def _seconds_a_step(view: Corpus) -> float:

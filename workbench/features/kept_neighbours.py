@@ -10,8 +10,9 @@ from zipfile import BadZipFile
 
 import numpy as np
 
+from workbench.errors import LimitError
+from workbench.features.cache_folder import cache_folder
 from workbench.features.neighbours import Nearest
-from workbench.resources import home
 from workbench.steps import Work
 
 MAX_KEPT_MB = 1_000
@@ -20,7 +21,7 @@ _VERSION = 1  # raise it with any change to the features or to the search
 
 def _save(nearest: Nearest, path: Path) -> None:
     """Whole or not at all. The files that were used longest ago make room."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    cache_folder().check_room(nearest.others.nbytes + nearest.similarities.nbytes)
     with NamedTemporaryFile(dir=path.parent, delete=False) as file:
         np.savez(file, others=nearest.others, similarities=nearest.similarities)
     os.replace(file.name, path)
@@ -31,15 +32,20 @@ def _save(nearest: Nearest, path: Path) -> None:
             other.unlink()
 
 
+def _path_for(description: object) -> Path:
+    folder = cache_folder().made() / "neighbours"
+    folder.mkdir(exist_ok=True)
+    return folder / f"{hashlib.sha256(repr((_VERSION, description)).encode()).hexdigest()[:32]}.npz"
+
+
 def kept(description: object, search: Callable[[], Work[Nearest]]) -> Work[Nearest]:
-    """What `search` found for the same description, or else what it finds now. A disk that fails only costs time."""
-    name = hashlib.sha256(repr((_VERSION, description)).encode()).hexdigest()[:32]
-    path = home() / "cache" / "neighbours" / f"{name}.npz"
-    with suppress(OSError, ValueError, EOFError, BadZipFile), path.open("rb") as file, np.load(file) as saved:
-        nearest = Nearest(saved["others"], saved["similarities"])
-        path.touch()
-        return nearest
+    """What `search` found for the same description, or else what it finds now. A full or failing disk only costs time."""
+    with suppress(OSError, ValueError, EOFError, BadZipFile):
+        path = _path_for(description)
+        with path.open("rb") as file, np.load(file) as saved:
+            path.touch()
+            return Nearest(saved["others"], saved["similarities"])
     nearest = yield from search()
-    with suppress(OSError):
-        _save(nearest, path)
+    with suppress(OSError, LimitError):
+        _save(nearest, _path_for(description))
     return nearest

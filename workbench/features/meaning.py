@@ -7,8 +7,9 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.corpus.documents import Documents
+from workbench.corpus.text import EncoderId
 from workbench.features.blocks import Block
-from workbench.features.encoder import encoder_named
+from workbench.features.encoder import load_encoder
 from workbench.features.words import Words
 from workbench.steps import finish
 
@@ -25,18 +26,18 @@ def _unit_rows(vectors: Array) -> Array:
 class MeaningBlock(Block):
     """Sentence vectors, less the `centre` of the corpus and at unit length. An empty text has none."""
 
-    encoder: str
+    encoder: EncoderId
     centre: Array
 
     @staticmethod
-    def fit(documents: Documents, encoder: str) -> "MeaningBlock":
-        vectors = finish(encoder_named(encoder).embed([text for text in documents.texts if text] or [""]))
+    def fit(documents: Documents, encoder: EncoderId) -> "MeaningBlock":
+        vectors = finish(load_encoder(encoder).embed([text for text in documents.texts if text] or [""]))
         names = tuple(f"meaning {dimension}" for dimension in range(vectors.shape[1]))
         return MeaningBlock(names, 1.0, encoder, vectors.mean(axis=0))
 
     def vectors(self, texts: Sequence[str]) -> Array:
         """As the encoder gives them: (texts, dimensions)."""
-        return finish(encoder_named(self.encoder).embed(texts))
+        return finish(load_encoder(self.encoder).embed(texts))
 
     def transform(self, documents: Documents, words: Words) -> Array:
         has_text = np.array([bool(text) for text in documents.texts])

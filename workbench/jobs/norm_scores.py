@@ -10,7 +10,6 @@ from workbench.analysis.visible import VisibleLabels
 from workbench.arrays import Array
 from workbench.corpus.model import NO
 from workbench.errors import NothingToLearnError, SettingError
-from workbench.features.encoder import is_available
 from workbench.jobs.live.study import Study
 from workbench.learning.model import Outcome
 from workbench.learning.problem import Problem
@@ -30,7 +29,7 @@ from workbench.training.candidates import default_candidate
 from workbench.training.estimates import f1_influences
 from workbench.training.fitting import fit, training_view
 from workbench.training.metrics import counts_by_document, micro_f1
-from workbench.training.preparing import find_similar, prepared
+from workbench.training.preparing import find_similar, prepared, tied_to_encoder
 
 DOTS = 200
 _NEARLY_FALSE = 0.3
@@ -207,9 +206,7 @@ def compare_norms(project: Project, state: dict[str, Any], place: int, norms: li
     corpus, split = visible.corpus, visible.split
     if not len(corpus.taxonomy):
         raise NothingToLearnError("there are no classes to score yet. Add some in the Studio")
-    settings = replace(asked.settings, method="sbr")
-    if settings.representation.has_meaning and not is_available(settings.encoder):
-        settings = replace(settings, features="words")
+    settings = tied_to_encoder(replace(asked.settings, method="sbr"))
     corpus = yield from prepared(corpus, settings)
     view = corpus.showing(split.train)
 

@@ -19,7 +19,7 @@ from workbench.storage.rule_edits import set_features
 from workbench.storage.state import ProjectState
 from workbench.training import prediction, trainer
 from workbench.training.playground import Scene, training
-from workbench.training.preparing import prepared
+from workbench.training.preparing import download_encoder, prepared
 from workbench.training.replay import replay_of
 
 AGAIN = "again"  # a result that puts the job back in the queue
@@ -40,7 +40,9 @@ def train(project: Project, state: dict[str, Any]) -> Work[str]:
 def meaning(project: Project) -> Work[None]:
     """Fetches the encoder, embeds the documents, and only then puts meaning among the project's features."""
     state = project.read()
-    yield from prepared(project.corpus(state.corpus), replace(state.settings, features="both"))
+    settings = replace(state.settings, features="both")
+    yield from download_encoder(settings)
+    yield from prepared(project.corpus(state.corpus), settings)
     set_features(project, "both")
 
 

@@ -1,9 +1,10 @@
 """What a user can set about one training run."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from os import PathLike
 
-from workbench.corpus.text import DEFAULT_ENCODER, Representation
+from workbench.corpus.text import DEFAULT_ENCODER, EncoderId, Representation
 from workbench.errors import SettingError
 from workbench.learning.losses import LOSSES, SQUASHES
 from workbench.ranges import Checked, choice, number
@@ -46,13 +47,26 @@ class Settings(Checked):
     )
     features: str = choice("words", FEATURES, "What text is read for. Meaning needs an encoder, downloaded once.")
     encoder: str = DEFAULT_ENCODER  # the hub name or the folder of an ONNX sentence encoder
+    encoder_revision: str = ""  # its commit on the hub. A run that uses the encoder fills this in, and the digest
+    encoder_digest: str = ""  # a hash of its files
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if not isinstance(self.encoder, str | PathLike):
             raise SettingError(f"encoder must be a model's name or a folder, not {self.encoder}")
         object.__setattr__(self, "encoder", str(self.encoder))
+        if not re.fullmatch(r"([0-9a-f]{40})?", str(self.encoder_revision)):
+            raise SettingError(
+                f"encoder_revision must be a commit's 40 hexadecimal digits, not {self.encoder_revision}"
+            )
+
+    @property
+    def encoder_id(self) -> EncoderId:
+        return EncoderId(self.encoder, self.encoder_revision, self.encoder_digest)
 
     @property
     def representation(self) -> Representation:
-        return Representation(self.features, self.encoder)
+        return Representation(self.features, self.encoder_id)
+
+    def with_encoder(self, encoder: EncoderId) -> "Settings":
+        return replace(self, encoder=encoder.name, encoder_revision=encoder.revision, encoder_digest=encoder.digest)

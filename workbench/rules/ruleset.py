@@ -10,7 +10,7 @@ from workbench.corpus.model import Corpus
 from workbench.corpus.predicates import LearnedPredicate
 from workbench.corpus.splits import hidden_tuples
 from workbench.errors import LimitError, RuleError
-from workbench.features.encoder import EncoderMissing
+from workbench.features.encoder_files import EncoderError
 from workbench.logic.printing import formula_text, rule_text
 from workbench.logic.rule import Rule
 from workbench.logic.rulebook import Entry, Rulebook
@@ -73,8 +73,9 @@ def _penalty(rule: Rule, corpus: Corpus, name: str, shares: Array | None) -> Pen
     try:
         penalty = Penalty(rule, corpus, name, shares)
         _ = penalty.share_true  # builds its diagrams now, so that one too large is this rule's error
-    except EncoderMissing as error:
-        raise RuleError(f"{error}. Put meaning among the features to get it") from None
+    except EncoderError as error:
+        advice = "" if corpus.representation.encoder.digest else ". Put meaning among the features to get it"
+        raise RuleError(f"{error}{advice}") from None
     except LimitError as error:
         message = error.message
         if isinstance(error, TooManyTuples) and error.unguarded and corpus.is_relational:

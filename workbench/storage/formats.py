@@ -22,7 +22,7 @@ from workbench.logic.own_norms import own_norms
 from workbench.rules.evidence import Satisfaction
 from workbench.rules.ruleset import RuleSet
 from workbench.storage.files import bundle, opening, unbundle
-from workbench.storage.migrations import run_from_format_1
+from workbench.storage.migrations import run_from_format_1, run_from_format_2
 from workbench.storage.models import SPARSE_ARRAYS, Parts, sparse_matrix, tuples
 from workbench.storage.relations import put_facts, with_facts
 from workbench.training.fitting import CurvePoint, training_view
@@ -186,4 +186,5 @@ def read_saved_run(path: Path, corpus_of: Callable[[dict[str, Any]], Corpus]) ->
         has_model = "parts" in header
         if not has_model:
             run_from_format_1(header, arrays, corpus)
+        run_from_format_2(header)
         return _run(header, arrays, corpus)

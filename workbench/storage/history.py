@@ -12,6 +12,8 @@ from workbench.storage.mined_rules import without_mined
 from workbench.storage.results import design_of
 from workbench.storage.state import ProjectState, Started
 
+_ENCODER_TIES = ("encoder_revision", "encoder_digest")  # a run fills them in, and a project leaves them open
+
 
 def _rules(text: str) -> list[Rule | str]:
     """The rules that are on, less their comments and layout."""
@@ -64,8 +66,11 @@ def differences(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
     settings = [
         f"{name}={'auto' if value is None else value}"
         for name, value in new["settings"].items()
-        if old["settings"].get(name, getattr(Settings(), name)) != value
+        if name not in _ENCODER_TIES and old["settings"].get(name, getattr(Settings(), name)) != value
     ]
+    digests = {header["settings"].get("encoder_digest") for header in (old, new)}
+    if all(digests) and len(digests) > 1:
+        settings.append("another encoder")
     return changes + _rule_changes(old["rules"], new["rules"]) + settings
 
 

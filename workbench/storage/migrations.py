@@ -1,5 +1,6 @@
 """Brings what earlier releases saved up to the present format, in memory. The files themselves stay as they are."""
 
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from scipy import linalg
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split
+from workbench.corpus.text import EncoderId
 from workbench.features.space import FeatureSpace, space_of
 from workbench.learning.kernels import KERNELS, landmark_rows, whitening_factor
 from workbench.learning.machines import KERNEL_FUNCTIONS, ExpansionMachine, Machine, NeighbourMachine
@@ -74,3 +76,10 @@ def run_from_format_1(header: dict[str, Any], arrays: dict[str, Array], corpus: 
     chosen = Settings(**header["chosen"])
     parts.put("machine", _machine(space, chosen, arrays["final.scores"], arrays.get("feature_weights")))
     arrays["shares"] = corpus.showing(Split(arrays["roles"]).train).class_shares()
+
+
+def run_from_format_2(header: dict[str, Any]) -> None:
+    """Format 2 knew an encoder by its name alone, so such a run takes whichever has that name."""
+    for name, part in list(header["parts"].items()):
+        if part["kind"] == "meaning" and "encoder" in part:
+            header["parts"][f"{name}.encoder"] = {"kind": "encoder", **asdict(EncoderId(part.pop("encoder")))}

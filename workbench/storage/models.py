@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from workbench.arrays import Array, Sparse
+from workbench.corpus.text import EncoderId
 from workbench.features.blocks import CoordinateBlock, IdentityBlock, NumberBlock, WordBlock
 from workbench.features.matrix import FeatureMatrix
 from workbench.features.meaning import MeaningBlock
@@ -18,6 +19,7 @@ from workbench.training.relations import HeldOutTuples
 _KINDS: dict[str, type] = {
     "words": WordBlock,
     "meaning": MeaningBlock,
+    "encoder": EncoderId,
     "numbers": NumberBlock,
     "coordinates": CoordinateBlock,
     "identities": IdentityBlock,

@@ -24,8 +24,8 @@ def no_evidence_note(ids: list[str]) -> list[str]:
     return [f"documents with no evidence: {len(ids):,} ({_examples(ids)}). For these, {cause}"]
 
 
-def check_learnable(problem: Problem, settings: Settings, aside: str = "") -> None:
-    """Refuses a problem that has nothing to start from, and says what to add. `aside` is anything else to mention."""
+def check_learnable(problem: Problem, settings: Settings) -> None:
+    """Refuses a problem that has nothing to start from, and says what to add."""
     corpus = problem.corpus
     method = method_named(settings.method)
     if corpus.learned and not method.trains_on_rules:
@@ -48,7 +48,6 @@ def check_learnable(problem: Problem, settings: Settings, aside: str = "") -> No
         raise NothingToLearnError(
             f"no training document has a label, and no rule puts any document in a class. Label a few, add a rule such as {example}, "
             "or put meaning among the features, so that the classes' names can stand in"
-            + (f" ({aside})" if aside else "")
         )
 
 

@@ -10,7 +10,6 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split
-from workbench.features.encoder import EncoderMissing
 from workbench.learning.lbfgs import StopReason
 from workbench.learning.losses import THRESHOLD
 from workbench.learning.method import Candidate
@@ -21,14 +20,13 @@ from workbench.learning.settings import Settings
 from workbench.rules.evidence import Satisfaction, satisfaction
 from workbench.rules.presets import rule_set_of
 from workbench.rules.ruleset import RuleSet
-from workbench.rules.templates import mentions_topic
 from workbench.steps import Work
 from workbench.training.candidates import default_candidate, plan_search
 from workbench.training.doubts import check_learnable, doubts
 from workbench.training.fitting import Fold, cross_validation, one_thread, training_view
 from workbench.training.memory import check_corpus_fits, check_problem_fits
 from workbench.training.metrics import micro_f1
-from workbench.training.preparing import find_similar, prepared
+from workbench.training.preparing import find_similar, prepared, tied_to_encoder
 from workbench.training.relations import held_out_tuples
 from workbench.training.run import Ablation, RuleReport, Run
 from workbench.training.search import Choice, Trial, search
@@ -41,37 +39,23 @@ _MOST_SCORES_SIDE_BY_SIDE = 10_000_000  # documents × classes. Judging the rule
 def train(
     corpus: Corpus, split: Split, rules: str | RuleSet | Sequence[str | RuleSet], settings: Settings, watch: bool = True
 ) -> Work[Run]:
-    """`rules` is the name of a preset, rule text, a rule set, or several of them. With `watch`, progress carries curves.
-
-    If meaning is asked for and cannot be had, the run goes on with words and without the rules that need meaning, and
-    its warnings say so.
-    """
+    """`rules` is the name of a preset, rule text, a rule set, or several of them. With `watch`, progress carries curves."""
     started = time.perf_counter()
     check_corpus_fits(corpus)
-    without_meaning = ""
-    try:
-        corpus = yield from prepared(corpus, settings)
-    except EncoderMissing as error:
-        without_meaning = f"{error}, so this run uses words alone, and leaves out any rule with About"
-        settings = replace(settings, features="words")
-        corpus = yield from prepared(corpus, settings)
-    view = corpus.showing(split.train)
-    rule_set = rule_set_of(rules, view)
-    if without_meaning and any(mentions_topic(named.rule.formula) for named in rule_set.rules):
-        rule_set = RuleSet.of(
-            named for named in (*rule_set.declarations, *rule_set.rules) if not mentions_topic(named.rule.formula)
-        )
+    rule_set = rule_set_of(rules, replace(corpus.showing(split.train), representation=settings.representation))
+    settings = tied_to_encoder(settings, rule_set.rules)
+    corpus = yield from prepared(corpus, settings)
     corpus = rule_set.declared(corpus)
     yield from find_similar(corpus, rule_set.rules)
     with one_thread():
         problem = Problem(training_view(corpus, split, settings), rule_set.rules)
-        check_learnable(problem, settings, without_meaning)
+        check_learnable(problem, settings)
         check_problem_fits(problem, settings)
         run = yield from _train(corpus, Fold(problem, corpus, split, watch), rule_set, settings, watch)
         return replace(
             run,
             rule_reports=_rule_reports(run, problem),
-            warnings=(*filter(None, [without_meaning]), *doubts(problem, run.model, settings)),
+            warnings=tuple(doubts(problem, run.model, settings)),
             seconds=time.perf_counter() - started,
         )
 

@@ -12,7 +12,7 @@ from workbench.app.server import resident
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
 from workbench.jobs.live.facts import Facts, unpacked
-from workbench.jobs.live.resident import Question, answered
+from workbench.jobs.live.resident import Question, answered, live_key
 from workbench.logic.rulebook import Entry, Rulebook
 from workbench.storage.project import Project
 from workbench.storage.rule_edits import rule_ids
@@ -54,7 +54,7 @@ class Scene:
         documents = project.corpus(self.state.corpus).documents.fingerprint
         with _ASSIGNING:
             self.resident = resident(project)
-            self.watch = self.resident.watch(project, documents, self.state.live_key)
+            self.watch = self.resident.watch(project, documents, live_key(self.state))
         self.facts: Facts = self.watch.facts
 
     @cached_property

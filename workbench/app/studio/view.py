@@ -8,7 +8,9 @@ from workbench.app.studio.export import export_counts
 from workbench.app.studio.reader import document_panel
 from workbench.app.studio.rules_panel import classes_panel, rule_row, rules_panel, vocabulary
 from workbench.app.studio.scene import Scene, Selection
-from workbench.features.encoder import DEFAULT_ENCODER_MB, is_available
+from workbench.corpus.text import DEFAULT_ENCODER
+from workbench.features.encoder_download import DEFAULT_ENCODER_MB
+from workbench.features.encoder_files import found_here
 from workbench.jobs.live.resident import STOPPED
 from workbench.jobs.pool import Status
 from workbench.logic.norms import NORMS
@@ -31,7 +33,6 @@ def _status(scene: Scene) -> dict[str, Any]:
         "doing": progress.message if progress else "",
         "trouble": trouble,
         "stopped": trouble == STOPPED,
-        "notes": scene.facts.get("notes", []),
     }
 
 
@@ -52,12 +53,15 @@ def _score(scene: Scene) -> dict[str, Any] | None:
 
 def _meaning(scene: Scene) -> dict[str, Any]:
     settings = scene.state.settings
-    is_here = is_available(settings.encoder)
+    is_here = found_here(settings.encoder_id) is not None
+    is_default = settings.encoder == DEFAULT_ENCODER
+    download = f"{DEFAULT_ENCODER_MB} MB download" if is_default else f"downloads {settings.encoder}"
     job = pool().latest(scene.project, "meaning")
     return {
         "possible": any(scene.corpus.documents.texts),
         "on": settings.representation.has_meaning and is_here,
-        "download": None if is_here else DEFAULT_ENCODER_MB,
+        "lacking": settings.representation.has_meaning and not (is_here and any(scene.corpus.documents.texts)),
+        "download": None if is_here else download,
         "progress": [job.progress.message, job.progress.fraction] if job and job.under_way else None,
         "failure": job.error if job and job.status is Status.FAILED else "",
     }

@@ -123,11 +123,10 @@ class Idea(TypedDict):
 class Facts(TypedDict, total=False):
     """Each arrives when it is known, and stands until the next of its name. Those of rules are by rule id.
 
-    `trouble` says why the present rules and labels give no model, and `notes` what else the user should know.
+    `trouble` says why the present rules and labels give no model.
     """
 
     trouble: str
-    notes: list[str]
     predictions: Predictions | None
     without_rules: Labelling | None
     change: Change | None

@@ -14,11 +14,18 @@ from workbench.processes.messages import Cause, Failure, Request, Result
 from workbench.processes.parent import ChildProcess
 from workbench.steps import Progress, finish
 from workbench.storage.project import Project
+from workbench.storage.state import ProjectState
+from workbench.training.preparing import tied_to_encoder
 
 _ATTENTION = 60  # seconds after a page's last look, for which its project is still worked on
 _KEPT_ANSWERS = 24
 _OUTDATES_ANSWERS = {"predictions", "without_rules", "standings", "effects"}
 STOPPED = "you stopped the fit"
+
+
+def live_key(state: ProjectState) -> str:
+    """Differs whenever the project does, or the encoder that it needs: so the end of a download starts a fit."""
+    return state.live_key + tied_to_encoder(state.settings).encoder_digest
 
 
 @dataclass(frozen=True)

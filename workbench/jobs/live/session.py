@@ -18,9 +18,9 @@ from workbench.analysis.visible import VisibleLabels, main_class
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
 from workbench.errors import WorkbenchError
-from workbench.features.encoder import is_available
 from workbench.jobs.live import reports
 from workbench.jobs.live.facts import Facts, RuleEffect, packed
+from workbench.jobs.live.resident import live_key
 from workbench.jobs.live.study import Study, judgement_of
 from workbench.learning.methods import method_named
 from workbench.learning.problem import Problem
@@ -35,7 +35,7 @@ from workbench.storage.state import ProjectState
 from workbench.training.candidates import default_candidate
 from workbench.training.fitting import fit, training_view
 from workbench.training.memory import check_corpus_fits
-from workbench.training.preparing import find_similar, prepared
+from workbench.training.preparing import find_similar, prepared, tied_to_encoder
 
 _SIZES_LAID_OUT_AHEAD = range(5_000, 50_000)  # a smaller map takes no time, and a larger would hold up an edit
 _KEPT_STUDIES = 12
@@ -43,7 +43,6 @@ _BYTES_A_SCORE = 100  # of one document in one class, over all the models and st
 _FEATURES_TO_TEXT = 3
 _TRAIL = 30
 _EFFECTS_EVERY = 0.7  # seconds between reports, each of which makes the page ask for its view again
-_NO_ENCODER = "The encoder of meaning is not on this machine, so this result uses words alone."
 _NO_FACTS: Facts = {
     "predictions": None,
     "without_rules": None,
@@ -114,7 +113,6 @@ class Session:
         self._unlabelled: tuple[object, Corpus] | None = None
         self._reviewer: tuple[object, Reviewer] | None = None
         self._trail: list[float] = []
-        self._notes: list[str] = []
         self._documents_size = 0
 
     def size(self) -> int:
@@ -128,7 +126,7 @@ class Session:
         if self._work:
             self._work.close()
         state = self.project.read()
-        self.key = state.live_key
+        self.key = live_key(state)
         self._work = self._work_on(state)
 
     def advance(self, seconds: float) -> Progress | None:
@@ -191,11 +189,7 @@ class Session:
         """The corpus under its features. Nothing is downloaded unasked."""
         visible = self.project.visible(state)
         corpus = visible.corpus
-        settings = state.settings
-        notes = []
-        if settings.representation.has_meaning and not is_available(settings.encoder):
-            settings = replace(settings, features="words")
-            notes.append(_NO_ENCODER)
+        settings = tied_to_encoder(state.settings)
         if self.visible and self.visible.corpus.documents is not corpus.documents:
             self._start_afresh()
         if self.visible and self.visible.corpus.representation == settings.representation:
@@ -206,7 +200,6 @@ class Session:
             corpus = yield from prepared(corpus, settings)
             self._documents_size = _FEATURES_TO_TEXT * corpus_size(corpus)
         self.visible = replace(visible, corpus=corpus)
-        self._notes = notes
         return self.visible, settings
 
     def _start_afresh(self) -> None:
@@ -246,7 +239,7 @@ class Session:
                 self.study = None
                 self._reported = state
                 self.news |= _NO_FACTS
-                self.news |= Facts(trouble="", notes=self._notes, standings=reports.standings(self.rules, None))
+                self.news |= Facts(trouble="", standings=reports.standings(self.rules, None))
                 return None
             candidate = default_candidate(problem, settings)
             earlier = self.study.fitted if self.study else None
@@ -286,7 +279,6 @@ class Session:
     def _report_model(self, study: Study, about: str, moves: Moves) -> None:
         self.news |= Facts(
             trouble="",
-            notes=self._notes,
             predictions=reports.predictions(study),
             change=study.change(about, moves) if about else None,
             standings=reports.standings(self.rules, study.fitted),
