@@ -5,6 +5,8 @@ import socket
 import sys
 import time
 import webbrowser
+from contextlib import closing
+from http.client import HTTPConnection
 from types import SimpleNamespace
 from unittest.mock import MagicMock
 
@@ -15,6 +17,8 @@ from websockets.sync.client import connect
 
 from tests.browser.driving import Server
 from workbench.app import server
+from workbench.app.middleware import COOKIE
+from workbench.errors import SettingError
 
 # Streamlit's look-ups of this machine's addresses are replaced by a note that they were wanted.
 WITHOUT_LOOK_UPS = """
@@ -82,3 +86,30 @@ def test_a_socket_from_another_site_is_refused_before_streamlit_sees_it(tmp_path
             assert not (tmp_path / "looked up").exists()
         with connect(address, origin=running.url, proxy=None) as own:
             assert own.response.status_code == 101
+
+
+def first_page(running, **headers):
+    """The status and the cookie that a new browser gets."""
+    with closing(HTTPConnection("127.0.0.1", running.port)) as connection:
+        connection.request("GET", "/", headers={"Accept": "text/html", **headers})
+        response = connection.getresponse()
+        cookies = response.headers.get_all("set-cookie", [])
+        return response.status, next((cookie for cookie in cookies if cookie.startswith(COOKIE)), "")
+
+
+def test_a_shared_server_on_loopback_knows_its_names_and_keeps_an_https_cookie_secure(tmp_path):
+    with Server(tmp_path, "--shared", "--public-url", "https://class.invalid") as running:
+        assert first_page(running, Host="elsewhere.invalid") == (400, "")
+        for headers, is_secure in (
+            ({}, False),
+            ({"Host": "class.invalid"}, True),
+            ({"X-Forwarded-Proto": "https"}, True),
+        ):
+            status, cookie = first_page(running, **headers)
+            assert (status, "HttpOnly" in cookie, cookie.endswith("; Secure")) == (200, True, is_secure)
+
+
+@pytest.mark.parametrize("url", ["class.invalid", "https://class.invalid/workbench", "https://["])
+def test_a_public_address_that_cannot_work_is_refused(app, url):
+    with pytest.raises(SettingError, match="--public-url must be"):
+        server.serve("127.0.0.1", None, browser=False, shared=True, template=None, public_url=url)

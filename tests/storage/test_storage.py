@@ -19,7 +19,7 @@ from workbench.errors import LimitError, StorageError
 from workbench.files.export import zipped
 from workbench.jobs import tasks
 from workbench.steps import finish
-from workbench.storage import edits, workspace
+from workbench.storage import edits, quota
 from workbench.storage.formats import corpus_bytes, read_saved_corpus
 from workbench.storage.history import outdated
 from workbench.storage.ontologies import saved_ontology
@@ -81,8 +81,8 @@ def test_version_1_files_still_open(tmp_path):
 
 def test_a_newer_format_is_refused(project):
     path = project.folder / "project.json"
-    path.write_text(json.dumps({**json.loads(path.read_text()), "format": 3}))
-    with pytest.raises(StorageError, match=r"newer workbench \(format 3"):
+    path.write_text(json.dumps({**json.loads(path.read_text()), "format": 4}))
+    with pytest.raises(StorageError, match=r"newer workbench \(format 4"):
         project.read()
 
 
@@ -153,15 +153,15 @@ def test_an_import_stays_in_its_folder_and_a_failed_one_leaves_nothing(project, 
     assert not list(tmp_path.rglob("escaped.zip")) and len(list(space.folder.iterdir())) == 1
 
 
-def test_duplicate_delete_template_and_quota(project, tmp_path, monkeypatch):
+def test_duplicate_delete_template_and_quota(project, monkeypatch):
     space = Workspace(project.folder.parent)
     copy = space.open(space.duplicate(project))
     assert space.current() == copy and copy.read().name == "My project (copy)"
     space.delete(copy)
     assert space.projects() == [project] == [space.current()]
-    visitor = Workspace(tmp_path / "visitor", bounded=True, template=VERSION_1 / "project.zip")
+    visitor = Workspace(quota.visitors_folder() / "one", template=VERSION_1 / "project.zip")
     assert visitor.current().read().name == "Version 1"
-    monkeypatch.setattr(workspace, "VISITOR_QUOTA_MB", 0)
+    monkeypatch.setattr(quota, "VISITOR_QUOTA_MB", 0)
     with pytest.raises(LimitError, match="Delete a project"):
         visitor.create("more")
 

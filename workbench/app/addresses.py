@@ -4,14 +4,35 @@ import ipaddress
 import socket
 import time
 import webbrowser
+from contextlib import suppress
+from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 import psutil
 
-from workbench.errors import WorkbenchError
+from workbench.errors import SettingError, WorkbenchError
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _LOOPBACK_OF_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 _SECONDS_TO_START = 120
+
+
+@dataclass(frozen=True)
+class Proxy:
+    """A server in front of this one, by the name under which visitors know it."""
+
+    host: str
+    has_tls: bool
+
+
+def proxy_at(url: str) -> Proxy:
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.path in ("", "/"):
+            return Proxy(parts.hostname, parts.scheme == "https")
+    raise SettingError(
+        f"--public-url must be an address with no path, such as https://workbench.example.org, not {url}"
+    )
 
 
 def free_port(host: str, ports: range) -> int:

@@ -10,6 +10,8 @@ from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
+from workbench.app.addresses import Proxy
+
 COOKIE = "workbench_visitor"
 
 
@@ -21,15 +23,22 @@ def visitor_token(cookies: Mapping[str, str]) -> str | None:
 
 @dataclass
 class VisitorCookies:
-    """Gives each new browser a random cookie with its first page."""
+    """Gives each new browser a random cookie with its first page. One that is given over HTTPS never travels without."""
 
     app: ASGIApp
+    proxy: Proxy | None
+
+    def _is_over_https(self, scope: Scope) -> bool:
+        url = HTTPConnection(scope).url
+        is_through_tls_proxy = self.proxy is not None and self.proxy.has_tls and url.hostname == self.proxy.host
+        return url.scheme == "https" or is_through_tls_proxy
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_cookie(message: Message) -> None:
             if message["type"] == "http.response.start":
                 cookie = f"{COOKIE}={secrets.token_hex(16)}; Max-Age=31536000; Path=/; HttpOnly; SameSite=Lax"
-                MutableHeaders(scope=message).append("set-cookie", cookie)
+                secure = "; Secure" if self._is_over_https(scope) else ""
+                MutableHeaders(scope=message).append("set-cookie", cookie + secure)
             await send(message)
 
         # Only pages: a request from another site carries no cookie, and must not be able to replace the visitor's.

@@ -19,7 +19,7 @@ from starlette.responses import FileResponse
 from starlette.routing import Route
 from threadpoolctl import threadpool_limits
 
-from workbench.app.addresses import LOOPBACK, announcement, free_port, open_browser_when_ready
+from workbench.app.addresses import LOOPBACK, Proxy, announcement, free_port, open_browser_when_ready, proxy_at
 from workbench.app.housekeeping import housekeeping
 from workbench.app.middleware import SameOriginSockets, VisitorCookies, visitor_token
 from workbench.app.text import show_error
@@ -29,6 +29,7 @@ from workbench.jobs.live.resident import Resident
 from workbench.jobs.pool import Pool
 from workbench.resources import home
 from workbench.storage.project import Project
+from workbench.storage.quota import visitors_folder
 from workbench.storage.workspace import Workspace
 
 _MOST_RESIDENTS = 8
@@ -77,7 +78,7 @@ class Hosting:
             raise WorkbenchError(
                 "this server keeps each browser's projects apart with a cookie. Allow cookies for it, and reload"
             )
-        return Workspace(home() / "visitors" / hashlib.sha256(token.encode()).hexdigest()[:32], True, self.template)
+        return Workspace(visitors_folder() / hashlib.sha256(token.encode()).hexdigest()[:32], self.template)
 
 
 hosting = Hosting()
@@ -124,18 +125,28 @@ def _plotly_script(request: Request) -> FileResponse:
     return FileResponse(script, media_type="text/javascript", headers={"cache-control": "max-age=3600"})
 
 
-def _middleware(shared: bool) -> list[Middleware]:
-    if shared:
-        return [Middleware(SameOriginSockets), Middleware(VisitorCookies)]
-    # Without cookies, refusing other host names is what keeps a web page from reaching the projects through DNS.
-    return [Middleware(SameOriginSockets), Middleware(TrustedHostMiddleware, allowed_hosts=[*LOOPBACK, "[::1]"])]
+def _middleware(host: str, proxy: Proxy | None) -> list[Middleware]:
+    """On loopback, refusing other host names is what keeps a web page from reaching the server through DNS."""
+    middleware = [Middleware(SameOriginSockets)]
+    if host in LOOPBACK:
+        names = [*LOOPBACK, "[::1]", *([proxy.host] if proxy else [])]
+        middleware.append(Middleware(TrustedHostMiddleware, allowed_hosts=names))
+    if hosting.shared:
+        middleware.append(Middleware(VisitorCookies, proxy=proxy))
+    return middleware
 
 
-def serve(host: str, port: int | None, browser: bool, shared: bool, template: Path | None) -> None:
-    """Runs the app until it is stopped. Without a `port`, it takes the first free one from 8501."""
+def serve(
+    host: str, port: int | None, browser: bool, shared: bool, template: Path | None, public_url: str | None = None
+) -> None:
+    """Runs the app until it is stopped. Without a `port`, it takes the first free one from 8501.
+
+    `public_url` is the address of a proxy in front, through which visitors come.
+    """
     from workbench.app.studio.routes import routes  # which needs this module
 
-    hosting.shared = shared or host not in LOOPBACK
+    proxy = proxy_at(public_url) if public_url else None
+    hosting.shared = shared or host not in LOOPBACK or proxy is not None
     hosting.template = template.resolve() if template else None
     if template:
         _check_template(template)
@@ -149,7 +160,7 @@ def serve(host: str, port: int | None, browser: bool, shared: bool, template: Pa
     app = st.App(
         Path(__file__).with_name("main.py"),
         routes=[Route("/workbench/plotly.js", _plotly_script), *routes()],
-        middleware=_middleware(hosting.shared),
+        middleware=_middleware(host, proxy),
         lifespan=lambda app: housekeeping(hosting.idle_seconds),
         on_script_error=_expected,
     )

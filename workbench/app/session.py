@@ -44,6 +44,7 @@ def project() -> Project:
     if "project" not in st.session_state:
         st.session_state.project = workspace().current()
     found: Project = st.session_state.project
+    found.keep_caches_inside()
     return found
 
 

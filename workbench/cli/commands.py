@@ -54,12 +54,15 @@ def start(
     template: Annotated[
         Path | None, typer.Option(metavar="FILE", help="An exported project that every new visitor starts from.")
     ] = None,
+    public_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="The address of a proxy in front. It turns --shared on.")
+    ] = None,
 ) -> None:
     """Learn with logic rules. With no command, starts the app."""
     if context.invoked_subcommand is None:
         from workbench.app.server import serve
 
-        serve(host, port, browser, shared, template)
+        serve(host, port, browser, shared, template, public_url)
 
 
 @app.command()

@@ -18,6 +18,7 @@ _REPORT_EVERY = 0.6  # seconds; each new report makes the browser draw its live 
 def _start(request: Request) -> Work[Any]:
     arguments = dict(request.arguments)
     project = Project(Path(arguments.pop("project")))
+    project.keep_caches_inside()
     if request.task in ERRANDS:
         return ERRANDS[request.task](project, **arguments)
     return (yield from TASKS[request.task](project, **arguments))

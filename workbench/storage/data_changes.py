@@ -93,3 +93,4 @@ def erase_replaced(project: Project, keys: list[str]) -> None:
 
     project.change(change)
     project.erase_unused_corpora()
+    project.erase_caches()

@@ -6,6 +6,7 @@ atomic replacement of `project.json`, and the previous one is kept in case that 
 
 import hashlib
 import re
+import shutil
 import time
 import uuid
 from collections.abc import Callable, Iterator
@@ -25,10 +26,12 @@ from workbench.corpus.documents import Documents
 from workbench.corpus.model import YES, Corpus, label_matrix
 from workbench.corpus.splits import TEST, TRAIN, Split, draw_split
 from workbench.errors import StorageError
+from workbench.features.cache_folder import CACHE, CacheFolder, use_cache_folder
 from workbench.rules.presets import recommended
 from workbench.storage.caches import Cache, corpus_size
-from workbench.storage.files import opening, saving, stamped, unbundle, unstamped, write_atomically
+from workbench.storage.files import move, opening, saving, stamped, unbundle, unstamped, write_atomically
 from workbench.storage.formats import corpus_bytes, read_saved_corpus, read_saved_run, run_bytes
+from workbench.storage.quota import check_room
 from workbench.storage.seen_labels import with_marks
 from workbench.storage.state import ProjectState, Setup, Started
 from workbench.training.run import Run
@@ -96,6 +99,16 @@ class Project:
         with opening(name):
             return ProjectState.of(unstamped("project", (self.folder / name).read_bytes(), name))
 
+    def check_room(self, more_bytes: int) -> None:
+        check_room(self.folder.parent, more_bytes)
+
+    def keep_caches_inside(self) -> None:
+        """Whatever this thread or request works out from now on, such as sentence vectors, is kept in this project."""
+        use_cache_folder(CacheFolder(self.folder, self.check_room))
+
+    def erase_caches(self) -> None:
+        shutil.rmtree(self.folder / CACHE, ignore_errors=True)
+
     def changed_at(self) -> datetime:
         with opening(STATE_FILE):
             return datetime.fromtimestamp((self.folder / STATE_FILE).stat().st_mtime)
@@ -107,7 +120,7 @@ class Project:
         """Goes back to the state before the last change, and keeps the file that could not be read."""
         previous = self._read(BACKUP_FILE)
         with suppress(OSError):
-            (self.folder / STATE_FILE).replace(self.folder / "damaged.json")
+            move(self.folder / STATE_FILE, self.folder / "damaged.json")
         self.write(previous)
 
     @contextmanager
@@ -118,8 +131,12 @@ class Project:
 
     def _commit(self, old: ProjectState, new: ProjectState) -> ProjectState:
         if new != old:
-            write_atomically(self.folder / BACKUP_FILE, stamped("project", asdict(old)))
-            self.write(new)
+            before = stamped("project", asdict(old))
+            after = stamped("project", asdict(new))
+            if len(after) > len(before):  # a change that frees room is never refused
+                self.check_room(2 * (len(after) - len(before)))  # the next change copies it into the backup
+            write_atomically(self.folder / BACKUP_FILE, before)
+            write_atomically(self.folder / STATE_FILE, after)
         return new
 
     def change(self, edit: Callable[[ProjectState], ProjectState]) -> ProjectState:
@@ -137,7 +154,9 @@ class Project:
         name = hashlib.sha256(
             repr((corpus.fingerprint, corpus.name, corpus.credit, corpus.warnings)).encode()
         ).hexdigest()[:20]
-        write_atomically(self.folder / "corpora" / f"{name}.zip", corpus_bytes(corpus))
+        content = corpus_bytes(corpus)
+        self.check_room(len(content))
+        write_atomically(self.folder / "corpora" / f"{name}.zip", content)
         return name
 
     def set_corpus(self, corpus: Corpus, rules: str | None = None, labelled: float | None = None) -> ProjectState:
@@ -236,6 +255,7 @@ class Project:
             run, **context, training_labels=int(run.split.train.sum()), revealed=state.has_seen_test_labels
         )
         with self._locked():
+            self.check_room(len(content))
             write_atomically(self.run_path(name), content)
         return name
 
@@ -264,7 +284,7 @@ class Project:
     def _move(self, source: Path, target: Path) -> None:
         with self._locked(), suppress(FileNotFoundError):  # an earlier click has moved it
             target.parent.mkdir(exist_ok=True)
-            source.replace(target)
+            move(source, target)
 
     def delete_run(self, name: str) -> None:
         self._move(self.run_path(name), self._deleted_path(name))

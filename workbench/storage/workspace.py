@@ -1,6 +1,6 @@
 """One person's projects. On a shared server each browser has a workspace of its own, with a bounded size."""
 
-import os
+import json
 import re
 import shutil
 import uuid
@@ -9,34 +9,22 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from workbench.errors import LimitError, StorageError
+from workbench.corpus.text import DEFAULT_ENCODER
+from workbench.errors import StorageError
 from workbench.files.export import zipped
 from workbench.samples.catalogue import CATALOGUE, load_named, sample_rules
 from workbench.steps import finish
-from workbench.storage.files import open_zip, opening, saving, write_atomically
+from workbench.storage.files import move, open_zip, opening, saving, write_atomically
 from workbench.storage.project import DELETED, STATE_FILE, Project, checked_name
+from workbench.storage.quota import check_room, files_in, is_a_visitors
 from workbench.storage.state import ProjectState
 
-VISITOR_QUOTA_MB = 500
-SERVER_QUOTA_MB = 20_000
 FIRST_SAMPLE = "papers"
 _PROJECT_FILE = re.compile(r"project\.json|(corpora|runs|ontologies)/[\w-]{1,80}\.zip|experiments/[\w-]{1,80}\.json")
 _ZIP_SIGNATURE = b"PK\x03\x04"
 _NOT_A_PROJECT = "this is not an exported project, which is a zip made by Export. Upload documents on the Data page"
-
-
-def _files(folder: Path) -> list[Path]:
-    """Unlike `Path.rglob`, this passes over a folder that another visitor renames or deletes meanwhile."""
-    return [Path(parent, name) for parent, _, names in os.walk(folder) for name in names]
-
-
-def _megabytes(folder: Path) -> float:
-    total = 0
-    for path in _files(folder):
-        with suppress(OSError):  # another job's temporary file may vanish meanwhile
-            total += path.stat().st_size
-    return total / 2**20
 
 
 def _projects_in(folder: Path) -> list[Project]:
@@ -56,8 +44,29 @@ def _project_members(archive: zipfile.ZipFile, file: str) -> dict[str, str]:
     return {place: name for place, name in members.items() if _PROJECT_FILE.fullmatch(place)}
 
 
+def _encoders_in(archive: zipfile.ZipFile, file: str) -> set[str]:
+    """Those that an exported project names anywhere: in its settings, its experiments or its runs."""
+    found = set()
+
+    def note(values: dict[str, Any]) -> dict[str, Any]:
+        name = values.get("name") if values.get("kind") == "encoder" else values.get("encoder")
+        if isinstance(name, str):
+            found.add(name)
+        return values
+
+    for place, member in _project_members(archive, file).items():
+        if place == STATE_FILE:
+            json.loads(archive.read(member), object_hook=note)
+        elif place.startswith("runs/"):
+            with suppress(StorageError), opening(place), open_zip(archive.read(member), place) as run:
+                json.loads(
+                    run.read("header.json"), object_hook=note
+                )  # a run that is too damaged for this is never opened
+    return found
+
+
 def export_project(project: Project) -> bytes:
-    files = {path.relative_to(project.folder).as_posix(): path for path in _files(project.folder)}
+    files = {path.relative_to(project.folder).as_posix(): path for path in files_in(project.folder)}
     with opening(project.folder.name):
         return zipped(
             {name: path.read_bytes() for name, path in sorted(files.items()) if _PROJECT_FILE.fullmatch(name)}
@@ -69,7 +78,6 @@ class Workspace:
     """`template` is an exported project that a new workspace starts from."""
 
     folder: Path
-    bounded: bool = False
     template: Path | None = None
 
     def projects(self) -> list[Project]:
@@ -99,17 +107,7 @@ class Workspace:
 
     def check_room(self, more_bytes: int = 0) -> None:
         """Called before anything large is saved."""
-        more = more_bytes / 2**20
-        if self.bounded and _megabytes(self.folder) + more > VISITOR_QUOTA_MB:
-            raise LimitError(
-                f"your projects may take {VISITOR_QUOTA_MB} MB on this server. "
-                "Delete a project or some runs, and erase them for good"
-            )
-        if self.bounded and _megabytes(self.folder.parent) + more > SERVER_QUOTA_MB:
-            raise LimitError(
-                "this server's space for projects is full. "
-                "Delete a project and erase it for good, or tell whoever runs the server"
-            )
+        check_room(self.folder, more_bytes)
 
     def _build(self, fill: Callable[[Project], None]) -> Project:
         """Fills a hidden folder and then renames it, so that no half-made project is ever listed."""
@@ -119,7 +117,8 @@ class Workspace:
         try:
             fill(Project(hidden))
             with saving(hidden):
-                return Project(hidden.rename(self.folder / name))
+                move(hidden, self.folder / name)
+            return Project(self.folder / name)
         finally:
             shutil.rmtree(hidden, ignore_errors=True)
 
@@ -132,6 +131,17 @@ class Workspace:
 
         return self._build(fill)
 
+    def _check_encoders(self, archive: zipfile.ZipFile, file: str) -> None:
+        """A visitor's project may not choose a folder for the server to read, nor a model for it to download."""
+        if not is_a_visitors(self.folder):
+            return
+        others = _encoders_in(archive, file) - {DEFAULT_ENCODER}
+        if others and self.template:
+            with open_zip(self.template, self.template.name) as template:
+                others -= _encoders_in(template, self.template.name)
+        if others:
+            raise StorageError(f"this project uses the encoder {min(others)}, which this server does not offer", file)
+
     def imported(self, data: bytes, file: str, name: str | None = None) -> Project:
         def fill(project: Project) -> None:
             if not data.startswith(_ZIP_SIGNATURE):
@@ -139,6 +149,7 @@ class Workspace:
             with opening(file), open_zip(data, file) as archive:
                 members = _project_members(archive, file)
                 self.check_room(sum(entry.file_size for entry in archive.infolist()))
+                self._check_encoders(archive, file)
                 for place, member in members.items():
                     write_atomically(project.folder / place, archive.read(member))
             state = project.read()
@@ -155,7 +166,7 @@ class Workspace:
         with saving(project.folder):
             (self.folder / DELETED).mkdir(exist_ok=True)
             if project.exists():
-                project.folder.rename(self.folder / DELETED / checked_name(project.folder.name))
+                move(project.folder, self.folder / DELETED / checked_name(project.folder.name))
 
     def bring_back(self, name: str) -> None:
         """Undoes the deletion of the project whose folder has that name."""
@@ -164,11 +175,13 @@ class Workspace:
         if deleted.exists() and not place.exists():
             shutil.rmtree(place.folder, ignore_errors=True)  # what a job wrote after the deletion
             with saving(place.folder):
-                deleted.folder.rename(place.folder)
+                move(deleted.folder, place.folder)
 
     def erase(self, names: list[str]) -> None:
         """Gives up these deleted projects for good. Each is hidden first, so that no half of one is ever listed."""
         for name in names:
             folder = self.folder / DELETED / checked_name(name)
+            hidden = self.folder / f".{uuid.uuid4().hex}"
             with saving(folder), suppress(FileNotFoundError):
-                shutil.rmtree(folder.rename(self.folder / f".{uuid.uuid4().hex}"))
+                move(folder, hidden)
+                shutil.rmtree(hidden)

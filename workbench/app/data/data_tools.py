@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from workbench.app import session
 from workbench.app.plot import plot
 from workbench.app.session import Snapshot, act, saved
 from workbench.app.text import literal
@@ -166,7 +165,6 @@ def text_options(snapshot: Snapshot) -> None:
                 "Add word pairs", old.word_pairs, help="“neural network” as well as “neural” and “network”."
             )
             if st.form_submit_button("Apply"):
-                session.workspace().check_room()
                 options = TextOptions(tuple(columns), tuple(numbers), stop, plurals, pairs, frequency)
                 data_changes.set_text_options(snapshot.project, options)
                 st.rerun()
@@ -183,7 +181,6 @@ def subset_tool(snapshot: Snapshot) -> None:
         classes = st.multiselect("Keep these classes", corpus.taxonomy.paths, placeholder="all")
         size = st.number_input("Then draw this many documents", 1, len(corpus), None, placeholder="all")
         if st.button("Make the subset", disabled=not (classes or size)):
-            session.workspace().check_room()
             data_changes.take_subset(snapshot.project, classes, size)
             st.rerun()
     st.caption(

@@ -75,7 +75,6 @@ def _read(files: Sequence[Any], options: ReadOptions) -> _Reading:
 
 
 def _adopt(snapshot: session.Snapshot, corpus: Corpus) -> None:
-    session.workspace().check_room()
     snapshot.project.set_corpus(corpus)
     st.session_state["upload awaits labels"] = not (len(corpus) and corpus.labelled.all())
     clear_upload("corpus")

@@ -130,7 +130,7 @@ def resume(project: Project) -> None:
     scene.resident.resume(scene.watch)
 
 
-CLASS_EDITS: tuple[Callable[..., Any], ...] = (
+_ACTIONS: tuple[Callable[..., Any], ...] = (
     class_edits.add_classes,
     class_edits.rename_class,
     class_edits.describe_class,
@@ -139,11 +139,9 @@ CLASS_EDITS: tuple[Callable[..., Any], ...] = (
     class_edits.nest_class,
     class_edits.merge_class,
     class_edits.delete_class,
-)
-_OTHERS: tuple[Callable[..., Any], ...] = (
     *(add_keywords, add_idea, add_balance, set_options, duplicate_rule, delete_rule),
     *(save_text, check_text, import_rules, use_preset),
     *(edits.set_labels, edits.end_audit, edits.forget_labels, edits.recall_labels, reveal),
     *(edits.undo, edits.redo, add_meaning, dismiss_meaning, drop_meaning, stop, resume),
 )
-ACTIONS = {action.__name__: action for action in (*CLASS_EDITS, *_OTHERS)}
+ACTIONS = {action.__name__: action for action in _ACTIONS}

@@ -18,7 +18,7 @@ from starlette.staticfiles import StaticFiles
 from workbench.app.middleware import is_foreign
 from workbench.app.server import hosting, pool
 from workbench.app.studio import export, maps
-from workbench.app.studio.actions import ACTIONS, CLASS_EDITS
+from workbench.app.studio.actions import ACTIONS
 from workbench.app.studio.scene import Scene, Selection
 from workbench.app.studio.view import view
 from workbench.errors import WorkbenchError
@@ -27,7 +27,6 @@ from workbench.jobs.live.resident import Watch
 from workbench.logic.rulebook import with_version
 from workbench.resources import ASSETS
 from workbench.storage.project import STATE_FILE, Project, checked_name
-from workbench.storage.workspace import Workspace
 
 _LONGEST_WAIT = 20  # seconds
 _LOOK_EVERY = 0.015
@@ -54,7 +53,7 @@ def _view(project: Project, body: Body, watch: Watch) -> Response:
     return JSONResponse({**shown, "stamp": stamp})
 
 
-async def next_view(workspace: Workspace, project: Project, body: Body) -> Response:
+async def next_view(project: Project, body: Body) -> Response:
     """At once or, if the body has the stamp of the last view, as soon as there is something new."""
     watch = (await run_in_threadpool(Scene, project)).watch
     deadline = time.monotonic() + _LONGEST_WAIT
@@ -65,16 +64,13 @@ async def next_view(workspace: Workspace, project: Project, body: Body) -> Respo
     return await run_in_threadpool(_view, project, body, watch)
 
 
-def act(workspace: Workspace, project: Project, body: Body) -> Response:
-    action = ACTIONS[body["action"]]
-    if action in CLASS_EDITS:  # each saves a corpus
-        workspace.check_room()
-    result = action(project, **body["arguments"])
+def act(project: Project, body: Body) -> Response:
+    result = ACTIONS[body["action"]](project, **body["arguments"])
     Scene(project)
     return JSONResponse(result)
 
 
-def download(workspace: Workspace, project: Project, body: Body) -> Response:
+def download(project: Project, body: Body) -> Response:
     scene = Scene(project)
     match body["what"]:
         case "rules":
@@ -92,14 +88,15 @@ def download(workspace: Workspace, project: Project, body: Body) -> Response:
     return Response(for_excel(csv_text(table)))
 
 
-def _route(name: str, answer: Callable[[Workspace, Project, Body], Awaitable[Response]]) -> Route:
+def _route(name: str, answer: Callable[[Project, Body], Awaitable[Response]]) -> Route:
     async def endpoint(request: Request) -> Response:
         if is_foreign(request.headers):
             return Response(status_code=403)
         try:
             body = await request.json()
-            workspace = hosting.workspace(request.cookies)
-            return await answer(workspace, Project(workspace.folder / checked_name(body["project"])), body)
+            project = Project(hosting.workspace(request.cookies).folder / checked_name(body["project"]))
+            project.keep_caches_inside()
+            return await answer(project, body)
         except WorkbenchError as error:
             return JSONResponse({"error": str(error)}, 409)
 

@@ -30,6 +30,7 @@ def respond(request: Request) -> Work[dict[str, Any]]:
         _sessions.drop(folder)
         return {"key": ""}
     session = _sessions.get(folder, lambda: Session(Project(Path(folder))))
+    session.project.keep_caches_inside()
     if request.task != "advance":
         return {"key": session.key, "answer": QUESTIONS[request.task](session, **arguments)}
     if arguments["key"] != session.key or arguments["again"]:

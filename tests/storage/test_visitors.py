@@ -1,0 +1,103 @@
+"""What a visitor of a shared server stores stays within the quota and inside their projects."""
+
+import io
+import json
+import zipfile
+from contextvars import copy_context
+from dataclasses import replace
+
+import pytest
+
+from workbench.errors import LimitError, StorageError
+from workbench.features import space
+from workbench.jobs import worker
+from workbench.processes.messages import Request
+from workbench.steps import finish
+from workbench.storage import data_changes, edits, quota
+from workbench.storage.workspace import Workspace, export_project
+
+
+@pytest.fixture
+def visitor():
+    return Workspace(quota.visitors_folder() / "one")
+
+
+def megabytes(folder):
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 2**20
+
+
+def work(project, task, **arguments):
+    """As a worker does it."""
+    request = Request(task, {"project": str(project.folder), **arguments})
+    return copy_context().run(finish, worker._start(request))
+
+
+def test_no_edit_takes_a_visitor_past_the_quota(visitor, monkeypatch):
+    monkeypatch.setattr(quota, "VISITOR_QUOTA_MB", 1)
+    project = visitor.current()
+    before = project.read()
+    with pytest.raises(LimitError, match="may take 1 MB"):
+        edits.set_rules(project, "# long\n" * 300_000, before.rules)
+    assert project.read() == before
+    with pytest.raises(LimitError, match="may take 1 MB"):
+        for number in range(50):
+            edits.set_rules(project, f"# {number}\n" * 10_000, project.read().rules)
+    assert 0.5 < megabytes(visitor.folder) <= 1
+
+
+def test_room_can_be_freed_at_a_full_quota(visitor, toy, monkeypatch):
+    project = visitor.current()
+    (earlier,) = project.set_corpus(toy).replaced
+    monkeypatch.setattr(quota, "VISITOR_QUOTA_MB", 0)
+    data_changes.erase_replaced(project, [earlier.key])
+    assert project.read().replaced == ()
+
+
+def test_vectors_that_would_not_fit_are_refused(visitor, encoder, monkeypatch):
+    monkeypatch.setattr(quota, "VISITOR_QUOTA_MB", 1)
+    project = visitor.current()
+    with pytest.raises(LimitError, match="may take 1 MB"):
+        work(project, "meaning")
+    assert project.read().settings.features == "words"
+    assert megabytes(visitor.folder) <= 1
+
+
+def test_vectors_and_neighbours_lie_in_the_project_and_are_erased_with_it(visitor, toy, encoder, home, monkeypatch):
+    monkeypatch.setattr(space, "MAX_FOR_EXACT", 10)
+    project = visitor.current()
+    project.set_corpus(replace(toy, documents=replace(toy.documents, relations={})), labelled=0.3)
+    work(project, "meaning")
+    state = project.update(settings=replace(project.read().settings, tune=False))
+    work(project, "train", state=state.values())
+    caches = [path for path in home.rglob("*") if path.suffix in (".sqlite", ".npz")]
+    assert len(caches) == 2
+    assert all(project.folder in path.parents for path in caches)
+    visitor.delete(project)
+    visitor.erase([project.folder.name])
+    assert [path.name for path in home.rglob("*") if path.is_file()] == ["current"]
+
+
+def with_member(exported, name, content):
+    changed = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(exported)) as old, zipfile.ZipFile(changed, "w") as new:
+        for member in set(old.namelist()) - {name}:
+            new.writestr(member, old.read(member))
+        new.writestr(name, content)
+    return changed.getvalue()
+
+
+def test_a_visitor_cannot_name_an_encoder_that_the_template_does_not(visitor, tmp_path):
+    teacher = Workspace(tmp_path / "teacher").current()
+    plain = export_project(teacher)
+    teacher.update(settings=replace(teacher.read().settings, encoder=str(tmp_path)))
+    in_settings = export_project(teacher)
+    run = io.BytesIO()
+    with zipfile.ZipFile(run, "w") as bundle:
+        bundle.writestr("header.json", json.dumps({"parts": {"own": {"kind": "encoder", "name": str(tmp_path)}}}))
+    for exported in (in_settings, with_member(plain, "runs/1.zip", run.getvalue())):
+        with pytest.raises(StorageError, match="which this server does not offer"):
+            visitor.imported(exported, "mine.zip")
+    assert visitor.projects() == []
+    (tmp_path / "template.zip").write_bytes(in_settings)
+    student = replace(visitor, template=tmp_path / "template.zip")
+    assert student.duplicate(student.current()).read().settings.encoder == str(tmp_path)
