@@ -12,34 +12,43 @@ from workbench.app.widgets.tables import show_table
 from workbench.files.export import csv_text, for_excel
 from workbench.jobs.pool import Job, Status
 from workbench.training.deliverable import LabelSource
-from workbench.training.run import Run
 
 _FIRST_COLUMNS = ["id", "title", "labels", "source", "confidence"]
 
 
+def _is_hidden(table: pd.DataFrame, hidden_ids: list[str]) -> pd.Series:
+    """An upload may repeat a study's test documents, whose labels stay off the screen."""
+    return (table["source"] == LabelSource.GIVEN) & table["id"].isin(hidden_ids)
+
+
 def _for_the_screen(table: pd.DataFrame, hidden_ids: list[str]) -> pd.DataFrame:
-    """With the scores last. An upload may repeat the run's test documents, whose labels stay hidden."""
-    is_hidden = (table["source"] == LabelSource.GIVEN) & table["id"].isin(hidden_ids)
+    """With the scores last."""
     ordered = table[[*_FIRST_COLUMNS, *table.columns.drop(_FIRST_COLUMNS)]]
-    return ordered.assign(labels=table["labels"].mask(is_hidden, "hidden"))
+    return ordered.assign(labels=table["labels"].mask(_is_hidden(table, hidden_ids), "hidden"))
 
 
-def _new_labels(job: Job, hidden_ids: list[str]) -> None:
+def _new_labels(snapshot: Snapshot, job: Job, hidden_ids: list[str]) -> None:
     table = pd.DataFrame(job.result["table"])
+
+    def content() -> bytes:
+        if _is_hidden(table, hidden_ids).any():
+            snapshot.project.note_download(snapshot.state.corpus)
+        return for_excel(csv_text(table))
+
     st.markdown(f"**Labels for {literal(', '.join(job.arguments['files']))}** · documents: {len(table):,}")
     for note in job.result["notes"]:
         st.caption(literal(note))
     show_table(_for_the_screen(table, hidden_ids))
     download_button(
         "Download their labels",
-        lambda: for_excel(csv_text(table)),
+        content,
         "new-predictions.csv",
         key=f"download {job.id}",
         icon=":material/download:",
     )
 
 
-def new_documents(snapshot: Snapshot, name: str, run: Run) -> None:
+def new_documents(snapshot: Snapshot, name: str) -> None:
     files = st.file_uploader(
         "New documents, and any links from them to this corpus", accept_multiple_files=True, key=f"new {name}"
     )
@@ -49,8 +58,8 @@ def new_documents(snapshot: Snapshot, name: str, run: Run) -> None:
     if st.button("Label them", disabled=not files):
         snapshot.start("predict", run=name, files=contents, refit=refit)
     follow(snapshot.project, "predict")
-    hidden_ids = [] if snapshot.revealed else list(run.corpus.documents.ids_of(run.split.test))
+    hidden_ids = list(snapshot.corpus.documents.ids_of(snapshot.project.visible(snapshot.state).hidden))
     for job in reversed(pool().jobs(snapshot.project, "predict")):
         is_of_these_files = not contents or job.arguments["files"] == contents
         if job.status is Status.DONE and job.arguments["run"] == name and is_of_these_files:
-            _new_labels(job, hidden_ids)
+            _new_labels(snapshot, job, hidden_ids)

@@ -205,7 +205,7 @@ def details(snapshot: Snapshot, name: str, run: Run) -> None:
         "Rules": lambda: _rules(name, run),
         "Search": lambda: _search(run),
         "Predictions": lambda: _predictions(run),
-        "New documents": lambda: new_documents(snapshot, name, run),
+        "New documents": lambda: new_documents(snapshot, name),
         "Reproduce": lambda: _reproduce(run),
     }
     if not len(run.corpus.taxonomy):
