@@ -1,5 +1,6 @@
 """Tables for other programs. Text that a spreadsheet would run as a formula is kept as text."""
 
+import csv
 import io
 import re
 import zipfile
@@ -20,20 +21,30 @@ from workbench.files.tables.guessing import MARK_PREFIX
 from workbench.files.tables.labels import guess_unlabelled, label_separator
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)"
+_HARMLESS = re.compile(rf"[+-]|{_NUMBER}(?:;{_NUMBER})*")  # such as the classes -1 and +1
+_FORMULA_AFTER_SEPARATOR = re.compile(r"[;\t]\s*[=+\-@]")  # a spreadsheet may take either of those for the separator
 _LONE_RETURN = re.compile(r"\r(?!\n)")  # the writer leaves it unquoted, and a reader begins a new row there
 
 
 def _guarded(cell: object) -> object:
     if not isinstance(cell, str):
         return cell
-    text = f"'{cell}" if _FORMULA.match(cell) else cell
+    text = f"'{cell}" if _FORMULA.match(cell) and not _HARMLESS.fullmatch(cell) else cell
     return _LONE_RETURN.sub("\n", text)
 
 
 def csv_text(frame: pd.DataFrame) -> str:
-    """Text that begins with =, +, - or @ gets an apostrophe, which the readers take off again."""
+    """Text that begins with =, +, - or @ gets an apostrophe, unless it is a number. The readers take that off again.
+
+    If such a sign follows a semicolon or a tab anywhere, all the text is quoted.
+    """
     safe = frame.apply(lambda column: column if pd.api.types.is_numeric_dtype(column) else column.map(_guarded))
-    return str(safe.rename(columns=_guarded).to_csv(index=False, lineterminator="\n"))
+    safe = safe.rename(columns=_guarded)
+    text = str(safe.to_csv(index=False, lineterminator="\n"))
+    if _FORMULA_AFTER_SEPARATOR.search(text):
+        return str(safe.to_csv(index=False, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC))
+    return text
 
 
 def for_excel(table: str) -> bytes:
