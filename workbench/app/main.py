@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from workbench.app import presenting, session
+from workbench.app import presenting, session, tab_memory
 from workbench.app.text import literal, show_error
 from workbench.errors import WorkbenchError
 from workbench.resources import ASSETS
@@ -46,6 +46,8 @@ def main() -> None:
     menu = {group: [_page(title, icon) for title, icon in pages.items()] for group, pages in PAGES.items()}
     menu[""] += [st.Page(f"{title.lower()}/page.py", url_path=title.lower(), visibility="hidden") for title in _MOVED]
     page = st.navigation(menu, expanded=True)
+    if not tab_memory.knows_its_project():
+        return
     if page.title != "Studio":
         st.session_state.pop("editing", None)
     presenting.switch(page.title)

@@ -48,6 +48,15 @@ def project() -> Project:
     return found
 
 
+def has_project() -> bool:
+    return "project" in st.session_state
+
+
+def resume(name: str) -> None:
+    """Puts a reloaded tab back on the project whose folder has that name."""
+    st.session_state.project = Project(workspace().folder / name)
+
+
 def switch(to: Project) -> None:
     """Opens another project, and drops what this tab remembered about the last.
 
