@@ -23,19 +23,20 @@ function line(text, number, mistake, vocabulary) {
   return h("div.line", { "data-number": number, class: { faulty: mistake } }, tokens.map(piece), "\u200b");
 }
 
-// A draft is text that differs from the saved rules: `seen` is what it began from.
 export function saveDraft(store) {
   const { draft } = store;
   if (!draft || draft.sent === draft.text) return;
   const text = (draft.sent = draft.text);
-  const saved = () => {
-    draft.seen = text;
-    store.view.text = text;
+  const saved = (rules) => {
+    Object.assign(draft, { seen: text, refused: false });
+    if (store.view) store.view.text = rules;
     if (store.draft?.text === text) store.draft = null;
     store.show("changed");
   };
   store.act("save_text", () => ({ text, seen: draft.seen }), saved).then((applied) => {
     if (!applied) Object.assign(draft, { sent: null, refused: true });
+    store.keepDraft();
+    store.draw();
   });
 }
 
@@ -60,6 +61,7 @@ function complete(store, box, word) {
 
 function typed(store, box) {
   const draft = Object.assign((store.draft ??= { seen: store.view.text, mistakes: [] }), { text: box.value });
+  store.keepDraft();
   clearTimeout(draft.timer);
   draft.timer = setTimeout(async () => {
     const response = await store.post("act", { action: "check_text", arguments: { text: draft.text } }).catch(() => null);
@@ -99,10 +101,7 @@ async function importFile(store, input) {
 
 function footer(store) {
   const { draft, view } = store;
-  if (draft?.refused) {
-    const overwrite = () => saveDraft(Object.assign(store, { draft: Object.assign(draft, { seen: view.text, refused: false }) }));
-    return h("div.footer", h("span.bad.grow", "Your text is not saved."), button("Save it anyway", overwrite), button("Discard it", () => store.set({ draft: null, message: "" })));
-  }
+  if (draft?.refused) return h("div.footer", h("span.bad.grow", "Your text is not saved."));
   const preset = ({ target }) => {
     const name = target.value;
     store.actAndShow("use_preset", () => ({ name, seen: store.view.text }));

@@ -1,6 +1,7 @@
 // The bar across the top: the counts, the score, undo, meaning, and the ways out. Below it, whatever needs saying.
 
 import { button, capitalised, count, counted, h, percent } from "./dom.js";
+import { saveDraft } from "./editor.js";
 
 const BASES = {
   "cross-validation": (n) => `by cross-validation on your ${n} labels. Labels that the model asked for are its hardest cases, so the truth is often higher: a random audit gives a fair score`,
@@ -77,14 +78,25 @@ export function header(store) {
   );
 }
 
+// One at a time, so that many cannot fill the screen.
+function conflict(store, [{ id, in_use, other }, ...more]) {
+  const choose = (take_other) => () => store.act("resolve_conflict", { rule_id: id, take_other });
+  return h("div.versions",
+    h("div", "Two edits changed this rule at the same time. Which version do you want?", more.length > 0 && ` (${counted(more.length, "more rule")} to go)`),
+    h("div.row", button("Keep this, now in use", choose(false), { key: id }), h("code", in_use)),
+    h("div.row", button("Take this instead", choose(true), { key: id }), other ? h("code", other) : "The rule is deleted."));
+}
+
 export function notices(store) {
-  const { status, meaning } = store.view ?? {};
+  const { status, meaning, conflicts } = store.view ?? {};
   const notice = (kind, key, ...body) => h(`div.notice.${kind}`, { key, role: kind === "error" ? "alert" : "status" }, body);
   const close = (action) => button("×", action, { kind: "plain", "aria-label": "Dismiss" });
   const words = (text) => h("span.grow", /^\S+:/.test(text) ? text : capitalised(text), /[.?^]$/.test(text) ? "" : ".");
   return h("div.notices",
     store.offline && notice("error", "offline", words("the server cannot be reached. Trying again")),
     store.message && notice("error", "message", words(store.message), close(() => store.say(""))),
+    store.view && store.draft?.refused && notice("error", "draft", words("the rules that you typed are not saved yet"), button("Show them", () => store.set({ side: "text" })), button("Save them", () => saveDraft(store)), button("Discard them", () => store.discardDraft())),
+    conflicts?.length > 0 && notice("note", "conflict", conflict(store, conflicts)),
     status?.trouble && notice("error", "trouble", words(`no new result: ${status.trouble}`), meaning.lacking
       ? [meaningButton(store), button("Use words alone", () => store.actAndShow("drop_meaning"))]
       : button(status.stopped ? "Go on" : "Try again", () => store.act("resume"))),

@@ -61,6 +61,7 @@ function start(root, project) {
   const listening = new AbortController();
   const listen = (target, type, listener) => target.addEventListener(type, (event) => (root.isConnected ? listener(event) : end()), { signal: listening.signal });
   const end = () => {
+    if (!listening.signal.aborted) queueMicrotask(() => saveDraft(store)); // leaving by the browser’s Back blurs nothing
     listening.abort();
     store.stop();
   };
@@ -71,7 +72,7 @@ function start(root, project) {
   listen(window, "beforeunload", (event) => {
     root.querySelector("input:focus")?.blur(); // which hands over what was typed in it
     saveDraft(store);
-    if (store.pending) event.preventDefault();
+    if (store.pending || store.draft) event.preventDefault();
   });
   const session = { root, store, end };
   return session;
@@ -85,6 +86,7 @@ export function mount({ data, parentElement, setTriggerValue }) {
   if (isNew) {
     mounted?.end();
     mounted = Object.assign(start(root, data.project), { saved: data.saved });
+    saveDraft(mounted.store); // one that an earlier visit could not save
   }
   const { store } = mounted;
   mounted.askPage = (request) => setTriggerValue("request", request);

@@ -12,6 +12,9 @@ export class Store {
     this.selection = { ...SELECTION, ...kept.selection };
     this.map = kept.map ?? { on: false };
     this.side = kept.side ?? "table";
+    // Rules that were typed and are not saved yet: `text`, and `seen`, the saved text that it began from.
+    const draft = JSON.parse(sessionStorage.getItem(this.draftKey));
+    this.draft = draft && { ...draft, mistakes: [] };
     this.view = null;
     this.ticked = new Map(); // from the ids of documents to what the list showed of them
     this.message = "";
@@ -25,6 +28,22 @@ export class Store {
 
   get storageKey() {
     return `studio ${this.project}`;
+  }
+
+  get draftKey() {
+    return `studio draft ${this.project}`;
+  }
+
+  // So that it outlasts another page, a reload, and a server that is away.
+  keepDraft() {
+    const { draft } = this;
+    if (draft) sessionStorage.setItem(this.draftKey, JSON.stringify({ text: draft.text, seen: draft.seen }));
+    else sessionStorage.removeItem(this.draftKey);
+  }
+
+  discardDraft() {
+    this.set({ draft: null, message: "" });
+    this.keepDraft();
   }
 
   async post(request, body, options = {}) {

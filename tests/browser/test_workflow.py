@@ -5,7 +5,6 @@ import pytest
 from playwright.sync_api import expect
 from rdflib import Graph
 
-from tests.browser.driving import Visitor
 from workbench.files.export import zipped
 from workbench.logic.rulebook import Rulebook
 from workbench.resources import SAMPLE_DATA
@@ -90,19 +89,6 @@ def test_a_coin_toss_is_asked_and_a_failed_upload_changes_nothing(visitor):
     )
     visitor.choose("Link direction", "cited-first").see("q cites p").click("Discard")
     assert visitor.metric("Documents") == "1,000"
-
-
-def test_two_tabs_editing_one_project(visitor):
-    other = Visitor(visitor.open("studio").page.context, visitor.url).open("studio")
-    box = other.click("Text").page.get_by_label("Rules as text")
-    box.fill("mine: forall x: Vision(x)")
-    visitor.click("citations").click("Delete")
-    box.press("Control+Enter")
-    other.see("changed in another tab").see("Your text is not saved")
-    assert "citations" not in visitor.rules_text()
-    assert "balance" in visitor.rules_text()
-    other.click("Save it anyway")
-    visitor.see("mine")
 
 
 def test_an_experiment_fills_in_and_exports(visitor):

@@ -98,13 +98,12 @@ def test_a_result_says_what_has_changed_since(project):
 
 def test_two_tabs_cannot_overwrite_each_others_rules(project):
     seen = project.read().rules
-    edits.set_rules(project, "first", seen)
-    with pytest.raises(StorageError, match="another tab"):
-        edits.set_rules(project, "second", seen)
+    edits.set_rules(project, seen + "first\n", seen)
+    edits.set_rules(project, seen + "second\n", seen)
     state = project.update(name="renamed")
-    assert state.rules == "first"
+    assert state.rules == seen + "second\nfirst\n"
     edits.undo(project, state.undo[-1].id)
-    assert project.read().rules == seen
+    assert project.read().rules == seen + "first\n"
 
 
 def test_a_full_disk_loses_nothing(project, monkeypatch, papers):

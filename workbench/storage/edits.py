@@ -7,6 +7,7 @@ from dataclasses import replace
 from workbench.errors import StorageError
 from workbench.logic.rulebook import Rulebook
 from workbench.storage.project import Project
+from workbench.storage.rule_merging import merged
 from workbench.storage.state import Edit, ProjectState
 
 UNDO_DEPTH = 50
@@ -72,13 +73,12 @@ def redo(project: Project, edit_id: str) -> None:
 
 
 def set_rules(project: Project, text: str, seen: str, about: str = "Changed the rules") -> ProjectState:
-    """`seen` is the text that the edit began from. If the saved rules have moved on since, nothing is changed."""
-    Rulebook.read(text)  # refuses a text with too many rules
+    """`seen` is the text that the edit began from. Whatever has been saved since is merged with it."""
 
     def change(old: ProjectState) -> ProjectState:
-        if old.rules not in (seen, text):
-            raise StorageError("the rules were changed in another tab, so this edit was not applied")
-        return replace(old, rules=text)
+        rules = merged(seen, text, old.rules)
+        Rulebook.read(rules)  # refuses a text with too many rules
+        return replace(old, rules=rules)
 
     return edit(project, about, change)
 

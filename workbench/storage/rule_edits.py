@@ -12,6 +12,7 @@ from workbench.logic.rulebook import Entry, Rulebook
 from workbench.rules.presets import recommended
 from workbench.storage.edits import edit
 from workbench.storage.project import Project
+from workbench.storage.rule_merging import resolved
 from workbench.storage.state import ProjectState
 
 
@@ -115,6 +116,11 @@ def duplicate_rule(project: Project, rule_id: str, about: str) -> str:
 
 def delete_rule(project: Project, rule_id: str, about: str) -> None:
     _edit_book(project, about, lambda book: book.removed(place_of(rule_id, book)))
+
+
+def resolve_conflict(project: Project, rule_id: str, take_other: bool) -> None:
+    """Keeps the version of a rule that is in use, or takes the one that is in conflict with it."""
+    _edit_book(project, "Chose between two versions", lambda book: resolved(book, place_of(rule_id, book), take_other))
 
 
 def with_newly_recommended(text: str, before: Corpus, after: Corpus) -> str:

@@ -9,7 +9,7 @@ from workbench.app.server import pool
 from workbench.app.studio.rules_panel import rule_row
 from workbench.app.studio.scene import Scene
 from workbench.charts.theme import class_captions
-from workbench.errors import RuleError, SettingError, StorageError
+from workbench.errors import DataError, RuleError, SettingError, StorageError
 from workbench.features.words import tokenise
 from workbench.files.sources import Source
 from workbench.jobs.live.reports import mistake
@@ -74,8 +74,9 @@ def delete_rule(project: Project, rule_id: str) -> None:
         rule_edits.delete_rule(project, rule_id, f"Deleted {_called(project, rule_id)}")
 
 
-def save_text(project: Project, text: str, seen: str) -> None:
-    edits.set_rules(project, without_version(text), seen, "Edited the rules as text")
+def save_text(project: Project, text: str, seen: str) -> str:
+    """Returns the rules as saved, with any edit that was made meanwhile."""
+    return edits.set_rules(project, without_version(text), seen, "Edited the rules as text").rules
 
 
 def check_text(project: Project, text: str) -> list[Any]:
@@ -89,9 +90,21 @@ def check_text(project: Project, text: str) -> list[Any]:
     return found
 
 
+def _check_is_rule_file(name: str, text: str) -> None:
+    """A rule file may have some mistakes, which the Studio marks. Where most of it is mistakes, it is another kind of file."""
+    entries = Rulebook.read(text).entries
+    if not entries:
+        raise DataError("this file holds no rule, so yours were not replaced", name)
+    faulty = [entry for entry in entries if rule_edits.parsed(entry) is None]
+    if 2 * len(faulty) > len(entries):
+        cause = f"{len(faulty):,} of its {len(entries):,} entries cannot be read as rules, the first on line {faulty[0].line}"
+        raise DataError(f"this does not look like a rule file, so your rules were not replaced: {cause}", name)
+
+
 def import_rules(project: Project, name: str, content: str, seen: str) -> None:
     """`content` is the file in Base64."""
     text = Source(name, base64.b64decode(content)).text()
+    _check_is_rule_file(name, text)
     edits.set_rules(project, without_version(text), seen, f"Imported {name}")
 
 
@@ -140,7 +153,7 @@ _ACTIONS: tuple[Callable[..., Any], ...] = (
     class_edits.merge_class,
     class_edits.delete_class,
     *(add_keywords, add_idea, add_balance, set_options, duplicate_rule, delete_rule),
-    *(save_text, check_text, import_rules, use_preset),
+    *(save_text, check_text, import_rules, use_preset, rule_edits.resolve_conflict),
     *(edits.set_labels, edits.end_audit, edits.forget_labels, edits.recall_labels, reveal),
     *(edits.undo, edits.redo, add_meaning, dismiss_meaning, drop_meaning, stop, resume),
 )

@@ -15,6 +15,7 @@ from workbench.jobs.live.resident import STOPPED
 from workbench.jobs.pool import Status
 from workbench.logic.norms import NORMS
 from workbench.rules.presets import PRESETS
+from workbench.storage.rule_merging import other_version
 from workbench.storage.state import Edit
 from workbench.training.estimates import MIN_FOR_CONFIDENCE
 
@@ -101,6 +102,16 @@ def _ideas(scene: Scene) -> list[dict[str, Any]]:
     return [idea for idea in ideas if idea["sentence"] not in sentences and idea["path"] in paths]
 
 
+def _conflicts(scene: Scene) -> list[dict[str, str]]:
+    """The rules that two edits changed at the same time, with both versions."""
+    others = {rule_id: other_version(entry) for rule_id, entry in scene.entries.items()}
+    return [
+        {"id": rule_id, "in_use": scene.entries[rule_id].source, "other": other}
+        for rule_id, other in others.items()
+        if other is not None
+    ]
+
+
 def view(scene: Scene, selection: Selection) -> dict[str, Any]:
     return {
         "status": _status(scene),
@@ -113,6 +124,7 @@ def view(scene: Scene, selection: Selection) -> dict[str, Any]:
         "redo": _last(scene.state.redo),
         "classes": classes_panel(scene),
         "rules": rules_panel(scene, selection),
+        "conflicts": _conflicts(scene),
         "text": scene.state.rules,
         "vocabulary": vocabulary(scene),
         "norms": list(NORMS),
