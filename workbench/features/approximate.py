@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
 from typing import TypeAlias
 
 import numpy as np
@@ -22,20 +23,32 @@ Proposer: TypeAlias = Callable[[slice], Sparse]
 """From some documents to their candidates, as the non-zero cells of (those documents, all documents)."""
 
 
+def _largest_in_rows(matrix: Sparse, count: int) -> Sparse:
+    """Changes the matrix, so that each row keeps only its `count` largest entries by size."""
+    for row in np.flatnonzero(np.diff(matrix.indptr) > count):
+        entries = matrix.data[matrix.indptr[row] : matrix.indptr[row + 1]]
+        entries[np.argpartition(-np.abs(entries), count)[count:]] = 0
+    matrix.eliminate_zeros()
+    return matrix
+
+
 def _by_words(values: Sparse, count: int) -> Proposer:
     """Compares a document only with the champions of its words: for each, the √N documents in which it weighs most."""
-    from sparse_dot_topn import sp_matmul_topn
+    champions = _largest_in_rows(values.T.tocsr(), math.isqrt(values.shape[0]))
 
-    holders = values.T.tocsr()
-    champions = math.isqrt(values.shape[0])
-    for word in np.flatnonzero(np.diff(holders.indptr) > champions):
-        weights = holders.data[holders.indptr[word] : holders.indptr[word + 1]]
-        weights[np.argpartition(-np.abs(weights), champions)[champions:]] = 0
-    holders.eliminate_zeros()
-    index = sparse.csr_matrix(holders)
-    return lambda rows: sparse.csr_array(
-        sp_matmul_topn(sparse.csr_matrix(values[rows]), index, count, n_threads=cores())
-    )
+    def best_for(documents: Sparse) -> Sparse:
+        products = documents @ champions
+        np.maximum(products.data, 0, out=products.data)
+        return _largest_in_rows(products, count)
+
+    def propose(rows: slice) -> Sparse:
+        block = values[rows]
+        step = math.ceil(block.shape[0] / cores())
+        parts = (block[start : start + step] for start in range(0, block.shape[0], step))
+        with ThreadPoolExecutor(cores()) as threads:
+            return sparse.vstack(list(threads.map(best_for, parts)), format="csr")
+
+    return propose
 
 
 def _by_vectors(vectors: Array, count: int, by_distance: bool) -> Work[Proposer]:
@@ -65,6 +78,11 @@ def _pair_similarities(points: FeatureMatrix, first: Array, second: Array, by_di
         return np.asarray(products)
     squared_distances = points.squared_lengths[first] + points.squared_lengths[second] - 2 * products
     return np.asarray(1 / (1 + np.maximum(squared_distances, 0)))
+
+
+def can_approximate(points: FeatureMatrix) -> bool:
+    """Dense features need usearch, which the workbench installs without where that has no release."""
+    return not points.dense_part.shape[1] or find_spec("usearch") is not None
 
 
 def approximate_nearest(points: FeatureMatrix, most: int, by_distance: bool) -> Work[Nearest]:

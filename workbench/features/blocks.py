@@ -7,8 +7,8 @@ from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
+import snowballstemmer
 from scipy import sparse
-from Stemmer import Stemmer
 
 from workbench.arrays import Array, Sparse
 from workbench.corpus.documents import Documents
@@ -48,7 +48,8 @@ class Merging(StrEnum):
 
 def _stem(terms: Sequence[str]) -> list[str]:
     """Each term with its words cut to their English stems. A stemmer may not be shared between threads."""
-    stemmer = Stemmer("english", 0)
+    stemmer = snowballstemmer.stemmer("english")  # PyStemmer's compiled one, where that is installed
+    stemmer.maxCacheSize = 0  # the words all differ, so a cache only costs time
     return [" ".join(stemmer.stemWords(term.split(" "))) for term in terms]
 
 

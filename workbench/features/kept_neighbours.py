@@ -16,7 +16,7 @@ from workbench.features.neighbours import Nearest
 from workbench.steps import Work
 
 MAX_KEPT_MB = 1_000
-_VERSION = 1  # raise it with any change to the features or to the search
+_VERSION = 2  # raise it with any change to the features or to the search
 
 
 def _save(nearest: Nearest, path: Path) -> None:

@@ -10,7 +10,7 @@ from workbench.arrays import Array, Sparse
 from workbench.corpus.documents import SIMILAR, Documents
 from workbench.corpus.model import Corpus
 from workbench.corpus.text import Representation
-from workbench.features.approximate import approximate_nearest
+from workbench.features.approximate import approximate_nearest, can_approximate
 from workbench.features.blocks import Features, IdentityBlock, WordBlock, fit_features
 from workbench.features.kept_neighbours import kept
 from workbench.features.matrix import FeatureMatrix
@@ -78,7 +78,7 @@ class FeatureSpace:
         most = max(k, _FOUND_AT_ONCE)
         if most in self._nearest:
             return self._nearest[most]
-        if len(self.documents) <= MAX_FOR_EXACT:
+        if len(self.documents) <= MAX_FOR_EXACT or not can_approximate(self.points):
             nearest = exact_nearest(self.similarities, len(self.documents), most)
         else:
             description = (self.documents.fingerprint, self.documents.vector_kind, self.representation, most)
