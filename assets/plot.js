@@ -2,7 +2,7 @@
 
 import { onSlide, sliderNamed, tracesAt, unpacked } from "./frames.js";
 import { writeAddresses } from "./player.js";
-import { takeStrokes, wipeInk } from "./strokes.js";
+import { forgetTakenStrokes, takeStrokes, wipeInk } from "./strokes.js";
 
 const SCRIPT = new URL("workbench/plotly.js", document.baseURI).href;
 const eyes = new Map(); // by page
@@ -144,6 +144,7 @@ async function update(plot, data) {
 export default function (host) {
   const plot = host.parentElement.querySelector(".plot");
   plot.host = host;
+  forgetTakenStrokes(plot);
   plot.style.height = `${host.data.height}px`;
   plot.dataset.name = host.data.name;
   plot.classList.toggle("takes-strokes", Boolean(host.data.strokes));

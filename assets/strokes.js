@@ -24,6 +24,16 @@ export function wipeInk(plot) {
   for (const dot of plot.querySelectorAll(".ink")) dot.remove();
 }
 
+// Streamlit drops an event that another overtakes, so a stroke is sent with each later one until the server has taken it.
+export function forgetTakenStrokes(plot) {
+  plot.untakenStrokes = (plot.untakenStrokes ?? []).filter(({ time }) => time > plot.host.data.last_stroke);
+}
+
+function send(plot, points) {
+  plot.untakenStrokes.push({ time: performance.timeOrigin + performance.now(), points });
+  plot.host.setTriggerValue("strokes", [...plot.untakenStrokes]);
+}
+
 // The stroke moves the sliders of the figure's draggable frames, if it has any, and otherwise leaves a trail of ink.
 export function takeStrokes(plot) {
   let places = null;
@@ -49,7 +59,7 @@ export function takeStrokes(plot) {
   plot.onpointermove = (event) => places && extend(event);
   plot.onpointerup = plot.onpointercancel = () => {
     if (!places) return;
-    plot.host.setTriggerValue("stroke", places.map(({ point }) => point));
+    send(plot, places.map(({ point }) => point));
     places = null;
     setTimeout(() => places ?? wipeInk(plot), 1500); // the figure may have nothing to change
   };

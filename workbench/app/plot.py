@@ -1,7 +1,7 @@
 """The one component through which every figure is drawn."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import Any, TypeAlias
 
 import plotly.graph_objects as go
@@ -16,6 +16,13 @@ SHARE = (*SAVE, "Copy link")
 
 Stroke: TypeAlias = list[list[float]]
 """The x and y of each place that a drag has passed, in the figure's units."""
+
+
+@dataclass
+class _LastStroke:
+    """When the last stroke that was taken ended, by the browser's clock. The browser sends again any that are later."""
+
+    time: float = 0
 
 
 def loader(script: str) -> str:
@@ -34,7 +41,7 @@ def plot(
 ) -> None:
     """`name` identifies the figure on its page. With `frames`, it follows their sliders while those are dragged.
 
-    `on_click` gets the point's `x`, `y` and `item`, and `on_stroke` a drag, before the page runs again.
+    `on_click` gets the point's `x`, `y` and `item`, and `on_stroke` each drag once, before the page runs again.
     """
     key = f"plot-{name}"
     if presenting.is_on():
@@ -44,9 +51,13 @@ def plot(
         if on_click and (point := st.session_state[key].get("click")):
             on_click(point)
 
+    last_stroke = st.session_state.setdefault(f"last stroke in {key}", _LastStroke())
+
     def stroked() -> None:
-        if on_stroke and (stroke := st.session_state[key].get("stroke")):
-            on_stroke(stroke)
+        for stroke in st.session_state[key].get("strokes") or ():
+            if on_stroke and stroke["time"] > last_stroke.time:
+                on_stroke(stroke["points"])
+                last_stroke.time = stroke["time"]
 
     component = st.components.v2.component(
         "workbench_plot", html='<div><div class="plot"></div></div>', js=loader("plot.js"), isolate_styles=False
@@ -58,6 +69,7 @@ def plot(
         "tools": tools,
         "clicks": on_click is not None,
         "strokes": on_stroke is not None,
+        "last_stroke": last_stroke.time,
         "frames": [asdict(own) for own in frames],
     }
-    component(key=key, data=data, on_click_change=clicked, on_stroke_change=stroked)
+    component(key=key, data=data, on_click_change=clicked, on_strokes_change=stroked)

@@ -82,11 +82,7 @@ def _describe(replay: Replay) -> None:
         st.caption(f"**{name}**: {literal(meaning)}{warning}")
 
 
-def show() -> None:
-    heading(
-        "Playground",
-        "Only the big points are labelled. Switch on a rule, then press Play to watch it work. Click a point to label it, or draw your own.",
-    )
+def _controls_and_picture() -> None:
     controls, picture = st.columns([1, 4], gap="medium")
     with controls.container(gap="xsmall"):
         scene = _ask_scene()
@@ -102,6 +98,15 @@ def show() -> None:
             on_stroke = partial(pens.take_stroke, pen, replay.points)
             show_player(replay, "playground", truth, on_stroke, stands_in=trained is None)
         _describe(replay)
+
+
+def show() -> None:
+    heading(
+        "Playground",
+        "Only the big points are labelled. Switch on a rule, then press Play to watch it work. Click a point to label it, or draw your own.",
+    )
+    with pens.writing_the_address():
+        _controls_and_picture()
 
 
 if __name__ == "__main__":

@@ -1,6 +1,12 @@
-"""What a click or a drag in the plane does. The points that it labels and draws are kept in the address."""
+"""What a click or a drag in the plane does. The points that it labels and draws are kept in the address.
+
+Each request brings the address as the browser last knew it, which lacks a change that is still on its way there. So a
+change is also held in the session, until the page has been drawn with it.
+"""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 import streamlit as st
@@ -13,23 +19,43 @@ from workbench.training.playground import MAX_DRAWN
 PENS = {"Label": "", "Draw A": "A", "Draw B": "B", "Draw unlabelled": "U", "Erase": ""}
 _DRAWN_POINT = re.compile(r"([ABU])(-?[0-9]{1,3})_(-?[0-9]{1,3})(?![0-9])")  # a pen, and x and y in hundredths
 _REACH = 0.09
+_HELD = "playground changes"
+
+
+def _held() -> dict[str, str]:
+    """The changed parts of the address, by name."""
+    changes: dict[str, str] = st.session_state.setdefault(_HELD, {})
+    return changes
+
+
+def _part(name: str) -> str:
+    return _held().get(name, st.query_params.get(name, ""))
+
+
+@contextmanager
+def writing_the_address() -> Iterator[None]:
+    """Around the drawing of the page. If another request interrupts that, the changes stay held."""
+    for name, text in list(_held().items()):
+        if text:
+            st.query_params[name] = text
+        else:
+            st.query_params.pop(name, None)
+    yield
+    st.session_state.pop(_HELD, None)
 
 
 def clicked() -> tuple[int, ...]:
-    parts = st.query_params.get("clicked", "").split("-")
+    parts = _part("clicked").split("-")
     return tuple(int(part) for part in parts if part.isdecimal() and len(part) < 5)
 
 
 def drawn() -> tuple[tuple[str, float, float], ...]:
-    found = _DRAWN_POINT.findall(st.query_params.get("drawn", ""))[:MAX_DRAWN]
+    found = _DRAWN_POINT.findall(_part("drawn"))[:MAX_DRAWN]
     return tuple((pen, int(x) / 100, int(y) / 100) for pen, x, y in found)
 
 
 def _keep(name: str, text: str) -> None:
-    if text:
-        st.query_params[name] = text
-    else:
-        st.query_params.pop(name, None)
+    _held()[name] = text
 
 
 def _keep_drawn(points: list[tuple[str, float, float]]) -> None:
