@@ -49,7 +49,7 @@ def test_predictions_have_it(project, visit, download):
 
 def test_induced_members_have_it(project, visit, download):
     finish(tasks.reason(project, {SAMPLE.name: SAMPLE.read_bytes().decode("latin-1")}, 120))
-    visit("ontology")
+    next(button for button in visit("ontology").button if button.label == "CSV").click().run()
     assert download("induced.csv")[:3] == BOM_UTF8
 
 

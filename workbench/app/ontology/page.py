@@ -9,6 +9,7 @@ from workbench.app.ontology.query import ask_concept, ask_settings
 from workbench.app.ontology.rates import experiment
 from workbench.app.session import Snapshot
 from workbench.app.text import heading, literal, section, show_error
+from workbench.app.widgets.clicks import ignore_second_clicks
 from workbench.errors import RuleError
 from workbench.ontology.bridge import as_corpus
 from workbench.ontology.manchester import parse_concept
@@ -46,6 +47,7 @@ def _explore(snapshot: Snapshot, ontology: Ontology) -> None:
 
 def show() -> None:
     snapshot = session.snapshot()
+    ignore_second_clicks()
     heading(
         "Ontology",
         "A reasoner tells who is in a class and who is not. Where it cannot decide, similar individuals suggest an answer.",

@@ -13,7 +13,7 @@ from workbench.app.ontology.opening import time_limit
 from workbench.app.plot import SAVE, plot
 from workbench.app.session import Snapshot, act
 from workbench.app.text import literal
-from workbench.app.widgets.downloads import download_button
+from workbench.app.widgets.fresh_downloads import fresh_download_button
 from workbench.app.widgets.progress import follow
 from workbench.app.widgets.tables import show_table
 from workbench.arrays import Sparse
@@ -99,8 +99,10 @@ def _downloads(table: pd.DataFrame, concept: Concept, method: str) -> None:
 
     count = len(induced(table))
     st.markdown(f"**{count:,}** induced assertions. They are predictions, and are marked so.", width="content")
-    download_button("CSV", as_csv, "induced.csv", icon=":material/download:")
-    download_button("Turtle", lambda: turtle(table, concept, method), "induced.ttl", icon=":material/download:")
+    fresh_download_button("CSV", as_csv, "induced.csv", "export csv", icon=":material/download:")
+    fresh_download_button(
+        "Turtle", lambda: turtle(table, concept, method), "induced.ttl", "export turtle", icon=":material/download:"
+    )
 
 
 def predictions(snapshot: Snapshot, ontology: Ontology, concept: Concept, settings: MembershipSettings) -> None:

@@ -9,8 +9,9 @@ from workbench.app import session
 from workbench.app.server import hosting, pool
 from workbench.app.session import act, saved
 from workbench.app.text import heading, literal, show_error, size_in_words
-from workbench.app.widgets.downloads import download_button
+from workbench.app.widgets.clicks import ignore_second_clicks
 from workbench.app.widgets.fields import clear_upload, upload_key
+from workbench.app.widgets.fresh_downloads import fresh_download_button
 from workbench.app.widgets.undoing import delete_button, kept_list
 from workbench.charts.theme import shortened
 from workbench.corpus.model import Corpus
@@ -99,7 +100,7 @@ def _name_and_actions(workspace: Workspace, project: Project, is_open: bool) -> 
     st.caption(f"{_contents(project, state, corpus)}{badge}")
     st.button("Open", f"open {key}", disabled=is_open, on_click=act(session.switch, project))
     st.button("Duplicate", f"duplicate {key}", on_click=act(_duplicate, workspace, project))
-    download_button("Export", partial(export_project, project), export_name(state.name), key=f"export {key}")
+    fresh_download_button("Export", partial(export_project, project), export_name(state.name), key=f"export {key}")
 
 
 def _row(workspace: Workspace, project: Project, is_open: bool) -> None:
@@ -125,6 +126,7 @@ def show() -> None:
     else:
         where = "Export one to open it on another machine."
     heading("Projects", f"A project holds a corpus, rules, settings and runs, saved as they change. {where}")
+    ignore_second_clicks()
     for project in _by_name(workspace.projects()):
         _row(workspace, project, is_open=project == current)
     st.button("New project", icon=":material/add:", type="primary", on_click=act(_create, workspace))
