@@ -108,11 +108,12 @@ function classCard(store, item) {
     });
   };
   const isUri = item.path.includes(":/") || item.path.startsWith("urn:"); // such a path stays as it is
+  const nameIn = (path) => (path.endsWith(item.name) ? item.name : path.split("/").at(-1)); // a name from a file may hold a slash
   const rename = (typed) => {
     const name = typed.trim().replace(/\s+/g, " ");
-    edit("rename_class", { name }, (path) => (isUri ? path : path.replace(/[^/]*$/, () => name)));
+    edit("rename_class", { name }, (path) => (isUri ? path : path.slice(0, -nameIn(path).length) + name));
   };
-  const nest = (parent) => edit("nest_class", { parent: parent || null }, (path) => (isUri ? path : [parent, path.split("/").at(-1)].filter(Boolean).join("/")));
+  const nest = (parent) => edit("nest_class", { parent: parent || null }, (path) => (isUri ? path : [parent, nameIn(path)].filter(Boolean).join("/")));
   const others = classOptions(store).filter(([path]) => path !== item.path && !path.startsWith(`${item.path}/`));
   const share = (typed) => edit("set_share", { share: typed === "" ? null : typed / 100 });
   const isParent = store.view.classes.some(({ parent }) => parent === item.path);
