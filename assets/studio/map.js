@@ -49,10 +49,10 @@ function colouredDotAt(plot, { clientX, clientY }) {
   const [x, y] = [clientX - box.x - xaxis._offset, clientY - box.y - yaxis._offset];
   let nearest = null;
   for (const trace of plot._fullData.filter((trace) => trace.visible === true && trace.customdata && !trace.meta.faint)) {
-    trace.customdata.forEach((row, pointNumber) => {
-      const distance = Math.hypot(xaxis.l2p(trace.x[pointNumber]) - x, yaxis.l2p(trace.y[pointNumber]) - y);
+    trace.customdata.forEach((row, at) => {
+      const distance = Math.hypot(xaxis.l2p(trace.x[at]) - x, yaxis.l2p(trace.y[at]) - y);
       const isOnIt = distance <= trace.marker.size / 2 + AROUND_A_DOT;
-      if (isOnIt && distance < (nearest?.distance ?? Infinity)) nearest = { distance, row, curveNumber: trace.index, pointNumber };
+      if (isOnIt && distance < (nearest?.distance ?? Infinity)) nearest = { distance, row, xval: trace.x[at], yval: trace.y[at] };
     });
   }
   return nearest;
@@ -66,7 +66,7 @@ async function pointAtColouredDots(plot) {
   plot.prefersColours = true;
   plot.on("plotly_beforehover", (event) => {
     const dot = colouredDotAt(plot, event);
-    if (dot) Plotly.Fx.hover(plot, [{ curveNumber: dot.curveNumber, pointNumber: dot.pointNumber }]);
+    if (dot) Plotly.Fx.hover(plot, { xval: dot.xval, yval: dot.yval }, "xy");
     return !dot;
   });
 }

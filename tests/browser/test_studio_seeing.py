@@ -57,7 +57,9 @@ def test_nothing_is_covered_or_broken_in_a_small_window(visitor):
 def test_a_coloured_dot_goes_before_the_grey_ones_beneath_it(visitor):
     page = visitor.open("studio").click("All").type("Search the documents", "multicast").idle().click("Map").page
     page.wait_for_function("document.querySelector('.map .plot')?.dataset.drawn")
-    for dot in visitor.idle().plot("graph").evaluate(AMONG_GREY):
+    coloured, grey = visitor.idle().plot("graph").evaluate(AMONG_GREY)
+    for dot, kind in ((coloured, "scatter"), (grey, "scatter"), (coloured, "scattergl")):  # as on a large map
+        visitor.plot("graph").evaluate("async (plot, type) => void (await Plotly.restyle(plot, { type }))", kind)
         page.mouse.move(dot["x"], dot["y"])
         expect(page.locator(".hoverlayer .hovertext")).to_contain_text(dot["title"][:60])
         page.mouse.click(dot["x"], dot["y"])
