@@ -5,6 +5,9 @@ import json
 import zipfile
 from urllib.parse import parse_qs, urlsplit
 
+from playwright.sync_api import expect
+
+from tests.browser.driving import paused_workers
 from tests.browser.figures import on_screen
 from workbench.training.playground import Scene, train_scene
 
@@ -40,6 +43,19 @@ def test_every_quick_click_in_the_playground_counts_once(visitor):
     assert in_address(visitor.settle(), "clicked") == in_address(visitor, "drawn") == ""
     visitor.page.go_back()
     visitor.page.wait_for_url("**drawn=A**")
+    expect(visitor.page.get_by_role("button", name="Clear mine")).to_be_enabled()
+
+    visitor.go("Projects").go("Playground")
+    expect(visitor.page.get_by_role("button", name="Clear mine")).to_be_disabled()
+
+
+def test_the_plane_stays_under_the_pointer_while_a_typed_rule_trains(visitor, server):
+    visitor.open("playground?typed=forall x: A(x) or B(x)").see("typed:").settle()
+    before = on_screen(visitor, "playground", 0, 0)
+    with paused_workers(server):
+        click_at_once(visitor, train_scene(Scene()).points[[10]].tolist())
+        assert on_screen(visitor.see("Until it has trained"), "playground", 0, 0) == before
+    visitor.see("typed:")
 
 
 def typed_and_downloaded(visitor, box, text, button):

@@ -33,6 +33,7 @@ def test_a_typed_rule_never_trains_in_the_server(visit, project):
 def test_pens_draw_erase_and_label(monkeypatch):
     monkeypatch.setattr("streamlit.query_params", {"drawn": "A1_2Z3_4B12345_0nonsense"})
     monkeypatch.setattr("streamlit.session_state", {})
+    pens.match_the_address(is_arriving=True)
     points = np.array([[0.0, 0.0], [1.0, 1.0]])
     pens.take_stroke("Draw B", points, [[-0.504, 1], [0.5, -1]])
     pens.take_stroke("Erase", points, [[0.52, -1]])
@@ -42,6 +43,14 @@ def test_pens_draw_erase_and_label(monkeypatch):
     assert pens.clicked() == (1,)
     pens.take_stroke("Draw A", points, [[0, 0]] * 200)
     assert len(pens.drawn()) == MAX_DRAWN
+
+
+def test_an_address_that_lags_behind_takes_no_point_away(visit):
+    page = visit("projects")
+    page.query_params["clicked"] = "3-5"
+    page.switch_page("playground/page.py").run()
+    page.query_params["clicked"] = "3"
+    assert page.run().query_params["clicked"] in ("3-5", ["3-5"])
 
 
 def test_a_drawn_point_trains_and_is_not_scored():

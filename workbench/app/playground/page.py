@@ -7,7 +7,7 @@ import streamlit as st
 
 from workbench.app.norms.controls import YOUR_OWN, ask_typed_norm
 from workbench.app.playground import pens
-from workbench.app.playground.player import show_player
+from workbench.app.playground.player import Places, show_player
 from workbench.app.playground.training import replayed, without_typed_parts
 from workbench.app.text import heading, literal, show_error
 from workbench.app.widgets.fields import IN_ADDRESS, norm_help
@@ -82,31 +82,26 @@ def _describe(replay: Replay) -> None:
         st.caption(f"**{name}**: {literal(meaning)}{warning}")
 
 
-def _controls_and_picture() -> None:
-    controls, picture = st.columns([1, 4], gap="medium")
-    with controls.container(gap="xsmall"):
-        scene = _ask_scene()
-    with picture.container(gap="xsmall", key="playground"):
-        with st.container():
-            trained = replayed(scene)
-            if trained is None:
-                st.caption("Until it has trained, what you typed is left out below.")
-        replay = trained or without_typed_parts(scene)
-        stage = st.container(gap="xsmall")
-        pen, truth = _ask_pen(scene)
-        with stage:
-            on_stroke = partial(pens.take_stroke, pen, replay.points)
-            show_player(replay, "playground", truth, on_stroke, stands_in=trained is None)
-        _describe(replay)
-
-
 def show() -> None:
     heading(
         "Playground",
         "Only the big points are labelled. Switch on a rule, then press Play to watch it work. Click a point to label it, or draw your own.",
     )
-    with pens.writing_the_address():
-        _controls_and_picture()
+    pens.match_the_address(is_arriving="shape" not in st.session_state)  # a page's widgets are forgotten on leaving it
+    controls, picture = st.columns([1, 4], gap="medium")
+    with controls.container(gap="xsmall"):
+        scene = _ask_scene()
+    with picture.container(gap="xsmall", key="playground"):
+        places = Places.laid_out()
+        with places.notices:
+            trained = replayed(scene)
+            if trained is None:
+                st.caption("Until it has trained, what you typed is left out.")
+        replay = trained or without_typed_parts(scene)
+        pen, truth = _ask_pen(scene)
+        on_stroke = partial(pens.take_stroke, pen, replay.points)
+        show_player(places, replay, "playground", truth, on_stroke, stands_in=trained is None)
+        _describe(replay)
 
 
 if __name__ == "__main__":

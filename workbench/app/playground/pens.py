@@ -1,15 +1,14 @@
 """What a click or a drag in the plane does. The points that it labels and draws are kept in the address.
 
-Each request brings the address as the browser last knew it, which lacks a change that is still on its way there. So a
-change is also held in the session, until the page has been drawn with it.
+Each request brings the address as the browser last knew it, which lacks any change that is still on its way there. So
+the address is read only when the visitor arrives or goes back, and otherwise follows what the session holds.
 """
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import numpy as np
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from workbench.app.plot import Stroke
 from workbench.arrays import Array
@@ -19,43 +18,41 @@ from workbench.training.playground import MAX_DRAWN
 PENS = {"Label": "", "Draw A": "A", "Draw B": "B", "Draw unlabelled": "U", "Erase": ""}
 _DRAWN_POINT = re.compile(r"([ABU])(-?[0-9]{1,3})_(-?[0-9]{1,3})(?![0-9])")  # a pen, and x and y in hundredths
 _REACH = 0.09
-_HELD = "playground changes"
+_PARTS_OF_ADDRESS = ("clicked", "drawn")
 
 
-def _held() -> dict[str, str]:
-    """The changed parts of the address, by name."""
-    changes: dict[str, str] = st.session_state.setdefault(_HELD, {})
-    return changes
+def _marks() -> dict[str, str]:
+    """The text of each part of the address, by its name."""
+    marks: dict[str, str] = st.session_state.setdefault("playground marks", dict.fromkeys(_PARTS_OF_ADDRESS, ""))
+    return marks
 
 
-def _part(name: str) -> str:
-    return _held().get(name, st.query_params.get(name, ""))
-
-
-@contextmanager
-def writing_the_address() -> Iterator[None]:
-    """Around the drawing of the page. If another request interrupts that, the changes stay held."""
-    for name, text in list(_held().items()):
-        if text:
-            st.query_params[name] = text
-        else:
+def match_the_address(is_arriving: bool) -> None:
+    context = get_script_run_ctx()
+    goes_back_or_forward = context is not None and context.is_history_navigation
+    marks = _marks()
+    for name in _PARTS_OF_ADDRESS:
+        in_address = st.query_params.get(name, "")
+        if is_arriving or goes_back_or_forward:
+            marks[name] = in_address
+        elif not marks[name]:
             st.query_params.pop(name, None)
-    yield
-    st.session_state.pop(_HELD, None)
+        elif marks[name] != in_address:
+            st.query_params[name] = marks[name]
 
 
 def clicked() -> tuple[int, ...]:
-    parts = _part("clicked").split("-")
+    parts = _marks()["clicked"].split("-")
     return tuple(int(part) for part in parts if part.isdecimal() and len(part) < 5)
 
 
 def drawn() -> tuple[tuple[str, float, float], ...]:
-    found = _DRAWN_POINT.findall(_part("drawn"))[:MAX_DRAWN]
+    found = _DRAWN_POINT.findall(_marks()["drawn"])[:MAX_DRAWN]
     return tuple((pen, int(x) / 100, int(y) / 100) for pen, x, y in found)
 
 
 def _keep(name: str, text: str) -> None:
-    _held()[name] = text
+    _marks()[name] = text
 
 
 def _keep_drawn(points: list[tuple[str, float, float]]) -> None:

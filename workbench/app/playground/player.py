@@ -2,9 +2,11 @@
 
 import zlib
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import lru_cache
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from workbench.app.plot import SAVE, SHARE, Stroke, loader, plot
 from workbench.charts.frames import Frames
@@ -12,6 +14,22 @@ from workbench.teaching.regions import region_traces, regions, term_traces, term
 from workbench.training.replay import Replay
 
 _HEIGHT = 470
+
+
+@dataclass(frozen=True)
+class Places:
+    """The player's places on the page. Notices come and go beside the plane, so that it never moves under the pointer."""
+
+    buttons: DeltaGenerator
+    plane: DeltaGenerator
+    notices: DeltaGenerator
+    objective: DeltaGenerator
+
+    @staticmethod
+    def laid_out() -> "Places":
+        buttons = st.container()
+        plane, beside = st.columns([2, 1])
+        return Places(buttons, plane, notices=beside.container(), objective=beside.container())
 
 
 def _caption(replay: Replay, frame: int) -> str:
@@ -32,7 +50,9 @@ def _frames(replay: Replay, slider: str) -> tuple[Frames, Frames]:
     )
 
 
-def show_player(replay: Replay, name: str, truth: bool, on_stroke: Callable[[Stroke], None], stands_in: bool) -> None:
+def show_player(
+    places: Places, replay: Replay, name: str, truth: bool, on_stroke: Callable[[Stroke], None], stands_in: bool
+) -> None:
     """`name` is that of the plane's figure. The browser keeps the step in the address.
 
     `stands_in` says that the replay is shown only until another has been trained.
@@ -48,10 +68,10 @@ def show_player(replay: Replay, name: str, truth: bool, on_stroke: Callable[[Str
         "stands_in": stands_in,
         "captions": [_caption(replay, frame) for frame in range(len(replay.steps))],
     }
-    component(key=f"player-{name}", data=data)
+    with places.buttons:
+        component(key=f"player-{name}", data=data)
     of_plane, of_terms = _frames(replay, slider)
-    plane, objective = st.columns([2, 1])
-    with plane:
+    with places.plane:
         plot(regions(replay, -1, _HEIGHT, truth), name, SHARE, frames=[of_plane], on_stroke=on_stroke)
-    with objective:
+    with places.objective:
         plot(terms(replay, -1, _HEIGHT), f"{name}-terms", SAVE, frames=[of_terms])
