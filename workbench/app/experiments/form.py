@@ -13,6 +13,7 @@ from workbench.experiments.experiment import MOST_TRAINING
 from workbench.experiments.studies import KINDS_STUDY, LABELS_STUDY, METHODS_STUDY, STUDIES, WEIGHT_STUDY, Design
 from workbench.learning.methods import METHODS
 from workbench.rules.ruleset import RuleSet
+from workbench.storage.mined_rules import count_mined, without_mined
 from workbench.storage.results import design_of
 
 TITLES = {
@@ -26,6 +27,10 @@ TITLES = {
 _SHARES = (0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.6)
 _COUNTS = (0, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1_000, 3_000)
 _FIRST_SAMPLE = 1_000
+_MINED = (
+    "They were suggested from labels that an experiment would test them on. "
+    "A run on the Runs page scores them on labels that they were not made from."
+)
 
 
 def _last_design(snapshot: Snapshot) -> Design:
@@ -61,9 +66,9 @@ def _ask_share(design: Design, disabled: bool) -> Design:
     return replace(design, shares=(share,))
 
 
-def _ask_rule(snapshot: Snapshot, last: str, disabled: bool) -> str:
+def _ask_rule(rules: str, last: str, disabled: bool) -> str:
     try:
-        names = [named.name for named in RuleSet.read(snapshot.state.rules).rules if named.rule.options.weight]
+        names = [named.name for named in RuleSet.read(rules).rules if named.rule.options.weight]
     except RuleError:  # which the plan of the experiment reports
         names = []
     position = names.index(last) if last in names else 0
@@ -111,8 +116,17 @@ def ask_design(snapshot: Snapshot, disabled: bool) -> Design:
     if study == LABELS_STUDY and not state.settings.representation.has_meaning:
         about = f"{about} Switch on meaning in this project to compare that too."
     st.caption(about)
+    if mined := count_mined(state.rules):
+        st.caption(f"Rules left out: {mined}. {_MINED}")
+    rules = without_mined(state.rules)
     design = replace(
-        last, study=study, rules=(state.rules,), rule="", settings=state.settings, own_labels=state.own_labels
+        last,
+        study=study,
+        rules=(rules,),
+        rule="",
+        settings=state.settings,
+        own_labels=state.own_labels,
+        audited=tuple(state.audited),
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if study == LABELS_STUDY:
@@ -122,5 +136,5 @@ def ask_design(snapshot: Snapshot, disabled: bool) -> Design:
         else:
             design = _ask_share(design, disabled)
         if study == WEIGHT_STUDY:
-            design = replace(design, rule=_ask_rule(snapshot, last.rule, disabled))
+            design = replace(design, rule=_ask_rule(rules, last.rule, disabled))
         return _ask_draws(design, disabled)
