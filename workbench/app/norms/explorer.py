@@ -64,7 +64,7 @@ def _truth_table(picture: Picture) -> None:
         _, _, truth = landscape.corners()
         table[f"under {landscape.norm.name}"] = truth
     st.markdown("**Truth table**, and what each norm gives at its corners")
-    show_table(table)
+    show_table(table, file_name="truth-table.csv")
 
 
 def _explain_quantifiers(asked: Formula, drawn: Formula) -> None:

@@ -8,6 +8,7 @@ from workbench.app.plot import SAVE, plot
 from workbench.app.session import Snapshot, act
 from workbench.app.text import literal, section
 from workbench.app.widgets.progress import follow, is_running
+from workbench.app.widgets.tables import show_table
 from workbench.charts.experiments import title_of
 from workbench.charts.ontology import rate_bars
 from workbench.errors import StorageError
@@ -35,7 +36,7 @@ def _show_rates(rates: Rates, changes: list[str]) -> None:
     if changes:
         st.caption(f":orange[:material/history:] Out of date: these rates were made with {', '.join(changes)}.")
     plot(rate_bars(rates.summary), "rates", SAVE)
-    st.dataframe(rates_text(rates.summary).assign(method=rates.summary["method"].map(title_of)), hide_index=True)
+    show_table(rates_text(rates.summary).assign(method=rates.summary["method"].map(title_of)), file_name="rates.csv")
 
 
 def experiment(snapshot: Snapshot, ontology: Ontology, settings: MembershipSettings) -> None:

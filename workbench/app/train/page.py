@@ -146,7 +146,7 @@ def _history(snapshot: Snapshot, headers: Headers, shown: str) -> None:
     rules = headers[shown]["rules"]
     fits = _has_the_same_classes(snapshot, headers[shown])
     section("History")
-    show_table(_history_table(headers, titles))
+    show_table(_history_table(headers, titles), file_name="runs.csv")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         picker = saved("run picker", shown, lambda name: st.session_state.update({"shown run": name}))
         st.selectbox("Show", list(headers)[::-1], format_func=titles.__getitem__, width=160, **picker)
