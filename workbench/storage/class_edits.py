@@ -65,8 +65,6 @@ def _edit_classes(project: Project, about: str, change: Callable[[Tree], None]) 
             audited=[name for name in state.audited if any(map(heir_paths.get, state.own_labels[name]))],
             forgotten_labels=moved(state.forgotten_labels),
         )
-        if state.corpus in state.revealed:
-            changed = replace(changed, revealed=(*state.revealed, changed.corpus))
         rules = moved_rules(state.rules, project.view(state), project.view(changed), heirs)
         switched_off[:] = rules.switched_off
         return replace(changed, rules=rules.text)

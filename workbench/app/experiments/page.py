@@ -20,7 +20,7 @@ from workbench.storage.history import experiment_outdated
 from workbench.storage.results import Results, design_of, duration, task_of
 from workbench.storage.state import Started
 
-_SEEN = "You have revealed the test labels, so these scores may flatter rules written since."
+_SEEN = "You have seen the test labels, so these scores may flatter rules written since."
 _RUNS_A_TURN = 3  # on a shared server
 
 
@@ -44,7 +44,7 @@ def _results(snapshot: Snapshot, started: Started) -> Results:
 def _with_cautions(findings: Findings, snapshot: Snapshot, started: Started) -> Findings:
     if changes := experiment_outdated(started, snapshot.state):
         findings = findings.noting(f"These results are out of date. Since they were made: {'; '.join(changes)}.")
-    if started.corpus in snapshot.state.revealed:
+    if started.corpus in (*snapshot.state.revealed, *snapshot.state.seen):
         findings = findings.noting(_SEEN)
     return findings
 

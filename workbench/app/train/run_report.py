@@ -17,6 +17,7 @@ from workbench.charts.theme import shortened
 from workbench.files.export import csv_text, for_excel, zipped
 from workbench.learning.methods import METHODS
 from workbench.storage.outputs import command, run_files, script
+from workbench.storage.project import Project
 from workbench.training.fitting import CurvePoint
 from workbench.training.headline import relation_lines
 from workbench.training.metrics import class_table
@@ -61,7 +62,7 @@ def _chosen(run: Run) -> str:
     return "\n".join(lines)
 
 
-def _how_scored(run: Run, revealed: bool) -> str:
+def _how_scored(run: Run, has_seen_test_labels: bool) -> str:
     metrics = run.metrics
     kind = "test" if run.split.test.any() else "held-out"
     sentences = [
@@ -73,12 +74,12 @@ def _how_scored(run: Run, revealed: bool) -> str:
         sentences.append(f"The 95% interval for micro-F1 is {low:.2f} to {high:.2f}.")
     if metrics["precision"] == metrics["recall"]:
         sentences.append("Precision equals recall because the model gives as many labels as there are.")
-    if revealed:
-        sentences.append("**You have revealed the test labels, so this score may flatter rules written since.**")
+    if has_seen_test_labels:
+        sentences.append("**You have seen the test labels, so this score may flatter rules written since.**")
     return " ".join(sentences)
 
 
-def headline(run: Run, revealed: bool) -> None:
+def headline(run: Run, has_seen_test_labels: bool) -> None:
     """The scores, what each ingredient added, and what the search chose."""
     metrics = run.metrics
     with_rules = METHODS[run.settings.method].trains_on_rules
@@ -100,7 +101,7 @@ def headline(run: Run, revealed: bool) -> None:
         gain = f"{after - before:+z.3f}" if with_rules else None
         origin = f"from {before:.3f} without rules" if with_rules else None
         column.metric(label, f"{after:.3f}", gain, help=about, border=True, delta_description=origin)
-    st.caption(_how_scored(run, revealed))
+    st.caption(_how_scored(run, has_seen_test_labels))
     left, right = st.columns([3, 2], gap="large")
     if metrics["micro_f1_after"]:
         with left:
@@ -151,14 +152,17 @@ def _search(run: Run) -> None:
     table = pd.concat(
         [pd.DataFrame([{"validation F1": t.f1, **run.choices_in(t)} for t in run.trials]), varied], axis=1
     )
-    show_table(table.sort_values("validation F1", ascending=False, kind="stable"))
+    show_table(table.sort_values("validation F1", ascending=False, kind="stable"), file_name="search.csv")
 
 
 def _classes(run: Run) -> None:
     plot(training.per_class(run), "classes", SAVE)
     with st.expander("Precision, recall and F1 of every class"):
         held_out = run.held_out
-        show_table(class_table(run.corpus, held_out.rows, held_out.predicted, run.held_out_without_rules.predicted))
+        show_table(
+            class_table(run.corpus, held_out.rows, held_out.predicted, run.held_out_without_rules.predicted),
+            file_name="classes.csv",
+        )
 
 
 def _saved_curves(run: Run) -> None:
@@ -167,30 +171,34 @@ def _saved_curves(run: Run) -> None:
     st.caption(f"Training stopped: {run.stop_reason}.")
 
 
-def _predictions(run: Run) -> None:
+def _note_download(project: Project, name: str) -> None:
+    project.note_download(project.run_header(name)["corpus"])
+
+
+def _predictions(project: Project, name: str, run: Run) -> None:
+    def labels() -> bytes:
+        _note_download(project, name)
+        return for_excel(csv_text(run.labels))
+
     download_button(
         "Download all predictions",
         lambda: for_excel(csv_text(run.predictions)),
         "predictions.csv",
         icon=":material/download:",
     )
-    download_button(
-        "Download the labels, with source and confidence",
-        lambda: for_excel(csv_text(run.labels)),
-        "labels.csv",
-        icon=":material/download:",
-    )
+    download_button("Download the labels, with source and confidence", labels, "labels.csv", icon=":material/download:")
     titled = run.predictions.copy()
     titled.insert(1, "title", run.corpus.documents.titles)
     show_table(titled)
 
 
-def _reproduce(run: Run) -> None:
+def _reproduce(project: Project, name: str, run: Run) -> None:
+    def archive() -> bytes:
+        _note_download(project, name)
+        return zipped(run_files(run))
+
     download_button(
-        "Download the run, with its corpus, rules and split",
-        lambda: zipped(run_files(run)),
-        "run.zip",
-        icon=":material/download:",
+        "Download the run, with its corpus, rules and split", archive, "run.zip", icon=":material/download:"
     )
     st.caption("In the unpacked folder, either of these gives the same result.")
     st.code(script(run), language="python")
@@ -204,9 +212,9 @@ def details(snapshot: Snapshot, name: str, run: Run) -> None:
         "Classes": lambda: _classes(run),
         "Rules": lambda: _rules(name, run),
         "Search": lambda: _search(run),
-        "Predictions": lambda: _predictions(run),
+        "Predictions": lambda: _predictions(snapshot.project, name, run),
         "New documents": lambda: new_documents(snapshot, name),
-        "Reproduce": lambda: _reproduce(run),
+        "Reproduce": lambda: _reproduce(snapshot.project, name, run),
     }
     if not len(run.corpus.taxonomy):
         panels = {title: panels[title] for title in ("Curves", "Reproduce")}
