@@ -127,11 +127,12 @@ export function listPanel(store) {
     ? h("div.add", button(`Show more (${count(list.found - list.items.length)} left)`, () => store.select({ limit: limit + 400 }), { kind: "link" }))
     : h("p.hint", "Search to find the rest."));
   const isStale = (status.outdated || store.pending > 0) && status.has_model && !["queue", "audit", "mine"].includes(listing);
+  const isBlind = list.name === "audit"; // the map would show the predictions
   return h("section.list", { "aria-label": "Documents", class: { outdated: isStale } },
     h("nav", tabs("tabs", choices, TAB_OF[listing] ?? listing, (name) => store.show(name)),
-      button("Map", () => toggleMap(store), { kind: "small", class: { on: store.map.on }, "aria-pressed": String(store.map.on), title: "The same documents on the citation or similarity graph" })),
+      !isBlind && button("Map", () => toggleMap(store), { kind: "small", class: { on: store.map.on }, "aria-pressed": String(store.map.on), title: "The same documents on the citation or similarity graph" })),
     focusCard(store) ?? listCard(store),
-    (list.size > 0 || query || store.ticked.size > 0) && list.name !== "audit" && toolbar(store),
-    store.map.on ? mapPanel(store) : h("div.scroll.items", { key: list.name }, list.items.length ? [list.items.map((item) => row(store, item)), more] : nothingListed(store)),
+    (list.size > 0 || query || store.ticked.size > 0) && !isBlind && toolbar(store),
+    store.map.on && !isBlind ? mapPanel(store) : h("div.scroll.items", { key: list.name }, list.items.length ? [list.items.map((item) => row(store, item)), more] : nothingListed(store)),
   );
 }
