@@ -16,6 +16,7 @@ from workbench.analysis.visible import VisibleLabels
 from workbench.arrays import Array, Sparse
 from workbench.corpus.documents import LINKED
 from workbench.corpus.model import Corpus
+from workbench.corpus.predicates import YES
 from workbench.corpus.splits import ROLES
 from workbench.corpus.statistics import Agreement, agreement, components, reached
 from workbench.features.space import FeatureSpace, space_of
@@ -119,10 +120,10 @@ def spread_out(positions: Array, edges: Mapping[str, Array], shown: Array) -> Ar
 
 
 def exported(visible: VisibleLabels, edges: Mapping[str, Array], predictions: Mapping[str, Array]) -> nx.MultiDiGraph:
-    """With each document's title, role and visible labels, and `predictions`: masks (documents, classes) by name."""
+    """With each document's title, role and given labels, and `predictions`: masks (documents, classes) by name."""
     documents = visible.corpus.documents
     paths = np.array(visible.corpus.taxonomy.paths, object)
-    columns = {"labels": visible.members, **predictions}
+    columns = {"labels": visible.corpus.labels == YES, **predictions}
     graph = nx.MultiDiGraph()
     for row, name in enumerate(documents.ids):
         classes = {column: ";".join(paths[members[row]]) for column, members in columns.items()}

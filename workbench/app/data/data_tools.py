@@ -170,7 +170,7 @@ def text_options(snapshot: Snapshot) -> None:
                 st.rerun()
 
 
-def _tables(snapshot: Snapshot) -> bytes:
+def corpus_download(snapshot: Snapshot) -> bytes:
     snapshot.project.note_download(snapshot.state.corpus)
     return zipped({name: for_excel(table) for name, table in corpus_tables(snapshot.corpus).items()})
 
@@ -188,7 +188,10 @@ def subset_tool(snapshot: Snapshot) -> None:
         "split stay. A rule that names a dropped class shows as a mistake in the Studio."
     )
     download_button(
-        "Download the corpus as tables", partial(_tables, snapshot), "corpus-tables.zip", icon=":material/download:"
+        "Download the corpus as tables",
+        partial(corpus_download, snapshot),
+        "corpus-tables.zip",
+        icon=":material/download:",
     )
     if snapshot.state.is_study:
         st.caption("The tables hold every label, so later scores will say that you have seen the test labels.")
