@@ -55,10 +55,11 @@ def test_a_document_without_links_scores_the_same_alone_as_in_a_batch(small, tmp
     assert alone.iloc[0].tolist() == batch.iloc[7].tolist()
 
 
-def test_hard_rules_bind_new_documents_even_if_they_lack_a_column(small, tmp_path):
+@pytest.mark.parametrize("table", ["id,title\nnew,Routing\n", "id,title,year\nnew,Routing,in press\n"])
+def test_hard_rules_bind_new_documents_even_if_they_lack_a_column(small, tmp_path, table):
     rules = 'forall x: HasWord(x, "routing") -> Vision(x) with hard, weight=0\nforall x: x.year > 1 -> AI(x) with hard'
     run = wb.train(small, rules, labelled=0.4, tune=False)
-    (tmp_path / "new.csv").write_text("id,title\nnew,Routing\n")
+    (tmp_path / "new.csv").write_text(table)
     assert "AI/Vision" in wb.predict(run, tmp_path / "new.csv", refit=False)["labels"][0]
 
 

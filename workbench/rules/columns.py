@@ -106,18 +106,12 @@ class ColumnTest:
         numbers = self.domains[column.variable.text].numbers(column.name.text)
         if any(NUMBERS.values(cell) for cell in {cells[at] for at in np.flatnonzero(np.isnan(numbers)).tolist()}):
             numbers = pd.to_numeric(np.array(_settled(column, cells, NUMBERS), object), errors="coerce").astype(float)
-        if np.isnan(numbers).all():
-            example = '"text"' if not DATES.fills(cells) else 'dates, such as "2020-01-31"'
-            raise RuleError(f"{column.name.text} holds no numbers: compare it with quoted {example}", *column.name.at)
         return numbers
 
     def _dates(self, column: Column) -> list[str]:
         """As exact as the constant is, so that any time of a day equals that day. A year alone is its first day."""
         cells = [counted_date(cell) or cell for cell in self._cells(column)]
         dates = [_sortable(cell) for cell in _settled(column, cells, DATES)]
-        if not self._holds_dates(column) and 2 * sum(map(bool, dates)) <= sum(map(bool, cells)):
-            cause = f"{column.name.text} holds no dates in a known form, such as 2020-01-31, 31/01/2020 or 31 Jan 2020"
-            raise RuleError(cause, *column.name.at)
         right = self.test.right
         length = len(self._date(right)) if isinstance(right, Name) else len(_MIDNIGHT)
         return [date and (date + _MIDNIGHT[len(date) :])[:length] for date in dates]
@@ -145,8 +139,21 @@ class ColumnTest:
             return side
         return self._date(side) if self.notation is DATES else side.text.casefold()
 
+    def _check_kind(self, column: Column) -> None:
+        cells = self._cells(column)
+        _, has_value = self._values(column)
+        if self.notation is NUMBERS and not has_value.any():
+            example = 'dates, such as "2020-01-31"' if DATES.fills(cells) else '"text"'
+            raise RuleError(f"{column.name.text} holds no numbers: compare it with quoted {example}", *column.name.at)
+        is_mostly_read = 2 * has_value.sum() > sum(map(bool, cells))
+        if self.notation is DATES and not (is_mostly_read or self._holds_dates(column)):
+            cause = f"{column.name.text} holds no dates in a known form, such as 2020-01-31, 31/01/2020 or 31 Jan 2020"
+            raise RuleError(cause, *column.name.at)
+
     def check(self) -> None:
         """Raises a RuleError for a column that is missing, holds no values of the right kind, or is ambiguous."""
+        for column in self._columns:
+            self._check_kind(column)
         self.holds({variable: np.empty(0, int) for variable in self.domains})
 
     def holds(self, bindings: Mapping[str, Array]) -> Array:
