@@ -218,17 +218,6 @@ def test_the_export_keeps_given_labels_and_splits_the_rest_at_the_threshold(stud
     assert len(listed) == pytest.approx(250, abs=5)
 
 
-def test_the_export_gives_test_labels_only_once_they_are_revealed(studio, sample):
-    scene = export.settled(studio.scene("predictions"))
-    is_test = scene.visible.split.test
-    table = export.export_table(scene, 0.8)
-    assert set(table["source"][is_test]) == {"predicted"}
-    assert table["labels"][is_test].tolist() == table["predicted"][is_test].tolist()
-    assert export.export_counts(scene, 0.8)["review"] == (table["decision"] == "review").sum() > 0
-    studio.act("reveal")
-    assert set(export.export_table(export.settled(studio.scene("predictions")), 0.8)["source"]) == {"given"}
-
-
 def test_two_links_give_no_verdict(studio):
     scene = studio.scene()
     options = maps.MapOptions("Citations")

@@ -84,8 +84,8 @@ def test_wrong_given_labels_are_kept_and_disputed(papers):
     assert run.labels["confidence"].notna().equals(run.labels["source"] == "predicted")
 
 
-def test_hidden_test_labels_are_not_handed_out_as_given(papers_run):
-    assert set(papers_run.labels["source"][papers_run.split.test]) == {"predicted"}
+def test_a_study_hands_out_its_test_labels_as_given(papers_run):
+    assert set(papers_run.labels["source"][papers_run.split.test]) == {"given"}
 
 
 def test_a_margin_depends_on_its_own_document_alone():

@@ -17,13 +17,28 @@ from workbench.storage.project import Project
 from workbench.storage.state import ProjectState
 
 
-def _moved_labels(old: Corpus, taxonomy: Taxonomy, heirs: dict[int, int]) -> Array:
+def _stated_labels(corpus: Corpus, implied_labels: dict[str, list[str]]) -> Array:
+    """The mask (documents, classes) of the labels that the files gave, as against their ancestors."""
+    stated = corpus.most_specific(corpus.labels == YES)
+    for name, paths in implied_labels.items():
+        stated[corpus.documents.index[name], list(map(corpus.taxonomy.paths.index, paths))] = True
+    return stated
+
+
+def _implied_labels(corpus: Corpus, stated: list[list[int]]) -> dict[str, list[str]]:
+    """By document id, those of its `stated` classes that lie above another."""
+    is_specific = corpus.most_specific(corpus.labels == YES)
+    implied = {
+        name: [corpus.taxonomy.paths[at] for at in classes if not is_specific[row, at]]
+        for row, (name, classes) in enumerate(zip(corpus.documents.ids, stated, strict=True))
+    }
+    return {name: paths for name, paths in implied.items() if paths}
+
+
+def _moved_labels(old: Corpus, taxonomy: Taxonomy, heirs: dict[int, int], stated: list[list[int]]) -> Array:
     """The corpus's labels under the new taxonomy. Of a labelled document, what was known stays so, and nothing else is."""
-    specific = old.most_specific(old.labels == YES)
-    labels = label_matrix(
-        taxonomy, [[heirs[at] for at in np.flatnonzero(row).tolist() if at in heirs] for row in specific]
-    )
-    in_no_class = old.labelled & ~specific.any(axis=1)
+    labels = label_matrix(taxonomy, stated)
+    in_no_class = old.labelled & ~(old.labels == YES).any(axis=1)
     keeps_a_label = in_no_class | (labels == YES).any(axis=1)
     labels[keeps_a_label[:, None] & (labels == UNKNOWN)] = NO
     for origin, heir in heirs.items():
@@ -57,13 +72,18 @@ def _edit_classes(project: Project, about: str, change: Callable[[Tree], None]) 
             renamed = {name: [heir_paths.get(path) for path in paths] for name, paths in labels.items()}
             return {name: list(dict.fromkeys(filter(None, paths))) for name, paths in renamed.items() if any(paths)}
 
-        new = replace(old, taxonomy=taxonomy, labels=_moved_labels(old, taxonomy, heirs))
+        stated = [
+            sorted({heirs[at] for at in np.flatnonzero(row).tolist() if at in heirs})
+            for row in _stated_labels(old, state.implied_labels)
+        ]
+        new = replace(old, taxonomy=taxonomy, labels=_moved_labels(old, taxonomy, heirs, stated))
         changed = replace(
             state,
             corpus=project.add_corpus(new),
             own_labels=moved(state.own_labels),
             audited=[name for name in state.audited if any(map(heir_paths.get, state.own_labels[name]))],
             forgotten_labels=moved(state.forgotten_labels),
+            implied_labels=_implied_labels(new, stated),
         )
         rules = moved_rules(state.rules, project.view(state), project.view(changed), heirs)
         switched_off[:] = rules.switched_off

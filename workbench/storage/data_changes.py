@@ -62,6 +62,7 @@ def take_subset(project: Project, classes: list[str], size: int | None) -> None:
             own_labels=remaining(old.own_labels),
             audited=[name for name in old.audited if name in remaining(old.own_labels)],
             forgotten_labels=remaining(old.forgotten_labels),
+            implied_labels=remaining(old.implied_labels),
         )
         return project.replacing(old, new)
 

@@ -11,7 +11,7 @@ from workbench.storage.rule_merging import merged
 from workbench.storage.state import Edit, ProjectState
 
 UNDO_DEPTH = 50
-_FIELDS = ("rules", "corpus", "audited", "forgotten_labels")
+_FIELDS = ("rules", "corpus", "audited", "forgotten_labels", "implied_labels")
 
 
 def _way_back(about: str, old: ProjectState, new: ProjectState) -> Edit:

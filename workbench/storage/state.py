@@ -29,6 +29,7 @@ class Setup:
     own_labels: dict[str, list[str]]
     forgotten_labels: dict[str, list[str]]
     audited: list[str] = field(default_factory=list)
+    implied_labels: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def key(self) -> str:
@@ -77,6 +78,8 @@ class ProjectState:
 
     `own_labels` are those that the user gave in the app, by document id, and `forgotten_labels` those put aside since.
     The own labels of `audited` documents, which were drawn at random, score the model and do not train it.
+    `implied_labels` are labels from the corpus's files that a nesting has put above another of the same document. The
+    corpus cannot tell them from inherited ones, and they must outlast a move of the subclass.
     `revealed` lists the corpora whose test labels the user has put on show, and `seen` those whose test labels have
     come into view in another way. `experiment` is the design last started on this corpus. `undo`, `redo`,
     `experiments` and `replaced` are oldest first.
@@ -99,6 +102,7 @@ class ProjectState:
     audited: list[str] = field(default_factory=list)
     redo: tuple[Edit, ...] = ()
     seen: tuple[str, ...] = ()
+    implied_labels: dict[str, list[str]] = field(default_factory=dict)
 
     @staticmethod
     def of(values: dict[str, Any]) -> "ProjectState":
@@ -128,6 +132,7 @@ class ProjectState:
             self.own_labels,
             self.forgotten_labels,
             self.audited,
+            self.implied_labels,
         )
 
     @property
