@@ -138,3 +138,12 @@ def test_triples_whose_cells_are_all_quoted():
     plain = "a\tin\tb\nc\tin\tb\n"
     quoted = '"a"\t"in"\t"b"\n"c"\t"in"\t"b"\n'
     assert read({"t.txt": quoted}).fingerprint == read({"t.txt": plain}).fingerprint
+
+
+def test_held_out_facts_stay_held_out_through_an_export():
+    corpus = read({"train.txt": "knows(ann, bo)\nknows(bo, cy)\n", "test.txt": "knows(cy, ann)\nlikes(ann, cy)\n"})
+    again = read(corpus_tables(corpus))
+    assert {fact.name: fact.held_out.tolist() for fact in again.facts} == {
+        "knows": [False, False, True],
+        "likes": [True],
+    }

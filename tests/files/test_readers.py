@@ -1,3 +1,4 @@
+import csv
 import gzip
 import io
 from contextlib import suppress
@@ -294,3 +295,27 @@ def test_files_that_each_number_their_own_rows_are_never_merged():
 def test_names_that_share_words_are_asked_about():
     with pytest.raises(DataError, match="one label or several"):
         read({"d.csv": 'id,labels\n1,"Physics, Applied"\n2,"Mathematics, Applied"\n'})
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_no_cell_becomes_a_formula_whichever_separator_a_spreadsheet_expects(separator):
+    text = csv_text(pd.DataFrame({"title": ["title;=1+1", "tab\t=1+1", "comma,=1+1", "=1+1"]}))
+    cells = [cell for row in csv.reader(io.StringIO(text), delimiter=separator) for cell in row]
+    assert cells == ["title", "title;=1+1", "tab\t=1+1", "comma,=1+1", "'=1+1"]
+
+
+def test_a_class_that_is_a_number_is_exported_as_one():
+    assert csv_text(pd.DataFrame({"labels": ["-1", "+1", "-1+1"]})) == "labels\n-1\n+1\n'-1+1\n"
+
+
+def test_word_vectors_keep_their_weights_through_an_export():
+    rows = "1 1:0.5 7:0.125\n2 2:3 7:1\n1 3:0.3\n2 4:1 9:2\n"
+    again = read(corpus_tables(read({"d.svm": rows}))).documents
+    weights = pd.DataFrame(again.vectors.values.toarray(), columns=again.vectors.names)
+    assert [row[row > 0].to_dict() for _, row in weights.iterrows()] == [
+        {"w1": 0.5, "w7": 0.125},
+        {"w2": 3, "w7": 1},
+        {"w3": pytest.approx(0.3)},
+        {"w4": 1, "w9": 2},
+    ]
+    assert again.vector_kind == "words" and not again.options.columns

@@ -82,7 +82,7 @@ def test_new_documents_get_a_note_for_all_that_is_dropped_or_unknown(papers_run,
     rows = "id,title,abstract\nn1,Neural networks,More\nn1,Routing,More\nn2,Zzz qqq,More\n"
     (tmp_path / "new.csv").write_text(rows)
     notes = "\n".join(wb.predict(papers_run, tmp_path / "new.csv").attrs["notes"])
-    assert "repeated ids with other content, dropped: 1 (n1 in row 3)" in notes
+    assert "repeated ids with other content, kept under new ids: 1" in notes
     assert "not trained on, ignored: 1 (abstract)" in notes
     assert "no evidence: 1 (n2)" in notes
 

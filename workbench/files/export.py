@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 import zipfile
 from collections import Counter
@@ -14,11 +15,14 @@ from workbench.corpus.documents import CITE
 from workbench.corpus.model import NO, YES, Corpus, label_matrix
 from workbench.corpus.splits import ROLES, Split
 from workbench.corpus.taxonomy import Taxonomy, is_uri
+from workbench.corpus.text import Matrix
 from workbench.errors import DataError
 from workbench.files.draft import Draft
 from workbench.files.tables.cells import split_cell
 from workbench.files.tables.guessing import MARK_PREFIX
+from workbench.files.tables.headers import WORD_WEIGHTS
 from workbench.files.tables.labels import guess_unlabelled, label_separator
+from workbench.files.tables.relational import HELD_OUT, TRUTH
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)"
@@ -104,27 +108,41 @@ def _taxonomy_table(taxonomy: Taxonomy) -> pd.DataFrame:
 
 
 def _relational_tables(corpus: Corpus) -> dict[str, str]:
-    """A table for each further domain, and for each predicate that has facts. Held-out facts join the others."""
+    """A table for each further domain, and for each predicate that has facts."""
     tables = {f"{own.name}s.csv": csv_text(pd.DataFrame({"id": own.ids, **own.columns})) for own in corpus.domains}
     for fact in corpus.facts:
         arguments = enumerate(zip(fact.signature, fact.tuples.T, strict=True), 1)
         columns = {
             f"{domain}{place}": corpus.domain_named[domain].ids_of(things) for place, (domain, things) in arguments
         }
-        tables[f"{fact.name.replace('/', '_')}.csv"] = csv_text(pd.DataFrame({**columns, "truth": fact.truths}))
+        table = pd.DataFrame({**columns, TRUTH: fact.truths})
+        if fact.held_out.any():
+            table[HELD_OUT] = np.where(fact.held_out, "yes", "no")
+        tables[f"{fact.name.replace('/', '_')}.csv"] = csv_text(table)
     return tables
 
 
+def _word_column(vectors: Matrix) -> dict[str, list[str]]:
+    """Ready-made word vectors as text, or with their weights if they have any."""
+    names = np.array(vectors.names, object)
+    listed = vectors.values.tolil()
+    if (vectors.values.data == 1).all():
+        return {"words": [" ".join(names[row]) for row in listed.rows]}
+    weighted = (
+        dict(zip(names[row], map(float, own), strict=True)) for row, own in zip(listed.rows, listed.data, strict=True)
+    )
+    return {WORD_WEIGHTS: [json.dumps(weights, ensure_ascii=False) for weights in weighted]}
+
+
 def corpus_tables(corpus: Corpus) -> dict[str, str]:
-    """The corpus as our tables, by file name. Ready-made word vectors become text, which drops any weights."""
+    """The corpus as our tables, by file name."""
     if not len(corpus):
         return _relational_tables(corpus)
     documents = corpus.documents
     taxonomy = corpus.taxonomy
     columns: dict[str, object] = {"id": documents.ids, **documents.columns}
     if documents.vectors and documents.vector_kind == "words":
-        names = np.array(documents.vectors.names, object)
-        columns["words"] = [" ".join(names[row]) for row in documents.vectors.values.tolil().rows]
+        columns.update(_word_column(documents.vectors))
     elif documents.vectors:
         columns.update(zip(documents.vectors.names, documents.vectors.values.toarray().T, strict=True))
     tables = {"documents.csv": csv_text(pd.DataFrame({**columns, **_label_columns(corpus)}))}

@@ -1,9 +1,11 @@
 """Reads a table of documents by its plan."""
 
+import json
 import re
 
 import numpy as np
 from scipy import sparse
+from sklearn.feature_extraction import DictVectorizer
 
 from workbench.corpus.documents import CITE
 from workbench.corpus.text import Matrix
@@ -32,10 +34,26 @@ def _check_plan(table: Table) -> None:
             raise DataError(f"{name} is not a column of plain numbers", plan.file, table.rows[cells.index(cell)])
 
 
+def _word_weights(table: Table) -> Matrix:
+    """From cells such as {"robot": 0.3, "arm": 0.1}."""
+    weights: list[dict[str, float]] = []
+    for row, cell in zip(table.rows, table.cells(Use.VECTOR), strict=True):
+        try:
+            weights.append({word: float(weight) for word, weight in json.loads(cell or "{}").items()})
+        except (ValueError, TypeError, AttributeError, OverflowError, RecursionError):
+            raise DataError(f"“{cell[:40]}” is not a JSON object of words and their weights", table.file, row) from None
+        if not all(abs(weight) < LARGEST_VALUE for weight in weights[-1].values()):
+            raise DataError("a word’s weight is not a finite number", table.file, row)
+    vectoriser = DictVectorizer(dtype=np.float32)
+    return Matrix(sparse.csr_array(vectoriser.fit_transform(weights)), tuple(vectoriser.feature_names_))
+
+
 def _vectors(table: Table) -> Matrix | None:
-    """The features of a column that holds a list of numbers in each cell."""
-    if not table.plan.using(Use.VECTOR):
+    """The features of a column that holds a list of numbers, or words with their weights, in each cell."""
+    if not table.plan.using(Use.VECTOR) or not table.rows:
         return None
+    if table.plan.using(Use.VECTOR) == [headers.WORD_WEIGHTS]:
+        return _word_weights(table)
     vectors: list[np.ndarray] = []
     for row, cell in zip(table.rows, table.cells(Use.VECTOR), strict=True):
         try:
@@ -49,8 +67,6 @@ def _vectors(table: Table) -> Matrix | None:
                 f"this vector has {len(vector)} numbers, and the first has {len(vectors[0])}", table.file, row
             )
         vectors.append(vector.astype(np.float32))
-    if not vectors:
-        return None
     return Matrix(sparse.csr_array(np.vstack(vectors)), tuple(f"w{index}" for index in range(len(vectors[0]))))
 
 

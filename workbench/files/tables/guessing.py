@@ -270,6 +270,8 @@ def _guess_own_table(table: Table, draft: Draft) -> None:
     if Use.REFERENCES not in uses and uses[Use.ID]:
         uses[Use.REFERENCES] = _references(table, headers.REFERENCES, draft)
         uses[Use.CITED_BY] = _references(table, headers.CITED_BY, draft)
+    if Use.VECTOR not in uses and headers.WORD_WEIGHTS in _free(table):
+        uses[Use.VECTOR] = [headers.WORD_WEIGHTS]
     if Use.TEXT not in uses:
         uses[Use.TEXT] = _text(table, draft)
     if Use.NUMBER not in uses and not table.plan.using(Use.TEXT, Use.VECTOR):

@@ -20,6 +20,7 @@ TEXTS = (
 )
 ANNOTATORS = "annotationid annotator annotatorid coder rater labeller labeler"
 VECTORS = "embedding embeddings vector"
+WORD_WEIGHTS = "word_weights"  # as our export names it
 REFERENCE_LISTS = "references refs cites referenceids outlinks links"
 REFERENCES = f"{REFERENCE_LISTS} citations"
 CITED_BY = "citedby inlinks"

@@ -14,6 +14,7 @@ from workbench.files.tables.table import Table
 from workbench.files.tables.values import standard_columns
 
 TRUTH = "truth"
+HELD_OUT = "held_out"
 DOCUMENT_NAMES = (DOCUMENT, "doc", "paper", "article")
 _LABELS = "labels label classes class"
 _TRUTHS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
@@ -82,16 +83,22 @@ def _read_relation(table: Table, signature: dict[str, str], draft: Draft) -> Non
     """`signature` gives the domain of each column that is an argument, or an empty name if its ids must tell."""
     table.plan.role = Role.RELATION
     truth = table.find(TRUTH)
-    table.plan.columns = {Use.KEPT: [*signature, *filter(None, [truth])]}
+    mark = table.named(HELD_OUT)
+    used = [*signature, *filter(None, [truth, mark])]
+    table.plan.columns = {Use.KEPT: used}
     stated = tuple(signature.values()) if all(signature.values()) else ()
-    facts = Facts(table.file, re.sub(r"\W+", "_", stem_of(table.file)), signature=stated)
+    name = re.sub(r"\W+", "_", stem_of(table.file))
+    training = Facts(table.file, name, signature=stated)
+    held_out = Facts(table.file, name, signature=stated, held_out=True)
     for at, row in enumerate(table.rows):
         arguments = tuple(table.columns[column][at] for column in signature)
         if not all(arguments):
             raise DataError("an id is empty", table.file, row)
+        is_held_out = mark and _truth(table.columns[mark][at] or "no", table, row)
+        facts = held_out if is_held_out else training
         facts.add(row, arguments, _truth(table.columns[truth][at], table, row) if truth else 1.0)
-    draft.report("columns left unused", [name for name in table.columns if name not in (*signature, truth)], table.file)
-    draft.facts.append(facts)
+    draft.report("columns left unused", [column for column in table.columns if column not in used], table.file)
+    draft.facts += [training, held_out] if held_out.rows else [training]
 
 
 def _read_domain(table: Table, name: str, draft: Draft) -> None:
@@ -143,7 +150,8 @@ def claim_tables(tables: list[Table], draft: Draft) -> list[Table]:
         if table in domains:
             _read_domain(table, domains[table], draft)
             continue
-        words = {column: own for column, own in _column_words(table).items() if column != table.find(TRUTH)}
+        marks = (table.find(TRUTH), table.named(HELD_OUT))
+        words = {column: own for column, own in _column_words(table).items() if column not in marks}
         named = {
             column: next((spellings[word] for word in own if word in spellings), "") for column, own in words.items()
         }
