@@ -85,6 +85,9 @@ def test_a_saved_run_opens_only_once_the_norm_is_added_again(toy, tmp_path):
     assert 'add_norm("mine", function)' in subprocess.run(command, capture_output=True, text=True).stderr
     assert 'wb.add_norm("mine", function)' in (tmp_path / "reproduce.py").read_text()
     assert wb.load_run(tmp_path).predictions.equals(run.predictions)
+    wb.add_norm("mine", lambda a, b: a * b)
+    with pytest.raises(wb.WorkbenchError, match="another function"):
+        wb.load_run(tmp_path)
 
 
 def test_the_study_of_norms_includes_it_but_cannot_be_stored(toy, tmp_path):

@@ -104,6 +104,13 @@ def own_norms(names: Iterable[str]) -> list[str]:
     return sorted({name for name in names if not is_typed(name) and issubclass(NORMS[name], OwnNorm)})
 
 
+def values_on_grid(name: str) -> Array:
+    """What the user's function of that name gives. A saved run keeps this, to know the function again."""
+    norm = NORMS[name]
+    assert issubclass(norm, OwnNorm)
+    return np.asarray(norm.function(*np.meshgrid(_GRID, _GRID, indexing="ij")), float)
+
+
 def as_truths(expression: Conjunction) -> Conjunction:
     """The expression kept within 0 and 1, and 0 where it is undefined, as 0 / 0 is."""
     return lambda a, b: np.clip(np.nan_to_num(expression(a, b)), 0, 1)

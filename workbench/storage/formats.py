@@ -5,6 +5,8 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from workbench.arrays import Array
 from workbench.corpus.documents import Documents
 from workbench.corpus.model import Corpus
@@ -18,7 +20,7 @@ from workbench.learning.method import Candidate
 from workbench.learning.model import Model
 from workbench.learning.settings import Settings
 from workbench.logic.norms import NORMS
-from workbench.logic.own_norms import own_norms
+from workbench.logic.own_norms import own_norms, values_on_grid
 from workbench.rules.evidence import Satisfaction
 from workbench.rules.ruleset import RuleSet
 from workbench.storage.files import bundle, opening, unbundle
@@ -114,10 +116,12 @@ def run_bytes(run: Run, **context: Any) -> bytes:
         parts.put(name, getattr(run, name))
     for number, held_out in enumerate(run.held_out_tuples.values()):
         parts.put(f"tuples{number}", held_out)
+    norms = own_norms(named.rule.options.norm for named in run.rule_set.rules)
+    parts.arrays.update({f"norm_{name}": values_on_grid(name) for name in norms})
     header = {
         "documents": run.corpus.documents.fingerprint,
         "rules": run.rules,
-        "own_norms": own_norms(named.rule.options.norm for named in run.rule_set.rules),
+        "own_norms": norms,
         "settings": asdict(run.settings),
         "best": _trial_entry(run, run.best),
         "trials": [_trial_entry(run, trial) for trial in run.trials],
@@ -171,6 +175,15 @@ def _run(header: dict[str, Any], arrays: dict[str, Array], corpus: Corpus) -> Ru
     )
 
 
+def _check_own_norm(name: str, values: Array | None, file: str) -> None:
+    """Runs of format 2 kept no `values` of the function."""
+    if name not in NORMS:
+        advice = f'Open it in Python, after add_norm("{name}", function)'
+        raise StorageError(f"this run uses the norm {name}, a Python function, which is never saved. {advice}", file)
+    if values is not None and not np.allclose(values, values_on_grid(name)):
+        raise StorageError(f"this run was trained with another function than the one now called {name}", file)
+
+
 def read_saved_run(path: Path, corpus_of: Callable[[dict[str, Any]], Corpus]) -> Run:
     """`corpus_of` finds the run's corpus from its header."""
     header, arrays = unbundle("run", path, path.name)
@@ -178,11 +191,8 @@ def read_saved_run(path: Path, corpus_of: Callable[[dict[str, Any]], Corpus]) ->
         corpus = replace(corpus_of(header), labels=arrays["labels"])
         if corpus.documents.fingerprint != header["documents"]:
             raise StorageError("this run was made with another corpus than the one saved beside it", path.name)
-        if missing := [name for name in header.get("own_norms", ()) if name not in NORMS]:
-            raise StorageError(
-                f'this run uses the norm {missing[0]}, a Python function, which is never saved. Open it in Python, after add_norm("{missing[0]}", function)',
-                path.name,
-            )
+        for name in header.get("own_norms", ()):
+            _check_own_norm(name, arrays.get(f"norm_{name}"), path.name)
         has_model = "parts" in header
         if not has_model:
             run_from_format_1(header, arrays, corpus)
