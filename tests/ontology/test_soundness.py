@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from tests.ontology.finite_models import PREFIXES, RandomOntology, check
+from workbench.errors import WorkbenchError
 from workbench.files.sources import Source, read_paths
 from workbench.ontology import pellet
 from workbench.ontology.axioms import read_knowledge
@@ -118,3 +119,14 @@ def test_pellet_takes_no_fact_from_the_built_in_reasoner():
         ("x [old]", "big cat", 1),
         ("x [old]", "A[1]", 1),
     }
+
+
+@pytest.mark.skipif(not pellet.available(), reason=pellet.MISSING)
+def test_pellet_is_not_asked_where_it_is_known_to_err():
+    sources = turtle(
+        ":knows a owl:ObjectProperty, owl:ReflexiveProperty . :x a :C . "
+        ":C owl:equivalentClass [ a owl:Restriction ; owl:onProperty :knows ; owl:hasSelf true ] ."
+    )
+    knowledge = built_in(sources)
+    with pytest.raises(WorkbenchError, match="hasSelf and a reflexive property"):
+        finish(reason(sources, 120, knowledge, list(map(named, knowledge.classes))))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from rdflib import Graph, URIRef
+from rdflib import OWL, RDF, Graph, URIRef
 
 from workbench.arrays import Array
 from workbench.errors import WorkbenchError
@@ -79,10 +79,20 @@ def _memberships(base: Any, individuals: list[Any], inside: Any, outside: Any) -
     return values
 
 
+def _check_known_fault(graph: Graph) -> None:
+    """Pellet 2.3.1 can give wrong members where a reflexive property meets `hasSelf`."""
+    if (None, RDF.type, OWL.ReflexiveProperty) in graph and (None, OWL.hasSelf, None) in graph:
+        raise WorkbenchError(
+            "Pellet gives wrong answers on ontologies that have both hasSelf and a reflexive property. "
+            "Use the built-in reasoner for this one"
+        )
+
+
 def decide(graph: Graph, knowledge: Knowledge, concepts: Sequence[Concept]) -> Work[Knowledge]:
     """`knowledge` with its facts about `concepts` replaced by Pellet's answers, which are all that logic allows."""
     if not available():
         raise WorkbenchError(MISSING)
+    _check_known_fault(graph)
     import jpype
 
     facts = dict(knowledge.facts)
