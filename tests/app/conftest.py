@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 import workbench.app
@@ -64,3 +65,16 @@ def workers_in_this_process(monkeypatch):
 @pytest.fixture
 def studio(project):
     return StudioTab(project)
+
+
+@pytest.fixture
+def download(monkeypatch):
+    """Gives what the page's button for a file name would download."""
+    offered = {}
+
+    def offer(label, data, name, on_click, **_):
+        assert on_click == "ignore"  # a rerun would withdraw the file before the browser has it
+        offered[name] = data
+
+    monkeypatch.setattr(st, "download_button", offer)
+    return lambda name: offered[name]() if callable(offered[name]) else offered[name]

@@ -4,27 +4,11 @@ import io
 import zipfile
 from codecs import BOM_UTF8
 
-import pytest
-import streamlit as st
-
 import workbench as wb
 from workbench.app.server import pool
 from workbench.jobs import tasks
 from workbench.steps import finish
 from workbench.storage.ontologies import SAMPLE
-
-
-@pytest.fixture
-def download(monkeypatch):
-    """Gives what the page's button for a file name would download."""
-    offered = {}
-
-    def offer(label, data, name, on_click, **_):
-        assert on_click == "ignore"  # a rerun would withdraw the file before the browser has it
-        offered[name] = data
-
-    monkeypatch.setattr(st, "download_button", offer)
-    return lambda name: offered[name]() if callable(offered[name]) else offered[name]
 
 
 def test_the_corpus_tables_have_it_and_read_back(visit, download, toy, tmp_path):

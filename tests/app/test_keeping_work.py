@@ -219,7 +219,7 @@ def test_the_seen_mark_survives_text_options_and_experiments_shows_it(visit, pro
     click(page, "Apply")
     assert project.read().corpus != before
     assert project.run_header(train(project))["revealed"]
-    assert "revealed the test labels" in words(run_experiment(visit))
+    assert "seen the test labels" in words(run_experiment(visit))
 
 
 def test_results_of_the_first_release_show_as_from_an_earlier_version(visit, workspace):

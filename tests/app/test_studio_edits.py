@@ -1,5 +1,6 @@
 """Edits apply in order, a repeated one is harmless, another tab's are never overwritten, and all can be undone."""
 
+import base64
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 
 from tests.making import read
 from workbench.app.studio.gists import gist
-from workbench.errors import SettingError, StorageError
+from workbench.errors import DataError, SettingError, StorageError
 from workbench.logic.parser import parse_rule
 from workbench.logic.rulebook import Rulebook
 from workbench.rules.presets import recommended
@@ -214,3 +215,20 @@ def test_a_gist_says_no_more_than_its_rule(text, expected):
 
 def test_every_recommended_rule_has_a_short_gist(papers):
     assert max(len(gist(named.rule)) for named in RuleSet.read(recommended(papers)).rules) < 40
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)),
+        b"id,title\n1,Plans\n2,Robots\n",
+        b"",
+        b"# Only a heading\n",
+    ],
+    ids=["picture", "table", "empty", "comment"],
+)
+def test_a_file_that_holds_no_rules_replaces_none(studio, project, content):
+    rules = project.read().rules
+    with pytest.raises(DataError, match=r"^mine"):
+        studio.act("import_rules", name="mine", content=base64.b64encode(content).decode(), seen=rules)
+    assert project.read().rules == rules
