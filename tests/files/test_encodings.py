@@ -3,6 +3,7 @@
 import pytest
 
 from tests.making import read
+from workbench.errors import DataError
 
 ENGLISH = [
     "Alzheimer’s disease and memory",
@@ -57,3 +58,14 @@ def test_a_stray_byte_in_a_named_encoding_spoils_one_character():
     corpus = read({"d.csv": data}, encoding="utf-8")
     assert corpus.documents.texts == [*ENGLISH[:-1], "Parkinson’s trem\ufffdr"]
     assert "damaged character, read as \ufffd: 1 (line 7)" in corpus.warnings[0]
+
+
+@pytest.mark.parametrize("others", [ENGLISH, ["Plain"]])
+def test_so_it_does_after_a_byte_order_mark(others):
+    corpus = read({"d.csv": table(*others, "trem?r").encode("utf-8-sig").replace(b"?", b"\xf6")})
+    assert (corpus.documents.ids[0], corpus.documents.texts) == ("0", [*others, "trem\ufffdr"])
+
+
+def test_with_no_mark_it_is_asked_about_and_garbles_nothing():
+    with pytest.raises(DataError, match="row 7: this looks like UTF-8 with a damaged character"):
+        read({"d.csv": table(*ENGLISH).encode().replace(b"tremor", b"trem\xf6r")})

@@ -5,6 +5,7 @@ from itertools import islice
 
 from workbench.errors import WorkbenchError
 from workbench.files.draft import Draft
+from workbench.files.plan import Question
 from workbench.files.sources import UNREADABLE, Source
 
 WORDS_SHOWN = 10
@@ -29,6 +30,29 @@ def non_ascii_words(text: str) -> tuple[str, ...]:
         if len(words) == WORDS_SHOWN:
             break
     return tuple(words)
+
+
+def _damage(text: str) -> tuple[int, int, int]:
+    """How many non-ASCII characters were read, how many were not, and the line of the first of those."""
+    unread = text.count(UNREADABLE)
+    non_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    return non_ascii - unread, unread, text.count("\n", 0, text.find(UNREADABLE)) + 1
+
+
+def check_encoding(source: Source) -> None:
+    """Asks for the encoding where the one that was named, or the one that was guessed, would garble the file."""
+    if source.is_encoding_guessed and source.encoding not in ("ascii", "utf-8"):
+        read, unread, line = _damage(source.data.decode("utf-8", "replace"))
+        if read > unread:
+            cause = (
+                f"this looks like UTF-8 with a damaged character. Name its encoding: utf-8 reads that as {UNREADABLE}"
+            )
+            raise Question(cause, "encoding", source.name, line)
+    elif not source.is_encoding_guessed:
+        read, unread, line = _damage(source.text())
+        is_one_stray_byte = unread == 1 and not source.given_encoding
+        if unread > read and not is_one_stray_byte:
+            raise Question(f"this is not {source.encoding} text. Name its encoding", "encoding", source.name, line)
 
 
 def record_encoding(source: Source, draft: Draft) -> None:

@@ -12,6 +12,7 @@ import sys
 import tarfile
 import zipfile
 import zlib
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -40,11 +41,6 @@ _MAX_ENTITY = 2_000
 _HEADER_BYTES = 12  # enough for each decompressor to refuse what is not its own
 
 
-def _is_mostly_readable(text: str) -> bool:
-    """Whether no more than half of the non-ASCII characters stand for bytes that could not be decoded."""
-    return 2 * text.count(UNREADABLE) <= len(text) - len(text.encode("ascii", "ignore"))
-
-
 @dataclass(frozen=True, eq=False)
 class Source:
     """One file. It is `incidental` if it came in a folder or archive rather than by name."""
@@ -69,11 +65,15 @@ class Source:
             is_zip = zipfile.is_zipfile(io.BytesIO(self.data))
             return zipfile.ZipFile(io.BytesIO(self.data)).namelist() if is_zip else []
 
+    @property
+    def is_encoding_guessed(self) -> bool:
+        return not (self.given_encoding or self.data.startswith(BOM_UTF8))
+
     @cached_property
     def encoding(self) -> str | None:
-        """None if the bytes are not text in any of `ENCODINGS`."""
-        if self.given_encoding:
-            return self.given_encoding
+        """The one that the user or the file's own mark names, or else a guess. None if the bytes are not text."""
+        if not self.is_encoding_guessed:
+            return self.given_encoding or "utf-8"
         guess = chardet.detect(self.data, max_bytes=sys.maxsize, include_encodings=ENCODINGS, compat_names=False)
         return guess["encoding"]
 
@@ -86,7 +86,7 @@ class Source:
     def _decoded(self, data: bytes, errors: str) -> str:
         encoding = self.encoding or "utf-8"
         try:
-            return data.decode(encoding, errors).removeprefix("\ufeff")
+            return data.removeprefix(BOM_UTF8).decode(encoding, errors).removeprefix("\ufeff")
         except LookupError:
             raise SettingError(f"no encoding {encoding}: give a name such as utf-8, cp1250 or mac-roman") from None
         except ValueError as error:
@@ -94,10 +94,8 @@ class Source:
             raise Question(f"this is not {encoding} text. Name its encoding", "encoding", self.name, row) from None
 
     def text(self) -> str:
-        """A stray byte becomes `UNREADABLE`. An encoding that fits few of the non-ASCII bytes is refused."""
-        text = self._decoded(self.data, "replace")
-        fits = UNREADABLE not in text or _is_mostly_readable(text)
-        return text if fits else self._decoded(self.data, "strict")
+        """A byte that does not fit the encoding becomes `UNREADABLE`."""
+        return self._decoded(self.data, "replace")
 
     def lines(self) -> list[tuple[int, str]]:
         """The lines that are not blank, with their numbers."""

@@ -9,7 +9,7 @@ from workbench.corpus.model import Corpus
 from workbench.errors import DataError, SettingError, WorkbenchError, unknown
 from workbench.files.assembly import assemble
 from workbench.files.draft import Draft
-from workbench.files.encodings import record_encoding
+from workbench.files.encodings import check_encoding, record_encoding
 from workbench.files.frames import Frame, Input
 from workbench.files.literature.citations import read_literature
 from workbench.files.plan import ReadOptions, Role
@@ -129,10 +129,13 @@ def _read_files(sources: list[Source], draft: Draft) -> None:
     for reader in READERS:
         if reader not in claimed:
             continue
+        texts = claimed[reader] if reader.is_text else []
         try:
+            for source in texts:
+                check_encoding(source)
             reader.read(claimed[reader], draft)
         finally:
-            for source in claimed[reader] if reader.is_text else ():
+            for source in texts:
                 record_encoding(source, draft)
 
 
