@@ -99,7 +99,18 @@ def test_a_sheets_dates():
 
 
 @pytest.mark.parametrize(
-    "cells", [["007", "704.0010"], ["1.2.10", "2.0.1"], ["10.0.0.1", "192.168.100.200"], ["May", "3-4"], ["$5", "€5"]]
+    "cells",
+    [
+        ["007", "704.0010"],
+        ["1.2.10", "2.0.1"],
+        ["10.0.0.1", "192.168.100.200"],
+        ["May", "3-4"],
+        ["$5", "€5"],
+        ["10.11.12", "12.13.10"],
+        ["19-03-04", "20-05-16"],
+        ["101 205", "300"],
+        ["45%", "$5"],
+    ],
 )
 def test_other_cells_stay_as_they_were_written(cells):
     assert list(read(table(*cells)).documents.columns["v"]) == cells
@@ -156,3 +167,15 @@ def test_the_command_line_settles_both(tmp_path):
     (tmp_path / "d.csv").write_text(table("04/03/2019", n=["1,234"])["d.csv"])
     result = CliRunner().invoke(app, ["inspect", str(tmp_path), "--date-order", "day-first", "--decimal-mark", "point"])
     assert "04/03/2019 as 2019-03-04 in v, 1,234 as 1234 in n" in result.output
+
+
+def test_a_cell_equals_its_own_text_and_its_value():
+    corpus = read(table("45%", "80%", w=["1,200", "1,300.50"], born=["25/03/55", "16/05/02"]))
+    assert matches(corpus, 'x.v = "45%"') == matches(corpus, "x.v < 0.5") == [0]
+    assert matches(corpus, 'x.w = "1,200"') == matches(corpus, "x.w = 1200") == [0]
+    assert matches(corpus, 'x.born < "1960"') == [0]
+
+
+def test_a_list_in_another_column_does_not_move_a_decimal_point():
+    with pytest.raises(Question, match="decimal mark"):
+        read(table("1.234", "2.500", replies=["1", "1,2"], sep="\t"))

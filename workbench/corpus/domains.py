@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.arrays import Array
+from workbench.corpus.notation import NUMBERS, Written
 
 DOCUMENT = "document"
 
@@ -55,5 +56,9 @@ class Domain:
         """A column as numbers, with NaN wherever a cell is not one: (things,)."""
         if column not in self._numbers:
             cells = np.array(self.cells(column), object)
-            self._numbers[column] = np.asarray(pd.to_numeric(cells, errors="coerce"), float)
+            numbers = np.array(pd.to_numeric(cells, errors="coerce"), float)
+            is_other = np.isnan(numbers)
+            standard = Written(cells[is_other].tolist(), NUMBERS).standard_if_sure()
+            numbers[is_other] = pd.to_numeric(np.array(standard, object), errors="coerce")
+            self._numbers[column] = numbers
         return self._numbers[column]

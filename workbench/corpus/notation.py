@@ -57,7 +57,7 @@ _TIME = re.compile(
 _ALL_DIGITS = re.compile(
     r"[0-9]{4}([-/.])[0-9]{1,2}\1[0-9]{1,2}"
     r"|[0-9]{1,2}([-/.]) ?[0-9]{1,2}\2 ?[0-9]{4}"
-    r"|[0-9]{1,2}/[0-9]{1,2}/[0-9]{2}|[0-9]{2}([-.])[0-9]{2}\3[0-9]{2}"
+    r"|[0-9]{1,2}/[0-9]{1,2}/[0-9]{2}|[0-9]{2}\.[0-9]{2}\.[0-9]{2}"
 )
 _NAMES_A_MONTH = re.compile(r"(?i)(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)")
 _FILLER = re.compile(r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=[0-9])(st|nd|rd|th)\b|\bof\b|(?<=\bsep)t\b")
@@ -71,6 +71,7 @@ _NAME_FORMATS = tuple(
     for month in ("%b", "%B")
 )
 _LONGEST_DATE = 60
+_LAST_SHORT_YEAR = 2049  # so 55 is 1955
 
 
 @lru_cache(maxsize=2**16)
@@ -85,8 +86,10 @@ def _day(text: str, order: str) -> str | None:
     parts = " ".join(re.findall(r"[0-9]+|[^\W\d]+", _FILLER.sub("", text)))
     for form in formats:
         with suppress(ValueError):
-            day = datetime.strptime(parts, form).date().isoformat()
-            return day if "%d" in form else day.removesuffix("-01")
+            day = datetime.strptime(parts, form).date()
+            if "%y" in form and day.year > _LAST_SHORT_YEAR:
+                day = day.replace(year=day.year - 100)
+            return day.isoformat() if "%d" in form else day.isoformat().removesuffix("-01")
     return None
 
 
@@ -163,11 +166,13 @@ class Written:
         return {next(iter(values)) for values in self._values.values() if len(values) == 1}
 
     @cached_property
+    def two_valued(self) -> list[str]:
+        return [cell for cell, values in self._values.items() if len(set(values.values())) > 1]
+
+    @property
     def ambiguous(self) -> list[str]:
         """The cells with two values, unless the others show one convention."""
-        if len(self.shown) == 1:
-            return []
-        return [cell for cell, values in self._values.items() if len(set(values.values())) > 1]
+        return [] if len(self.shown) == 1 else self.two_valued
 
     @property
     def others(self) -> list[str]:
@@ -179,3 +184,7 @@ class Written:
         chosen = next(iter(self.shown)) if len(self.shown) == 1 else convention or ""
         forms = {cell: values.get(chosen) or next(iter(values.values()), cell) for cell, values in self._values.items()}
         return [forms[cell] for cell in self.cells]
+
+    def standard_if_sure(self) -> list[str]:
+        """The same, but a cell that is `ambiguous` stays as it is."""
+        return list(self.cells) if self.ambiguous else self.standard()

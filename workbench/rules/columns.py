@@ -103,10 +103,9 @@ class ColumnTest:
 
     def _numbers(self, column: Column) -> Array:
         cells = self._cells(column)
-        numbers = self.domains[column.variable.text].numbers(column.name.text)
-        if any(NUMBERS.values(cell) for cell in {cells[at] for at in np.flatnonzero(np.isnan(numbers)).tolist()}):
-            numbers = pd.to_numeric(np.array(_settled(column, cells, NUMBERS), object), errors="coerce").astype(float)
-        return numbers
+        if any("," in cell for cell in cells):
+            return np.asarray(pd.to_numeric(np.array(_settled(column, cells, NUMBERS), object), errors="coerce"), float)
+        return self.domains[column.variable.text].numbers(column.name.text)
 
     def _dates(self, column: Column) -> list[str]:
         """As exact as the constant is, so that any time of a day equals that day. A year alone is its first day."""
@@ -137,7 +136,11 @@ class ColumnTest:
     def _constant(self, side: Name | float) -> str | float:
         if not isinstance(side, Name):
             return side
-        return self._date(side) if self.notation is DATES else side.text.casefold()
+        if self.notation is DATES:
+            return self._date(side)
+        cells = set(self._cells(self._columns[0]))
+        rewritten = [form for form in NUMBERS.values(side.text).values() if form in cells]  # as the reader does 1,200
+        return (side.text if side.text in cells or not rewritten else rewritten[0]).casefold()
 
     def _check_kind(self, column: Column) -> None:
         cells = self._cells(column)

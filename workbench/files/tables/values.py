@@ -3,13 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from workbench.corpus.notation import CURRENCIES, DATES, NUMBERS, POINT, Notation, Written
+from workbench.corpus.notation import COMMA, CURRENCIES, DATES, NUMBERS, POINT, Notation, Written
 from workbench.files.draft import Draft
 from workbench.files.plan import Question, Use
 from workbench.files.tables.table import Table
 
 _PLAIN_NUMBERS = re.compile(r"[-+0-9.eE\n]*")
 _SHOWS_A_DECIMAL_POINT = re.compile(r"(?m)\.(?![0-9]{3}\b)|^[-+]?0?\.")
+_THREE_PAIRS = re.compile(r"[0-9]{2}\.[0-9]{2}\.[0-9]{2}")
 _TWO_POINTS = re.compile(r"\.[0-9]*\.")
 
 
@@ -61,8 +62,9 @@ class _Conventions:
             return None
         if notation not in self._shown:
             self._shown[notation] = _shown_by_table(self._table, self._names, notation)
-        is_likely_a_point = _passes_for_standard(column) and plan.separator == "tab"
-        return self._shown[notation] or (POINT if is_likely_a_point else None)
+        if _passes_for_standard(column) and plan.separator == "tab":  # where 1,2 may as well be a list
+            return None if self._shown[notation] == COMMA else POINT
+        return self._shown[notation]
 
 
 def _ask(table: Table, name: str, column: Written, draft: Draft) -> None:
@@ -78,6 +80,17 @@ def _ask(table: Table, name: str, column: Written, draft: Draft) -> None:
     draft.note(f"{question} If a rule is to test it, set {advice} (--{flag})", f"{table.file}, row {row}")
 
 
+def _needs_standard_form(table: Table, name: str, column: Written) -> bool:
+    """Rules read a cell by value as it stands, unless it has two values. So other cells stay as the user wrote them.
+
+    So do those like 10.11.12, which may be no dates at all, until the user gives their order.
+    """
+    if table.plan.use_of(name) is Use.NUMBER or getattr(table.plan.options, column.notation.option):
+        return True
+    may_be_versions = column.notation is DATES and all(_THREE_PAIRS.fullmatch(cell) for cell in column.two_valued)
+    return bool(column.two_valued) and not may_be_versions
+
+
 def standard_columns(table: Table, names: Sequence[str], draft: Draft) -> dict[str, list[str]]:
     """These columns' cells. The plan says what was rewritten, and which conventions the user can choose."""
     plan = table.plan
@@ -86,6 +99,8 @@ def standard_columns(table: Table, names: Sequence[str], draft: Draft) -> dict[s
     rewritten = []
     for name, cells in columns.items():
         if _is_standard(cells) or not (column := _written(cells)):
+            continue
+        if not _needs_standard_form(table, name, column):
             continue
         convention = conventions.of(column) if column.ambiguous else None
         if column.ambiguous:
