@@ -7,6 +7,7 @@ import pytest
 from tests.making import read
 from workbench.corpus.model import NO, YES
 from workbench.errors import SettingError
+from workbench.files.export import corpus_tables
 from workbench.logic.rulebook import Rulebook
 from workbench.rules.ruleset import active_penalties
 from workbench.storage.rule_edits import rules_in, set_features
@@ -154,6 +155,17 @@ def test_a_stated_share_grows_by_that_of_the_class_nested_under_it(studio, proje
     studio.act("set_share", path="Data", share=0.125)
     studio.act("nest_class", path="Data", parent="Systems")
     assert project.corpus(project.read().corpus).taxonomy.shares == {"Systems": 0.375, "Systems/Data": 0.125}
+    studio.act("nest_class", path="Systems/Data", parent=None)
+    assert project.corpus(project.read().corpus).taxonomy.shares == {"Systems": 0.25, "Data": 0.125}
+
+
+def test_a_parents_own_documents_outlast_an_export(studio, project):
+    project.set_corpus(read({"d.csv": TREE}), "")
+    studio.act("nest_class", path="Data", parent="Systems")
+    nested = project.corpus(project.read().corpus)
+    again = read(corpus_tables(nested))
+    assert again.taxonomy.with_own_documents == ("Systems",)
+    assert again.labels.tolist() == nested.labels.tolist()
 
 
 def test_every_class_keeps_its_key_and_a_new_one_takes_a_free_key(studio, named):

@@ -143,10 +143,13 @@ class Classes:
         self.taxonomy = Taxonomy.from_parents(self._parent_of, self._names | draft.captions)
         self._index = {path: index for index, path in enumerate(self.taxonomy.paths)}
         notes = [(self._described(note), note) for note in draft.class_notes]
+        with_own = {path for path, note in notes if note.has_own_documents}
+        parents = set(self._parent_of.values())
         self.taxonomy = replace(
             self.taxonomy,
             descriptions={path: note.description for path, note in notes if note.description},
             shares={path: note.share for path, note in notes if note.share},
+            with_own_documents=tuple(path for path in self.taxonomy.paths if path in with_own and path in parents),
         )
         _check_shares(self.taxonomy, {path: note for path, note in notes if note.share}, draft)
 

@@ -54,6 +54,7 @@ class ClassNote:
     parent: str
     description: str
     share: float | None
+    has_own_documents: bool = False
 
 
 @dataclass(eq=False)
@@ -69,6 +70,7 @@ class Draft:
     subclasses: list[tuple[str, str]] = field(default_factory=list)  # (class, its parent or "")
     class_notes: list[ClassNote] = field(default_factory=list)
     slashed_names: set[str] = field(default_factory=set)  # those like HIV/AIDS, whose slash parts no levels
+    ids_with_gaps: list[str] = field(default_factory=list)  # columns that would otherwise have been the id
     captions: dict[str, str] = field(default_factory=dict)
     aliases: dict[str, str] = field(default_factory=dict)  # the class that each id of a taxonomy table stands for
     plans: list[Plan] = field(default_factory=list)

@@ -104,6 +104,8 @@ def _taxonomy_table(taxonomy: Taxonomy) -> pd.DataFrame:
         table["description"] = [taxonomy.descriptions.get(path, "") for path in taxonomy.paths]
     if taxonomy.shares:
         table["share"] = [taxonomy.shares.get(path) for path in taxonomy.paths]
+    if taxonomy.with_own_documents:
+        table["own documents"] = ["yes" if path in taxonomy.with_own_documents else "" for path in taxonomy.paths]
     return table
 
 
@@ -151,7 +153,8 @@ def corpus_tables(corpus: Corpus) -> dict[str, str]:
         ends = pd.DataFrame(np.array(documents.ids, object)[pairs], columns=["source", "target"])
         tables["citations.csv" if name == CITE else f"{name}.csv"] = csv_text(ends)
     labels_name_all = (corpus.labels == YES).any(axis=0).all() and not any(map(is_uri, taxonomy.paths))
-    if taxonomy.descriptions or taxonomy.shares or _has_slashed_names(taxonomy) or not labels_name_all:
+    has_notes = taxonomy.descriptions or taxonomy.shares or taxonomy.with_own_documents
+    if has_notes or _has_slashed_names(taxonomy) or not labels_name_all:
         tables["taxonomy.csv"] = csv_text(_taxonomy_table(taxonomy))
     return {**_relational_tables(corpus), **tables}
 

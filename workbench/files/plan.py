@@ -47,6 +47,7 @@ class Use(StrEnum):
     PARENT = "parent"
     DESCRIPTION = "description"
     SHARE = "share"
+    OWN_DOCUMENTS = "own documents"  # whether a parent holds documents that are in none of its subclasses
     IGNORED = "ignored"
 
 
@@ -56,7 +57,16 @@ USES = {
         *(Use.REFERENCES, Use.CITED_BY, Use.KEPT, Use.IGNORED),
     ),
     Role.LINKS: (Use.CITING, Use.CITED, Use.IGNORED),
-    Role.TAXONOMY: (Use.CLASS, Use.NAME, Use.PARENT, Use.DESCRIPTION, Use.SHARE, Use.ID, Use.IGNORED),
+    Role.TAXONOMY: (
+        Use.CLASS,
+        Use.NAME,
+        Use.PARENT,
+        Use.DESCRIPTION,
+        Use.SHARE,
+        Use.OWN_DOCUMENTS,
+        Use.ID,
+        Use.IGNORED,
+    ),
     Role.DOMAIN: (Use.ID, Use.KEPT),
     Role.RELATION: (Use.KEPT, Use.IGNORED),
 }

@@ -152,6 +152,11 @@ def _joint_share(first: Class, second: Class) -> float | None:
     return first.share + second.share if first.share and second.share and first.share + second.share < 1 else None
 
 
+def _share_without(parent: Class, child: Class) -> float | None:
+    """None, which leaves it to be estimated, unless both are stated."""
+    return round(parent.share - child.share, 9) if parent.share and child.share and parent.share > child.share else None
+
+
 def nest_class(project: Project, path: str, parent: str | None) -> list[str]:
     """Moves a class, with its subclasses, under `parent` or to the top level. Returns as `_edit_classes` does.
 
@@ -163,6 +168,9 @@ def nest_class(project: Project, path: str, parent: str | None) -> list[str]:
         above = tree.find(parent) if parent else None
         if above and moved in above.lineage:
             raise SettingError(f"{moved.name} cannot go inside itself or one of its own subclasses")
+        left = moved.parent
+        if left and left.is_in_use and left not in (above.lineage if above else ()):
+            left.share = _share_without(left, moved)
         if above and above.is_in_use and above not in moved.lineage:
             above.share = _joint_share(above, moved)
         if above and not above.is_in_use and len(tree.children(above)) == 1 and moved.parent is not above:

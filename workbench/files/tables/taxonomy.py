@@ -15,6 +15,7 @@ _NAMES = {
     Use.PARENT: headers.PARENTS,
     Use.DESCRIPTION: headers.DESCRIPTIONS,
     Use.SHARE: headers.SHARES,
+    Use.OWN_DOCUMENTS: "owndocuments",
     Use.ID: "id",
 }
 
@@ -55,14 +56,15 @@ def read_taxonomy(table: Table, draft: Draft) -> None:
     are_flat = table.plan.options.level_separator == NO_SEPARATOR
     last_steps = [name for path, name in zip(classes, table.cells(Use.NAME), strict=True) if path.endswith(name)]
     draft.slashed_names.update(name for name in (classes if are_flat else last_steps) if "/" in name)
-    columns = (table.cells(use) for use in (Use.PARENT, Use.DESCRIPTION, Use.SHARE))
-    for row, name, parent, description, share in zip(table.rows, classes, *columns, strict=True):
+    columns = (table.cells(use) for use in (Use.PARENT, Use.DESCRIPTION, Use.SHARE, Use.OWN_DOCUMENTS))
+    for row, name, parent, description, share, own in zip(table.rows, classes, *columns, strict=True):
         if not name:
             raise DataError("the class is empty", table.file, row)
         is_root = parent not in names and parent.casefold() in _NO_PARENT
         above = "" if is_root else names.get(parent, parent)
         draft.subclasses.append((name, above))
         stated_share = _share(share, table.file, row) if share and share.casefold() not in PLACEHOLDERS else None
-        if description or stated_share:
-            draft.class_notes.append(ClassNote(table.file, row, name, above, description, stated_share))
+        has_own = own.casefold() in ("yes", "true", "1")
+        if description or stated_share or has_own:
+            draft.class_notes.append(ClassNote(table.file, row, name, above, description, stated_share, has_own))
     draft.aliases.update(names)
