@@ -17,7 +17,7 @@ from workbench.files.draft import Draft
 from workbench.files.frames import Input
 from workbench.files.plan import ReadOptions
 from workbench.files.readers import read_into
-from workbench.files.tables.headers import plain
+from workbench.files.tables.headers import LABELS, matching, plain
 
 
 def _aligned_columns(new: Documents, known: Documents, draft: Draft) -> tuple[dict[str, tuple[str, ...]], list[str]]:
@@ -101,7 +101,12 @@ def join_new(corpus: Corpus, sources: Sequence[Input], options: ReadOptions) -> 
     known = corpus.documents
     draft = Draft(replace(options, label_columns=()), known)
     read_into(draft, sources)
-    new = _aligned(unlabelled_documents(draft), known, draft)
+    given = unlabelled_documents(draft)
+    with_labels = [name for name in matching(given.columns, LABELS) if any(given.columns[name])]
+    draft.report(
+        "columns of labels, which are not read here. To learn from them, train on these documents", with_labels
+    )
+    new = _aligned(given, known, draft)
     added = new.take(np.flatnonzero([not _is_known(new, row, known) for row in range(len(new))]))
     index = {**known.index, **{name: len(known) + at for at, name in enumerate(added.ids)}}
     relations = dict(known.relations)
