@@ -36,7 +36,29 @@ def test_a_rejected_label_is_a_no():
             prodigy(4, "accept", accept=[], options=[{"id": "A"}, {"id": "B"}]),
         )
     )
-    assert corpus.labels.tolist() == [[1, 0], [-1, 1], [0, 0], [-1, -1]]
+    assert corpus.labels.tolist() == [[1, -1], [-1, 1], [0, 0], [-1, -1]]
+
+
+def test_one_rejection_changes_no_other_documents_labels():
+    accepted = [prodigy(at, "accept", label=label) for at, label in enumerate(["Sci/Space", "Sci/Bio", "Art"])]
+    alone = read(lines(*accepted))
+    beside = read(lines(*accepted, prodigy(9, "reject", label="Art")))
+    leaves = alone.taxonomy.members("leaves")
+    assert beside.labels[:3, leaves].tolist() == alone.labels[:, leaves].tolist()
+    assert labels(beside)[:3] == labels(alone)
+
+
+def test_accepting_two_classes_in_two_sessions_gives_both():
+    assert labels(read(lines(*(prodigy(1, "accept", label=name, _session_id=name) for name in "AB")))) == ["A;B"]
+
+
+def test_a_task_that_was_never_answered_is_unlabelled():
+    waiting = {"text": "text 3", "_input_hash": 3, "label": "A"}
+    corpus = read(lines(prodigy(1, "accept", label="A"), prodigy(2, "reject", label="A"), waiting))
+    assert corpus.labels.tolist() == [[1], [-1], [0]]
+    done = {"id": 1, "data": {"text": "moss"}, "annotations": [{"result": [{"value": {"choices": ["A"]}}]}]}
+    corpus = read(lines(done, {"id": 2, "data": {"text": "gear"}}))
+    assert (corpus.documents.texts, labels(corpus)) == (["moss", "gear"], ["A", ""])
 
 
 def test_rejected_texts_are_not_predicted():
@@ -57,6 +79,11 @@ ANSWERS = {
 }
 BY_ANNOTATOR = [(name, who, answer) for name, answers in ANSWERS.items() for who, answer in enumerate(answers)]
 ANNOTATED = {
+    "a file for each annotator": {
+        f"{own}.csv": "id,text,label,coder\n"
+        + "".join(f"{name},{name},{';'.join(answer)},u{who}\n" for name, who, answer in BY_ANNOTATOR if who == own)
+        for own in range(4)
+    },
     "Label Studio's JSON": lines(
         *(
             {
@@ -199,3 +226,19 @@ def test_a_doi_is_one_id_however_it_is_spelled(spell):
 def test_files_without_documents_are_told_what_they_are(files, cause):
     with pytest.raises(DataError, match=cause):
         read(files)
+
+
+def test_short_texts_at_the_top_and_foot_are_documents():
+    text = "text,stars,label\n(laughs),,\nGreat food,5,pos\nAwful place,1,neg\nGood,4,pos\nAverage,3,\n"
+    assert read({"d.csv": text}).documents.texts == ["(laughs)", "Great food", "Awful place", "Good", "Average"]
+
+
+def test_links_are_not_matched_to_row_numbers_in_place_of_ids_with_a_gap():
+    files = {"d.csv": "paper_id,title\n10,Beans\n,Comets\n1,Dust\n2,Pears\n", "citations.csv": "source,target\n1,2\n"}
+    with pytest.raises(DataError, match="paper_id has gaps"):
+        read(files)
+
+
+def test_a_table_with_its_own_ids_is_not_taken_for_openalex():
+    corpus = read({"d.csv": "id,Title,Citation count,Open access,references\na,Beans,3,yes,b\nb,Comets,4,no,\n"})
+    assert (corpus.documents.ids, corpus.documents.links.tolist()) == (("a", "b"), [[0, 1]])

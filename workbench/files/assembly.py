@@ -192,6 +192,12 @@ def _report_doubts(corpus: Corpus, parts: list[Records], draft: Draft) -> None:
     if not (documents.options.columns or documents.options.numbers or documents.vectors):
         draft.note("no text or features were found, so only links can carry the labels")
     if any(map(len, documents.relations.values())) and not any(part.ids for part in parts):
+        for name in draft.ids_with_gaps:
+            raise Question(
+                f"the links need ids, and {name} has gaps. Fill them in, or choose other ids",
+                "id_column",
+                parts[0].file,
+            )
         draft.note("the documents have no id column, so links are matched to row numbers, counted from 1")
 
 

@@ -46,13 +46,14 @@ def _voted(rows: list[tuple[int, list[int]]], annotators: Sequence[str], tally: 
     return voted
 
 
-def _add_listed(part: Records, place: Array, classes: Classes, tally: _Tally) -> None:
-    rows = [
+def _listed(part: Records, place: Array, classes: Classes) -> list[tuple[int, list[int]]]:
+    return [
         (document, [classes.number(name, part.file, row) for name in names])
         for document, row, names in zip(place.tolist(), part.rows, part.labels or (), strict=False)
     ]
-    if part.annotators:
-        rows = _voted(rows, part.annotators, tally)
+
+
+def _add_listed(rows: list[tuple[int, list[int]]], tally: _Tally) -> None:
     earlier = {document: set(tally.listed[document]) for document, listed in rows if listed and tally.listed[document]}
     own: dict[int, set[int]] = defaultdict(set)
     for document, listed in rows:
@@ -81,13 +82,24 @@ def _add_marks(part: Records, place: Array, marks: Array, column: Array, tally: 
 def labels_of(parts: list[Records], places: list[Array], ids: Sequence[str], classes: Classes, draft: Draft) -> Array:
     """(documents, classes). Every disagreement is noted, with its documents."""
     tally = _Tally([[] for _ in ids])
+    answers: list[tuple[int, list[int]]] = []
+    annotators: list[str] = []
     for part, place in zip(parts, places, strict=True):
-        if part.labels:
-            _add_listed(part, place, classes, tally)
+        if part.labels and part.annotators:
+            answers += _listed(part, place, classes)
+            annotators += part.annotators
+        elif part.labels:
+            _add_listed(_listed(part, place, classes), tally)
+    _add_listed(_voted(answers, annotators, tally), tally)
     labels = label_matrix(classes.taxonomy, tally.listed)
+    marked = set()
     for part, place in zip(parts, places, strict=True):
         for name, marks in part.marks.items():
-            _add_marks(part, place, marks, labels[:, classes.number(name, part.file, 1)], tally)
+            marked.add(column := classes.number(name, part.file, 1))
+            _add_marks(part, place, marks, labels[:, column], tally)
+    for column in marked:
+        for ancestor in set(classes.taxonomy.lineage(column)) - marked:
+            labels[labels[:, column] == YES, ancestor] = YES
     disagreements = {
         "documents on which the annotators disagree, labelled as most of them chose": tally.outvoted,
         "documents on which the annotators disagree with no majority, left open": tally.tied,

@@ -1,6 +1,8 @@
 """Exports that overlap: the records of one work get one id, and the first file's values stand."""
 
+import re
 from collections import Counter, defaultdict
+from difflib import SequenceMatcher
 
 from workbench.files.classes import MAX_CLASSES
 from workbench.files.draft import Draft, Records
@@ -12,6 +14,10 @@ from workbench.files.placing import RIVALS_COMPARED
 COMMONEST_SUBJECTS = 100
 
 
+_ALIKE = 0.75
+_TITLE_COMPARED = 150
+
+
 def _differ(first: str, second: str) -> bool:
     return bool(first and second) and first.lower() != second.lower()
 
@@ -20,11 +26,20 @@ def _have_other_authors(first: Work, second: Work) -> bool:
     return bool(first.surnames and second.surnames and not first.surnames & second.surnames)
 
 
+def _have_other_titles(first: Work, second: Work) -> bool:
+    """Two databases may spell one title differently, as with "beta" and "β", but they agree on its numbers."""
+    if not _differ(first.title_key, second.title_key):
+        return False
+    titles = (first.title_key[:_TITLE_COMPARED], second.title_key[:_TITLE_COMPARED])
+    numbers = [re.findall(r"\d+", title) for title in titles]
+    return numbers[0] != numbers[1] or SequenceMatcher(None, *titles).ratio() < _ALIKE
+
+
 def _are_namesakes(first: Work, second: Work) -> bool:
     """Whether two records with one id are different works, as when each library numbers its own."""
     if first.doi and second.doi:
         return _differ(first.doi, second.doi)
-    return _differ(first.title_key, second.title_key) or _have_other_authors(first, second)
+    return _have_other_titles(first, second) or _have_other_authors(first, second)
 
 
 def _could_be_one(first: Work, second: Work) -> bool:
@@ -34,7 +49,8 @@ def _could_be_one(first: Work, second: Work) -> bool:
 
 def _is_repeat(first: Work, second: Work) -> bool:
     """Whether two records of one file, which have one id, are one work."""
-    return _could_be_one(first, second) and not _differ(first.year, second.year)
+    has_other_title = _differ(first.title_key, second.title_key) and not (first.doi and second.doi)
+    return _could_be_one(first, second) and not (has_other_title or _differ(first.year, second.year))
 
 
 def _conflicts(first: Work, second: Work) -> list[str]:

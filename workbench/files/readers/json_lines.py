@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -81,14 +82,14 @@ def _openalex(work: dict[str, Any]) -> dict[str, Any]:
 
 def _label_studio(task: dict[str, Any]) -> list[dict[str, Any]]:
     """A row for each annotation that was not cancelled, as in its CSV. One that is marked as the truth stands alone."""
-    given = [annotation for annotation in task["annotations"] if not annotation.get("was_cancelled")]
+    given = [annotation for annotation in task.get("annotations") or () if not annotation.get("was_cancelled")]
     annotations = [annotation for annotation in given if annotation.get("ground_truth")] or given or [{}]
     rows = []
     for number, annotation in enumerate(annotations):
         values = [result.get("value", {}) for result in annotation.get("result", ())]
         labels = [choice for value in values for choice in value.get("choices", ())]
         labels += ["/".join(path) for value in values for path in value.get("taxonomy", ())]
-        rows.append({"id": task.get("id"), **task["data"], "labels": labels, "annotation_id": number})
+        rows.append({"id": task.get("id"), **task.get("data", {}), "labels": labels, "annotation_id": number})
     return rows
 
 
@@ -98,33 +99,47 @@ def _is_prodigy(row: dict[str, Any]) -> bool:
 
 def _prodigy_chosen(task: dict[str, Any]) -> list[str]:
     labels = task.get("accept") or ([task["label"]] if "label" in task else [])
-    return list(map(cell_text, labels)) if task["answer"] == "accept" else []
+    return list(map(cell_text, labels)) if task.get("answer") == "accept" else []
 
 
 def _prodigy_refused(task: dict[str, Any], classes: Iterable[str]) -> list[str]:
     """A rejected label; or the options that an accepted choice leaves out, which are all `classes` if it lists none."""
     if "accept" not in task:
-        return [cell_text(task["label"])] if "label" in task and task["answer"] == "reject" else []
+        return [cell_text(task["label"])] if "label" in task and task.get("answer") == "reject" else []
     options = [cell_text(option["id"]) for option in task.get("options", ())] or classes
-    return [name for name in options if name not in _prodigy_chosen(task)] if task["answer"] == "accept" else []
+    return [name for name in options if name not in _prodigy_chosen(task)] if task.get("answer") == "accept" else []
+
+
+def _prodigy_id(task: dict[str, Any]) -> str:
+    """The hash of the input is the same in every task on one text."""
+    return cell_text(task.get("_input_hash", task.get("text")))
+
+
+def _prodigy_marks(task: dict[str, Any], classes: Iterable[str], asked: set[str]) -> dict[str, int]:
+    """As in a list of labels, accepting one class rules out the others, unless the text was `asked` about those too."""
+    chosen = _prodigy_chosen(task)
+    is_akin = {name for name in classes for own in chosen if own.startswith(f"{name}/") or name.startswith(f"{own}/")}
+    ruled_out = [name for name in classes if chosen and name not in asked | is_akin]
+    marks = dict.fromkeys((*ruled_out, *_prodigy_refused(task, classes)), 0) | dict.fromkeys(chosen, 1)
+    return {MARK_PREFIX + name: mark for name, mark in marks.items()}
 
 
 def _prodigy(tasks: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """The hash of the input is the same in every task on one text.
-
-    A list of labels cannot say "not this class", so a file with such answers gets a column for each class.
-    """
-    classes = dict.fromkeys(name for task in tasks for name in (*_prodigy_chosen(task), *_prodigy_refused(task, ())))
+    """A list of labels cannot say "not this class", so a file with such answers gets a column for each class."""
+    asked: dict[str, set[str]] = defaultdict(set)
+    for task in tasks:
+        asked[_prodigy_id(task)].update(_prodigy_chosen(task), _prodigy_refused(task, ()))
+    classes = sorted(set().union(*asked.values()))
     says_only_no = any(_prodigy_refused(task, classes) and not _prodigy_chosen(task) for task in tasks)
     rows = []
     for task in tasks:
         annotator = task.get("_annotator_id") or task.get("_session_id")
-        row = {"id": task["_input_hash"], "text": task.get("text"), "annotation_id": annotator}
+        row = {"id": _prodigy_id(task), "text": task.get("text"), "annotation_id": annotator}
         if says_only_no:
-            row |= {MARK_PREFIX + name: 0 for name in _prodigy_refused(task, classes)}
-            row |= {MARK_PREFIX + name: 1 for name in _prodigy_chosen(task)}
+            row |= _prodigy_marks(task, classes, asked[_prodigy_id(task)])
         else:
-            row["labels"] = _prodigy_chosen(task)
+            is_a_choice = "accept" in task  # a yes to one class is no vote against another
+            row |= {"labels": _prodigy_chosen(task), "annotation_id": annotator if is_a_choice else None}
         rows.append(row)
     return rows
 
@@ -139,10 +154,10 @@ def _is_openalex(row: dict[str, Any]) -> bool:
 
 def _table(plan: Plan, objects: list[tuple[int, dict[str, Any]]]) -> Table:
     """With nested rows made flat."""
-    if objects and all(_is_prodigy(row) for _, row in objects):
+    if any(_is_prodigy(row) for _, row in objects):
         numbers, tasks = zip(*objects, strict=True)
         flat = list(zip(numbers, _prodigy(list(tasks)), strict=True))
-    elif objects and all(_is_label_studio(row) for _, row in objects):
+    elif any(_is_label_studio(row) for _, row in objects):
         flat = [(number, row) for number, task in objects for row in _label_studio(task)]
     else:
         return Table.from_objects(

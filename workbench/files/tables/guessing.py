@@ -13,7 +13,7 @@ from workbench.files.tables import headers
 from workbench.files.tables.cells import holds_numbers, id_separator, is_marks, is_prose, split_cell, split_ids
 from workbench.files.tables.grid import unnamed_column
 from workbench.files.tables.headers import matching, plain
-from workbench.files.tables.known import FIELD_USES, Known, candidates
+from workbench.files.tables.known import FIELD_USES, OPENALEX_WITHOUT_IDS, Known, candidates
 from workbench.files.tables.table import Table
 
 MARK_PREFIX = "class:"  # a column with this prefix holds 1, 0 or nothing for one class, and is taken as written
@@ -23,6 +23,8 @@ def recognise(table: Table) -> Known | None:
     """The export that a table is, by its columns."""
     for known in candidates(table.columns):
         if known.ids and not _has_ids_of(known, table):
+            continue
+        if known is OPENALEX_WITHOUT_IDS and table.find(headers.IDS) not in (None, table.find("doi")):
             continue
         if not known.captions:
             return known
@@ -130,6 +132,7 @@ def _id(table: Table, draft: Draft) -> list[str]:
     chosen = ([name for name in named if name not in with_gaps] or distinct)[:1]
     if not chosen:
         draft.report("columns that cannot be the id, as they have gaps", with_gaps, table.file)
+        draft.ids_with_gaps += with_gaps
     return chosen
 
 

@@ -14,27 +14,37 @@ _SUMMARY = re.compile(
     r"|suma|total général|total general)( ?\(.*\))? ?:?"
 )
 _MOST_SUMMARIES = 4
+_ROWS_TO_TELL_BY = 200
 _UNIT = re.compile(r"|[-–%]|\(\S{1,8}\)")
 _FENCE = ["```"]  # which ends a table that was copied from a chat
-
-
-def _is_further_header(header: list[str], cells: list[str]) -> bool:
-    """A row of units; Qualtrics's rows of questions and of its own ids; or SurveyMonkey's row of kinds of answer."""
-    has_questions = any(plain(name) == plain(cell) == "responseid" for name, cell in zip(header, cells, strict=False))
-    has_import_ids = cells[0].startswith('{"ImportId"')
-    has_kinds = not cells[0].strip() and "Open-Ended Response" in cells
-    has_units = all(_UNIT.fullmatch(cell.strip()) for cell in cells)
-    return has_questions or has_import_ids or has_kinds or has_units
 
 
 def _column(rows: list[Row], index: int) -> list[str]:
     return [cells[index].strip() if index < len(cells) else "" for _, cells in rows]
 
 
-def _is_sum(cell: str, above: list[str]) -> bool:
+def _are_units(header: list[str], cells: list[str], below: list[Row]) -> bool:
+    """Such as (kg). One of them stands over numbers, or else the row has no id."""
+    if not all(_UNIT.fullmatch(cell.strip()) for cell in cells):
+        return False
+    named = [index for index, cell in enumerate(cells) if "(" in cell]
+    would_lack_an_id = any(matching([name], headers.IDS) for name in header)
+    return not named or would_lack_an_id or any(NUMBERS.fills(_column(below, index)) for index in named)
+
+
+def _is_further_header(header: list[str], cells: list[str], below: list[Row]) -> bool:
+    """A row of units; Qualtrics's rows of questions and of its own ids; or SurveyMonkey's row of kinds of answer."""
+    has_questions = any(plain(name) == plain(cell) == "responseid" for name, cell in zip(header, cells, strict=False))
+    has_import_ids = cells[0].startswith('{"ImportId"')
+    has_kinds = not cells[0].strip() and "Open-Ended Response" in cells
+    return has_questions or has_import_ids or has_kinds or _are_units(header, cells, below)
+
+
+def _is_sum_or_mean(cell: str, above: list[str]) -> bool:
     for mark, total in NUMBERS.values(cell).items():
         numbers = [float(value) for other in above if (value := NUMBERS.standard(other, mark))]
-        if len(numbers) > 1 and math.isclose(sum(numbers), float(total), rel_tol=1e-3):
+        summaries = (sum(numbers), sum(numbers) / len(numbers)) if len(numbers) > 1 else ()
+        if any(math.isclose(summary, float(total), rel_tol=2e-3) for summary in summaries):
             return True
     return False
 
@@ -56,16 +66,20 @@ def _is_summary(header: list[str], cells: list[str], above: list[Row]) -> bool:
     if (has_an_id and not stands_for_the_id) or filled[word] in _column(above, word):
         return False
     labels = [index for index in filled if index != word and matching([header[index]], headers.LABELS)]
-    if any(_is_sum(filled[index], _column(above, index)) for index in filled.keys() - {word, *labels}):
+    if any(_is_sum_or_mean(filled[index], _column(above, index)) for index in filled.keys() - {word, *labels}):
         return True
     could_be_a_document = labels or (len(filled) == 1 and matching([header[word]], headers.TEXTS))
-    gaps = [_column(above, index) for index in range(len(header)) if index not in filled]
+    gaps = [
+        _column(above, index)
+        for index, name in enumerate(header)
+        if index not in filled and not matching([name], headers.LABELS)
+    ]
     return not could_be_a_document and any(2 * sum(map(bool, column)) > len(column) for column in gaps)
 
 
 def without_margins(header: list[str], body: list[Row], file: str, draft: Draft) -> list[Row]:
     start = 0
-    while start < len(body) and _is_further_header(header, body[start][1]):
+    while start < len(body) and _is_further_header(header, body[start][1], body[start + 1 : start + _ROWS_TO_TELL_BY]):
         start += 1
     draft.report("further rows of the header, skipped", [f"row {number}" for number, _ in body[:start]], file)
     if body and body[-1][1] == _FENCE:
