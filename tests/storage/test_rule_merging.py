@@ -83,3 +83,13 @@ def test_saving_the_same_edit_again_changes_nothing():
 def test_either_version_can_be_chosen(theirs, take_other, expected):
     book = Rulebook.read(merged("# why\na: A(x)\n", "# why\na: B(x)\n", theirs))
     assert resolved(book, 0, take_other).text == expected
+
+
+def test_an_unnamed_rule_is_followed_past_a_deleted_neighbour():
+    a, new_a, b, new_b, other_b = (
+        f'forall x: HasWord(x, "{word}") -> {name}(x)'
+        for word, name in (("ant", "A"), ("ant", "D"), ("bee", "B"), ("bee", "C"), ("bee", "E"))
+    )
+    base = f"{a}\n{b}\n"
+    assert versions(merged(base, new_b, f"{new_a}\n{b}\n")) == [(new_a, ""), (new_b, None)]
+    assert versions(merged(base, new_b, f"{a}\n{other_b}\n")) == [(new_b, other_b)]

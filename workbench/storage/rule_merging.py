@@ -8,15 +8,19 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import replace
+from difflib import SequenceMatcher
+from itertools import product
 
 from workbench.errors import RuleError
+from workbench.logic.parser import LABEL
 from workbench.logic.rulebook import Entry, Rulebook
 
 _HEADING = "# Conflict: an edit that was made at the same time has this instead.\n"
 _DELETION = "# Conflict: an edit that was made at the same time deletes this rule.\n"
+_MOST_COMPARED = 10_000  # pairs of rules. Beyond that, rules count as deleted and added, which loses neither
 _QUOTE = "#| "
 _CONFLICT = re.compile(rf"(?m)^(?:{re.escape(_DELETION)}|{re.escape(_HEADING)}((?:{re.escape(_QUOTE)}.*\n)+))")
-_NAME = re.compile(r'\s*(\w+|"[^"]*")\s*:')
+_NAME = re.compile(rf'\s*({LABEL}|"[^"]*")\s*:')
 
 
 def other_version(entry: Entry) -> str | None:
@@ -59,15 +63,32 @@ def _formula(entry: Entry) -> Hashable:
     return None
 
 
-def _unnamed_by_gap(book: Rulebook, matched: set[int]) -> dict[int, Hashable]:
-    """For each unmatched rule that has no name, the number of matched rules before it."""
-    gaps: dict[int, Hashable] = {}
+def _unnamed_by_gap(book: Rulebook, matched: set[int]) -> dict[int, list[int]]:
+    """The places of the unmatched rules that have no name, by the number of matched rules before them."""
+    gaps = defaultdict(list)
     before = 0
     for place, entry in enumerate(book.entries):
         before += place in matched
         if place not in matched and _name(entry) is None:
-            gaps[place] = before
+            gaps[before].append(place)
     return gaps
+
+
+def _most_alike(base: Rulebook, old_places: list[int], edited: Rulebook, places: list[int]) -> dict[int, int]:
+    """From `places` to `old_places`, with the most similar rules paired first."""
+    if len(old_places) * len(places) > _MOST_COMPARED:
+        return {}
+
+    def likeness(pair: tuple[int, int]) -> float:
+        return SequenceMatcher(
+            None, edited.entries[pair[0]].source.split(), base.entries[pair[1]].source.split()
+        ).ratio()
+
+    origins: dict[int, int] = {}
+    for place, origin in sorted(product(places, old_places), key=likeness, reverse=True):
+        if place not in origins and origin not in origins.values():
+            origins[place] = origin
+    return origins
 
 
 def _origins(base: Rulebook, edited: Rulebook) -> dict[int, int]:
@@ -87,7 +108,9 @@ def _origins(base: Rulebook, edited: Rulebook) -> dict[int, int]:
 
     for key in (_source, _name, _formula):
         match(unmatched(base, set(origins.values()), key), unmatched(edited, set(origins), key))
-    match(_unnamed_by_gap(base, set(origins.values())), _unnamed_by_gap(edited, set(origins)))
+    old_gaps = _unnamed_by_gap(base, set(origins.values()))
+    for gap, places in _unnamed_by_gap(edited, set(origins)).items():
+        origins |= _most_alike(base, old_gaps[gap], edited, places)
     return origins
 
 
