@@ -35,6 +35,8 @@ def prepared(corpus: Corpus, settings: Settings) -> Work[Corpus]:
 
     If those include meaning, every text is embedded unless it has been. Raises an EncoderError if that cannot be done.
     """
+    if not len(corpus):  # facts alone have neither words nor meaning
+        return corpus
     if settings.representation.has_meaning:
         if not any(corpus.documents.texts):
             raise EncoderError("meaning is read from text, and these documents have none. Use words as the features")
