@@ -158,7 +158,7 @@ class Objective:
 
     def preconditioner(self) -> Array:
         """The inverse of the curvature along each coordinate, roughly, as a share of the regulariser's own."""
-        curvature = self.lambda_r + _CURVED_SHARE * np.append(self.basis.variance, 1)
+        curvature = self.lambda_r + _CURVED_SHARE * np.concatenate([self.basis.variance, [1.0]])
         curvatures = [
             np.repeat(curvature, self.signs.shape[1]),
             *(task.curvature(self.rules) for task in self.relations),

@@ -81,10 +81,10 @@ class Calibration:
         seen = margins(held_out, taxonomy)[usable]
         was_right = correct(held_out.predicted, labels)[usable]
         imagined_margins, imagined_right, imagined_counts = zip(*_IMAGINED, strict=True)
-        machine = LogisticRegression(C=_SLOPE_VARIANCE).fit(
-            np.append(seen, imagined_margins)[:, None],
+        machine = LogisticRegression().fit(
+            np.concatenate([seen, imagined_margins])[:, None],
             np.append(was_right, imagined_right),
-            sample_weight=np.append(np.ones(len(seen)), imagined_counts),
+            sample_weight=_SLOPE_VARIANCE * np.append(np.ones(len(seen)), imagined_counts),  # which acts as C does
         )
         return Calibration(float(machine.coef_[0, 0]), float(machine.intercept_[0]))
 
