@@ -9,6 +9,7 @@ from workbench.resources import home
 
 VISITOR_QUOTA_MB = 500
 SERVER_QUOTA_MB = 20_000
+_SMALL_EDIT = 4_000  # bytes, for which it is not worth adding up every visitor's files
 
 
 def visitors_folder() -> Path:
@@ -42,7 +43,7 @@ def check_room(workspace: Path, more_bytes: int) -> None:
             f"your projects may take {VISITOR_QUOTA_MB} MB on this server. "
             "Delete a project or some runs, and erase them for good"
         )
-    if _megabytes(visitors_folder()) + more > SERVER_QUOTA_MB:
+    if more_bytes > _SMALL_EDIT and _megabytes(visitors_folder()) + more > SERVER_QUOTA_MB:
         raise LimitError(
             "this server's space for projects is full. "
             "Delete a project and erase it for good, or tell whoever runs the server"
