@@ -51,18 +51,14 @@ def drawn() -> tuple[tuple[str, float, float], ...]:
     return tuple((pen, int(x) / 100, int(y) / 100) for pen, x, y in found)
 
 
-def _keep(name: str, text: str) -> None:
-    _marks()[name] = text
-
-
 def _keep_drawn(points: list[tuple[str, float, float]]) -> None:
     if len(points) > MAX_DRAWN:
         st.toast(f"The playground takes {MAX_DRAWN} points of your own. Erase some to draw more.")
-    _keep("drawn", "".join(f"{pen}{round(100 * x)}_{round(100 * y)}" for pen, x, y in points[:MAX_DRAWN]))
+    _marks()["drawn"] = "".join(f"{pen}{round(100 * x)}_{round(100 * y)}" for pen, x, y in points[:MAX_DRAWN])
 
 
 def forget_clicks() -> None:
-    _keep("clicked", "")
+    _marks()["clicked"] = ""
 
 
 def forget_all() -> None:
@@ -76,7 +72,7 @@ def take_stroke(pen: str, points: Array, stroke: Stroke) -> None:
         distances = np.linalg.norm(points[:POINTS] - stroke[0], axis=1)
         if distances.min() < _REACH:
             flipped = set(clicked()) ^ {int(distances.argmin())}
-            _keep("clicked", "-".join(map(str, sorted(flipped))))
+            _marks()["clicked"] = "-".join(map(str, sorted(flipped)))
     elif pen == "Erase":
         places = np.array(stroke)
         _keep_drawn([point for point in drawn() if np.linalg.norm(places - point[1:], axis=1).min() > _REACH])
