@@ -25,7 +25,7 @@ function score(store) {
   const caution = seen ? " You have seen test labels, so it may flatter rules written since." : "";
   const title = `Micro-F1 with its 95% interval, ${BASES[score.basis](count(score.judged))}. It rests on ${counted(counts.labelled, "label")} in all.${caution}`;
   const basis = { "cross-validation": "cross-validated", audit: `audit of ${score.judged}` }[score.basis] ?? `on ${count(score.judged)} held out`;
-  return button([h("b", `F1 ${score.f1.toFixed(2)}`), range, h("span.muted.wide", ` ${basis}`), score.trail.length > 1 && sparkline(score.trail)],
+  return button([h("b", `F1 ${score.f1.toFixed(2)}`), range, h("span.muted.wide", ` ${basis}`), seen && h("span.muted", " · test labels seen"), score.trail.length > 1 && sparkline(score.trail)],
     () => store.show("errors"), { kind: "plain.score", class: { stale: !score.fresh }, title });
 }
 

@@ -11,6 +11,7 @@ from workbench.app.studio import routes
 from workbench.corpus.splits import TEST
 from workbench.jobs import tasks
 from workbench.steps import finish
+from workbench.storage.data_changes import take_subset
 from workbench.storage.results import design_of
 
 SEEN = "You have seen some of the test labels"
@@ -79,6 +80,7 @@ def test_a_study_of_an_upload_is_clean_only_if_it_begins_before_any_edit(project
     project.set_corpus(papers)
     if has_worked:
         studio.act("add_keywords", path="AI", words=["robot"])
+    take_subset(project, [], 500)
     project.update(labelled=0.1)
     assert says(visit("data"), SEEN) == has_worked
 
@@ -111,7 +113,8 @@ def test_an_audits_labels_never_train_in_an_experiment(project, studio, visit, p
 
 def test_an_experiment_leaves_out_the_rules_that_were_mined_from_its_labels(project, studio, visit, papers):
     project.set_corpus(papers, KEYWORD, labelled=0.1)
-    studio.act("add_idea", text='forall x: HasWord(x, "image") -> Vision(x)', reason="9 of 9 labels agree")
+    idea = studio.act("add_idea", text='forall x: HasWord(x, "image") -> Vision(x)', reason="9 of 9 labels agree")
+    studio.act("duplicate_rule", rule_id=idea)
     page, started = started_experiment(visit, project)
     assert [rules.strip() for rules in design_of(started.design).rules] == [KEYWORD.strip()]
-    assert says(page, "Rules left out: 1")
+    assert says(page, "Rules left out: 2")

@@ -43,7 +43,7 @@ def edit(project: Project, about: str, change: Callable[[ProjectState], ProjectS
         new = change(old)
         if new == old:
             return old
-        return replace(new, undo=(*old.undo, _way_back(about, old, new))[-UNDO_DEPTH:], redo=())
+        return replace(new, undo=(*old.undo, _way_back(about, old, new))[-UNDO_DEPTH:], redo=(), is_untouched=False)
 
     return project.change(recorded)
 

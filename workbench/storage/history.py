@@ -94,7 +94,7 @@ def experiment_outdated(started: Started, state: ProjectState) -> list[str]:
     now = {
         "corpus": state.corpus,
         "split": (state.own_labels, set(state.audited)),
-        "rules": without_mined(state.rules),
+        "rules": without_mined(state)[0],
         "settings": asdict(state.settings),
     }
     return differences(then, now)

@@ -152,7 +152,7 @@ class Project:
         """Saves a corpus, and returns the name that a state can know it by."""
         corpus = replace(corpus, taxonomy=corpus.taxonomy.coloured_by_size((corpus.labels == YES).sum(axis=0)))
         name = hashlib.sha256(
-            repr((corpus.fingerprint, corpus.name, corpus.credit, corpus.warnings)).encode()
+            repr((corpus.fingerprint, corpus.name, corpus.credit, corpus.warnings, corpus.taxonomy.keys)).encode()
         ).hexdigest()[:20]
         content = corpus_bytes(corpus)
         self.check_room(len(content))
@@ -169,7 +169,7 @@ class Project:
             text = rules
             if text is None:
                 text = recommended(corpus.showing(draw_split(corpus, labelled, old.settings.seed).train))
-            fresh = Setup(corpus.name, self.add_corpus(corpus), text, labelled, "", {}, {})
+            fresh = Setup(corpus.name, self.add_corpus(corpus), text, labelled, "", {}, {}, is_untouched=True)
             return self.replacing(old, replace(old, **fresh.work()))
 
         return self.change(switch)
@@ -198,12 +198,9 @@ class Project:
     def note_download(self, corpus: str) -> None:
         """Notes that all the labels of the corpus with that saved name have been downloaded, if a study hides some."""
 
-        def note(old: ProjectState) -> ProjectState:
-            if not self.visible(old).hidden.any():
-                return old
-            return replace(old, seen=tuple(dict.fromkeys((*old.seen, corpus))))
-
-        self.change(note)
+        with self._locked() as old:  # not through `change`, since a full quota must not stop a download
+            if corpus not in old.seen and self.visible(old).hidden.any():
+                self.write(replace(old, seen=(*old.seen, corpus)))
 
     def note_experiment(self, started: Started) -> None:
         """Lists an experiment as the newest, so that its results can be found whatever changes later."""

@@ -52,7 +52,7 @@ def _exposes_test_labels(project: "Project", old: ProjectState, new: ProjectStat
         return False
     if not after.hidden.any():
         return bool(_ids(before.corpus, before.hidden) & _ids(after.corpus, after.labelled))
-    is_clean_start = not before.hidden.any() and not old.undo
+    is_clean_start = not before.hidden.any() and old.is_untouched
     return not is_clean_start and bool(_ids(before.corpus, before.labelled) & _ids(after.corpus, after.hidden))
 
 

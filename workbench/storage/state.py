@@ -30,6 +30,7 @@ class Setup:
     forgotten_labels: dict[str, list[str]]
     audited: list[str] = field(default_factory=list)
     implied_labels: dict[str, list[str]] = field(default_factory=dict)
+    is_untouched: bool = False
 
     @property
     def key(self) -> str:
@@ -80,6 +81,8 @@ class ProjectState:
     The own labels of `audited` documents, which were drawn at random, score the model and do not train it.
     `implied_labels` are labels from the corpus's files that a nesting has put above another of the same document. The
     corpus cannot tell them from inherited ones, and they must outlast a move of the subclass.
+    `is_untouched` says that nothing has been edited since the corpus came in. `mined` are the rules that were suggested
+    from labels.
     `revealed` lists the corpora whose test labels the user has put on show, and `seen` those whose test labels have
     come into view in another way. `experiment` is the design last started on this corpus. `undo`, `redo`,
     `experiments` and `replaced` are oldest first.
@@ -103,6 +106,8 @@ class ProjectState:
     redo: tuple[Edit, ...] = ()
     seen: tuple[str, ...] = ()
     implied_labels: dict[str, list[str]] = field(default_factory=dict)
+    is_untouched: bool = False
+    mined: tuple[str, ...] = ()
 
     @staticmethod
     def of(values: dict[str, Any]) -> "ProjectState":
@@ -133,6 +138,7 @@ class ProjectState:
             self.forgotten_labels,
             self.audited,
             self.implied_labels,
+            self.is_untouched,
         )
 
     @property

@@ -13,7 +13,7 @@ from workbench.experiments.experiment import MOST_TRAINING
 from workbench.experiments.studies import KINDS_STUDY, LABELS_STUDY, METHODS_STUDY, STUDIES, WEIGHT_STUDY, Design
 from workbench.learning.methods import METHODS
 from workbench.rules.ruleset import RuleSet
-from workbench.storage.mined_rules import count_mined, without_mined
+from workbench.storage.mined_rules import without_mined
 from workbench.storage.results import design_of
 
 TITLES = {
@@ -116,9 +116,9 @@ def ask_design(snapshot: Snapshot, disabled: bool) -> Design:
     if study == LABELS_STUDY and not state.settings.representation.has_meaning:
         about = f"{about} Switch on meaning in this project to compare that too."
     st.caption(about)
-    if mined := count_mined(state.rules):
+    rules, mined = without_mined(state)
+    if mined:
         st.caption(f"Rules left out: {mined}. {_MINED}")
-    rules = without_mined(state.rules)
     design = replace(
         last,
         study=study,

@@ -20,7 +20,7 @@ from workbench.rules.keywords import keyword_of, keyword_rule, words_in
 from workbench.rules.patterns import class_name, from_pattern
 from workbench.rules.presets import PRESETS
 from workbench.storage import class_edits, edits, rule_edits
-from workbench.storage.mined_rules import suggestion_comment
+from workbench.storage.mined_rules import note_suggestion
 from workbench.storage.project import Project
 
 
@@ -41,7 +41,7 @@ def add_idea(project: Project, text: str, reason: str) -> str:
     keyword = keyword_of(rule)
     about = f"{keyword.words[0]} → {keyword.class_name.replace('_', ' ')}" if keyword else f"Added: {sentence(rule)}"
     name = next(iter(words_in(rule)), "suggested")
-    comment = suggestion_comment(reason, has_labels=bool(project.view(project.read()).labelled.any()))
+    comment = note_suggestion(project, text, reason)
     return rule_edits.add_rules(project, [replace(rule, name=name)], about, comment)
 
 
