@@ -52,7 +52,7 @@ function colouredDotAt(plot, { clientX, clientY }) {
     trace.customdata.forEach((row, at) => {
       const distance = Math.hypot(xaxis.l2p(trace.x[at]) - x, yaxis.l2p(trace.y[at]) - y);
       const isOnIt = distance <= trace.marker.size / 2 + AROUND_A_DOT;
-      if (isOnIt && distance < (nearest?.distance ?? Infinity)) nearest = { distance, row, xval: trace.x[at], yval: trace.y[at] };
+      if (isOnIt && distance < (nearest?.distance ?? Infinity)) nearest = { distance, row, trace, at };
     });
   }
   return nearest;
@@ -66,8 +66,11 @@ async function pointAtColouredDots(plot) {
   plot.prefersColours = true;
   plot.on("plotly_beforehover", (event) => {
     const dot = colouredDotAt(plot, event);
-    if (dot) Plotly.Fx.hover(plot, { xval: dot.xval, yval: dot.yval }, "xy");
-    return !dot;
+    if (!dot) return true;
+    const { trace, at } = dot;
+    const isWebGL = trace.type === "scattergl"; // which knows a point by its place only. In SVG, a smaller dot there would win
+    Plotly.Fx.hover(plot, isWebGL ? { xval: trace.x[at], yval: trace.y[at] } : [{ curveNumber: trace.index, pointNumber: at }], "xy");
+    return false;
   });
 }
 

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 import urllib.request
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 import psutil
 from playwright.sync_api import expect, sync_playwright
@@ -69,6 +69,11 @@ class ForkedServer(Server):
         return forked(serve, "127.0.0.1", self.port, False, False, None, home=self.home)
 
 
+def _resume(worker):
+    with suppress(psutil.NoSuchProcess):  # the server may have ended an idle one meanwhile
+        worker.resume()
+
+
 @contextmanager
 def paused_workers(server):
     """Gives the server's workers, which stand still meanwhile."""
@@ -76,7 +81,7 @@ def paused_workers(server):
     with ExitStack() as paused:
         for worker in workers:
             worker.suspend()
-            paused.callback(worker.resume)
+            paused.callback(_resume, worker)
         yield workers
 
 
