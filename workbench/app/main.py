@@ -19,6 +19,7 @@ PAGES = {
     "More": {"Ontology": "account_tree", "Projects": "folder"},
 }
 _ADDRESSES = {"Runs": "train"}
+_KEPT_ONLY_ON = {"Studio": "editing", "Playground": "playground marks"}  # what the session forgets on leaving a page
 _MOVED = ("Rules", "Graph")  # their addresses lead to the Studio
 
 
@@ -48,8 +49,9 @@ def main() -> None:
     page = st.navigation(menu, expanded=True)
     if not tab_memory.knows_its_project():
         return
-    if page.title != "Studio":
-        st.session_state.pop("editing", None)
+    for title, key in _KEPT_ONLY_ON.items():
+        if page.title != title:
+            st.session_state.pop(key, None)
     presenting.switch(page.title)
     notices = st.container()
     _name_the_project()

@@ -33,7 +33,7 @@ def test_a_typed_rule_never_trains_in_the_server(visit, project):
 def test_pens_draw_erase_and_label(monkeypatch):
     monkeypatch.setattr("streamlit.query_params", {"drawn": "A1_2Z3_4B12345_0nonsense"})
     monkeypatch.setattr("streamlit.session_state", {})
-    pens.match_the_address(is_arriving=True)
+    pens.match_the_address()
     points = np.array([[0.0, 0.0], [1.0, 1.0]])
     pens.take_stroke("Draw B", points, [[-0.504, 1], [0.5, -1]])
     pens.take_stroke("Erase", points, [[0.52, -1]])

@@ -87,7 +87,7 @@ def show() -> None:
         "Playground",
         "Only the big points are labelled. Switch on a rule, then press Play to watch it work. Click a point to label it, or draw your own.",
     )
-    pens.match_the_address(is_arriving="shape" not in st.session_state)  # a page's widgets are forgotten on leaving it
+    pens.match_the_address()
     controls, picture = st.columns([1, 4], gap="medium")
     with controls.container(gap="xsmall"):
         scene = _ask_scene()

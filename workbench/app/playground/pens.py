@@ -27,7 +27,8 @@ def _marks() -> dict[str, str]:
     return marks
 
 
-def match_the_address(is_arriving: bool) -> None:
+def match_the_address() -> None:
+    is_arriving = "playground marks" not in st.session_state
     context = get_script_run_ctx()
     goes_back_or_forward = context is not None and context.is_history_navigation
     marks = _marks()
