@@ -22,18 +22,7 @@ _STEPS: dict[Role, tuple[Callable[[Table, Draft], None], Callable[[Table, Draft]
     Role.LINKS: (guess_links, read_links),
     Role.TAXONOMY: (guess_taxonomy, read_taxonomy),
 }
-_SINGLE = (
-    Use.ID,
-    Use.VECTOR,
-    Use.CITING,
-    Use.CITED,
-    Use.CLASS,
-    Use.NAME,
-    Use.PARENT,
-    Use.DESCRIPTION,
-    Use.SHARE,
-    Use.OWN_DOCUMENTS,
-)
+_SINGLE = {Use.VECTOR, *USES[Role.LINKS], *USES[Role.TAXONOMY]} - {Use.IGNORED}
 
 
 def _named_columns(table: Table) -> list[str]:
