@@ -63,7 +63,7 @@ def test_a_task_that_was_never_answered_is_unlabelled():
 
 def test_rejected_texts_are_not_predicted():
     tasks = [
-        {**prodigy(at, answer, label="Space"), "text": f"{words} note{at}"}
+        {**prodigy(at, answer, label="Space"), "text": f"{words} weekly note{at}"}
         for at, (words, answer) in enumerate([("comet orbit", "accept"), ("hedge roses", "reject")] * 8)
     ]
     run = wb.train(read(lines(*tasks)), tune=False)
