@@ -71,11 +71,11 @@ def split_bar(split: Split) -> go.Figure:
     hidden = {"visible": False}
     return figure(
         bars,
-        80,
+        104,
         barmode="stack",
         xaxis={**hidden, "range": [0, len(split.roles)]},
         yaxis=hidden,
         showlegend=True,
-        legend={"traceorder": "normal"},
-        margin={"t": 34},
+        legend={"traceorder": "normal", "maxheight": 60},
+        margin={"t": 58},  # room for a legend of two rows
     )
