@@ -31,7 +31,8 @@ function score(store) {
 
 export function meaningButton(store, kind = "") {
   const { meaning, classes } = store.view;
-  if (!meaning.possible || !classes.length || meaning.progress) return null;
+  if (!meaning.possible || !classes.length) return null;
+  if (meaning.progress) return button("Adding meaning…", null, { kind, disabled: true }); // or Undo would slide under a second click
   if (meaning.on) return button("Meaning ✓", () => store.actAndShow("drop_meaning"), { kind: "on", title: "Documents are read for their meaning as well as their words. Click to go back to words alone." });
   const title = "Reads each document for its meaning with a small language model on this machine, so that the classes’ names and descriptions alone give a first result.";
   return button(meaning.download ? `Add meaning (${meaning.download})` : "Add meaning", () => store.actAndShow("add_meaning"), { kind, title });
@@ -68,7 +69,7 @@ export function header(store) {
   };
   return h("header",
     h("h1", "Studio"),
-    h("span.muted.nowrap", `${counted(counts.documents, "document")} · `, counts.held_back > 0 ? study(counts, () => leave({ page: "data" })) : `${count(counts.labelled)} labelled`),
+    h("span.muted.nowrap", h("span", { class: { wide: counts.held_back > 0 } }, `${counted(counts.documents, "document")} · `), counts.held_back > 0 ? study(counts, () => leave({ page: "data" })) : `${count(counts.labelled)} labelled`),
     score(store),
     activity(store),
     h("span.joined", button("Undo", () => undo(store), last("undo")), button("↷", () => undo(store, "redo"), { "aria-label": "Redo", ...last("redo") })),
@@ -115,8 +116,8 @@ export function exportPopup(store) {
     h("p.muted", "A table with each document’s text, label, source and confidence, and a decision: accept or review."),
     h("label", h("div", `Accept all predictions ${threshold ? bar : ""}`), h("input", { type: "range", min: 0, max: 0.99, step: 0.01, value: threshold, oninput, "aria-label": "Accept above" })),
     h("p", h("b", count(split.given)), " given · ", h("b", count(split.accepted)), " accepted", split.right && `, of which about ${percent(split.right)} should be right`, " · ", h("b", count(split.review)), " to review"),
-    counts.hidden > 0 && h("p.muted", `${counted(counts.hidden, "test label")} that the study hides are in the table too, so later scores will say that you have seen them.`),
-    !calibrated && h("p.muted", `A confidence needs ${counts.for_confidence} labels to check against. Until then, the table ranks the predictions instead.`),
+    counts.hidden > 0 && h("p.muted", `${counted(counts.hidden, "test label")} that the study hides are in the table too${store.view.seen ? "" : ", so later scores will say that you have seen them"}.`),
+    !calibrated && h("p.muted", `A confidence needs ${counts.for_confidence} labels to check against${counts.audited ? `, and your audit has ${counts.audited}` : ""}. Until then, the table ranks the predictions instead.`),
     h("div.row",
       button(store.downloading ? "Waiting for the fit…" : "Download CSV", () => store.download("labels.csv", { what: "labels", threshold }), { kind: "primary" }),
       button("Review the rest", () => { store.popup = null; store.show("to_review"); }, { disabled: !split.review }),

@@ -41,7 +41,7 @@ def _score(scene: Scene) -> dict[str, Any] | None:
     score = scene.facts.get("score")
     if score is None:
         return None
-    held_out = "audit" if scene.state.audited else "held-out labels"
+    held_out = "audit" if scene.state.audited and not scene.state.is_study else "held-out labels"
     return {
         "f1": score["f1"],
         "interval": score["interval"],
