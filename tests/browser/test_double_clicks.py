@@ -16,6 +16,11 @@ def click_twice(visitor, label, pause):
     visitor.settle()
 
 
+def with_progress(view):
+    """The Studio's view as it is while meaning is being added."""
+    return view | {"meaning": view["meaning"] | {"progress": ["Reading", 0.5]}} if "meaning" in view else view
+
+
 def project_names(visitor):
     return [box.input_value() for box in visitor.page.get_by_label("Name", exact=True).all()]
 
@@ -38,3 +43,17 @@ def test_two_clicks_delete_one_run(visitor):
     click_twice(visitor, "Delete run 3", 1200)
     visitor.page.keyboard.press("Escape")
     visitor.click("Delete").see("Delete run 2")
+
+
+def test_a_double_click_makes_one_project(visitor):
+    visitor.open("projects").page.get_by_role("button", name="New project").dblclick(delay=150)
+    assert len(project_names(visitor.settle())) == 2
+
+
+def test_a_second_click_on_add_meaning_does_not_reach_undo(visitor):
+    visitor.open("studio").write_rules("mine: exists x: AI(x)\n").idle()
+    box = visitor.page.get_by_role("button", name="Add meaning").bounding_box()
+    middle = (box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    visitor.page.route("**/studio/view", lambda route: route.fulfill(json=with_progress(route.fetch().json())))
+    visitor.click("All").see("Reading")
+    assert visitor.page.evaluate("([x, y]) => document.elementFromPoint(x, y).textContent", middle) == "Adding meaning…"

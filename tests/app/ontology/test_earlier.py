@@ -44,7 +44,7 @@ def test_each_version_of_a_file_is_kept_also_in_an_export(project, workspace, vi
     copy = workspace.open(workspace.imported(export_project(project), "copy.zip"))
     page = visit("ontology")
     assert listed(page) == ["farm.ttl", "farm.ttl"]
-    page.button(key=f"bring back {keys[0]}").click().run()
+    page.button(key=f"single-click bring back {keys[0]}").click().run()
     assert copy.read().ontology == keys[0]
 
 

@@ -9,7 +9,7 @@ from workbench.app import session
 from workbench.app.server import hosting, pool
 from workbench.app.session import act, saved
 from workbench.app.text import heading, literal, show_error, size_in_words
-from workbench.app.widgets.clicks import ignore_second_clicks
+from workbench.app.widgets.clicks import ignore_second_clicks, single_click
 from workbench.app.widgets.fields import clear_upload, upload_key
 from workbench.app.widgets.fresh_downloads import fresh_download_button
 from workbench.app.widgets.undoing import delete_button, kept_list
@@ -129,7 +129,13 @@ def show() -> None:
     ignore_second_clicks()
     for project in _by_name(workspace.projects()):
         _row(workspace, project, is_open=project == current)
-    st.button("New project", icon=":material/add:", type="primary", on_click=act(_create, workspace))
+    st.button(
+        "New project",
+        single_click("new project"),
+        icon=":material/add:",
+        type="primary",
+        on_click=act(_create, workspace),
+    )
     st.file_uploader(
         "Import an exported project", key=upload_key("project"), on_change=act(_import_upload, workspace), width=480
     )

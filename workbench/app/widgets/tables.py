@@ -21,4 +21,10 @@ def show_table(table: pd.DataFrame, file_name: str | None = None, **options: Any
     decimals = {name: three_places for name in table.columns if pd.api.types.is_float_dtype(table[name])}
     st.dataframe(table, hide_index=True, column_config=decimals, placeholder="", **options)
     if file_name:
-        download_button("Download this table", lambda: for_excel(csv_text(table)), file_name, type="tertiary")
+        download_button(
+            "Download this table",
+            lambda: for_excel(csv_text(table)),
+            file_name,
+            type="tertiary",
+            icon=":material/download:",
+        )

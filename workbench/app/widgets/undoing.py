@@ -6,6 +6,7 @@ import streamlit as st
 
 from workbench.app.session import act
 from workbench.app.text import literal
+from workbench.app.widgets.clicks import ignore_second_clicks, single_click
 
 
 def delete_button(key: str, name: str, kept_under: str, delete: Callable[[], object]) -> None:
@@ -35,12 +36,13 @@ def kept_list(
     if not names:
         return
     with st.expander(title, icon=":material/history:"):
+        ignore_second_clicks()
         for key, name in names.items():
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.text(name, width="stretch")
                 is_in_use = key == in_use
                 label = "In use" if is_in_use else "Bring back"
-                st.button(label, f"bring back {key}", disabled=is_in_use, on_click=act(bring_back, key))
+                st.button(label, single_click(f"bring back {key}"), disabled=is_in_use, on_click=act(bring_back, key))
         listed = " ".join(names)
         with st.popover("Erase for good", type="tertiary", key=f"ask to erase {listed}"):
             is_sure = st.checkbox(
