@@ -93,7 +93,8 @@ class Encoder:
         keys = [hashlib.sha256(text.encode(errors="replace")).digest()[:16] for text in texts]
         name = f"meaning-{self._files.id.digest}.sqlite"
         try:
-            with closing(sqlite3.connect(cache_folder().made() / name, timeout=60)) as cache:
+            # Work that is abandoned midway is closed by whichever thread collects it.
+            with closing(sqlite3.connect(cache_folder().made() / name, timeout=60, check_same_thread=False)) as cache:
                 cache.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
                 vectors: dict[bytes, bytes] = {}
                 for key in keys:
