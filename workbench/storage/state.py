@@ -124,8 +124,8 @@ class ProjectState:
         return ProjectState(**{**tuples(values), **nested})
 
     def values(self) -> dict[str, Any]:
-        """For a job, which has no use for the edits that can be undone."""
-        return asdict(replace(self, undo=(), redo=()))
+        """For a job, which has no use for the record of edits."""
+        return asdict(replace(self, undo=(), redo=(), is_untouched=False))
 
     def setup(self, title: str) -> Setup:
         return Setup(
