@@ -113,5 +113,5 @@ def test_class_names_give_a_first_point_with_meaning(toy, encoder):
 
 
 def test_without_an_encoder_no_curve_passes_for_one_with_meaning(tmp_path):
-    with pytest.raises(wb.WorkbenchError, match="encoder"):
+    with pytest.raises(wb.WorkbenchError, match=r"meaning needs|holds no encoder"):
         wb.experiment(CORPUS, counts=[10], features="both", encoder=tmp_path, **QUICK)

@@ -27,6 +27,8 @@ KINDS = {
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_approximate_search_finds_nine_in_ten_of_scikit_learns_neighbours_on_any_cores(kind, monkeypatch):
     points, by_distance = KINDS[kind]
+    if points.dense_part.shape[1]:
+        pytest.importorskip("usearch")
     distances, expected = NearestNeighbors(n_neighbors=10).fit(sparse.csr_array(points.joined())).kneighbors()
     found = finish(approximate.approximate_nearest(points, 30, by_distance))
     is_found = (found.others[:, :10, None] == expected[:, None, :]).any(axis=1)

@@ -89,6 +89,6 @@ def test_meaning_that_cannot_be_had_is_an_error_that_says_why(toy, encoder, tmp_
         wb.train(toy, features="both")
 
 
-def test_facts_alone_train_in_a_project_that_used_meaning():
+def test_facts_alone_train_in_a_project_that_used_meaning(encoder):
     runs = [wb.train(wb.load("smokers"), "smokers.rules", features=features) for features in ("words", "both")]
     assert runs[0].relations["smokes"].equals(runs[1].relations["smokes"])
