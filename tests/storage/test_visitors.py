@@ -101,3 +101,15 @@ def test_a_visitor_cannot_name_an_encoder_that_the_template_does_not(visitor, tm
     (tmp_path / "template.zip").write_bytes(in_settings)
     student = replace(visitor, template=tmp_path / "template.zip")
     assert student.duplicate(student.current()).read().settings.encoder == str(tmp_path)
+
+
+def test_a_full_server_starts_no_job_and_takes_no_large_edit_but_takes_a_small_one(visitor, monkeypatch):
+    project = visitor.current()
+    rules = project.read().rules
+    monkeypatch.setattr(quota, "SERVER_QUOTA_MB", 0)
+    with pytest.raises(LimitError, match="space for projects is full"):
+        visitor.check_room()
+    with pytest.raises(LimitError, match="space for projects is full"):
+        edits.set_rules(project, rules + "# long\n" * 10_000, rules)
+    edits.set_labels(project, {"p1": ["AI"]})
+    assert project.read().own_labels == {"p1": ["AI"]}

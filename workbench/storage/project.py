@@ -31,7 +31,7 @@ from workbench.rules.presets import recommended
 from workbench.storage.caches import Cache, corpus_size
 from workbench.storage.files import move, opening, saving, stamped, unbundle, unstamped, write_atomically
 from workbench.storage.formats import corpus_bytes, read_saved_corpus, read_saved_run, run_bytes
-from workbench.storage.quota import check_room
+from workbench.storage.quota import check_room, check_room_for_edit
 from workbench.storage.seen_labels import with_marks
 from workbench.storage.state import ProjectState, Setup, Started
 from workbench.training.run import Run
@@ -134,7 +134,8 @@ class Project:
             before = stamped("project", asdict(old))
             after = stamped("project", asdict(new))
             if len(after) > len(before):  # a change that frees room is never refused
-                self.check_room(2 * (len(after) - len(before)))  # the next change copies it into the backup
+                growth = 2 * (len(after) - len(before))  # the next change copies it into the backup
+                check_room_for_edit(self.folder.parent, growth)
             write_atomically(self.folder / BACKUP_FILE, before)
             write_atomically(self.folder / STATE_FILE, after)
         return new
