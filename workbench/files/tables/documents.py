@@ -5,7 +5,6 @@ import re
 
 import numpy as np
 from scipy import sparse
-from sklearn.feature_extraction import DictVectorizer
 
 from workbench.corpus.documents import CITE
 from workbench.corpus.text import Matrix
@@ -30,12 +29,14 @@ def _check_plan(table: Table) -> None:
         raise DataError(f"{name} cannot be both the labels and a feature: that would give the answers away", plan.file)
     for name in plan.using(Use.NUMBER):
         cells = table.columns[name]
-        for cell in non_numbers(cells)[:1]:
-            raise DataError(f"{name} is not a column of plain numbers", plan.file, table.rows[cells.index(cell)])
+        if others := non_numbers(cells):
+            raise DataError(f"{name} is not a column of plain numbers", plan.file, table.rows[cells.index(others[0])])
 
 
 def _word_weights(table: Table) -> Matrix:
     """From cells such as {"robot": 0.3, "arm": 0.1}."""
+    from sklearn.feature_extraction import DictVectorizer
+
     weights: list[dict[str, float]] = []
     for row, cell in zip(table.rows, table.cells(Use.VECTOR), strict=True):
         try:
