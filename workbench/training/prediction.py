@@ -10,18 +10,16 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from workbench.arrays import Array
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split
 from workbench.files.frames import Input
 from workbench.files.joining import join_new
 from workbench.files.plan import ReadOptions
-from workbench.learning.model import Model, Outcome
+from workbench.learning.model import Model
 from workbench.learning.problem import Problem
 from workbench.steps import Work
 from workbench.training.deliverable import LabelSource, labels_table
 from workbench.training.doubts import no_evidence_note
-from workbench.training.estimates import Calibration, margins
 from workbench.training.fitting import fit, training_view
 from workbench.training.preparing import find_similar, prepared
 from workbench.training.run import Run
@@ -45,13 +43,6 @@ def _refitted(run: Run, joined: Corpus) -> Work[Model]:
     return (yield from fit(Problem(view, run.rule_set.rules), run.best.candidate))
 
 
-def _confidence(run: Run, outcome: Outcome) -> Array | None:
-    """By the calibration on the run's held-out documents."""
-    taxonomy = run.corpus.taxonomy
-    calibration = Calibration.fit(run.held_out, run.corpus.labels[run.held_out.rows], taxonomy)
-    return calibration.confidence(margins(outcome, taxonomy)) if calibration else None
-
-
 def predict(
     run: Run, sources: Sequence[Input], options: ReadOptions | None = None, refit: bool = True
 ) -> Work[pd.DataFrame]:
@@ -65,7 +56,7 @@ def predict(
     if refit and joined is not run.corpus:
         model = yield from _refitted(run, joined)
     outcome = model.predict(joined.documents).take(rows)
-    labels = labels_table(joined.take(rows), outcome, _confidence(run, outcome))
+    labels = labels_table(joined.take(rows), outcome, run.confidence_in(outcome))
     table = run.table(joined.documents.ids, outcome)
     table = table.assign(**{name: labels[name] for name in ("labels", "title", "source", "confidence")})
     without_evidence = labels["id"][labels["source"] == LabelSource.NO_EVIDENCE]

@@ -174,10 +174,13 @@ class Run:
 
     @cached_property
     def confidence(self) -> Array | None:
+        return self.confidence_in(self.final)
+
+    def confidence_in(self, outcome: Outcome) -> Array | None:
         """For each document, the chance that all its predicted labels are right. None if too few labels were held out."""
         taxonomy = self.corpus.taxonomy
         calibration = Calibration.fit(self.held_out, self.corpus.labels[self.held_out.rows], taxonomy)
-        return calibration.confidence(margins(self.final, taxonomy)) if calibration else None
+        return calibration.confidence(margins(outcome, taxonomy)) if calibration else None
 
     @cached_property
     def labels(self) -> pd.DataFrame:
