@@ -157,7 +157,6 @@ class ColumnTest:
         """Raises a RuleError for a column that is missing, holds no values of the right kind, or is ambiguous."""
         for column in self._columns:
             self._check_kind(column)
-        self.holds({variable: np.empty(0, int) for variable in self.domains})
 
     def holds(self, bindings: Mapping[str, Array]) -> Array:
         """Whether the test holds in each row, where `bindings` has each variable's things: (rows,)."""

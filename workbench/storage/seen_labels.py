@@ -4,8 +4,6 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
 from workbench.errors import StorageError
@@ -38,7 +36,7 @@ def _inherited(project: "Project", marked: tuple[str, ...], corpus: str) -> tupl
 
 
 def _ids(corpus: Corpus, mask: Array) -> set[str]:
-    return {corpus.documents.ids[row] for row in np.flatnonzero(mask)}
+    return set(corpus.documents.ids_of(mask))
 
 
 def _exposes_test_labels(project: "Project", old: ProjectState, new: ProjectState) -> bool:
