@@ -30,7 +30,7 @@ function firstSteps(store) {
 function labellingCard(store) {
   const { counts, calibrated, status } = store.view;
   const { listing, threshold } = store.selection;
-  const canAudit = !counts.hidden && counts.labelled < counts.documents || counts.audited > 0;
+  const canAudit = (!counts.hidden && counts.labelled < counts.documents) || counts.audited > 0;
   const choices = [["queue", "Suggested"], canAudit && ["audit", "Random audit", counts.audited], ["mine", "My labels", counts.own], listing === "to_review" && ["to_review", "To review"]];
   const forget = () => confirm(`Put all ${counts.own} of your labels aside? You can bring them back here.`) && store.act("forget_labels");
   const about = {

@@ -63,9 +63,10 @@ def _columns(parts: list[Records], places: list[Array], size: int, draft: Draft)
             documents, firsts = np.unique(place[gaps], return_index=True)
             column[documents] = new[gaps[firsts]]
             differs = is_filled & (column[place] != new)
-            for at in np.flatnonzero(differs & was_filled)[:1].tolist() if name in part.text else ():
+            overwritten = np.flatnonzero(differs & was_filled)
+            if name in part.text and len(overwritten):
                 cause = f"an earlier file has this id with another {name}. If each file numbers its own rows, use row numbers as ids"
-                raise Question(cause, "id_column", part.file, part.rows[at])
+                raise Question(cause, "id_column", part.file, part.rows[overwritten[0]])
             if not part.annotators:
                 clashes = [part.rows[at] for at in np.flatnonzero(differs).tolist()]
                 draft.report(f"rows whose {name} differs from an earlier row's, which is kept", clashes, part.file)
@@ -192,9 +193,9 @@ def _report_doubts(corpus: Corpus, parts: list[Records], draft: Draft) -> None:
     if not (documents.options.columns or documents.options.numbers or documents.vectors):
         draft.note("no text or features were found, so only links can carry the labels")
     if any(map(len, documents.relations.values())) and not any(part.ids for part in parts):
-        for name in draft.ids_with_gaps:
+        if draft.ids_with_gaps:
             raise Question(
-                f"the links need ids, and {name} has gaps. Fill them in, or choose other ids",
+                f"the links need ids, and {draft.ids_with_gaps[0]} has gaps. Fill them in, or choose other ids",
                 "id_column",
                 parts[0].file,
             )

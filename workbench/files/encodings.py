@@ -1,4 +1,4 @@
-"""Shows how a file's bytes were read, so that the user can tell whether its encoding is the right one."""
+"""Whether a file's encoding is the right one: a question where it plainly is not, and words by which to tell."""
 
 import re
 from itertools import islice

@@ -203,7 +203,8 @@ def compare_norms(project: Project, state: dict[str, Any], place: int, norms: li
     """For the rule at this `place` in the project's rules, with the others as they are and with no search."""
     asked = ProjectState.of(state)
     visible = project.visible(asked)
-    corpus, split = visible.corpus, visible.split
+    corpus = visible.corpus
+    split = visible.split
     if not len(corpus.taxonomy):
         raise NothingToLearnError("there are no classes to score yet. Add some in the Studio")
     settings = tied_to_encoder(replace(asked.settings, method="sbr"))

@@ -12,10 +12,8 @@ from workbench.files.literature.works import Work, works_of
 from workbench.files.placing import RIVALS_COMPARED
 
 COMMONEST_SUBJECTS = 100
-
-
-_ALIKE = 0.75
-_TITLE_COMPARED = 150
+_ALIKE = 0.75  # the share of their characters in which two spellings of one title agree
+_TITLE_COMPARED = 150  # characters, since comparing takes quadratic time
 
 
 def _differ(first: str, second: str) -> bool:
