@@ -29,7 +29,7 @@ _COUNTS = (0, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1_000, 3_000)
 _FIRST_SAMPLE = 1_000
 _MINED = (
     "They were suggested from labels that an experiment would test them on. "
-    "A run on the Runs page scores them on labels that they were not made from."
+    "To score them fairly, use a random audit or a study’s test labels."
 )
 
 
