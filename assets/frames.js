@@ -17,20 +17,27 @@ async function reader({ shape, data }) {
   }
   const thousandths = new Int16Array(await response.arrayBuffer());
   const width = shape.at(-1);
-  const row = (at) => Array.from(thousandths.subarray(at * width, (at + 1) * width), (value) => (value === MISSING ? null : value / 1000));
+  const row = (at) =>
+    Array.from(thousandths.subarray(at * width, (at + 1) * width), (value) =>
+      value === MISSING ? null : value / 1000,
+    );
   if (shape.length === 1) return row;
   return (frame) => Array.from({ length: shape[0] }, (_, at) => row(frame * shape[0] + at));
 }
 
 export async function unpacked(frames) {
-  const changes = await Promise.all(frames.changes.map(async (change) => ({ targets: change.targets, valueIn: await reader(change) })));
+  const changes = await Promise.all(
+    frames.changes.map(async (change) => ({ targets: change.targets, valueIn: await reader(change) })),
+  );
   return { ...frames, changes };
 }
 
+/** @param {object} object @param {string[]} path */
 function withValue(object, [name, ...rest], value) {
   return { ...object, [name]: rest.length ? withValue(object?.[name], rest, value) : value };
 }
 
+/** @returns {HTMLInputElement | null} */
 export function sliderNamed(key) {
   return document.querySelector(`.${CSS.escape(`st-key-${key}`)} input[type=range]`);
 }
@@ -60,12 +67,12 @@ export function slide(shares) {
 }
 
 export function onSlide(listener, signal) {
-  window.addEventListener(SLIDE, ({ detail }) => listener(detail), { signal });
+  window.addEventListener(SLIDE, (/** @type {CustomEvent} */ { detail }) => listener(detail), { signal });
 }
 
 // Streamlit's sliders tell Python nothing until they are let go, but their inputs follow the hand.
 new MutationObserver((records) => {
-  const slider = document.activeElement;
+  const slider = /** @type {HTMLInputElement} */ (document.activeElement);
   if (slider.type !== "range" || !records.some(({ target }) => target === slider)) return;
   const key = slider.closest("[class*=st-key-]")?.className.match(/st-key-(\S+)/)[1];
   if (key) slide({ [key]: shareOf(slider) });

@@ -3,7 +3,13 @@
   if (window.workbenchKeys) return;
   window.workbenchKeys = true;
 
-  const BUTTONS = { ArrowRight: "next-step", PageDown: "next-step", ArrowLeft: "last-step", PageUp: "last-step", Escape: "stop-presenting" };
+  const BUTTONS = {
+    ArrowRight: "next-step",
+    PageDown: "next-step",
+    ArrowLeft: "last-step",
+    PageUp: "last-step",
+    Escape: "stop-presenting",
+  };
   const TYPING = "textarea, select, input:not([type=radio], [type=checkbox], [type=range]), [contenteditable]";
   const USES_ARROWS = "input, [role=slider], [role=radio], [role=tab]";
   const USES_ESCAPE = "[role=dialog], [role=listbox], [role=menu], [data-testid=stPopoverBody], .studio";
@@ -22,6 +28,7 @@
     if (event.key === "Tab") cameByTab = true;
     const isPlain = !(event.altKey || event.ctrlKey || event.metaKey || event.shiftKey);
     if (!(event.key in BUTTONS) || !isPlain || isMeantForAnother(event)) return;
+    /** @type {HTMLElement} */
     const button = document.querySelector(`.st-key-${BUTTONS[event.key]} button`);
     if (!button) return;
     event.preventDefault();

@@ -18,7 +18,12 @@ class Player {
 
   constructor() {
     // Each button sets a state, so that a second click undoes nothing.
-    const actions = { Play: () => this.play(), Pause: () => this.stopAt(this.frame), Step: () => this.stopAt(this.frame + 1), Reset: () => this.stopAt(0) };
+    const actions = {
+      Play: () => this.play(),
+      Pause: () => this.stopAt(this.frame),
+      Step: () => this.stopAt(this.frame + 1),
+      Reset: () => this.stopAt(0),
+    };
     this.buttons = Object.entries(actions).map(([label, onclick]) => element("button", { onclick }, label));
     this.slider = element("input", { type: "range", min: 0, ariaLabel: "Step of training" });
     this.slider.dataset.player = true;

@@ -30,9 +30,10 @@ async function savePage(plot, name) {
   const library = await (await fetch(SCRIPT)).text();
   const { data, layout } = forPrint(plot);
   const config = { displayModeBar: false }; // the bar has a button that sends the figure to Plotly’s cloud
-  const plain = (_, value) => (ArrayBuffer.isView(value) ? Array.from(value) : value);
+  const plain = (_, value) => (ArrayBuffer.isView(value) ? Array.from(/** @type {Float64Array} */ (value)) : value);
   const figure = JSON.stringify({ data, layout, config }, plain).replaceAll("<", "\\u003c");
-  const page = `<!doctype html><meta charset="utf-8"><title>${name}</title><div id="figure"></div>` +
+  const page =
+    `<!doctype html><meta charset="utf-8"><title>${name}</title><div id="figure"></div>` +
     `<script>${library}<\/script><script>Plotly.newPlot("figure", ${figure})<\/script>`;
   save(`${name}.html`, URL.createObjectURL(new Blob([page], { type: "text/html" })));
 }
@@ -55,7 +56,10 @@ function addTools(root, plot, { name, tools }, Plotly) {
   const image = { format: "png", scale: 2 };
   const actions = {
     "Save image": async () =>
-      save(`${name}.png`, await Plotly.toImage(forPrint(plot), { ...image, width: plot.clientWidth, height: plot.clientHeight })),
+      save(
+        `${name}.png`,
+        await Plotly.toImage(forPrint(plot), { ...image, width: plot.clientWidth, height: plot.clientHeight }),
+      ),
     "Save HTML": () => savePage(plot, name),
     "Copy link": copyLink,
   };
@@ -76,7 +80,7 @@ function sharedEye() {
 
 function turnOthers(plot, camera, Plotly) {
   eyes.set(location.pathname, camera.eye);
-  for (const other of document.querySelectorAll(".plot[data-drawn]")) {
+  for (const other of /** @type {Iterable<Plot>} */ (document.querySelectorAll(".plot[data-drawn]"))) {
     if (other !== plot && other.layout.scene) Plotly.relayout(other, { "scene.camera.eye": { ...camera.eye } });
   }
 }
@@ -84,7 +88,11 @@ function turnOthers(plot, camera, Plotly) {
 function draw(plot, traces, layout, Plotly) {
   const eye = layout.scene && sharedEye();
   if (eye) layout.scene.camera.eye = { ...eye };
-  return Plotly.react(plot, traces, layout, { displayModeBar: false, scrollZoom: layout.dragmode === "pan", showTips: false });
+  return Plotly.react(plot, traces, layout, {
+    displayModeBar: false,
+    scrollZoom: layout.dragmode === "pan",
+    showTips: false,
+  });
 }
 
 // At most once for each refresh of the screen, at the hand's latest place.
@@ -100,7 +108,8 @@ function listen(plot, Plotly) {
   onSlide((shares) => follow(plot, shares, Plotly), gone.signal);
   takeStrokes(plot);
   plot.on("plotly_click", ({ points: [point] }) => {
-    if (plot.host.data.clicks) plot.host.setTriggerValue("click", { x: point.x, y: point.y, item: point.customdata ?? null });
+    if (plot.host.data.clicks)
+      plot.host.setTriggerValue("click", { x: point.x, y: point.y, item: point.customdata ?? null });
   });
   plot.on("plotly_relayout", (change) => change["scene.camera"] && turnOthers(plot, change["scene.camera"], Plotly));
   const observer = new ResizeObserver(() => {
@@ -109,7 +118,10 @@ function listen(plot, Plotly) {
       gone.abort();
       cancelAnimationFrame(plot.nextFrame);
       Plotly.purge(plot); // frees its WebGL context
-    } else if (plot.clientWidth && (plot.clientWidth !== plot._fullLayout.width || plot.clientHeight !== plot._fullLayout.height)) {
+    } else if (
+      plot.clientWidth &&
+      (plot.clientWidth !== plot._fullLayout.width || plot.clientHeight !== plot._fullLayout.height)
+    ) {
       Plotly.relayout(plot, { width: plot.clientWidth, height: plot.clientHeight }); // given a height alone, it keeps the old width
     }
   });
@@ -148,5 +160,7 @@ export default function (host) {
   plot.style.height = `${host.data.height}px`;
   plot.dataset.name = host.data.name;
   plot.classList.toggle("takes-strokes", Boolean(host.data.strokes));
-  plot.updated = Promise.resolve(plot.updated).then(() => update(plot, host.data)).catch(reportError);
+  plot.updated = Promise.resolve(plot.updated)
+    .then(() => update(plot, host.data))
+    .catch(reportError);
 }

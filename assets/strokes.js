@@ -43,7 +43,11 @@ export function takeStrokes(plot) {
     const last = places.at(-1);
     if (dragged) {
       places = [place];
-      slide(Object.fromEntries(Object.keys(dragged.sliders).map((key, axis) => [key, Math.min(Math.max(place.point[axis], 0), 1)])));
+      slide(
+        Object.fromEntries(
+          Object.keys(dragged.sliders).map((key, axis) => [key, Math.min(Math.max(place.point[axis], 0), 1)]),
+        ),
+      );
     } else if (place.isInside && (!last || Math.hypot(place.left - last.left, place.top - last.top) >= PIXELS_APART)) {
       places.push(place);
       ink(plot, place);
@@ -59,7 +63,10 @@ export function takeStrokes(plot) {
   plot.onpointermove = (event) => places && extend(event);
   plot.onpointerup = plot.onpointercancel = () => {
     if (!places) return;
-    send(plot, places.map(({ point }) => point));
+    send(
+      plot,
+      places.map(({ point }) => point),
+    );
     places = null;
     setTimeout(() => places ?? wipeInk(plot), 1500); // the figure may have nothing to change
   };

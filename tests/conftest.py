@@ -10,6 +10,7 @@ from workbench.features.encoder import check_runtime
 from workbench.features.encoder_download import download
 from workbench.features.encoder_files import EncoderError
 from workbench.steps import finish
+from workbench.training import trainer
 
 
 def pytest_sessionstart():
@@ -23,6 +24,20 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("WORKBENCH_HOME", str(folder))
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def without_effects():
+    """Each rule's effect takes a fit of its own, so a run works it out only in the tests that ask for `with_effects`."""
+    with pytest.MonkeyPatch.context() as patch:
+        usual = trainer.MOST_SCORES_FOR_EFFECTS
+        patch.setattr(trainer, "MOST_SCORES_FOR_EFFECTS", 0)
+        yield usual
+
+
+@pytest.fixture
+def with_effects(without_effects, monkeypatch):
+    monkeypatch.setattr(trainer, "MOST_SCORES_FOR_EFFECTS", without_effects)
 
 
 @pytest.fixture(scope="session")

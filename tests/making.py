@@ -9,6 +9,7 @@ from workbench.files.plan import ReadOptions
 from workbench.files.readers import read_corpus
 from workbench.files.sources import Source
 from workbench.logic.syntax import Connective, Constant, atom, leaves
+from workbench.rules.ruleset import RuleSet
 
 
 def read(files, **options):
@@ -166,3 +167,11 @@ def mutated(data, rng):
             marks[rng.integers(len(marks))],
         ][rng.integers(4)]
     return bytes(data)
+
+
+def active_penalties(text, corpus):
+    """The rules of a text that are switched on, grounded with the corpus's labels."""
+    rule_set = RuleSet.read(text)
+    declared = rule_set.declared(corpus)
+    view = declared.hiding({predicate.name: predicate.held_out for predicate in declared.learned})
+    return [named.grounded(view) for named in rule_set.rules]

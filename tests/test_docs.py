@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.making import active_penalties
 from workbench.logic.norms import NORMS
 from workbench.logic.rulebook import Rulebook
-from workbench.rules.ruleset import active_penalties
 from workbench.teaching.challenges import read_challenge
 from workbench.teaching.lessons import read_lesson
 

@@ -33,6 +33,11 @@ def relay(steps: Generator[S, None, T], convert: Callable[[S], U]) -> Generator[
         steps.close()
 
 
+def saying(message: str, work: Work[T], fraction: float = 0.0) -> Work[T]:
+    """The same work, as one step of something larger."""
+    return relay(work, lambda _: Progress(message, fraction))
+
+
 def finish(steps: Generator[S, None, T], watch: Callable[[S], object] = lambda step: None) -> T:
     """Runs work to its end, showing each step to `watch`."""
     try:

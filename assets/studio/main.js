@@ -1,41 +1,60 @@
+// @ts-check
 // Puts the Studio's panels together, and listens to the keyboard.
 
-import { h, patch } from "./dom.js";
+import { h, inStudio, patch } from "./dom.js";
 import { saveDraft } from "./editor.js";
 import { exportPopup, header, notices, undo } from "./header.js";
 import { listPanel, tick } from "./lists.js";
 import { drawMap } from "./map.js";
 import { accept, classOnKey, keywordPopup, label, readerPanel, skip, step } from "./reader.js";
+import { drawRelation, relationPanel, tuplePanel } from "./relations.js";
 import { rulesPanel } from "./rules.js";
 import { Store } from "./store.js";
 
+/** @type {{ root: HTMLElement, store: Store, end: () => void, saved: string | null, tell: Host["setTriggerValue"] } | null} */
 let mounted = null;
+let isDrawing = false;
 
+/** @param {Store} store */
 function phase(store) {
   const { status } = store.view;
   if (store.pending || status.waiting) return "waiting";
-  if (!status.settled && !status.trouble) return "preview";
+  if (!status.settled && !status.error) return "preview";
   return status.doing ? "settled" : "idle";
 }
 
+/** @param {Store} store */
+function panels(store) {
+  const { relation } = store.view;
+  return h(
+    "main",
+    { class: { writing: store.side === "text", mapping: store.map.on && !relation } },
+    rulesPanel(store),
+    relation ? [relationPanel(store, relation), tuplePanel(relation.why)] : [listPanel(store), readerPanel(store)],
+  );
+}
+
+/** @param {HTMLElement} root @param {Store} store */
 function draw(root, store) {
-  if (root.drawing) return queueMicrotask(store.draw); // removing a box that has the focus makes it hand over its text
-  root.drawing = true;
+  if (isDrawing) return queueMicrotask(store.draw); // removing a box that has the focus makes it hand over its text
+  isDrawing = true;
   try {
-    if (!store.view) return patch(root, [notices(store)]);
-    const panels = h("main", { class: { writing: store.side === "text", mapping: store.map.on } }, rulesPanel(store), listPanel(store), readerPanel(store));
-    const popup = store.popup && (store.popup.export ? exportPopup(store) : keywordPopup(store));
-    patch(root, [header(store), notices(store), panels, popup].filter(Boolean));
+    if (!store.hasView) return patch(root, [notices(store)]);
+    const { popup } = store;
+    const popups = popup ? [popup.kind === "export" ? exportPopup(store) : keywordPopup(store, popup)] : [];
+    patch(root, [header(store), notices(store), panels(store), ...popups]);
     root.dataset.phase = phase(store);
     drawMap(store, root);
+    drawRelation(store, root);
   } finally {
-    root.drawing = false;
+    isDrawing = false;
   }
 }
 
+/** @param {Store} store @param {On<KeyboardEvent>} event */
 function pressed(store, event) {
   const { key, target } = event;
-  if (!store.view || document.querySelector("[data-testid=stDialog]")) return;
+  if (!store.hasView || document.querySelector("[data-testid=stDialog]")) return;
   if (key === "Escape") return store.set({ popup: null });
   const isTyping = target.matches("textarea, select, input:not([type=checkbox])");
   if (event.ctrlKey || event.metaKey) {
@@ -44,61 +63,89 @@ function pressed(store, event) {
     undo(store, event.shiftKey ? "redo" : "undo");
     return event.preventDefault();
   }
-  if (isTyping || event.altKey) return;
+  if (isTyping || event.altKey || store.view.relation) return; // the other keys are for documents
   const digit = event.code.match(/^(?:Digit|Numpad)(\d)$/)?.[1];
   const chosen = digit && classOnKey(store, Number(digit));
   const open = store.view.list.items.find((item) => item.id === store.selection.document);
-  const moves = { ArrowDown: () => step(store, 1), j: () => step(store, 1), ArrowUp: () => step(store, -1), k: () => step(store, -1) };
-  const commands = { a: () => accept(store), s: () => skip(store), x: () => open && tick(store, open), "/": () => document.querySelector(".studio .search")?.focus() };
+  /** @type {Partial<Record<string, () => unknown>>} */
+  const moves = {
+    ArrowDown: () => step(store, 1),
+    j: () => step(store, 1),
+    ArrowUp: () => step(store, -1),
+    k: () => step(store, -1),
+  };
+  /** @type {Partial<Record<string, () => unknown>>} */
+  const commands = {
+    a: () => accept(store),
+    s: () => skip(store),
+    x: () => open && tick(store, open),
+    "/": () => inStudio(".search")?.focus(),
+  };
   const command = chosen && key !== "/" ? () => label(store, [chosen.path], event.shiftKey) : commands[key];
-  if (!moves[key] && (!command || event.repeat)) return; // a held key must not label documents unseen
+  const action = moves[key] ?? (event.repeat ? null : command); // a held key must not label documents unseen
+  if (!action) return;
   event.preventDefault();
-  (moves[key] ?? command)();
+  action();
 }
 
+/** @param {HTMLElement} root @param {string} project */
 function start(root, project) {
-  const store = new Store(project, () => root.isConnected ? draw(root, store) : end(), (request) => session.askPage({ ...request, at: Date.now() }));
+  // The time makes a request differ from the last one, or Streamlit would not pass it on.
+  const store = new Store(
+    project,
+    () => (root.isConnected ? draw(root, store) : end()),
+    (request) => mounted?.tell("request", { ...request, at: Date.now() }),
+  );
   const listening = new AbortController();
-  const listen = (target, type, listener) => target.addEventListener(type, (event) => (root.isConnected ? listener(event) : end()), { signal: listening.signal });
+  /** @param {EventTarget} target @param {string} type @param {(event: On<KeyboardEvent>) => unknown} listener */
+  const listen = (target, type, listener) =>
+    target.addEventListener(
+      type,
+      (event) => (root.isConnected ? listener(/** @type {On<KeyboardEvent>} */ (event)) : end()),
+      { signal: listening.signal },
+    );
   const end = () => {
     if (!listening.signal.aborted) queueMicrotask(() => saveDraft(store)); // leaving by the browser’s Back blurs nothing
     listening.abort();
     store.stop();
   };
   listen(document, "keydown", (event) => pressed(store, event));
-  listen(document, "mousedown", ({ target }) => store.popup && !target.closest(".popup, .opens") && store.set({ popup: null }));
+  listen(
+    document,
+    "mousedown",
+    ({ target }) => store.popup && !target.closest(".popup, .opens") && store.set({ popup: null }),
+  );
   listen(window, "resize", () => store.map.on && store.draw());
   listen(document, "visibilitychange", () => document.hidden || store.follow());
   listen(window, "beforeunload", (event) => {
-    root.querySelector("input:focus")?.blur(); // which hands over what was typed in it
+    inStudio("input:focus")?.blur(); // which hands over what was typed in it
     saveDraft(store);
     if (store.pending || store.draft) event.preventDefault();
   });
-  const session = { root, store, end };
-  return session;
+  saveDraft(store); // one that an earlier visit could not save
+  store.follow();
+  return { root, store, end };
 }
 
+/**
+ * What Streamlit gives a component. `saved` changes whenever the rule form saves.
+ * @typedef {{ data: { project: string, saved: string | null }, parentElement: HTMLElement, setTriggerValue: (name: string, value: object) => void }} Host
+ */
+
 // Streamlit calls this each time that the page runs.
-export function mount({ data, parentElement, setTriggerValue }) {
+/** @param {Host} host */
+export default function mount({ data, parentElement, setTriggerValue }) {
+  /** @type {HTMLElement | null} */
   const root = parentElement.querySelector(".studio");
   if (!root) return;
-  const isNew = mounted?.root !== root || mounted.store.project !== data.project;
-  if (isNew) {
+  if (mounted?.root !== root || mounted.store.project !== data.project) {
     mounted?.end();
-    mounted = Object.assign(start(root, data.project), { saved: data.saved });
-    saveDraft(mounted.store); // one that an earlier visit could not save
+    mounted = { ...start(root, data.project), saved: data.saved, tell: setTriggerValue };
   }
-  const { store } = mounted;
-  mounted.askPage = (request) => setTriggerValue("request", request);
+  mounted.tell = setTriggerValue;
   if (data.saved !== mounted.saved) {
     mounted.saved = data.saved;
-    store.ruleQuery = "";
-    store.show("changed");
-  } else if (data.opening) {
-    const { listing, map, ...selection } = data.opening;
-    if (map) store.map = { graph: map, k: 5, colouring: "Predicted class", on: true };
-    store.show(listing, selection);
-  } else if (isNew) {
-    store.follow();
+    mounted.store.ruleQuery = "";
+    mounted.store.showChanges();
   }
 }

@@ -1,56 +1,110 @@
+// @ts-check
 // Small pieces that several panels show.
 
-import { h, percent } from "./dom.js";
+import { button, count, h, percent } from "./dom.js";
 
+const MOST_LISTED = 2000;
+const VERDICTS = { helps: "helps", unclear: "no clear effect", probably_hurts: "probably hurts", hurts: "hurts" };
+
+/** @param {Store} store @param {string} path */
 export function dot(store, path) {
   return h("span.dot", { style: `background:${store.classes.get(path)?.colour ?? "transparent"}` });
 }
 
+/** @param {Store} store @param {string} path */
 export function caption(store, path) {
-  return store.classes.get(path)?.caption ?? path.split("/").at(-1);
+  return store.classes.get(path)?.caption ?? path.slice(path.lastIndexOf("/") + 1);
 }
 
-// `paths` is a list, or one joined by semicolons.
+/** @param {Store} store @param {string[]} paths */
 export function classTags(store, paths) {
-  const list = Array.isArray(paths) ? paths : paths.split(";").filter(Boolean);
-  if (!list.length) return h("span.tag.muted", { title: "no class" }, h("span.dot.hollow"), h("span.cut", "no class"));
-  return list.map((path) => h("span.tag", { title: path }, dot(store, path), h("span.cut", caption(store, path))));
+  if (!paths.length) return h("span.tag.muted", { title: "no class" }, h("span.dot.hollow"), h("span.cut", "no class"));
+  return paths.map((path) => h("span.tag", { title: path }, dot(store, path), h("span.cut", caption(store, path))));
 }
 
+/** @param {Store} store @returns {Choice[]} */
 export function classOptions(store) {
   return store.view.classes.map(({ path, caption, depth }) => [path, "\u2003".repeat(depth) + caption]);
 }
 
-export function surenessInWords(store, sureness) {
-  const share = percent(Math.min(sureness, 0.99));
+/** @param {Store} store @param {number} confidence */
+export function confidenceInWords(store, confidence) {
+  const share = percent(Math.min(confidence, 0.99));
   if (store.view.calibrated) return `${share} sure`;
-  return sureness < 0.5 ? `less sure than ${percent(Math.min(1 - sureness, 0.99))} of the documents` : `surer than ${share} of the documents`;
+  return confidence < 0.5
+    ? `less sure than ${percent(Math.min(1 - confidence, 0.99))} of the documents`
+    : `surer than ${share} of the documents`;
 }
 
 // Short enough to stand beside a class.
-export function surenessInShort(store, sureness) {
-  if (store.view.calibrated) return surenessInWords(store, sureness);
-  return sureness < 1 / 3 ? "unsure" : sureness < 2 / 3 ? "fairly sure" : "among the surest";
+/** @param {Store} store @param {number} confidence */
+export function confidenceInShort(store, confidence) {
+  if (store.view.calibrated) return confidenceInWords(store, confidence);
+  return confidence < 1 / 3 ? "unsure" : confidence < 2 / 3 ? "fairly sure" : "among the surest";
 }
 
+/** @param {Protocol.Judgement} judgement */
+function tallyInWords({ fixed, broken, cross_validated }) {
+  return `${cross_validated ? "In cross-validation, " : ""}${fixed} fixed, ${broken} broken: `;
+}
+
+/** @param {Protocol.Judgement} judgement */
+export const judgementInWords = (judgement) => tallyInWords(judgement) + VERDICTS[judgement.verdict];
+
+/** @param {Protocol.Judgement | null} judgement */
 export function verdict(judgement) {
   if (!judgement) return h("span.muted", "No held-out labels can judge it yet.");
-  const { fixed, broken, verdict } = judgement;
-  return h("span", `${fixed} fixed, ${broken} broken: `, h("b", { class: tone(judgement) }, verdict));
+  return h("span", tallyInWords(judgement), h("b", { class: tone(judgement) }, VERDICTS[judgement.verdict]));
 }
 
+/** @param {Protocol.Judgement | null | undefined} judgement */
 export function tone(judgement) {
-  return { good: judgement?.verdict.endsWith("helps"), bad: judgement?.verdict.endsWith("hurts") };
+  const verdict = judgement?.verdict;
+  return { good: verdict === "helps", bad: verdict === "hurts" || verdict === "probably_hurts" };
 }
 
-// `choices` are lists of a name, a caption and perhaps a count.
+/**
+ * @template {string} Name
+ * @param {"tabs" | "pills"} kind @param {Tab<Name>[]} choices @param {string} current @param {(name: Name) => unknown} choose
+ */
 export function tabs(kind, choices, current, choose) {
-  const tab = ([name, label, number]) =>
-    h("button", { key: name, role: "tab", "aria-selected": String(name === current), onclick: () => choose(name) },
-      h("span", label), number ? h("span.count", number.toLocaleString("en")) : null);
-  return h(`div.${kind}`, { role: "tablist" }, choices.filter(Boolean).map(tab));
+  return h(
+    `div.${kind}`,
+    { role: "tablist" },
+    choices.map(([name, label, number]) =>
+      h(
+        "button",
+        { key: name, role: "tab", "aria-selected": String(name === current), onclick: () => choose(name) },
+        h("span", label),
+        number ? h("span.count", count(number)) : null,
+      ),
+    ),
+  );
 }
 
+/** @param {Store} store @param {string} label @param {string} placeholder */
+export function searchBox(store, label, placeholder) {
+  return h("input.search.grow", {
+    type: "search",
+    placeholder,
+    "aria-label": label,
+    value: store.selection.query,
+    oninput: ({ target }) => store.select({ query: target.value }),
+  });
+}
+
+/** @param {Store} store @param {number} left */
+export function showMore(store, left) {
+  const { limit } = store.selection;
+  if (!left) return null;
+  if (limit >= MOST_LISTED) return h("p.hint", "Search to find the rest.");
+  return h(
+    "div.add",
+    button(`Show more (${count(left)} left)`, () => store.select({ limit: limit + 400 }), { kind: "link" }),
+  );
+}
+
+/** @param {string} title @param {Child[]} body */
 export function empty(title, ...body) {
   return h("div.empty", h("h2", title), body);
 }

@@ -1,33 +1,104 @@
+// @ts-check
 // What this tab is looking at, the last view from the server, and the requests that keep the two in step.
 
+/** @typedef {Required<Protocol.Selection>} Selection */
+/** @typedef {Protocol.ActionRequest["action"]} Action */
+/** @typedef {{ view: Protocol.ViewRequest, act: Protocol.ActionRequest, download: Protocol.DownloadRequest }} Requests */
+/** @typedef {{ kind: "export" } | { kind: "keyword", word: string, left: number, top: number }} Popup */
+/** @typedef {{ typed: string, words: string[], chosen: number, line: number, column: number }} Completions */
+
+/**
+ * Rules that were typed and are not saved yet. `seen` is the saved text that they began from.
+ * @typedef {{ text: string, seen: string, mistakes: Protocol.Mistake[], sent?: string, refused?: boolean, timer?: number }} Draft
+ */
+
+/** @type {Selection} */
 const SELECTION = {
-  listing: "changed", query: "", path: null, rule: null, pair: null, limit: 100, threshold: 0, document: null, explained: null,
+  listing: "changed",
+  query: "",
+  path: null,
+  rule: null,
+  pair: null,
+  limit: 100,
+  threshold: 0,
+  document: null,
+  explained: null,
+  relation: null,
+  tuples: "changed",
+  open_tuple: null,
+  formula: "",
+  falsest_first: false,
 };
+/** @type {Protocol.Listing[]} */
+export const QUEUES = ["queue", "audit", "to_review"];
 const RETRY_MS = 1000;
+const EXPLAINED = [400, 409]; // the statuses that come with a reason
+
+// The server answered, and did not do what was asked.
+class Refused extends Error {}
+
+/** @param {unknown} error @param {string} otherwise */
+const reasonOf = (error, otherwise) => (error instanceof Refused ? error.message : otherwise);
 
 export class Store {
+  /** @type {Protocol.View | null} */
+  #view = null;
+  /** @type {Map<string, Protocol.ClassRow>} */
+  classes = new Map();
+  /** @type {Map<string, Protocol.RuleRow>} */
+  rules = new Map();
+  /** @type {Map<string, Protocol.DocumentRow>} What the list showed of the ticked documents, by their ids. */
+  ticked = new Map();
+  /** @type {Set<string | null>} The documents of a queue that have been labelled or skipped. */
+  passed = new Set();
+  /** @type {Map<string, string>} A rule's id changes with its text, and a class's path with its name. */
+  successors = new Map();
+  /** @type {Popup | null} */
+  popup = null;
+  /** @type {Completions | null} */
+  completing = null;
+  /** @type {{ choice: number, rule?: Protocol.RuleRow, item?: Protocol.ClassRow } | null} */
+  focus = null;
+  /** @type {AbortController | null} */
+  following = null;
+  edits = Promise.resolve(true);
+  pending = 0;
+  choices = 0; // how often another list, rule or class has been chosen
+  message = "";
+  ruleQuery = "";
+  typedIn = ""; // the class that last got a keyword
+  offline = false;
+  opensFirst = false;
+  downloading = false;
+
+  /** @param {string} project @param {() => void} draw @param {(request: Protocol.PageRequest) => void} askPage */
   constructor(project, draw, askPage) {
-    Object.assign(this, { project, draw, askPage });
+    this.project = project;
+    this.draw = draw;
+    this.askPage = askPage;
     const kept = JSON.parse(sessionStorage.getItem(this.storageKey) ?? "{}");
+    /** @type {Selection} */
     this.selection = { ...SELECTION, ...kept.selection };
+    /** @type {Protocol.MapOptions & { on: boolean }} */
     this.map = kept.map ?? { on: false };
+    /** @type {"table" | "text" | "ideas"} */
     this.side = kept.side ?? "table";
-    // Rules that were typed and are not saved yet: `text`, and `seen`, the saved text that it began from.
-    const draft = JSON.parse(sessionStorage.getItem(this.draftKey));
+    const draft = JSON.parse(sessionStorage.getItem(this.draftKey) ?? "null");
+    /** @type {Draft | null} */
     this.draft = draft && { ...draft, mistakes: [] };
-    this.view = null;
-    this.ticked = new Map(); // from the ids of documents to what the list showed of them
-    this.message = "";
-    this.offline = false;
-    this.popup = null;
-    this.pending = 0;
-    this.choices = 0; // how often another list, rule or class has been chosen
-    this.edits = Promise.resolve();
-    this.successors = new Map(); // a rule's id changes with its text, and a class's path with its name
+  }
+
+  get hasView() {
+    return this.#view !== null;
+  }
+
+  get view() {
+    if (!this.#view) throw new Error("there is no view yet");
+    return this.#view;
   }
 
   get storageKey() {
-    return `studio ${this.project}`;
+    return `studio selection ${this.project}`;
   }
 
   get draftKey() {
@@ -46,38 +117,60 @@ export class Store {
     this.keepDraft();
   }
 
-  async post(request, body, options = {}) {
-    const address = new URL(`workbench/studio/${request}`, document.baseURI);
-    const response = await fetch(address, { method: "POST", body: JSON.stringify({ project: this.project, ...body }), ...options });
+  /**
+   * @template {keyof Requests} Name
+   * @param {Name} name @param {Omit<Requests[Name], "project">} request @param {AbortSignal} [signal]
+   */
+  async post(name, request, signal) {
+    const address = new URL(`workbench/studio/${name}`, document.baseURI);
+    const response = await fetch(address, {
+      method: "POST",
+      body: JSON.stringify({ project: this.project, ...request }),
+      signal,
+    });
     if (response.ok) return response;
-    const reason = response.status === 409 ? (await response.json()).error : "the workbench met an unexpected error. The details are in the server’s terminal";
-    throw Object.assign(new Error(reason), { refused: true });
+    /** @type {Protocol.Refusal} */
+    const refusal = EXPLAINED.includes(response.status)
+      ? await response.json()
+      : { error: "the workbench met an unexpected error. The details are in the server’s terminal" };
+    throw new Refused(refusal.error);
   }
 
-  // Fetches the view now, and then each time that the server has news, until it is called again.
+  /** @param {Action} action @returns {Promise<Protocol.ActionReply>} */
+  async send(action) {
+    return (await this.post("act", { action })).json();
+  }
+
+  // Fetches the view now, and then each time that the server has a newer one, until it is called again.
   async follow() {
     this.stop();
-    const { signal } = (this.following = new AbortController());
-    sessionStorage.setItem(this.storageKey, JSON.stringify({ selection: this.selection, map: this.map, side: this.side }));
+    this.following = new AbortController();
+    const { signal } = this.following;
+    sessionStorage.setItem(
+      this.storageKey,
+      JSON.stringify({ selection: this.selection, map: this.map, side: this.side }),
+    );
     let after = null;
     while (!signal.aborted) {
+      /** @type {Protocol.View | null} */
+      let view;
       try {
-        const response = await this.post("view", { selection: this.selection, map: this.mapOptions(), after }, { signal });
-        const view = await response.json();
-        if (signal.aborted) return;
-        this.offline = false;
-        if (view) this.take(view);
-        after = this.view.stamp;
-        if (document.hidden) return; // a browser has few connections to share among its tabs
+        view = await (
+          await this.post("view", { selection: this.selection, map: this.mapOptions(), after }, signal)
+        ).json();
       } catch (error) {
         if (signal.aborted) return;
-        if (error.refused) return this.say(error.message);
-        if (!(error instanceof TypeError && /fetch|network|load/i.test(error.message))) throw error;
-        this.offline = true;
+        if (error instanceof Refused) return this.say(error.message);
+        this.set({ offline: true });
         after = null;
-        this.draw();
         await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+        continue;
       }
+      if (signal.aborted) return;
+      this.offline = false;
+      if (view) this.take(view);
+      after = this.view.stamp;
+      if (document.hidden) return; // a browser has few connections to share among its tabs
     }
   }
 
@@ -85,14 +178,15 @@ export class Store {
     this.following?.abort();
   }
 
+  /** @param {Protocol.View} view */
   take(view) {
-    this.view = view;
+    this.#view = view;
     this.classes = new Map(view.classes.map((item) => [item.path, item]));
     this.rules = new Map(view.rules.map((rule) => [rule.id, rule]));
     if (!this.pending) this.successors.clear(); // until now, the page may have shown the old ids
     const { path, rule } = this.selection;
     const hasGone = (path && !this.classes.has(path)) || (rule && !this.rules.has(rule));
-    if (hasGone && !this.pending) return this.show("changed");
+    if (hasGone && !this.pending) return this.showChanges();
     if (this.opensFirst && view.list.name === this.selection.listing && !this.pending) {
       this.opensFirst = false;
       if (view.list.items.length) return this.open(view.list.items[0].id);
@@ -105,41 +199,69 @@ export class Store {
     return on ? options : null;
   }
 
+  /** @param {string} message */
   say(message) {
-    this.message = message;
-    this.draw();
+    this.set({ message });
   }
 
+  /** @param {Partial<Store>} changes */
   set(changes) {
     Object.assign(this, changes);
     this.draw();
   }
 
+  /** @param {Partial<Selection>} changes */
   select(changes) {
     Object.assign(this.selection, changes);
     this.follow();
-    if (this.view) this.draw();
+    if (this.hasView) this.draw();
   }
 
+  /** @param {Protocol.Listing} listing @param {Partial<Selection>} changes */
   show(listing, changes = {}) {
     this.choices += 1;
     this.ticked.clear();
-    this.opensFirst = ["queue", "audit", "to_review"].includes(listing);
+    this.opensFirst = QUEUES.includes(listing);
     const leavesAudit = this.selection.listing === "audit"; // its open document would show its prediction
     if (this.opensFirst || leavesAudit) this.selection.document = null;
-    const focus = { path: this.latest(changes.path ?? null), rule: this.latest(changes.rule ?? null) };
-    this.select({ listing, query: "", pair: null, limit: SELECTION.limit, ...changes, ...focus });
+    const path = changes.path ? this.latest(changes.path) : null;
+    const rule = changes.rule ? this.latest(changes.rule) : null;
+    this.select({
+      listing,
+      query: "",
+      pair: null,
+      limit: SELECTION.limit,
+      relation: null,
+      tuples: "changed",
+      ...changes,
+      path,
+      rule,
+    });
   }
 
+  /** @param {string} relation @param {Protocol.TupleListing} tuples @param {string | null} rule */
+  showTuples(relation, tuples, rule = null) {
+    this.show("changed", { relation, tuples, rule });
+  }
+
+  // Those of the documents or, if a relation is on show, of its tuples.
+  showChanges() {
+    this.show("changed", { relation: this.selection.relation });
+  }
+
+  /** @param {string} id */
   open(id) {
     this.popup = null;
     this.select({ document: id, explained: null });
   }
 
+  /** @param {string} id @returns {string} */
   latest(id) {
-    return this.successors.has(id) ? this.latest(this.successors.get(id)) : id;
+    const successor = this.successors.get(id);
+    return successor === undefined ? id : this.latest(successor);
   }
 
+  /** @param {string} id @param {string} successor */
   succeed(id, successor) {
     if (id === successor) return;
     this.successors.delete(successor);
@@ -148,18 +270,20 @@ export class Store {
     if (this.selection.path === id) this.selection.path = successor;
   }
 
-  // Edits are sent one at a time, in the order made. `args` may be a function, which is called when its turn comes.
-  // `then` gets the result if the edit was applied. The promise says whether it was.
-  act(action, args = {}, then = () => {}) {
+  /**
+   * Edits are sent one at a time, in the order made. A function for the `action` is called when its turn comes.
+   * `then` gets the reply if the edit was applied. The promise says whether it was.
+   * @param {Action | (() => Action)} action @param {(reply: Protocol.ActionReply) => unknown} then
+   */
+  act(action, then = () => {}) {
     this.pending += 1;
     this.say("");
     this.edits = this.edits.then(async () => {
       try {
-        const response = await this.post("act", { action, arguments: args instanceof Function ? args() : args });
-        then(await response.json());
+        then(await this.send(typeof action === "function" ? action() : action));
         return true;
       } catch (error) {
-        this.message = error.refused ? error.message : "the server cannot be reached, so that was not saved";
+        this.message = reasonOf(error, "the server cannot be reached, so that was not saved");
         return false;
       } finally {
         this.pending -= 1;
@@ -169,27 +293,35 @@ export class Store {
     return this.edits;
   }
 
-  // For an edit whose consequences the user will want to see, unless they have gone to another list meanwhile.
-  actAndShow(action, args) {
+  /**
+   * For an edit whose consequences the user will want to see, unless they have gone to another list meanwhile.
+   * @param {Action | (() => Action)} action
+   */
+  actAndShow(action) {
     const { listing } = this.selection;
-    return this.act(action, args, () => this.selection.listing === listing && this.show("changed"));
+    return this.act(action, () => this.selection.listing === listing && this.showChanges());
   }
 
+  /** @param {Protocol.RuleRow} rule @param {Protocol.OptionChanges} options */
   setOptions(rule, options) {
-    let id;
-    this.act("set_options", () => ({ rule_id: (id = this.latest(rule.id)), options }), (successor) => this.succeed(id, successor));
+    let id = rule.id;
+    const action = () => {
+      id = this.latest(rule.id);
+      return /** @type {Action} */ ({ type: "SetOptions", rule_id: id, options });
+    };
+    this.act(action, (reply) => this.succeed(id, reply.rule_id));
   }
 
-  async download(name, body) {
+  /** @param {string} name @param {Protocol.DownloadRequest["file"]} file */
+  async download(name, file) {
     if (this.downloading) return;
     this.set({ downloading: true });
     try {
       await this.edits;
-      const response = await this.post("download", body);
-      const href = URL.createObjectURL(await response.blob());
+      const href = URL.createObjectURL(await (await this.post("download", { file })).blob());
       Object.assign(document.createElement("a"), { download: name, href }).click();
     } catch (error) {
-      this.say(error.refused ? error.message : "the server cannot be reached");
+      this.say(reasonOf(error, "the server cannot be reached"));
     } finally {
       this.set({ downloading: false });
     }

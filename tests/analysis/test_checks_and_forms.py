@@ -1,13 +1,12 @@
 import pytest
 
-from tests.making import read, small_corpus
+from tests.making import active_penalties, read, small_corpus
 from workbench.analysis.checks import Reviewer
 from workbench.logic.parser import parse_formula, parse_rule
 from workbench.logic.printing import formula_text, rule_text
 from workbench.rules.form import form_of
 from workbench.rules.patterns import PATTERNS, from_pattern
 from workbench.rules.presets import PRESETS, recommended
-from workbench.rules.ruleset import active_penalties
 
 CORPORA = {
     "taxonomy and links": small_corpus(),

@@ -5,10 +5,8 @@ import numpy as np
 import pytest
 
 import workbench as wb
-from tests.making import read
+from tests.making import active_penalties, read
 from workbench.analysis import explanation
-from workbench.analysis.changes import Moves, Tally
-from workbench.analysis.fitted import Fitted
 from workbench.analysis.labelling import worth_labelling
 from workbench.analysis.layout import layout
 from workbench.analysis.network import Network, exported, spread_out
@@ -16,24 +14,23 @@ from workbench.analysis.suggestions import suggest_rules
 from workbench.analysis.visible import VisibleLabels
 from workbench.corpus.splits import draw_split
 from workbench.corpus.statistics import components
-from workbench.learning.problem import Problem
 from workbench.learning.settings import Settings
 from workbench.logic.printing import rule_text
 from workbench.rules.evidence import violations
-from workbench.rules.ruleset import RuleSet, active_penalties
+from workbench.rules.ruleset import RuleSet
 from workbench.samples.catalogue import sample_rules
 from workbench.steps import finish
-from workbench.training.candidates import default_candidate
-from workbench.training.fitting import fit
-from workbench.training.preparing import prepared
+from workbench.training import result
+from workbench.training.changes import verdict_on
+from workbench.training.setup import set_up
 
 
 def test_the_numbers_shown_reproduce_each_truth_and_add_up_to_the_gradient(papers_run):
-    fitted = Fitted.of(papers_run)
+    fitted = papers_run
     seen = 0
     for document in range(0, 1000, 90):
         index = explanation.class_to_explain(fitted, document)
-        for place, penalty in enumerate(papers_run.penalties):
+        for place, penalty in enumerate(papers_run.problem.penalties):
             found = explanation.groundings(fitted, place, document, index)
             interpretation = fitted.interpretation()
             penalty.apply(interpretation, papers_run.weights[penalty.name])
@@ -60,11 +57,10 @@ def test_the_parts_of_an_explanation_sum_to_the_score_and_to_its_change(papers, 
     if features == "both":
         request.getfixturevalue("encoder")
     settings = Settings(kernel=kernel, features=features)
-    view = finish(prepared(papers.take(np.arange(300)), settings)).showing(np.arange(300) < labels)
-    problem = Problem(view, RuleSet.read(sample_rules("papers")).rules)
-    candidate = default_candidate(problem, settings)
-    fitted = Fitted(problem, candidate, finish(fit(problem, candidate)))
-    baseline = Fitted(problem, candidate.without_rules(), finish(fit(problem, candidate.without_rules())))
+    corpus = papers.take(np.arange(300)).showing(np.arange(300) < labels)
+    setup = finish(set_up(corpus, draw_split(corpus, None, 0), RuleSet.read(sample_rules("papers")), settings))
+    fitted = finish(result.fitted(setup))
+    baseline = finish(result.without_rules(fitted))
     changes = fitted.model.outcome.scores - baseline.model.outcome.scores
     assert np.abs(changes).max() > 0.1
     for document in range(0, 300, 7):
@@ -80,17 +76,17 @@ def test_an_override_names_a_hard_rule(papers_run):
     for document, index in np.argwhere(overridden)[:20]:
         assert (
             {"the class tree", "taxonomy", "one_field", "one_topic"}
-            >= set(explanation.overriding_rules(Fitted.of(papers_run), document, index))
+            >= set(explanation.overriding_rules(papers_run, document, index))
             != set()
         )
-    assert explanation.overriding_rules(Fitted.of(papers_run), *np.argwhere(~overridden)[0]) == []
+    assert explanation.overriding_rules(papers_run, *np.argwhere(~overridden)[0]) == []
 
 
 def test_the_worst_violation_is_the_link_that_disagrees_most(papers_run):
-    state, (a, b) = papers_run.state(papers_run.final), papers_run.corpus.documents.links.T
+    state, (a, b) = papers_run.interpretation(papers_run.final), papers_run.corpus.documents.links.T
     gaps = np.abs(state.truth[a] - state.truth[b]).max(axis=1)
-    worst = violations(papers_run.penalties[0], state)
-    assert worst.truth[0] == pytest.approx(1 - gaps.max(), abs=1e-6) and len(worst.truth) == (gaps > 0.5).sum()
+    worst = violations(papers_run.problem.penalties[0], state)
+    assert worst[0].truth == pytest.approx(1 - gaps.max(), abs=1e-6) and len(worst) == (gaps > 0.5).sum()
 
 
 def test_test_labels_stay_out_of_sight_and_in_the_export(papers_run):
@@ -156,22 +152,16 @@ def test_documents_worth_labelling_are_unsure_and_outside_training(papers_run):
 @pytest.mark.parametrize(
     ("fixed", "broken", "verdict"),
     [
-        (0, 0, "too few labels to tell"),
-        (2, 0, "too few labels to tell"),
-        (6, 1, "probably helps"),
+        (0, 0, "unclear"),
+        (2, 0, "unclear"),
+        (6, 1, "unclear"),
+        (1, 6, "probably_hurts"),
         (6, 0, "helps"),
         (1, 9, "hurts"),
     ],
 )
 def test_a_verdict_follows_the_sign_test(fixed, broken, verdict):
-    assert Tally(fixed, broken).verdict == verdict
-
-
-def test_a_move_that_the_control_makes_too_is_not_credited():
-    before = np.array([[1, 0], [1, 0], [1, 0]], bool)
-    after = np.array([[0, 1], [0, 1], [1, 0]], bool)
-    control = np.array([[0, 1], [1, 0], [0, 1]], bool)
-    assert Moves.between(before, after, control).rows.tolist() == [1]
+    assert verdict_on(fixed, broken) == verdict
 
 
 def test_the_layout_keeps_communities_together_and_packs_components_apart():

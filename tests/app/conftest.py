@@ -1,6 +1,5 @@
 """The app's pages, run without a browser."""
 
-import json
 from pathlib import Path
 
 import pytest
@@ -9,9 +8,9 @@ from streamlit.testing.v1 import AppTest
 
 import workbench.app
 from tests.app.studio_tab import InProcess, StudioTab
-from workbench.app.server import pool, residents
-from workbench.jobs.errands import ERRANDS
+from workbench.app.hosting import pool, residents
 from workbench.jobs.pool import Pool
+from workbench.processes.messages import decode, encode
 from workbench.storage.workspace import Workspace
 
 MAIN = Path(workbench.app.__file__).with_name("main.py")
@@ -47,10 +46,10 @@ def visit(project):
 
 @pytest.fixture(autouse=True)
 def workers_in_this_process(monkeypatch):
-    """The live loop and the errands. Arguments and answers still go through JSON."""
+    """The live loop and the queries. Requests and replies still go through JSON."""
 
-    def answer(_, project, errand, **arguments):
-        return ERRANDS[errand](project, **json.loads(json.dumps(arguments)))
+    def answer(_, project, query):
+        return decode(encode(decode(encode(query), type(query)).answer(project)), query.reply_type())
 
     monkeypatch.setattr(Pool, "answer", answer)
     monkeypatch.setattr(Pool, "warm_up", lambda _: None)

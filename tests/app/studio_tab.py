@@ -1,13 +1,14 @@
 """The Studio without a browser, and with its worker in this process."""
 
-import json
+import msgspec
 
-from workbench.app.studio.actions import ACTIONS
-from workbench.app.studio.scene import Scene, Selection
+from workbench.app.studio.live_project import LiveProject
+from workbench.app.studio.protocol import Selection
+from workbench.app.studio.routes import AnyAction
 from workbench.app.studio.view import view
 from workbench.errors import WorkbenchError
-from workbench.jobs.live.worker import respond
-from workbench.processes.messages import Cause, Failure, Result, decode, encode
+from workbench.jobs.live.worker import MESSAGE, respond
+from workbench.processes.messages import Cause, Done, Failure, decode, encode
 
 
 class InProcess:
@@ -16,9 +17,9 @@ class InProcess:
     def __init__(self, module, leads_group):
         self.alive = True
 
-    def ask(self, request):
+    def ask(self, request, reply_type):
         try:
-            return decode(encode(Result((yield from respond(decode(encode(request)))))))
+            return Done(decode(encode((yield from respond(decode(encode(request), MESSAGE)))), reply_type))
         except WorkbenchError as error:
             return Failure(Cause.EXPECTED, str(error))
 
@@ -33,24 +34,28 @@ class StudioTab:
         self.project = project
 
     def act(self, action, **arguments):
-        return ACTIONS[action](self.project, **arguments)
+        return msgspec.convert({"type": action, **arguments}, AnyAction).apply(self.project)
 
-    def scene(self, until="score"):
-        """Once the worker has found that fact."""
-        scene = Scene(self.project)
-        scene.resident.wait_for(scene.watch, until, 120)
-        return Scene(self.project)
+    def live(self, until="disputes"):
+        """Once the worker has reported that part."""
+        live = LiveProject(self.project)
+        live.resident.wait_for(live.watch, until, 120)
+        return LiveProject(self.project)
 
-    def view(self, until="score", **selection):
-        """Once the worker has found that fact, and has answered what the view asks."""
-        scene = self.scene(until)
-        view(scene, Selection(**selection))
-        for question in list(scene.watch.questions):
-            scene.resident.answer(scene.watch, question, 120)
-        return json.loads(json.dumps(view(Scene(self.project), Selection(**selection)), allow_nan=False))
+    def view(self, until="disputes", **selection):
+        """As the browser gets it, once the worker has reported that part and has answered what the view asks."""
+        live = self.live(until)
+        chosen = msgspec.convert(selection, Selection)
+        view(live.watch, chosen)
+        for question in list(live.watch.questions):
+            live.resident.answer(live.watch, question, 120)
+        return msgspec.json.decode(msgspec.json.encode(view(live.watch, chosen)))
+
+    def download(self, file):
+        return file.content(LiveProject(self.project))
 
     def rule_ids(self):
-        return list(Scene(self.project).entries)
+        return list(LiveProject(self.project).entries)
 
     def undo(self):
-        self.act("undo", edit_id=self.project.read().undo[-1].id)
+        self.act("Undo", edit_id=self.project.read().undo[-1].id)

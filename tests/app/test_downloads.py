@@ -5,8 +5,9 @@ import zipfile
 from codecs import BOM_UTF8
 
 import workbench as wb
-from workbench.app.server import pool
+from workbench.app.hosting import pool
 from workbench.jobs import tasks
+from workbench.jobs.tasks import RunExperiment
 from workbench.steps import finish
 from workbench.storage.ontologies import SAMPLE
 
@@ -21,8 +22,8 @@ def test_the_corpus_tables_have_it_and_read_back(visit, download, toy, tmp_path)
 
 
 def test_predictions_have_it(project, visit, download):
-    run = finish(tasks.train(project, project.read().values()))
-    job = pool().submit(project, "predict", run=run, files={"new.csv": "id,Title,references\nn1,robot arm,d1\n"})
+    run = finish(tasks.Train(project.read()).run(project))
+    job = pool().submit(project, tasks.Predict(run, {"new.csv": b"id,Title,references\nn1,robot arm,d1\n"}, False))
     assert job.ended.wait(120)
     page = visit("train")
     for tab, name in (("Predictions", "predictions.csv"), ("New documents", "new-predictions.csv")):
@@ -32,7 +33,7 @@ def test_predictions_have_it(project, visit, download):
 
 
 def test_induced_members_have_it(project, visit, download):
-    finish(tasks.reason(project, {SAMPLE.name: SAMPLE.read_bytes().decode("latin-1")}, 120))
+    finish(tasks.OpenOntology({SAMPLE.name: SAMPLE.read_bytes()}, 120).run(project))
     next(button for button in visit("ontology").button if button.label == "CSV").click().run()
     assert download("induced.csv")[:3] == BOM_UTF8
 
@@ -44,7 +45,7 @@ def test_an_experiments_csv_has_it_and_its_latex_does_not(project, visit, downlo
     page.multiselect(key="shares").set_value([0.3])
     page.number_input(key="repeats").set_value(1).run()
     next(button for button in page.button if button.label == "Run").click().run()
-    assert pool().latest(project, "experiment").ended.wait(120)
+    assert pool().latest(project, RunExperiment).ended.wait(120)
     page.run()
     assert download("results.csv")[:3] == BOM_UTF8
     assert not download("table.tex").startswith("\ufeff")

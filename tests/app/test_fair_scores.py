@@ -1,13 +1,12 @@
 """Labels that score a model do not shape it, or else the score says that they may have."""
 
-import json
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from workbench.app.server import pool
-from workbench.app.studio import routes
+from workbench.app.hosting import pool
+from workbench.app.studio.export import Download
 from workbench.corpus.splits import TEST
 from workbench.jobs import tasks
 from workbench.steps import finish
@@ -23,7 +22,7 @@ def says(page, words):
 
 
 def trained(project):
-    return finish(tasks.train(project, project.read().values()))
+    return finish(tasks.Train(project.read()).run(project))
 
 
 def started_experiment(visit, project):
@@ -51,15 +50,15 @@ def test_a_download_that_holds_the_test_labels_marks_later_scores(project, visit
     assert not says(visit("data"), SEEN)
     download(name)
     assert says(visit("data"), SEEN)
-    assert [project.run_header(run)["revealed"] for run in (before, trained(project))] == [False, True]
+    assert [project.run_header(run).revealed for run in (before, trained(project))] == [False, True]
 
 
 def test_so_does_the_studios_export_and_the_mark_outlasts_a_class_edit(project, studio):
-    studio.scene()
-    routes.download(project, {"what": "own labels"})
+    studio.live()
+    studio.download(Download("own labels"))
     assert not studio.view()["seen"]
-    routes.download(project, {"what": "labels", "threshold": 0.9})
-    studio.act("add_classes", names=["Another"])
+    studio.download(Download("labels", 0.9))
+    studio.act("AddClasses", names=["Another"])
     assert studio.view()["seen"]
 
 
@@ -79,7 +78,7 @@ def test_so_does_a_seed_that_hides_labels_which_were_in_view(project, visit):
 def test_a_study_of_an_upload_is_clean_only_if_it_begins_before_any_edit(project, studio, visit, papers, has_worked):
     project.set_corpus(papers)
     if has_worked:
-        studio.act("add_keywords", path="AI", words=["robot"])
+        studio.act("AddKeywords", path="AI", words=["robot"])
     take_subset(project, [], 500)
     project.update(labelled=0.1)
     assert says(visit("data"), SEEN) == has_worked
@@ -89,22 +88,22 @@ def test_an_audit_shows_nothing_of_the_model_or_the_keywords(project, studio, pa
     project.set_corpus(papers.showing(np.arange(len(papers)) < 100), "")
     name = studio.view(listing="audit")["list"]["items"][0]["id"]
     word = max(papers.documents.titles[papers.documents.index[name]].split(), key=len)
-    studio.act("add_keywords", path="AI", words=[word])
+    studio.act("AddKeywords", path="AI", words=[word])
     sighted = studio.view(listing="everything", document=name)["document"]
-    assert len(sighted["texts"][0]) > 1 and sighted["predicted"]
+    assert len(sighted["texts"][0]) > 1 and sighted["row"]["predicted"]
     blind = studio.view(listing="audit", document=name)
     assert len(blind["document"]["texts"][0]) == 1
-    assert not any(item["predicted"] for item in (blind["document"], *blind["list"]["items"]))
+    assert not any(item["predicted"] for item in (blind["document"]["row"], *blind["list"]["items"]))
     assert blind["document"]["why"] is None
 
 
 def test_an_audits_labels_never_train_in_an_experiment(project, studio, visit, papers):
     project.set_corpus(papers.showing(np.arange(len(papers)) < 300), "")
     audited = papers.documents.ids[500:540]
-    studio.act("set_labels", labels={name: ["AI/Vision"] for name in audited}, audit=True)
+    studio.act("SetLabels", labels={name: ["AI/Vision"] for name in audited}, audit=True)
     _, started = started_experiment(visit, project)
     labelled = project.data(project.read())[0]
-    planned = tasks.experiment_results(project, started.corpus, json.loads(json.dumps(started.design))).tasks
+    planned = tasks.experiment_results(project, started).tasks
     assert planned
     for task in planned:
         corpus, split = task.data(labelled)
@@ -113,8 +112,10 @@ def test_an_audits_labels_never_train_in_an_experiment(project, studio, visit, p
 
 def test_an_experiment_leaves_out_the_rules_that_were_mined_from_its_labels(project, studio, visit, papers):
     project.set_corpus(papers, KEYWORD, labelled=0.1)
-    idea = studio.act("add_idea", text='forall x: HasWord(x, "image") -> Vision(x)', reason="9 of 9 labels agree")
-    studio.act("duplicate_rule", rule_id=idea)
+    idea = studio.act(
+        "AddIdea", text='forall x: HasWord(x, "image") -> Vision(x)', reason="9 of 9 labels agree"
+    ).rule_id
+    studio.act("DuplicateRule", rule_id=idea)
     page, started = started_experiment(visit, project)
     assert [rules.strip() for rules in design_of(started.design).rules] == [KEYWORD.strip()]
     assert says(page, "Rules left out: 2")

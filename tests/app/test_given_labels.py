@@ -13,7 +13,8 @@ import workbench as wb
 from tests.making import read
 from workbench.app.data.data_tools import corpus_download
 from workbench.app.session import Snapshot
-from workbench.app.studio import routes
+from workbench.app.studio.export import Download
+from workbench.app.studio.protocol import MapOptions
 from workbench.corpus.splits import Split
 from workbench.errors import SettingError
 from workbench.jobs import tasks
@@ -48,6 +49,7 @@ def test_an_upload_trains_on_all_its_labels(visit, project, labelled):
         "train": labelled,
         "validation": 0,
         "test": 0,
+        "audit": 0,
         "unlabelled": 100 - labelled,
     }
 
@@ -82,14 +84,14 @@ class User:
     def label(self, ids=None, audit=False):
         for name in self.rng.choice(self.corpus.documents.ids, 4).tolist() if ids is None else ids:
             path, own = self.some_class()
-            self.studio.act("set_labels", labels={name: [path]}, audit=audit)
+            self.studio.act("SetLabels", labels={name: [path]}, audit=audit)
             self.by_hand[name] = {own}
 
     def audit(self):
         self.label([name for name in self.corpus.documents.ids if name not in self.labels][:5], audit=True)
 
     def end_audit(self):
-        self.studio.act("end_audit")
+        self.studio.act("EndAudit")
 
     def study(self):
         self.project.update(labelled=float(self.rng.choice([0.1, 0.3, 0.6])))
@@ -101,16 +103,16 @@ class User:
     def rename(self):
         path, old = self.some_class()
         new = f"Class{self.rng.integers(10**6)}"
-        self.studio.act("rename_class", path=path, name=new)
+        self.studio.act("RenameClass", path=path, name=new)
         self.follow(old, new)
 
     def nest(self):
-        self.studio.act("nest_class", path=self.some_class()[0], parent=self.some_class()[0])
+        self.studio.act("NestClass", path=self.some_class()[0], parent=self.some_class()[0])
 
     def merge(self):
         (path, old), (into, new) = self.some_class(), self.some_class()
         if len(self.corpus.taxonomy) > 3:
-            self.studio.act("merge_class", path=path, into=into)
+            self.studio.act("MergeClass", path=path, into=into)
             self.follow(old, new)
 
     def delete(self):
@@ -120,7 +122,7 @@ class User:
             and not self.corpus.taxonomy.children[self.corpus.taxonomy.paths.index(path)]
             and "/" not in path
         ):
-            self.studio.act("delete_class", path=path)
+            self.studio.act("DeleteClass", path=path)
             self.follow(old, None)
 
     def act(self):
@@ -167,26 +169,22 @@ def given_in_corpus(corpus):
 
 def every_export(studio, workspace, folder):
     project = studio.project
-    studio.scene()
+    studio.live()
 
-    def download(what):
-        options = {"graph": "Similarity", "k": 3, "colouring": "Predicted class"}
-        return routes.download(project, {"what": what, "threshold": 0.9, "map": options}).body
-
-    run = project.run(finish(tasks.train(project, project.read().values())))
+    run = project.run(finish(tasks.Train(project.read()).run(project)))
     files = run_files(run)
     (folder / "corpus.zip").write_bytes(files["corpus.zip"])
     zipfile.ZipFile(io.BytesIO(corpus_download(Snapshot(project, project.read())))).extractall(folder / "tables")
     copy = workspace.imported(export_project(project), "project.zip")
-    nodes = nx.parse_graphml(download("graph")).nodes
+    nodes = nx.parse_graphml(studio.download(Download("graph", map=MapOptions(k=3)))).nodes
     return {
-        "the Studio's export": given_in_table(download("labels")),
+        "the Studio's export": given_in_table(studio.download(Download("labels", 0.9))),
         "the map": {name: set(cell.split(";")) for name, cell in nodes(data="labels") if cell},
         "a run's labels.csv": given_in_table(files["labels.csv"].encode()),
         "a run's corpus": given_in_corpus(wb.load(folder / "corpus.zip")),
         "the corpus as tables": given_in_corpus(wb.load(folder / "tables")),
         "the project": given_in_corpus(copy.data(copy.read())[0]),
-    }, given_in_table(download("own labels"))
+    }, given_in_table(studio.download(Download("own labels")))
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -212,8 +210,8 @@ def test_every_given_label_is_in_every_export(seed, studio, project, workspace, 
 def test_a_document_in_two_classes_keeps_both_when_one_is_nested_and_taken_out_again(studio, project):
     before = read({"d.csv": "id,title,labels\nboth,a,Ants;Bees\nant,b,Ants\nbee,c,Bees\n"})
     project.set_corpus(before)
-    studio.act("nest_class", path="Ants", parent="Bees")
-    studio.act("rename_class", path="Bees", name="Wasps")
-    studio.act("nest_class", path="Wasps/Ants", parent="")
+    studio.act("NestClass", path="Ants", parent="Bees")
+    studio.act("RenameClass", path="Bees", name="Wasps")
+    studio.act("NestClass", path="Wasps/Ants", parent="")
     after = given_in_corpus(project.data(project.read())[0])
     assert after == {"both": {"Ants", "Wasps"}, "ant": {"Ants"}, "bee": {"Wasps"}}

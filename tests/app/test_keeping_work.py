@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from workbench.app.server import pool
+from workbench.app.hosting import pool
 from workbench.jobs import tasks
 from workbench.learning.settings import Settings
 from workbench.steps import finish
@@ -19,10 +19,10 @@ LINKS = ("links.csv", b"citing,cited\n1,2\n", "text/csv")
 def jobs_run_at_once(monkeypatch):
     """In this process, so that no test waits for a worker to start."""
 
-    def submit(project, task, **arguments):
-        if "cores" in arguments:
-            arguments["cores"] = 1
-        finish(tasks.TASKS[task](project, **arguments))
+    def submit(project, request):
+        if isinstance(request, tasks.RunExperiment):
+            request = tasks.RunExperiment(request.experiment, 1, request.most)
+        finish(request.run(project))
 
     monkeypatch.setattr("workbench.jobs.pool.Pool.submit", staticmethod(submit))
     yield
@@ -55,7 +55,7 @@ def has_results(page):
 
 
 def train(project):
-    return finish(tasks.train(project, project.read().values()))
+    return finish(tasks.Train(project.read()).run(project))
 
 
 def run_experiment(visit):
@@ -181,7 +181,7 @@ def test_experiments_train_on_own_labels(visit, project, toy):
     project.update(own_labels={name: ["Robots"] for name in toy.documents.ids[:10]})
     run_experiment(visit)
     state = project.read()
-    (row,) = tasks.experiment_results(project, state.corpus, state.experiment).findings().rows
+    (row,) = tasks.experiment_results(project, state.experiments[-1]).findings().rows
     assert sum(map(sum, row.confusion)) == 11  # of the other 20 documents, 6 train and 3 validate
 
 
@@ -213,12 +213,12 @@ def test_an_experiments_results_outlast_the_corpus_and_the_next_experiment(visit
 
 def test_the_seen_mark_survives_text_options_and_experiments_shows_it(visit, project, studio):
     before = project.read().corpus
-    studio.act("reveal")
+    studio.act("Reveal")
     page = visit("data")
     find(page.toggle, "Add word pairs").set_value(True)
     click(page, "Apply")
     assert project.read().corpus != before
-    assert project.run_header(train(project))["revealed"]
+    assert project.run_header(train(project)).revealed
     assert "seen the test labels" in words(run_experiment(visit))
 
 

@@ -11,24 +11,25 @@ from plotly.colors import hex_to_rgb
 
 from tests.making import read
 from workbench.app.studio import maps
-from workbench.app.studio.scene import Scene, Selection
+from workbench.app.studio.live_project import LiveProject
+from workbench.app.studio.protocol import Colouring, Listing, MapOptions, Selection
 from workbench.jobs.live.resident import Resident
 
-TRUE_CLASSES = maps.MapOptions(colouring="True class")
+TRUE_CLASSES = MapOptions(colouring=Colouring.TRUE)
 
 
 def panel(studio, options, **selection):
-    scene = studio.scene()
-    maps.graphml(scene, options)  # waits for the layout
-    return maps.map_panel(scene, Selection(**{"listing": "everything", **selection}), options)
+    live = studio.live()
+    maps.graphml(live, options)  # waits for the layout
+    return maps.map_panel(live, Selection(**{"listing": Listing.EVERYTHING, **selection}), options)
 
 
 def dots(shown):
     """The traces of documents, each with their ids."""
-    traces = [trace for trace in json.loads(shown["figure"])["data"] if "customdata" in trace]
+    traces = [trace for trace in json.loads(shown.figure)["data"] if "customdata" in trace]
     for trace in traces:
         rows = np.frombuffer(base64.b64decode(trace["customdata"]["bdata"]), trace["customdata"]["dtype"])
-        trace["ids"] = [shown["ids"][row] for row in rows]
+        trace["ids"] = [shown.ids[row] for row in rows]
     return traces
 
 
@@ -39,16 +40,16 @@ def labelled(labels):
 
 def test_link_statistics_follow_the_training_share_while_the_worker_is_behind(studio, project, papers, monkeypatch):
     project.set_corpus(papers, "", labelled=0.3)
-    options = maps.MapOptions("Citations")
+    options = MapOptions("citations")
     panel(studio, options)
     monkeypatch.setattr(Resident, "watch", lambda resident, project, *_: resident._watches[project])
     state = project.update(labelled=0.6)
-    maps.graphml(Scene(project), options)
+    maps.graphml(LiveProject(project), options)
 
     train = project.data(state)[1].train
     pairs = {frozenset(pair) for pair in papers.documents.links.tolist() if train[pair].all()}
     same = sum(np.array_equal(*papers.labels[list(pair)]) for pair in pairs)
-    statistics = maps.map_panel(Scene(project), Selection("everything"), options)["statistics"]
+    statistics = maps.map_panel(LiveProject(project), Selection(Listing.EVERYTHING), options).statistics
     assert statistics.startswith(f"{same / len(pairs):.0%} of the {len(pairs):,} links")
 
 
@@ -74,5 +75,5 @@ def test_the_largest_of_many_classes_differ_clearly_in_colour(studio, project, s
     names = [f"Subject {number:03}" for number in range(250)]
     largest = names[1::step][:12]
     project.set_corpus(labelled(names + largest), "", labelled=None)
-    colours = [hex_to_rgb(item["colour"]) for item in studio.view("trouble")["classes"] if item["name"] in largest]
+    colours = [hex_to_rgb(item["colour"]) for item in studio.view("error")["classes"] if item["name"] in largest]
     assert min(np.linalg.norm(np.subtract(*pair)) for pair in itertools.combinations(colours, 2)) > 60

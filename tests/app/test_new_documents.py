@@ -6,7 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 import workbench as wb
-from workbench.app.server import pool
+from workbench.app.hosting import pool
 from workbench.cli.commands import app
 from workbench.jobs import tasks
 from workbench.steps import finish
@@ -58,8 +58,8 @@ def test_the_runs_own_documents_get_the_rows_of_its_labels(papers):
 
 
 def shown(project, visit, content):
-    run = finish(tasks.train(project, project.read().values()))
-    assert pool().submit(project, "predict", run=run, files={"new.csv": content}).ended.wait(120)
+    run = finish(tasks.Train(project.read()).run(project))
+    assert pool().submit(project, tasks.Predict(run, {"new.csv": content.encode()}, False)).ended.wait(120)
     page = visit("train")
     page.session_state["result tab"] = "New documents"
     return page.run().dataframe[0].value

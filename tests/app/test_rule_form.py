@@ -39,7 +39,7 @@ def open_form(project, visit):
         page = visit("studio")
         rule = parse_rule(text)
         (rule_id,) = rule_ids(Rulebook.read(text))
-        page.session_state["editing"] = Editing(rule, rule_id, form_of(rule.formula), rule.options)
+        page.session_state["editing"] = Editing(rule, rule_id, form_of(rule.formula), rule.options, {}, [])
         assert not page.run().exception
         return page
 
@@ -54,8 +54,6 @@ def use(page, label, value=None):
         kinds = (page.selectbox, page.multiselect, page.text_input, page.text_area, page.number_input, page.checkbox)
         widgets = [widget for kind in (*kinds, page.button_group) for widget in kind]
         widget = next(each for each in widgets if each.label == label)
-        if widget.type == "selectbox" and isinstance(widget.value, int):
-            value = widget.options.index(value)
         widget.set_value(value)
     assert not page.run().exception
     return page
@@ -84,14 +82,14 @@ CHANGES = {
     "word": ('forall x: HasWord(x, "disk") -> AI(x)', [("Word", "neural")], 'forall x: HasWord(x, "neural") -> AI(x)'),
     "number": ("forall x: x.year > 1996 -> AI(x)", [("Value", "1995.5")], "forall x: x.year > 1995.5 -> AI(x)"),
     "digits": ('forall x: x.id = "007" -> AI(x)', [("Value", "008")], 'forall x: x.id = "008" -> AI(x)'),
-    "other document": (LINKED, [("Other document", "z")], "forall x, z: Cite(x, z) -> AI(x)"),
+    "other document": (LINKED, [("Other", "z")], "forall x, z: Cite(x, z) -> AI(x)"),
     "class set": (LISTED, [("Class set", "the subclasses of AI")], "forall x: at_most_one(children(AI), x)"),
     "classes": (LISTED, [("Classes", ["Systems", "AI"])], "forall x: at_most_one([Systems, AI], x)"),
     "join": (PAIR, [("Join", "or")], "forall x: Logic(x) or Systems(x) -> AI(x)"),
     "remove": (PAIR, [("",)], PLAIN),
     "add a condition": (PLAIN, [("Condition",)], "forall x: Logic(x) -> AI(x) and Logic(x)"),
     "add a group": (PLAIN, [("Group",)], "forall x: Logic(x) -> AI(x) and (Logic(x) or Neural_Nets(x))"),
-    "stands for": (LINKED, [("y stands for", "some documents")], "forall x: (exists y: Cite(x, y)) -> AI(x)"),
+    "stands for": (LINKED, [("y stands for", True)], "forall x: (exists y: Cite(x, y)) -> AI(x)"),
     "at least": (SOME, [("at least", 3)], "exists[3] x: Logic(x)"),
     "repeat": (PLAIN, [("Repeat for each class, calling it C", True)], f"for C in classes: {PLAIN}"),
     "stop repeating": (REPEATED, [("Repeat for each class, calling it C", False)], "forall x: AI(x) -> AI(x)"),

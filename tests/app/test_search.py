@@ -3,7 +3,6 @@
 import pytest
 
 from tests.app.test_keeping_work import find
-from tests.app.test_relations import with_run
 from tests.making import read
 
 
@@ -21,11 +20,11 @@ def test_the_data_page_lists_the_typed_id_before_more_matches_than_it_can_show(p
 
 
 @pytest.mark.parametrize("query", ["Person7", "person7"])
-def test_relations_list_the_tuples_of_the_typed_id_before_likelier_ones(project, visit, query):
+def test_relations_list_the_tuples_of_the_typed_id_before_likelier_ones(project, studio, query):
     facts = "near(Person70, Person71)\nfar(Person70, Person71)\nfar(Person7, Person8)\nfar(Person9, Person7)\nfar(Person8, Person9)"
-    with_run(project, read({"facts": facts}), "learn r(x, y) where far(x, y)\nforall x, y: near(x, y) -> r(x, y)")
-    page = visit("studio")
-    find(page.text_input, "Find an id").set_value(query).run()
-    *exact, other = page.dataframe[0].value[["x", "y"]].itertuples(index=False, name=None)
+    project.set_corpus(read({"facts": facts}), "learn r(x, y) where far(x, y)\nforall x, y: near(x, y) -> r(x, y)")
+    *exact, other = (
+        tuple(item["ids"]) for item in studio.view(tuples="ranked", query=query)["relation"]["tuples"]["items"]
+    )
     assert sorted(exact) == [("Person7", "Person8"), ("Person9", "Person7")]
     assert other == ("Person70", "Person71")

@@ -17,6 +17,7 @@ from websockets.sync.client import connect
 
 from tests.browser.driving import Server
 from workbench.app import server
+from workbench.app.hosting import Hosting
 from workbench.app.middleware import COOKIE
 from workbench.errors import SettingError
 
@@ -36,7 +37,7 @@ def app(monkeypatch):
     """Stands in for Streamlit's server, so that `serve` returns."""
     fake = MagicMock()
     monkeypatch.setattr(server.st, "App", lambda *_, **__: fake)
-    monkeypatch.setattr(server, "hosting", server.Hosting())
+    monkeypatch.setattr(server, "hosting", Hosting())
     monkeypatch.setattr(server, "pool", lambda: None)
     monkeypatch.setattr(server, "threadpool_limits", lambda _: None)
     return fake

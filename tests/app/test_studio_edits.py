@@ -47,22 +47,22 @@ def labels(project):
 
 
 def test_two_changes_to_one_rule_both_apply(studio, project, two_rules):
-    changed = studio.act("set_options", rule_id=two_rules[0], options={"weight": 3})
-    studio.act("set_options", rule_id=changed, options={"norm": "product"})
+    changed = studio.act("SetOptions", rule_id=two_rules[0], options={"weight": 3}).rule_id
+    studio.act("SetOptions", rule_id=changed, options={"norm": "product"})
     assert project.read().rules.splitlines()[0].endswith("with norm=product, weight=3")
 
 
 def test_a_change_to_one_rule_leaves_anothers_id_good(studio, project, two_rules):
-    studio.act("set_options", rule_id=two_rules[0], options={"weight": 3})
-    studio.act("duplicate_rule", rule_id=two_rules[1])
+    studio.act("SetOptions", rule_id=two_rules[0], options={"weight": 3})
+    studio.act("DuplicateRule", rule_id=two_rules[1])
     assert weights(project) == [("first", 3), ("second", 1), ("second_2", 1)]
 
 
 def test_a_second_click_on_delete_spares_the_next_rule_even_its_twin(studio, project):
     project.update(rules=TWO_RULES.splitlines(keepends=True)[0] + TWO_RULES)
     first = studio.rule_ids()[0]
-    studio.act("delete_rule", rule_id=first)
-    studio.act("delete_rule", rule_id=first)
+    studio.act("DeleteRule", rule_id=first)
+    studio.act("DeleteRule", rule_id=first)
     assert weights(project) == [("first", 1), ("second", 1)]
 
 
@@ -70,44 +70,44 @@ def test_a_second_click_adds_no_second_keyword_and_no_other_idea(studio, project
     project.set_corpus(papers, rules="", labelled=0.3)
     idea = studio.view("ideas")["ideas"][0]
     for _ in range(2):
-        studio.act("add_idea", text=idea["rule"], reason=idea["reason"])
-        studio.act("add_keywords", path="AI/Vision", words=["zebra"])
+        studio.act("AddIdea", text=idea["rule"], reason=idea["reason"])
+        studio.act("AddKeywords", path="AI/Vision", words=["zebra"])
     assert len(weights(project)) == 2
     assert idea["rule"] not in [other["rule"] for other in studio.view("ideas")["ideas"]]
 
 
 def test_another_tabs_change_is_not_overwritten(studio, project, two_rules):
-    studio.act("set_options", rule_id=two_rules[0], options={"weight": 3})
-    studio.act("delete_rule", rule_id=two_rules[0])
+    studio.act("SetOptions", rule_id=two_rules[0], options={"weight": 3})
+    studio.act("DeleteRule", rule_id=two_rules[0])
     with pytest.raises(StorageError, match="another tab"):
-        studio.act("duplicate_rule", rule_id=two_rules[0])
-    studio.act("save_text", text=TWO_RULES + "\n# typed meanwhile\n", seen=TWO_RULES)
+        studio.act("DuplicateRule", rule_id=two_rules[0])
+    studio.act("SaveText", text=TWO_RULES + "\n# typed meanwhile\n", seen=TWO_RULES)
     assert weights(project) == [("first", 3), ("second", 1)]
 
 
 def test_the_labels_shown_are_the_labels_saved_and_putting_them_aside_can_be_undone(studio, project):
-    studio.act("set_labels", labels={"r1": ["Robots"], "r2": ["Robots"]})
-    studio.act("forget_labels")
-    studio.act("set_labels", labels={"r3": ["Language"]})
+    studio.act("SetLabels", labels={"r1": ["Robots"], "r2": ["Robots"]})
+    studio.act("ForgetLabels")
+    studio.act("SetLabels", labels={"r3": ["Language"]})
     assert [(item["id"], item["label"]) for item in studio.view(listing="mine")["list"]["items"]] == [
         ("r3", ["Language"])
     ]
-    studio.act("recall_labels")
+    studio.act("RecallLabels")
     assert len(project.read().own_labels) == 3
 
 
 EDITS = {
-    "add_classes": {"names": ["Theory", "Nets"]},
-    "rename_class": {"path": "AI", "name": "Machine minds"},
-    "describe_class": {"path": "AI", "description": "thinking"},
-    "set_share": {"path": "Systems", "share": 0.4},
-    "nest_class": {"path": "AI/Nets", "parent": "Systems"},
-    "merge_class": {"path": "AI/Nets", "into": "AI/Logic"},
-    "delete_class": {"path": "AI/Nets"},
-    "add_keywords": {"path": "Systems", "words": ["disk*"]},
-    "set_labels": {"labels": {"5": [], "1": ["Systems"]}, "audit": True},
-    "forget_labels": {},
-    "use_preset": {"name": "none", "seen": TREE_RULES},
+    "AddClasses": {"names": ["Theory", "Nets"]},
+    "RenameClass": {"path": "AI", "name": "Machine minds"},
+    "DescribeClass": {"path": "AI", "description": "thinking"},
+    "SetShare": {"path": "Systems", "share": 0.4},
+    "NestClass": {"path": "AI/Nets", "parent": "Systems"},
+    "MergeClass": {"path": "AI/Nets", "into": "AI/Logic"},
+    "DeleteClass": {"path": "AI/Nets"},
+    "AddKeywords": {"path": "Systems", "words": ["disk*"]},
+    "SetLabels": {"labels": {"5": [], "1": ["Systems"]}, "audit": True},
+    "ForgetLabels": {},
+    "UsePreset": {"name": "none", "seen": TREE_RULES},
 }
 
 
@@ -116,21 +116,21 @@ def test_each_edit_is_undone_once_and_redone(studio, project, tree, action):
     def work():
         return replace(project.read(), undo=(), redo=())
 
-    studio.act("set_labels", labels={"3": ["Systems"]})
+    studio.act("SetLabels", labels={"3": ["Systems"]})
     before = work()
     studio.act(action, **EDITS[action])
     after = work()
     assert after != before
     edit_id = project.read().undo[-1].id
-    studio.act("undo", edit_id=edit_id)
-    studio.act("undo", edit_id=edit_id)
+    studio.act("Undo", edit_id=edit_id)
+    studio.act("Undo", edit_id=edit_id)
     assert work() == before
-    studio.act("redo", edit_id=project.read().redo[-1].id)
+    studio.act("Redo", edit_id=project.read().redo[-1].id)
     assert work() == after
 
 
 def test_rules_and_labels_follow_a_new_name_and_the_rest_of_the_text_stays(studio, project, tree):
-    studio.act("rename_class", path="AI", name="Machine minds")
+    studio.act("RenameClass", path="AI", name="Machine minds")
     assert project.read().rules == TREE_RULES.replace("(AI)", '("Machine minds")')
     assert labels(project) == [
         "Machine minds/Nets",
@@ -143,43 +143,43 @@ def test_rules_and_labels_follow_a_new_name_and_the_rest_of_the_text_stays(studi
 
 def test_a_label_that_stops_at_a_parent_leaves_its_subclasses_unknown_after_an_edit(studio, project, tree):
     before = project.data(project.read())[0].labels
-    studio.act("rename_class", path="AI/Nets", name="Zoo")
+    studio.act("RenameClass", path="AI/Nets", name="Zoo")
     assert np.array_equal(project.data(project.read())[0].labels, before)
 
 
 def test_rules_keep_their_class_when_another_takes_its_name(studio, project, tree):
-    studio.act("add_classes", names=["Nets"])
+    studio.act("AddClasses", names=["Nets"])
     assert '-> "AI/Nets"(x)' in project.read().rules
 
 
 def test_a_merged_class_hands_over_its_labels_and_rules(studio, project, tree):
-    studio.act("merge_class", path="AI/Nets", into="Systems")
+    studio.act("MergeClass", path="AI/Nets", into="Systems")
     assert labels(project) == ["Systems", "AI/Logic", "Systems", "AI", "Systems"]
     assert 'HasWord(x, "nets") -> Systems(x)' in project.read().rules
 
 
 def test_a_deleted_class_takes_its_keywords_and_own_labels_along(studio, project, tree):
-    studio.act("delete_class", path="AI/Nets")
+    studio.act("DeleteClass", path="AI/Nets")
     assert "HasWord" not in project.read().rules
     assert project.read().own_labels == {}
 
 
 def test_a_first_subclass_brings_the_rules_of_a_tree(studio, project):
-    studio.act("nest_class", path="Robots", parent="Language")
+    studio.act("NestClass", path="Robots", parent="Language")
     assert "taxonomy" in dict(weights(project))
-    assert not studio.view()["status"]["trouble"]
+    assert not studio.view()["status"]["error"]
 
 
 @pytest.mark.parametrize(
     ("action", "arguments"),
     [
-        ("rename_class", {"path": "AI/Nets", "name": "Logic"}),
-        ("rename_class", {"path": "AI", "name": "  "}),
-        ("add_classes", {"names": ["a/b"]}),
-        ("nest_class", {"path": "AI", "parent": "AI/Nets"}),
-        ("merge_class", {"path": "AI", "into": "AI/Nets"}),
-        ("set_share", {"path": "AI", "share": 1.5}),
-        ("add_keywords", {"path": "AI", "words": ["?!"]}),
+        ("RenameClass", {"path": "AI/Nets", "name": "Logic"}),
+        ("RenameClass", {"path": "AI", "name": "  "}),
+        ("AddClasses", {"names": ["a/b"]}),
+        ("NestClass", {"path": "AI", "parent": "AI/Nets"}),
+        ("MergeClass", {"path": "AI", "into": "AI/Nets"}),
+        ("SetShare", {"path": "AI", "share": 1.5}),
+        ("AddKeywords", {"path": "AI", "words": ["?!"]}),
     ],
 )
 def test_a_bad_edit_is_refused_and_changes_nothing(studio, project, tree, action, arguments):
@@ -191,13 +191,13 @@ def test_a_bad_edit_is_refused_and_changes_nothing(studio, project, tree, action
 
 def test_classes_keep_their_colours_and_a_new_one_takes_a_free_colour(studio, project, papers):
     def colours():
-        return {item["name"]: item["colour"] for item in studio.view("trouble")["classes"]}
+        return {item["name"]: item["colour"] for item in studio.view("error")["classes"]}
 
     project.set_corpus(papers.sample(50))
     before = colours()
-    studio.act("delete_class", path="AI/Learning")
-    studio.act("nest_class", path="AI/Vision", parent=None)
-    studio.act("add_classes", names=["New"])
+    studio.act("DeleteClass", path="AI/Learning")
+    studio.act("NestClass", path="AI/Vision", parent=None)
+    studio.act("AddClasses", names=["New"])
     assert colours() == {name.replace("Learning", "New"): colour for name, colour in before.items()}
 
 
@@ -230,5 +230,5 @@ def test_every_recommended_rule_has_a_short_gist(papers):
 def test_a_file_that_holds_no_rules_replaces_none(studio, project, content):
     rules = project.read().rules
     with pytest.raises(DataError, match=r"^mine"):
-        studio.act("import_rules", name="mine", content=base64.b64encode(content).decode(), seen=rules)
+        studio.act("ImportRules", name="mine", content=base64.b64encode(content).decode(), seen=rules)
     assert project.read().rules == rules

@@ -17,7 +17,7 @@ import psutil
 from tests.benchmarks.generated import abstracts
 from tests.browser.driving import Server, chromium, visiting
 from tests.browser.simulated import simulating
-from workbench.app.server import IDLE_SECONDS_SHARED
+from workbench.app.hosting import IDLE_SECONDS_SHARED
 
 EDITORS = 20
 WATCHERS = 40
@@ -69,7 +69,7 @@ def edit(visitor, rng, end):
                 return not view["status"]["outdated"] and f"{word} →" in view["list"].get("about", "")
 
             started = time.monotonic()
-            visitor.studio("act", action="add_keywords", arguments={"path": path, "words": [word]})
+            visitor.studio("act", action={"type": "AddKeywords", "path": path, "words": [word]})
             view = follow(visitor, visitor.studio("view", selection={}), shows_it, started + 60)
             seconds.append(time.monotonic() - started)
             if time.monotonic() > end:

@@ -16,13 +16,13 @@ import pandas as pd
 import workbench as wb
 from workbench.corpus.splits import draw_split
 from workbench.learning.settings import Settings
-from workbench.learning.trust import DISTRUSTED
 from workbench.logic.syntax import Atom, Name, implies
 from workbench.resources import SAMPLE_DATA
 from workbench.rules.ruleset import RuleSet
 from workbench.steps import finish
 from workbench.training.metrics import correct, micro_f1
 from workbench.training.trainer import train
+from workbench.weak_supervision.trust import DISTRUSTED
 
 DATA = Path(os.environ.get("WORKBENCH_DATA", "."))
 WORD_RULES = {"cora10": SAMPLE_DATA / "cora10-words.rules", "arxiv9": DATA / "arxiv9/words.rules"}

@@ -14,20 +14,21 @@ from threadpoolctl import threadpool_limits
 
 import workbench as wb
 from tests.benchmarks.timing import gigabytes, median_seconds, timed
+from tests.making import active_penalties
 from workbench.corpus.documents import LINKED
 from workbench.corpus.splits import draw_split
 from workbench.features.neighbours import normalised
 from workbench.features.space import space_of
 from workbench.learning.decoding import Decoder
 from workbench.learning.objective import Objective, WeightedRule
-from workbench.learning.problem import Problem
 from workbench.learning.settings import Settings
 from workbench.rules.presets import recommended
-from workbench.rules.ruleset import RuleSet, active_penalties
+from workbench.rules.ruleset import RuleSet
 from workbench.steps import finish
 from workbench.training.candidates import default_candidate
 from workbench.training.fitting import fit
 from workbench.training.metrics import micro_f1
+from workbench.training.setup import problem_of
 
 CITATIONS = "for C in classes: forall x, y: Cite(x, y) -> (C(x) <-> C(y)) with forall=mean-square"
 
@@ -50,7 +51,10 @@ def against_ltn():
     corpus = wb.load("cora10").sample(1000)
     view, settings = corpus.showing(draw_split(corpus, 0.1, 0).train), Settings()
     ours = Objective(
-        Problem(view).basis(settings), view.labels, settings, [WeightedRule(active_penalties(CITATIONS, view)[0], 1.0)]
+        problem_of(view).basis(settings),
+        view.labels,
+        settings,
+        [WeightedRule(active_penalties(CITATIONS, view)[0], 1.0)],
     )
     position = ours.start() + np.random.default_rng(0).normal(0, 0.2, ours.start().shape).astype(np.float32)
 
@@ -128,7 +132,7 @@ def our_fit():
 
     def predictions():
         view = first.showing(split.train)
-        problem = Problem(view, RuleSet.read(recommended(view)).rules)
+        problem = problem_of(view, RuleSet.read(recommended(view)).rules)
         return finish(fit(problem, default_candidate(problem, Settings()))).outcome.predicted
 
     with threadpool_limits(1):

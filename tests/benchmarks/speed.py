@@ -15,7 +15,6 @@ import pandas as pd
 import workbench as wb
 from tests.benchmarks.timing import gigabytes, median_seconds, timed
 from workbench.analysis import explanation
-from workbench.analysis.fitted import Fitted
 from workbench.analysis.network import Network, Statistics
 from workbench.analysis.visible import main_class
 from workbench.charts import graphs, norms
@@ -85,11 +84,11 @@ def graph_page(name):
         graphs.graph_picture(drawing).to_json()
         if selected is not None:
             Statistics.of(network.edges, run.corpus.showing(run.split.train))
-            fitted = Fitted.of(run)
+            fitted = run
             index = explanation.class_to_explain(fitted, selected)
             explanation.score_parts(fitted, fitted, selected, index)
             explanation.overriding_rules(fitted, selected, index)
-            for place in range(len(run.penalties)):
+            for place in range(len(run.problem.penalties)):
                 explanation.groundings(fitted, place, selected, index)
 
     first, rows = timed(draw)[1], iter(np.random.default_rng(0).integers(len(classes), size=7).tolist())

@@ -13,7 +13,6 @@ import workbench as wb
 from tests.benchmarks.generated import abstracts
 from tests.browser.driving import Server, chromium, visiting
 from workbench.analysis.labelling import worth_labelling
-from workbench.learning.problem import Problem
 from workbench.learning.settings import Settings
 from workbench.resources import SAMPLE_DATA
 from workbench.rules.patterns import common_words
@@ -24,6 +23,7 @@ from workbench.storage.workspace import Workspace
 from workbench.training.candidates import default_candidate
 from workbench.training.fitting import fit
 from workbench.training.metrics import micro_f1
+from workbench.training.setup import problem_of
 
 WORDS = ("networks", "decision", "trees", "markov", "probabilistic")
 QUICK_WORDS = [
@@ -138,10 +138,10 @@ def queue():
         corpus = whole.sample(1000, seed)
         order = np.random.default_rng(seed).permutation(len(corpus))
         start = corpus.showing(np.isin(np.arange(len(corpus)), order[:12]))
-        first = Problem(start, RuleSet.read(recommended(start)).rules)
+        first = problem_of(start, RuleSet.read(recommended(start)).rules)
 
         def model(rows, corpus=corpus, first=first):
-            problem = first.with_labels(corpus.showing(np.isin(np.arange(len(corpus)), rows)).labels)
+            problem = problem_of(corpus.showing(np.isin(np.arange(len(corpus)), rows)), first.rules, first)
             return finish(fit(problem, default_candidate(problem, Settings())))
 
         asked = order[:12].tolist()

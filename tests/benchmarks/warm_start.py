@@ -9,18 +9,18 @@ import numpy as np
 
 import workbench as wb
 from workbench.corpus.splits import draw_split
-from workbench.learning.problem import Problem
 from workbench.learning.settings import Settings
 from workbench.resources import SAMPLE_DATA
 from workbench.rules.presets import rule_set_of
 from workbench.steps import finish
 from workbench.training.candidates import default_candidate
 from workbench.training.fitting import fit
+from workbench.training.setup import problem_of
 
 
 def refit(earlier, rules, start):
     started = time.process_time()
-    problem = earlier.with_rules(rules)
+    problem = problem_of(earlier.corpus, earlier=earlier, rules=rules)
     model = finish(fit(problem, default_candidate(problem, Settings()), start))
     return model, time.process_time() - started
 
@@ -32,7 +32,7 @@ def compare(view, with_others):
     ratios = []
     agreements = []
     for added in words[2::5]:
-        before = Problem(view, [*preset, *(rule for rule in words if with_others and rule is not added)])
+        before = problem_of(view, [*preset, *(rule for rule in words if with_others and rule is not added)])
         last = finish(fit(before, default_candidate(before, Settings())))
         warm, warm_seconds = refit(before, [*before.rules, added], last)
         cold, cold_seconds = refit(before, [*before.rules, added], None)

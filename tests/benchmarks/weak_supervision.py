@@ -23,8 +23,8 @@ from workbench.learning.settings import Settings
 from workbench.rules.presets import recommended
 from workbench.rules.ruleset import RuleSet
 from workbench.steps import finish
+from workbench.training.embedding import prepared
 from workbench.training.metrics import micro_f1
-from workbench.training.preparing import prepared
 from workbench.training.trainer import train
 
 SEEDS = {"cora10": range(20), "arxiv9": range(1)}

@@ -21,9 +21,7 @@ from workbench.storage.workspace import Workspace
 def test_twenty_visitors_edit_and_train_at_once_and_see_only_their_own(tmp_path):
     def edit(at, visitor):
         seen = visitor.open("studio").studio("view", selection={})["text"]
-        visitor.studio(
-            "act", action="save_text", arguments={"text": f"visitor_{at}_: forall x: Robots(x)", "seen": seen}
-        )
+        visitor.studio("act", action={"type": "SaveText", "text": f"visitor_{at}_: forall x: Robots(x)", "seen": seen})
         visitor.studio("view", selection={})
         visitor.open("train")
 

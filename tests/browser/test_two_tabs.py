@@ -39,7 +39,7 @@ def test_text_that_could_not_be_saved_outlasts_another_page(visitor):
     page.unroute("**/studio/act")
     visitor.click("Save them").see("Saved.")
     typing(visitor, SECOND)
-    with page.expect_response(lambda response: "save_text" in (response.request.post_data or "")):
+    with page.expect_response(lambda response: "SaveText" in (response.request.post_data or "")):
         page.go_back()
     assert visitor.open("studio").rules_text() == SECOND
 

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tests.making import active_penalties
 from workbench.charts import report
 from workbench.corpus.splits import draw_split
 from workbench.experiments.experiment import plan
 from workbench.experiments.studies import STUDIES, Design
 from workbench.learning.settings import Settings
 from workbench.rules.presets import PRESETS
-from workbench.rules.ruleset import active_penalties
 from workbench.samples.synthetic import generate
 from workbench.steps import finish
 from workbench.storage.formats import read_saved_corpus

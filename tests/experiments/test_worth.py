@@ -49,8 +49,8 @@ def test_the_answer_with_meaning():
     curves = {
         Curve.RULES: {0: 0.7},
         Curve.LABELS_ALONE: ALONE,
-        Curve.RULES_AND_MEANING: {0: 0.8},
-        Curve.MEANING: {0: 0.7, 10: 0.8},
+        Curve.RULES_AND_EMBEDDINGS: {0: 0.8},
+        Curve.EMBEDDINGS: {0: 0.7, 10: 0.8},
     }
     assert answer(study(curves)).endswith(", and about 10 labels on top of meaning (F1 0.800 from no labels).")
 
@@ -102,14 +102,14 @@ def test_meaning_adds_two_curves_and_stays_out_of_the_others():
     assert {label: text.count("About(") for label, text in texts.items()} == {
         Curve.RULES: 0,
         Curve.LABELS_ALONE: 0,
-        Curve.RULES_AND_MEANING: 2,
-        Curve.MEANING: 1,
+        Curve.RULES_AND_EMBEDDINGS: 2,
+        Curve.EMBEDDINGS: 1,
     }
 
 
 def test_class_names_give_a_first_point_with_meaning(toy, encoder):
     table = wb.experiment(toy, counts=[0], features="both", **QUICK).table.set_index("method")
-    assert table["f1"][Curve.MEANING] > 0.5
+    assert table["f1"][Curve.EMBEDDINGS] > 0.5
 
 
 def test_without_an_encoder_no_curve_passes_for_one_with_meaning(tmp_path):

@@ -15,11 +15,11 @@ from workbench.steps import finish
 RNG = np.random.default_rng(0)
 TOPICS = RNG.dirichlet(np.full(900, 0.02), 30)
 WORDS = sparse.csr_array(normalize([RNG.multinomial(40, TOPICS[row % 30]) for row in range(1001)]), dtype=np.float32)
-MEANING = normalize(WORDS @ RNG.normal(size=(900, 16))).astype(np.float32)
+EMBEDDINGS = normalize(WORDS @ RNG.normal(size=(900, 16))).astype(np.float32)
 KINDS = {
     "words": (FeatureMatrix.of(WORDS), False),
-    "meaning": (FeatureMatrix.of(MEANING), False),
-    "both": (FeatureMatrix.of(0.6 * WORDS, 0.8 * MEANING), False),
+    "meaning": (FeatureMatrix.of(EMBEDDINGS), False),
+    "both": (FeatureMatrix.of(0.6 * WORDS, 0.8 * EMBEDDINGS), False),
     "numbers": (FeatureMatrix.of(RNG.normal(size=(1001, 3)).astype(np.float32)), True),
 }
 

@@ -8,13 +8,12 @@ import pytest
 from typer.testing import CliRunner
 
 from tests.files.files import written
-from tests.making import read
+from tests.making import active_penalties, read
 from workbench.analysis.checks import Reviewer
 from workbench.cli.commands import app
 from workbench.errors import RuleError
 from workbench.files.export import corpus_tables
 from workbench.files.plan import Question
-from workbench.rules.ruleset import active_penalties
 
 
 def table(*cells, sep=",", **columns):

@@ -241,7 +241,7 @@ def test_real_corpora_load_and_train(real_data, path, counts):
     corpus = wb.load(real_data / path)
     assert (len(corpus), len(corpus.taxonomy), len(corpus.documents.links)) == counts
     run = wb.train(corpus.sample(1000), labelled=0.3, tune=False)
-    by_chance = micro_f1(run.held_out.predicted[::-1], run.corpus.labels[run.held_out.rows])
+    by_chance = micro_f1(run.scored.predicted[::-1], run.corpus.labels[run.scored.rows])
     assert run.metrics["micro_f1"] > by_chance + 0.03
 
 

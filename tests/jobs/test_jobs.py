@@ -1,5 +1,4 @@
 import errno
-import json
 import subprocess
 import time
 from contextlib import closing
@@ -12,10 +11,13 @@ import pytest
 from workbench.errors import LimitError
 from workbench.experiments.experiment import plan
 from workbench.experiments.studies import Design
-from workbench.jobs import errands
 from workbench.jobs.pool import Pool
+from workbench.jobs.queries import PlanExperiment
+from workbench.jobs.tasks import LoadCorpus, Train
+from workbench.processes.messages import decode, encode
 from workbench.storage.project import Project
-from workbench.storage.results import design_of, task_of
+from workbench.storage.results import design_of
+from workbench.storage.state import Started
 from workbench.storage.workspace import Workspace
 
 
@@ -36,7 +38,7 @@ def wait_until(condition):
 
 def train(pool, project, **settings):
     state = project.read()
-    return pool.submit(project, "train", state=replace(state, settings=replace(state.settings, **settings)).values())
+    return pool.submit(project, Train(replace(state, settings=replace(state.settings, **settings))))
 
 
 def ended(job):
@@ -85,7 +87,7 @@ def test_a_second_request_waits_for_the_first_even_beside_an_idle_worker(home):
     project = Workspace(home / "a").current()
     with closing(Pool(2)) as pool:
         first = train(pool, project, iterations=5000, kernel="rbf")
-        second = pool.submit(project, "train", state=replace(project.read(), rules="forall x: Nope(x)").values())
+        second = pool.submit(project, Train(replace(project.read(), rules="forall x: Nope(x)")))
         assert second is not first
         wait_until(lambda: first.progress.detail)
         assert second.status == "queued"
@@ -96,7 +98,7 @@ def test_a_second_request_waits_for_the_first_even_beside_an_idle_worker(home):
 
 def test_the_last_request_has_the_last_word_and_a_repeat_is_harmless(pool, home):
     project = Workspace(home / "a").current()
-    jobs = [pool.submit(project, "load", name=name) for name in ("toy", "toy", "papers", "toy")]
+    jobs = [pool.submit(project, LoadCorpus(name)) for name in ("toy", "toy", "papers", "toy")]
     assert jobs[0] is jobs[1]
     assert len(set(jobs)) == 3
     assert [ended(job) for job in jobs] == ["done"] * 4
@@ -107,23 +109,23 @@ def test_too_many_requests_are_refused_in_words():
     with closing(Pool(0)) as idle:
         project = Project(Path("nowhere"))
         for number in range(5):
-            idle.submit(project, "load", name=str(number))
+            idle.submit(project, LoadCorpus(str(number)))
         with pytest.raises(LimitError, match="not started, because 5 like it are under way"):
-            idle.submit(project, "load", name="one more")
+            idle.submit(project, LoadCorpus("one more"))
 
 
 def test_an_unexpected_exception_is_named_and_the_worker_lives_on(pool, home):
     project = Workspace(home / "a").current()
-    job = pool.submit(project, "load", no_such_argument=1)
+    job = pool.submit(project, LoadCorpus("no such corpus"))
     assert ended(job) == "failed"
-    assert "TypeError" in job.error
+    assert "KeyError" in job.error
     assert "memory" not in job.error
     worker = pool.workers[0].process.pid
-    assert ended(pool.submit(project, "load", name="toy")) == "done"
+    assert ended(pool.submit(project, LoadCorpus("toy"))) == "done"
     assert pool.workers[0].process.pid == worker
 
 
-def test_workers_start_when_needed_answer_errands_beside_a_long_job_and_end_when_idle(home):
+def test_workers_start_when_needed_answer_queries_beside_a_long_job_and_end_when_idle(home):
     project = Workspace(home / "a").current()
     with closing(Pool(1, idle_seconds=0.5)) as pool:
         assert [worker.process for worker in pool.workers] == [None, None]
@@ -132,8 +134,8 @@ def test_workers_start_when_needed_answer_errands_beside_a_long_job_and_end_when
         busy = next(worker for worker in pool.workers if worker.job is long)
         wait_until(lambda: busy.process)
         psutil.Process(busy.process.pid).suspend()
-        state = replace(project.read(), rules="forall x: Vision(x)").values()
-        assert pool.answer(project, "review_rules", state=state)[0]["groundings"] == 1000
+        experiment = Started(project.read().corpus, asdict(Design("kinds", repeats=1, sample=100)))
+        assert pool.answer(project, PlanExperiment(experiment))
         pool.cancel(long)
         wait_until(lambda: not any(worker.process for worker in pool.workers))
 
@@ -143,8 +145,10 @@ def test_a_plan_from_a_worker_names_the_same_results(home, study):
     project = Workspace(home / "a").current()
     name = project.read().corpus
     design = asdict(Design(study, repeats=1, sample=100))
-    planned = json.loads(json.dumps(errands.plan_experiment(project, name, design)))
-    assert list(map(task_of, planned)) == plan(design_of(design), project.corpus(name))
+    query = PlanExperiment(Started(name, design))
+    corpus = project.corpus(name)
+    planned = decode(encode(query.answer(project)), query.reply_type())
+    assert [task.key(corpus) for task in planned] == [task.key(corpus) for task in plan(design_of(design), corpus)]
 
 
 def test_a_worker_that_cannot_start_fails_its_job(monkeypatch):
@@ -153,6 +157,6 @@ def test_a_worker_that_cannot_start_fails_its_job(monkeypatch):
 
     monkeypatch.setattr(subprocess, "Popen", refuse)
     with closing(Pool(1)) as pool:
-        job = pool.submit(Project(Path("nowhere")), "load", name="toy")
+        job = pool.submit(Project(Path("nowhere")), LoadCorpus("toy"))
         assert job.ended.wait(10)
         assert "could not be started: Resource temporarily unavailable" in job.error

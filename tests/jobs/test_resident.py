@@ -9,8 +9,11 @@ from types import SimpleNamespace
 import pytest
 
 from tests.jobs.test_jobs import wait_until
-from workbench.jobs.live.resident import Question, Resident
-from workbench.processes.messages import Result
+from workbench.jobs.live.questions import ReviewDraft
+from workbench.jobs.live.requests import Update
+from workbench.jobs.live.resident import Resident
+from workbench.processes.messages import Done
+from workbench.steps import Progress
 from workbench.storage.project import Project
 
 
@@ -19,11 +22,12 @@ def process(monkeypatch):
     """A project's folder names the seconds of each of its turns. It has work for the first 200 turns of all."""
     made = SimpleNamespace(alive=True, now=0.0, asked=[], kill=lambda: None)
 
-    def ask(request):
+    def ask(message, reply_type):
         yield from ()
-        made.asked.append((request.task, request.arguments["project"]))
-        made.now += float(request.arguments["project"])
-        return Result({"key": "key", "news": {}, "progress": len(made.asked) < 200 and ["Working", 0]})
+        folder, request = message
+        made.asked.append((type(request).__name__.lower(), folder))
+        made.now += float(folder)
+        return Done(("key", Update({}, Progress("Working") if len(made.asked) < 200 else None)))
 
     made.ask = ask
     made.close = lambda: setattr(made, "alive", False)
@@ -58,15 +62,15 @@ def test_an_idle_project_is_forgotten_and_the_process_ends_with_the_last(process
 def test_two_callers_who_wait_for_questions_of_one_kind_both_get_their_answers(process):
     may_answer = Event()
 
-    def ask(request):
+    def ask(message, reply_type):
         yield from ()
         may_answer.wait()
-        return Result({"key": "key", "news": {}, "progress": None, "answer": request.arguments.get("text")})
+        return Done(("key", message[1].text if isinstance(message[1], ReviewDraft) else Update({}, None)))
 
     process.ask = ask
     with closing(Resident(idle_seconds=1_000)) as resident, ThreadPoolExecutor(2) as callers:
         watch = resident.watch(Project(Path("0")), "documents", "key")
-        waiting = [callers.submit(resident.answer, watch, Question.of("draft", text=text), 60) for text in "ab"]
+        waiting = [callers.submit(resident.answer, watch, ReviewDraft(text, None), 60) for text in "ab"]
         wait_until(lambda: len(watch.awaited) == 2)
         may_answer.set()
         assert [caller.result() for caller in waiting] == ["a", "b"]

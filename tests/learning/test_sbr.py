@@ -4,25 +4,26 @@ import numpy as np
 import pytest
 from scipy import optimize, sparse
 
-from tests.making import boolean, finite_differences, random_formula, small_corpus
+from tests.making import active_penalties, boolean, finite_differences, random_formula, small_corpus
 from workbench.corpus.splits import draw_split
 from workbench.errors import WorkbenchError
+from workbench.features import smoothing
 from workbench.features.space import space_of
-from workbench.learning import kernels, smoothing, svm
+from workbench.learning import kernels, svm
 from workbench.learning.decoding import Decoder
 from workbench.learning.kernels import KERNELS
 from workbench.learning.losses import LOSSES, SQUASHES
 from workbench.learning.objective import Objective, WeightedRule
-from workbench.learning.problem import Problem
 from workbench.learning.sbr import SBR
 from workbench.learning.settings import Settings
 from workbench.logic.parser import parse_formula
 from workbench.logic.printing import formula_text
 from workbench.logic.syntax import atom
-from workbench.rules.ruleset import RuleSet, active_penalties
+from workbench.rules.ruleset import RuleSet
 from workbench.samples.plane import draw_labelled, plane_corpus
 from workbench.steps import finish
 from workbench.training.candidates import default_candidate
+from workbench.training.setup import problem_of
 
 LINKS = "for C in classes: forall x, y: Linked(x, y) -> (C(x) <-> C(y)) with forall=mean-square, stage=1"
 WORD = 'forall x: HasWord(x, "red") -> not E(x)'
@@ -30,7 +31,7 @@ BALANCE = "for C in classes: (exists[prior] x: C(x)) and (exists[rest] x: not C(
 
 
 def fit(view, rules="", **settings):
-    problem = Problem(view, RuleSet.read(rules).rules)
+    problem = problem_of(view, RuleSet.read(rules).rules)
     return finish(SBR().fit(problem, default_candidate(problem, Settings(**{"kernel": "linear", **settings}))))
 
 
@@ -79,7 +80,7 @@ def test_with_the_quadratic_loss_it_is_kernel_ridge_regression_with_a_free_bias(
 
 def test_our_lbfgs_reaches_scipys_optimum(papers):
     view, settings = papers.showing(draw_split(papers, 0.1, 0).train), Settings()
-    objective = Objective(Problem(view).basis(settings), view.labels, settings)
+    objective = Objective(problem_of(view).basis(settings), view.labels, settings)
     theirs = optimize.minimize(
         lambda x: ((point := objective(x)).value, point.gradient),
         objective.start().astype(float),

@@ -8,7 +8,7 @@ from workbench.files.sources import Source, read_paths
 from workbench.ontology.assertions import PREDICTION, turtle
 from workbench.ontology.bridge import as_corpus
 from workbench.ontology.manchester import parse_concept
-from workbench.ontology.membership import SOLVERS, MembershipSettings, Space, doubts, induced, membership_table
+from workbench.ontology.membership import SOLVERS, MembershipSettings, Space, cautions, induced, membership_table
 from workbench.ontology.propagation import entail
 from workbench.ontology.queries import RATES, cross_validate, random_queries, rates
 from workbench.ontology.reasoning import reason
@@ -64,7 +64,7 @@ def test_no_learner_answers_for_individuals_of_another_kind(cellar, method):
     answers = dict(zip(cellar.names, table["predicted"], strict=True))
     assert [answers[name] for name in ("town1", "town2", "stranger")] == [0, 0, 0]
     assert answers["claret3"] == 1
-    assert doubts(table)[-1].endswith("say nothing of them: 3.")
+    assert cautions(table)[-1].endswith("say nothing of them: 3.")
 
 
 def test_regions_and_wineries_are_not_induced_to_be_wines(real_data):
@@ -74,7 +74,7 @@ def test_regions_and_wineries_are_not_induced_to_be_wines(real_data):
     for method in SOLVERS:
         for concept in ("DryWine", "AmericanWine"):
             assert not predicted(wine, concept, method=method)[1]["predicted"][others].any()
-    assert doubts(predicted(wine, "AmericanWine")[1])[0].startswith("All 29 induced assertions are memberships")
+    assert cautions(predicted(wine, "AmericanWine")[1])[0].startswith("All 29 induced assertions are memberships")
 
 
 def test_exported_turtle_is_marked_and_says_what_was_predicted(zoo):

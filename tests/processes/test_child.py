@@ -6,7 +6,7 @@ def test_no_library_loads_while_a_thread_waits_on_standard_input():
     """That hangs on Windows. So the listening thread starts after the imports, and on a descriptor of its own."""
     script = """
 import os, stat, sys, threading
-from workbench.jobs import worker
+import runpy
 
 def start(thread):
     loaded = {"numpy", "scipy.linalg", "sklearn"} <= sys.modules.keys()
@@ -14,7 +14,7 @@ def start(thread):
     os._exit(0)
 
 threading.Thread.start = start
-worker.main()
+runpy.run_module("workbench.jobs.worker", run_name="__main__")
 """
     report = subprocess.run([sys.executable, "-c", script], input="", capture_output=True, text=True, check=True)
     assert report.stderr.splitlines()[-1] == "loaded True piped False"

@@ -48,4 +48,4 @@ def test_a_project_is_still_a_study_with_its_labels_marks_and_run(project):
 
 def test_a_project_has_the_results_of_its_experiment(project):
     (started,) = project.read().experiments
-    assert len(tasks.experiment_results(project, started.corpus, started.design).earlier_findings().rows) == 2
+    assert len(tasks.experiment_results(project, started).earlier_findings().rows) == 2

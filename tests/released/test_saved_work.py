@@ -111,10 +111,10 @@ def test_a_project_has_its_runs(project, name):
 
 def test_a_project_has_the_results_of_its_experiment(project):
     state = project.read()
-    rows = tasks.experiment_results(project, state.corpus, state.experiment).earlier_findings().rows
+    rows = tasks.experiment_results(project, state.experiments[-1]).earlier_findings().rows
     assert [[row.method, row.f1] for row in rows] == PROJECT["experiment"]
 
 
 def test_a_project_trains_again(project):
-    name = finish(tasks.train(project, project.read().values()))
+    name = finish(tasks.Train(project.read()).run(project))
     assert project.runs() == [*PROJECT["runs"], name]

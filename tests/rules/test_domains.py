@@ -5,7 +5,8 @@ import itertools
 import numpy as np
 import pytest
 
-from tests.making import finite_differences, fuzzy, random_formula, read
+from tests.making import active_penalties, finite_differences, fuzzy, random_formula, read
+from workbench.analysis.checks import Reviewer
 from workbench.errors import RuleError
 from workbench.logic.norms import NORMS
 from workbench.logic.parser import parse_rule
@@ -29,7 +30,7 @@ from workbench.logic.syntax import (
 )
 from workbench.rules.atoms import Interpretation
 from workbench.rules.evidence import Support, support
-from workbench.rules.ruleset import RuleSet, active_penalties, ground_rules
+from workbench.rules.ruleset import RuleSet
 
 THINGS = {"red": ["r1", "r2", "r3"], "blue": ["b1", "b2"]}
 VARIABLES = {"x": "red", "y": "red", "z": "blue"}
@@ -241,7 +242,7 @@ def test_it_prints_as_it_was_written(text):
     ],
 )
 def test_a_mistake_is_put_plainly(school, text, words):
-    (entry,) = ground_rules(text, school)
+    (entry,) = Reviewer(school).review(text)
     with pytest.raises(RuleError, match=words):
         raise entry.error
 
@@ -267,14 +268,14 @@ def test_agreement_has_the_same_support_however_it_is_written(papers):
 
 
 def test_a_second_declaration_is_the_error_and_the_first_stands(school):
-    first, second = ground_rules("learn advises(p, s)\nlearn advises(a, b)", school)
+    first, second = Reviewer(school).review("learn advises(p, s)\nlearn advises(a, b)")
     assert len(first.learned) == 16
     assert "declared twice" in second.error.message
 
 
 def test_too_many_candidates_are_counted_without_being_made():
     corpus = read({"facts": "\n".join(f"item(i{number})" for number in range(3000))})
-    (entry,) = ground_rules("learn between(a, b, c) where item(a)", corpus)
+    (entry,) = Reviewer(corpus).review("learn between(a, b, c) where item(a)")
     assert "27,000,000,000 candidates" in entry.error.message
 
 

@@ -7,7 +7,8 @@ import operator
 import numpy as np
 import pytest
 
-from tests.making import finite_differences, fuzzy, small_corpus
+from tests.making import active_penalties, finite_differences, fuzzy, small_corpus
+from workbench.analysis.checks import Reviewer
 from workbench.errors import RuleError
 from workbench.logic.norms import NORMS
 from workbench.logic.parser import parse_rule
@@ -29,7 +30,6 @@ from workbench.logic.syntax import (
 from workbench.rules.grounding import Interpretation
 from workbench.rules.penalty import Penalty, stages_of
 from workbench.rules.quadratic import as_quadratic
-from workbench.rules.ruleset import active_penalties, ground_rules
 
 RULES = [
     "forall x: B(x) -> A(x)",
@@ -223,7 +223,7 @@ def test_stages_put_the_strictest_rule_first():
     ],
 )
 def test_a_bad_rule_is_placed_and_the_others_stay(papers, text, words):
-    first, bad, last = ground_rules(f"forall x: AI(x)\n{text}\nforall x: Vision(x)", papers)
+    first, bad, last = Reviewer(papers).review(f"forall x: AI(x)\n{text}\nforall x: Vision(x)")
     assert first.penalty and last.penalty and not bad.penalty
     with pytest.raises(RuleError, match=words):
         raise bad.error

@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
 
-from tests.making import small_corpus
+from tests.making import active_penalties, small_corpus
 from workbench.rules.grounding import Interpretation
 from workbench.rules.linear import LinearRules
-from workbench.rules.ruleset import active_penalties
 
 LINEAR = """
 forall x: HasWord(x, "red") -> A(x)

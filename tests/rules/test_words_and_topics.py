@@ -3,13 +3,12 @@
 import numpy as np
 import pytest
 
-from tests.making import finite_differences, read
+from tests.making import active_penalties, finite_differences, read
 from workbench.errors import RuleError
 from workbench.logic.english import sentence
 from workbench.logic.parser import parse_rule
 from workbench.logic.printing import rule_text
 from workbench.rules.grounding import Interpretation, about_class
-from workbench.rules.ruleset import active_penalties
 
 CORPUS = read(
     {

@@ -36,7 +36,7 @@ def project(home, toy):
 
 
 def trained(project):
-    return finish(tasks.train(project, project.read().values()))
+    return finish(tasks.Train(project.read()).run(project))
 
 
 @pytest.mark.parametrize("files", [case[0] for case in OTHER_FORMATS.values()], ids=OTHER_FORMATS)
@@ -69,7 +69,7 @@ def test_version_1_files_still_open(tmp_path):
     assert not outdated(project.run_header(name), state)
     assert project.run(name).predictions["labels"].tolist() == (VERSION_1 / "labels.txt").read_text().split()
     assert len(saved_ontology(project.folder / "ontologies", state.ontology).knowledge.individuals) == 74
-    results = tasks.experiment_results(project, state.corpus, state.experiment)
+    results = tasks.experiment_results(project, state.experiments[-1])
     assert len(results.earlier_findings().rows) == 2
     assert results.pending() == results.tasks
     run = wb.load_run(VERSION_1 / "run")

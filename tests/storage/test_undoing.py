@@ -95,7 +95,7 @@ def test_a_deleted_project_comes_back_over_what_a_late_job_wrote(workspace, proj
 
 def test_a_corpus_is_erased_only_when_nothing_can_bring_it_back(project, papers):
     old = project.read().corpus
-    run = finish(tasks.train(project, project.read().values()))
+    run = finish(tasks.Train(project.read()).run(project))
     project.set_corpus(papers)
     project.delete_run(run)
     project.delete_run(run)

@@ -11,7 +11,7 @@ import pytest
 from workbench.errors import LimitError, StorageError
 from workbench.features import space
 from workbench.jobs import worker
-from workbench.processes.messages import Request
+from workbench.jobs.tasks import AddEmbeddings, Train
 from workbench.steps import finish
 from workbench.storage import data_changes, edits, quota
 from workbench.storage.workspace import Workspace, export_project
@@ -26,10 +26,9 @@ def megabytes(folder):
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 2**20
 
 
-def work(project, task, **arguments):
+def work(project, request):
     """As a worker does it."""
-    request = Request(task, {"project": str(project.folder), **arguments})
-    return copy_context().run(finish, worker._start(request))
+    return copy_context().run(lambda: finish(worker._start((str(project.folder), request))))
 
 
 def test_no_edit_takes_a_visitor_past_the_quota(visitor, monkeypatch):
@@ -57,7 +56,7 @@ def test_vectors_that_would_not_fit_are_refused(visitor, encoder, monkeypatch):
     monkeypatch.setattr(quota, "VISITOR_QUOTA_MB", 1)
     project = visitor.current()
     with pytest.raises(LimitError, match="may take 1 MB"):
-        work(project, "meaning")
+        work(project, AddEmbeddings())
     assert project.read().settings.features == "words"
     assert megabytes(visitor.folder) <= 1
 
@@ -66,9 +65,9 @@ def test_vectors_and_neighbours_lie_in_the_project_and_are_erased_with_it(visito
     monkeypatch.setattr(space, "MAX_FOR_EXACT", 10)
     project = visitor.current()
     project.set_corpus(replace(toy, documents=replace(toy.documents, relations={})), labelled=0.3)
-    work(project, "meaning")
+    work(project, AddEmbeddings())
     state = project.update(settings=replace(project.read().settings, tune=False))
-    work(project, "train", state=state.values())
+    work(project, Train(state))
     caches = [path for path in home.rglob("*") if path.suffix in (".sqlite", ".npz")]
     assert len(caches) == 2
     assert all(project.folder in path.parents for path in caches)

@@ -10,7 +10,7 @@ from workbench.cli.commands import app
 from workbench.errors import DataError
 from workbench.files.export import csv_text
 from workbench.teaching.grading import grade
-from workbench.teaching.progress import Effort, HandIn, Progress
+from workbench.teaching.progress import Effort, HandIn, HandInFile
 
 RIGHT = {"written": "rain -> wet"}
 WRONG = {"written": "wet -> rain"}
@@ -118,9 +118,9 @@ def test_a_folder_with_nothing_to_grade_is_refused(tmp_path):
 
 def test_a_solution_outlasts_later_experiments_and_a_double_click_is_one_try(tmp_path):
     for answer in (WRONG, WRONG, RIGHT, WRONG):
-        Progress(tmp_path).record("wet-street", answer, answer is RIGHT)
-        Progress(tmp_path).reveal("wet-street", 1)
-    assert Progress(tmp_path).read().on("wet-street") == Effort(RIGHT, passed=True, tries=2, hints=1)
+        HandInFile(tmp_path).record("wet-street", answer, answer is RIGHT)
+        HandInFile(tmp_path).reveal("wet-street", 1)
+    assert HandInFile(tmp_path).read().on("wet-street") == Effort(RIGHT, passed=True, tries=2, hints=1)
 
 
 def test_a_carriage_return_in_a_cell_begins_no_row():

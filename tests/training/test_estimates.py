@@ -61,7 +61,7 @@ def test_few_labels_all_train_and_each_is_scored_once(papers):
     run = wb.train(papers.take(np.arange(200)).showing(np.arange(200) < 30), iterations=10)
     low, high = run.metrics["micro_f1_interval"]
     assert run.model.corpus.labelled.sum() == run.metrics["labels_used"] == 30
-    assert sorted(run.held_out.rows) == list(range(30))
+    assert sorted(run.scored.rows) == list(range(30))
     assert low < run.metrics["micro_f1"] < high
 
 

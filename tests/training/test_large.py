@@ -11,13 +11,13 @@ from workbench import hardware
 from workbench.errors import LimitError
 from workbench.learning import class_groups
 from workbench.learning.objective import Objective, WeightedRule
-from workbench.learning.problem import Problem
 from workbench.learning.sbr import groups_of
 from workbench.learning.settings import Settings
 from workbench.rules import penalty
 from workbench.rules.evidence import support
 from workbench.rules.presets import rule_set_of
 from workbench.training import fitting, search
+from workbench.training.setup import problem_of
 
 MORE_RULES = """
 forall x: HasWord(x, "routing") -> Networking(x)
@@ -32,9 +32,9 @@ def in_groups(monkeypatch):
     monkeypatch.setattr(class_groups, "AT_ONCE", 2)
 
 
-def problem_of(papers, *rules):
+def problem_on(papers, *rules):
     view = papers.showing(np.arange(len(papers)) < 100)
-    return Problem(view, rule_set_of(["recommended", *rules], view).rules)
+    return problem_of(view, rule_set_of(["recommended", *rules], view).rules)
 
 
 def active(problem):
@@ -43,7 +43,7 @@ def active(problem):
 
 def test_classes_train_together_exactly_when_a_rule_ties_them(papers, in_groups):
     def trees(*rules):
-        problem = problem_of(papers, *rules)
+        problem = problem_on(papers, *rules)
         groups = groups_of(problem, active(problem), 1)
         return sorted(sorted({papers.taxonomy.paths[index].split("/")[0] for index in group}) for group in groups)
 
@@ -52,7 +52,7 @@ def test_classes_train_together_exactly_when_a_rule_ties_them(papers, in_groups)
 
 
 def test_the_groups_objectives_add_up_to_the_whole(papers, in_groups):
-    problem = problem_of(papers, MORE_RULES)
+    problem = problem_on(papers, MORE_RULES)
     rules = [WeightedRule(own, 0.7) for own in active(problem)]
     whole = Objective(problem.basis(Settings(kernel="graph")), problem.corpus.labels, Settings(), rules)
     table = np.random.default_rng(0).normal(0.3, 0.3, whole.table_shape).astype(np.float32)
@@ -85,12 +85,12 @@ def test_a_run_in_groups_finds_the_wholes_optimum_on_any_cores(papers, request, 
 
 
 def test_a_rule_in_pieces_has_the_wholes_violation_gradient_and_support(papers, papers_run, monkeypatch):
-    whole = problem_of(papers, MORE_RULES)
+    whole = problem_on(papers, MORE_RULES)
     monkeypatch.setattr(penalty, "_PIECE_CELLS", 5_000)
-    pieced = problem_of(papers, MORE_RULES)
+    pieced = problem_on(papers, MORE_RULES)
     assert sum(len(own.parts) for own in pieced.penalties) > 2 * sum(len(own.parts) for own in whole.penalties)
     for one, other in zip(whole.penalties, pieced.penalties, strict=True):
-        first, second = papers_run.state(papers_run.final), papers_run.state(papers_run.final)
+        first, second = papers_run.interpretation(papers_run.final), papers_run.interpretation(papers_run.final)
         assert other.apply(second, 1) == pytest.approx(one.apply(first, 1), rel=1e-4, abs=1e-7)
         assert second.gradient == pytest.approx(first.gradient, abs=1e-6)
         assert support(other, papers.labels) == support(one, papers.labels)

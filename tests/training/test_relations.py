@@ -18,9 +18,9 @@ from workbench.analysis.relations import reasons
 from workbench.errors import LimitError, RuleError, WorkbenchError
 from workbench.features.things import product_features, thing_features, with_constant_and_identity
 from workbench.learning.objective import Objective, WeightedRule
-from workbench.learning.problem import Problem
 from workbench.learning.settings import Settings
 from workbench.rules.ruleset import RuleSet
+from workbench.training.setup import problem_of
 
 DOCUMENTS = "id,title,labels\n" + "".join(
     f"d{n},{['red fox', 'blue whale'][n % 2]} w{n},{'AB'[n % 2] if n < 6 else ''}\n" for n in range(12)
@@ -102,7 +102,7 @@ def test_the_kernel_of_tuples_is_the_product_of_their_arguments_kernels():
 def test_the_objective_has_each_predicates_own_weights_and_its_true_gradient():
     corpus = read({**LIBRARY, "facts": "inA(a0)\n!inA(a1)"})
     rule_set = RuleSet.read(FIELD.replace("author)", "author) with weight=3, regularisation=0.6"))
-    problem = Problem(rule_set.declared(corpus).hiding({"inA": np.zeros(3, bool)}), rule_set.rules)
+    problem = problem_of(rule_set.declared(corpus).hiding({"inA": np.zeros(3, bool)}), rule_set.rules)
     settings = Settings(squash="sigmoid")
     rules = [WeightedRule(problem.penalties[0], 2.0)]
     objective = Objective(problem.basis(settings), corpus.labels, settings, rules, problem.relation_tasks)

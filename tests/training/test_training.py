@@ -82,7 +82,7 @@ def test_where_links_join_different_classes_the_search_drops_them(papers):
         papers, documents=replace(papers.documents, relations={"Cite": pairs[topic[pairs[:, 0]] != topic[pairs[:, 1]]]})
     )
     run = wb.train(corpus, labelled=0.1)
-    assert run.chosen.kernel == "linear"
+    assert run.candidate.settings.kernel == "linear"
     assert run.metrics["micro_f1"] >= run.metrics["micro_f1_after"]["decoding"] - 0.03
 
 
@@ -92,7 +92,9 @@ def test_the_search_turns_a_harmful_rule_off_unless_it_is_fixed():
         wb.train(SMALL, text + more, labelled=0.3, kernel="linear", iterations=25) for more in ("", ", fixed")
     )
     assert (free.weights["harmful"], fixed.weights["harmful"]) == (0, 20)
-    assert {trial.candidate.settings.kernel for trial in fixed.trials} == {"linear"} and fixed.chosen.kernel == "linear"
+    assert {trial.candidate.settings.kernel for trial in fixed.trials} == {
+        "linear"
+    } and fixed.candidate.settings.kernel == "linear"
 
 
 def test_with_no_split_every_label_trains_and_is_scored_by_a_model_that_did_not_see_it():

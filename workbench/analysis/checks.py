@@ -3,13 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
 import numpy as np
 
 from workbench.corpus.model import YES, Corpus
-from workbench.errors import LimitError
+from workbench.corpus.predicates import LearnedPredicate
+from workbench.corpus.splits import hidden_tuples
+from workbench.errors import LimitError, RuleError
 from workbench.learning.settings import Settings
 from workbench.logic.syntax import Column, Compare, Operator, Quantifier, is_a, walk
 from workbench.rules.columns import ColumnTest
@@ -17,7 +19,7 @@ from workbench.rules.evidence import Support, support, verdicts
 from workbench.rules.grounding import Block, Interpretation
 from workbench.rules.hard import Demands, demands_of
 from workbench.rules.penalty import Family, Penalty
-from workbench.rules.ruleset import Grounded, ground_rules
+from workbench.rules.ruleset import NamedRule, RuleSet, rule_names
 from workbench.rules.templates import Shape
 from workbench.steps import Progress, Work, finish
 
@@ -27,7 +29,7 @@ _SATISFIED = 1e-6  # a violation
 _NO_DEMAND = 1  # the node of a diagram that is always true
 
 
-class Level(StrEnum):
+class Severity(StrEnum):
     ERROR = auto()  # training will refuse
     WARNING = auto()  # the rule is unlikely to do what it says
     NOTE = auto()
@@ -35,20 +37,25 @@ class Level(StrEnum):
 
 @dataclass(frozen=True)
 class Finding:
-    level: Level
+    level: Severity
     message: str
 
 
 ALL_FALSE = Finding(
-    Level.WARNING, "Calling every class false satisfies it, and no rule pushes back. A balance rule would."
+    Severity.WARNING, "Calling every class false satisfies it, and no rule pushes back. A balance rule would."
 )
 
 
 @dataclass(frozen=True, eq=False)
 class Review:
-    grounded: Grounded
-    support: Support
-    findings: list[Finding]
+    """Of one entry of a rule file. It has an `error`, or a rule's `penalty`, or the relation that is `learned`."""
+
+    name: str
+    error: RuleError | None = None
+    penalty: Penalty | None = None
+    learned: LearnedPredicate | None = None
+    support: Support = field(default_factory=Support)
+    findings: list[Finding] = field(default_factory=list)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,10 +108,10 @@ def _label_findings(penalty: Penalty, found: Support) -> list[Finding]:
             message = (
                 f"The training labels mostly break it, but bear it out far more often than chance ({by_chance:.0%})."
             )
-            return [Finding(Level.NOTE, message)]
-        return [Finding(Level.WARNING, f"The training labels mostly break it: {examples}.")]
+            return [Finding(Severity.NOTE, message)]
+        return [Finding(Severity.WARNING, f"The training labels mostly break it: {examples}.")]
     if penalty.rule.options.hard:
-        return [Finding(Level.WARNING, f"It is hard, yet contradicts the known labels of {examples}.")]
+        return [Finding(Severity.WARNING, f"It is hard, yet contradicts the known labels of {examples}.")]
     return []
 
 
@@ -149,11 +156,11 @@ def _form_warning(penalty: Penalty) -> str | None:
 def _own_review(penalty: Penalty) -> _OwnReview:
     found = support(penalty, penalty.corpus.labels)
     warnings = dict.fromkeys([_form_warning(penalty), *_column_warnings(penalty)])
-    findings = [Finding(Level.WARNING, message) for message in warnings if message]
+    findings = [Finding(Severity.WARNING, message) for message in warnings if message]
     all_false = Interpretation.of_labels(penalty.corpus.labels, penalty.corpus).all_false()
     if penalty.learned_relations and penalty.formulas and penalty.always_broken:
         message = f"{penalty.always_broken:,} of its groundings are broken whatever is learned, as a tuple that is no candidate is false."
-        findings.append(Finding(Level.NOTE, message))
+        findings.append(Finding(Severity.NOTE, message))
     return _OwnReview(
         support=found,
         findings=findings + _label_findings(penalty, found),
@@ -178,12 +185,12 @@ def _clashes(corpus: Corpus, demands: Demands) -> Iterator[tuple[str, Finding]]:
         applications = np.count_nonzero(demands.nodes[demands.group, rule] != _NO_DEMAND)
         if 2 * len(rows) > applications:
             where = "" if len(rows) == len(corpus) else f" on {_listed(corpus.documents.ids[row] for row in rows)}"
-            yield demands.names[rule], Finding(Level.WARNING, f"It contradicts {others}{where}.")
+            yield demands.names[rule], Finding(Severity.WARNING, f"It contradicts {others}{where}.")
         elif applications < len(corpus):
             peers = _listed(demands.names[other] for other in sorted(rivals[rule]) if not applies_to_all[other])
             example = corpus.documents.titles[rows[0]]
             message = f"It competes with {peers or others} for {len(rows):,} of its documents, such as “{example}”."
-            yield demands.names[rule], Finding(Level.NOTE, message)
+            yield demands.names[rule], Finding(Severity.NOTE, message)
 
 
 def _emptied_classes(corpus: Corpus, demands: Demands) -> Iterator[tuple[str, Finding]]:
@@ -199,7 +206,7 @@ def _emptied_classes(corpus: Corpus, demands: Demands) -> Iterator[tuple[str, Fi
             members = _listed(corpus.documents.ids[row] for row in np.flatnonzero(corpus.labels[:, index] == YES))
             effect = f"leaves no way to be in {corpus.taxonomy.short_names[index]}, which is the label of {members}."
             message = f"It contradicts {others}: that {effect}" if others else f"It {effect}"
-            yield demands.names[rule], Finding(Level.WARNING, message)
+            yield demands.names[rule], Finding(Severity.WARNING, message)
 
 
 def _contradictions(corpus: Corpus, penalties: list[Penalty]) -> dict[str, Finding]:
@@ -219,11 +226,13 @@ def _refusals(corpus: Corpus, hard: list[Penalty]) -> dict[str, Finding]:
     try:
         conflict = demands_of(corpus, hard).conflict()
     except LimitError as error:
-        refusal = Finding(Level.ERROR, f"Training will refuse, as the hard rules cannot be decoded together: {error}.")
+        refusal = Finding(
+            Severity.ERROR, f"Training will refuse, as the hard rules cannot be decoded together: {error}."
+        )
         return {penalty.name: refusal for penalty in hard}
     if conflict is None:
         return {}
-    return {name: Finding(Level.ERROR, f"Training will refuse, as {conflict}.") for name in conflict.rules}
+    return {name: Finding(Severity.ERROR, f"Training will refuse, as {conflict}.") for name in conflict.rules}
 
 
 def _unopposed(soft: dict[Penalty, _OwnReview]) -> list[str]:
@@ -236,52 +245,56 @@ def _unopposed(soft: dict[Penalty, _OwnReview]) -> list[str]:
     ]
 
 
-def _facts_left_out(item: Grounded) -> list[Finding]:
-    if item.learned is None or not item.learned.true_facts_left_out:
-        return []
+def _facts_left_out(learned: LearnedPredicate) -> list[Finding]:
     message = (
-        f"Its condition leaves out {item.learned.true_facts_left_out:,} of the true facts of {item.learned.name}. "
+        f"Its condition leaves out {learned.true_facts_left_out:,} of the true facts of {learned.name}. "
         "The model calls those false, and its scores do not count them."
     )
-    return [Finding(Level.WARNING, message)]
+    return [Finding(Severity.WARNING, message)] if learned.true_facts_left_out else []
 
 
 class Reviewer:
-    """Reviews rule files against one training view, and redoes only the rules that have changed."""
+    """Reviews rule files against a corpus's training labels, and redoes only the rules that have changed."""
 
-    def __init__(self, corpus: Corpus, settings: Settings | None = None) -> None:
+    def __init__(self, corpus: Corpus, settings: Settings = Settings()) -> None:
         """The `settings` say which tuples of learned relations are held out."""
-        self.corpus = corpus
-        self._settings = settings or Settings()
-        self._own: dict[Penalty, _OwnReview] = {}
+        self._corpus = corpus
+        self._settings = settings
+        self._view = corpus
+        self._declarations: tuple[NamedRule, ...] | None = None
+        self._own: dict[NamedRule, tuple[Penalty, _OwnReview]] = {}
 
     def review(self, text: str) -> list[Review]:
-        """One for each entry of the text."""
+        """One for each entry of the text, whether it is on or off."""
         return finish(self.reviewing(text))
 
     def reviewing(self, text: str) -> Work[list[Review]]:
-        grounded = ground_rules(text, self.corpus, "", self._own, self._settings.labelled_tuples, self._settings.seed)
-        penalties = [item.penalty for item in grounded if item.penalty]
-        for penalty in penalties:
-            if penalty not in self._own:
-                self._own[penalty] = _own_review(penalty)
-                yield Progress("Checking the rules")
-        self._own = {penalty: self._own[penalty] for penalty in penalties}
+        rule_set, mistakes = RuleSet.read_usable(text, with_off=True)
+        if rule_set.declarations != self._declarations or len(self._view.learned) < len(rule_set.declarations):
+            declared, unfit = rule_set.declared_usable(self._corpus)
+            mistakes |= unfit
+            self._view = declared.hiding(hidden_tuples(declared, self._settings.labelled_tuples, self._settings.seed))
+            self._declarations = rule_set.declarations
+            self._own = {}
+        for named in [named for named in rule_set.rules if named not in self._own]:
+            try:
+                penalty = named.grounded(self._view)
+                self._own[named] = (penalty, _own_review(penalty))
+            except RuleError as error:
+                mistakes[named.name] = error
+            yield Progress("Checking the rules")
+        self._own = {named: self._own[named] for named in rule_set.rules if named in self._own}
 
-        active = [penalty for penalty in penalties if not penalty.rule.options.off]
+        active = {penalty: own for penalty, own in self._own.values() if not penalty.rule.options.off}
         hard = [penalty for penalty in active if penalty.rule.options.hard]
-        conflicts = _contradictions(self.corpus, active) | _refusals(self.corpus, hard)
-        unopposed = _unopposed({penalty: self._own[penalty] for penalty in active if penalty.rule.options.weight})
-
-        def review(item: Grounded) -> Review:
-            if item.penalty is None:
-                return Review(item, Support(), _facts_left_out(item))
-            own = self._own[item.penalty]
-            findings = list(own.findings)
-            if item.name in conflicts:
-                findings.append(conflicts[item.name])
-            if item.name in unopposed:
-                findings.append(ALL_FALSE)
-            return Review(item, own.support, findings)
-
-        return [review(item) for item in grounded]
+        conflicts = _contradictions(self._corpus, list(active)) | _refusals(self._corpus, hard)
+        unopposed = _unopposed({penalty: own for penalty, own in active.items() if penalty.rule.options.weight})
+        reviews = {name: Review(name, error) for name, error in mistakes.items()}
+        fitting = [named.name for named in rule_set.declarations if named.name not in mistakes]
+        for name, learned in zip(fitting, self._view.learned, strict=True):
+            reviews[name] = Review(name, learned=learned, findings=_facts_left_out(learned))
+        for penalty, own in self._own.values():
+            shared = [conflicts.get(penalty.name), ALL_FALSE if penalty.name in unopposed else None]
+            findings = [*own.findings, *filter(None, shared)]
+            reviews[penalty.name] = Review(penalty.name, penalty=penalty, support=own.support, findings=findings)
+        return [reviews[name] for name in rule_names(text)]

@@ -6,10 +6,9 @@ from enum import StrEnum, auto
 
 import numpy as np
 
-from workbench.analysis.fitted import Fitted
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
-from workbench.features.meaning import MeaningBlock
+from workbench.features.embeddings import EmbeddingBlock
 from workbench.features.space import space_of
 from workbench.learning.kernels import SmoothedBasis
 from workbench.learning.losses import THRESHOLD
@@ -20,23 +19,24 @@ from workbench.logic.syntax import leaves
 from workbench.rules.grounding import Block, ClassLeaf, Grounder, Interpretation
 from workbench.rules.hard import demands_of
 from workbench.rules.penalty import Penalty
+from workbench.training.result import Result
 
 
-class Source(StrEnum):
+class Origin(StrEnum):
     """Where a part of a score comes from."""
 
     FEATURE = auto()  # one of the document's own words or numbers
-    MEANING = auto()
+    EMBEDDING = auto()
     LINKS = auto()  # the features of other documents, which the graph kernel mixes in
     LIKENESS = auto()  # a kernel or a method whose weights do not belong to features
     BIAS = auto()  # what every document starts from
 
 
 @dataclass(frozen=True)
-class Part:
+class ScorePart:
     """A term of a score in the model with rules, and the same term in the model without. Features have a `name`."""
 
-    source: Source
+    origin: Origin
     name: str
     with_rules: float
     without_rules: float
@@ -46,67 +46,69 @@ class Part:
         return self.with_rules - self.without_rules
 
 
-def _terms(fitted: Fitted, document: int, index: int) -> dict[tuple[Source, str], float]:
+def _terms(result: Result, document: int, index: int) -> dict[tuple[Origin, str], float]:
     """The score f(x) = Σ feature · weight + bias, term by term."""
-    model = fitted.model
+    model = result.model
     machine = model.machine
     score = float(model.outcome.scores[document, index])
     if not model.outcome.evidence[document]:
-        return {(Source.BIAS, ""): score}
+        return {(Origin.BIAS, ""): score}
     if not isinstance(machine, KernelMachine):
-        return {(Source.LIKENESS, ""): score}
+        return {(Origin.LIKENESS, ""): score}
     bias = float(machine.biases[index])
     if isinstance(machine, ExpansionMachine):
-        return {(Source.LIKENESS, ""): score - bias, (Source.BIAS, ""): bias}
+        return {(Origin.LIKENESS, ""): score - bias, (Origin.BIAS, ""): bias}
 
-    terms = {(Source.BIAS, ""): bias}
-    points = fitted.problem.space.points
+    terms = {(Origin.BIAS, ""): bias}
+    points = result.problem.space.points
     weights = machine.weights[:, [index]]
     mixture = np.zeros((len(points), 1), np.float32)  # how much of each document's features this one is scored on
     mixture[document] = 1
-    basis = fitted.problem.basis(fitted.candidate.settings)
+    basis = result.problem.basis(result.candidate.settings)
     if isinstance(basis, SmoothedBasis):
         mixture = basis.smooth(mixture)
         by_document = (mixture * points.times(weights))[:, 0]
-        terms[Source.LINKS, ""] = float(np.delete(by_document, document).sum())
+        terms[Origin.LINKS, ""] = float(np.delete(by_document, document).sum())
     products = (points[[document]].transposed_times(mixture[[document]]) * weights)[:, 0]
     start = 0
     for block in model.features.blocks:
         own = products[start : start + len(block.names)]
         start += len(block.names)
-        if isinstance(block, MeaningBlock):
-            terms[Source.MEANING, ""] = float(own.sum())
+        if isinstance(block, EmbeddingBlock):
+            terms[Origin.EMBEDDING, ""] = float(own.sum())
             continue
         for at in np.flatnonzero(own):
-            key = (Source.FEATURE, block.names[at])
+            key = (Origin.FEATURE, block.names[at])
             terms[key] = terms.get(key, 0.0) + float(own[at])
     return terms
 
 
-def score_parts(fitted: Fitted, baseline: Fitted, document: int, index: int) -> list[Part]:
+def score_parts(result: Result, baseline: Result, document: int, index: int) -> list[ScorePart]:
     """The parts of a document's score in a class, largest first. They sum to the score in each of the two models.
 
     Rules act through the weights, so a word that no rule names changes too when the rules move other documents that
     have it.
     """
-    with_rules = _terms(fitted, document, index)
+    with_rules = _terms(result, document, index)
     without_rules = _terms(baseline, document, index)
-    parts = [Part(*key, with_rules.get(key, 0.0), without_rules.get(key, 0.0)) for key in with_rules | without_rules]
+    parts = [
+        ScorePart(*key, with_rules.get(key, 0.0), without_rules.get(key, 0.0)) for key in with_rules | without_rules
+    ]
     return sorted(parts, key=lambda part: -max(abs(part.with_rules), abs(part.change)))
 
 
-def nearest_in_meaning(corpus: Corpus, document: int, among: Array, most: int = 3) -> list[tuple[int, float]]:
-    """The rows of the mask `among` that are closest to a document in meaning, each with its cosine."""
+def nearest_by_embedding(corpus: Corpus, document: int, among: Array, most: int = 3) -> list[tuple[int, float]]:
+    """The rows of the mask `among` that are closest to a document by embedding, each with its cosine."""
     directions = space_of(corpus).directions
     others = np.setdiff1d(np.flatnonzero(among), [document])
     cosines = directions[others] @ directions[document]
     return [(int(others[at]), float(cosines[at])) for at in np.argsort(-cosines)[:most]]
 
 
-def class_to_explain(fitted: Fitted, document: int) -> int:
+def class_to_explain(result: Result, document: int) -> int:
     """The best scored of the most specific predicted classes, or of all if it has none."""
-    specific = fitted.model.corpus.most_specific(fitted.predicted[[document]])[0]
-    return int(np.lexsort((fitted.model.outcome.scores[document], specific))[-1])
+    specific = result.model.corpus.most_specific(result.final.with_evidence[[document]])[0]
+    return int(np.lexsort((result.model.outcome.scores[document], specific))[-1])
 
 
 @dataclass(frozen=True)
@@ -127,17 +129,17 @@ class Grounding:
     gradient: float
 
 
-def groundings(fitted: Fitted, place: int, document: int, index: int) -> list[Grounding]:
+def groundings(result: Result, place: int, document: int, index: int) -> list[Grounding]:
     """Those of the rule at this place that involve the document and the class, steepest first."""
-    penalty = fitted.problem.penalties[place]
+    penalty = result.problem.penalties[place]
     if not penalty.matches[document]:
         return []
-    interpretation = fitted.interpretation()
+    interpretation = result.interpretation()
     found = [
         grounding
         for grounder, block in penalty.blocks
         if index in grounder.shape.classes
-        for grounding in _in_block(penalty, fitted.weight(place), grounder, block, interpretation, document, index)
+        for grounding in _in_block(penalty, result.weight(place), grounder, block, interpretation, document, index)
     ]
     return sorted(found, key=lambda grounding: -abs(grounding.gradient))
 
@@ -181,14 +183,13 @@ def _in_block(
                 )
 
 
-def overriding_rules(fitted: Fitted, document: int, index: int) -> list[str]:
+def overriding_rules(result: Result, document: int, index: int) -> list[str]:
     """The hard rules that the document's scores broke, if decoding overrode its score in this class."""
-    outcome = fitted.model.outcome
+    outcome = result.model.outcome
     by_scores = outcome.scores[document] > THRESHOLD
     if by_scores[index] == outcome.predicted[document, index]:
         return []
-    hard = [penalty for penalty in fitted.problem.penalties if penalty.rule.options.hard]
-    demands = demands_of(fitted.problem.corpus, hard)
+    demands = demands_of(result.problem.corpus, result.problem.hard_rules)
     gains = np.where(by_scores, 1.0, -1.0)[:, None]
     nodes = demands.nodes[demands.group[document]].tolist()
     return [

@@ -6,7 +6,7 @@ from workbench.arrays import Array
 from workbench.corpus.documents import LINKED
 from workbench.features.space import space_of
 from workbench.learning.model import Model
-from workbench.training.estimates import margins
+from workbench.training.estimates import margins, ranks
 
 _SHORTLIST = 10  # candidates for each place in the queue
 
@@ -19,14 +19,14 @@ def worth_labelling(model: Model, free: Array, most: int = 30) -> list[int]:
     space = space_of(model.corpus)
     points = space.points
     outcome = model.outcome
-    sureness = np.where(outcome.evidence, margins(outcome, model.corpus.taxonomy), 0)
-    doubt = 1 - _ranks(sureness)
+    margin = np.where(outcome.evidence, margins(outcome, model.corpus.taxonomy), 0)
+    uncertainty = 1 - ranks(margin)
     if len(model.corpus.documents.links):
         reach = np.log(2 + space.relation(LINKED).sum(axis=1))
     else:
         centre = points.transposed_times(np.ones((len(points), 1), np.float32))
-        reach = 1 + _ranks(points.times(centre)[:, 0])
-    worth = doubt * reach
+        reach = 1 + ranks(points.times(centre)[:, 0])
+    worth = uncertainty * reach
 
     shortlist = np.flatnonzero(free)[np.argsort(-worth[free], kind="stable")[: _SHORTLIST * most]]
     likeness = _likeness(model, shortlist)
@@ -38,11 +38,6 @@ def worth_labelling(model: Model, free: Array, most: int = 30) -> list[int]:
         worth = np.where(worth < 0, worth, worth * (1 - likeness[best]))
         worth[best] = -1
     return queue
-
-
-def _ranks(values: Array) -> Array:
-    """Each value's share of the values below it."""
-    return np.asarray(np.searchsorted(np.sort(values), values) / len(values))
 
 
 def _likeness(model: Model, rows: Array) -> Array:

@@ -3,15 +3,14 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import StrEnum, auto
 from functools import cached_property
-from weakref import WeakKeyDictionary
 
 import networkx as nx
 import numpy as np
 from scipy import sparse
 
-from workbench.analysis.layout import layout, layout_of_pairs
+from workbench.analysis.layout import layout_of_pairs
 from workbench.analysis.visible import VisibleLabels
 from workbench.arrays import Array, Sparse
 from workbench.corpus.documents import LINKED
@@ -19,7 +18,7 @@ from workbench.corpus.model import Corpus
 from workbench.corpus.predicates import YES
 from workbench.corpus.splits import ROLES
 from workbench.corpus.statistics import Agreement, agreement, components, reached
-from workbench.features.space import FeatureSpace, space_of
+from workbench.features.space import space_of
 from workbench.rules.evidence import violations
 from workbench.rules.grounding import Interpretation
 from workbench.rules.penalty import Penalty
@@ -27,14 +26,17 @@ from workbench.rules.penalty import Penalty
 CITATIONS = "citations"  # the names of the two sets of edges
 SIMILAR = "similar"
 FIRST_K = 5  # the neighbours of each document on a map, until the user chooses
-_KEPT_LAYOUTS = 8
-_LAYOUTS: WeakKeyDictionary[FeatureSpace, dict[tuple[str, int, bytes], Array]] = WeakKeyDictionary()
 
 
 class Graph(StrEnum):
-    CITATIONS = "Citations"
-    SIMILARITY = "Similarity"
-    BOTH = "Both"
+    CITATIONS = auto()
+    SIMILARITY = auto()
+    BOTH = auto()
+
+    @staticmethod
+    def of(corpus: Corpus) -> "Graph":
+        """The one that a map opens on."""
+        return Graph.CITATIONS if len(corpus.documents.links) else Graph.SIMILARITY
 
 
 @dataclass(frozen=True)
@@ -62,10 +64,10 @@ class Statistics:
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """`kind` is one of `Graph`. Similarity joins each document to the `k` that read most like it."""
+    """Similarity joins each document to the `k` that read most like it."""
 
     corpus: Corpus
-    kind: str
+    kind: Graph
     k: int
 
     @cached_property
@@ -88,16 +90,6 @@ class Network:
         if CITATIONS in edges:
             edges[CITATIONS] = self.corpus.documents.links
         return edges
-
-    def positions(self, groups: Array) -> Array:
-        """(documents, 2). The last few layouts are kept while the documents live."""
-        layouts = _LAYOUTS.setdefault(space_of(self.corpus), {})
-        key = (self.kind, self.k, groups.tobytes())
-        if key not in layouts:
-            for oldest in list(layouts)[:-_KEPT_LAYOUTS]:
-                layouts.pop(oldest, None)
-            layouts[key] = layout(self.graph, groups)
-        return layouts[key]
 
 
 def within_two_steps(edges: Mapping[str, Array], size: int, row: int) -> Array:
@@ -137,5 +129,5 @@ def exported(visible: VisibleLabels, edges: Mapping[str, Array], predictions: Ma
 
 def violating_links(penalty: Penalty, interpretation: Interpretation) -> Array:
     """The pairs (links, 2) of documents for which a rule is less than half true, in some class."""
-    tuples = violations(penalty, interpretation).documents
+    tuples = [violation.documents for violation in violations(penalty, interpretation)]
     return np.array([documents[:2] for documents in tuples if len(documents) > 1], int).reshape(-1, 2)

@@ -1,4 +1,4 @@
-"""Why a run holds one tuple of a learned relation to be true, or does not."""
+"""Why a model holds one tuple of a learned relation to be true, or does not."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -10,9 +10,8 @@ from workbench.logic.printing import formula_text
 from workbench.logic.syntax import Atom, Compare, Formula, Name, Quantifier, all_of, implies, rewrite
 from workbench.rules.atoms import TupleLeaf
 from workbench.rules.grounding import Block, Grounder, Nested
-from workbench.rules.penalty import Penalty
 from workbench.rules.questions import written_id
-from workbench.training.run import Run
+from workbench.training.result import Result
 
 MOST_GROUNDINGS = 5  # of each rule
 
@@ -79,9 +78,10 @@ def _with_nested(block: Block) -> Iterator[Block]:
                 yield from _with_nested(leaf.block)
 
 
-def _reason(run: Run, penalty: Penalty, relation: str, candidate: int) -> Reason:
-    state = run.state(run.final)
-    penalty.apply(state, run.weights[penalty.name])
+def _reason(result: Result, place: int, relation: str, candidate: int) -> Reason:
+    penalty = result.problem.penalties[place]
+    state = result.interpretation()
+    penalty.apply(state, result.weight(place))
     push = -float(state.relations[relation].gradient[candidate, 0])
     count = 0
     groundings = []
@@ -98,8 +98,10 @@ def _reason(run: Run, penalty: Penalty, relation: str, candidate: int) -> Reason
     return Reason(penalty.name, push, count, groundings[:MOST_GROUNDINGS])
 
 
-def reasons(run: Run, relation: str, candidate: int) -> list[Reason]:
+def reasons(result: Result, relation: str, candidate: int) -> list[Reason]:
     """The rules that speak of a candidate, hardest push first."""
-    speaking = [penalty for penalty in run.penalties if relation in penalty.learned_relations]
-    found = [_reason(run, penalty, relation, candidate) for penalty in speaking]
+    speaking = [
+        place for place, penalty in enumerate(result.problem.penalties) if relation in penalty.learned_relations
+    ]
+    found = [_reason(result, place, relation, candidate) for place in speaking]
     return sorted((reason for reason in found if reason.count or reason.push), key=lambda reason: -abs(reason.push))

@@ -129,7 +129,7 @@ def _citation_rules(corpus: Corpus, names: list[str]) -> _Candidates:
     return _Candidates(write, hits, cases, chance, p_values, tested, MIN_CITING_CONFIDENCE)
 
 
-def _is_news(rule: Rule, corpus: Corpus, existing: list[Penalty]) -> bool:
+def _is_new(rule: Rule, corpus: Corpus, existing: list[Penalty]) -> bool:
     """Whether no single existing rule says as much already."""
     if not about_one_document(rule.formula):
         return all(rule.formula != penalty.rule.formula for penalty in existing)
@@ -166,6 +166,6 @@ def suggest_rules(corpus: Corpus, existing: list[Penalty], most: int = 20) -> li
             ranked.append((form.p_values[a, b], form.write(a, b), evidence))
     suggestions: list[Suggestion] = []
     for _, text, evidence in sorted(ranked)[: 10 * most]:
-        if len(suggestions) < most and _is_news(rule := parse_rule(text), corpus, existing):
+        if len(suggestions) < most and _is_new(rule := parse_rule(text), corpus, existing):
             suggestions.append(Suggestion(rule, *evidence))
     return suggestions

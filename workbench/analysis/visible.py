@@ -11,7 +11,7 @@ from workbench.corpus.model import YES, Corpus
 from workbench.corpus.splits import Split
 
 
-class Status(StrEnum):
+class Rightness(StrEnum):
     """How a document's prediction compares with its label."""
 
     NOT_JUDGED = "not judged"
@@ -37,18 +37,16 @@ def main_class(corpus: Corpus, members: Array, scores: Array | None = None) -> A
 
 @dataclass(frozen=True, eq=False)
 class VisibleLabels:
-    """The training and validation labels, those of the `audited` ids, and all the test labels if `revealed`."""
+    """The training and validation labels, those of an audit, and all the test labels if `revealed`."""
 
     corpus: Corpus
     split: Split
     revealed: bool = False
-    audited: tuple[str, ...] = ()
 
     @cached_property
     def judged(self) -> Array:
         """A mask of the documents whose label may be shown, and does not train."""
-        judged = self.split.validation | (self.split.test & self.revealed)
-        judged[[self.corpus.documents.index[name] for name in self.audited]] = True
+        judged = self.split.validation | self.split.audit | (self.split.test & self.revealed)
         return np.asarray(judged & self.corpus.labelled)
 
     @cached_property
@@ -65,7 +63,3 @@ class VisibleLabels:
     def members(self) -> Array:
         """A mask (documents, classes) of the memberships that may be shown."""
         return np.asarray((self.corpus.labels == YES) & self.labelled[:, None])
-
-    def true_class(self) -> Array:
-        """`main_class` of the labels that may be shown."""
-        return main_class(self.corpus, self.members)

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.analysis.fitted import Fitted
 from workbench.corpus.model import Corpus
 from workbench.features.encoder import load_encoder
 from workbench.features.space import space_of
 from workbench.steps import Work
 from workbench.training.estimates import margins
+from workbench.training.result import Result
 
 MIN_DOCUMENTS = 4
 MIN_PURITY = 0.75
 _MIN_LIFT = 1.5  # how many times its share of all documents a class must have among those with the word
-_VOCABULARY = 3_000  # the commonest words, among which meaning is sought
+_VOCABULARY = 3_000  # the commonest words, which are embedded
 _MIN_COSINE = 0.45
 
 
@@ -32,12 +32,12 @@ def _is_wordlike(word: str) -> bool:
     return not word.isdigit() and (len(word) > 2 or not word.isascii())
 
 
-def shared_words(fitted: Fitted, taken: Collection[str], most: int = 6) -> list[WordIdea]:
+def shared_words(result: Result, taken: Collection[str], most: int = 6) -> list[WordIdea]:
     """For each class, the words that its surer half shares and that other documents lack, but for those `taken`."""
-    corpus = fitted.model.corpus
+    corpus = result.model.corpus
     words = space_of(corpus).words.content
-    sureness = margins(fitted.model.outcome, corpus.taxonomy)
-    predicted = corpus.most_specific(fitted.predicted)
+    margin = margins(result.model.outcome, corpus.taxonomy)
+    predicted = corpus.most_specific(result.final.with_evidence)
     present = words.values.sign().T
     ideas = []
     for index in corpus.taxonomy.members("leaves"):
@@ -45,7 +45,7 @@ def shared_words(fitted: Fitted, taken: Collection[str], most: int = 6) -> list[
         if not members.any():
             continue
         in_class = present @ members
-        in_surer_half = present @ (members & (sureness >= np.median(sureness[members])))
+        in_surer_half = present @ (members & (margin >= np.median(margin[members])))
         purity = in_class / (words.frequency + 1)
         is_typical = (in_surer_half >= MIN_DOCUMENTS) & (purity >= max(MIN_PURITY, _MIN_LIFT * members.mean()))
         ranked = np.flatnonzero(is_typical)[np.argsort(-(in_surer_half * purity**2)[is_typical], kind="stable")]
@@ -59,7 +59,7 @@ def shared_words(fitted: Fitted, taken: Collection[str], most: int = 6) -> list[
 def close_words(
     corpus: Corpus, keywords: Sequence[Sequence[str]], taken: Collection[str], most: int = 4
 ) -> Work[list[WordIdea]]:
-    """For each class, the words closest in meaning to its topic and its `keywords`, and closer than to any other's."""
+    """For each class, the words closest by embedding to its topic and its `keywords`, and closer than to any other's."""
     encoder = load_encoder(corpus.representation.encoder)
     words = [word for word in space_of(corpus).words.commonest[:_VOCABULARY] if _is_wordlike(word)]
     words = [word for word in words if word not in taken]

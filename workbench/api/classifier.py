@@ -14,13 +14,17 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
 from workbench.api import rows
-from workbench.api.arguments import Rules
-from workbench.api.runs import train
+from workbench.api.arguments import Rules, configured, rule_parts
 from workbench.arrays import Array
 from workbench.corpus.documents import Documents
 from workbench.corpus.model import YES, Corpus, label_matrix
+from workbench.corpus.splits import draw_split
 from workbench.corpus.taxonomy import Taxonomy
 from workbench.learning.model import Outcome
+from workbench.learning.settings import Settings
+from workbench.steps import finish
+from workbench.training.embedding import download_encoder
+from workbench.training.trainer import train
 
 _USUAL_SHARPNESS = 4.0  # the slope of the sigmoid squash
 _SHARPNESS_RANGE = (0.1, 100.0)
@@ -103,8 +107,10 @@ class SBRClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             listed[row].append(column)
 
         corpus = Corpus("samples", documents, taxonomy, label_matrix(taxonomy, listed))
-        self.run_ = train(corpus, self.rules, **self._settings())
-        self._sharpness = _sharpness(self.run_.held_out, corpus.labels)
+        settings = configured(Settings, self._settings())
+        finish(download_encoder(settings))
+        self.run_ = finish(train(corpus, draw_split(corpus, None, 0), rule_parts(self.rules), settings, in_full=False))
+        self._sharpness = _sharpness(self.run_.scored, corpus.labels)
         transduced = self._probabilities(self.run_.final).argmax(axis=1)
         transduced[is_labelled] = given_classes
         self.transduction_ = self.classes_[transduced]
@@ -131,7 +137,7 @@ class SBRClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         weights = None if sample_weight is None else np.asarray(sample_weight)[is_labelled]
         return float(accuracy_score(given, predicted[is_labelled], sample_weight=weights))
 
-    def _settings(self) -> dict[str, Any]:
+    def _settings(self) -> dict[str, object]:
         return {
             "kernel": self.kernel,
             "regularisation": self.regularisation,

@@ -21,7 +21,7 @@ from workbench.rules.templates import mentions_topic
 from workbench.steps import finish
 from workbench.storage.folders import replace_files
 from workbench.storage.results import Results
-from workbench.training.preparing import download_encoder
+from workbench.training.embedding import download_encoder
 
 
 def experiment(

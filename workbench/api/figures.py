@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 
 from workbench.analysis.layout import layout
+from workbench.analysis.network import Graph, Network
 from workbench.analysis.visible import main_class
 from workbench.api.arguments import check_corpus, check_run
 from workbench.arrays import Array
 from workbench.charts import experiments, graphs, norms, training
 from workbench.charts.theme import Figure
-from workbench.corpus.documents import LINKED, SIMILAR
 from workbench.corpus.model import YES, Corpus
 from workbench.errors import SettingError, unknown
 from workbench.experiments.findings import Findings
-from workbench.features.space import space_of
+from workbench.features.space import NEIGHBOURS
 from workbench.logic.landscape import Landscape, Section
 from workbench.logic.own_norms import norm_named
 from workbench.logic.parser import parse_formula
@@ -58,13 +58,11 @@ def plot_graph(shown: Corpus | Run) -> Figure:
 
 
 def _graph(corpus: Corpus, classes: Array, classless: str, ringed: Array) -> Figure:
-    has_links = len(corpus.documents.links) > 0
-    graph = space_of(corpus).relation(LINKED if has_links else SIMILAR)
-    pairs = np.column_stack(graph.nonzero())
+    network = Network(corpus, Graph.of(corpus), NEIGHBOURS)
     drawing = graphs.Drawing(
-        positions=layout(graph, classes),
+        positions=layout(network.graph, classes),
         titles=corpus.documents.titles,
-        edges={"links" if has_links else "similar": pairs[pairs[:, 0] < pairs[:, 1]]},
+        edges=network.edges,
         paints=graphs.by_class(corpus.taxonomy, classes, classless),
         ringed=ringed,
     )

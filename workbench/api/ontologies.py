@@ -13,7 +13,7 @@ from workbench.files.sources import read_paths
 from workbench.ontology.assertions import turtle
 from workbench.ontology.concepts import Kind
 from workbench.ontology.manchester import parse_concept
-from workbench.ontology.membership import MembershipSettings, Space, doubts, membership_table
+from workbench.ontology.membership import MembershipSettings, Space, cautions, membership_table
 from workbench.ontology.propagation import entail
 from workbench.ontology.queries import QUERIES
 from workbench.ontology.reasoning import MAY_MISS, TIME_LIMIT, Reasoner
@@ -48,7 +48,7 @@ def membership(
         ontology = finish(ontology.decide([query], time_limit), progress)
     entailed = entail(ontology.knowledge, [query])[:, 0]
     table = membership_table(Space(ontology.knowledge, query, asked), entailed)
-    table.attrs["notes"] = [*_notes(ontology, reasoner), *doubts(table)]
+    table.attrs["notes"] = [*_notes(ontology, reasoner), *cautions(table)]
     if out is not None:
         is_turtle = Path(out).suffix == ".ttl"
         write_atomically(Path(out), turtle(table, query, asked.method) if is_turtle else csv_text(table))

@@ -6,18 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from workbench.api.arguments import (
-    Place,
-    Rules,
-    Watcher,
-    check_corpus,
-    check_run,
-    configured,
-    file_at,
-    inputs_of,
-    quiet,
-    rule_parts,
-)
+from workbench.api import arguments
+from workbench.api.arguments import Place, Rules, Watcher, quiet
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import draw_split
 from workbench.errors import SettingError
@@ -28,7 +18,7 @@ from workbench.rules.ruleset import RuleSet
 from workbench.steps import finish
 from workbench.storage.outputs import read_run, write_run
 from workbench.training import prediction, trainer
-from workbench.training.preparing import download_encoder
+from workbench.training.embedding import download_encoder
 from workbench.training.run import Run
 
 
@@ -46,12 +36,12 @@ def train(
     `labelled` trains on that share of the labels, of documents and of tuples alike, and `split` names a split file. With neither, every label trains and
     the scores come from held-out folds. The settings include `seed`, `method`, `tune` and `kernel`.
     """
-    check_corpus(corpus, "train")
+    arguments.check_corpus(corpus, "train")
     if labelled is not None and split is not None:
         raise SettingError("give either a split file or a labelled share, not both")
-    asked = configured(Settings, settings)
-    roles = draw_split(corpus, labelled, asked.seed) if split is None else read_split(file_at(split), corpus)
-    parts = rule_parts(rules)
+    asked = arguments.configured(Settings, settings)
+    roles = draw_split(corpus, labelled, asked.seed) if split is None else read_split(arguments.file_at(split), corpus)
+    parts = arguments.rule_parts(rules)
     if asked.labelled_tuples is None and any(isinstance(part, RuleSet) and part.declarations for part in parts):
         asked = replace(asked, labelled_tuples=labelled)
     finish(download_encoder(asked), progress)
@@ -73,15 +63,15 @@ def predict(
     the saved model labels them at once. The result has the columns of `Run.predictions`, and its `attrs["notes"]` say
     what was dropped or odd.
     """
-    check_run(run, "predict")
-    inputs = inputs_of(sources, documents=documents, links=links)
+    arguments.check_run(run, "predict")
+    inputs = arguments.inputs_of(sources, documents=documents, links=links)
     finish(download_encoder(run.settings), progress)
-    return finish(prediction.predict(run, inputs, configured(ReadOptions, options), refit), progress)
+    return finish(prediction.predict(run, inputs, arguments.configured(ReadOptions, options), refit), progress)
 
 
 def save_run(run: Run, folder: Place) -> None:
     """Writes the predictions, the metrics, the saved run, and a script that reproduces it."""
-    check_run(run, "save_run")
+    arguments.check_run(run, "save_run")
     write_run(run, Path(folder))
 
 

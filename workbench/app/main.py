@@ -9,18 +9,12 @@ from workbench.resources import ASSETS
 
 PAGES = {
     "": {"Start": "home"},
-    "Your corpus": {
-        "Data": "dataset",
-        "Studio": "edit_note",
-        "Runs": "model_training",
-        "Experiments": "science",
-    },
+    "Your corpus": {"Data": "dataset", "Studio": "edit_note", "Runs": "model_training", "Experiments": "science"},
     "See logic": {"Norms": "landscape", "Playground": "scatter_plot", "Lessons": "school"},
     "More": {"Ontology": "account_tree", "Projects": "folder"},
 }
 _ADDRESSES = {"Runs": "train"}
 _KEPT_ONLY_ON = {"Studio": "editing", "Playground": "playground marks"}  # what the session forgets on leaving a page
-_MOVED = ("Rules", "Graph")  # their addresses lead to the Studio
 
 
 def _page(title: str, icon: str) -> st.Page:
@@ -45,7 +39,6 @@ def main() -> None:
     st.logo(str(ASSETS / "logo.svg"), size="large", icon_image=str(ASSETS / "icon.svg"))
     st.html(ASSETS / "style.css")
     menu = {group: [_page(title, icon) for title, icon in pages.items()] for group, pages in PAGES.items()}
-    menu[""] += [st.Page(f"{title.lower()}/page.py", url_path=title.lower(), visibility="hidden") for title in _MOVED]
     page = st.navigation(menu, expanded=True)
     if not tab_memory.knows_its_project():
         return

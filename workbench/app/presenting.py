@@ -17,11 +17,6 @@ def in_address() -> dict[str, str]:
     return {_PARAMETER: "1"} if is_on() else {}
 
 
-def _listen_for_keys() -> None:
-    """Lets keys press the buttons that `assets/keys.js` names."""
-    st.html(f"<script>{(ASSETS / 'keys.js').read_text('utf-8')}</script>", unsafe_allow_javascript=True)
-
-
 def _start() -> None:
     st.query_params[_PARAMETER] = "1"
 
@@ -40,7 +35,7 @@ def _carry_over(page: str) -> None:
 
 
 def switch(page: str) -> None:
-    """Draws the switch and, while it is on, the style. `page` is the title of the page that is open."""
+    """Draws the switch, the scripts that every page has and, while it is on, the style. `page` is the title of the page that is open."""
     _carry_over(page)
     with st.container(key="presenting"):  # always there, so that the page's own elements keep their places
         if is_on():
@@ -51,4 +46,5 @@ def switch(page: str) -> None:
         else:
             about = "Large type and large figures, for a projector."
             st.sidebar.button("Present", icon=":material/present_to_all:", help=about, on_click=_start)
-        _listen_for_keys()
+        scripts = "".join((ASSETS / name).read_text("utf-8") for name in ("keys.js", "clicks.js"))
+        st.html(f"<script>{scripts}</script>", unsafe_allow_javascript=True)

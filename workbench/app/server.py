@@ -1,17 +1,11 @@
-"""Starts the app, and holds what all its visitors share."""
+"""Starts the app."""
 
-import atexit
-import hashlib
 import threading
-from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import plotly
 import streamlit as st
-from joblib import cpu_count
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
@@ -20,28 +14,22 @@ from starlette.routing import Route
 from threadpoolctl import threadpool_limits
 
 from workbench.app.addresses import LOOPBACK, Proxy, announcement, free_port, open_browser_when_ready, proxy_at
+from workbench.app.hosting import IDLE_SECONDS_ALONE, hosting, pool, residents
 from workbench.app.housekeeping import housekeeping
-from workbench.app.middleware import SameOriginSockets, VisitorCookies, visitor_token
+from workbench.app.middleware import SameOriginSockets, VisitorCookies
+from workbench.app.studio.routes import routes
 from workbench.app.text import show_error
 from workbench.errors import WorkbenchError
 from workbench.files.sources import MAX_UPLOAD_MB, read_paths
-from workbench.jobs.live.resident import Resident
-from workbench.jobs.pool import Pool
-from workbench.resources import home
-from workbench.storage.project import Project
-from workbench.storage.quota import visitors_folder
 from workbench.storage.workspace import Workspace
 
-_MOST_RESIDENTS = 8
-IDLE_SECONDS_SHARED = 120  # after which unused workers end, and what was kept for a visitor is dropped
-_IDLE_SECONDS_ALONE = 900
 _CONFIG: dict[str, object] = {
     "browser.gatherUsageStats": False,
     "client.toolbarMode": "viewer",
     "client.showErrorLinks": False,
     "runner.magicEnabled": False,
     "runner.postScriptGC": False,  # a full collection after each poll of a job costs five times the poll itself
-    "server.disconnectedSessionTTL": 2 * _IDLE_SECONDS_ALONE,  # `housekeeping` closes them sooner
+    "server.disconnectedSessionTTL": 2 * IDLE_SECONDS_ALONE,  # `housekeeping` closes them sooner
     "server.fileWatcherType": "none",
     "server.headless": True,  # otherwise Streamlit starts an updater in the user's home, and still opens no browser
     "server.showEmailPrompt": False,
@@ -58,52 +46,6 @@ _CONFIG: dict[str, object] = {
     "theme.dark.backgroundColor": "#11161D",
     "theme.dark.secondaryBackgroundColor": "#1C242F",
 }
-
-
-@dataclass
-class Hosting:
-    shared: bool = False
-    template: Path | None = None
-
-    @property
-    def idle_seconds(self) -> float:
-        return IDLE_SECONDS_SHARED if self.shared else _IDLE_SECONDS_ALONE
-
-    def workspace(self, cookies: Mapping[str, str]) -> Workspace:
-        """On a shared server, the cookie alone decides whose projects these are. No address ever names one."""
-        if not self.shared:
-            return Workspace(home() / "projects", template=self.template)
-        token = visitor_token(cookies)
-        if token is None:
-            raise WorkbenchError(
-                "this server keeps each browser's projects apart with a cookie. Allow cookies for it, and reload"
-            )
-        return Workspace(visitors_folder() / hashlib.sha256(token.encode()).hexdigest()[:32], self.template)
-
-
-hosting = Hosting()
-
-
-@cache
-def pool() -> Pool:
-    jobs = Pool(cpu_count() if hosting.shared else max(2, cpu_count()), hosting.idle_seconds)
-    atexit.register(jobs.close)
-    return jobs
-
-
-@cache
-def residents() -> list[Resident]:
-    """The workers of the Studio's live loop."""
-    count = min(cpu_count(), _MOST_RESIDENTS) if hosting.shared else 1
-    made = [Resident(hosting.idle_seconds) for _ in range(count)]
-    for worker in made:
-        atexit.register(worker.close)
-    return made
-
-
-def resident(project: Project) -> Resident:
-    """The one that keeps this project's models, or else the one with the fewest projects."""
-    return min(residents(), key=lambda worker: (project not in worker.projects, len(worker.projects)))
 
 
 def _expected(error: Exception) -> bool:
@@ -143,8 +85,6 @@ def serve(
 
     `public_url` is the address of a proxy in front, through which visitors come.
     """
-    from workbench.app.studio.routes import routes  # which needs this module
-
     proxy = proxy_at(public_url) if public_url else None
     hosting.shared = shared or host not in LOOPBACK or proxy is not None
     hosting.template = template.resolve() if template else None

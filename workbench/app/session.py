@@ -1,7 +1,6 @@
 """The open project. It is read from disk on every run of a page, and every edit is saved at once."""
 
 import hashlib
-import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,19 +8,19 @@ from typing import Any
 
 import streamlit as st
 
+from workbench.analysis.visible import VisibleLabels
+from workbench.app.hosting import hosting, pool
 from workbench.app.housekeeping import note_this_tab
-from workbench.app.server import hosting, pool
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split
 from workbench.errors import StorageError, WorkbenchError
-from workbench.jobs.errands import ERRANDS
-from workbench.rules.penalty import Penalty
-from workbench.rules.ruleset import ground_rules
+from workbench.jobs.requests import JobRequest, Query
+from workbench.jobs.tasks import Train
+from workbench.processes.messages import Reply, decode, encode
 from workbench.storage.caches import Cache
 from workbench.storage.project import Project
 from workbench.storage.state import ProjectState
 from workbench.storage.workspace import Workspace
-from workbench.training.run import Run
 
 _SHOWING = " = "  # in the key of a `saved` widget, between its name and its value
 _DELETED = (
@@ -71,17 +70,13 @@ def switch(to: Project) -> None:
             st.session_state.pop(key, None)
 
 
-def ask(errand: str, is_small: bool = False, **arguments: Any) -> Any:
-    """A worker's answer to one of `ERRANDS` on the open project. Work that is known to be small is done in this process."""
-    asked = json.dumps(arguments)
+def ask(query: Query[Reply], is_small: bool = False) -> Reply:
+    """A worker's reply, on the open project. Work that is known to be small is done in this process."""
     opened = project()
-
-    def answer() -> str:
-        if is_small:
-            return json.dumps(ERRANDS[errand](opened, **json.loads(asked)))
-        return json.dumps(pool().answer(opened, errand, **arguments))
-
-    return json.loads(_answers.get((opened, errand, hashlib.sha256(asked.encode()).digest()), answer))
+    key = (opened, hashlib.sha256(encode(query).encode()).digest())
+    kept = _answers.get(key, lambda: encode(query.answer(opened) if is_small else pool().answer(opened, query)))
+    reply: Reply = decode(kept, query.reply_type())
+    return reply
 
 
 @dataclass(frozen=True)
@@ -92,54 +87,35 @@ class Snapshot:
     state: ProjectState
 
     @cached_property
-    def _data(self) -> tuple[Corpus, Split]:
-        return self.project.data(self.state)
+    def visible(self) -> VisibleLabels:
+        return self.project.visible(self.state)
 
     @property
     def corpus(self) -> Corpus:
-        """The corpus with all its labels, the user's own among them."""
-        return self._data[0]
+        """With all its labels, the user's own among them."""
+        return self.visible.corpus
 
     @property
     def split(self) -> Split:
-        return self._data[1]
+        return self.visible.split
 
     @cached_property
     def view(self) -> Corpus:
         """The corpus with its training labels only."""
         return self.corpus.showing(self.split.train)
 
-    def reviews(self, rules: str) -> list[dict[str, Any]]:
-        """What can be told before training of each entry of a rule text, on this corpus."""
-        return list(ask("review_rules", state=replace(self.state, rules=rules).values())) if rules.strip() else []
-
-    @property
-    def penalties(self) -> list[Penalty]:
-        """The rules that fit the corpus, whether they are on or off."""
-        return [item.penalty for item in ground_rules(self.state.rules, self.view) if item.penalty]
-
-    def latest_run(self) -> tuple[str, Run] | None:
-        """The name of the newest readable run on this corpus, and that run."""
-        for name in reversed(self.project.runs()):
-            try:
-                if self.project.run_header(name)["corpus"] == self.state.corpus:
-                    return name, self.project.run(name)
-            except StorageError:  # the Runs page lists it as damaged
-                continue
-        return None
-
-    def start(self, task: str, **arguments: Any) -> None:
-        """Queues one of the `TASKS` of `jobs.tasks` for this project."""
+    def start(self, request: JobRequest[Any]) -> None:
+        """Queues a job for this project."""
         workspace().check_room()
-        pool().submit(self.project, task, **arguments)
+        pool().submit(self.project, request)
 
-    def train(self, search: bool | None = None) -> None:
+    def train(self, search: bool | None = None, effects: dict[str, int] | None = None) -> None:
         """Queues a run. It searches if the project's settings say so, unless `search` says otherwise."""
         st.session_state.pop("shown run", None)
-        state = self.project.read()
+        state = (self.state if effects else self.project.read()).for_a_job()  # the effects are those of this state
         if search is not None:
             state = replace(state, settings=replace(state.settings, tune=search))
-        self.start("train", state=state.values())
+        self.start(Train(state, effects or {}))
 
 
 def snapshot() -> Snapshot:

@@ -3,7 +3,18 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from workbench.charts.theme import BLUE, FAINT, GREY, ORANGE, class_captions, class_colours, figure, plain, rows_axis
+from workbench.charts.theme import (
+    BLUE,
+    FAINT,
+    GREEN,
+    GREY,
+    ORANGE,
+    class_captions,
+    class_colours,
+    figure,
+    plain,
+    rows_axis,
+)
 from workbench.corpus.model import YES, Corpus
 from workbench.corpus.splits import Split
 
@@ -54,7 +65,7 @@ def class_sizes(corpus: Corpus, split: Split) -> go.Figure:
 
 def split_bar(split: Split) -> go.Figure:
     """One bar, divided by the documents' roles."""
-    colours = {"train": BLUE, "validation": ORANGE, "test": GREY, "unlabelled": FAINT}
+    colours = {"train": BLUE, "validation": ORANGE, "test": GREY, "audit": GREEN, "unlabelled": FAINT}
     counts = split.counts()
     bars = [
         {

@@ -42,8 +42,8 @@ class _Style:
 _CURVE_STYLES: dict[str, _Style] = {
     Curve.RULES: _Style(BLUE, "circle"),
     Curve.LABELS_ALONE: _Style(BLUE, "circle-open", "dash"),
-    Curve.RULES_AND_MEANING: _Style(ORANGE, "square"),
-    Curve.MEANING: _Style(ORANGE, "square-open", "dash"),
+    Curve.RULES_AND_EMBEDDINGS: _Style(ORANGE, "square"),
+    Curve.EMBEDDINGS: _Style(ORANGE, "square-open", "dash"),
 }
 
 
@@ -124,7 +124,7 @@ def _against_labels(comparison: Comparison) -> go.Figure:
     traces = _curves(comparison, places)
     for with_rules, without_rules, text_position in (
         (Curve.RULES, Curve.LABELS_ALONE, "bottom right"),
-        (Curve.RULES_AND_MEANING, Curve.MEANING, "top right"),
+        (Curve.RULES_AND_EMBEDDINGS, Curve.EMBEDDINGS, "top right"),
     ):
         found = worth(comparison, with_rules, without_rules)
         if found and found.bound is not Bound.AT_MOST and found.needed > found.labels:

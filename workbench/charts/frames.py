@@ -20,7 +20,7 @@ _LARGEST = 32  # that thousandths can reach in 16 bits
 
 
 @dataclass(frozen=True)
-class Change:
+class FrameChange:
     """What some attributes are in each frame. `data` is deflated and in Base64.
 
     With a `shape`, which is that of one frame, it holds thousandths in 16 bits. Without one, it holds a JSON list.
@@ -69,7 +69,7 @@ class Frames:
     """
 
     sliders: dict[str, int]
-    changes: list[Change]
+    changes: list[FrameChange]
     is_draggable: bool = False
 
     @staticmethod
@@ -93,7 +93,7 @@ class Frames:
         for target, own in values.items():
             sharing.setdefault(_encoded(own), []).append(target)
         changes = [
-            Change(targets, shape, base64.b64encode(zlib.compress(data, 1)).decode())
+            FrameChange(targets, shape, base64.b64encode(zlib.compress(data, 1)).decode())
             for (shape, data), targets in sharing.items()
         ]
         return Frames(sliders, changes, is_draggable)

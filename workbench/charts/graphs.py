@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from workbench.analysis.visible import Status, main_class
+from workbench.analysis.visible import Rightness, main_class
 from workbench.arrays import Array
 from workbench.charts.theme import (
     BLUE,
@@ -33,13 +33,13 @@ _WEBGL_FROM = 1_500
 _LEGEND_ROWS = 14
 _CORE = 0.5  # of a node's width
 STATUS_COLOURS: dict[str, str] = {
-    Status.NOT_JUDGED: FAINT,
-    Status.STILL_RIGHT: SKY,
-    Status.STILL_WRONG: "#6B4E9B",
-    Status.RIGHT: BLUE,
-    Status.WRONG: RED,
-    Status.FIXED: GREEN,
-    Status.BROKEN: RED,
+    Rightness.NOT_JUDGED: FAINT,
+    Rightness.STILL_RIGHT: SKY,
+    Rightness.STILL_WRONG: "#6B4E9B",
+    Rightness.RIGHT: BLUE,
+    Rightness.WRONG: RED,
+    Rightness.FIXED: GREEN,
+    Rightness.BROKEN: RED,
 }
 
 
@@ -93,7 +93,12 @@ def by_classes(corpus: Corpus, members: Array, nobody: str, foremost: int | None
 
 
 def by_status(statuses: Array, colours: Mapping[str, str] = STATUS_COLOURS) -> list[Paint]:
-    sizes: dict[str, float] = {Status.NOT_JUDGED: 0.8, Status.FIXED: 1.7, Status.BROKEN: 1.7, Status.WRONG: 1.4}
+    sizes: dict[str, float] = {
+        Rightness.NOT_JUDGED: 0.8,
+        Rightness.FIXED: 1.7,
+        Rightness.BROKEN: 1.7,
+        Rightness.WRONG: 1.4,
+    }
     found = ((status, np.flatnonzero(statuses == status)) for status in colours)
     return [Paint(f"{status} ({len(rows):,})", rows, colours[status], sizes.get(status, 1.1)) for status, rows in found]
 

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from workbench.charts.norms import TRUTH_BAR, UNIT_AXIS
 from workbench.charts.theme import BLUE, GRID, RED, TRUTH_SCALE, Trace, figure, plain
-from workbench.logic.axioms import TICKS, Verdict
+from workbench.logic.axioms import TICKS, AxiomCheck
 from workbench.logic.landscape import Section
 
 
@@ -77,7 +77,7 @@ def side_by_side(sections: Sequence[Section], height: int) -> go.Figure:
     return figure(side_by_side_traces(sections), height, coloraxis=scale, **layout)
 
 
-def broken_axioms(verdicts: Sequence[Verdict], height: int) -> go.Figure:
+def broken_axioms(verdicts: Sequence[AxiomCheck], height: int) -> go.Figure:
     """A panel for each axiom, red wherever it is broken."""
     look = {"zmin": 0, "zmax": 1, "colorscale": [[0, GRID], [1, RED]], "showscale": False}
     hover = "a = %{x:.3f}, b = %{y:.3f}<extra></extra>"

@@ -27,11 +27,7 @@ from workbench.training.run import Run
 
 MAX_TERMS = 6
 MAX_ROWS = 25
-_RUNGS = {
-    "decoding": "Labels and hard rules",
-    "kernel": "+ {kernel} kernel",
-    "rules": "+ rules in training",
-}
+_RUNGS = {"decoding": "Labels and hard rules", "kernel": "+ {kernel} kernel", "rules": "+ rules in training"}
 
 
 def _stage_marks(curve: Sequence[CurvePoint]) -> dict[str, Any]:
@@ -103,7 +99,7 @@ def ladder(run: Run) -> go.Figure:
     """
     after = dict(run.metrics["micro_f1_after"])
     del after["words"]
-    if run.chosen.kernel == "linear":  # the first rung has that kernel already
+    if run.candidate.settings.kernel == "linear":  # the first rung has that kernel already
         del after["kernel"]
     values = np.array(list(after.values())).round(3)
     gains = np.diff(values, prepend=values[0])
@@ -124,7 +120,7 @@ def ladder(run: Run) -> go.Figure:
             "cliponaxis": False,
         },
     ]
-    labels = [_RUNGS[name].format(kernel=run.chosen.kernel) for name in after]
+    labels = [_RUNGS[name].format(kernel=run.candidate.settings.kernel) for name in after]
     xaxis = {"range": [0, 1.22], "tickvals": [0, 0.25, 0.5, 0.75, 1], "title": "micro-F1"}
     return figure(traces, 180, barmode="stack", showlegend=False, xaxis=xaxis, yaxis=rows_axis(labels))
 
@@ -162,10 +158,10 @@ def _dumbbells(
 def per_class(run: Run) -> go.Figure:
     """The F1 of the largest classes, without and with the rules."""
     taxonomy = run.corpus.taxonomy
-    answers = run.corpus.labels[run.held_out.rows]
+    answers = run.corpus.labels[run.scored.rows]
     largest = np.sort(np.argsort(-(answers == YES).sum(axis=0), kind="stable")[:MAX_ROWS])
-    before = rates(counts(run.held_out_without_rules.predicted, answers)).f1[largest]
-    after = rates(counts(run.held_out.predicted, answers)).f1[largest]
+    before = rates(counts(run.scored_without_rules.predicted, answers)).f1[largest]
+    after = rates(counts(run.scored.predicted, answers)).f1[largest]
     captions = np.array(class_captions(taxonomy))[largest].tolist()
     colours = np.array(class_colours(taxonomy))[largest].tolist()
     return _dumbbells(captions, before, after, colours, "F1", ("without rules", "with rules"))

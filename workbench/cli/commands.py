@@ -119,7 +119,7 @@ def train(
     rules_used = run.rules
     del run  # the review needs its memory
     for review in reviewer.review(rules_used):
-        notes(f"{review.grounded.name}: {finding.message}" for finding in review.findings if finding.level == "warning")
+        notes(f"{review.name}: {finding.message}" for finding in review.findings if finding.level == "warning")
     for line in score_lines(metrics):
         typer.echo(line)
     first_weights = dict(islice(metrics["chosen"]["weights"].items(), 8))

@@ -61,10 +61,7 @@ _ALL_DIGITS = re.compile(
 )
 _NAMES_A_MONTH = re.compile(r"(?i)(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)")
 _FILLER = re.compile(r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=[0-9])(st|nd|rd|th)\b|\bof\b|(?<=\bsep)t\b")
-_DIGIT_FORMATS = {
-    DAY_FIRST: ("%Y %m %d", "%d %m %Y", "%d %m %y"),
-    MONTH_FIRST: ("%Y %m %d", "%m %d %Y", "%m %d %y"),
-}
+_DIGIT_FORMATS = {DAY_FIRST: ("%Y %m %d", "%d %m %Y", "%d %m %y"), MONTH_FIRST: ("%Y %m %d", "%m %d %Y", "%m %d %y")}
 _NAME_FORMATS = tuple(
     form.replace("%b", month)
     for form in ("%d %b %Y", "%b %d %Y", "%Y %b %d", "%d %b %y", "%b %d %y", "%b %Y", "%Y %b")

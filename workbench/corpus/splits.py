@@ -10,15 +10,15 @@ from workbench.corpus.model import Corpus
 from workbench.corpus.predicates import LearnedPredicate
 from workbench.errors import SettingError
 
-UNUSED, TRAIN, VALIDATION, TEST = range(4)
-ROLES = ("unlabelled", "train", "validation", "test")
+UNUSED, TRAIN, VALIDATION, TEST, AUDIT = range(5)
+ROLES = ("unlabelled", "train", "validation", "test", "audit")
 VALIDATION_SHARE = 0.15
 _FOLDS = ((49, 10), (300, 5), (np.inf, 3))  # up to so many labels, so many folds
 
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """One of `ROLES`, by number, for each document."""
+    """One of `ROLES`, by number, for each document. An audit is a part of the test set whose labels the user has seen."""
 
     roles: Array
 
@@ -32,7 +32,11 @@ class Split:
 
     @property
     def test(self) -> Array:
-        return np.asarray(self.roles == TEST)
+        return np.asarray((self.roles == TEST) | self.audit)
+
+    @property
+    def audit(self) -> Array:
+        return np.asarray(self.roles == AUDIT)
 
     def counts(self) -> dict[str, int]:
         return dict(zip(ROLES, np.bincount(self.roles, minlength=len(ROLES)).tolist(), strict=True))

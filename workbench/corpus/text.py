@@ -32,7 +32,7 @@ class TextOptions(Checked):
 
 @dataclass(frozen=True)
 class EncoderId:
-    """An encoder of meaning, by its hub name or its folder.
+    """A sentence encoder, by its hub name or its folder.
 
     `revision` is a commit on the hub, and `digest` a hash of the encoder's files. Where one is empty, any will do.
     """
@@ -47,13 +47,13 @@ class EncoderId:
 
 @dataclass(frozen=True)
 class Representation:
-    """Whether text becomes `words`, `meaning` or `both`, and the encoder of meaning."""
+    """Whether text becomes `words`, `meaning` or `both`, and the encoder that embeds it."""
 
     features: str = "words"
     encoder: EncoderId = EncoderId()
 
     @property
-    def has_meaning(self) -> bool:
+    def has_embeddings(self) -> bool:
         return self.features != "words"
 
 

@@ -17,10 +17,10 @@ from workbench.experiments.studies import LABELS_STUDY, METHODS_STUDY, STUDIES, 
 from workbench.learning.settings import Settings
 from workbench.ranges import changed
 from workbench.rules.presets import PRESETS
-from workbench.training.preparing import tied_to_encoder
+from workbench.training.embedding import tied_to_encoder
 
 # Raise this with any change to the code that can change a run's scores. Stored results are then shown, but not reused.
-RESULTS_VERSION = 4
+RESULTS_VERSION = 5
 
 MOST_TRAINING = 0.8  # of a sample's labels, in the study of labels: the rest must score the run
 

@@ -14,12 +14,12 @@ from workbench.experiments.experiment import Task
 from workbench.features.cache_folder import CacheFolder, cache_folder, use_cache_folder
 from workbench.learning.methods import method_named
 from workbench.learning.objective import Objective, WeightedRule
-from workbench.learning.problem import Problem
 from workbench.learning.settings import Settings
-from workbench.rules.ruleset import active_penalties
+from workbench.rules.ruleset import RuleSet
 from workbench.steps import finish
 from workbench.training import metrics
-from workbench.training.preparing import download_encoder, prepared
+from workbench.training.embedding import download_encoder, prepared
+from workbench.training.setup import problem_of
 from workbench.training.trainer import train
 
 _SEARCH_EFFORT = 6  # a run with the search, in runs without it
@@ -61,15 +61,15 @@ def perform(task: Task, key: str, corpus: Corpus, split: Split) -> Row:
     unscored = Row(key, task.variant.label, share, task.repeat, task.variant.group, task.seed, labels_used=0)
     corpus = finish(prepared(corpus, settings))
     try:
-        run = finish(train(corpus, split, task.variant.rules_for(corpus.showing(split.train)), settings, watch=False))
+        run = finish(train(corpus, split, task.variant.rules_for(corpus.showing(split.train)), settings, in_full=False))
     except NothingToLearnError:
         if task.count != 0:
             raise
         return unscored
     if run.scores is None or run.scores_without_rules is None:
         raise WorkbenchError(_TOO_FEW_LABELS)
-    answers = corpus.labels[run.held_out.rows]
-    confusion = metrics.confusion(corpus, run.held_out.predicted, answers)
+    answers = corpus.labels[run.scored.rows]
+    confusion = metrics.confusion(corpus, run.scored.predicted, answers)
     return replace(
         unscored,
         precision=run.scores.precision,
@@ -79,8 +79,8 @@ def perform(task: Task, key: str, corpus: Corpus, split: Split) -> Row:
         f1_without_rules=run.scores_without_rules.micro_f1,
         seconds=round(run.seconds, 3),
         chosen=run.metrics["chosen"],
-        by_class=metrics.counts(run.held_out.predicted, answers).tolist(),
-        by_threshold=metrics.by_threshold(run.held_out.scores, answers).tolist(),
+        by_class=metrics.counts(run.scored.predicted, answers).tolist(),
+        by_threshold=metrics.by_threshold(run.scored.scores, answers).tolist(),
         confusion=None if confusion is None else confusion.tolist(),
         labels_used=run.labels_used,
     )
@@ -124,8 +124,8 @@ def run_tasks(tasks: list[Task], corpus: Corpus, cores: int = -1, scheduler: str
 
 def _seconds_a_step(view: Corpus) -> float:
     """The time of one value and gradient of a small objective on this corpus."""
-    (balance,) = active_penalties(_TIMED_RULE, view)
-    objective = Objective(Problem(view).basis(Settings()), view.labels, Settings(), [WeightedRule(balance, 1.0)])
+    problem = problem_of(view, RuleSet.read(_TIMED_RULE).rules)
+    objective = Objective(problem.basis(Settings()), view.labels, Settings(), [WeightedRule(problem.penalties[0], 1.0)])
     start = objective.start()
     times = []
     for _ in range(3):

@@ -13,12 +13,12 @@ from workbench.learning.methods import METHODS, method_named
 from workbench.learning.settings import Settings
 from workbench.logic.norms import NORMS
 from workbench.logic.rule import Rule
-from workbench.logic.syntax import Atom, walk
+from workbench.logic.syntax import Atom, name_of, walk
 from workbench.ranges import Checked, number
 from workbench.rules.penalty import Family, Penalty
 from workbench.rules.presets import rule_set_of
 from workbench.rules.ruleset import NamedRule, RuleSet
-from workbench.rules.templates import mentions_topic, name_of
+from workbench.rules.templates import mentions_topic
 
 LABELS_STUDY = "labels"
 METHODS_STUDY = "methods"
@@ -28,7 +28,7 @@ WEIGHTS = (0.0, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
 MAX_LEFT_OUT = 60
 
 
-class Kind(StrEnum):
+class RuleKind(StrEnum):
     """The paper's four kinds of rule, under its abbreviations."""
 
     TAXONOMY = "T"
@@ -38,10 +38,10 @@ class Kind(StrEnum):
 
 
 KIND_NAMES = {
-    Kind.TAXONOMY: "taxonomy",
-    Kind.CITATION: "citation",
-    Kind.TRANSDUCTIVE: "transductive or balance",
-    Kind.WORD: "word",
+    RuleKind.TAXONOMY: "taxonomy",
+    RuleKind.CITATION: "citation",
+    RuleKind.TRANSDUCTIVE: "transductive or balance",
+    RuleKind.WORD: "word",
 }
 
 
@@ -50,8 +50,8 @@ class Curve(StrEnum):
 
     RULES = "your rules"
     LABELS_ALONE = "without your rules"
-    RULES_AND_MEANING = "your rules and meaning"
-    MEANING = "meaning, without your rules"
+    RULES_AND_EMBEDDINGS = "your rules and meaning"
+    EMBEDDINGS = "meaning, without your rules"
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class Variant:
     label: str
     rules: tuple[str, ...]
     settings: Settings
-    kinds: tuple[Kind, ...] | None = None
+    kinds: tuple[RuleKind, ...] | None = None
     norm: str | None = None
     weight: tuple[str, float] | None = None
     drops_topics: bool = False
@@ -123,16 +123,16 @@ class Variant:
         return rule
 
 
-def kind_of(penalty: Penalty) -> Kind:
+def kind_of(penalty: Penalty) -> RuleKind:
     if penalty.family is Family.LINKS:
-        return Kind.CITATION
+        return RuleKind.CITATION
     atoms = (part for part in walk(penalty.rule.formula) if isinstance(part, Atom))
     if any(name_of(atom.predicate).text == HAS_WORD for atom in atoms):
-        return Kind.WORD
+        return RuleKind.WORD
     is_tautology = penalty.share_true == 1
     if penalty.family is Family.BALANCE or is_tautology:
-        return Kind.TRANSDUCTIVE
-    return Kind.TAXONOMY
+        return RuleKind.TRANSDUCTIVE
+    return RuleKind.TAXONOMY
 
 
 def _weighted_rules(variant: Variant, view: Corpus) -> list[NamedRule]:
@@ -149,14 +149,14 @@ def labels(design: Design, view: Corpus) -> list[Variant]:
     """How many labels are your rules worth? F1 from no labels up, with them and with the recommended rules alone."""
     settings = replace(design.settings, method="sbr")
     on_words = replace(settings, features="words")
-    has_meaning = settings.representation.has_meaning
+    has_embeddings = settings.representation.has_embeddings
     variants = [
-        Variant(LABELS_STUDY, Curve.RULES.value, design.rules, on_words, drops_topics=has_meaning),
+        Variant(LABELS_STUDY, Curve.RULES.value, design.rules, on_words, drops_topics=has_embeddings),
         Variant(LABELS_STUDY, Curve.LABELS_ALONE.value, ("recommended",), on_words),
     ]
-    if has_meaning:
-        variants.append(Variant(LABELS_STUDY, Curve.RULES_AND_MEANING.value, design.rules, settings))
-        variants.append(Variant(LABELS_STUDY, Curve.MEANING.value, ("recommended",), settings))
+    if has_embeddings:
+        variants.append(Variant(LABELS_STUDY, Curve.RULES_AND_EMBEDDINGS.value, design.rules, settings))
+        variants.append(Variant(LABELS_STUDY, Curve.EMBEDDINGS.value, ("recommended",), settings))
     return variants
 
 
@@ -177,7 +177,7 @@ def kinds(design: Design, view: Corpus, group: str = KINDS_STUDY) -> list[Varian
     kernel = design.settings.kernel or "linear"  # the graph kernel would bring the links into every variant
     base = _sbr(replace(design, settings=replace(design.settings, kernel=kernel)), group)
     found = {kind_of(named.grounded(view)) for named in _weighted_rules(base, view)}
-    present = [kind for kind in Kind if kind in found]
+    present = [kind for kind in RuleKind if kind in found]
     subsets = (subset for size in range(len(present) + 1) for subset in combinations(present, size))
     return [replace(base, label="+".join(subset) or "no rules", kinds=subset) for subset in subsets]
 
@@ -213,7 +213,9 @@ def paper(design: Design, view: Corpus) -> list[Variant]:
     word_rules = tuple(part for part in design.rules if part not in presets)
     linear = replace(design.settings, kernel="linear")
     variants = methods(replace(design, rules=("recommended",)), view)
-    variants.append(Variant(METHODS_STUDY, "sbr (paper preset)", ("paper",), linear, (Kind.TAXONOMY, Kind.CITATION)))
+    variants.append(
+        Variant(METHODS_STUDY, "sbr (paper preset)", ("paper",), linear, (RuleKind.TAXONOMY, RuleKind.CITATION))
+    )
     for preset in presets:
         variants += kinds(replace(design, rules=(preset, *word_rules)), view, f"{KINDS_STUDY} ({preset} preset)")
     return variants

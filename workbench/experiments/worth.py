@@ -80,10 +80,10 @@ def worth(comparison: Comparison, with_rules: Curve, without_rules: Curve) -> Wo
 def answer(comparison: Comparison) -> str:
     """One sentence, or nothing if the study has too few results."""
     on_words = worth(comparison, Curve.RULES, Curve.LABELS_ALONE)
-    on_meaning = worth(comparison, Curve.RULES_AND_MEANING, Curve.MEANING)
+    on_embeddings = worth(comparison, Curve.RULES_AND_EMBEDDINGS, Curve.EMBEDDINGS)
     if on_words is None:
         return ""
     sentence = f"Your rules are worth {on_words.amount} ({on_words.evidence})"
-    if on_meaning:
-        sentence += f", and {on_meaning.amount} on top of meaning ({on_meaning.evidence})"
+    if on_embeddings:
+        sentence += f", and {on_embeddings.amount} on top of meaning ({on_embeddings.evidence})"
     return f"{sentence}."

@@ -18,7 +18,7 @@ from workbench.features.words import Words, english_stop_words
 
 
 @dataclass(frozen=True, eq=False)
-class Block(ABC):
+class FeatureBlock(ABC):
     """Some features, with a name for each. They are multiplied by `weight` where they join the other blocks.
 
     A block's fields are plain values and arrays, so that it can be saved as it is.
@@ -84,7 +84,7 @@ def _forms(
 
 
 @dataclass(frozen=True, eq=False)
-class WordBlock(Block):
+class WordBlock(FeatureBlock):
     """Sublinear tf-idf, in rows of unit length. `idf` is None for vectors that came weighted already."""
 
     stop_words: tuple[str, ...]
@@ -128,7 +128,7 @@ def _measurements(documents: Documents, columns: tuple[str, ...]) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class NumberBlock(Block):
+class NumberBlock(FeatureBlock):
     """Measurements with mean 0 and equal spread, scaled so that a row has length 1 on average. A gap becomes the mean.
 
     They come from `columns` or, if that is empty, from the documents' ready-made vectors.
@@ -150,7 +150,7 @@ class NumberBlock(Block):
 
 
 @dataclass(frozen=True, eq=False)
-class CoordinateBlock(Block):
+class CoordinateBlock(FeatureBlock):
     """The documents' ready-made vectors, as they are."""
 
     dense: bool
@@ -161,7 +161,7 @@ class CoordinateBlock(Block):
 
 
 @dataclass(frozen=True, eq=False)
-class IdentityBlock(Block):
+class IdentityBlock(FeatureBlock):
     """A feature for each document, named by its id, so that links can carry labels where nothing else can."""
 
     def transform(self, documents: Documents, words: Words) -> Sparse:
@@ -173,7 +173,7 @@ class IdentityBlock(Block):
 class Features:
     """Fitted blocks, with the sparse ones first."""
 
-    blocks: tuple[Block, ...]
+    blocks: tuple[FeatureBlock, ...]
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -199,7 +199,7 @@ def fit_features(documents: Documents, words: Words) -> Features:
     """tf-idf beside any numeric features. With neither, each document is a feature of its own."""
     options = documents.options
     vectors = documents.vectors
-    blocks: list[Block] = [WordBlock.fit(words.terms, options)]
+    blocks: list[FeatureBlock] = [WordBlock.fit(words.terms, options)]
     if vectors and documents.vector_kind == "coordinates":
         mostly_filled = vectors.values.nnz > 0.5 * len(documents) * len(vectors.names)
         blocks.append(CoordinateBlock(vectors.names, 1.0, mostly_filled))

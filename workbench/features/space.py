@@ -12,9 +12,9 @@ from workbench.corpus.model import Corpus
 from workbench.corpus.text import Representation
 from workbench.features.approximate import approximate_nearest, can_approximate
 from workbench.features.blocks import Features, IdentityBlock, WordBlock, fit_features
+from workbench.features.embeddings import EMBEDDINGS_BESIDE_WORDS, WORDS_BESIDE_EMBEDDINGS, EmbeddingBlock, about_rivals
 from workbench.features.kept_neighbours import kept
 from workbench.features.matrix import FeatureMatrix
-from workbench.features.meaning import MEANING_BESIDE_WORDS, WORDS_BESIDE_MEANING, MeaningBlock, about_rivals
 from workbench.features.neighbours import Nearest, exact_nearest, similarities
 from workbench.features.words import Words
 from workbench.steps import Work, finish
@@ -36,32 +36,32 @@ class FeatureSpace:
         self._about: dict[tuple[str, ...], Array] = {}
 
     @cached_property
-    def _meaning(self) -> MeaningBlock:
-        return MeaningBlock.fit(self.documents, self.representation.encoder)
+    def _embeddings(self) -> EmbeddingBlock:
+        return EmbeddingBlock.fit(self.documents, self.representation.encoder)
 
     @cached_property
     def directions(self) -> Array:
-        """Each document's meaning, at unit length: (documents, dimensions). It needs the encoder."""
-        return self._meaning.transform(self.documents, self.words)
+        """Each document's embedding, at unit length: (documents, dimensions). It needs the encoder."""
+        return self._embeddings.transform(self.documents, self.words)
 
     def about(self, topics: tuple[str, ...]) -> Array:
         """How far each document is about each of some rival topics, or about a single one: (documents, topics)."""
         if topics not in self._about:
-            self._about[topics] = about_rivals(self._meaning, self.directions, topics)
+            self._about[topics] = about_rivals(self._embeddings, self.directions, topics)
         return self._about[topics]
 
     @cached_property
     def features(self) -> Features:
-        """Words and numbers, and meaning beside the words or in their place if the representation asks."""
+        """Words and numbers, and embeddings beside the words or in their place if the representation asks."""
         features = fit_features(self.documents, self.words)
-        if not self.representation.has_meaning:
+        if not self.representation.has_embeddings:
             return features
         numbers = [block for block in features.blocks if not isinstance(block, WordBlock | IdentityBlock)]
         words = [block for block in features.blocks if isinstance(block, WordBlock)]
         if self.representation.features == "meaning" or not words:
-            return Features((*numbers, self._meaning))
-        lighter_words = replace(words[0], weight=WORDS_BESIDE_MEANING)
-        return Features((lighter_words, *numbers, replace(self._meaning, weight=MEANING_BESIDE_WORDS)))
+            return Features((*numbers, self._embeddings))
+        lighter_words = replace(words[0], weight=WORDS_BESIDE_EMBEDDINGS)
+        return Features((lighter_words, *numbers, replace(self._embeddings, weight=EMBEDDINGS_BESIDE_WORDS)))
 
     @cached_property
     def points(self) -> FeatureMatrix:

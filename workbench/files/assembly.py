@@ -171,7 +171,7 @@ def unlabelled_documents(draft: Draft) -> Documents:
     return _documents(draft, parts, index, places)
 
 
-def _report_doubts(corpus: Corpus, parts: list[Records], draft: Draft) -> None:
+def _report_warnings(corpus: Corpus, parts: list[Records], draft: Draft) -> None:
     """Notes what is legal, and may not be what the user meant."""
     documents = corpus.documents
     if documents.options.columns:
@@ -220,5 +220,5 @@ def assemble(draft: Draft, name: str) -> Corpus:
     corpus = Corpus(name, documents, classes.taxonomy, labels_of(parts, places, documents.ids, classes, draft))
     corpus = with_facts(replace(corpus, links_name=_links_name(draft)), draft)
     if size:
-        _report_doubts(corpus, parts, draft)
+        _report_warnings(corpus, parts, draft)
     return replace(corpus, warnings=tuple(draft.warnings), readings=tuple(map(str, draft.plans)))

@@ -1,62 +1,63 @@
 """One rule of a project, trained under each norm in turn and scored as the Studio scores: never on hidden test labels."""
 
 from dataclasses import dataclass, replace
-from typing import Any, TypedDict
 
 import numpy as np
+from msgspec import Struct
 
-from workbench.analysis.fitted import Fitted
-from workbench.analysis.visible import VisibleLabels
 from workbench.arrays import Array
 from workbench.corpus.model import NO
 from workbench.errors import NothingToLearnError, SettingError
-from workbench.jobs.live.study import Study
-from workbench.learning.model import Outcome
-from workbench.learning.problem import Problem
-from workbench.learning.settings import Settings
+from workbench.jobs.requests import JobRequest
 from workbench.logic.landscape import FLAT, Landscape, Section
 from workbench.logic.printing import formula_text
-from workbench.logic.rulebook import Rulebook
 from workbench.logic.syntax import Formula
 from workbench.rules.grounding import Block
 from workbench.rules.penalty import Penalty
-from workbench.rules.ruleset import Grounded, NamedRule, ground_rules
-from workbench.steps import Progress, Work, relay
+from workbench.rules.ruleset import RuleSet, rule_names
+from workbench.steps import Progress, Work, saying
 from workbench.storage.project import Project
-from workbench.storage.rule_edits import rules_in
 from workbench.storage.state import ProjectState
-from workbench.training.candidates import default_candidate
+from workbench.training.changes import changes_between
 from workbench.training.estimates import f1_influences
-from workbench.training.fitting import fit, training_view
 from workbench.training.metrics import counts_by_document, micro_f1
-from workbench.training.preparing import find_similar, prepared, tied_to_encoder
+from workbench.training.result import Result, cross_validated, fitted
+from workbench.training.setup import Setup, set_up
 
 DOTS = 200
 _NEARLY_FALSE = 0.3
 _Z = 1.96
 
 
-class NormScore(TypedDict):
-    """The fit under one norm, or without the rule if `norm` is empty.
+class NormSurface(Struct):
+    """`truth` is a norm's surface, and `dot_truths` its height under each dot.
 
-    `truth` is the norm's surface, and `dots` (axes, groundings) are where this fit leaves a draw of the groundings.
-    `push` is the mean slope that those feel where they stand without the rule, and `stuck` the share that feel none
-    there although they are less than half true. `changed` counts the documents whose classes differ from that fit's.
-    `is_worse` says that the best F1 beats this one by more than chance would, on the same documents.
+    `push` is the mean slope that the dots feel where they stand without the rule, and `stuck` the share that feel none
+    there although they are less than half true.
+    """
+
+    truth: Array
+    dot_truths: Array
+    push: float
+    stuck: float
+
+
+class NormScore(Struct):
+    """The fit under one norm or, if `norm` is empty, without the rule.
+
+    `is_worse` says that the best F1 beats this one by more than chance would, on the same documents. `changed` counts
+    the documents that the rule moves, and `dots` (axes, groundings) are where the fit leaves a draw of its groundings.
     """
 
     norm: str
     f1: float | None
     is_worse: bool
     changed: int
-    truth: list[Any] | None
-    dots: list[list[float]]
-    dot_truths: list[float] | None
-    push: float
-    stuck: float
+    dots: Array
+    surface: NormSurface | None
 
 
-class NormScores(TypedDict):
+class NormScores(Struct):
     """`formula` is what the norm acts on, drawn along `axes`. `judged` documents score it. The first score has no rule."""
 
     formula: str
@@ -88,9 +89,9 @@ class _Drawn:
             raise SettingError("this rule has no grounding that speaks of a class, so no norm changes what it does")
         return max(counts, key=counts.__getitem__)
 
-    def values(self, fitted: Fitted) -> Array:
+    def values(self, result: Result) -> Array:
         """(atoms, groundings), with a template's classes pooled."""
-        values = self.block.body.evaluate(fitted.interpretation()).branches[self.branch].values
+        values = self.block.body.evaluate(result.interpretation()).branches[self.branch].values
         return np.asarray(np.clip(np.reshape(values, (len(values), -1)), 0, 1), float)
 
 
@@ -100,41 +101,29 @@ def _chosen_dots(before: Array) -> Array:
     return np.argsort(is_false + np.random.default_rng(0).random(len(is_false)))[:DOTS]
 
 
-def _study(problem: Problem, settings: Settings, visible: VisibleLabels) -> Work[Study]:
-    candidate = default_candidate(problem, settings)
-    model = yield from fit(problem, candidate)
-    study = Study(visible, Fitted(problem, candidate, model), settled=True)
-    if not study.has_judges:
-        yield from study.cross_validate()
-    return study
+def _scored(setup: Setup, judges: Array) -> Work[Result]:
+    result = yield from fitted(setup)
+    return result if len(result.judged_on(judges).rows) else (yield from cross_validated(result))
 
 
-def _showing(progress: Progress, work: Work[Study]) -> Work[Study]:
-    return relay(work, lambda _: progress)
-
-
-def _studies(
-    problem: Problem, name: str, norms: list[str], settings: Settings, visible: VisibleLabels
-) -> Work[dict[str, Study]]:
+def _results(setup: Setup, name: str, norms: list[str], judges: Array) -> Work[dict[str, Result]]:
     """Without the rule of this name, under the empty name, and then with it under each norm."""
-    studies = {}
+    results = {}
     for done, norm in enumerate(["", *norms]):
-        rules = [
+        rules = tuple(
             replace(named, rule=named.rule.with_options(norm=norm)) if named.name == name else named
-            for named in problem.rules
+            for named in setup.rule_set.rules
             if norm or named.name != name
-        ]
-        progress = Progress(f"Training under {norm}" if norm else "Training without the rule", done / (len(norms) + 1))
-        studies[norm] = yield from _showing(progress, _study(problem.with_rules(rules), settings, visible))
-    return studies
+        )
+        message = f"Training under {norm}" if norm else "Training without the rule"
+        results[norm] = yield from saying(message, _scored(setup.with_rules(rules), judges), done / (len(norms) + 1))
+    return results
 
 
-def _judged(studies: dict[str, Study], labels: Array) -> dict[str, tuple[float, bool]]:
+def _judged(results: dict[str, Result], judges: Array) -> dict[str, tuple[float, bool]]:
     """Each F1, and whether it is clearly worse than the best. Empty if the labels cannot score a model."""
-    held_out: dict[str, Outcome] = {norm: study.held_out for norm, study in studies.items() if study.held_out}
-    if not held_out:
-        return {}
-    answers = labels[held_out[""].rows]
+    held_out = {norm: result.judged_on(judges) for norm, result in results.items()}
+    answers = results[""].corpus.labels[held_out[""].rows]
     if not (answers == NO).any():
         return {}
     f1 = {norm: micro_f1(outcome.predicted, answers) for norm, outcome in held_out.items()}
@@ -144,89 +133,64 @@ def _judged(studies: dict[str, Study], labels: Array) -> dict[str, tuple[float, 
     return {norm: (f1[norm], f1[best] - f1[norm] > margins[norm]) for norm in f1}
 
 
-def _on_surface(score: NormScore, landscape: Landscape, before: Array, after: Array) -> NormScore:
+def _surface(landscape: Landscape, before: Array, after: Array) -> NormSurface:
     """`before` and `after` are the dots' atoms without the rule and with it. Atoms not drawn are held at their means."""
     atoms = landscape.atoms
     section = Section(landscape, tuple(atoms[:2]), dict(zip(atoms, before.mean(axis=1), strict=True)))
     truth, slopes = landscape.at(dict(zip(atoms, before, strict=True)))
     steepness = np.linalg.norm(list(slopes.values()), axis=0)
-    return {
-        **score,
-        "truth": section.grid()[1].round(3).tolist(),
-        "dot_truths": section.at(*after[:2])[0].round(3).tolist(),
-        "push": float(steepness.mean()),
-        "stuck": float(((steepness < FLAT) & (truth < 0.5)).mean()),
-    }
+    stuck = float(((steepness < FLAT) & (truth < 0.5)).mean())
+    return NormSurface(section.grid()[1].round(3), section.at(*after[:2])[0].round(3), float(steepness.mean()), stuck)
 
 
-def _scores(penalty: Penalty, drawn: _Drawn, studies: dict[str, Study]) -> NormScores:
-    without = studies[""]
-    judged = _judged(studies, without.visible.corpus.labels)
-    everywhere = drawn.values(without.fitted)
+def _scores(penalty: Penalty, drawn: _Drawn, results: dict[str, Result], judges: Array) -> NormScores:
+    without = results[""]
+    judged = _judged(results, judges)
+    everywhere = drawn.values(without)
     dots = _chosen_dots(everywhere)
     scores = []
-    for norm, study in studies.items():
-        after = drawn.values(study.fitted)[:, dots]
-        f1, is_worse = judged.get(norm, (None, False))
-        score = NormScore(
-            norm=norm,
-            f1=f1,
-            is_worse=is_worse,
-            changed=int((study.fitted.predicted != without.fitted.predicted).any(axis=1).sum()),
-            truth=None,
-            dots=after[:2].round(3).tolist(),
-            dot_truths=None,
-            push=0,
-            stuck=0,
-        )
+    for norm, result in results.items():
+        after = drawn.values(result)[:, dots]
+        surface = None
         if norm:
             landscape = Landscape(drawn.formula, penalty.rule.with_options(norm=norm).options.make_norm())
-            score = _on_surface(score, landscape, everywhere[:, dots], after)
-        scores.append(score)
+            surface = _surface(landscape, everywhere[:, dots], after)
+        f1, is_worse = judged.get(norm, (None, False))
+        scores.append(
+            NormScore(norm, f1, is_worse, changes_between(without, result).count, after[:2].round(3), surface)
+        )
     atoms = Landscape(drawn.formula, penalty.rule.options.make_norm()).atoms
+    rows = without.judged_on(judges).rows
     return NormScores(
-        formula=formula_text(drawn.formula),
-        axes=atoms[:2],
-        atoms=len(atoms),
-        judged=len(without.held_out.rows) if judged and without.held_out else 0,
-        cross_validated=not without.has_judges,
-        scores=scores,
+        formula_text(drawn.formula), atoms[:2], len(atoms), len(rows) if judged else 0, not judges[rows].all(), scores
     )
 
 
-def _trains(item: Grounded) -> bool:
-    penalty = item.penalty
-    return bool(penalty and penalty.groundings and not penalty.rule.options.off)
+class CompareNorms(JobRequest[NormScores], frozen=True):
+    """For the rule at this `place` in the state's rules, with the others as they are and with no search."""
 
+    state: ProjectState
+    place: int
+    norms: list[str]
 
-def compare_norms(project: Project, state: dict[str, Any], place: int, norms: list[str]) -> Work[NormScores]:
-    """For the rule at this `place` in the project's rules, with the others as they are and with no search."""
-    asked = ProjectState.of(state)
-    visible = project.visible(asked)
-    corpus = visible.corpus
-    split = visible.split
-    if not len(corpus.taxonomy):
-        raise NothingToLearnError("there are no classes to score yet. Add some in the Studio")
-    settings = tied_to_encoder(replace(asked.settings, method="sbr"))
-    corpus = yield from prepared(corpus, settings)
-    view = corpus.showing(split.train)
-
-    written = [NamedRule(rule.name, rule) for rule in rules_in(Rulebook.read(asked.rules))]
-    yield from find_similar(view, written)
-    yield Progress("Grounding the rules")
-    grounded = ground_rules(asked.rules, view)
-    chosen = grounded[place]
-    if chosen.error:
-        raise chosen.error
-    if chosen.penalty is None or chosen.penalty.learned_relations:
-        raise SettingError("norms are compared by the F1 of classes, and this rule is about a learned relation")
-    drawn = _Drawn.of(chosen.penalty)
-    learned = tuple(item.learned for item in grounded if item.learned is not None)
-    view = training_view(replace(corpus, learned=learned), split, settings)
-    problem = Problem(view, [NamedRule(item.name, item.rule) for item in grounded if item.rule and _trains(item)])
-    if not problem.evidence.any():
-        raise NothingToLearnError(
-            "no label or keyword puts a document in a class yet, so every norm trains to nothing. Add some in the Studio"
-        )
-    studies = yield from _studies(problem, chosen.name, norms, settings, replace(visible, corpus=corpus))
-    return _scores(chosen.penalty, drawn, studies)
+    def run(self, project: Project) -> Work[NormScores]:
+        visible = project.visible(self.state)
+        if not len(visible.corpus.taxonomy):
+            raise NothingToLearnError("there are no classes to score yet. Add some in the Studio")
+        yield Progress("Grounding the rules")
+        rule_set, _ = RuleSet.read_usable(self.state.rules)
+        settings = replace(self.state.settings, method="sbr", tune=False)
+        setup = yield from set_up(visible.corpus, visible.split, rule_set, settings, skip_mistakes=True)
+        name = rule_names(self.state.rules)[self.place]
+        if name in setup.mistakes:
+            raise setup.mistakes[name]
+        penalty = next(penalty for penalty in setup.problem.penalties if penalty.name == name)
+        if penalty.learned_relations:
+            raise SettingError("norms are compared by the F1 of classes, and this rule is about a learned relation")
+        drawn = _Drawn.of(penalty)
+        if not setup.problem.evidence.any():
+            raise NothingToLearnError(
+                "no label or keyword puts a document in a class yet, so every norm trains to nothing. Add some in the Studio"
+            )
+        results = yield from _results(setup, name, self.norms, visible.judged)
+        return _scores(penalty, drawn, results, visible.judged)

@@ -8,17 +8,18 @@ import uuid
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
-from typing import Any
+from typing import Any, Generic, TypeAlias
 
 from workbench.errors import LimitError, WorkbenchError
-from workbench.jobs.errands import ERRANDS
-from workbench.jobs.tasks import AGAIN
-from workbench.processes.messages import Cause, Failure, Request, Result, encode
+from workbench.jobs.requests import JobRequest, Query, Unfinished
+from workbench.processes.messages import Cause, Done, Failure, Reply, encode
 from workbench.processes.parent import ChildProcess
 from workbench.steps import Progress, finish
 from workbench.storage.project import Project
 
-ERRAND_SECONDS = 600  # since a page that waits for one has no Cancel
+TaskType: TypeAlias = type[JobRequest[Any]]
+
+QUERY_SECONDS = 600  # since a page that waits for one has no Cancel
 MAX_UNDER_WAY = 5  # jobs of one task in one project
 _REMEMBERED_FOR = 3_600  # seconds after a job's end
 _ERRORS = {
@@ -33,7 +34,7 @@ def failure_in_words(failure: Failure) -> str:
     return _ERRORS[failure.cause].format(failure.reason)
 
 
-class Status(StrEnum):
+class JobStatus(StrEnum):
     """A job goes from queued to running, and ends in one of the other three."""
 
     QUEUED = auto()
@@ -44,16 +45,15 @@ class Status(StrEnum):
 
 
 @dataclass(eq=False)
-class Job:
-    """One request to run a task on a project. When done it has a `result`, and when failed an `error`."""
+class Job(Generic[Reply]):
+    """One request on a project. When done it has a `result`, and when failed an `error`."""
 
     project: Project
-    task: str
-    arguments: dict[str, Any]
+    request: JobRequest[Reply]
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
-    status: Status = Status.QUEUED
+    status: JobStatus = JobStatus.QUEUED
     progress: Progress = field(default_factory=lambda: Progress("Starting"))
-    result: Any = None
+    result: Reply | None = None
     error: str = ""
     ended: threading.Event = field(default_factory=threading.Event)
     ended_at: float = math.inf
@@ -63,22 +63,22 @@ class Job:
         return str(self.project.folder.parent)
 
     @property
-    def request(self) -> Request:
-        return Request(self.task, {"project": str(self.project.folder), **self.arguments})
-
-    @property
     def under_way(self) -> bool:
         """Whether it is queued or running."""
         return not self.ended.is_set()
 
     @property
-    def is_errand(self) -> bool:
-        return self.task in ERRANDS
+    def task(self) -> TaskType:
+        return type(self.request)
+
+    @property
+    def is_query(self) -> bool:
+        return isinstance(self.request, Query)
 
     def report(self, progress: Progress) -> None:
         self.progress = progress
 
-    def end(self, status: Status) -> None:
+    def end(self, status: JobStatus) -> None:
         self.status = status
         self.ended_at = time.monotonic()
         self.ended.set()
@@ -88,7 +88,7 @@ class Job:
 class _Worker:
     """A place in the pool. Its process starts when it is needed, and again if it has died or been killed."""
 
-    job: Job | None = None
+    job: Job[Any] | None = None
     process: ChildProcess | None = None
     needed_at: float = 0.0
 
@@ -109,15 +109,15 @@ class Pool:
     """A project's jobs of one task run one after another, in the order asked, so the last request has the last word.
 
     Jobs stay known after they end, so that a refreshed page finds them again. `size` of them run at once. There is one
-    more worker than that, so that an errand never waits for a job. A worker ends after `idle_seconds` without work.
+    more worker than that, so that a query never waits for a job. A worker ends after `idle_seconds` without work.
     """
 
     def __init__(self, size: int, idle_seconds: float = 900) -> None:
         self._size = size
         self._idle_seconds = idle_seconds
         self._changed = threading.Condition()
-        self._queue: list[Job] = []
-        self._known: dict[tuple[Project, str], list[Job]] = {}
+        self._queue: list[Job[Any]] = []
+        self._known: dict[tuple[Project, TaskType], list[Job[Any]]] = {}
         self._last_turn: dict[str, int] = {}
         self._turns = itertools.count()
         self._open = True
@@ -132,24 +132,25 @@ class Pool:
             if self._open and (worker := self._first_idle()):
                 worker.start()
 
-    def answer(self, project: Project, errand: str, **arguments: Any) -> Any:
-        """Waits for one of `ERRANDS`. Raises a WorkbenchError if it fails."""
-        job = self.submit(project, errand, **arguments)
-        if not job.ended.wait(ERRAND_SECONDS):
+    def answer(self, project: Project, query: Query[Reply]) -> Reply:
+        """Waits for the reply. Raises a WorkbenchError if there is none."""
+        job = self.submit(project, query)
+        if not job.ended.wait(QUERY_SECONDS):
             self.cancel(job)
-            raise LimitError(f"this was stopped after {ERRAND_SECONDS:g} seconds: try something smaller")
+            raise LimitError(f"this was stopped after {QUERY_SECONDS:g} seconds: try something smaller")
         self.forget(job)
-        if job.status is not Status.DONE:
+        if job.result is None:
             raise WorkbenchError(job.error or "this was cancelled")
         return job.result
 
-    def submit(self, project: Project, task: str, **arguments: Any) -> Job:
+    def submit(self, project: Project, request: JobRequest[Reply]) -> Job[Reply]:
         """Queues a job. If it repeats the last request that is still under way, returns that job instead."""
-        job = Job(project, task, arguments)
-        encode(job.request)  # arguments that JSON cannot hold fail here, and not in the pool's thread
+        job = Job(project, request)
+        task = job.task
+        encode(request)  # what JSON cannot hold fails here, and not in the pool's thread
         with self._changed:
             under_way = self.under_way(project, task)
-            if under_way and under_way[-1].arguments == arguments:
+            if under_way and under_way[-1].request == request:
                 return under_way[-1]
             if len(under_way) >= MAX_UNDER_WAY:
                 raise LimitError(
@@ -161,30 +162,30 @@ class Pool:
             self._changed.notify_all()
         return job
 
-    def jobs(self, project: Project, task: str) -> list[Job]:
+    def jobs(self, project: Project, task: TaskType) -> list[Job[Any]]:
         """The latest job of a task and those that it queued behind, oldest first."""
         return self._known.get((project, task), [])
 
-    def under_way(self, project: Project, task: str) -> list[Job]:
+    def under_way(self, project: Project, task: TaskType) -> list[Job[Any]]:
         return [job for job in self.jobs(project, task) if job.under_way]
 
-    def latest(self, project: Project, task: str) -> Job | None:
+    def latest(self, project: Project, task: TaskType) -> Job[Any] | None:
         jobs = self.jobs(project, task)
         return jobs[-1] if jobs else None
 
-    def forget(self, job: Job) -> None:
+    def forget(self, job: Job[Any]) -> None:
         """For a job that has ended, once the user has been told how."""
         with self._changed:
             others = [other for other in self.jobs(job.project, job.task) if other is not job]
             self._known[job.project, job.task] = others
 
-    def position(self, job: Job) -> int:
+    def position(self, job: Job[Any]) -> int:
         """1 for the next job to start; 0 for one that is not waiting."""
         with self._changed:
-            waiting = [other for other in self._in_turn() if not other.is_errand]
+            waiting = [other for other in self._in_turn() if not other.is_query]
             return waiting.index(job) + 1 if job in waiting else 0
 
-    def cancel(self, job: Job) -> None:
+    def cancel(self, job: Job[Any]) -> None:
         with self._changed:
             if not job.under_way:
                 return
@@ -193,7 +194,7 @@ class Pool:
             for worker in self.workers:
                 if worker.job is job and worker.process:
                     worker.process.kill()
-            job.end(Status.CANCELLED)
+            job.end(JobStatus.CANCELLED)
             self._changed.notify_all()
 
     def cancel_all(self, project: Project) -> None:
@@ -211,14 +212,14 @@ class Pool:
         for thread in self._threads:
             thread.join()
 
-    def _in_turn(self) -> list[Job]:
-        """Errands first. Each owner's first job before anyone's second, and the owner served longest ago first."""
+    def _in_turn(self) -> list[Job[Any]]:
+        """Queries first. Each owner's first job before anyone's second, and the owner served longest ago first."""
         running = [worker.job for worker in self.workers if worker.job]
 
-        def turn(job: Job) -> tuple[bool, int, int]:
+        def turn(job: Job[Any]) -> tuple[bool, int, int]:
             ahead = running + self._queue[: self._queue.index(job)]
             own_jobs_ahead = sum(other.owner == job.owner for other in ahead)
-            return not job.is_errand, own_jobs_ahead, self._last_turn.get(job.owner, -1)
+            return not job.is_query, own_jobs_ahead, self._last_turn.get(job.owner, -1)
 
         return sorted(self._queue, key=turn)
 
@@ -227,12 +228,12 @@ class Pool:
         idle = [worker for worker in self.workers if worker.job is None]
         return min(idle, key=lambda worker: worker.process is None, default=None)
 
-    def _next_job(self, worker: _Worker) -> Job | None:
+    def _next_job(self, worker: _Worker) -> Job[Any] | None:
         if worker is not self._first_idle():
             return None
-        has_room = sum(not other.job.is_errand for other in self.workers if other.job) < self._size
+        has_room = sum(not other.job.is_query for other in self.workers if other.job) < self._size
         for job in self._in_turn():
-            if (has_room or job.is_errand) and job is self.under_way(job.project, job.task)[0]:
+            if (has_room or job.is_query) and job is self.under_way(job.project, job.task)[0]:
                 return job
         return None
 
@@ -250,7 +251,7 @@ class Pool:
                 self._changed.notify_all()
         worker.stop()
 
-    def _wait_for_job(self, worker: _Worker) -> Job | None:
+    def _wait_for_job(self, worker: _Worker) -> Job[Any] | None:
         """Gives the worker its next job, or None once the pool has closed."""
         with self._changed:
             while self._open:
@@ -258,7 +259,7 @@ class Pool:
                     self._queue.remove(job)
                     self._last_turn[job.owner] = next(self._turns)
                     worker.job = job
-                    job.status = Status.RUNNING
+                    job.status = JobStatus.RUNNING
                     self._changed.notify_all()
                     return job
                 if time.monotonic() - worker.needed_at > self._idle_seconds:
@@ -271,7 +272,7 @@ class Pool:
         long_ago = time.monotonic() - _REMEMBERED_FOR
         self._known = {key: jobs for key, jobs in self._known.items() if any(job.ended_at > long_ago for job in jobs)}
 
-    def _run(self, worker: _Worker, job: Job) -> Result | Failure:
+    def _run(self, worker: _Worker, job: Job[Any]) -> Done | Failure:
         with self._changed:
             try:
                 process = worker.start()
@@ -279,15 +280,15 @@ class Pool:
                 return Failure(Cause.EXPECTED, f"a worker process could not be started: {error.strerror or error}")
             if not job.under_way:
                 return Failure(Cause.EXPECTED, "cancelled before it began")
-        return finish(process.ask(job.request), job.report)
+        return finish(process.ask((str(job.project.folder), job.request), job.request.reply_type()), job.report)
 
-    def _conclude(self, job: Job, answer: Result | Failure) -> None:
+    def _conclude(self, job: Job[Any], answer: Done | Failure) -> None:
         if isinstance(answer, Failure):
             job.error = failure_in_words(answer)
-            job.end(Status.FAILED)
-        elif answer.value == AGAIN:
-            job.status = Status.QUEUED
+            job.end(JobStatus.FAILED)
+        elif isinstance(answer.reply, Unfinished):
+            job.status = JobStatus.QUEUED
             self._queue.append(job)
         else:
-            job.result = answer.value
-            job.end(Status.DONE)
+            job.result = answer.reply
+            job.end(JobStatus.DONE)

@@ -1,97 +1,131 @@
-"""The jobs that a worker can run. Arguments and results hold only what JSON can; anything large goes through the project."""
+"""The long work that pages ask the pool for."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+
+import msgspec
 
 from workbench.files.sources import Source
-from workbench.jobs.norm_scores import compare_norms
-from workbench.ontology.concepts import from_json
+from workbench.jobs.requests import Columns, JobRequest, Unfinished
+from workbench.ontology.concepts import Concept
 from workbench.ontology.membership import MembershipSettings
 from workbench.ontology.queries import QUERIES, summarise_rates
 from workbench.samples.catalogue import CATALOGUE, load_named, sample_rules
 from workbench.steps import Work
-from workbench.storage.models import tuples
 from workbench.storage.ontologies import open_ontology, save_rates, saved_ontology
 from workbench.storage.project import Project, with_own_labels
 from workbench.storage.results import Results, design_of
 from workbench.storage.rule_edits import set_features
-from workbench.storage.state import ProjectState
+from workbench.storage.state import ProjectState, Started
 from workbench.training import prediction, trainer
+from workbench.training.embedding import download_encoder, prepared
 from workbench.training.playground import Scene, training
-from workbench.training.preparing import download_encoder, prepared
-from workbench.training.replay import replay_of
-
-AGAIN = "again"  # a result that puts the job back in the queue
+from workbench.training.replay import Replay, replay_of
 
 
-def _sources(files: dict[str, str]) -> list[Source]:
-    """Uploads travel by name, with each byte as one character."""
-    return [Source(name, content.encode("latin-1")) for name, content in files.items()]
+def _sources(files: dict[str, bytes]) -> list[Source]:
+    return [Source(name, content) for name, content in files.items()]
 
 
-def train(project: Project, state: dict[str, Any]) -> Work[str]:
-    """Trains on the project as it was when the job was asked for."""
-    asked = ProjectState.of(state)
-    run = yield from trainer.train(*project.data(asked), asked.rules, asked.settings)
-    return project.add_run(run, asked)
+class Train(JobRequest[str], frozen=True):
+    """Saves a run of the project as it was in `state`. `effects` are those of its rules that the Studio has worked out."""
+
+    state: ProjectState
+    effects: dict[str, int] = msgspec.field(default_factory=dict)
+
+    def run(self, project: Project) -> Work[str]:
+        state = self.state
+        run = yield from trainer.train(*project.data(state), state.rules, state.settings, known_effects=self.effects)
+        return project.add_run(run, state)
 
 
-def meaning(project: Project) -> Work[None]:
-    """Fetches the encoder, embeds the documents, and only then puts meaning among the project's features."""
-    state = project.read()
-    settings = replace(state.settings, features="both")
-    yield from download_encoder(settings)
-    yield from prepared(project.corpus(state.corpus), settings)
-    set_features(project, "both")
+class AddEmbeddings(JobRequest[None], frozen=True):
+    """Fetches the encoder, embeds the documents, and only then adds embeddings to the project's features."""
+
+    def run(self, project: Project) -> Work[None]:
+        state = project.read()
+        settings = replace(state.settings, features="both")
+        yield from download_encoder(settings)
+        yield from prepared(project.corpus(state.corpus), settings)
+        set_features(project, "both")
 
 
-def experiment_results(project: Project, corpus_name: str, design: dict[str, Any]) -> Results:
-    asked = design_of(design)
-    corpus = with_own_labels(project.corpus(corpus_name), asked.own_labels)
-    return Results(project.folder / "experiments", corpus, asked)
+def experiment_results(project: Project, experiment: Started) -> Results:
+    design = design_of(experiment.design)
+    corpus = with_own_labels(project.corpus(experiment.corpus), design.own_labels)
+    return Results(project.folder / "experiments", corpus, design)
 
 
-def experiment(project: Project, corpus: str, design: dict[str, Any], cores: int, most: int | None) -> Work[str | None]:
+class RunExperiment(JobRequest[Unfinished | None], frozen=True):
     """With `most`, gives up its place after that many runs, so that others get their turn."""
-    results = experiment_results(project, corpus, design)
-    yield from results.complete(cores, most=most)
-    return AGAIN if results.pending() else None
+
+    experiment: Started
+    cores: int
+    most: int | None
+
+    def run(self, project: Project) -> Work[Unfinished | None]:
+        results = experiment_results(project, self.experiment)
+        yield from results.complete(self.cores, most=self.most)
+        return Unfinished() if results.pending() else None
 
 
-def load(project: Project, name: str) -> Work[None]:
-    project.set_corpus((yield from load_named(name)), sample_rules(name), CATALOGUE[name].labelled)
+class LoadCorpus(JobRequest[None], frozen=True):
+    name: str
+
+    def run(self, project: Project) -> Work[None]:
+        corpus = yield from load_named(self.name)
+        project.set_corpus(corpus, sample_rules(self.name), CATALOGUE[self.name].labelled)
 
 
-def predict(project: Project, run: str, files: dict[str, str], refit: bool = False) -> Work[dict[str, Any]]:
-    table = yield from prediction.predict(project.run(run), _sources(files), refit=refit)
-    return {"table": table.to_dict("list"), "notes": table.attrs["notes"]}
+class NewLabels(msgspec.Struct):
+    table: Columns
+    notes: list[str]
 
 
-def reason(project: Project, files: dict[str, str], seconds: float) -> Work[None]:
-    ontology = yield from open_ontology(project.folder / "ontologies", _sources(files), seconds)
-    project.update(ontology=ontology.key)
+class Predict(JobRequest[NewLabels], frozen=True):
+    run_name: str
+    files: dict[str, bytes]
+    refit: bool
+
+    def run(self, project: Project) -> Work[NewLabels]:
+        table = yield from prediction.predict(project.run(self.run_name), _sources(self.files), refit=self.refit)
+        return NewLabels(table.to_dict("list"), table.attrs["notes"])
 
 
-def decide(project: Project, key: str, concept: Any, seconds: float) -> Work[None]:
-    ontology = yield from saved_ontology(project.folder / "ontologies", key).decide([from_json(concept)], seconds)
-    if project.read().ontology == key:
+class OpenOntology(JobRequest[None], frozen=True):
+    files: dict[str, bytes]
+    seconds: float
+
+    def run(self, project: Project) -> Work[None]:
+        ontology = yield from open_ontology(project.folder / "ontologies", _sources(self.files), self.seconds)
         project.update(ontology=ontology.key)
 
 
-def queries(project: Project, key: str, settings: dict[str, Any]) -> Work[None]:
-    ontology = saved_ontology(project.folder / "ontologies", key)
-    chosen = MembershipSettings(**tuples(settings))
-    table = yield from ontology.experiment(chosen, QUERIES, seed=0)
-    save_rates(project.folder, ontology, chosen, summarise_rates(table))
+class AskPellet(JobRequest[None], frozen=True):
+    key: str
+    concept: Concept
+    seconds: float
+
+    def run(self, project: Project) -> Work[None]:
+        ontology = saved_ontology(project.folder / "ontologies", self.key)
+        decided = yield from ontology.decide([self.concept], self.seconds)
+        if project.read().ontology == self.key:
+            project.update(ontology=decided.key)
 
 
-def play(project: Project, scene: dict[str, Any]) -> Work[dict[str, Any]]:
+class RateMembership(JobRequest[None], frozen=True):
+    key: str
+    settings: MembershipSettings
+
+    def run(self, project: Project) -> Work[None]:
+        ontology = saved_ontology(project.folder / "ontologies", self.key)
+        table = yield from ontology.experiment(self.settings, QUERIES, seed=0)
+        save_rates(project.folder, ontology, self.settings, summarise_rates(table))
+
+
+class Play(JobRequest[Replay], frozen=True):
     """Trains a scene of the playground. The project only gives the job its turn."""
-    return replay_of((yield from training(Scene.of(scene)))).values()
 
+    scene: Scene
 
-TASKS: dict[str, Callable[..., Work[Any]]] = {
-    task.__name__: task
-    for task in (train, meaning, experiment, load, predict, reason, decide, queries, play, compare_norms)
-}
+    def run(self, project: Project) -> Work[Replay]:
+        return replay_of((yield from training(self.scene)))

@@ -9,10 +9,10 @@ from scipy import linalg
 from workbench.arrays import Array
 from workbench.corpus.documents import LINKED
 from workbench.features.matrix import FeatureMatrix
+from workbench.features.smoothing import Smoother
 from workbench.features.space import FeatureSpace
 from workbench.learning.machines import KERNEL_FUNCTIONS, ExpansionMachine, GraphMachine, KernelMachine, in_blocks
 from workbench.learning.settings import Settings
-from workbench.learning.smoothing import Smoother
 
 MAX_LANDMARKS = 2_000
 _PROBES = 16

@@ -5,7 +5,7 @@ A machine's fields are plain values, arrays and feature matrices, so that it can
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -16,8 +16,8 @@ from workbench.corpus.model import Corpus
 from workbench.features.blocks import Features
 from workbench.features.matrix import FeatureMatrix
 from workbench.features.neighbours import similarities
+from workbench.features.smoothing import Smoother
 from workbench.features.space import NEIGHBOURS, space_of
-from workbench.learning.smoothing import Smoother
 
 _BLOCK_CELLS = 8_000_000
 
@@ -56,6 +56,7 @@ class KernelMachine(Machine):
 
     weights: Array  # (basis functions, classes)
     biases: Array  # (classes,)
+    relation_weights: dict[str, Array] = field(default_factory=dict, kw_only=True)  # (basis functions, 1), by name
 
     def score(self, new: NewDocuments) -> Array:
         return np.asarray(new.points.times(self.weights) + self.biases)

@@ -15,11 +15,11 @@ from workbench.learning.losses import SQUASHES, THRESHOLD
 from workbench.learning.machines import KernelMachine, Machine, NewDocuments
 from workbench.learning.method import Candidate, Fit
 from workbench.learning.problem import Problem
-from workbench.learning.reach import all_links
 from workbench.logic.rule import Rule
 from workbench.rules.atoms import Interpretation
 from workbench.rules.penalty import Penalty
 from workbench.rules.templates import expand
+from workbench.weak_supervision.reach import all_links
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +36,11 @@ class Outcome:
     predicted: Array
     evidence: Array
     relations: dict[str, Array] = field(default_factory=dict)
+
+    @property
+    def with_evidence(self) -> Array:
+        """`predicted`, but with no class for a document that has no evidence."""
+        return np.asarray(self.predicted & self.evidence[:, None])
 
     def interpretation(self, squash: str) -> Interpretation:
         """The outcome as rules see it, under one of `SQUASHES`."""
@@ -69,7 +74,7 @@ def _outcome(rows: Array, scores: Array, threshold: float, evidence: Array, shar
 def outcome_of(problem: Problem, fit: Fit, threshold: float, rows: Array) -> Outcome:
     """What a fit says of some of its problem's own documents."""
     evidence = problem.evidence if fit.abstained is None else problem.evidence & ~fit.abstained
-    outcome = _outcome(rows, fit.scores, threshold, evidence, problem.shares, problem.decoder)
+    outcome = _outcome(rows, fit.scores, threshold, evidence, problem.supervision.shares, problem.decoder)
     return replace(outcome, relations=fit.relations) if len(rows) == len(problem.corpus) else outcome
 
 
@@ -93,7 +98,7 @@ class Model:
             machine=fit.machine,
             threshold=candidate.threshold,
             hard_rules=tuple(named.rule for named in problem.rules if named.rule.options.hard),
-            shares=problem.shares,
+            shares=problem.supervision.shares,
             outcome=outcome_of(problem, fit, candidate.threshold, np.arange(len(problem.corpus))),
         )
 

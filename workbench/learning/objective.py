@@ -7,7 +7,7 @@ The classes share one kernel and one λr, and have λτ = 1. Each learned relati
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -128,10 +128,13 @@ class Objective:
         weights = np.zeros((len(self.basis.mean), self.signs.shape[1]), np.float32)
         return self.position(weights, ((self.signs > 0) * self.shares).sum(axis=0))
 
-    def position(self, weights: Array, biases: Array) -> Array:
-        """The inverse of `parameters`. The relations' weights are 0."""
+    def position(self, weights: Array, biases: Array, relation_weights: Mapping[str, Array] | None = None) -> Array:
+        """The inverse of `parameters` and `relation_weights`. A relation that is not given has the weights 0."""
         table = np.vstack([weights, biases + self.basis.mean @ weights], dtype=np.float32)
-        return np.pad(table.ravel(), (0, self._ends[-1] - table.size))
+        position = np.pad(table.ravel(), (0, self._ends[-1] - table.size))
+        for task, own in self.relation_weights(position):
+            own[:] = (relation_weights or {}).get(task.name, 0)
+        return position
 
     def parameters(self, position: Array) -> tuple[Array, Array]:
         """The classes' weights (basis functions, classes) and biases (classes,) at a position."""
@@ -139,7 +142,7 @@ class Objective:
         weights = table[:-1]
         return weights, table[-1] - self.basis.mean @ weights
 
-    def _relation_weights(self, position: Array) -> list[tuple[RelationTask, Array]]:
+    def relation_weights(self, position: Array) -> list[tuple[RelationTask, Array]]:
         """Each relation, with its weights (basis functions, 1)."""
         starts = self._ends[:-1]
         return [
@@ -149,7 +152,7 @@ class Objective:
 
     def relation_scores(self, position: Array) -> dict[str, Array]:
         """(candidates, 1) for each relation."""
-        return {task.name: task.scores(weights) for task, weights in self._relation_weights(position)}
+        return {task.name: task.scores(weights) for task, weights in self.relation_weights(position)}
 
     def scores(self, position: Array) -> Array:
         """(documents, classes)"""
@@ -182,7 +185,7 @@ class Objective:
         along_scores[labelled] += loss_slopes * self.signs * self.shares
 
         gradient = self._gradient(basis, weights, along_scores)
-        for task, own_weights in self._relation_weights(position):
+        for task, own_weights in self.relation_weights(position):
             loss, along_labelled = task.label_loss(self.loss, relation_scores[task.name])
             terms[LABEL_TERM] += loss
             terms[SMOOTHNESS_TERM] += task.smoothness(own_weights)

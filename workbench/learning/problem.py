@@ -1,129 +1,76 @@
-"""A learning problem: training labels and rules on a corpus, with the work that survives an edit to either."""
+"""A learning problem: all that a method needs to fit a model. `training.setup` makes it."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.corpus.documents import LINKED
 from workbench.corpus.model import Corpus
-from workbench.features.space import space_of
-from workbench.learning import links, seeds
+from workbench.features.space import FeatureSpace, space_of
 from workbench.learning.decoding import Decoder
 from workbench.learning.kernels import KERNELS, Basis
-from workbench.learning.reach import has_evidence
 from workbench.learning.relations import RelationTask, kernel_of, tuple_basis
 from workbench.learning.settings import Settings
-from workbench.learning.smoothing import Smoother
 from workbench.learning.stages import Stage
-from workbench.learning.trust import trust_in
-from workbench.rules.hard import demands_of
-from workbench.rules.penalty import Penalty, counts_by_shares
+from workbench.rules.penalty import Penalty
 from workbench.rules.ruleset import NamedRule
-from workbench.rules.votes import Ballot, Verdicts, ballots_of, has_given_premise
+from workbench.weak_supervision import weak_labels
+from workbench.weak_supervision.reach import has_evidence
+from workbench.weak_supervision.step import WeakSupervision
+from workbench.weak_supervision.votes import Vote, has_given_premise
 
-_QUICK_HOPS = 3
 
-
+@dataclass(frozen=True, eq=False)
 class Problem:
-    """`corpus` holds the training labels and no others. Raises a RuleError for the first rule that does not fit it.
+    """`corpus` holds the training labels and no others. `penalties` go with `rules`, and `votes` has those that vote.
 
-    `penalties` and `trust` go with `rules`, and `shares` with the classes. `with_rules` and `with_labels` give a problem
-    that shares this one's kernels, and the grounding of every rule that the edit leaves as it was.
+    The last two fields only save work: `bases` outlast an edit, and a search's candidates share `finished_stages`.
     """
 
-    def __init__(self, corpus: Corpus, rules: Iterable[NamedRule] = (), earlier: "Problem | None" = None) -> None:
-        self.corpus = corpus
-        self.rules = tuple(rules)
-        self.space = space_of(corpus)
-        self.written_weights = np.array([named.rule.options.weight for named in self.rules], float)
-        self.finished_stages: dict[object, Stage] = {}  # which the candidates of a search share
-        if earlier and earlier.corpus.documents is not corpus.documents:
-            earlier = None  # the links differ, as they do when they are learned and others are held out
-        self._tuple_bases: dict[tuple[object, ...], Basis] = earlier._tuple_bases if earlier else {}
-        self._bases: dict[tuple[object, ...], Basis] = earlier._bases if earlier else {}
-
-        # Rules are grounded without labels, so that a penalty can serve any set of them. Those that count documents by
-        # the class shares come last, as the shares follow from the others' votes.
-        unlabelled = corpus.showing(np.zeros(len(corpus), bool))
-        known = dict(zip(earlier.rules, earlier.penalties, strict=True)) if earlier else {}
-        if earlier and earlier.corpus.learned != corpus.learned:
-            known = {}  # a name may now mean a learned predicate, or one with other candidates
-        first = [named for named in self.rules if not counts_by_shares(named.rule)]
-        grounded = {named: known.get(named) or named.grounded(unlabelled) for named in first}
-        self._hard: list[Penalty] = [penalty for penalty in grounded.values() if penalty.rule.options.hard]
-        self._ballots: dict[NamedRule, list[Ballot]] = self._cast(grounded, earlier)
-        by_rule = [self._ballots.get(named, ()) for named in self.rules]
-        self.votes = seeds.Votes.of(by_rule, len(corpus), len(corpus.taxonomy))
-        self.trust = self._trust()
-        self.shares = seeds.with_stated_shares(self._estimated_shares(), corpus.taxonomy)
-        self.penalties: list[Penalty] = [
-            grounded.get(named) or named.grounded(unlabelled, self.shares) for named in self.rules
-        ]
-
-    def with_rules(self, rules: Iterable[NamedRule]) -> "Problem":
-        return Problem(self.corpus, rules, self)
-
-    def with_labels(self, labels: Array) -> "Problem":
-        """With other training labels: (documents, classes)."""
-        return Problem(replace(self.corpus, labels=labels), self.rules, self)
-
-    def _cast(self, grounded: dict[NamedRule, Penalty], earlier: "Problem | None") -> dict[NamedRule, list[Ballot]]:
-        """The ballots of each rule that votes. Earlier ones stand as long as the hard rules do."""
-        voters = [
-            named for named, penalty in grounded.items() if named.rule.options.weight and has_given_premise(penalty)
-        ]
-        known = earlier._ballots if earlier and earlier._hard == self._hard else {}
-        if all(named in known for named in voters):
-            return {named: known[named] for named in voters}
-        verdicts = Verdicts(demands_of(self.corpus, self._hard))
-        return {named: known[named] if named in known else ballots_of(grounded[named], verdicts) for named in voters}
+    corpus: Corpus
+    rules: tuple[NamedRule, ...]
+    penalties: list[Penalty]
+    votes: dict[NamedRule, list[Vote]]
+    supervision: WeakSupervision
+    bases: dict[tuple[object, ...], Basis]
+    finished_stages: dict[object, Stage] = field(default_factory=dict)
 
     @cached_property
-    def links_mislead(self) -> bool:
-        return links.links_mislead(self.corpus, self.targets(self.written_weights))
+    def space(self) -> FeatureSpace:
+        return space_of(self.corpus)
 
     @cached_property
-    def _smoother(self) -> Smoother | None:
-        """For the quick model that judges rules and guesses shares, if there are links to be followed."""
-        if not len(self.corpus.documents.links) or self.links_mislead:
-            return None
-        return Smoother(self.space.relation(LINKED), _QUICK_HOPS)
+    def written_weights(self) -> tuple[float, ...]:
+        return tuple(named.rule.options.weight for named in self.rules)
 
-    def _trust(self) -> Array:
-        exempt = np.array([named.rule.options.fixed or named.rule.options.hard for named in self.rules], bool)
-        if not len(self.votes):
-            return np.ones(len(self.rules))
-        return trust_in(self.corpus, self.votes, self.written_weights, exempt, self._smoother)
+    @property
+    def hard_rules(self) -> list[Penalty]:
+        return [penalty for penalty in self.penalties if penalty.rule.options.hard]
 
-    def _estimated_shares(self) -> Array:
-        corpus = self.corpus
-        if len(self.votes):
-            return seeds.estimated_shares(corpus, self.targets(self.written_weights * self.trust), self._smoother)
-        has_few_labels = 0 < corpus.labelled.sum() < seeds.FEW_LABELS
-        if has_few_labels and any(corpus.documents.texts) and not self.space.features.only_identities:
-            return seeds.steadied_shares(corpus, self._smoother)
-        return corpus.class_shares()
+    def trusted(self, weights: Sequence[float]) -> Array:
+        """The weight with which each rule trains: the one given here, times the trust that the rule has earned."""
+        return np.asarray(np.array(weights, float) * self.supervision.trust)
 
-    def targets(self, weights: Array) -> Array:
-        """The labels, and the votes of the rules at these weights: (documents, classes) in [−1, 1]."""
-        return seeds.targets(self.corpus, self.votes, weights[self.votes.rules])
+    def targets(self, weights: Sequence[float]) -> Array:
+        """The labels, and the weak labels of the rules at these weights: (documents, classes) in [−1, 1]."""
+        votes = self.supervision.votes
+        return weak_labels.targets(self.corpus, votes, self.trusted(weights)[votes.rules])
 
-    def matches(self, place: int) -> int:
-        """On how many documents the rule at this place votes or, if it does not vote, is grounded."""
-        if self.rules[place] in self._ballots:
-            return len(self.votes.matches(place))
-        return int(self.penalties[place].matches.sum())
+    def matches(self, place: int) -> Array:
+        """The documents on which the rule at this place votes or, if it does not vote, is grounded."""
+        if votes := self.votes.get(self.rules[place]):
+            return np.unique(np.concatenate([vote.documents for vote in votes]))
+        return np.flatnonzero(self.penalties[place].matches)
 
     def basis(self, settings: Settings) -> Basis:
         """That of the kernel that the settings name, or else of the linear one."""
         kernel = settings.kernel or "linear"
         key = (kernel, settings.gamma, settings.degree, settings.hops)
-        if key not in self._bases:
-            self._bases[key] = KERNELS[kernel](self.space, settings)
-        return self._bases[key]
+        if key not in self.bases:
+            self.bases[key] = KERNELS[kernel](self.space, settings)
+        return self.bases[key]
 
     @cached_property
     def relation_tasks(self) -> list[RelationTask]:
@@ -137,20 +84,20 @@ class Problem:
                 kernel_of(predicate),
                 self.corpus.facts,
             )
-            if key not in self._tuple_bases:
-                self._tuple_bases[key] = tuple_basis(predicate, self.corpus)
-            tasks.append(RelationTask(predicate, self._tuple_bases[key]))
+            if key not in self.bases:
+                self.bases[key] = tuple_basis(predicate, self.corpus)
+            tasks.append(RelationTask(predicate, self.bases[key]))
         return tasks
 
     @cached_property
     def decoder(self) -> Decoder:
-        return Decoder(self.corpus, self._hard)
+        return Decoder(self.corpus, self.hard_rules)
 
     @cached_property
     def evidence(self) -> Array:
         """A mask of the documents of which the labels or the rules say anything, however indirectly."""
-        sources = self.corpus.labelled | (self.votes.strengths.sum(axis=1) > 0)
-        for penalty in filter(has_given_premise, self._hard):
+        sources = self.corpus.labelled | self.supervision.votes.coverage
+        for penalty in filter(has_given_premise, self.hard_rules):
             sources |= penalty.matches
         for penalty in self.penalties:
             if penalty.is_relational and penalty.rule.options.weight:

@@ -19,23 +19,22 @@ from workbench.rules.penalty import Penalty, stages_of
 from workbench.steps import relay
 
 WARM_STEPS = 15
-REGULARISATION_WITH_MEANING = 0.6  # dense vectors let a few labels move every score, so they need more than words do
-
-
-def _weights(problem: Problem, candidate: Candidate) -> Array:
-    """The weight with which each rule trains: the candidate's, times the trust that the rule has earned."""
-    return np.asarray(np.array(candidate.weights, float) * problem.trust)
+REGULARISATION_WITH_EMBEDDINGS = 0.6  # dense vectors let a few labels move every score, so they need more than words do
 
 
 def schedule(problem: Problem, candidate: Candidate) -> dict[int, tuple[WeightedRule, ...]]:
     """The rules that train in each stage, in order of stage.
 
-    Stage 0 fits the labels and the rules' votes, which is a convex problem. Each later stage adds its own rules to the earlier ones.
+    Stage 0 fits the labels and the weak labels, which is a convex problem. Each later stage adds its own rules to the earlier ones.
     """
     staged = candidate.settings.staged
     numbers = stages_of(problem.penalties) if staged else [1] * len(problem.penalties)
-    rules = map(WeightedRule, problem.penalties, _weights(problem, candidate).tolist())
-    active = [(number, rule) for number, rule in zip(numbers, rules, strict=True) if rule.weight > 0]
+    rules = map(WeightedRule, problem.penalties, problem.trusted(candidate.weights).tolist())
+    active = [
+        (number, rule)
+        for number, rule in zip(numbers, rules, strict=True)
+        if rule.weight > 0 and rule.penalty.groundings
+    ]
     stages = {number for number, _ in active}
     if staged or not active:
         stages.add(0)
@@ -83,13 +82,9 @@ def _fit(objective: Objective, stages: tuple[Stage, ...]) -> Fit:
     position = stages[-1].position
     scores = objective.scores(position)
     abstained = None if len(objective.rows) else np.ones(len(scores), bool)  # it had neither labels nor votes
-    return Fit(
-        scores,
-        objective.basis.machine(*objective.parameters(position)),
-        stages,
-        abstained,
-        objective.relation_scores(position),
-    )
+    machine = objective.basis.machine(*objective.parameters(position))
+    machine = replace(machine, relation_weights={task.name: own for task, own in objective.relation_weights(position)})
+    return Fit(scores, machine, stages, abstained, objective.relation_scores(position))
 
 
 class SBR(Method):
@@ -100,26 +95,25 @@ class SBR(Method):
 
     def completions(self, problem: Problem, settings: Settings) -> list[Settings]:
         """The kernels to try. The graph kernel comes first where there are links, unless they mislead."""
-        if settings.regularisation is None and problem.corpus.representation.has_meaning:
-            settings = replace(settings, regularisation=REGULARISATION_WITH_MEANING)
+        if settings.regularisation is None and problem.corpus.representation.has_embeddings:
+            settings = replace(settings, regularisation=REGULARISATION_WITH_EMBEDDINGS)
         if settings.kernel:
             return [settings]
         kernels = ["linear", "rbf"] if problem.space.features.numeric else ["linear"]
         if len(problem.corpus.documents.links):
-            kernels = [*kernels, "graph"] if problem.links_mislead else ["graph", *kernels]
+            kernels = [*kernels, "graph"] if problem.supervision.links_mislead else ["graph", *kernels]
         return [replace(settings, kernel=kernel) for kernel in kernels]
 
     def fit(self, problem: Problem, candidate: Candidate, start: Machine | None = None) -> Fitting:
-        if isinstance(start, KernelMachine) and not problem.corpus.learned:  # a machine holds only the classes' weights
+        if isinstance(start, KernelMachine):
             return self._fit_from(start, problem, candidate)
         return self._fit_in_stages(problem, candidate)
 
     def _fit_in_stages(self, problem: Problem, candidate: Candidate) -> Fitting:
         """Each stage starts where the last one ended. One that an earlier candidate has run is not run again."""
         settings = candidate.settings
-        weights = _weights(problem, candidate)
-        targets = problem.targets(weights)
-        vote_weights = weights[problem.votes.rules].tobytes()
+        targets = problem.targets(candidate.weights)
+        vote_weights = tuple(candidate.weights[place] for place in problem.supervision.votes.rules)
         stages: tuple[Stage, ...] = ()
         for number, rules in schedule(problem, candidate).items():
             objective = Objective(problem.basis(settings), targets, settings, rules, problem.relation_tasks)
@@ -137,8 +131,9 @@ class SBR(Method):
         """A few steps of the last stage. The result depends on `start`, so it is a preview and not a run."""
         settings = candidate.settings
         number, rules = schedule(problem, candidate).popitem()
-        objective = Objective(problem.basis(settings), problem.targets(_weights(problem, candidate)), settings, rules)
-        position = objective.position(start.weights, start.biases)
+        targets = problem.targets(candidate.weights)
+        objective = Objective(problem.basis(settings), targets, settings, rules, problem.relation_tasks)
+        position = objective.position(start.weights, start.biases, start.relation_weights)
         iterations = min(WARM_STEPS, settings.iterations)
         stage = yield from _run_stage(problem, (), Stage(number, [], position), objective, iterations)
         return _fit(objective, (stage,))

@@ -64,7 +64,7 @@ def _mistake(message: str, token: Token) -> RuleError:
 
 
 @v_args(inline=True)
-class _Tree(Transformer[Token, _Term]):
+class _ArithmeticTree(Transformer[Token, _Term]):
     """Each method is named after a rule of the grammar, and takes that rule's parts."""
 
     def number(self, token: Token) -> _Term:
@@ -100,7 +100,7 @@ class _Tree(Transformer[Token, _Term]):
 
 @cache
 def _parser() -> Lark:
-    return Lark(_GRAMMAR, parser="lalr", transformer=_Tree())
+    return Lark(_GRAMMAR, parser="lalr", transformer=_ArithmeticTree())
 
 
 def _unexpected(error: UnexpectedToken, text: str) -> RuleError:

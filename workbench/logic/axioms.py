@@ -13,7 +13,7 @@ _TOLERANCE = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class AxiomCheck:
     """`broken` marks where the axiom fails: (a, b), each along `TICKS`. `example` is its worst failure, or empty."""
 
     axiom: str
@@ -26,9 +26,9 @@ class Verdict:
         return not self.example
 
 
-def _verdict(axiom: str, meaning: str, gaps: Array, example: str) -> Verdict:
+def _verdict(axiom: str, meaning: str, gaps: Array, example: str) -> AxiomCheck:
     broken = gaps > _TOLERANCE
-    return Verdict(axiom, meaning, broken, example if broken.any() else "")
+    return AxiomCheck(axiom, meaning, broken, example if broken.any() else "")
 
 
 def _worst(gaps: Array) -> tuple[int, ...]:
@@ -40,12 +40,12 @@ def _stated(table: Array, a: int, b: int) -> str:
     return f"T({TICKS[a]:g}, {TICKS[b]:g}) {value}"
 
 
-def _range(table: Array) -> Verdict:
+def _range(table: Array) -> AxiomCheck:
     gaps = np.where(np.isfinite(table), np.abs(table - 0.5) - 0.5, np.inf)
     return _verdict("Range", "it gives a truth from 0 to 1", gaps, _stated(table, *_worst(gaps)))
 
 
-def _identity(table: Array) -> Verdict:
+def _identity(table: Array) -> AxiomCheck:
     gaps = np.zeros_like(table)
     gaps[:, -1] = np.abs(table[:, -1] - TICKS)
     gaps[-1, :] = np.abs(table[-1, :] - TICKS)
@@ -54,14 +54,14 @@ def _identity(table: Array) -> Verdict:
     return _verdict("Identity", "“a and true” is as true as a", gaps, example)
 
 
-def _commutativity(table: Array) -> Verdict:
+def _commutativity(table: Array) -> AxiomCheck:
     gaps = np.abs(table - table.T)
     a, b = _worst(gaps)
     example = f"{_stated(table, a, b)}, but {_stated(table, b, a)}"
     return _verdict("Commutativity", "“a and b” is as true as “b and a”", gaps, example)
 
 
-def _monotonicity(table: Array) -> Verdict:
+def _monotonicity(table: Array) -> AxiomCheck:
     highest_below = np.maximum.accumulate(np.maximum.accumulate(table, axis=0), axis=1)
     gaps = highest_below - table
     a, b = _worst(gaps)
@@ -69,7 +69,7 @@ def _monotonicity(table: Array) -> Verdict:
     return _verdict("Monotonicity", "it never falls as a or b rises", gaps, example)
 
 
-def _associativity(conjunction: Conjunction) -> Verdict:
+def _associativity(conjunction: Conjunction) -> AxiomCheck:
     """A pair (a, b) breaks it if some third truth c does."""
     a, b, c = np.meshgrid(TICKS, TICKS, TICKS, indexing="ij")
     left = conjunction(conjunction(a, b), c)
@@ -83,7 +83,7 @@ def _associativity(conjunction: Conjunction) -> Verdict:
     return _verdict("Associativity", "brackets in “a and b and c” do not matter", gaps.max(axis=2), example)
 
 
-def examine(text: str) -> list[Verdict]:
+def examine(text: str) -> list[AxiomCheck]:
     """The range is judged on the expression as typed, and the four axioms on the truths that training makes of it."""
     expression = parse_expression(text)
     conjunction = as_truths(expression)

@@ -190,10 +190,6 @@ def formula_text(formula: Formula) -> str:
     return _Text().formula(formula)
 
 
-def formula_latex(formula: Formula) -> str:
-    return _Latex().formula(formula)
-
-
 def _options_text(options: dict[str, Any]) -> str:
     written = []
     for name, value in options.items():

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+import msgspec
+
 
 class Kind(StrEnum):
     """The values are saved with an ontology's facts."""
@@ -65,8 +67,7 @@ def one_of(individual: str) -> Concept:
 
 
 def from_json(value: Any) -> Concept:
-    kind, name, parts = value
-    return Concept(Kind(kind), name, tuple(map(from_json, parts)))
+    return msgspec.convert(value, Concept)
 
 
 def short_name(iri: str) -> str:

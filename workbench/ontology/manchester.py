@@ -7,17 +7,7 @@ from typing import Any
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from workbench.errors import RuleError, unknown
-from workbench.ontology.concepts import (
-    THING,
-    Concept,
-    all_of,
-    any_of,
-    complement,
-    named,
-    one_of,
-    only,
-    some,
-)
+from workbench.ontology.concepts import THING, Concept, all_of, any_of, complement, named, one_of, only, some
 from workbench.ontology.knowledge import Knowledge
 from workbench.ontology.names import Names
 

@@ -167,7 +167,7 @@ def most_open(knowledge: Knowledge) -> str:
     return knowledge.classes[best]
 
 
-def doubts(table: pd.DataFrame) -> list[str]:
+def cautions(table: pd.DataFrame) -> list[str]:
     lacking = [name for sign, name in ((1, "member"), (-1, "non-member")) if sign not in table["entailed"].to_numpy()]
     without_evidence = ((table["entailed"] == 0) & (table["score"] == 0)).sum()
     answers = induced(table)["predicted"]

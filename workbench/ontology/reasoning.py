@@ -10,10 +10,10 @@ from typing import Any
 
 from workbench.errors import LimitError, WorkbenchError
 from workbench.files.sources import Source
-from workbench.ontology.concepts import Concept, from_json, named
+from workbench.ontology.concepts import Concept, named
 from workbench.ontology.knowledge import Knowledge
 from workbench.processes.child import serve
-from workbench.processes.messages import Cause, Request, Result
+from workbench.processes.messages import Cause, Done, Request
 from workbench.processes.parent import ChildProcess
 from workbench.steps import Progress, Work, relay
 
@@ -29,16 +29,20 @@ class Reasoner(StrEnum):
     PELLET = "pellet"
 
 
+class _Reason(Request[Any], frozen=True):
+    """The knowledge travels as `Knowledge.to_json` gives it."""
+
+    sources: list[Source]
+    known: Any
+    concepts: list[Concept]
+    seconds: float
+
+
 def reason(
     sources: list[Source], seconds: float, known: Knowledge | None = None, concepts: Sequence[Concept] = ()
 ) -> Work[Knowledge]:
     """The built-in reasoner; or, given its `known`, Pellet on `concepts`. Closing the iterator ends the process."""
-    arguments: dict[str, Any] = {
-        "files": [[source.name, source.data.decode("latin-1"), source.incidental] for source in sources],
-        "known": None if known is None else known.to_json(),
-        "concepts": list(concepts),
-        "seconds": seconds,
-    }
+    request = _Reason(sources, None if known is None else known.to_json(), list(concepts), seconds)
     started = time.monotonic()
     step = ""
 
@@ -53,29 +57,24 @@ def reason(
         return replace(progress, message=f"{step} ({spent:.0f} s of at most {seconds:g})")
 
     with closing(ChildProcess("workbench.ontology.reasoning", leads_group=False, quiet=True)) as child:
-        answer = yield from relay(child.ask(Request("reason", arguments), _CLOCK_TICK), timed)
-    if isinstance(answer, Result):
-        return Knowledge.from_json(answer.value)
+        answer = yield from relay(child.ask(request, request.reply_type(), _CLOCK_TICK), timed)
+    if isinstance(answer, Done):
+        return Knowledge.from_json(answer.reply)
     if answer.cause == Cause.EXPECTED:
         raise WorkbenchError(answer.reason)
     raise WorkbenchError(f"the reasoner failed on this ontology, at the step “{step}”")
 
 
-def _reason_here(
-    files: list[tuple[str, str, bool]], known: dict[str, Any] | None, concepts: list[Any], seconds: float
-) -> Work[dict[str, Any]]:
-    """The child's half of `reason`."""
+def _reason_here(request: _Reason) -> Work[object]:
     from workbench.ontology import axioms, loading, pellet, propagation
 
     # A reasoner in compiled code can keep every Python thread from noticing that the parent is gone.
-    faulthandler.dump_traceback_later(seconds + _GRACE, exit=True)
+    faulthandler.dump_traceback_later(request.seconds + _GRACE, exit=True)
 
     yield Progress("Reading the files", 0.05)
-    sources = [Source(name, text.encode("latin-1"), incidental) for name, text, incidental in files]
-    graph, warnings = loading.merged_graph(sources)
-    if known is not None:
-        asked = [from_json(concept) for concept in concepts]
-        decided = yield from pellet.decide(graph, Knowledge.from_json(known), asked)
+    graph, warnings = loading.merged_graph(request.sources)
+    if request.known is not None:
+        decided = yield from pellet.decide(graph, Knowledge.from_json(request.known), request.concepts)
         return decided.to_json()
 
     yield Progress("Deriving members", 0.3)
@@ -88,4 +87,4 @@ def _reason_here(
 
 
 if __name__ == "__main__":
-    serve(lambda request: _reason_here(**request.arguments))
+    serve(_Reason, _reason_here)

@@ -11,21 +11,21 @@ from collections.abc import Callable
 from typing import Any, NoReturn, TextIO
 
 from workbench.errors import WorkbenchError
-from workbench.processes.messages import Cause, Failure, Message, Request, Result, decode, encode
+from workbench.processes.messages import Cause, Done, Failure, Message, Working, decode, encode
 from workbench.processes.parent import kill_group
 from workbench.steps import Progress, Work, finish
 
 
-def serve(start: Callable[[Request], Work[Any]], report_every: float = 0.0) -> NoReturn:
-    """Answers each request with the result of the work that `start` makes of it, until the parent ends.
+def serve(kind: Any, start: Callable[[Any], Work[Any]], report_every: float = 0.0) -> NoReturn:
+    """Answers each request of this type with the result of the work that `start` makes of it, until the parent ends.
 
     Progress is passed on at most once in `report_every` seconds.
     """
     incoming, outgoing = _take_pipes()
-    requests: queue.Queue[Request] = queue.Queue()
+    requests: queue.Queue[str] = queue.Queue()
     threading.Thread(target=_listen, args=(incoming, requests), daemon=True).start()
     while True:
-        _perform(start, requests.get(), outgoing, report_every)
+        _perform(lambda: start(decode(requests.get(), kind)), outgoing, report_every)
 
 
 def lower_priority(steps: int) -> None:
@@ -48,19 +48,17 @@ def _take_pipes() -> tuple[TextIO, TextIO]:
     return incoming, outgoing
 
 
-def _listen(incoming: TextIO, requests: queue.Queue[Request]) -> None:
+def _listen(incoming: TextIO, requests: queue.Queue[str]) -> None:
     """The pipe closes when the parent ends, however it ends. So no child outlives it."""
     try:
         for line in incoming:
-            request = decode(line)
-            assert isinstance(request, Request)
-            requests.put(request)
+            requests.put(line)
     finally:
         kill_group(os.getpid())
         os._exit(0)
 
 
-def _perform(start: Callable[[Request], Work[Any]], request: Request, outgoing: TextIO, report_every: float) -> None:
+def _perform(start: Callable[[], Work[Any]], outgoing: TextIO, report_every: float) -> None:
     last_report = -math.inf
 
     def send(message: Message) -> None:
@@ -71,10 +69,10 @@ def _perform(start: Callable[[Request], Work[Any]], request: Request, outgoing: 
         nonlocal last_report
         if time.monotonic() - last_report >= report_every:
             last_report = time.monotonic()
-            send(progress)
+            send(Working(progress))
 
     try:
-        send(Result(finish(start(request), report)))
+        send(Done(finish(start(), report)))
     except WorkbenchError as error:
         send(Failure(Cause.EXPECTED, str(error)))
     except MemoryError:

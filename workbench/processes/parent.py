@@ -7,8 +7,9 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from typing import Any
 
-from workbench.processes.messages import Cause, Failure, Message, Request, Result, decode, encode
+from workbench.processes.messages import Cause, Done, Failure, Message, Working, decode, encode, typed
 from workbench.steps import Progress, Work
 
 _SECONDS_TO_EXIT = 5
@@ -49,7 +50,7 @@ class ChildProcess:
     def alive(self) -> bool:
         return not self._killed and self._process.poll() is None
 
-    def ask(self, request: Request, repeat_every: float | None = None) -> Work[Result | Failure]:
+    def ask(self, request: object, reply_type: Any, repeat_every: float | None = None) -> Work[Done | Failure]:
         """Yields the child's progress, and returns its answer.
 
         With `repeat_every`, the latest progress is repeated after that many seconds of silence, so that the caller can
@@ -61,12 +62,13 @@ class ChildProcess:
             try:
                 message = self._messages.get(timeout=repeat_every)
             except queue.Empty:
-                message = progress
+                message = Working(progress)
             match message:
-                case Progress():
-                    progress = message
+                case Working(progress):
                     yield progress
-                case Result() | Failure():
+                case Done(reply):
+                    return Done(typed(reply, reply_type))
+                case Failure():
                     return message
                 case _:
                     death = Failure(Cause.DEATH, self._cause_of_death())
@@ -87,7 +89,7 @@ class ChildProcess:
         with suppress(OSError), self._process:
             self.kill()
 
-    def _send(self, request: Request) -> None:
+    def _send(self, request: object) -> None:
         assert self._process.stdin
         with suppress(OSError, ValueError):  # the child has died, as `_listen` will report
             self._process.stdin.write(encode(request))
@@ -98,7 +100,7 @@ class ChildProcess:
         assert self._process.stdout
         with suppress(OSError, ValueError):  # a closed pipe, or a line that the child's death cut short
             for line in self._process.stdout:
-                self._messages.put(decode(line))
+                self._messages.put(decode(line, Message))
         self._messages.put(None)
 
     def _cause_of_death(self) -> str:

@@ -1,6 +1,7 @@
 """How well a rule holds: on the known labels, and on a model's truth values."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -88,36 +89,25 @@ def support(penalty: Penalty, labels: Array) -> Support:
     return Support(held, held + broken)
 
 
-@dataclass(frozen=True, eq=False)
-class Violations:
-    """Groundings of `forall` parts, worst first, each at its worst class: its documents, that class, and its truth."""
+class Violation(NamedTuple):
+    """A grounding's truth in its worst class, and its documents."""
 
-    documents: list[tuple[int, ...]]
-    classes: list[int]
-    truth: list[float]
+    truth: float
+    documents: tuple[int, ...]
 
 
-def violations(penalty: Penalty, state: Interpretation, below: float = 0.5, most: int | None = None) -> Violations:
-    """Up to `most` of the groundings that are less true than `below`, in the parts that speak of classes."""
+def violations(penalty: Penalty, state: Interpretation, below: float = 0.5, most: int | None = None) -> list[Violation]:
+    """Up to `most` of the groundings of `forall` parts on classes that are less true than `below`, worst first."""
     found = []
     for grounder, block in penalty.blocks:
         if block.quantifier.kind != Quantifier.FORALL or not len(grounder.shape.classes):
             continue
-        truth = block.body.evaluate(state).truth
-        worst = truth.min(axis=1)
+        worst = block.body.evaluate(state).truth.min(axis=1)
         bound = block.table.documents
         columns = [bound[name.text] for name in block.quantifier.variables if name.text in bound]
         broken = np.argsort(worst, kind="stable")[: int((worst < below).sum())]
-        for row in broken[:most]:
-            documents = tuple(int(column[row]) for column in columns)
-            worst_class = int(grounder.shape.classes[0, truth[row].argmin()])
-            found.append((float(worst[row]), documents, worst_class))
-    found = sorted(found)[:most]
-    return Violations(
-        documents=[documents for _, documents, _ in found],
-        classes=[index for _, _, index in found],
-        truth=[value for value, _, _ in found],
-    )
+        found += [Violation(float(worst[row]), tuple(int(column[row]) for column in columns)) for row in broken[:most]]
+    return sorted(found)[:most]
 
 
 @dataclass

@@ -2,9 +2,11 @@
 
 import re
 import uuid
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import StrEnum
+from typing import TypeAlias
 
 from workbench.logic.syntax import (
     TRUE,
@@ -31,7 +33,7 @@ from workbench.logic.syntax import (
 )
 from workbench.rules.tuples import scope
 
-VARIABLES = ("x", "y", "z")
+VARIABLES = ("x", "y", "z", "u", "v", "w", "s", "t")
 _NUMBER = re.compile(r"-?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)")
 
 
@@ -58,6 +60,7 @@ class VerbKind(StrEnum):
     SAME = "same"
     COUNT = "count"
     COLUMN = "column"
+    FACT = "fact"  # a stated or learned predicate of any arity
 
 
 class Joiner(StrEnum):
@@ -65,6 +68,9 @@ class Joiner(StrEnum):
     ANY = "or"
     NONE = "nor"
     BOTH_OR_NEITHER = "<->"  # for exactly two items
+
+
+Target: TypeAlias = Reference | ClassSet | float | tuple[Name, ...]
 
 
 @dataclass(frozen=True)
@@ -79,9 +85,11 @@ class Verb:
 
 @dataclass(eq=False)
 class Condition:
+    """One row. The `target` of a fact holds all its arguments, so its `subject` is not used."""
+
     subject: str
     verb: Verb
-    target: Reference | ClassSet | float
+    target: Target
     id: str = field(default_factory=_row_id)
 
     def formula(self) -> Formula:
@@ -91,6 +99,8 @@ class Condition:
         subject = Name(self.subject)
         verb = self.verb
         target = self.target
+        if isinstance(target, tuple):
+            return Atom(Name.of(verb.name), target)
         if isinstance(target, ClassSet):
             return Count(Counter(verb.name), target, subject)
         if isinstance(target, float) or verb.kind == VerbKind.COLUMN:
@@ -128,15 +138,21 @@ class Group:
 
 @dataclass(eq=False)
 class Form:
-    """`counts` holds the variables that mean "at least n documents" rather than "every document"."""
+    """`counts` holds the variables that mean "at least n" rather than "every", and `order` is that in which they were written.
+
+    The form of a declaration's condition has the declared variables as `free`, and does not quantify them.
+    """
 
     premise: Group = field(default_factory=Group)
     conclusion: Group = field(default_factory=Group)
     counts: dict[str, int] = field(default_factory=dict)
+    order: tuple[str, ...] = ()
+    free: tuple[str, ...] = ()
 
     @property
     def variables(self) -> list[str]:
-        return sorted(scope(self.premise.formula()) | scope(self.conclusion.formula()))
+        used = (scope(self.premise.formula()) | scope(self.conclusion.formula())) - set(self.free)
+        return [name for name in self.order if name in used] + sorted(used - set(self.order))
 
     def formula(self) -> Formula:
         """An "at least" variable that occurs on one side only is quantified on that side."""
@@ -156,13 +172,17 @@ class Form:
 
     def _some(self, name: str, body: Formula) -> Formula:
         count = self.counts[name] if self.counts[name] > 1 else None
+        if count is None and isinstance(body, Quantified) and body.kind is Quantifier.EXISTS and body.count is None:
+            return Quantified(Quantifier.EXISTS, (Name(name), *body.variables), body.body)
         return Quantified(Quantifier.EXISTS, (Name(name),), body, count)
 
 
-def _condition(formula: Formula, negated: bool = False) -> Condition | None:
+def _condition(formula: Formula, facts: Collection[str], negated: bool = False) -> Condition | None:
     match formula:
         case Connective(Operator.NOT, (inner,)) if not negated and isinstance(inner, Atom):
-            return _condition(inner, True)
+            return _condition(inner, facts, True)
+        case Atom(Name(name), terms) if name in facts:
+            return Condition("x", Verb(VerbKind.FACT, name, negated), terms)
         case Atom(predicate, (subject,)):
             return Condition(subject.text, Verb(VerbKind.CLASS, negated=negated), predicate)
         case Atom(Name(name), (subject, target)):
@@ -177,8 +197,8 @@ def _condition(formula: Formula, negated: bool = False) -> Condition | None:
     return None
 
 
-def _group(formula: Formula, depth: int) -> Group | None:
-    condition = _condition(formula)
+def _group(formula: Formula, facts: Collection[str], depth: int) -> Group | None:
+    condition = _condition(formula, facts)
     if condition:
         return Group(Joiner.ALL, [condition])
     match formula:
@@ -188,16 +208,20 @@ def _group(formula: Formula, depth: int) -> Group | None:
             joiner = Joiner(operator)
         case _:
             return None
-    items = [_condition(operand) or (_group(operand, depth - 1) if depth else None) for operand in operands]
+    items = [
+        _condition(operand, facts) or (_group(operand, facts, depth - 1) if depth else None) for operand in operands
+    ]
     return None if None in items else Group(joiner, [item for item in items if item])
 
 
-def form_of(formula: Formula) -> Form | None:
-    """The form that gives exactly this formula, if there is one."""
+def form_of(formula: Formula, facts: Collection[str] = (), free: tuple[str, ...] = ()) -> Form | None:
+    """The form that gives exactly this formula, if there is one. `facts` name the stated and the learned predicates."""
     counts: dict[str, int] = {}
+    order: list[str] = []
 
     def opened(part: Formula) -> Formula:
         while isinstance(part, Quantified):
+            order.extend(name.text for name in part.variables)
             if part.kind == Quantifier.EXISTS:
                 counts.update({name.text: part.count if isinstance(part.count, int) else 1 for name in part.variables})
             part = part.body
@@ -205,9 +229,8 @@ def form_of(formula: Formula) -> Form | None:
 
     body = opened(formula)
     sides = parts(body) if is_a(body, Operator.IMPLIES) else (TRUE, body)
-    premise, conclusion = (Group() if side == TRUE else _group(opened(side), 1) for side in sides)
+    premise, conclusion = (Group() if side == TRUE else _group(opened(side), facts, 1) for side in sides)
     if premise is None or conclusion is None:
         return None
-    form = Form(premise, conclusion, counts)
-    is_faithful = form.formula() == formula and set(form.variables) <= set(VARIABLES)
-    return form if is_faithful else None
+    form = Form(premise, conclusion, counts, tuple(dict.fromkeys(order)), free)
+    return form if form.formula() == formula and not (free and premise.items) else None

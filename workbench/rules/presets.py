@@ -75,7 +75,7 @@ def recommended(corpus: Corpus) -> str:
     if corpus.is_relational and not len(corpus.taxonomy):
         return ""
     lines = []
-    if corpus.representation.has_meaning:
+    if corpus.representation.has_embeddings:
         lines += [
             "# A document is in the class that it is about, going by the class's description or else its name.",
             "meaning: for C in leaves: forall x: About(x, C) -> C(x) with weight=0.25, stage=1\n",
@@ -83,11 +83,12 @@ def recommended(corpus: Corpus) -> str:
     guard = natural_guard(corpus.documents)
     name = "citations" if guard == CITE else "neighbours"
     comment = "Linked documents" if guard == CITE else "Documents that read alike"
-    are_near_in_meaning = guard != CITE and corpus.representation.has_meaning  # which says more than shared words do
+    # Neighbours by embedding say more than shared words do.
+    weight = 3 if guard != CITE and corpus.representation.has_embeddings else 0.5
     lines += [
         f"# {comment} tend to share their classes.",
         f"{name}: for C in classes: forall x, y: {guard}(x, y) -> (C(x) <-> C(y))",
-        f"    with forall=mean-square, weight={3 if are_near_in_meaning else 0.5}, stage=1\n",
+        f"    with forall=mean-square, weight={weight}, stage=1\n",
         "# Each class keeps its expected share of the documents, so that rare classes do not vanish.",
         "balance: for C in classes: (exists[prior] x: C(x)) and (exists[rest] x: not C(x)) with weight=0.5, stage=2\n",
     ]
@@ -122,12 +123,12 @@ def paper(corpus: Corpus) -> str:
 PRESETS: dict[str, Callable[[Corpus], str]] = {"recommended": recommended, "paper": paper, "none": lambda corpus: ""}
 
 
-def rules_text(rules: str, corpus: Corpus) -> str:
-    """`rules` itself, or the preset of that name written for a corpus that holds training labels only."""
-    return PRESETS[rules](corpus) if rules in PRESETS else rules
-
-
 def rule_set_of(rules: str | RuleSet | Sequence[str | RuleSet], corpus: Corpus) -> RuleSet:
     """Presets, rule texts and rule sets as one. Presets are written for a corpus that holds training labels only."""
     parts = [rules] if isinstance(rules, str | RuleSet) else rules
-    return RuleSet.joined([RuleSet.read(rules_text(part, corpus)) if isinstance(part, str) else part for part in parts])
+    return RuleSet.joined(
+        [
+            RuleSet.read(PRESETS[part](corpus) if part in PRESETS else part) if isinstance(part, str) else part
+            for part in parts
+        ]
+    )

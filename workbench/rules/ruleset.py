@@ -8,7 +8,6 @@ from textwrap import dedent
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
 from workbench.corpus.predicates import LearnedPredicate
-from workbench.corpus.splits import hidden_tuples
 from workbench.errors import LimitError, RuleError
 from workbench.features.encoder_files import EncoderError
 from workbench.logic.printing import formula_text, rule_text
@@ -31,21 +30,6 @@ from workbench.rules.declarations import learned_predicate
 from workbench.rules.grounding import merged
 from workbench.rules.penalty import Penalty
 from workbench.rules.tuples import TooManyTuples, natural_guard
-
-
-@dataclass(frozen=True, eq=False)
-class Grounded:
-    """One entry of a rule file: its rule if it parses, and its penalty or its error.
-
-    A declaration has no penalty. What it declares is `learned`.
-    """
-
-    name: str
-    entry: Entry
-    rule: Rule | None
-    penalty: Penalty | None
-    error: RuleError | None
-    learned: LearnedPredicate | None = None
 
 
 def _guarded(formula: Formula, variable: str, relation: str, outer: tuple[str, ...] = ()) -> Formula:
@@ -135,13 +119,22 @@ class RuleSet:
     @staticmethod
     def read(text: str, file: str = "") -> "RuleSet":
         """Raises the first error in the text."""
+        rule_set, mistakes = RuleSet.read_usable(text, file)
+        if mistakes:
+            raise next(iter(mistakes.values()))
+        return rule_set
+
+    @staticmethod
+    def read_usable(text: str, file: str = "", with_off: bool = False) -> tuple["RuleSet", dict[str, RuleError]]:
+        """The entries that parse, `with_off` also those that are switched off, and the errors of the others by their names."""
         rules = []
+        mistakes = {}
         for name, entry, parsed in _named_entries(text, file):
             if isinstance(parsed, RuleError):
-                raise parsed
-            if not parsed.options.off:
+                mistakes[name] = parsed
+            elif with_off or not parsed.options.off:
                 rules.append(NamedRule(name, parsed, entry, file))
-        return RuleSet._sorted(text, rules)
+        return RuleSet._sorted(text, rules), mistakes
 
     @staticmethod
     def joined(sets: Sequence["RuleSet"]) -> "RuleSet":
@@ -169,10 +162,22 @@ class RuleSet:
 
     def declared(self, corpus: Corpus) -> Corpus:
         """The corpus with the predicates that this set makes learned, and all their labels. Raises the first error."""
-        if not self.declarations and not corpus.learned:
-            return corpus
-        given = replace(corpus, learned=())
-        return replace(given, learned=tuple(named.learned(given, self.declarations) for named in self.declarations))
+        declared, mistakes = self.declared_usable(corpus)
+        if mistakes:
+            raise next(iter(mistakes.values()))
+        return declared
+
+    def declared_usable(self, corpus: Corpus) -> tuple[Corpus, dict[str, RuleError]]:
+        """The same with only the declarations that fit the corpus, and the errors of the others by their names."""
+        given = replace(corpus, learned=()) if corpus.learned else corpus
+        learned = []
+        mistakes = {}
+        for named in self.declarations:
+            try:
+                learned.append(named.learned(given, self.declarations))
+            except RuleError as error:
+                mistakes[named.name] = error
+        return replace(given, learned=tuple(learned)) if learned else given, mistakes
 
 
 def _named_entries(text: str, file: str) -> Iterator[tuple[str, Entry, Rule | RuleError]]:
@@ -192,53 +197,6 @@ def _named_entries(text: str, file: str) -> Iterator[tuple[str, Entry, Rule | Ru
         yield name, entry, rule
 
 
-def ground_rules(
-    text: str,
-    corpus: Corpus,
-    file: str = "",
-    reuse: Iterable[Penalty] = (),
-    labelled_tuples: float | None = None,
-    seed: int = 0,
-) -> list[Grounded]:
-    """Every entry, whether it is on or off. A rule that is among `reuse` is not grounded again, unless any is learned.
-
-    The rules see no label of the `hidden_tuples`, which `labelled_tuples` and `seed` decide.
-    """
-    entries = list(_named_entries(text, file))
-    parsed = [NamedRule(name, rule, entry, file) for name, entry, rule in entries if isinstance(rule, Rule)]
-    declarations = [named for named in parsed if named.rule.learns]
-    failures: dict[str, RuleError] = {}
-
-    learned = {}
-    for named in declarations:
-        try:
-            learned[named.name] = named.learned(corpus, declarations)
-        except RuleError as error:
-            failures[named.name] = error
-    view = replace(corpus, learned=tuple(learned.values())) if learned else corpus
-    if learned:
-        view = view.hiding(hidden_tuples(view, labelled_tuples, seed))
-
-    known = {(old.name, old.rule): old for old in reuse if not learned and not old.corpus.learned}
-    penalties = {}
-    for named in parsed:
-        try:
-            if not named.rule.learns:
-                penalties[named.name] = known.get((named.name, named.rule)) or named.grounded(view)
-        except RuleError as error:
-            failures[named.name] = error
-
-    return [
-        Grounded(name, entry, rule, penalties.get(name), failures.get(name), learned.get(name))
-        if isinstance(rule, Rule)
-        else Grounded(name, entry, None, None, rule)
-        for name, entry, rule in entries
-    ]
-
-
-def active_penalties(text: str, corpus: Corpus, file: str = "") -> list[Penalty]:
-    """The rules that are switched on. Raises the first error among them."""
-    rule_set = RuleSet.read(text, file)
-    declared = rule_set.declared(corpus)
-    view = declared.hiding({predicate.name: predicate.held_out for predicate in declared.learned})
-    return [named.grounded(view) for named in rule_set.rules]
+def rule_names(text: str) -> list[str]:
+    """The name of each entry, as a rule set or a review of the text has it."""
+    return [name for name, _, _ in _named_entries(text, "")]

@@ -26,7 +26,7 @@ from workbench.logic.syntax import (
 from workbench.rules.columns import ColumnTest
 
 
-class Use(NamedTuple):
+class VariableUse(NamedTuple):
     """A term in a place that takes one domain. `place` is that place, in words."""
 
     term: Name
@@ -40,34 +40,34 @@ def domains_of(quantifier: Quantified) -> dict[str, str]:
     return {variable.text: stated.get(variable.text, DOCUMENT) for variable in quantifier.variables}
 
 
-def argument_uses(name: str, terms: tuple[Name, ...], corpus: Corpus) -> Iterator[Use]:
+def argument_uses(name: str, terms: tuple[Name, ...], corpus: Corpus) -> Iterator[VariableUse]:
     signature = corpus.signatures[name]
     for term, domain in zip(terms, signature, strict=True):
-        yield Use(term, domain, f"{name}({', '.join(signature)})")
+        yield VariableUse(term, domain, f"{name}({', '.join(signature)})")
 
 
-def _uses(leaf: Formula, corpus: Corpus) -> Iterator[Use]:
+def _uses(leaf: Formula, corpus: Corpus) -> Iterator[VariableUse]:
     match leaf:
         case ClassAtom(_, term):
-            yield Use(term, DOCUMENT, "a class")
+            yield VariableUse(term, DOCUMENT, "a class")
         case About() | AboutClass():
-            yield Use(leaf.variable, DOCUMENT, "About")
+            yield VariableUse(leaf.variable, DOCUMENT, "About")
         case GradedAtom(name, terms):
             yield from argument_uses(name, terms, corpus)
         case Atom(predicate, terms) if name_of(predicate).text == HAS_WORD:
-            yield Use(terms[0], DOCUMENT, HAS_WORD)
+            yield VariableUse(terms[0], DOCUMENT, HAS_WORD)
         case Atom(predicate, terms):
             yield from argument_uses(name_of(predicate).text, terms, corpus)
 
 
-def stated_uses(stated: tuple[tuple[Name, Name], ...], corpus: Corpus) -> Iterator[Use]:
+def stated_uses(stated: tuple[tuple[Name, Name], ...], corpus: Corpus) -> Iterator[VariableUse]:
     """From pairs of a variable and its domain. The domain's name may be in any case, and in the plural."""
     for variable, domain in stated:
         spellings = {name.casefold() + ending: name for ending in ("s", "") for name in corpus.domain_named}
         name = domain.text if domain.text in corpus.domain_named else spellings.get(domain.text.casefold())
         if name is None:
             raise RuleError(unknown("domain", domain.text, corpus.domain_named), *domain.at)
-        yield Use(variable, name, "")
+        yield VariableUse(variable, name, "")
 
 
 def _compared(formula: Formula) -> Iterator[tuple[Name, Name]]:
@@ -99,10 +99,10 @@ def _unused_domain(variable: Name, formula: Formula, corpus: Corpus) -> str:
 
 
 def infer(
-    variables: tuple[Name, ...], stated: list[Use], body: Formula, outer: Mapping[str, str], corpus: Corpus
+    variables: tuple[Name, ...], stated: list[VariableUse], body: Formula, outer: Mapping[str, str], corpus: Corpus
 ) -> dict[str, str]:
     """The domain of each variable. Raises a RuleError at a use that disagrees with what is stated, or used before."""
-    first_use: dict[str, Use] = {}
+    first_use: dict[str, VariableUse] = {}
     for use in (*stated, *(use for part in walk(body) for use in _uses(part, corpus))):
         if use.term.quoted:
             continue

@@ -44,8 +44,6 @@ from workbench.logic.syntax import (
 )
 from workbench.rules.signatures import typed
 
-__all__ = ["Shape", "about_one_document", "expand", "is_given", "name_of", "slot_of"]
-
 
 def slot_of(leaf: Formula) -> int | None:
     """The slot of a class atom in a shape; None for anything else."""

@@ -50,8 +50,8 @@ def _classes_in_use(project: Project, state: ProjectState) -> set[int]:
     """Those in which a label ends, and those that get documents from their keywords or their meaning."""
     corpus, _ = project.data(state)
     labelled = np.flatnonzero(corpus.most_specific(corpus.labels == YES).any(axis=0)).tolist()
-    by_meaning = corpus.taxonomy.members("leaves") if state.settings.representation.has_meaning else []
-    return {*labelled, *by_meaning, *classes_with_keywords(state.rules, corpus.taxonomy)}
+    by_embedding = corpus.taxonomy.members("leaves") if state.settings.representation.has_embeddings else []
+    return {*labelled, *by_embedding, *classes_with_keywords(state.rules, corpus.taxonomy)}
 
 
 def _edit_classes(project: Project, about: str, change: Callable[[Tree], None]) -> list[str]:

@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.arrays import Array
+from workbench.arrays import Array, JsonObject
 from workbench.errors import NewerFormatError, SettingError, StorageError
 from workbench.files.sources import MAX_UNPACKED_MB
 
@@ -95,10 +95,10 @@ def stamped(kind: str, content: Mapping[str, Any]) -> str:
     return json.dumps({"format": FORMAT, "kind": kind, **content}, indent=1 if kind == "project" else None)
 
 
-def unstamped(kind: str, text: bytes, name: str) -> dict[str, Any]:
+def unstamped(kind: str, text: bytes, name: str) -> JsonObject:
     """The content that was `stamped`. A newer format and another kind are refused."""
     with opening(name):
-        content: dict[str, Any] = json.loads(text)
+        content: JsonObject = json.loads(text)
         if content["format"] > FORMAT:
             raise NewerFormatError(
                 f"it was saved by a newer workbench (format {content['format']}; this one reads {FORMAT}). Upgrade to open it",
@@ -127,7 +127,7 @@ def bundle(kind: str, header: Mapping[str, Any], arrays: Mapping[str, Array]) ->
     return buffer.getvalue()
 
 
-def unbundle(kind: str, file: Path | bytes, name: str, arrays: bool = True) -> tuple[dict[str, Any], dict[str, Array]]:
+def unbundle(kind: str, file: Path | bytes, name: str, arrays: bool = True) -> tuple[JsonObject, dict[str, Array]]:
     """A bundle's header and its arrays by name. Without `arrays`, only the header is read."""
     with opening(name), open_zip(file, name) as archive:
         header = unstamped(kind, archive.read("header.json"), name)

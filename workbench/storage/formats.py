@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.arrays import Array
+from workbench.arrays import Array, JsonObject
 from workbench.corpus.documents import Documents
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split
@@ -27,11 +27,18 @@ from workbench.storage.files import bundle, opening, unbundle
 from workbench.storage.migrations import run_from_format_1, run_from_format_2
 from workbench.storage.models import SPARSE_ARRAYS, Parts, sparse_matrix, tuples
 from workbench.storage.relations import put_facts, with_facts
-from workbench.training.fitting import CurvePoint, training_view
+from workbench.training.fitting import CurvePoint
 from workbench.training.run import Ablation, RuleReport, Run
 from workbench.training.search import Trial
+from workbench.training.setup import Setup, training_view
 
-_OUTCOMES = ("final", "without_rules", "held_out", "held_out_without_rules")
+# The names under which a run's outcomes are saved, by their fields.
+_OUTCOMES = {
+    "without_rules": "without_rules",
+    "scored": "held_out",
+    "scored_without_rules": "held_out_without_rules",
+    "held_out": "calibrating",
+}
 
 
 def corpus_bytes(corpus: Corpus) -> bytes:
@@ -79,7 +86,7 @@ def read_saved_corpus(file: Path | bytes, name: str) -> Corpus:
         return with_facts(corpus, header, arrays)
 
 
-def _vectors(header: dict[str, Any], arrays: dict[str, Array]) -> Matrix | None:
+def _vectors(header: JsonObject, arrays: dict[str, Array]) -> Matrix | None:
     names = header["vector_names"]
     if names is None:
         return None
@@ -87,21 +94,21 @@ def _vectors(header: dict[str, Any], arrays: dict[str, Array]) -> Matrix | None:
     return Matrix(values, tuple(names))
 
 
-def _trial_entry(run: Run, trial: Trial) -> dict[str, Any]:
+def _trial_entry(run: Run, trial: Trial) -> JsonObject:
     return {
-        "settings": run.choices_in(trial),
+        "settings": run.choices_in(trial.candidate),
         "weights": trial.candidate.weights,
         "threshold": trial.candidate.threshold,
         "validation_f1": trial.f1,
     }
 
 
-def _trial(entry: dict[str, Any], asked: Settings) -> Trial:
+def _trial(entry: JsonObject, asked: Settings) -> Trial:
     candidate = Candidate(replace(asked, **entry["settings"]), tuple(entry["weights"]), entry["threshold"])
     return Trial(candidate, entry["validation_f1"])
 
 
-def _rule_report(before: dict[str, Any], after: dict[str, Any], **rest: Any) -> RuleReport:
+def _rule_report(before: JsonObject, after: JsonObject, **rest: Any) -> RuleReport:
     return RuleReport(before=Satisfaction(**before), after=Satisfaction(**after), **rest)
 
 
@@ -112,18 +119,19 @@ def run_bytes(run: Run, **context: Any) -> bytes:
     parts.put("machine", model.machine)
     for number, block in enumerate(model.features.blocks):
         parts.put(f"block{number}", block)
-    for name in _OUTCOMES:
-        parts.put(name, getattr(run, name))
+    parts.put("final", run.final)
+    for field, name in _OUTCOMES.items():
+        parts.put(name, getattr(run, field))
     for number, held_out in enumerate(run.held_out_tuples.values()):
         parts.put(f"tuples{number}", held_out)
-    norms = own_norms(named.rule.options.norm for named in run.rule_set.rules)
+    norms = own_norms(named.rule.options.norm for named in run.setup.rule_set.rules)
     parts.arrays.update({f"norm_{name}": values_on_grid(name) for name in norms})
     header = {
         "documents": run.corpus.documents.fingerprint,
         "rules": run.rules,
         "own_norms": norms,
         "settings": asdict(run.settings),
-        "best": _trial_entry(run, run.best),
+        "best": _trial_entry(run, Trial(run.candidate, run.validation_f1)),
         "trials": [_trial_entry(run, trial) for trial in run.trials],
         "metrics": run.metrics,
         "curve": [vars(point) for point in run.curve],
@@ -137,7 +145,7 @@ def run_bytes(run: Run, **context: Any) -> bytes:
     return bundle("run", {**header, **context}, parts.arrays)
 
 
-def _run(header: dict[str, Any], arrays: dict[str, Array], corpus: Corpus) -> Run:
+def _run(header: JsonObject, arrays: dict[str, Array], corpus: Corpus) -> Run:
     parts = Parts(header["parts"], arrays)
     split = Split(arrays["roles"])
     settings = Settings(**header["settings"])
@@ -154,17 +162,14 @@ def _run(header: dict[str, Any], arrays: dict[str, Array], corpus: Corpus) -> Ru
         outcome=parts.get("final"),
     )
     ablation = header["metrics"]["micro_f1_after"]
+    best = _trial(header["best"], settings)
     return Run(
-        corpus=corpus,
-        split=split,
-        rule_set=rule_set,
-        settings=settings,
-        best=_trial(header["best"], settings),
+        setup=Setup(corpus, split, rule_set, settings),
+        candidate=best.candidate,
+        validation_f1=best.f1,
         trials=tuple(_trial(entry, settings) for entry in header["trials"]),
         model=model,
-        without_rules=parts.get("without_rules"),
-        held_out=parts.get("held_out"),
-        held_out_without_rules=parts.get("held_out_without_rules"),
+        **{field: parts.get(name) for field, name in _OUTCOMES.items()},
         ablation=Ablation(**ablation) if ablation else None,
         curve=tuple(CurvePoint(**point) for point in header["curve"]),
         stop_reason=StopReason(header["stop_reason"]),
@@ -184,7 +189,7 @@ def _check_own_norm(name: str, values: Array | None, file: str) -> None:
         raise StorageError(f"this run was trained with another function than the one now called {name}", file)
 
 
-def read_saved_run(path: Path, corpus_of: Callable[[dict[str, Any]], Corpus]) -> Run:
+def read_saved_run(path: Path, corpus_of: Callable[[JsonObject], Corpus]) -> Run:
     """`corpus_of` finds the run's corpus from its header."""
     header, arrays = unbundle("run", path, path.name)
     with opening(path.name):
@@ -196,5 +201,5 @@ def read_saved_run(path: Path, corpus_of: Callable[[dict[str, Any]], Corpus]) ->
         has_model = "parts" in header
         if not has_model:
             run_from_format_1(header, arrays, corpus)
-        run_from_format_2(header)
+        run_from_format_2(header, arrays)
         return _run(header, arrays, corpus)

@@ -1,16 +1,14 @@
 """What differs between two runs, or between a result and the project as it is now."""
 
-from dataclasses import asdict
-from typing import Any
+from dataclasses import asdict, replace
 
 from workbench.errors import RuleError
-from workbench.learning.settings import Settings
 from workbench.logic.printing import rule_text
 from workbench.logic.rule import Rule
 from workbench.logic.rulebook import Rulebook
 from workbench.storage.mined_rules import without_mined
 from workbench.storage.results import design_of
-from workbench.storage.state import ProjectState, Started
+from workbench.storage.state import Inputs, ProjectState, Started
 
 _ENCODER_TIES = ("encoder_revision", "encoder_digest")  # a run fills them in, and a project leaves them open
 
@@ -58,43 +56,42 @@ def _option_changes(old: Rule | str | None, new: Rule | str) -> str:
     return f" ({', '.join(changed)})" if changed else ""
 
 
-def differences(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
-    """Between two run headers, in words."""
-    if old["corpus"] != new["corpus"]:
+def differences(old: Inputs, new: Inputs) -> list[str]:
+    """In words."""
+    if old.corpus != new.corpus:
         return ["other data"]
-    changes = [] if old["split"] == new["split"] else ["other training labels"]
+    changes = [] if old.split == new.split else ["other training labels"]
     settings = [
         f"{name}={'auto' if value is None else value}"
-        for name, value in new["settings"].items()
-        if name not in _ENCODER_TIES and old["settings"].get(name, getattr(Settings(), name)) != value
+        for name, value in asdict(new.settings).items()
+        if name not in _ENCODER_TIES and getattr(old.settings, name) != value
     ]
-    digests = {header["settings"].get("encoder_digest") for header in (old, new)}
+    digests = {old.settings.encoder_digest, new.settings.encoder_digest}
     if all(digests) and len(digests) > 1:
         settings.append("another encoder")
-    return changes + _rule_changes(old["rules"], new["rules"]) + settings
+    return changes + _rule_changes(old.rules, new.rules) + settings
 
 
-def outdated(header: dict[str, Any], state: ProjectState) -> list[str]:
-    """What has changed in the project since a run. Empty if the run is up to date."""
-    settings = asdict(state.settings) | {"tune": header["settings"]["tune"]}  # to search or not is each run's choice
-    return differences(
-        header, {"corpus": state.corpus, "split": state.split_key, "rules": state.rules, "settings": settings}
-    )
+def outdated(run: Inputs, state: ProjectState) -> list[str]:
+    """What has changed in the project since a run. To search or not is each run's own choice."""
+    settings = replace(state.settings, tune=run.settings.tune)
+    return differences(run, Inputs(state.corpus, state.split_key, state.rules, settings))
 
 
 def experiment_outdated(started: Started, state: ProjectState) -> list[str]:
     """What has changed in the project since an experiment. It draws its own splits, so only own labels count there."""
     design = design_of(started.design)
-    then = {
-        "corpus": started.corpus,
-        "split": (design.own_labels, set(design.audited)),
-        "rules": "\n".join(design.rules),
-        "settings": asdict(design.settings),
-    }
-    now = {
-        "corpus": state.corpus,
-        "split": (state.own_labels, set(state.audited)),
-        "rules": without_mined(state)[0],
-        "settings": asdict(state.settings),
-    }
+    then = Inputs(started.corpus, (design.own_labels, set(design.audited)), "\n".join(design.rules), design.settings)
+    now = Inputs(state.corpus, (state.own_labels, set(state.audited)), without_mined(state)[0], state.settings)
     return differences(then, now)
+
+
+def edits_between(old: ProjectState, new: ProjectState) -> str:
+    """What the user did, in words."""
+    if len(new.redo) > len(old.redo):
+        return f"Undid: {new.redo[-1].about}"
+    known = {edit.id for edit in old.undo}
+    edits = [edit.about for edit in new.undo if edit.id not in known]
+    if len(edits) > 1:
+        return f"{len(edits)} edits, the last: {edits[-1]}"
+    return edits[0] if edits else "Changed the data or the settings"

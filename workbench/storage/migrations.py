@@ -1,12 +1,11 @@
 """Brings what earlier releases saved up to the present format, in memory. The files themselves stay as they are."""
 
 from dataclasses import asdict
-from typing import Any
 
 import numpy as np
 from scipy import linalg
 
-from workbench.arrays import Array
+from workbench.arrays import Array, JsonObject
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split
 from workbench.corpus.text import EncoderId
@@ -52,11 +51,11 @@ def _interpolating(space: FeatureSpace, chosen: Settings, scores: Array) -> Expa
     )
 
 
-def _trial(described: dict[str, Any]) -> dict[str, Any]:
+def _trial(described: JsonObject) -> JsonObject:
     return {**described, "weights": list(described["weights"].values())}
 
 
-def run_from_format_1(header: dict[str, Any], arrays: dict[str, Array], corpus: Corpus) -> None:
+def run_from_format_1(header: JsonObject, arrays: dict[str, Array], corpus: Corpus) -> None:
     """Adds what format 2 holds besides: the model, and which documents have evidence. `corpus` is the run's."""
     header.update(
         parts={name: {"kind": "outcome"} for name in _OUTCOMES},
@@ -78,8 +77,21 @@ def run_from_format_1(header: dict[str, Any], arrays: dict[str, Array], corpus: 
     arrays["shares"] = corpus.showing(Split(arrays["roles"]).train).class_shares()
 
 
-def run_from_format_2(header: dict[str, Any]) -> None:
-    """Format 2 knew an encoder by its name alone, so such a run takes whichever has that name."""
+def run_from_format_2(header: JsonObject, arrays: dict[str, Array]) -> None:
+    """Such a run takes whichever encoder has the name that it knows, and keeps the confidence that its scored documents gave."""
+    if "calibrating" not in header["parts"]:
+        parts = Parts(header["parts"], arrays)
+        parts.put("calibrating", parts.get("held_out"))
     for name, part in list(header["parts"].items()):
         if part["kind"] == "meaning" and "encoder" in part:
             header["parts"][f"{name}.encoder"] = {"kind": "encoder", **asdict(EncoderId(part.pop("encoder")))}
+
+
+def project_from_format_1(saved: JsonObject) -> JsonObject:
+    """Format 1 kept only the rules' earlier text for each edit, and only the last experiment."""
+    undo = [
+        {"id": str(place), "about": "Changed the rules", "fields": {"rules": edit}} if isinstance(edit, str) else edit
+        for place, edit in enumerate(saved.get("undo", ()))
+    ]
+    last = [{"corpus": saved["corpus"], "design": saved["experiment"]}] if saved.get("experiment") else []
+    return {"experiments": last, **saved, "undo": undo}

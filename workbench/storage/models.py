@@ -9,8 +9,8 @@ from scipy import sparse
 from workbench.arrays import Array, Sparse
 from workbench.corpus.text import EncoderId
 from workbench.features.blocks import CoordinateBlock, IdentityBlock, NumberBlock, WordBlock
+from workbench.features.embeddings import EmbeddingBlock
 from workbench.features.matrix import FeatureMatrix
-from workbench.features.meaning import MeaningBlock
 from workbench.learning.machines import ExpansionMachine, GraphMachine, KernelMachine, NeighbourMachine
 from workbench.learning.model import Outcome
 from workbench.training.relations import HeldOutTuples
@@ -18,7 +18,7 @@ from workbench.training.relations import HeldOutTuples
 # The names under which parts are saved. They and the parts' field names belong to the format.
 _KINDS: dict[str, type] = {
     "words": WordBlock,
-    "meaning": MeaningBlock,
+    "meaning": EmbeddingBlock,
     "encoder": EncoderId,
     "numbers": NumberBlock,
     "coordinates": CoordinateBlock,

@@ -154,7 +154,7 @@ def saved_ontology(folder: Path, key: str) -> Ontology:
 
 
 @dataclass(frozen=True)
-class Rates:
+class SavedRates:
     """The summary of an experiment, with its settings and the key of the ontology whose facts it used."""
 
     key: str
@@ -172,11 +172,11 @@ def save_rates(project_folder: Path, ontology: Ontology, settings: MembershipSet
     write_atomically(_rates_path(project_folder, ontology), stamped("rates", content))
 
 
-def saved_rates(project_folder: Path, ontology: Ontology) -> Rates | None:
+def saved_rates(project_folder: Path, ontology: Ontology) -> SavedRates | None:
     path = _rates_path(project_folder, ontology)
     if not path.exists():
         return None
     with opening(path.name):
         content = unstamped("rates", path.read_bytes(), path.name)
         settings = MembershipSettings(**tuples(content["settings"]))
-        return Rates(content["key"], settings, pd.DataFrame(content["summary"]))
+        return SavedRates(content["key"], settings, pd.DataFrame(content["summary"]))

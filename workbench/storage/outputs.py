@@ -25,7 +25,7 @@ SPLIT_FILE = "split.csv"
 def script(run: Run) -> str:
     """Python that trains the same run again, in its folder."""
     settings = "".join(f", {name}={value!r}" for name, value in changed(run.settings).items())
-    norms = own_norms(named.rule.options.norm for named in run.rule_set.rules)
+    norms = own_norms(named.rule.options.norm for named in run.setup.rule_set.rules)
     lines = [
         "import workbench as wb",
         "",

@@ -18,13 +18,14 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
 
+import msgspec
 import numpy as np
 from filelock import FileLock
 
 from workbench.analysis.visible import VisibleLabels
 from workbench.corpus.documents import Documents
 from workbench.corpus.model import YES, Corpus, label_matrix
-from workbench.corpus.splits import TEST, TRAIN, Split, draw_split
+from workbench.corpus.splits import AUDIT, TRAIN, Split, draw_split
 from workbench.errors import StorageError
 from workbench.features.cache_folder import CACHE, CacheFolder, use_cache_folder
 from workbench.rules.presets import recommended
@@ -33,7 +34,7 @@ from workbench.storage.files import move, opening, saving, stamped, unbundle, un
 from workbench.storage.formats import corpus_bytes, read_saved_corpus, read_saved_run, run_bytes
 from workbench.storage.quota import check_room, check_room_for_edit
 from workbench.storage.seen_labels import with_marks
-from workbench.storage.state import ProjectState, Setup, Started
+from workbench.storage.state import EarlierData, ProjectState, RunHeader, Started
 from workbench.training.run import Run
 
 STATE_FILE, BACKUP_FILE = "project.json", "previous.json"
@@ -69,13 +70,10 @@ def _read_corpus(path: Path) -> Corpus:
 
 
 @lru_cache(maxsize=2048)
-def _run_header(path: Path) -> dict[str, Any]:
-    header = unbundle("run", path, path.name, arrays=False)[0]
-    return {
-        name: value
-        for name, value in header.items()
-        if name not in ("curve", "trials", "satisfaction", "rule_reports", "parts")
-    }
+def _run_header(path: Path) -> RunHeader:
+    header, _ = unbundle("run", path, path.name, arrays=False)
+    with opening(path.name):
+        return msgspec.convert(header, RunHeader)
 
 
 def _read_run(path: Path) -> Run:
@@ -170,12 +168,12 @@ class Project:
             text = rules
             if text is None:
                 text = recommended(corpus.showing(draw_split(corpus, labelled, old.settings.seed).train))
-            fresh = Setup(corpus.name, self.add_corpus(corpus), text, labelled, "", {}, {}, is_untouched=True)
+            fresh = EarlierData(corpus.name, self.add_corpus(corpus), text, labelled, "", {}, {}, is_untouched=True)
             return self.replacing(old, replace(old, **fresh.work()))
 
         return self.change(switch)
 
-    def setup(self, state: ProjectState) -> Setup:
+    def setup(self, state: ProjectState) -> EarlierData:
         try:
             return state.setup(self.corpus(state.corpus).name)
         except StorageError:  # a damaged corpus must not stand in the way of its replacement
@@ -228,7 +226,7 @@ class Project:
         split = given or draw_split(corpus, state.labelled, state.settings.seed)
         corpus = with_own_labels(corpus, state.own_labels)
         split.roles[[corpus.documents.index[name] for name in state.own_labels]] = TRAIN
-        split.roles[[corpus.documents.index[name] for name in state.audited if name in state.own_labels]] = TEST
+        split.roles[[corpus.documents.index[name] for name in state.audited if name in state.own_labels]] = AUDIT
         return corpus, split
 
     def view(self, state: ProjectState) -> Corpus:
@@ -239,18 +237,17 @@ class Project:
     def visible(self, state: ProjectState) -> VisibleLabels:
         """The labels that a page may show."""
         corpus, split = self.data(state)
-        return VisibleLabels(corpus, split, state.corpus in state.revealed, tuple(state.audited))
+        return VisibleLabels(corpus, split, state.corpus in state.revealed)
 
     def add_run(self, run: Run, state: ProjectState) -> str:
         name = f"{time.time_ns() // 1_000_000:014d}-{uuid.uuid4().hex[:6]}"
-        context = {
-            "corpus": state.corpus,
-            "corpus_name": run.corpus.name,
-            "split": state.split_key,
-            "time": time.time(),
-        }
+        context = {"corpus": state.corpus, "corpus_name": run.corpus.name, "split": state.split_key}
         content = run_bytes(
-            run, **context, training_labels=int(run.split.train.sum()), revealed=state.has_seen_test_labels
+            run,
+            **context,
+            time=time.time(),
+            revealed=state.has_seen_test_labels,
+            on_picks=state.trains_on_picks(run.split),
         )
         with self._locked():
             self.check_room(len(content))
@@ -264,8 +261,7 @@ class Project:
     def run_path(self, name: str) -> Path:
         return self.folder / "runs" / f"{checked_name(name)}.zip"
 
-    def run_header(self, name: str) -> dict[str, Any]:
-        """What a list of runs needs, without the arrays."""
+    def run_header(self, name: str) -> RunHeader:
         return _run_header(self.run_path(name))
 
     def run(self, name: str) -> Run:
@@ -306,7 +302,7 @@ class Project:
                 *(setup.corpus for setup in state.replaced),
                 *(edit.fields.get("corpus") for edit in (*state.undo, *state.redo)),
                 *(started.corpus for started in state.experiments),
-                *(_run_header(path)["corpus"] for path in runs),
+                *(_run_header(path).corpus for path in runs),
             }
             for path in (self.folder / "corpora").glob("*.zip"):
                 is_recent = time.time() - path.stat().st_mtime < 3600  # a running job may be about to name it

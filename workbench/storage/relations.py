@@ -1,9 +1,8 @@
 """A corpus's further domains and its facts, as the header entries and arrays of a bundle."""
 
 from dataclasses import replace
-from typing import Any
 
-from workbench.arrays import Array
+from workbench.arrays import Array, JsonObject
 from workbench.corpus.domains import Domain
 from workbench.corpus.model import Corpus
 from workbench.corpus.predicates import GivenPredicate
@@ -11,7 +10,7 @@ from workbench.corpus.predicates import GivenPredicate
 _FACT_ARRAYS = ("tuples", "truths", "held_out")
 
 
-def put_facts(corpus: Corpus, header: dict[str, Any], arrays: dict[str, Array]) -> None:
+def put_facts(corpus: Corpus, header: JsonObject, arrays: dict[str, Array]) -> None:
     header["links_name"] = corpus.links_name
     header["domains"] = [{"name": own.name, "ids": own.ids, "columns": own.columns} for own in corpus.domains]
     header["facts"] = [{"name": fact.name, "signature": fact.signature} for fact in corpus.facts]
@@ -26,7 +25,7 @@ def _check(fact: GivenPredicate, corpus: Corpus) -> None:
         raise ValueError(fact.name)
 
 
-def with_facts(corpus: Corpus, header: dict[str, Any], arrays: dict[str, Array]) -> Corpus:
+def with_facts(corpus: Corpus, header: JsonObject, arrays: dict[str, Array]) -> Corpus:
     """The corpus with what `put_facts` saved. Format 1 saved none of it."""
     domains = []
     for entry in header.get("domains", ()):

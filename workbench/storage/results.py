@@ -11,7 +11,7 @@ from workbench.errors import StorageError
 from workbench.experiments.experiment import Task, plan
 from workbench.experiments.findings import Findings
 from workbench.experiments.running import Row, estimate_seconds, run_tasks
-from workbench.experiments.studies import Design, Kind, Variant
+from workbench.experiments.studies import Design
 from workbench.learning.settings import Settings
 from workbench.steps import Progress, Work
 from workbench.storage.files import opening, stamped, unstamped, write_atomically
@@ -25,14 +25,6 @@ def design_of(values: dict[str, Any]) -> Design:
     """A design from its saved fields."""
     with opening("experiment"):
         return Design(**{**tuples(values), "settings": Settings(**values["settings"])})
-
-
-def task_of(values: dict[str, Any]) -> Task:
-    """A task from its fields as JSON holds them."""
-    variant = tuples(values["variant"])
-    variant["settings"] = Settings(**variant["settings"])
-    variant["kinds"] = variant["kinds"] and tuple(map(Kind, variant["kinds"]))
-    return Task(**{**tuples(values), "variant": Variant(**variant)})
 
 
 def duration(seconds: float) -> str:

@@ -130,10 +130,10 @@ def with_newly_recommended(text: str, before: Corpus, after: Corpus) -> str:
     """
     book = Rulebook.read(text)
     known = {rule.name for rule in (*rules_in(book), *rules_in(Rulebook.read(recommended(before))))}
-    news = [entry for entry in Rulebook.read(recommended(after)).entries if entry.rule.name not in known]
-    for entry in news:
+    added = [entry for entry in Rulebook.read(recommended(after)).entries if entry.rule.name not in known]
+    for entry in added:
         book = book.added(entry.rule, entry.comment)
-    return book.text if news else text
+    return book.text if added else text
 
 
 def set_features(project: Project, features: str) -> None:
@@ -142,10 +142,10 @@ def set_features(project: Project, features: str) -> None:
     def change(old: ProjectState) -> ProjectState:
         settings = replace(old.settings, features=features)
         with_words = project.view(old)
-        with_meaning = replace(with_words, representation=replace(settings, features="both").representation)
-        if settings.representation.has_meaning:
-            return replace(old, settings=settings, rules=with_newly_recommended(old.rules, with_words, with_meaning))
-        brought = rules_in(Rulebook.read(with_newly_recommended("", with_words, with_meaning)))
+        with_embeddings = replace(with_words, representation=replace(settings, features="both").representation)
+        if settings.representation.has_embeddings:
+            return replace(old, settings=settings, rules=with_newly_recommended(old.rules, with_words, with_embeddings))
+        brought = rules_in(Rulebook.read(with_newly_recommended("", with_words, with_embeddings)))
         book = Rulebook.read(old.rules)
         for place, entry in reversed(list(enumerate(book.entries))):
             if (rule := parsed(entry)) and any(rule.formula == other.formula for other in brought):

@@ -6,8 +6,12 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+import msgspec
+
+from workbench.arrays import JsonObject
+from workbench.corpus.splits import Split
 from workbench.learning.settings import Settings
-from workbench.storage.models import tuples
+from workbench.storage.migrations import project_from_format_1
 
 
 def _digest(value: object) -> str:
@@ -15,7 +19,7 @@ def _digest(value: object) -> str:
 
 
 @dataclass(frozen=True)
-class Setup:
+class EarlierData:
     """A corpus with the user's work on it, set aside when something replaced it.
 
     `title` is the corpus's name on the screen. The other fields are those of `ProjectState`.
@@ -54,6 +58,27 @@ class Started:
 
 
 @dataclass(frozen=True)
+class Inputs:
+    """What a result was made from. `corpus` is a saved name, and `split` differs whenever the training labels do."""
+
+    corpus: str
+    split: Any
+    rules: str
+    settings: Settings
+
+
+@dataclass(frozen=True)
+class RunHeader(Inputs):
+    """What a list of runs needs. `revealed` says that test labels had been seen, and `on_picks` is `trains_on_picks`."""
+
+    corpus_name: str
+    time: float
+    revealed: bool
+    metrics: JsonObject
+    on_picks: bool = False
+
+
+@dataclass(frozen=True)
 class Edit:
     """The way back from one change, which `about` names for the user.
 
@@ -66,11 +91,6 @@ class Edit:
     fields: dict[str, Any] = field(default_factory=dict)
     labels: dict[str, list[str]] = field(default_factory=dict)
     features: str | None = None
-
-    @staticmethod
-    def of(saved: dict[str, Any] | str, place: int) -> "Edit":
-        """Format 1 kept only the earlier text of the rules."""
-        return Edit(str(place), "Changed the rules", {"rules": saved}) if isinstance(saved, str) else Edit(**saved)
 
 
 @dataclass(frozen=True)
@@ -100,7 +120,7 @@ class ProjectState:
     experiment: dict[str, Any] = field(default_factory=dict)
     ontology: str = ""
     forgotten_labels: dict[str, list[str]] = field(default_factory=dict)
-    replaced: tuple[Setup, ...] = ()
+    replaced: tuple[EarlierData, ...] = ()
     experiments: tuple[Started, ...] = ()
     audited: list[str] = field(default_factory=list)
     redo: tuple[Edit, ...] = ()
@@ -110,25 +130,15 @@ class ProjectState:
     mined: tuple[str, ...] = ()
 
     @staticmethod
-    def of(values: dict[str, Any]) -> "ProjectState":
-        """From the values that JSON holds. A file with no list of experiments names only the last one."""
-        last = [{"corpus": values["corpus"], "design": values["experiment"]}] if values.get("experiment") else []
-        nested: dict[str, Any] = {
-            "settings": Settings(**values["settings"]),
-            "audited": values.get("audited", []),
-            "undo": tuple(Edit.of(saved, place) for place, saved in enumerate(values.get("undo", ()))),
-            "redo": tuple(Edit(**saved) for saved in values.get("redo", ())),
-            "replaced": tuple(Setup(**setup) for setup in values.get("replaced", ())),
-            "experiments": tuple(Started(**started) for started in values.get("experiments", last)),
-        }
-        return ProjectState(**{**tuples(values), **nested})
+    def of(values: JsonObject) -> "ProjectState":
+        return msgspec.convert(project_from_format_1(values), ProjectState)
 
-    def values(self) -> dict[str, Any]:
-        """For a job, which has no use for the record of edits."""
-        return asdict(replace(self, undo=(), redo=(), is_untouched=False))
+    def for_a_job(self) -> "ProjectState":
+        """Without the record of edits."""
+        return replace(self, undo=(), redo=(), is_untouched=False)
 
-    def setup(self, title: str) -> Setup:
-        return Setup(
+    def setup(self, title: str) -> EarlierData:
+        return EarlierData(
             title,
             self.corpus,
             self.rules,
@@ -145,6 +155,11 @@ class ProjectState:
     def is_study(self) -> bool:
         """Whether some of the corpus's labels are kept from training."""
         return bool(self.roles) or self.labelled is not None
+
+    def trains_on_picks(self, split: Split) -> bool:
+        """Whether most training labels are of documents that the user picked from many more. Those tend to be hard cases."""
+        picked = len(self.own_labels) - len(self.audited)
+        return bool(split.train.sum() < 2 * picked < len(split.roles))
 
     @property
     def has_seen_test_labels(self) -> bool:

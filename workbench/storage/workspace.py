@@ -9,8 +9,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
+from workbench.arrays import JsonObject
 from workbench.corpus.text import DEFAULT_ENCODER
 from workbench.errors import StorageError
 from workbench.files.export import zipped
@@ -48,7 +48,7 @@ def _encoders_in(archive: zipfile.ZipFile, file: str) -> set[str]:
     """Those that an exported project names anywhere: in its settings, its experiments or its runs."""
     found = set()
 
-    def note(values: dict[str, Any]) -> dict[str, Any]:
+    def note(values: JsonObject) -> JsonObject:
         name = values.get("name") if values.get("kind") == "encoder" else values.get("encoder")
         if isinstance(name, str):
             found.add(name)

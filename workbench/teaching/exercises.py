@@ -1,6 +1,5 @@
 """The three things that a challenge can ask for, each with the check of an answer: a number, a formula, or a result."""
 
-import json
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -32,7 +31,7 @@ _TRAINS_BADLY = (
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class Exhibit:
     """A figure, and the facts that a text may quote."""
 
     figure: go.Figure
@@ -40,33 +39,34 @@ class View:
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class Grade:
     """`feedback` is Markdown that says what is amiss. `reading` is what the student wrote, as plain English."""
 
     passed: bool
-    view: View
+    view: Exhibit
     feedback: str = ""
     reading: str = ""
 
-    def values(self) -> dict[str, Any]:
-        """As JSON can hold it."""
-        return {
-            "passed": self.passed,
-            "figure": self.view.figure.to_json(validate=False),
-            "facts": {name: float(value) for name, value in self.view.facts.items()},
-            "feedback": self.feedback,
-            "reading": self.reading,
-        }
-
-    @classmethod
-    def of(cls, values: Mapping[str, Any]) -> "Verdict":
-        view = View(go.Figure(json.loads(values["figure"])), values["facts"])
-        return cls(values["passed"], view, values["feedback"], values["reading"])
+    def for_a_page(self) -> "Feedback":
+        return Feedback(
+            self.passed, self.feedback, self.reading, self.view.figure.to_json(validate=False), self.view.facts
+        )
 
 
-def _view(figure: dict[str, Any], file: str) -> View:
+@dataclass(frozen=True)
+class Feedback:
+    """An `Grade` in a form that can leave a worker, with its figure as JSON."""
+
+    passed: bool
+    text: str
+    reading: str
+    figure: str
+    facts: dict[str, float]
+
+
+def _view(figure: dict[str, Any], file: str) -> Exhibit:
     illustration = illustrate(figure, file)
-    return View(illustration.figure, illustration.facts)
+    return Exhibit(illustration.figure, illustration.facts)
 
 
 def _written(answer: Answer) -> str:
@@ -91,19 +91,19 @@ class Prediction:
     too_high: str = ""
     too_low: str = ""
 
-    def opening(self) -> View:
+    def opening(self) -> Exhibit:
         return _view(self.figure, self.file)
 
-    def check(self, answer: Answer) -> Verdict:
+    def check(self, answer: Answer) -> Grade:
         guess = answer.get(GUESS)
         if not isinstance(guess, int | float) or not 0 <= guess <= self.highest:
             raise SettingError(f"the guess must be a number from 0 to {self.highest:g}")
         revealed = _view({**self.figure, **self.after}, self.file)
         error = guess - fact_named(self.fact, revealed.facts, self.file)
         if round(abs(error), 6) <= self.within:
-            return Verdict(True, revealed)
+            return Grade(True, revealed)
         feedback = f"Too high. {self.too_high}" if error > 0 else f"Too low. {self.too_low}"
-        return Verdict(False, self.opening(), feedback.strip())
+        return Grade(False, self.opening(), feedback.strip())
 
 
 @dataclass(frozen=True)
@@ -121,27 +121,27 @@ class Translation:
     def _worlds(self) -> Iterator[Worlds]:
         return small_worlds(self.vocabulary, self.given)
 
-    def _table(self, yours: Formula | None) -> View | None:
+    def _table(self, yours: Formula | None) -> Exhibit | None:
         """For a few propositions."""
         worlds = next(self._worlds())
         if any(fact.things for fact in worlds.facts) or worlds.table.shape[1] > _MOST_TABLE_ROWS:
             return None
         sentence = worlds.truth(self.formula)
         if yours is None:
-            return View(truth_table(worlds, {"The sentence": sentence}, np.zeros_like(sentence)))
+            return Exhibit(truth_table(worlds, {"The sentence": sentence}, np.zeros_like(sentence)))
         written = worlds.truth(yours)
         differ = worlds.truth(self.given) & (sentence != written)
-        return View(truth_table(worlds, {"The sentence": sentence, "Your formula": written}, differ))
+        return Exhibit(truth_table(worlds, {"The sentence": sentence, "Your formula": written}, differ))
 
-    def _broken_world(self, title: str) -> View:
+    def _broken_world(self, title: str) -> Exhibit:
         """The simplest in which the sentence is false."""
         breaking = ((worlds, worlds.truth(self.given) & ~worlds.truth(self.formula)) for worlds in self._worlds())
-        return next(View(world_picture(worlds.simplest(among), title)) for worlds, among in breaking if among.any())
+        return next(Exhibit(world_picture(worlds.simplest(among), title)) for worlds, among in breaking if among.any())
 
-    def opening(self) -> View:
+    def opening(self) -> Exhibit:
         return self._table(None) or self._broken_world("Here the sentence is false")
 
-    def check(self, answer: Answer) -> Verdict:
+    def check(self, answer: Answer) -> Grade:
         yours = self.vocabulary.read(_written(answer))
         reading = self.vocabulary.in_english(yours)
         for worlds in self._worlds():
@@ -152,10 +152,10 @@ class Translation:
                 world = worlds.simplest(differ & (sentence == is_too_strict))
                 meant, written = ("true", "false") if is_too_strict else ("false", "true")
                 contrast = f"the sentence is {meant}, but your formula is {written}"
-                view = self._table(yours) or View(world_picture(world, f"Here {contrast}"))
-                return Verdict(False, view, f"Suppose that {world.described()}. Then {contrast}.", reading)
+                view = self._table(yours) or Exhibit(world_picture(world, f"Here {contrast}"))
+                return Grade(False, view, f"Suppose that {world.described()}. Then {contrast}.", reading)
         view = self._table(yours) or self._broken_world("Your formula rules this out, as the sentence does")
-        return Verdict(True, view, reading=reading)
+        return Grade(True, view, reading=reading)
 
 
 @dataclass(frozen=True)
@@ -230,7 +230,7 @@ class Mission:
         if not self.goals or not (self.controls or self.rules):
             raise ValueError("reach needs goals, and controls or rules with which to reach them")
 
-    def opening(self) -> View:
+    def opening(self) -> Exhibit:
         return _view(self.figure, self.file)
 
     def _chosen(self, answer: Answer) -> dict[str, Any]:
@@ -243,7 +243,7 @@ class Mission:
             chosen[control.setting] = control.options[control.options.index(option)]
         return chosen
 
-    def check(self, answer: Answer) -> Verdict:
+    def check(self, answer: Answer) -> Grade:
         changes = self._chosen(answer)
         reading = ""
         formulas: list[Formula] = []
@@ -252,7 +252,7 @@ class Mission:
             changes[self.rules.setting] = self.rules.as_rules(formulas)
             reading = "; ".join(map(self.rules.vocabulary.in_english, formulas))
             if self.rules.forbid_too_much(formulas):
-                return Verdict(False, self.opening(), self.rules.if_not_allowed, reading)
+                return Grade(False, self.opening(), self.rules.if_not_allowed, reading)
         try:
             view = _view({**self.figure, **changes}, self.file)
         except RuleError as error:  # its place is in a text that the student never saw
@@ -261,8 +261,8 @@ class Mission:
             if not goal.above < fact_named(goal.fact, view.facts, self.file) < goal.below:
                 only_the_form_fails = self.rules is not None and self.rules.are_logically_right(formulas)
                 feedback = _TRAINS_BADLY if only_the_form_fails else filled(goal.otherwise, view.facts, self.file)
-                return Verdict(False, view, feedback, reading)
-        return Verdict(True, view, reading=reading)
+                return Grade(False, view, feedback, reading)
+        return Grade(True, view, reading=reading)
 
 
 Exercise: TypeAlias = Prediction | Translation | Mission

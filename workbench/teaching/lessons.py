@@ -4,9 +4,12 @@ import math
 import re
 import tomllib
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import msgspec
+from msgspec import Struct, field
 
 from workbench.errors import DataError, SettingError, unknown
 from workbench.resources import ASSETS, home
@@ -57,8 +60,7 @@ def filled(text: str, facts: dict[str, float], file: str) -> str:
     return _MATHEMATICS_OR_FACT.sub(fill, text)
 
 
-@dataclass(frozen=True)
-class Control:
+class Control(Struct, frozen=True, forbid_unknown_fields=True):
     """One setting of the figure for the learner to change. Numbers get a slider, true and false a switch.
 
     `captions` are shown in place of options that are neither.
@@ -79,8 +81,7 @@ class Control:
         return value if value in self.options else self.options[0]
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(Struct, frozen=True, forbid_unknown_fields=True):
     """Something that the text asserts: with the figure's settings changed by `when`, a fact lies in a range.
 
     With `minus`, what lies in the range is the fact less its value under those further changes.
@@ -93,8 +94,7 @@ class Claim:
     minus: dict[str, Any] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
-class LessonStep:
+class LessonStep(Struct, frozen=True, forbid_unknown_fields=True):
     """`figure` names a `scene`, and holds that scene's arguments. `file` is the lesson's, for errors."""
 
     file: str
@@ -144,20 +144,14 @@ def lesson_files() -> dict[str, Path]:
     return files_in("lessons")
 
 
-def _step(written: dict[str, Any], shared_figure: dict[str, Any], file: str) -> LessonStep:
-    """From one of a lesson's [[steps]]. Its figure starts from the lesson's own."""
-    fields = dict(written)
-    fields["figure"] = {**shared_figure, **written.get("figure", {})}
-    fields["claims"] = tuple(Claim(**claim) for claim in written.get("claims", ()))
-    if "control" in written:
-        fields["control"] = Control(**written["control"])
-    return LessonStep(file, **fields)
-
-
 def read_lesson(path: Path) -> Lesson:
     try:
         content = tomllib.loads(path.read_text("utf-8-sig"))
-        steps = tuple(_step(step, content.get("figure", {}), path.name) for step in content.get("steps", ()))
+        written = [
+            {**step, "file": path.name, "figure": content.get("figure", {}) | step.get("figure", {})}
+            for step in content.get("steps", ())
+        ]
+        steps = msgspec.convert(written, tuple[LessonStep, ...])
     except (OSError, TypeError, ValueError) as error:
         raise DataError(f"this is not a lesson: {error}", path.name) from None
     if "title" not in content or not steps:

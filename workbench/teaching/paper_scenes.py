@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from workbench.analysis.network import Network, violating_links
+from workbench.analysis.layout import layout
+from workbench.analysis.network import Graph, Network, violating_links
 from workbench.analysis.visible import main_class
 from workbench.arrays import Array
 from workbench.charts import graphs
 from workbench.charts.theme import FAINT, GREY, RED, Trace, class_captions, class_colours, figure, plain
+from workbench.corpus.documents import LINKED
 from workbench.corpus.model import YES, Corpus
 from workbench.corpus.splits import draw_split
 from workbench.errors import SettingError, unknown
@@ -27,6 +29,7 @@ from workbench.steps import finish
 from workbench.teaching.scenes import Illustration
 from workbench.training.candidates import default_candidate
 from workbench.training.fitting import fit
+from workbench.training.setup import problem_of
 
 _HEIGHT = 520
 _SETTINGS = Settings(tune=False, kernel="linear", iterations=300)
@@ -54,7 +57,7 @@ class _Trained:
     @cached_property
     def matched(self) -> Array:
         """A mask of the documents on which a rule votes, such as those that hold a keyword."""
-        return np.asarray(self.problem.votes.strengths.sum(axis=1) > 0)
+        return self.problem.supervision.votes.coverage
 
     @cached_property
     def broken_links(self) -> Array:
@@ -96,7 +99,7 @@ def _train(corpus: str, rules: str, without: str, labels: int | None, seed: int)
     else:
         labelled = draw_labelled(loaded, labels, seed)
     view = loaded.showing(labelled)
-    problem = Problem(view, [named for named in rule_set_of(rules, view).rules if named.name != without])
+    problem = problem_of(view, [named for named in rule_set_of(rules, view).rules if named.name != without])
     model = finish(fit(problem, default_candidate(problem, _SETTINGS)))
     return _Trained(loaded, labelled, problem, model.outcome)
 
@@ -115,13 +118,18 @@ def _trained(
     return _train(corpus, text, without, labels, seed)
 
 
+@cache
+def _positions(corpus: Corpus) -> Array:
+    return layout(corpus.documents.relation(LINKED), np.zeros(len(corpus)))
+
+
 def graph_scene(**settings: Any) -> Illustration:
     """The citation graph, coloured by predicted class. A link is red if the colours at its ends break the first rule."""
     trained = _trained(**settings)
     corpus = trained.corpus
-    network = Network(corpus, "Citations", 0)
+    network = Network(corpus, Graph.CITATIONS, 0)
     drawing = graphs.Drawing(
-        network.positions(np.zeros(len(corpus))),
+        _positions(corpus),
         corpus.documents.titles,
         network.edges,
         graphs.by_class(corpus.taxonomy, trained.predicted, "no class"),

@@ -5,12 +5,16 @@ import threading
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import Annotated
+
+import msgspec
 
 from workbench.errors import StorageError
 from workbench.storage.files import move, opening, saving, stamped, unstamped, write_atomically
 from workbench.teaching.exercises import Answer
 
 MAX_KB = 1_000
+_Count = Annotated[int, msgspec.Meta(ge=0, lt=10**9)]
 _KIND = "hand-in"
 _CHANGING = threading.Lock()  # two tabs of one browser share a file
 
@@ -21,13 +25,8 @@ class Effort:
 
     answer: Answer | None = None
     passed: bool = False
-    tries: int = 0
-    hints: int = 0
-
-    def __post_init__(self) -> None:
-        are_counts = all(isinstance(count, int) and 0 <= count < 10**9 for count in (self.tries, self.hints))
-        if not are_counts or not isinstance(self.answer, Mapping | None):
-            raise TypeError("not an effort")
+    tries: _Count = 0
+    hints: _Count = 0
 
     def after(self, answer: Answer, passed: bool) -> "Effort":
         """Tries stop counting at the first that passes, and the same answer twice is one try."""
@@ -56,15 +55,12 @@ def read_hand_in(path: Path) -> HandIn:
         if path.stat().st_size > MAX_KB * 1000:
             raise StorageError(f"a hand-in may have {MAX_KB:,} kB, and this is larger", path.name)
         content = unstamped(_KIND, path.read_bytes(), path.name)
-        efforts = {
-            name: Effort(written["answer"], bool(written["passed"]), written["tries"], written["hints"])
-            for name, written in content["efforts"].items()
-        }
+        efforts = msgspec.convert(content["efforts"], dict[str, Effort])
         return HandIn(content["student"].encode(errors="replace").decode(), efforts)
 
 
 @dataclass(frozen=True)
-class Progress:
+class HandInFile:
     """The hand-in that is kept in a visitor's `folder`."""
 
     folder: Path

@@ -149,8 +149,4 @@ def ontology_scene(concept: str, predict: bool = True, **settings: Any) -> Illus
     return Illustration(membership_graph(space, table, height=_HEIGHT), facts, "ontology")
 
 
-SCENES: dict[str, Callable[..., Illustration]] = {
-    "norm": norm_scene,
-    "plane": plane_scene,
-    "ontology": ontology_scene,
-}
+SCENES: dict[str, Callable[..., Illustration]] = {"norm": norm_scene, "plane": plane_scene, "ontology": ontology_scene}

@@ -13,7 +13,6 @@ from workbench.corpus.predicates import UNKNOWN, YES
 from workbench.corpus.splits import tuple_order
 from workbench.errors import SettingError, unknown
 from workbench.learning.losses import THRESHOLD
-from workbench.learning.problem import Problem
 from workbench.learning.settings import Settings
 from workbench.rules.ruleset import RuleSet
 from workbench.samples.worlds import smokers
@@ -21,6 +20,7 @@ from workbench.steps import finish
 from workbench.teaching.scenes import Illustration
 from workbench.training.candidates import default_candidate
 from workbench.training.fitting import fit
+from workbench.training.setup import problem_of
 
 _HEIGHT = 520
 _DECLARATIONS = "learn smokes(p: person) with kernel=identity\nlearn cancer(p: person) with kernel=identity"
@@ -52,7 +52,7 @@ def _train(rules: str, known: float, seed: int) -> tuple[Corpus, dict[str, Array
     """The world with only the known facts, and each learned predicate's score for each person."""
     hidden = {own.name: tuple_order(own, seed) >= round(known * len(own)) for own in _world().learned}
     view = _world().hiding(hidden)
-    problem = Problem(view, RuleSet.read(rules).rules)
+    problem = problem_of(view, RuleSet.read(rules).rules)
     model = finish(fit(problem, default_candidate(problem, Settings(tune=False, iterations=200))))
     return view, {name: scores[:, 0] for name, scores in model.outcome.relations.items()}
 

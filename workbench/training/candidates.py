@@ -23,8 +23,9 @@ _DOUBTFUL = 0.6
 def default_candidate(problem: Problem, settings: Settings) -> Candidate:
     """What trains without a search: the rules as they are written. A baseline gives them no weight."""
     method = method_named(settings.method)
-    written = tuple(named.rule.options.weight for named in problem.rules)
-    return Candidate(method.completions(problem, settings)[0], written if method.trains_on_rules else ())
+    return Candidate(
+        method.completions(problem, settings)[0], problem.written_weights if method.trains_on_rules else ()
+    )
 
 
 def reweighed(candidate: Candidate, weights: dict[int, float]) -> Candidate:
@@ -42,7 +43,7 @@ def _families(problem: Problem) -> dict[int, Family]:
     families = {}
     for at, (penalty, stage) in enumerate(staged):
         options = penalty.rule.options
-        is_weighed_by_trust = at in problem.votes.rules
+        is_weighed_by_trust = bool(problem.votes.get(problem.rules[at]))
         if options.weight and not options.fixed and not is_weighed_by_trust:
             goes_with_balance = options.hard and stage in balance_stages
             families[at] = Family.BALANCE if goes_with_balance else penalty.family
@@ -89,14 +90,14 @@ def _groups(problem: Problem, labels: Array) -> tuple[list[list[int]], list[int]
 
 
 @dataclass(frozen=True)
-class Plan:
+class SearchPlan:
     """A `grid` whose first candidate is the one to beat, and then `groups` of rules, by place, to reweigh in turn."""
 
     grid: list[Candidate]
     groups: list[list[int]]
 
 
-def plan_search(problem: Problem, settings: Settings, labels: Array) -> Plan:
+def plan_search(problem: Problem, settings: Settings, labels: Array) -> SearchPlan:
     """`labels` are all those that the search may see.
 
     Suspect rules sit out the grid, so that they cannot spoil it for the others. Where the links mislead, the candidate
@@ -104,10 +105,10 @@ def plan_search(problem: Problem, settings: Settings, labels: Array) -> Plan:
     """
     grid = _grid(problem, settings)
     if not method_named(settings.method).trains_on_rules:
-        return Plan(grid, [])
+        return SearchPlan(grid, [])
     groups, suspects = _groups(problem, labels)
-    if problem.links_mislead:
+    if problem.supervision.links_mislead:
         link_rules = [at for at, family in _families(problem).items() if family is Family.LINKS]
         grid.insert(0, reweighed(grid[0], dict.fromkeys(link_rules, 0.0)))
     without_suspects = (reweighed(candidate, dict.fromkeys(suspects, 0.0)) for candidate in grid)
-    return Plan(list(dict.fromkeys(without_suspects)), groups)
+    return SearchPlan(list(dict.fromkeys(without_suspects)), groups)

@@ -22,13 +22,13 @@ def joined_paths(taxonomy: Taxonomy, members: Array) -> list[str]:
     return [";".join(taxonomy.paths[index] for index in np.flatnonzero(row)) for row in members]
 
 
-def labels_table(given: Corpus, outcome: Outcome, confidence: Array | None) -> pd.DataFrame:
+def labels_table(given: Corpus, predicted: Array, evidence: Array, confidence: Array | None) -> pd.DataFrame:
     """The rows of `labels.csv`. A given label is never overruled, and a document with no evidence gets none.
 
-    `outcome` and `confidence` cover every document. Only predicted rows have a confidence.
+    The arrays cover every document. Only predicted rows have a confidence.
     """
-    is_predicted = outcome.evidence & ~given.labelled
-    members = np.where(is_predicted[:, None], outcome.predicted, given.labels == YES)
+    is_predicted = evidence & ~given.labelled
+    members = np.where(is_predicted[:, None], predicted, given.labels == YES)
     sources = np.select(
         [given.labelled, is_predicted], [LabelSource.GIVEN, LabelSource.PREDICTED], LabelSource.NO_EVIDENCE
     )

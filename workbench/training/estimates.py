@@ -19,7 +19,7 @@ _FOLD_INFLATION = 1.5  # of the variance under cross-validation, whose folds sha
 _SLOPE_VARIANCE = 30.0  # of the logistic fit's prior
 
 # The rest of that prior, as (margin, was right, documents). A tie between two classes is right in under half of the cases.
-_IMAGINED = ((0.0, False, 10), (0.0, True, 6), (1.0, True, 1))
+_ARTIFICIAL = ((0.0, False, 10), (0.0, True, 6), (1.0, True, 1))
 
 
 def f1_influences(tallies: Array) -> Array:
@@ -32,7 +32,7 @@ def f1_influences(tallies: Array) -> Array:
 def f1_interval(predicted: Array, labels: Array, cross_validated: bool) -> tuple[float, float] | None:
     """A 95% interval for micro-F1, if these documents are a random draw and can score a model at all.
 
-    It is Wilson's, for as many coin tosses as would vary as much as this F1 does from one draw of documents to another.
+    F1's variance is converted to an effective sample size, and this is the Wilson interval for that size.
     """
     if not (labels == NO).any():
         return None
@@ -40,11 +40,11 @@ def f1_interval(predicted: Array, labels: Array, cross_validated: bool) -> tuple
     f1 = float(rates(tallies.sum(axis=1)).f1)
     variance = float((f1_influences(tallies) ** 2).sum())
     documents = int(labels.any(axis=1).sum())
-    tosses = min(f1 * (1 - f1) / variance, 2 * documents) if variance > 1e-12 else documents
+    sample_size = min(f1 * (1 - f1) / variance, 2 * documents) if variance > 1e-12 else documents
     if cross_validated:
-        tosses /= _FOLD_INFLATION
-    centre = (f1 * tosses + _Z**2 / 2) / (tosses + _Z**2)
-    half_width = _Z * float(np.sqrt(f1 * (1 - f1) * tosses + _Z**2 / 4)) / (tosses + _Z**2)
+        sample_size /= _FOLD_INFLATION
+    centre = (f1 * sample_size + _Z**2 / 2) / (sample_size + _Z**2)
+    half_width = _Z * float(np.sqrt(f1 * (1 - f1) * sample_size + _Z**2 / 4)) / (sample_size + _Z**2)
     return max(min(centre - half_width, f1), 0.0), min(max(centre + half_width, f1), 1.0)
 
 
@@ -61,6 +61,11 @@ def margins(outcome: Outcome, taxonomy: Taxonomy) -> Array:
     upper = np.where(given.any(axis=1), lowest_given, 2 * THRESHOLD - highest_other)
     lower = np.where(given.all(axis=1), 2 * THRESHOLD - lowest_given, highest_other)
     return np.asarray(upper - lower)
+
+
+def ranks(values: Array) -> Array:
+    """Each value's share of the values below it."""
+    return np.asarray(np.searchsorted(np.sort(values), values) / len(values))
 
 
 @dataclass(frozen=True)
@@ -80,11 +85,11 @@ class Calibration:
             return None
         seen = margins(held_out, taxonomy)[usable]
         was_right = correct(held_out.predicted, labels)[usable]
-        imagined_margins, imagined_right, imagined_counts = zip(*_IMAGINED, strict=True)
+        artificial_margins, artificial_right, artificial_counts = zip(*_ARTIFICIAL, strict=True)
         machine = LogisticRegression().fit(
-            np.concatenate([seen, imagined_margins])[:, None],
-            np.append(was_right, imagined_right),
-            sample_weight=_SLOPE_VARIANCE * np.append(np.ones(len(seen)), imagined_counts),  # which acts as C does
+            np.concatenate([seen, artificial_margins])[:, None],
+            np.append(was_right, artificial_right),
+            sample_weight=_SLOPE_VARIANCE * np.append(np.ones(len(seen)), artificial_counts),  # which acts as C does
         )
         return Calibration(float(machine.coef_[0, 0]), float(machine.intercept_[0]))
 

@@ -9,16 +9,16 @@ from threadpoolctl import ThreadpoolController
 
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
-from workbench.corpus.splits import Split, draw_split, hidden_tuples
+from workbench.corpus.splits import Split, draw_split
 from workbench.learning.method import Candidate, Fit
 from workbench.learning.methods import method_named
-from workbench.learning.model import Model
+from workbench.learning.model import Model, Outcome, outcome_of
 from workbench.learning.objective import LARGE
 from workbench.learning.problem import Problem
-from workbench.learning.settings import Settings
 from workbench.learning.stages import Stage, Step
 from workbench.steps import Progress, Work, relay
 from workbench.training.metrics import micro_f1
+from workbench.training.setup import problem_of
 
 _WATCH_EVERY = 5  # steps
 _WATCHED_CLOSELY = 60  # steps of a stage, after which it is watched five times less often
@@ -35,11 +35,6 @@ def one_thread() -> AbstractContextManager[object]:
     """Keeps linear algebra to one thread: the products are small, and results then do not depend on the cores."""
     limit: AbstractContextManager[object] = _thread_pools().limit(limits=1)
     return limit
-
-
-def training_view(corpus: Corpus, split: Split, settings: Settings) -> Corpus:
-    """The corpus with its training labels and no others, on documents and on the tuples of its learned relations."""
-    return corpus.showing(split.train).hiding(hidden_tuples(corpus, settings.labelled_tuples, settings.seed))
 
 
 def fit(problem: Problem, candidate: Candidate, start: Model | None = None) -> Work[Model]:
@@ -96,10 +91,16 @@ class Fold:
                 self._take_f1(step.stages[-1], step.scores())
             return Progress(message, fraction, {"curve": [vars(point) for point in self.curve(step.stages)]})
 
-        fitted = yield from relay(method_named(candidate.settings.method).fit(self.problem, candidate), progress)
+        with one_thread():
+            fitted = yield from relay(method_named(candidate.settings.method).fit(self.problem, candidate), progress)
         if self._watch and len(self.rows) and fitted.stages:
             self._take_f1(fitted.stages[-1], fitted.scores)
         return fitted
+
+    def predict(self, candidate: Candidate, rows: Array) -> Work[Outcome]:
+        """What the candidate says of these documents, when it is fitted to this fold's training labels."""
+        fitted = yield from self.fit(candidate, "Scoring held-out documents", 0.92)
+        return outcome_of(self.problem, fitted, candidate.threshold, rows)
 
     def _take_f1(self, stage: Stage, scores: Array) -> None:
         self._f1_at[stage, len(stage.terms) - 1] = micro_f1(self.problem.decoder(scores, self.rows), self.answers)
@@ -111,4 +112,4 @@ def cross_validation(problem: Problem, seed: int, watch: bool = False) -> list[F
     parts = draw_split(corpus, None, seed).folds(seed)
     if corpus.labels.size >= LARGE and parts and parts[0].validation.sum() >= ENOUGH_TO_JUDGE:
         parts = parts[:1]
-    return [Fold(problem.with_labels(corpus.showing(part.train).labels), corpus, part, watch) for part in parts]
+    return [Fold(problem_of(corpus.showing(part.train), problem.rules, problem), corpus, part, watch) for part in parts]

@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
 
 import numpy as np
 
@@ -27,11 +26,12 @@ from workbench.logic.syntax import Quantifier
 from workbench.ranges import Checked, choice, number
 from workbench.rules.grounding import Body, Interpretation, Nested
 from workbench.rules.penalty import Penalty
-from workbench.rules.ruleset import NamedRule, active_penalties
+from workbench.rules.ruleset import NamedRule, RuleSet
 from workbench.samples.plane import POINTS, SHAPES, draw_labelled, plane_corpus, with_points
 from workbench.steps import Progress, Work, finish, relay
 from workbench.training.fitting import one_thread
 from workbench.training.metrics import correct
+from workbench.training.setup import problem_of
 
 RULES = {
     "neighbours agree": "for C in classes: forall x, y: Similar(x, y) -> (C(x) <-> C(y)) with forall=mean-square, weight=30, stage=1",
@@ -69,12 +69,6 @@ class Scene(Checked):
     staged: bool = True
     flipped: tuple[int, ...] = ()
     drawn: tuple[tuple[str, float, float], ...] = ()
-
-    @staticmethod
-    def of(values: dict[str, Any]) -> "Scene":
-        """From the values that JSON holds."""
-        sequences = {name: tuple(values[name]) for name in ("rules", "flipped")}
-        return Scene(**{**values, **sequences, "drawn": tuple(map(tuple, values["drawn"]))})
 
     @property
     def has_typed_parts(self) -> bool:
@@ -219,7 +213,8 @@ def _groundings(body: Body) -> int:
 
 
 def _check_typed(text: str, view: Corpus) -> None:
-    count = sum(_groundings(body) for penalty in active_penalties(text, view) for body in penalty.bodies)
+    rule_set = RuleSet.read(text)
+    count = sum(_groundings(body) for named in rule_set.rules for body in named.grounded(view).bodies)
     if count > MAX_GROUNDINGS:
         raise LimitError(
             f"this rule has {count:,} groundings, and the playground takes {MAX_GROUNDINGS:,}. "
@@ -234,7 +229,7 @@ def training(scene: Scene) -> Work[History]:
     rules = [NamedRule(name, rule) for name, rule in scene.written().items() if not rule.options.off]
     _check_typed(scene.typed, view)
 
-    problem = Problem(view, rules)
+    problem = problem_of(view, rules)
     settings = Settings(
         kernel="rbf", gamma=scene.gamma, regularisation=0.001, iterations=_ITERATIONS, staged=scene.staged
     )

@@ -16,14 +16,13 @@ from workbench.files.frames import Input
 from workbench.files.joining import join_new
 from workbench.files.plan import ReadOptions
 from workbench.learning.model import Model
-from workbench.learning.problem import Problem
 from workbench.steps import Work
 from workbench.training.deliverable import LabelSource, labels_table
-from workbench.training.doubts import no_evidence_note
-from workbench.training.fitting import fit, training_view
-from workbench.training.preparing import find_similar, prepared
+from workbench.training.fitting import fit
 from workbench.training.run import Run
+from workbench.training.setup import set_up
 from workbench.training.trainer import train
+from workbench.training.warnings import no_evidence_note
 
 SEARCH_AGAIN_AT = 1.2
 
@@ -35,12 +34,10 @@ def _size(corpus: Corpus) -> int:
 def _refitted(run: Run, joined: Corpus) -> Work[Model]:
     split = Split(np.pad(run.split.roles, (0, len(joined) - len(run.corpus))))
     if run.trials and _size(joined) > SEARCH_AGAIN_AT * _size(run.corpus):
-        again = yield from train(joined, split, run.rule_set, run.settings, watch=False)
+        again = yield from train(joined, split, run.setup.rule_set, run.settings, in_full=False)
         return again.model
-    joined = yield from prepared(joined, run.settings)
-    view = training_view(run.rule_set.declared(joined), split, run.settings)
-    yield from find_similar(view, run.rule_set.rules)
-    return (yield from fit(Problem(view, run.rule_set.rules), run.best.candidate))
+    setup = yield from set_up(joined, split, run.setup.rule_set, run.settings)
+    return (yield from fit(setup.problem, run.candidate))
 
 
 def predict(
@@ -56,7 +53,7 @@ def predict(
     if refit and joined is not run.corpus:
         model = yield from _refitted(run, joined)
     outcome = model.predict(joined.documents).take(rows)
-    labels = labels_table(joined.take(rows), outcome, run.confidence_in(outcome))
+    labels = labels_table(joined.take(rows), outcome.predicted, outcome.evidence, run.confidence(outcome))
     table = run.table(joined.documents.ids, outcome)
     table = table.assign(**{name: labels[name] for name in ("labels", "title", "source", "confidence")})
     without_evidence = labels["id"][labels["source"] == LabelSource.NO_EVIDENCE]

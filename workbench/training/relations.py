@@ -18,6 +18,8 @@ from workbench.learning.model import Outcome
 from workbench.learning.problem import Problem
 from workbench.rules.declarations import unstated_rivals
 from workbench.steps import Progress, Work, relay
+from workbench.training.fitting import one_thread
+from workbench.training.setup import Setup, problem_of
 
 TUPLE_FOLDS = 3
 MAX_GROUNDINGS_FOR_FOLDS = 250_000  # the folds take three times as long as the run itself
@@ -41,7 +43,7 @@ def precision_recall(answers: Array, truth: Array) -> tuple[Array, Array]:
     return hits / np.cumsum(np.bincount(level)), hits / max(answers.sum(), 1)
 
 
-def _figures(answers: Array, truth: Array) -> dict[str, float | None]:
+def figures(answers: Array, truth: Array) -> dict[str, float | None]:
     if answers.all() or not answers.any():
         return {"average_precision": None, "f1": None}
     precision, recall = precision_recall(answers, truth)
@@ -57,8 +59,8 @@ def relation_metrics(trained: LearnedPredicate, held_out: HeldOutTuples) -> dict
     return {
         "candidates": len(trained),
         "labels_used": int((trained.labels != UNKNOWN).sum()),
-        **_figures(held_out.answers, held_out.truth),
-        "without_rules": _figures(held_out.answers, held_out.truth_without_rules),
+        **figures(held_out.answers, held_out.truth),
+        "without_rules": figures(held_out.answers, held_out.truth_without_rules),
         "scored_on": "held-out folds" if held_out.cross_validated else "test tuples",
         "scored_tuples": len(held_out.rows),
         "true_facts_left_out": trained.true_facts_left_out,
@@ -84,19 +86,20 @@ def _has_enough_for_folds(predicate: LearnedPredicate) -> bool:
 
 def _scores(problem: Problem, candidate: Candidate) -> Work[Mapping[str, Array]]:
     fitting = method_named(candidate.settings.method).fit(problem, candidate)
-    fitted = yield from relay(fitting, lambda step: Progress("Scoring held-out tuples", 0.97))
+    with one_thread():
+        fitted = yield from relay(fitting, lambda step: Progress("Scoring held-out tuples", 0.97))
     return fitted.relations
 
 
 def held_out_tuples(
-    corpus: Corpus, problem: Problem, candidate: Candidate, final: Outcome, without_rules: Outcome
+    setup: Setup, candidate: Candidate, final: Outcome, without_rules: Outcome
 ) -> Work[dict[str, HeldOutTuples]]:
-    """For each learned relation of `corpus`, which has all their labels.
+    """For each learned relation.
 
     One that has labels held out is scored on those. Any other is cross-validated on its own, if it has enough
     labels of both kinds and the rules are not too large.
     """
-    settings = candidate.settings
+    corpus, problem, settings = setup.corpus, setup.problem, candidate.settings
     hidden = hidden_tuples(corpus, settings.labelled_tuples, settings.seed)
     with_rules = {name: scores.copy() for name, scores in final.relations.items()}
     alone = {name: scores.copy() for name, scores in without_rules.relations.items()}
@@ -110,7 +113,7 @@ def held_out_tuples(
     for fold in range(TUPLE_FOLDS if folds else 0):
         in_fold = {name: numbers == fold for name, numbers in folds.items()}
         view = replace(corpus, labels=problem.corpus.labels).hiding({**hidden, **in_fold})
-        part = Problem(view, problem.rules, problem)
+        part = problem_of(view, problem.rules, problem)
         for gathered, own in ((with_rules, candidate), (alone, candidate.without_rules())):
             scores = yield from _scores(part, own)
             for name, rows in in_fold.items():

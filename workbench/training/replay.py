@@ -1,10 +1,7 @@
 """A scene's training as plain data: all that the playground draws, in a form that can leave a worker."""
 
-import base64
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -35,18 +32,6 @@ class Replay:
     accuracy: list[float]
     surfaces: Array
     violating: Array
-
-    def values(self) -> dict[str, Any]:
-        """What JSON can hold."""
-        arrays: dict[str, Any] = {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
-        archive = io.BytesIO()
-        np.savez(archive, **arrays)
-        others = {name: value for name, value in vars(self).items() if name not in arrays}
-        return {"arrays": base64.b64encode(archive.getvalue()).decode(), "others": others}
-
-    @staticmethod
-    def of(values: dict[str, Any]) -> "Replay":
-        return Replay(**np.load(io.BytesIO(base64.b64decode(values["arrays"]))), **values["others"])
 
 
 def kept_steps(history: History) -> list[int]:

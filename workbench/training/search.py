@@ -9,7 +9,7 @@ from workbench.learning.losses import THRESHOLD
 from workbench.learning.method import Candidate
 from workbench.learning.methods import method_named
 from workbench.steps import Work
-from workbench.training.candidates import Plan, reweighed
+from workbench.training.candidates import SearchPlan, reweighed
 from workbench.training.estimates import f1_influences
 from workbench.training.fitting import ENOUGH_TO_JUDGE, Fold
 from workbench.training.metrics import counts_by_document, rates
@@ -116,7 +116,7 @@ def _try(candidate: Candidate, folds: list[Fold], done: int, total: int) -> Work
     return [at_threshold(threshold) for threshold in _thresholds(scores, folds)]
 
 
-def search(folds: list[Fold], plan: Plan) -> Work[Choice]:
+def search(folds: list[Fold], plan: SearchPlan) -> Work[Choice]:
     """Tries the plan's grid, and then other weights for each of its groups of rules."""
     written = folds[0].problem.written_weights
     total = len(plan.grid) + len(plan.groups) * (len(REWEIGHING_FACTORS) - 1)

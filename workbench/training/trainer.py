@@ -1,125 +1,116 @@
 """One whole run: the search, the final fit, and scores with and without the rules."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from workbench.arrays import Array
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split
 from workbench.learning.lbfgs import StopReason
 from workbench.learning.losses import THRESHOLD
 from workbench.learning.method import Candidate
 from workbench.learning.methods import method_named
-from workbench.learning.model import Model, Outcome, outcome_of
-from workbench.learning.problem import Problem
+from workbench.learning.model import Model, Outcome
 from workbench.learning.settings import Settings
 from workbench.rules.evidence import Satisfaction, satisfaction
 from workbench.rules.presets import rule_set_of
 from workbench.rules.ruleset import RuleSet
-from workbench.steps import Work
+from workbench.steps import Work, saying
 from workbench.training.candidates import default_candidate, plan_search
-from workbench.training.doubts import check_learnable, doubts
-from workbench.training.fitting import Fold, cross_validation, one_thread, training_view
+from workbench.training.changes import changes_between
+from workbench.training.fitting import Fold, cross_validation, one_thread
 from workbench.training.memory import check_corpus_fits, check_problem_fits
 from workbench.training.metrics import micro_f1
-from workbench.training.preparing import find_similar, prepared, tied_to_encoder
 from workbench.training.relations import held_out_tuples
+from workbench.training.result import Result, cross_validated, without_rule, without_rules
 from workbench.training.run import Ablation, RuleReport, Run
 from workbench.training.search import Choice, Trial, search
+from workbench.training.setup import Setup, set_up
+from workbench.training.warnings import check_learnable, warnings_about
 
 MIN_FOR_SEARCH = 50  # training labels, where the search has to hold some of them out
-
+MOST_SCORES_FOR_EFFECTS = 250_000  # rules × the scores of a model, since each rule's effect takes a fit of its own
 _MOST_SCORES_SIDE_BY_SIDE = 10_000_000  # documents × classes. Judging the rules is a run's peak of memory
 
 
 def train(
-    corpus: Corpus, split: Split, rules: str | RuleSet | Sequence[str | RuleSet], settings: Settings, watch: bool = True
+    corpus: Corpus,
+    split: Split,
+    rules: str | RuleSet | Sequence[str | RuleSet],
+    settings: Settings,
+    in_full: bool = True,
+    known_effects: Mapping[str, int] | None = None,
 ) -> Work[Run]:
-    """`rules` is the name of a preset, rule text, a rule set, or several of them. With `watch`, progress carries curves."""
+    """`rules` is the name of a preset, rule text, a rule set, or several of them.
+
+    A run that is not `in_full` skips what neither its model nor its score needs: the curves of F1, each rule's effect
+    and, if there is a test set, cross-validation. `known_effects` are the counts for `RuleReport.changed` that need not
+    be worked out again, by the rules' names.
+    """
     started = time.perf_counter()
-    check_corpus_fits(corpus)
+    check_corpus_fits(corpus)  # before a preset looks at it
     rule_set = rule_set_of(rules, replace(corpus.showing(split.train), representation=settings.representation))
-    settings = tied_to_encoder(settings, rule_set.rules)
-    corpus = yield from prepared(corpus, settings)
-    corpus = rule_set.declared(corpus)
-    yield from find_similar(corpus, rule_set.rules)
+    setup = yield from set_up(corpus, split, rule_set, settings)
+    check_learnable(setup.problem, setup.settings)
+    check_problem_fits(setup.problem, setup.settings)
     with one_thread():
-        problem = Problem(training_view(corpus, split, settings), rule_set.rules)
-        check_learnable(problem, settings)
-        check_problem_fits(problem, settings)
-        run = yield from _train(corpus, Fold(problem, corpus, split, watch), rule_set, settings, watch)
-        return replace(
-            run,
-            rule_reports=_rule_reports(run, problem),
-            warnings=tuple(doubts(problem, run.model, settings)),
-            seconds=time.perf_counter() - started,
-        )
+        run = yield from _train(setup, in_full, known_effects or {})
+    return replace(run, setup=replace(setup, posed=None), seconds=time.perf_counter() - started)
 
 
-@dataclass(frozen=True, eq=False)
-class _Scorer:
-    """A fold, the documents that it scores, and the candidate that was chosen without their labels."""
+def _train(setup: Setup, in_full: bool, known_effects: Mapping[str, int]) -> Work[Run]:
+    problem = setup.problem
+    settings = setup.settings
+    whole = Fold(problem, setup.corpus, setup.split, watch=in_full)
+    has_test = setup.split.test.any()
+    searches_in_folds = settings.tune and not len(whole.rows) and problem.corpus.labelled.sum() >= MIN_FOR_SEARCH
+    needs_held_out = in_full or not has_test
+    folds = cross_validation(problem, settings.seed, in_full) if searches_in_folds or needs_held_out else []
 
-    fold: Fold
-    rows: Array
-    candidate: Candidate
-
-
-def _train(corpus: Corpus, whole: Fold, rule_set: RuleSet, settings: Settings, watch: bool) -> Work[Run]:
-    problem = whole.problem
-    has_test = whole.split.test.any()
-    has_validation = len(whole.rows) > 0
-    searches_in_folds = settings.tune and not has_validation and problem.corpus.labelled.sum() >= MIN_FOR_SEARCH
-    folds = cross_validation(problem, settings.seed, watch) if searches_in_folds or not has_test else []
     choice = yield from _choose(whole, folds if searches_in_folds else [], settings)
     chosen = choice.best.candidate
+    fit = yield from whole.fit(chosen, "Training", 0.9 if choice.trials else 0.3)
+    result = Result.of(setup, chosen, Model.of(problem, chosen, fit))
+    in_folds = list(zip(folds, choice.without_fold if searches_in_folds else [chosen] * len(folds), strict=True))
+    if needs_held_out:
+        result = yield from cross_validated(result, in_folds)
 
-    fitted = yield from whole.fit(chosen, "Training", 0.9 if choice.trials else 0.3)
-    model = Model.of(problem, chosen, fitted)
-    if has_test:
-        scorers = [_Scorer(whole, np.flatnonzero(whole.split.test), chosen)]
-        held_out = model.outcome.take(scorers[0].rows)
-    else:
-        candidates = choice.without_fold if searches_in_folds else [chosen] * len(folds)
-        scorers = [_Scorer(fold, fold.rows, candidate) for fold, candidate in zip(folds, candidates, strict=True)]
-        held_out = yield from _held_out(scorers, model)
+    def scored_with(change: Callable[[Candidate], Candidate]) -> Work[Outcome]:
+        """The test set or else the folds, as a variant of the chosen candidate predicts them."""
+        if has_test:
+            return (yield from whole.predict(change(chosen), np.flatnonzero(setup.split.test)))
+        return (yield from cross_validated(result, [(fold, change(own)) for fold, own in in_folds])).out_of_fold
 
-    without_rules = model.outcome
-    held_out_without_rules = held_out
+    scored = result.final.take(np.flatnonzero(setup.split.test)) if has_test else result.out_of_fold
+    baseline = result
+    scored_without_rules = scored
     ablation = None
     if method_named(settings.method).trains_on_rules:
-        baseline_fit = yield from whole.fit(chosen.without_rules(), "Training without rules", 0.95)
-        without_rules = outcome_of(problem, baseline_fit, chosen.threshold, np.arange(len(corpus)))
-        ruleless = [replace(scorer, candidate=scorer.candidate.without_rules()) for scorer in scorers]
-        linear = [replace(scorer, candidate=scorer.candidate.with_kernel("linear")) for scorer in ruleless]
-        held_out_without_rules = yield from _held_out(ruleless, model)
-        words_alone = yield from _held_out(linear, model)
-        ablation = _ablation(corpus, words_alone, held_out_without_rules, held_out)
-
-    tuples = yield from held_out_tuples(corpus, problem, chosen, model.outcome, without_rules)
+        baseline = yield from saying("Training without rules", without_rules(result), 0.95)
+        scored_without_rules = yield from scored_with(Candidate.without_rules)
+        words_alone = yield from scored_with(lambda candidate: candidate.without_rules().with_kernel("linear"))
+        ablation = _ablation(setup.corpus, words_alone, scored_without_rules, scored)
 
     return Run(
-        corpus=corpus,
-        split=whole.split,
-        rule_set=rule_set,
-        settings=settings,
-        best=choice.best,
+        setup=setup,
+        candidate=chosen,
+        model=result.model,
+        held_out=result.held_out,
+        validation_f1=choice.best.f1,
         trials=choice.trials,
-        model=model,
-        without_rules=without_rules,
-        held_out=held_out,
-        held_out_without_rules=held_out_without_rules,
+        without_rules=baseline.final,
+        scored=scored,
+        scored_without_rules=scored_without_rules,
+        held_out_tuples=(yield from held_out_tuples(setup, chosen, result.final, baseline.final)),
         ablation=ablation,
-        curve=whole.curve(fitted.stages),
-        stop_reason=(fitted.stages and fitted.stages[-1].stop_reason) or StopReason.SOLVED,
-        rule_reports=(),
-        warnings=(),
+        curve=whole.curve(fit.stages),
+        stop_reason=(fit.stages and fit.stages[-1].stop_reason) or StopReason.SOLVED,
+        rule_reports=(yield from _rule_reports(result, baseline, in_full, known_effects)),
+        warnings=tuple(warnings_about(problem, result.model, settings)),
         seconds=0,
-        held_out_tuples=tuples,
     )
 
 
@@ -136,15 +127,6 @@ def _choose(whole: Fold, folds: list[Fold], settings: Settings) -> Work[Choice]:
     return (yield from search(judges, plan))
 
 
-def _held_out(scorers: list[_Scorer], model: Model) -> Work[Outcome]:
-    """What each scorer's candidate says of its documents, when it is fitted to that fold's training labels."""
-    parts = [model.outcome.take(np.zeros(0, int))]
-    for scorer in scorers:
-        fitted = yield from scorer.fold.fit(scorer.candidate, "Scoring held-out documents", 0.95)
-        parts.append(outcome_of(scorer.fold.problem, fitted, scorer.candidate.threshold, scorer.rows))
-    return Outcome.joined(parts)
-
-
 def _ablation(corpus: Corpus, words_alone: Outcome, with_kernel: Outcome, with_rules: Outcome) -> Ablation | None:
     answers = corpus.labels[with_rules.rows]
     if not (answers < 0).any():
@@ -157,21 +139,27 @@ def _ablation(corpus: Corpus, words_alone: Outcome, with_kernel: Outcome, with_r
     )
 
 
-def _rule_reports(run: Run, problem: Problem) -> tuple[RuleReport, ...]:
-    def satisfactions(outcome: Outcome) -> list[Satisfaction]:
-        state = run.state(outcome)
-        return [satisfaction(penalty, state) for penalty in problem.penalties]
+def _rule_reports(
+    result: Result, baseline: Result, with_effects: bool, known_effects: Mapping[str, int]
+) -> Work[tuple[RuleReport, ...]]:
+    problem = result.problem
 
-    has_room_for_both = run.corpus.labels.size <= _MOST_SCORES_SIDE_BY_SIDE
+    def satisfactions(judged: Result) -> list[Satisfaction]:
+        interpretation = judged.interpretation()
+        return [satisfaction(penalty, interpretation) for penalty in problem.penalties]
+
+    has_room_for_both = result.corpus.labels.size <= _MOST_SCORES_SIDE_BY_SIDE
     with ThreadPoolExecutor(2 if has_room_for_both else 1) as threads:
-        before, after = threads.map(satisfactions, (run.without_rules, run.final))
-    return tuple(
-        RuleReport(
-            name=penalty.name,
-            before=before[place],
-            after=after[place],
-            trust=float(problem.trust[place]),
-            matches=problem.matches(place),
-        )
-        for place, penalty in enumerate(problem.penalties)
-    )
+        before, after = threads.map(satisfactions, (baseline, result))
+
+    scores = result.corpus.labels.size + sum(map(len, result.corpus.learned))
+    with_effects = with_effects and len(problem.rules) * scores <= MOST_SCORES_FOR_EFFECTS
+    reports = []
+    for place, named in enumerate(problem.rules):
+        changed = known_effects.get(named.name)
+        if changed is None and with_effects:
+            without = yield from saying("Weighing each rule", without_rule(result, place), 0.98)
+            changed = changes_between(without, result).count
+        trust = float(problem.supervision.trust[place])
+        reports.append(RuleReport(named.name, before[place], after[place], trust, len(problem.matches(place)), changed))
+    return tuple(reports)

@@ -1,4 +1,5 @@
-from workbench.app.server import pool
+from workbench.app.hosting import pool
+from workbench.jobs.tasks import RunExperiment
 from workbench.learning.settings import Settings
 
 
@@ -9,7 +10,7 @@ def test_the_page_opens_on_the_study_of_labels_and_answers_it(project, visit):
     page.multiselect(key="counts").set_value([0, 10])
     page.number_input(key="repeats").set_value(1).run()
     next(button for button in page.button if button.label == "Run").click().run()
-    assert pool().latest(project, "experiment").ended.wait(120)
+    assert pool().latest(project, RunExperiment).ended.wait(120)
     page.run()
     assert not page.exception
     assert page.subheader[0].value.startswith("Your rules are worth")

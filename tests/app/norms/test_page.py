@@ -4,8 +4,9 @@ import zlib
 import numpy as np
 import pytest
 
-from workbench.app.norms.picture import Picture, View, stops
-from workbench.app.server import pool
+from workbench.app.hosting import pool
+from workbench.app.norms.picture import NormView, Picture, stops
+from workbench.jobs.norm_scores import CompareNorms
 from workbench.logic.parser import parse_formula
 
 
@@ -18,7 +19,7 @@ def opened(visit, view):
 def test_every_view_of_a_formula_opens(visit, formula):
     page = visit("norms")
     page.text_input(key="formula").set_value(formula)
-    for view in [view for view in View if view is not View.SCORES]:
+    for view in [view for view in NormView if view is not NormView.SCORES]:
         page.button_group(key="view").set_value(view.value).run()
         assert not page.exception
         assert not page.error
@@ -38,7 +39,7 @@ def test_a_quantified_formula_is_drawn_from_inside_and_says_so(visit):
 
 
 def test_each_frame_of_a_morph_is_the_mean_of_the_two_norms():
-    picture = Picture(View.MORPH, parse_formula("a and b"), ("product", "minimum"), ("a", "b"), (("morph", 0.3),))
+    picture = Picture(NormView.MORPH, parse_formula("a and b"), ("product", "minimum"), ("a", "b"), (("morph", 0.3),))
     (frames,) = picture.frames()
     (change,) = frames.changes
     sent = np.frombuffer(zlib.decompress(base64.b64decode(change.data)), "<i2").reshape(-1, *change.shape) / 1000
@@ -48,25 +49,25 @@ def test_each_frame_of_a_morph_is_the_mean_of_the_two_norms():
 
 
 def test_a_typed_norm_is_told_what_it_breaks(visit):
-    page = opened(visit, View.OWN_NORM).text_input(key="tnorm").set_value("(a + b) / 2").run()
+    page = opened(visit, NormView.OWN_NORM).text_input(key="tnorm").set_value("(a + b) / 2").run()
     assert any("breaks identity, associativity" in text.value for text in page.markdown)
     assert "multiply" in page.text_input(key="tnorm").set_value("ab").run().error[0].value
 
 
 def scored(page, project):
-    pool().latest(project, "compare_norms").ended.wait()
+    pool().latest(project, CompareNorms).ended.wait()
     return page.run()
 
 
 def test_choosing_a_norm_sets_it_without_training_again_and_can_be_undone(project, visit):
     rules = "mine: forall x: Robots(x) -> not Language(x)\n"
     project.update(rules=rules)
-    page = opened(visit, View.OWN_NORM)
+    page = opened(visit, NormView.OWN_NORM)
     next(button for button in page.button if button.label == "Score it on your rules").click().run()
-    job = pool().latest(project, "compare_norms")
+    job = pool().latest(project, CompareNorms)
     scored(page, project).button(key='use "a * b^2"').click().run()
     assert project.read().rules == 'mine: forall x: Robots(x) -> not Language(x) with norm="a * b^2"\n'
-    assert pool().latest(project, "compare_norms") is job
+    assert pool().latest(project, CompareNorms) is job
     next(button for button in page.button if button.label == "Undo").click().run()
     assert project.read().rules == rules
 
@@ -74,8 +75,8 @@ def test_choosing_a_norm_sets_it_without_training_again_and_can_be_undone(projec
 def test_without_labels_the_norms_are_compared_by_what_they_move(project, visit, toy):
     project.set_corpus(toy.showing(np.zeros(len(toy), bool)))
     project.update(rules="mine: forall x: Robots(x) -> not Language(x)")
-    assert "no label or keyword" in scored(opened(visit, View.SCORES), project).error[0].value.lower()
+    assert "no label or keyword" in scored(opened(visit, NormView.SCORES), project).error[0].value.lower()
     project.update(rules='forall x: HasWord(x, "robot*") -> Robots(x)')
-    words = [text.value for text in scored(opened(visit, View.SCORES), project).markdown]
+    words = [text.value for text in scored(opened(visit, NormView.SCORES), project).markdown]
     assert any(text.startswith("**No F1 yet") for text in words)
     assert sum(text.startswith("Moves") for text in words) == 10

@@ -5,8 +5,9 @@ from dataclasses import replace
 import pytest
 
 from tests.app.test_keeping_work import click, find
-from workbench.app.server import pool
+from workbench.app.hosting import pool
 from workbench.jobs import tasks
+from workbench.jobs.tasks import OpenOntology
 from workbench.ontology.concepts import named
 from workbench.steps import finish
 from workbench.storage import ontologies
@@ -17,7 +18,7 @@ def upload(project, individual):
     """Every upload has the same file name. Returns its key."""
     text = f"""@prefix : <http://example.org/farm#> . @prefix owl: <http://www.w3.org/2002/07/owl#> .
     :Cow a owl:Class . :Hen a owl:Class . :{individual} a :Cow . :henny a :Hen ."""
-    finish(tasks.reason(project, {"farm.ttl": text}, 60))
+    finish(tasks.OpenOntology({"farm.ttl": text.encode()}, 60).run(project))
     return project.read().ontology
 
 
@@ -30,7 +31,7 @@ def test_an_upload_comes_back_after_the_sample_and_the_sample_is_kept_in_turn(pr
     page = visit("ontology")
     assert listed(page) == []
     click(page, "Use the sample")
-    assert pool().latest(project, "reason").ended.wait(120)
+    assert pool().latest(project, OpenOntology).ended.wait(120)
     page = visit("ontology")
     assert listed(page) == ["farm.ttl"]
     click(page, "Bring back")

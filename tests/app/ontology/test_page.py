@@ -3,8 +3,10 @@ import shutil
 import pytest
 
 from tests.ontology.test_saved import OLD_BUNDLE
-from workbench.app.server import pool
+from workbench.app.hosting import pool
 from workbench.jobs import tasks
+from workbench.jobs.tasks import OpenOntology
+from workbench.ontology.membership import MembershipSettings
 from workbench.steps import finish
 from workbench.storage.ontologies import SAMPLE, saved_ontology
 from workbench.storage.workspace import export_project
@@ -12,7 +14,7 @@ from workbench.storage.workspace import export_project
 
 @pytest.fixture
 def zoo_project(project):
-    finish(tasks.reason(project, {SAMPLE.name: SAMPLE.read_bytes().decode("latin-1")}, 60))
+    finish(tasks.OpenOntology({SAMPLE.name: SAMPLE.read_bytes()}, 60).run(project))
     return project
 
 
@@ -20,7 +22,7 @@ def zoo_project(project):
 def experimented(zoo_project, monkeypatch):
     """The experiment ran outside the server's queue, as if before a restart."""
     monkeypatch.setattr(tasks, "QUERIES", 1)
-    finish(tasks.queries(zoo_project, zoo_project.read().ontology, {}))
+    finish(tasks.RateMembership(zoo_project.read().ontology, MembershipSettings()).run(zoo_project))
     return zoo_project
 
 
@@ -74,7 +76,7 @@ def test_an_ontology_saved_by_an_older_reasoner_is_reasoned_over_again(project, 
     project.update(ontology=OLD_BUNDLE.stem)
     page = visit("ontology")
     assert "Another version of the reasoner" in page.info[0].value
-    assert pool().latest(project, "reason").ended.wait(120)
+    assert pool().latest(project, OpenOntology).ended.wait(120)
     page.run()
     assert labelled(page.text_input, "Concept").value == "Barn"
     assert saved_ontology(folder, project.read().ontology).knowledge.entailed.sum() == 1
@@ -94,7 +96,7 @@ def test_the_members_are_listed(zoo_project, visit):
 
 def test_wine_opens_on_a_class_with_predictions_and_names_its_classes_apart(project, visit, real_data):
     wine = (real_data / "ontologies" / "wine.owl").read_bytes()
-    finish(tasks.reason(project, {"wine.owl": wine.decode("latin-1")}, 120))
+    finish(tasks.OpenOntology({"wine.owl": wine}, 120).run(project))
     page = visit("ontology")
     (count,) = (text.value for text in page.markdown if "induced assertions" in text.value)
     assert not count.startswith("**0**")

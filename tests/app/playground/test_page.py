@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 
+from workbench.app.hosting import pool
 from workbench.app.playground import pens
-from workbench.app.server import pool
+from workbench.jobs.tasks import Play
+from workbench.processes.messages import decode, encode
 from workbench.teaching.regions import regions
 from workbench.training.playground import MAX_DRAWN, Scene, train_scene
 from workbench.training.replay import Replay, kept_steps, replay_of
@@ -15,7 +17,7 @@ from workbench.training.replay import Replay, kept_steps, replay_of
 def test_a_typed_rule_that_cannot_train_is_named_and_left_out(visit, project, rule, words):
     page = visit("playground")
     page.text_input(key="typed").set_value(rule).run()
-    for job in pool().jobs(project, "play"):
+    for job in pool().jobs(project, Play):
         job.ended.wait()
     assert words in page.run().error[0].value
     assert any("left out" in caption.value for caption in page.caption)
@@ -25,7 +27,7 @@ def test_a_typed_rule_never_trains_in_the_server(visit, project):
     page = visit("playground")
     calls = train_scene.cache_info().misses
     page.text_input(key="typed").set_value("forall x: A(x) or B(x)").run()
-    pool().latest(project, "play").ended.wait()
+    pool().latest(project, Play).ended.wait()
     assert any(caption.value.startswith("**typed**") for caption in page.run().caption)
     assert train_scene.cache_info().misses == calls
 
@@ -75,6 +77,6 @@ def test_a_replay_keeps_each_stages_first_steps_and_crosses_from_a_worker():
     history = train_scene(Scene(rules=("neighbours agree", "balance")))
     second = [checkpoint.stage for checkpoint in history.checkpoints].index(2)
     assert {0, 1, second - 1, second, second + 1, history.last_step} <= set(kept_steps(history))
-    replay = Replay.of(replay_of(history).values())
+    replay = decode(encode(replay_of(history)), Replay)
     assert np.array_equal(replay.surfaces[-1], history.at(-1).surface)
     assert list(replay.terms[-1]) == ["label loss", "smoothness", "neighbours agree", "balance"]

@@ -4,17 +4,18 @@ from contextlib import closing
 
 import pytest
 
-from workbench.app import server
+from workbench.app import hosting
 from workbench.jobs import pool as jobs
+from workbench.jobs.tasks import LoadCorpus
 
 
 @pytest.fixture
 def pool(monkeypatch):
     with closing(jobs.Pool(0)) as idle:
-        server.pool.cache_clear()
-        monkeypatch.setattr(server, "Pool", lambda *_: idle)
+        hosting.pool.cache_clear()
+        monkeypatch.setattr(hosting, "Pool", lambda *_: idle)
         yield idle
-        server.pool.cache_clear()
+        hosting.pool.cache_clear()
 
 
 def waiting(page):
@@ -22,8 +23,8 @@ def waiting(page):
 
 
 def test_a_second_request_shows_its_place_and_each_can_be_cancelled(pool, project, visit):
-    first = pool.submit(project, "load", name="toy")
-    second = pool.submit(project, "load", name="papers")
+    first = pool.submit(project, LoadCorpus("toy"))
+    second = pool.submit(project, LoadCorpus("papers"))
     page = visit("data")
     assert waiting(page) == ["Waiting: number 1 in the queue", "Waiting: number 2 in the queue"]
     page.button(f"cancel {first.id}").click().run()
@@ -33,12 +34,12 @@ def test_a_second_request_shows_its_place_and_each_can_be_cancelled(pool, projec
 
 
 def test_a_failure_is_shown_though_a_later_job_follows_it(pool, project, visit):
-    first = pool.submit(project, "load", name="toy")
-    second = pool.submit(project, "load", name="papers")
+    first = pool.submit(project, LoadCorpus("toy"))
+    second = pool.submit(project, LoadCorpus("papers"))
     assert second is not first
     first.error = "It broke"
-    first.end(jobs.Status.FAILED)
-    second.end(jobs.Status.DONE)
+    first.end(jobs.JobStatus.FAILED)
+    second.end(jobs.JobStatus.DONE)
     page = visit("data")
     assert [error.value for error in page.error] == ["It broke"]
     assert not page.run().error

@@ -10,7 +10,7 @@ import streamlit as st
 from workbench.app.plot import plot
 from workbench.app.session import Snapshot, act, saved
 from workbench.app.text import literal
-from workbench.app.widgets.downloads import download_button
+from workbench.app.widgets.buttons import download_button
 from workbench.app.widgets.fields import clear_upload, field, upload_key
 from workbench.app.widgets.tables import show_table
 from workbench.app.widgets.undoing import kept_list
@@ -25,14 +25,14 @@ from workbench.files.sources import Source
 from workbench.logic.rulebook import Rulebook
 from workbench.ranges import ranges
 from workbench.storage import data_changes
-from workbench.storage.state import Setup
+from workbench.storage.state import EarlierData
 
 _SHARES = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 1.0)
 _LISTED = 500
 _EARLIER_DATA = "Earlier data"
 
 
-def _described(setup: Setup) -> str:
+def _described(setup: EarlierData) -> str:
     parts = [setup.title, f"rules: {len(Rulebook.read(setup.rules).entries)}"]
     if setup.own_labels:
         parts.append(f"labels of your own: {len(setup.own_labels)}")
@@ -126,7 +126,7 @@ def _label_texts(snapshot: Snapshot, rows: Array) -> list[str]:
     """The most specific labels of these documents, as far as they may be shown."""
     corpus = snapshot.corpus
     names = np.array(corpus.taxonomy.short_names, object)
-    visible = snapshot.project.visible(snapshot.state)
+    visible = snapshot.visible
     specific = corpus.most_specific(visible.members[rows])
     return ["hidden" if visible.hidden[row] else "; ".join(names[own]) for row, own in zip(rows, specific, strict=True)]
 

@@ -14,6 +14,7 @@ from workbench.charts.corpus import class_sizes, taxonomy_picture
 from workbench.charts.relations import schema
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split
+from workbench.jobs.tasks import LoadCorpus
 from workbench.samples.catalogue import CATALOGUE
 
 _FORMATS = (
@@ -31,8 +32,8 @@ def _sample_title(name: str) -> str:
 def _pick_sample(snapshot: Snapshot, has_upload: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.selectbox("Pick a corpus", CATALOGUE, format_func=_sample_title)
-        is_busy = has_upload or is_running(snapshot.project, "load")
-        st.button("Load", on_click=act(snapshot.start, "load", name=name), disabled=is_busy)
+        is_busy = has_upload or is_running(snapshot.project, LoadCorpus)
+        st.button("Load", on_click=act(snapshot.start, LoadCorpus(name)), disabled=is_busy)
     sentences = [CATALOGUE[name].about]
     if CATALOGUE[name].remotes:
         sentences.append("Downloaded the first time.")
@@ -124,7 +125,7 @@ def _pick_or_upload(snapshot: Snapshot) -> None:
     )
     with pick:
         _pick_sample(snapshot, has_upload=bool(files))
-    follow(snapshot.project, "load")
+    follow(snapshot.project, LoadCorpus)
     if files:
         upload_step(snapshot, files)
     else:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,25 +17,15 @@ from workbench.app.text import literal, section, show_error
 from workbench.app.widgets.fields import clear_upload, upload_key
 from workbench.corpus.model import Corpus
 from workbench.corpus.taxonomy import Taxonomy
-from workbench.files.plan import Plan, ReadOptions, Use
-from workbench.jobs.errands import READ_CORPUS
+from workbench.files.plan import Plan, ReadOptions
+from workbench.jobs.queries import READ_CORPUS, ReadingFailure, ReadUpload
 from workbench.storage.files import saving
 from workbench.storage.formats import read_saved_corpus
-from workbench.storage.models import tuples
 
 BRINGING = "bring"  # in the address of someone who has come from Start with documents and no labels
 _SMALL_BYTES = 200_000
 _PLANS_SHOWN = 12
 _PLANS_OPEN = 3
-
-
-@dataclass(frozen=True)
-class _Failure:
-    """`option` is the field of `ReadOptions` that would settle it, if it is a question."""
-
-    message: str
-    file: str
-    option: str | None
 
 
 @dataclass(frozen=True)
@@ -46,13 +36,7 @@ class _Reading:
     options: ReadOptions
     plans: list[Plan]
     has_references: bool
-    result: Corpus | _Failure
-
-
-def _plan(values: dict[str, Any]) -> Plan:
-    """From the values that JSON holds."""
-    columns = {Use(use): names for use, names in values["columns"].items()}
-    return Plan(**{**tuples(values), "options": ReadOptions(**values["options"]), "columns": columns})
+    result: Corpus | ReadingFailure
 
 
 def _read(files: Sequence[Any], options: ReadOptions) -> _Reading:
@@ -66,10 +50,9 @@ def _read(files: Sequence[Any], options: ReadOptions) -> _Reading:
             for at, file in enumerate(files):
                 Path(folder, str(at)).write_bytes(file.getvalue())
         names = [file.name for file in files]
-        read = session.ask("read_upload", is_small, folder=folder, names=names, options=asdict(options))
-        failure = read["failure"]
-        result = _Failure(**failure) if failure else read_saved_corpus(Path(folder, READ_CORPUS), READ_CORPUS)
-        reading = _Reading(file_ids, options, list(map(_plan, read["plans"])), read["has_references"], result)
+        read = session.ask(ReadUpload(folder, names, options), is_small)
+        result = read.failure or read_saved_corpus(Path(folder, READ_CORPUS), READ_CORPUS)
+        reading = _Reading(file_ids, options, read.plans, read.has_references, result)
         st.session_state.upload = reading
     return reading
 
@@ -82,7 +65,7 @@ def _adopt(snapshot: session.Snapshot, corpus: Corpus) -> None:
     st.query_params.pop(BRINGING, None)
 
 
-def _show_failure(failure: _Failure) -> None:
+def _show_failure(failure: ReadingFailure) -> None:
     if failure.option is None:
         show_error(failure.message)
         return

@@ -113,7 +113,7 @@ def ask_design(snapshot: Snapshot, disabled: bool) -> Design:
         **_kept("study", disabled),
     )
     about = STUDIES[study].__doc__
-    if study == LABELS_STUDY and not state.settings.representation.has_meaning:
+    if study == LABELS_STUDY and not state.settings.representation.has_embeddings:
         about = f"{about} Switch on meaning in this project to compare that too."
     st.caption(about)
     rules, mined = without_mined(state)

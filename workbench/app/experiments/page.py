@@ -8,16 +8,17 @@ from joblib import cpu_count
 from workbench.app import session
 from workbench.app.experiments.form import TITLES, ask_design
 from workbench.app.experiments.results import closer_look, downloads, overview
-from workbench.app.server import hosting
+from workbench.app.hosting import hosting
 from workbench.app.session import Snapshot, act, saved
 from workbench.app.text import heading, show_error
 from workbench.app.widgets.progress import follow, is_running
 from workbench.errors import WorkbenchError
 from workbench.experiments.findings import Findings
 from workbench.experiments.studies import LABELS_STUDY
-from workbench.jobs.tasks import experiment_results
+from workbench.jobs.queries import PlanExperiment, TimeExperiment
+from workbench.jobs.tasks import RunExperiment, experiment_results
 from workbench.storage.history import experiment_outdated
-from workbench.storage.results import Results, design_of, duration, task_of
+from workbench.storage.results import Results, design_of, duration
 from workbench.storage.state import Started
 
 _SEEN = "You have seen the test labels, so these scores may flatter rules written since."
@@ -30,15 +31,13 @@ def _cores() -> int:
 
 def _start(snapshot: Snapshot, asked: Started) -> None:
     most = _RUNS_A_TURN if hosting.shared else None
-    snapshot.start("experiment", corpus=asked.corpus, design=asked.design, cores=_cores(), most=most)
+    snapshot.start(RunExperiment(asked, _cores(), most))
     snapshot.project.note_experiment(asked)
     st.session_state.pop("shown experiment", None)
 
 
 def _results(snapshot: Snapshot, started: Started) -> Results:
-    planned = session.ask("plan_experiment", corpus=started.corpus, design=started.design)
-    results = experiment_results(snapshot.project, started.corpus, started.design)
-    return replace(results, planned=list(map(task_of, planned)))
+    return replace(experiment_results(snapshot.project, started), planned=session.ask(PlanExperiment(started)))
 
 
 def _with_cautions(findings: Findings, snapshot: Snapshot, started: Started) -> Findings:
@@ -59,7 +58,7 @@ def _run_button(snapshot: Snapshot, asked: Started, results: Results) -> None:
     total = len(results.tasks)
     if not left:
         return
-    time = duration(session.ask("time_experiment", corpus=asked.corpus, design=asked.design, cores=_cores(), left=left))
+    time = duration(session.ask(TimeExperiment(asked, _cores(), left)))
     with st.container(horizontal=True, vertical_alignment="center"):
         label = "Run" if left == total else "Resume"
         st.button(label, icon=":material/play_arrow:", type="primary", on_click=act(_start, snapshot, asked))
@@ -107,7 +106,7 @@ def _watch(snapshot: Snapshot, started: Started) -> None:
     def draw(job: object) -> None:
         overview(_with_cautions(results.findings(), snapshot, started))
 
-    follow(snapshot.project, "experiment", draw, every=1.5)
+    follow(snapshot.project, RunExperiment, draw, every=1.5)
 
 
 def _offer(snapshot: Snapshot, asked: Started) -> Findings | None:
@@ -128,13 +127,13 @@ def show() -> None:
         "Experiments",
         "Did the logic help, against what, and is it chance? Every variant trains on the same splits, with this project’s rules.",
     )
-    is_under_way = is_running(snapshot.project, "experiment")
+    is_under_way = is_running(snapshot.project, RunExperiment)
     asked = Started(snapshot.state.corpus, asdict(ask_design(snapshot, disabled=is_under_way)))
     if is_under_way and snapshot.state.experiments:
         _watch(snapshot, snapshot.state.experiments[-1])
         return
     findings = _offer(snapshot, asked)
-    follow(snapshot.project, "experiment")
+    follow(snapshot.project, RunExperiment)
     shown = _choose_shown(snapshot, asked if findings else None)
     if shown is None:
         return

@@ -6,7 +6,7 @@ import streamlit as st
 
 from workbench.app.plot import SAVE, plot
 from workbench.app.text import literal, section
-from workbench.app.widgets.downloads import download_button
+from workbench.app.widgets.buttons import download_button
 from workbench.charts import experiments, report
 from workbench.corpus.taxonomy import Taxonomy
 from workbench.experiments.comparison import Counts, Level

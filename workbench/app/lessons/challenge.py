@@ -1,20 +1,23 @@
 """One challenge: the question, the student's answer, what the engine makes of it, and hints."""
 
+import json
 from pathlib import Path
 from typing import Any
 
+import plotly.graph_objects as go
 import streamlit as st
 
 from workbench.app import session
+from workbench.app.hosting import pool
 from workbench.app.lessons.frame import ask, columns
 from workbench.app.plot import SAVE, plot
-from workbench.app.server import pool
 from workbench.app.text import literal, show_error
-from workbench.app.widgets.clicks import ignore_second_clicks, single_click
+from workbench.app.widgets.buttons import single_click
+from workbench.jobs.queries import CheckAnswer
 from workbench.teaching.challenges import Challenge, read_challenge
-from workbench.teaching.exercises import GUESS, WRITTEN, Answer, Exercise, Mission, Prediction, Translation, Verdict
+from workbench.teaching.exercises import GUESS, WRITTEN, Answer, Exercise, Feedback, Mission, Prediction, Translation
 from workbench.teaching.lessons import filled
-from workbench.teaching.progress import Progress
+from workbench.teaching.progress import HandInFile
 from workbench.teaching.vocabulary import MAX_LENGTH, Vocabulary
 
 CONTENTS = {"list": "Challenges"}
@@ -68,26 +71,25 @@ def _ask_answer(exercise: Exercise, earlier: Answer, key: str) -> Answer:
     return answer
 
 
-def _check(file: Path, answer: Answer) -> Verdict | None:
-    """A worker's verdict. None for an answer that cannot be read, whose mistake is shown."""
+def _check(file: Path, answer: Answer) -> Feedback | None:
+    """A worker's feedback. None for an answer that cannot be read, whose mistake is shown."""
     with st.spinner("Checking"):
-        checked = session.ask("check_answer", challenge=str(file), edited=file.stat().st_mtime_ns, answer=answer)
-    if "mistake" in checked:
-        show_error(checked["mistake"])
+        checked = session.ask(CheckAnswer(str(file), file.stat().st_mtime_ns, answer))
+    if isinstance(checked, str):
+        show_error(checked)
         return None
-    return Verdict.of(checked["verdict"])
+    return checked
 
 
-def _tell(challenge: Challenge, verdict: Verdict) -> None:
-    reading = f"\n\nYou wrote: *{literal(verdict.reading)}*." if verdict.reading else ""
-    if verdict.passed:
-        afterwards = filled(challenge.afterwards, verdict.view.facts, challenge.file)
-        st.success(f"**Solved.** {afterwards}{reading}")
+def _tell(challenge: Challenge, feedback: Feedback) -> None:
+    reading = f"\n\nYou wrote: *{literal(feedback.reading)}*." if feedback.reading else ""
+    if feedback.passed:
+        st.success(f"**Solved.** {filled(challenge.afterwards, feedback.facts, challenge.file)}{reading}")
     else:
-        st.warning(f"**Not yet.** {verdict.feedback}{reading}")
+        st.warning(f"**Not yet.** {feedback.text}{reading}")
 
 
-def _hints(name: str, hints: tuple[str, ...], progress: Progress) -> None:
+def _hints(name: str, hints: tuple[str, ...], progress: HandInFile) -> None:
     shown = progress.read().on(name).hints
     for number, hint in enumerate(hints[:shown], 1):
         st.markdown(f":material/lightbulb: **Hint {number}.** {hint}")
@@ -101,8 +103,8 @@ def _hints(name: str, hints: tuple[str, ...], progress: Progress) -> None:
         )
 
 
-def _work_on(name: str, file: Path, challenge: Challenge, progress: Progress) -> Verdict | None:
-    """Draws the form, and returns the verdict on what this tab last checked, or else on the saved answer."""
+def _work_on(name: str, file: Path, challenge: Challenge, progress: HandInFile) -> Feedback | None:
+    """Draws the form, and returns the feedback on what this tab last checked, or else on the saved answer."""
     last_checked = f"checked {name}"
     answer = st.session_state.get(last_checked, progress.read().on(name).answer)
     with st.form(f"challenge {name}"):
@@ -111,15 +113,15 @@ def _work_on(name: str, file: Path, challenge: Challenge, progress: Progress) ->
     if is_submitted:
         answer = st.session_state[last_checked] = asked
     with st.container():
-        verdict = None if answer is None else _check(file, answer)
+        feedback = None if answer is None else _check(file, answer)
         if is_submitted:
-            progress.record(name, asked, verdict is not None and verdict.passed)
-        if verdict:
-            _tell(challenge, verdict)
-    return verdict
+            progress.record(name, asked, feedback is not None and feedback.passed)
+        if feedback:
+            _tell(challenge, feedback)
+    return feedback
 
 
-def pose(name: str, files: dict[str, Path], progress: Progress) -> None:
+def pose(name: str, files: dict[str, Path], progress: HandInFile) -> None:
     """Shows the challenge called `name`, which is among `files`."""
     challenge = read_challenge(files[name])
     pool().warm_up()
@@ -131,12 +133,11 @@ def pose(name: str, files: dict[str, Path], progress: Progress) -> None:
     opening = challenge.exercise.opening()
     with words:
         st.markdown(filled(challenge.text, opening.facts, challenge.file))
-        verdict = _work_on(name, files[name], challenge, progress)
-        if not (verdict and verdict.passed):
+        feedback = _work_on(name, files[name], challenge, progress)
+        if not (feedback and feedback.passed):
             _hints(name, challenge.hints, progress)
-    figure = (verdict.view if verdict else opening).figure
+    figure = go.Figure(json.loads(feedback.figure)) if feedback else opening.figure
     with picture:
         plot(figure, f"challenge-{name}", SAVE)
         if vocabulary := _vocabulary_of(challenge.exercise):
             _notation(vocabulary)
-    ignore_second_clicks()

@@ -9,11 +9,11 @@ import streamlit as st
 from workbench.app import session
 from workbench.app.lessons.frame import go
 from workbench.app.text import heading, literal, show_error
-from workbench.app.widgets.downloads import download_button
+from workbench.app.widgets.buttons import download_button
 from workbench.errors import DataError
 from workbench.teaching.challenges import Challenge, challenge_files, read_challenge
 from workbench.teaching.lessons import Lesson, lesson_files, read_lesson
-from workbench.teaching.progress import Progress
+from workbench.teaching.progress import HandInFile
 
 _CARDS_A_ROW = 3
 _ABOUT = {
@@ -40,7 +40,7 @@ def _cards(
             st.button("Open" if name in solved else "Begin", f"begin {name}", on_click=go, args=({kind: name},))
 
 
-def _challenges(progress: Progress) -> None:
+def _challenges(progress: HandInFile) -> None:
     files = challenge_files()
     hand_in = progress.read()
     solved = [name for name in files if hand_in.on(name).passed]
@@ -65,7 +65,7 @@ def _choose() -> None:
     go({"list": "Challenges"} if st.session_state["lessons list"] == "Challenges" else {})
 
 
-def show_contents(progress: Progress) -> None:
+def show_contents(progress: HandInFile) -> None:
     listed = "Challenges" if st.query_params.get("list") == "Challenges" else "Lessons"
     heading(listed, _ABOUT[listed])
     st.session_state["lessons list"] = listed

@@ -10,10 +10,10 @@ from workbench.app.text import show_error
 from workbench.errors import StorageError
 from workbench.teaching.challenges import challenge_files
 from workbench.teaching.lessons import lesson_files, read_lesson
-from workbench.teaching.progress import Progress
+from workbench.teaching.progress import HandInFile
 
 
-def _is_readable(progress: Progress) -> bool:
+def _is_readable(progress: HandInFile) -> bool:
     """If it is not, says so, and offers a way on."""
     try:
         progress.read()
@@ -29,7 +29,7 @@ def show() -> None:
     challenges = challenge_files()
     lesson = st.query_params.get("lesson", "")
     challenge = st.query_params.get("challenge", "")
-    progress = Progress(session.workspace().folder)
+    progress = HandInFile(session.workspace().folder)
     needs_progress = challenge in challenges or "list" in st.query_params
     if lesson in lessons:
         teach(lesson, read_lesson(lessons[lesson]))

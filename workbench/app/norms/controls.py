@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from workbench.app.norms.picture import MORPH, MOST_EFFORT, PROBES, Picture, View, held_key, stops
+from workbench.app.norms.picture import MORPH, MOST_EFFORT, PROBES, NormView, Picture, held_key, stops
 from workbench.app.plot import Stroke
 from workbench.app.text import literal
 from workbench.app.widgets.fields import IN_ADDRESS
@@ -122,19 +122,19 @@ def _ask_section(atoms: list[str]) -> tuple[tuple[str, ...], dict[str, float]]:
     return (x, y), {key: _slider(literal(atom), key, 0.5) for key, atom in held.items()}
 
 
-def ask_picture(view: View, formula: Formula) -> Picture:
+def ask_picture(view: NormView, formula: Formula) -> Picture:
     """Of what stands inside the formula's outer quantifiers, since that is what a norm acts on."""
     while isinstance(formula, Quantified):
         formula = formula.body
-    compares_two = view in (View.DIFFERENCE, View.MORPH)
-    names = tuple(NORMS) if view is View.ALL_NORMS else _ask_norm_names(compares_two)
+    compares_two = view in (NormView.DIFFERENCE, NormView.MORPH)
+    names = tuple(NORMS) if view is NormView.ALL_NORMS else _ask_norm_names(compares_two)
     settings = {}
-    if view is View.MORPH:
+    if view is NormView.MORPH:
         settings[MORPH] = _slider("From the first to the second", MORPH, 0.0)
     settings |= _ask_parameters(names)
     axes, held = _ask_section([formula_text(leaf) for leaf in leaves(formula)])
     settings |= held
-    if view is View.SLOPES:
+    if view is NormView.SLOPES:
         for key, atom, default in zip(PROBES, axes, _FIRST_PROBE, strict=False):
             settings[key] = _slider(f"Probe: {literal(atom)}", key, default)
     picture = Picture(view, formula, names, axes, tuple(settings.items()))

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from workbench.app.norms import controls
-from workbench.app.norms.picture import Picture, View
+from workbench.app.norms.picture import NormView, Picture
 from workbench.app.plot import SHARE, plot
 from workbench.app.text import literal
 from workbench.app.widgets.tables import show_table
@@ -45,9 +45,9 @@ def _one_each(picture: Picture) -> None:
 def _together(picture: Picture) -> None:
     """One figure for all the norms."""
     first, second, *_ = (literal(norm.title) for norm in picture.norms)
-    if picture.view is View.DIFFERENCE:
+    if picture.view is NormView.DIFFERENCE:
         st.markdown(f"**{first} minus {second}**: blue where the first finds the formula truer.")
-    if picture.view is View.MORPH:
+    if picture.view is NormView.MORPH:
         st.markdown(f"**From {first} to {second}**: on the way, a weighted mean of the two.")
     _draw(picture, picture.view.lower().replace(" ", "-"))
 
@@ -78,7 +78,7 @@ def _explain_quantifiers(asked: Formula, drawn: Formula) -> None:
         st.info(" ".join(sentences), icon=":material/info:")
 
 
-def explore(view: View) -> None:
+def explore(view: NormView) -> None:
     side, pictures = st.columns([1, 4], gap="medium")
     with side.container(gap="xsmall"):
         formula = controls.ask_formula()
@@ -88,7 +88,7 @@ def explore(view: View) -> None:
     with pictures.container(gap="xsmall"):
         with st.container():
             _explain_quantifiers(formula, picture.formula)
-        if view in (View.SURFACE, View.CONTOUR, View.SLOPES):
+        if view in (NormView.SURFACE, NormView.CONTOUR, NormView.SLOPES):
             _one_each(picture)
         else:
             _together(picture)

@@ -3,11 +3,11 @@
 import streamlit as st
 
 from workbench.app.norms import controls
-from workbench.app.norms.picture import HEIGHT, View
+from workbench.app.norms.picture import HEIGHT, NormView
 from workbench.app.plot import SHARE, plot
 from workbench.charts import norm_panels
 from workbench.charts import norms as charts
-from workbench.logic.axioms import TICKS, Verdict, examine
+from workbench.logic.axioms import TICKS, AxiomCheck, examine
 from workbench.logic.landscape import Landscape, Section
 from workbench.logic.own_norms import norm_named
 from workbench.logic.parser import parse_formula
@@ -23,10 +23,10 @@ _EXAMPLES = (
 
 
 def _score_it() -> None:
-    st.session_state.update(view=View.SCORES.value, compared=True)
+    st.session_state.update(view=NormView.SCORES.value, compared=True)
 
 
-def _summary(verdicts: list[Verdict]) -> str:
+def _summary(verdicts: list[AxiomCheck]) -> str:
     broken = [verdict.axiom.lower() for verdict in verdicts if not verdict.holds]
     if broken:
         return f"**Not a t-norm:** it breaks {', '.join(broken)}, in the red places."

@@ -5,23 +5,23 @@ import streamlit as st
 from workbench.app import session
 from workbench.app.norms.explorer import explore
 from workbench.app.norms.own_norm import own_norm
-from workbench.app.norms.picture import View
+from workbench.app.norms.picture import NormView
 from workbench.app.norms.quantifier_lab import quantifier_lab
 from workbench.app.norms.scores import scores
 from workbench.app.text import heading
 from workbench.app.widgets.fields import IN_ADDRESS
 
-_FORMER_VIEWS = {"After a run": View.SCORES}  # which released addresses may name
+_FORMER_VIEWS = {"After a run": NormView.SCORES}  # which released addresses may name
 
 
-def _ask_view() -> View:
+def _ask_view() -> NormView:
     if successor := _FORMER_VIEWS.get(st.query_params.get("view", "")):
         st.switch_page("norms/page.py", query_params={**st.query_params, "view": successor.value})
-    names = [view.value for view in View]
+    names = [view.value for view in NormView]
     name = st.segmented_control(
         "View", names, default=names[0], required=True, key="view", label_visibility="collapsed", **IN_ADDRESS
     )
-    return View(name)
+    return NormView(name)
 
 
 def show() -> None:
@@ -30,11 +30,11 @@ def show() -> None:
         "A norm extends a formula’s truth table to the values between false (0) and true (1), so that training has a slope to follow.",
     )
     match _ask_view():
-        case View.QUANTIFIERS:
+        case NormView.QUANTIFIERS:
             quantifier_lab()
-        case View.SCORES:
+        case NormView.SCORES:
             scores(session.snapshot())
-        case View.OWN_NORM:
+        case NormView.OWN_NORM:
             own_norm()
         case view:
             explore(view)

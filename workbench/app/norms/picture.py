@@ -30,7 +30,7 @@ _MOST_EFFORT_FOR_FRAMES = 16
 _MOST_HELD_ATOMS = 2
 
 
-class View(StrEnum):
+class NormView(StrEnum):
     """The values stand in the address."""
 
     SURFACE = "Surface"
@@ -65,7 +65,7 @@ def stops(key: str) -> Array:
 class Picture:
     """A view of a formula under some norms, along `axes`. `settings` are the values of the controls, by their keys."""
 
-    view: View
+    view: NormView
     formula: Formula
     names: tuple[str, ...]
     axes: tuple[str, ...]
@@ -87,7 +87,7 @@ class Picture:
     @cached_property
     def sections(self) -> list[Section]:
         settings = dict(self.settings)
-        norms = [Blend(self.norms[0], self.norms[1], settings[MORPH])] if self.view is View.MORPH else self.norms
+        norms = [Blend(self.norms[0], self.norms[1], settings[MORPH])] if self.view is NormView.MORPH else self.norms
         landscapes = [Landscape(self.formula, norm) for norm in norms]
         atoms = landscapes[0].atoms
         held = {atom: settings[held_key(at)] for at, atom in enumerate(atoms) if atom not in self.axes}
@@ -101,26 +101,26 @@ class Picture:
         """Those of the `figure`."""
         first = self.sections[0]
         match self.view:
-            case View.CONTOUR:
+            case NormView.CONTOUR:
                 return charts.contour_traces(first)
-            case View.SLOPES:
+            case NormView.SLOPES:
                 return charts.probed_traces(first, list(self.probe.values()))
-            case View.ALL_NORMS:
+            case NormView.ALL_NORMS:
                 return norm_panels.side_by_side_traces(self.sections)
-            case View.DIFFERENCE:
+            case NormView.DIFFERENCE:
                 return charts.difference_traces(first, self.sections[1])
         return charts.surface_traces(first)
 
     def figure(self) -> Figure:
         first = self.sections[0]
         match self.view:
-            case View.CONTOUR:
+            case NormView.CONTOUR:
                 return charts.contour(first, HEIGHT)
-            case View.SLOPES:
+            case NormView.SLOPES:
                 return charts.probed(first, HEIGHT, list(self.probe.values()))
-            case View.ALL_NORMS:
+            case NormView.ALL_NORMS:
                 return norm_panels.side_by_side(self.sections, HEIGHT)
-            case View.DIFFERENCE:
+            case NormView.DIFFERENCE:
                 return charts.difference(first, self.sections[1], HEIGHT)
         return charts.surface(first, HEIGHT)
 

@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass, replace
 from urllib.parse import urlencode
 
-import numpy as np
 import streamlit as st
 
 from workbench.app.norms import controls
@@ -15,14 +14,15 @@ from workbench.app.widgets.answers import answer
 from workbench.app.widgets.fields import IN_ADDRESS
 from workbench.charts.norms import groundings
 from workbench.charts.theme import shortened
-from workbench.jobs.live.study import MIN_FOR_CROSS_VALIDATION
-from workbench.jobs.norm_scores import NormScore, NormScores
+from workbench.jobs.norm_scores import CompareNorms, NormScore, NormScores
 from workbench.logic.norms import NORMS
 from workbench.logic.own_norms import norm_named
 from workbench.logic.rule import Options, Rule
 from workbench.logic.rulebook import Rulebook
+from workbench.rules.ruleset import rule_names
 from workbench.storage import edits
 from workbench.storage.rule_edits import change_rule, parsed, rule_ids
+from workbench.training.result import MIN_HELD_OUT
 
 _HEIGHT = 150
 _ROWS = 2
@@ -38,23 +38,18 @@ class _Chosen:
 
 def _trainable(book: Rulebook) -> dict[str, _Chosen]:
     """By a name of its own, each rule that is on and has a weight."""
-    found: dict[str, _Chosen] = {}
-    for place, (rule_id, entry) in enumerate(zip(rule_ids(book), book.entries, strict=True)):
-        rule = parsed(entry)
-        if rule and not rule.learns and not rule.options.off and rule.options.weight:
-            name = rule.name or f"rule {place + 1}"
-            while name in found:
-                name += f" ({place + 1})"
-            found[name] = _Chosen(name, place, rule_id, rule)
-    return found
+    entries = enumerate(zip(rule_names(book.text), rule_ids(book), map(parsed, book.entries), strict=True))
+    return {
+        name: _Chosen(name, place, rule_id, rule)
+        for place, (name, rule_id, rule) in entries
+        if rule and not rule.learns and not rule.options.off and rule.options.weight
+    }
 
 
 def _compared(snapshot: Snapshot, book: Rulebook, chosen: _Chosen, norms: list[str]) -> NormScores | None:
     """The question leaves out which norm the rule has now, so that choosing one does not ask it again."""
     rules = book.replaced(chosen.place, chosen.rule.with_options(norm=Options().norm)).text
-    state = replace(snapshot.state, rules=rules).values()
-    scores: NormScores | None = answer("compare_norms", state=state, place=chosen.place, norms=norms)
-    return scores
+    return answer(CompareNorms(replace(snapshot.state, rules=rules).for_a_job(), chosen.place, norms))
 
 
 def _title(norm: str) -> str:
@@ -75,21 +70,19 @@ def _undo_button(snapshot: Snapshot, chosen: _Chosen) -> None:
 
 
 def _advice(found: NormScores, current: str) -> str:
-    without, *under_norms = found["scores"]
-    if not found["judged"]:
+    without, *under_norms = found.scores
+    if not found.judged:
         return (
-            f"**No F1 yet:** that needs {MIN_FOR_CROSS_VALIDATION} labelled documents, which the Studio’s “To label” list helps you to give. "
+            f"**No F1 yet:** that needs {MIN_HELD_OUT} labelled documents, which the Studio’s “To label” list helps you to give. "
             "Until then, compare how hard each norm pushes, and how many documents it moves."
         )
-    best = max(under_norms, key=lambda score: score["f1"] or 0)
-    own = next(score for score in under_norms if score["norm"] == current)
-    if own["is_worse"] and not best["is_worse"]:
-        return (
-            f"**Choose {_title(best['norm'])}.** {_title(current)}, which the rule has now, is clearly behind the best."
-        )
-    if best["is_worse"]:
+    best = max(under_norms, key=lambda score: score.f1 or 0)
+    own = next(score for score in under_norms if score.norm == current)
+    if own.is_worse and not best.is_worse:
+        return f"**Choose {_title(best.norm)}.** {_title(current)}, which the rule has now, is clearly behind the best."
+    if best.is_worse:
         return "**This rule does harm under every norm.** Switch it off, or lower its weight."
-    if without["is_worse"]:
+    if without.is_worse:
         return f"**Keep {_title(current)}.** The rule helps, and no norm beats this one by more than chance would."
     return (
         f"**Keep {_title(current)}.** No norm clearly beats it. Nor does the rule itself make a clear difference here."
@@ -97,12 +90,12 @@ def _advice(found: NormScores, current: str) -> str:
 
 
 def _axes(found: NormScores) -> str:
-    axes = [literal(shortened(axis, 40)) for axis in found["axes"]]
+    axes = [literal(shortened(axis, 40)) for axis in found.axes]
     if len(axes) == 1:
         sentences = [f"Across: {axes[0]}. Up: the rule’s truth. With one atom, the t-norms hardly differ."]
     else:
         sentences = [f"Across: {axes[0]}. Up: {axes[1]}. Bright is true."]
-    if found["atoms"] > len(axes):
+    if found.atoms > len(axes):
         sentences.append("The other atoms are held at their means.")
     return " ".join(sentences)
 
@@ -112,27 +105,24 @@ def _legend(found: NormScores) -> str:
         "Dots are the same groundings in each panel, where that training left them, with a template’s classes pooled. "
         "Push is the mean slope under the first panel’s dots, and stuck the share of those that are broken and feel none."
     ]
-    if found["judged"]:
-        how = "by cross-validation on" if found["cross_validated"] else "on held-out labels of"
-        sentences.append(
-            f"F1 is taken {how} {found['judged']:,} documents, with no search. ▼ is clearly below the best."
-        )
+    if found.judged:
+        how = "by cross-validation on" if found.cross_validated else "on held-out labels of"
+        sentences.append(f"F1 is taken {how} {found.judged:,} documents, with no search. ▼ is clearly below the best.")
     return " ".join(sentences)
 
 
 def _panel(snapshot: Snapshot, chosen: _Chosen, found: NormScores, score: NormScore) -> None:
-    norm = score["norm"]
+    norm = score.norm
     st.markdown(f"**{_title(norm)}**")
-    truth, dot_truths = (
-        None if values is None else np.array(values) for values in (score["truth"], score["dot_truths"])
-    )
-    figure = groundings(found["axes"], truth, np.array(score["dots"]), dot_truths, _HEIGHT)
-    plot(figure, f"score-{found['scores'].index(score)}")
+    surface = score.surface
+    truth, dot_truths = (surface.truth, surface.dot_truths) if surface else (None, None)
+    figure = groundings(found.axes, truth, score.dots, dot_truths, _HEIGHT)
+    plot(figure, f"score-{[own.norm for own in found.scores].index(norm)}")
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        if score["f1"] is None:
-            st.markdown(f"Moves **{score['changed']:,}**", width="content")
+        if score.f1 is None:
+            st.markdown(f"Moves **{score.changed:,}**", width="content")
         else:
-            st.markdown(f"F1 **{score['f1']:.3f}**{' :red[▼]' if score['is_worse'] else ''}", width="content")
+            st.markdown(f"F1 **{score.f1:.3f}**{' :red[▼]' if score.is_worse else ''}", width="content")
         if norm:
             is_used = norm == chosen.rule.options.norm
             use = act(_use, snapshot, chosen, norm)
@@ -144,14 +134,14 @@ def _panel(snapshot: Snapshot, chosen: _Chosen, found: NormScores, score: NormSc
                 type="tertiary",
                 icon=":material/check:" if is_used else ":material/arrow_forward:",
             )
-    if norm:
-        st.caption(f"push {score['push']:.2f} · stuck {score['stuck']:.0%}")
+    if surface:
+        st.caption(f"push {surface.push:.2f} · stuck {surface.stuck:.0%}")
 
 
 def _panels(snapshot: Snapshot, chosen: _Chosen, found: NormScores) -> None:
     """Without the rule first, and then the best first."""
-    without, *under_norms = found["scores"]
-    ordered = [without, *sorted(under_norms, key=lambda score: -(score["f1"] or 0))]
+    without, *under_norms = found.scores
+    ordered = [without, *sorted(under_norms, key=lambda score: -(score.f1 or 0))]
     in_a_row = math.ceil(len(ordered) / _ROWS)
     with st.container(key="scores", gap="xsmall"):
         columns = [column for _ in range(_ROWS) for column in st.columns(in_a_row)]
@@ -181,6 +171,6 @@ def scores(snapshot: Snapshot) -> None:
         st.caption(_axes(found))
         _panels(snapshot, chosen, found)
         st.caption(_legend(found))
-        if found["atoms"] <= controls.MAX_ATOMS:
-            address = urlencode({"formula": found["formula"], "view": "All norms"})
+        if found.atoms <= controls.MAX_ATOMS:
+            address = urlencode({"formula": found.formula, "view": "All norms"})
             st.link_button("Explore its formula", f"norms?{address}", type="tertiary", icon=":material/open_in_new:")

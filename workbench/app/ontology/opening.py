@@ -4,13 +4,14 @@ from functools import partial
 
 import streamlit as st
 
-from workbench.app.server import pool
+from workbench.app.hosting import pool
 from workbench.app.session import Snapshot, act
 from workbench.app.text import literal
 from workbench.app.widgets.fields import clear_upload, upload_key
 from workbench.app.widgets.progress import follow, is_running
 from workbench.app.widgets.undoing import kept_list
 from workbench.errors import StorageError
+from workbench.jobs.tasks import OpenOntology
 from workbench.ontology.reasoning import TIME_LIMIT
 from workbench.storage.earlier_ontologies import bring_back_ontology, earlier_ontologies, erase_ontologies
 from workbench.storage.ontologies import SAMPLE, Ontology, files_to_reason_again, saved_ontology
@@ -24,11 +25,7 @@ def time_limit() -> int:
 
 
 def _open_files(snapshot: Snapshot, files: dict[str, bytes]) -> None:
-    snapshot.start(
-        "reason",
-        files={name: data.decode("latin-1") for name, data in files.items()},
-        seconds=time_limit(),
-    )
+    snapshot.start(OpenOntology(files, time_limit()))
 
 
 def _open_upload(snapshot: Snapshot) -> None:
@@ -43,7 +40,7 @@ def _reason_again(snapshot: Snapshot, files: dict[str, bytes]) -> None:
         "Another version of the reasoner derived this ontology’s facts, and some may be wrong. They are not shown until it has been reasoned over again.",
         icon=":material/history:",
     )
-    if not is_running(snapshot.project, "reason"):
+    if not is_running(snapshot.project, OpenOntology):
         if st.session_state.get("reasoned again") == snapshot.state.ontology:
             st.button("Reason again", on_click=act(_open_files, snapshot, files))
         else:
@@ -101,11 +98,13 @@ def opener(snapshot: Snapshot, ontology: Ontology | None) -> None:
         kept = f"The ontology that it replaces is kept under {_EARLIER}."
         st.button("Use the sample", help=kept, on_click=act(_open_files, snapshot, sample))
     is_first_visit = not (
-        snapshot.state.ontology or pool().latest(snapshot.project, "reason") or st.session_state.get("sample offered")
+        snapshot.state.ontology
+        or pool().latest(snapshot.project, OpenOntology)
+        or st.session_state.get("sample offered")
     )
     if is_first_visit:
         st.session_state["sample offered"] = True
         _open_files(snapshot, sample)
-    follow(snapshot.project, "reason")
+    follow(snapshot.project, OpenOntology)
     with st.container():
         _earlier(snapshot)

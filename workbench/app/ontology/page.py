@@ -9,8 +9,8 @@ from workbench.app.ontology.query import ask_concept, ask_settings
 from workbench.app.ontology.rates import experiment
 from workbench.app.session import Snapshot
 from workbench.app.text import heading, literal, section, show_error
-from workbench.app.widgets.clicks import ignore_second_clicks
 from workbench.errors import RuleError
+from workbench.jobs.queries import MostOpenClass
 from workbench.ontology.bridge import as_corpus
 from workbench.ontology.manchester import parse_concept
 from workbench.storage.ontologies import Ontology
@@ -28,7 +28,7 @@ def _explore(snapshot: Snapshot, ontology: Ontology) -> None:
     with st.container():
         for warning in knowledge.warnings:
             st.warning(literal(warning[0].upper() + warning[1:]), icon=":material/warning:")
-    expression = ask_concept(knowledge, session.ask("most_open_class", key=ontology.key))
+    expression = ask_concept(knowledge, session.ask(MostOpenClass(ontology.key)))
     settings = ask_settings(knowledge)
     with st.container():
         try:
@@ -47,7 +47,6 @@ def _explore(snapshot: Snapshot, ontology: Ontology) -> None:
 
 def show() -> None:
     snapshot = session.snapshot()
-    ignore_second_clicks()
     heading(
         "Ontology",
         "A reasoner tells who is in a class and who is not. Where it cannot decide, similar individuals suggest an answer.",

@@ -1,9 +1,7 @@
 """One concept's members: the graph, one individual, the list, and the downloads."""
 
-from dataclasses import asdict
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 from scipy import sparse
@@ -13,23 +11,18 @@ from workbench.app.ontology.opening import time_limit
 from workbench.app.plot import SAVE, plot
 from workbench.app.session import Snapshot, act
 from workbench.app.text import literal
-from workbench.app.widgets.fresh_downloads import fresh_download_button
+from workbench.app.widgets.buttons import fresh_download_button
 from workbench.app.widgets.progress import follow
 from workbench.app.widgets.tables import show_table
 from workbench.arrays import Sparse
 from workbench.charts.ontology import membership_picture
 from workbench.files.export import csv_text, for_excel
+from workbench.jobs.queries import Memberships, PredictMembers
+from workbench.jobs.tasks import AskPellet
 from workbench.ontology import pellet
 from workbench.ontology.assertions import turtle
 from workbench.ontology.concepts import Concept
-from workbench.ontology.membership import (
-    STATUSES,
-    MembershipSettings,
-    Space,
-    doubts,
-    induced,
-    statuses,
-)
+from workbench.ontology.membership import STATUSES, MembershipSettings, Space, cautions, induced, statuses
 from workbench.ontology.reasoning import MAY_MISS
 from workbench.storage.ontologies import Ontology
 
@@ -50,10 +43,10 @@ def _neighbours(space: Space, graph: Sparse, table: pd.DataFrame, row: int) -> N
         st.markdown(f"**{literal(knowledge.names[other])}**: {status[other]}  \n:small[:gray[{reason}]]")
 
 
-def _graph_and_individual(space: Space, table: pd.DataFrame, found: dict[str, Any]) -> None:
+def _graph_and_individual(space: Space, table: pd.DataFrame, found: Memberships) -> None:
     names = space.knowledge.names
-    similarities, pairs = found["graph"]
-    graph = sparse.csr_array((similarities, pairs), shape=(len(names), len(names)))
+    rows, columns, similarities = found.edges
+    graph = sparse.csr_array((similarities, (rows, columns)), shape=(len(names), len(names)))
     key = f"individual {hash(space.knowledge.individuals)}"
     first_induced = int(next(iter(induced(table).index), 0))
     st.session_state.setdefault(key, first_induced)
@@ -64,7 +57,7 @@ def _graph_and_individual(space: Space, table: pd.DataFrame, found: dict[str, An
 
     picture, panel = st.columns([2, 1], gap="medium")
     with picture:
-        figure = membership_picture(graph, np.array(found["positions"]), names, table, 440, st.session_state[key])
+        figure = membership_picture(graph, found.positions, names, table, 440, st.session_state[key])
         plot(figure, "membership", SAVE, select)
     with panel.container(height=460, border=False, gap="xsmall"):
         row = st.selectbox(
@@ -109,16 +102,16 @@ def predictions(snapshot: Snapshot, ontology: Ontology, concept: Concept, settin
     knowledge = ontology.knowledge
     is_decided = concept in knowledge.decided
     space = Space(knowledge, concept, settings)
-    found = session.ask("predict_members", key=ontology.key, concept=concept, settings=asdict(settings))
-    table = pd.DataFrame(found["table"])
+    found = session.ask(PredictMembers(ontology.key, concept, settings))
+    table = pd.DataFrame(found.table)
     _graph_and_individual(space, table, found)
-    for doubt in doubts(table):
-        st.warning(doubt, icon=":material/warning:")
+    for caution in cautions(table):
+        st.warning(caution, icon=":material/warning:")
     _members(knowledge.names, table)
     with st.container(horizontal=True, vertical_alignment="center"):
         _downloads(table, concept, settings.method)
         if pellet.available() and not is_decided:
-            decide = act(snapshot.start, "decide", key=ontology.key, concept=concept, seconds=time_limit())
+            decide = act(snapshot.start, AskPellet(ontology.key, concept, time_limit()))
             st.button("Ask Pellet about the unknowns", help="A complete reasoner. It can be slow.", on_click=decide)
     st.caption("Pellet has decided this concept: each unknown is truly open." if is_decided else MAY_MISS)
-    follow(snapshot.project, "decide")
+    follow(snapshot.project, AskPellet)

@@ -12,14 +12,13 @@ from workbench.app.widgets.tables import show_table
 from workbench.charts.experiments import title_of
 from workbench.charts.ontology import rate_bars
 from workbench.errors import StorageError
-from workbench.ontology.membership import (
-    MembershipSettings,
-)
+from workbench.jobs.tasks import RateMembership
+from workbench.ontology.membership import MembershipSettings
 from workbench.ontology.queries import rates_text
-from workbench.storage.ontologies import Ontology, Rates, saved_rates
+from workbench.storage.ontologies import Ontology, SavedRates, saved_rates
 
 
-def _changes_since(rates: Rates, ontology: Ontology, settings: MembershipSettings) -> list[str]:
+def _changes_since(rates: SavedRates, ontology: Ontology, settings: MembershipSettings) -> list[str]:
     """How an experiment differed from one that would run now. It tries every learner, so that choice is no change."""
     now = asdict(settings)
     changes = []
@@ -32,7 +31,7 @@ def _changes_since(rates: Rates, ontology: Ontology, settings: MembershipSetting
     return changes
 
 
-def _show_rates(rates: Rates, changes: list[str]) -> None:
+def _show_rates(rates: SavedRates, changes: list[str]) -> None:
     if changes:
         st.caption(f":orange[:material/history:] Out of date: these rates were made with {', '.join(changes)}.")
     plot(rate_bars(rates.summary), "rates", SAVE)
@@ -46,10 +45,10 @@ def experiment(snapshot: Snapshot, ontology: Ontology, settings: MembershipSetti
     )
     st.button(
         "Run the experiment",
-        on_click=act(snapshot.start, "queries", key=ontology.key, settings=asdict(settings)),
-        disabled=is_running(snapshot.project, "queries"),
+        on_click=act(snapshot.start, RateMembership(ontology.key, settings)),
+        disabled=is_running(snapshot.project, RateMembership),
     )
-    follow(snapshot.project, "queries")
+    follow(snapshot.project, RateMembership)
     try:
         if rates := saved_rates(snapshot.project.folder, ontology):
             _show_rates(rates, _changes_since(rates, ontology, settings))

@@ -1,6 +1,6 @@
 """A scene's replay. The built-in rules take a moment, and whatever a user has typed trains in a worker."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import lru_cache
 
 import streamlit as st
@@ -8,6 +8,7 @@ import streamlit as st
 from workbench.app.text import show_error
 from workbench.app.widgets.answers import abandon, answer
 from workbench.errors import RuleError
+from workbench.jobs.tasks import Play
 from workbench.logic.norms import NORMS
 from workbench.training.playground import Scene, train_scene
 from workbench.training.replay import Replay, replay_of
@@ -25,14 +26,13 @@ def without_typed_parts(scene: Scene) -> Replay:
 def replayed(scene: Scene) -> Replay | None:
     """None while a worker trains it, or if it cannot be trained. The page then shows Cancel, or the reason."""
     if not scene.has_typed_parts:
-        abandon("play")
+        abandon(Play)
         return _built_in(scene)
     try:
         scene.written()
     except RuleError as error:
-        abandon("play")
+        abandon(Play)
         with st.container():
             show_error(error)
         return None
-    values = answer("play", scene=asdict(scene))
-    return Replay.of(values) if values else None
+    return answer(Play(scene))

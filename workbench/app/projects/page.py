@@ -6,12 +6,11 @@ from functools import partial
 import streamlit as st
 
 from workbench.app import session
-from workbench.app.server import hosting, pool
+from workbench.app.hosting import hosting, pool
 from workbench.app.session import act, saved
 from workbench.app.text import heading, literal, show_error, size_in_words
-from workbench.app.widgets.clicks import ignore_second_clicks, single_click
+from workbench.app.widgets.buttons import fresh_download_button, single_click
 from workbench.app.widgets.fields import clear_upload, upload_key
-from workbench.app.widgets.fresh_downloads import fresh_download_button
 from workbench.app.widgets.undoing import delete_button, kept_list
 from workbench.charts.theme import shortened
 from workbench.corpus.model import Corpus
@@ -126,7 +125,6 @@ def show() -> None:
     else:
         where = "Export one to open it on another machine."
     heading("Projects", f"A project holds a corpus, rules, settings and runs, saved as they change. {where}")
-    ignore_second_clicks()
     for project in _by_name(workspace.projects()):
         _row(workspace, project, is_open=project == current)
     st.button(

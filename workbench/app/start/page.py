@@ -4,8 +4,8 @@ import streamlit as st
 
 from workbench.app import session
 from workbench.app.data.upload import BRINGING
+from workbench.app.hosting import resident
 from workbench.app.plot import plot
-from workbench.app.server import resident
 from workbench.app.text import literal, size_in_words
 from workbench.charts.norms import surface
 from workbench.logic.landscape import Landscape, Section

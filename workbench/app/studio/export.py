@@ -1,58 +1,86 @@
-"""The Studio's result as a table: every document with its text, label, source and confidence."""
+"""What the Studio gives for download."""
+
+from typing import Literal
 
 import numpy as np
 import pandas as pd
+from msgspec import Struct
 
-from workbench.app.studio.scene import Scene
+from workbench.app.studio.live_project import LiveProject
+from workbench.app.studio.maps import graphml
+from workbench.app.studio.protocol import ExportCounts, MapOptions, Share
 from workbench.arrays import Array
 from workbench.errors import WorkbenchError
-from workbench.learning.model import Outcome
+from workbench.files.export import csv_text, for_excel
+from workbench.jobs.live.tuples import ExportTuples
+from workbench.logic.rulebook import with_version
 from workbench.training.deliverable import joined_paths, labels_table
 
 _SECONDS_TO_SETTLE = 60
 
 
-def _accepted(scene: Scene, threshold: float) -> Array:
-    """A mask of the documents that have no label, and a prediction at least that sure."""
-    return np.asarray(~scene.corpus.labelled & scene.evidence & (scene.sureness >= threshold))
+def _accepted(live: LiveProject, threshold: float) -> Array:
+    """A mask of the documents that have no label, and a prediction with at least that confidence."""
+    predictions = live.predictions
+    return np.asarray(~live.corpus.labelled & predictions.evidence & (predictions.confidence >= threshold))
 
 
-def export_counts(scene: Scene, threshold: float) -> dict[str, float | None]:
-    """`right` is the share of the accepted predictions that is expected to be right, if that can be estimated."""
-    given = int(scene.corpus.labelled.sum())
-    accepted = _accepted(scene, threshold)
-    return {
-        "given": given,
-        "accepted": int(accepted.sum()),
-        "review": len(accepted) - given - int(accepted.sum()),
-        "right": float(scene.sureness[accepted].mean()) if scene.calibration and accepted.any() else None,
-    }
+def export_counts(live: LiveProject, threshold: float) -> ExportCounts:
+    given = int(live.corpus.labelled.sum())
+    confidence = live.predictions.confidence[_accepted(live, threshold)]
+    right = float(confidence.mean()) if live.predictions.is_calibrated and len(confidence) else None
+    return ExportCounts(given, len(confidence), len(live.corpus) - given - len(confidence), right)
 
 
-def settled(scene: Scene) -> Scene:
-    """The scene once the last edit has been fitted from cold and scored."""
-    scene.resident.wait_for(scene.watch, "score", _SECONDS_TO_SETTLE)
-    scene = Scene(scene.project)
-    if not scene.watch.is_fresh("score"):
-        reason = scene.facts.get("trouble") or "the last edit is still being fitted. Try again when that has ended"
+def settled(live: LiveProject) -> LiveProject:
+    """The project once the last edit has been fitted from cold and cross-validated."""
+    live.resident.wait_for(live.watch, "disputes", _SECONDS_TO_SETTLE)
+    live = LiveProject(live.project)
+    if not live.watch.is_fresh("disputes"):
+        reason = live.report.get("error") or "the last edit is still being fitted. Try again when that has ended"
         raise WorkbenchError(f"nothing was exported, because {reason}")
-    return scene
+    return live
 
 
-def export_table(scene: Scene, threshold: float) -> pd.DataFrame:
+def export_table(live: LiveProject, threshold: float) -> pd.DataFrame:
     """The columns of `labels.csv`, with the model's own view of every document, a decision, and the documents' columns.
 
     Where there are too few labels for a confidence, `rank` orders the predictions from 0, the least sure, to 1.
     It holds every given label, also those that a study hides.
     """
-    corpus = scene.corpus
-    outcome = Outcome(np.arange(len(corpus)), scene.predicted, scene.predicted, scene.evidence)
-    table = labels_table(corpus, outcome, scene.sureness if scene.calibration else None)
-    if not scene.calibration:
-        table["rank"] = np.where(scene.evidence & ~corpus.labelled, scene.sureness.round(3), np.nan)
-    table["decision"] = np.where(corpus.labelled | _accepted(scene, threshold), "accept", "review")
-    table["predicted"] = joined_paths(corpus.taxonomy, scene.predicted)
+    corpus = live.corpus
+    evidence, confidence = live.predictions.evidence, live.predictions.confidence
+    table = labels_table(corpus, live.predicted, evidence, confidence if live.predictions.is_calibrated else None)
+    if not live.predictions.is_calibrated:
+        table["rank"] = np.where(evidence & ~corpus.labelled, confidence.round(3), np.nan)
+    table["decision"] = np.where(corpus.labelled | _accepted(live, threshold), "accept", "review")
+    table["predicted"] = joined_paths(corpus.taxonomy, live.predicted)
     table = table.drop(columns="title")
     for name, cells in corpus.documents.columns.items():
         table[f"{name} (original)" if name in table else name] = cells
     return table
+
+
+class Download(Struct, forbid_unknown_fields=True):
+    """`threshold` is for the labels, `map` for the graph, and `relation` for the tuples."""
+
+    what: Literal["rules", "graph", "own labels", "labels", "tuples"]
+    threshold: Share = 0.0
+    map: MapOptions | None = None
+    relation: str = ""
+
+    def content(self, live: LiveProject) -> str | bytes:
+        match self.what:
+            case "rules":
+                return with_version(live.state.rules)
+            case "tuples":
+                return for_excel(settled(live).ask_and_wait(ExportTuples(self.relation)))
+            case "own labels":
+                table = export_table(live, 0)
+                return for_excel(csv_text(table[table["id"].isin(live.state.own_labels.keys())]))
+            case "graph":
+                with_test_labels: str | bytes = graphml(live, self.map or MapOptions())
+            case "labels":
+                with_test_labels = for_excel(csv_text(export_table(settled(live), self.threshold)))
+        live.project.note_download(live.state.corpus)
+        return with_test_labels

@@ -1,112 +1,112 @@
 """The requests that the Studio's script makes. They bypass Streamlit's reruns, so typing never waits for a page.
 
-Each is a POST of JSON to `/workbench/studio/<request>`, which names a project of the visitor's own workspace.
+Each is a POST of JSON to `/workbench/studio/<request>`, which names a project of the visitor's own workspace. One that
+is not of its type gets the status 400, and one that cannot be done gets 409. Both come with a `Refusal`.
 """
 
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
-from typing import Any
+from functools import reduce
+from operator import or_
+from typing import TYPE_CHECKING, Any
 
+import msgspec
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from workbench.app.hosting import hosting
 from workbench.app.middleware import is_foreign
-from workbench.app.server import hosting, pool
-from workbench.app.studio import export, maps
-from workbench.app.studio.actions import ACTIONS
-from workbench.app.studio.scene import Scene, Selection
-from workbench.app.studio.view import view
+from workbench.app.studio.actions import ACTION_TYPES, Action
+from workbench.app.studio.export import Download
+from workbench.app.studio.live_project import LiveProject
+from workbench.app.studio.protocol import MapOptions, Selection
+from workbench.app.studio.view import stamp, view
 from workbench.errors import WorkbenchError
-from workbench.files.export import csv_text, for_excel
-from workbench.jobs.live.resident import Watch
-from workbench.logic.rulebook import with_version
 from workbench.resources import ASSETS
-from workbench.storage.project import STATE_FILE, Project, checked_name
+from workbench.storage.project import Project, checked_name
 
 _LONGEST_WAIT = 20  # seconds
 _LOOK_EVERY = 0.015
 
-Body = dict[str, Any]
+if TYPE_CHECKING:
+    AnyAction = Action
+else:
+    AnyAction = reduce(or_, ACTION_TYPES)
 
 
-def _stamp(watch: Watch) -> str:
-    """Changes whenever the view could: with the worker's news, the saved project, and the job that adds meaning."""
-    saved = None
-    with suppress(OSError):
-        saved = (watch.project.folder / STATE_FILE).stat().st_mtime_ns
-    job = pool().latest(watch.project, "meaning")
-    return f"{watch.version} {saved} {job and (job.status, job.progress.message)}"
+class ViewRequest(msgspec.Struct, forbid_unknown_fields=True):
+    """With the stamp of the last view as `after`, the answer waits until there is something new, or else is null."""
+
+    project: str
+    selection: Selection
+    map: MapOptions | None = None
+    after: str | None = None
 
 
-def _view(project: Project, body: Body, watch: Watch) -> Response:
-    stamp = _stamp(watch)  # taken first, so that nothing which happens from here on is missed
-    scene = Scene(project)
-    selection = Selection(**body["selection"])
-    shown = view(scene, selection)
-    if body.get("map"):
-        shown["map"] = maps.map_panel(scene, selection, maps.MapOptions(**body["map"]))
-    return JSONResponse({**shown, "stamp": stamp})
+class ActionRequest(msgspec.Struct, forbid_unknown_fields=True):
+    project: str
+    action: AnyAction
 
 
-async def next_view(project: Project, body: Body) -> Response:
-    """At once or, if the body has the stamp of the last view, as soon as there is something new."""
-    watch = (await run_in_threadpool(Scene, project)).watch
+class DownloadRequest(msgspec.Struct, forbid_unknown_fields=True):
+    project: str
+    file: Download
+
+
+class Refusal(msgspec.Struct):
+    error: str
+
+
+def _json(content: object, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(content), status, media_type="application/json")
+
+
+async def _next_view(project: Project, request: ViewRequest) -> Response:
+    watch = (await run_in_threadpool(LiveProject, project)).watch
     deadline = time.monotonic() + _LONGEST_WAIT
-    while body.get("after") == _stamp(watch):
+    while request.after == stamp(watch):
         if time.monotonic() > deadline:
-            return JSONResponse(None)
+            return _json(None)
         await asyncio.sleep(_LOOK_EVERY)
-    return await run_in_threadpool(_view, project, body, watch)
+    return _json(await run_in_threadpool(view, watch, request.selection, request.map))
 
 
-def act(project: Project, body: Body) -> Response:
-    result = ACTIONS[body["action"]](project, **body["arguments"])
-    Scene(project)
-    return JSONResponse(result)
+def _act(project: Project, request: ActionRequest) -> Response:
+    reply = request.action.apply(project)
+    LiveProject(project)  # which starts the fit
+    return _json(reply)
 
 
-def download(project: Project, body: Body) -> Response:
-    scene = Scene(project)
-    match body["what"]:
-        case "rules":
-            return Response(with_version(scene.state.rules))
-        case "graph":
-            graph = maps.graphml(scene, maps.MapOptions(**body["map"]))
-            project.note_download(scene.state.corpus)
-            return Response(graph)
-        case "own labels":
-            table = export.export_table(scene, 0)
-            table = table[table["id"].isin(scene.state.own_labels.keys())]
-        case _:
-            table = export.export_table(export.settled(scene), body["threshold"])
-            project.note_download(scene.state.corpus)
-    return Response(for_excel(csv_text(table)))
+def _download(project: Project, request: DownloadRequest) -> Response:
+    return Response(request.file.content(LiveProject(project)))
 
 
-def _route(name: str, answer: Callable[[Project, Body], Awaitable[Response]]) -> Route:
-    async def endpoint(request: Request) -> Response:
-        if is_foreign(request.headers):
+def _route(name: str, kind: Any, answer: Callable[[Project, Any], Awaitable[Response]]) -> Route:
+    async def endpoint(http: Request) -> Response:
+        if is_foreign(http.headers):
             return Response(status_code=403)
         try:
-            body = await request.json()
-            project = Project(hosting.workspace(request.cookies).folder / checked_name(body["project"]))
+            request = msgspec.json.decode(await http.body(), type=kind)
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            return _json(Refusal(f"the request is malformed: {error}"), 400)
+        try:
+            project = Project(hosting.workspace(http.cookies).folder / checked_name(request.project))
             project.keep_caches_inside()
-            return await answer(project, body)
+            return await answer(project, request)
         except WorkbenchError as error:
-            return JSONResponse({"error": str(error)}, 409)
+            return _json(Refusal(str(error)), 409)
 
     return Route(f"/workbench/studio/{name}", endpoint, methods=["POST"])
 
 
 def routes() -> list[BaseRoute]:
     return [
-        _route("view", next_view),
-        _route("act", lambda *arguments: run_in_threadpool(act, *arguments)),
-        _route("download", lambda *arguments: run_in_threadpool(download, *arguments)),
+        _route("view", ViewRequest, _next_view),
+        _route("act", ActionRequest, lambda *arguments: run_in_threadpool(_act, *arguments)),
+        _route("download", DownloadRequest, lambda *arguments: run_in_threadpool(_download, *arguments)),
         Mount("/workbench/assets", StaticFiles(directory=ASSETS)),
     ]

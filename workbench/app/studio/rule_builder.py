@@ -1,20 +1,31 @@
-"""IF and THEN as rows of drop-downs, filled with this corpus's classes, words and relations."""
+"""IF and THEN as rows of drop-downs, filled with this corpus's classes, words, relations and facts."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import streamlit as st
 
-from workbench.app.widgets.clicks import single_click
+from workbench.app.widgets.buttons import single_click
 from workbench.corpus.documents import HAS_WORD
+from workbench.corpus.domains import DOCUMENT
 from workbench.corpus.model import Corpus
 from workbench.logic.english import COMPARISON_PHRASES, class_phrase, relation_phrases, set_phrases
 from workbench.logic.rule import Template
-from workbench.logic.syntax import CLASS_SETS, COUNTERS, ClassSet, Name, Parent, Reference, SetKind
-from workbench.rules.form import VARIABLES, Condition, Form, Group, Joiner, Verb, VerbKind, read_value, value_text
+from workbench.logic.syntax import CLASS_SETS, COUNTERS, ClassSet, Name, Parent, Reference, SetKind, name_of
+from workbench.rules.form import (
+    VARIABLES,
+    Condition,
+    Form,
+    Group,
+    Joiner,
+    Target,
+    Verb,
+    VerbKind,
+    read_value,
+    value_text,
+)
 from workbench.rules.patterns import class_name, starting_word
-from workbench.rules.templates import name_of
 
 Option = TypeVar("Option")
 
@@ -25,12 +36,26 @@ _LISTED = ClassSet(SetKind.LIST)
 
 
 @dataclass(frozen=True)
-class Vocabulary:
-    """What a rule can speak of. `withdrawn` is the variable of a template that has been switched off."""
+class FormChoices:
+    """What a rule can speak of. `facts` has the signature of each stated or learned predicate that it may use.
+
+    `withdrawn` is the variable of a template that has been switched off. `domains` gathers each variable's domain as the
+    rows are drawn. The condition of a declaration has no classes.
+    """
 
     corpus: Corpus
+    facts: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    variables: tuple[str, ...] = VARIABLES[:3]
     template: Template | None = None
     withdrawn: Name | None = None
+    has_classes: bool = True
+    domains: dict[str, str] = field(default_factory=dict)
+
+    def likely_variable(self, domain: str, taken: list[Name]) -> Name:
+        """One that is in this domain already and not yet in this row, or else a new one."""
+        free = [variable for variable in self.variables if Name(variable) not in taken]
+        known = [variable for variable in free if self.domains.get(variable) == domain]
+        return Name(next(iter([*known, *(variable for variable in free if variable not in self.domains), "x"])))
 
     def classes(self) -> list[Reference]:
         named: list[Reference] = [class_name(self.corpus, index) for index in range(len(self.corpus.taxonomy))]
@@ -47,14 +72,25 @@ class Vocabulary:
 
     def verbs(self) -> list[Verb]:
         documents = self.corpus.documents
-        kinds = [("class", ""), ("word", HAS_WORD), *(("relation", name) for name in documents.relation_names)]
+        facts = [Verb(VerbKind.FACT, name, negated) for name in self.facts for negated in (False, True)]
+        if not len(documents):
+            return [*facts, Verb(VerbKind.SAME, operator="!="), Verb(VerbKind.SAME, operator="=")]
+        kinds = [(VerbKind.CLASS, "")] if self.has_classes else []
+        kinds += [(VerbKind.WORD, HAS_WORD)]
+        kinds += [(VerbKind.RELATION, name) for name in documents.relation_names if name not in self.facts]
         columns = [name for name in documents.columns if name not in documents.options.columns][:_MAX_COLUMNS]
         return [
-            *(Verb(VerbKind(kind), name, negated) for kind, name in kinds for negated in (False, True)),
-            *(Verb(VerbKind.COUNT, name) for name in COUNTERS),
+            *(Verb(kind, name, negated) for kind, name in kinds for negated in (False, True)),
+            *(Verb(VerbKind.COUNT, name) for name in COUNTERS if self.has_classes),
             Verb(VerbKind.SAME, operator="!="),
             *(Verb(VerbKind.COLUMN, name, operator=operator) for name in columns for operator in ("=", "!=", ">", "<")),
+            *facts,
         ]
+
+    def new_condition(self, position: int) -> Condition:
+        if self.has_classes:
+            return Condition("x", Verb(VerbKind.CLASS), class_name(self.corpus, position % len(self.corpus.taxonomy)))
+        return Condition("x", self.verbs()[0], () if self.verbs()[0].kind is VerbKind.FACT else Name("", quoted=True))
 
 
 def _verb_phrase(verb: Verb) -> str:
@@ -64,7 +100,9 @@ def _verb_phrase(verb: Verb) -> str:
         case "count":
             return f"is in {verb.name.replace('_', ' ')} of"
         case "same":
-            return "is another document than" if verb.operator == "!=" else "is the same document as"
+            return "is other than" if verb.operator == "!=" else "is the same as"
+        case "fact":
+            return f"not {verb.name}" if verb.negated else verb.name
         case "column":
             return f"{verb.name} {COMPARISON_PHRASES[verb.operator]}"
     return relation_phrases(verb.name)[verb.negated]
@@ -103,15 +141,15 @@ def _choose(
     return offered[st.selectbox(label, list(offered), start, key=key, **_BARE, **widget)]
 
 
-def class_set(label: str, current: ClassSet | None, vocabulary: Vocabulary, key: str) -> ClassSet:
+def class_set(label: str, current: ClassSet | None, choices: FormChoices, key: str) -> ClassSet:
     """Asks for a set of classes. A list of them may come back empty."""
-    classes = vocabulary.classes()
+    classes = choices.classes()
     members = classes[:1]
     if current and current.kind == "list":
         members = list(current.members)
         current = _LISTED
     with st.container(gap="xsmall"):
-        chosen = _choose(label, vocabulary.class_sets(), current, _set_phrase, key)
+        chosen = _choose(label, choices.class_sets(), current, _set_phrase, key)
         if chosen != _LISTED:
             return chosen
         offered = _by_caption([*classes, *members], class_phrase)
@@ -121,10 +159,10 @@ def class_set(label: str, current: ClassSet | None, vocabulary: Vocabulary, key:
     return ClassSet(SetKind.LIST, tuple(offered[caption] for caption in listed))
 
 
-def _class(old: Reference | None, vocabulary: Vocabulary, key: str) -> Reference:
-    if old is not None and name_of(old) == vocabulary.withdrawn:
+def _class(old: Reference | None, choices: FormChoices, key: str) -> Reference:
+    if old is not None and name_of(old) == choices.withdrawn:
         old = None
-    return _choose("Class", vocabulary.classes(), old, class_phrase, key)
+    return _choose("Class", choices.classes(), old, class_phrase, key)
 
 
 def _word(old: Name | None, corpus: Corpus, key: str) -> Name:
@@ -142,33 +180,58 @@ def _value(old: Name | float | None, key: str) -> Name | float:
     return read_value(typed)
 
 
-def _other_document(old: Name | None, subject: str, key: str) -> Name:
-    variables = [Name(name) for name in VARIABLES]
-    another = next(variable for variable in variables if variable.text != subject)
-    return _choose("Other document", variables, old or another, class_phrase, key)
+def _term(label: str, old: Name, choices: FormChoices, key: str) -> Name:
+    """A variable, or an id that is typed in. An id shows in quotes, so that it is never taken for a variable."""
+    shown = f'"{old.text}"' if old.quoted else old.text
+    options = list(dict.fromkeys([*choices.variables, shown]))
+    about = "A variable, or type an id"
+    text = st.selectbox(
+        label, options, options.index(shown), key=key, accept_new_options=True, placeholder=about, width=92, **_BARE
+    )
+    return Name(text) if text in choices.variables else Name(text.strip('"'), quoted=True)
 
 
-def _target(condition: Condition, verb: Verb, vocabulary: Vocabulary, key: str) -> Reference | ClassSet | float:
+def _arguments(old: tuple[Name, ...] | None, predicate: str, choices: FormChoices, key: str) -> tuple[Name, ...]:
+    terms: list[Name] = []
+    for place, domain in enumerate(choices.facts[predicate]):
+        start = old[place] if old and place < len(old) else choices.likely_variable(domain, terms)
+        terms.append(_term(f"Argument {place + 1} of {predicate}: {domain}", start, choices, f"{key} {place}"))
+        if not terms[-1].quoted:
+            choices.domains.setdefault(terms[-1].text, domain)
+    return tuple(terms)
+
+
+def _target(condition: Condition, verb: Verb, choices: FormChoices, key: str) -> Target:
     """Asks for what follows the verb. The condition's own target is kept if it suits the verb."""
     old: Any = condition.target if verb.kind == condition.verb.kind else None
     key = f"{key} {verb.kind}"
-    classes_key = f"{key} {vocabulary.template is None}"  # under a template, a caption can mean another class
+    classes_key = f"{key} {choices.template is None}"  # under a template, a caption can mean another class
     match verb.kind:
         case "class":
-            return _class(old, vocabulary, classes_key)
+            return _class(old, choices, classes_key)
         case "count":
-            return class_set("Class set", old, vocabulary, classes_key)
+            return class_set("Class set", old, choices, classes_key)
         case "word":
-            return _word(old, vocabulary.corpus, key)
+            return _word(old, choices.corpus, key)
         case "column":
             return _value(old, key)
-    return _other_document(old, condition.subject, key)
+        case "fact":
+            return _arguments(old if verb.name == condition.verb.name else (), verb.name, choices, f"{key} {verb.name}")
+    another = next(Name(variable) for variable in choices.variables if variable != condition.subject)
+    return _term("Other", old or another, choices, key)
 
 
-def _condition(condition: Condition, vocabulary: Vocabulary, key: str) -> None:
-    condition.subject = _choose("Document", list(VARIABLES), condition.subject, str, f"{key} subject", width=70)
-    verb = _choose("Condition", vocabulary.verbs(), condition.verb, _verb_phrase, f"{key} verb", width=180)
-    condition.target = _target(condition, verb, vocabulary, key)
+def _condition(condition: Condition, choices: FormChoices, key: str) -> None:
+    """A fact reads as in logic, with its predicate first. Any other row reads as a sentence."""
+    subject = st.empty()
+    verb = _choose("Condition", choices.verbs(), condition.verb, _verb_phrase, f"{key} verb", width=180)
+    if verb.kind is not VerbKind.FACT:
+        with subject:
+            variables = list(choices.variables)
+            condition.subject = _choose("Document", variables, condition.subject, str, f"{key} subject", width=70)
+        if verb.kind is not VerbKind.SAME:
+            choices.domains.setdefault(condition.subject, DOCUMENT)
+    condition.target = _target(condition, verb, choices, key)
     condition.verb = verb
 
 
@@ -191,9 +254,8 @@ def _joiner(group: Group, key: str) -> str:
     return chosen
 
 
-def _add_buttons(group: Group, corpus: Corpus, key: str, nested: bool) -> None:
-    def new_condition(position: int) -> Condition:
-        return Condition("x", Verb(VerbKind.CLASS), class_name(corpus, position % len(corpus.taxonomy)))
+def _add_buttons(group: Group, choices: FormChoices, key: str, nested: bool) -> None:
+    new_condition = choices.new_condition
 
     def add_condition() -> None:
         group.items.append(new_condition(len(group.items)))
@@ -210,16 +272,16 @@ def _add_buttons(group: Group, corpus: Corpus, key: str, nested: bool) -> None:
             st.button("Group", single_click(f"{key} group"), help="Conditions in brackets", on_click=add_group, **look)
 
 
-def _rows(group: Group, vocabulary: Vocabulary, key: str, nested: bool) -> None:
+def _rows(group: Group, choices: FormChoices, key: str, nested: bool) -> None:
     group.joiner = Joiner(_joiner(group, key))
     for item in list(group.items):
         row_key = f"{key}-{item.id}"
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
             if isinstance(item, Group):
                 with st.container(border=True, gap="xsmall"):
-                    _rows(item, vocabulary, row_key, nested=True)
+                    _rows(item, choices, row_key, nested=True)
             else:
-                _condition(item, vocabulary, row_key)
+                _condition(item, choices, row_key)
             st.button(
                 "",
                 single_click(f"{row_key} remove"),
@@ -229,32 +291,40 @@ def _rows(group: Group, vocabulary: Vocabulary, key: str, nested: bool) -> None:
                 on_click=group.remove,
                 args=(item,),
             )
-    _add_buttons(group, vocabulary.corpus, key, nested)
+    _add_buttons(group, choices, key, nested)
 
 
-def _quantifier(form: Form, variable: str, key: str) -> None:
-    kind = st.selectbox(
+def _quantifier(form: Form, variable: str, domain: str, key: str) -> None:
+    is_new_in_a_declaration = bool(form.free) and variable not in form.order
+    is_some = st.selectbox(
         f"{variable} stands for",
-        ("every document", "some documents"),
-        int(variable in form.counts),
-        key=key,
-        help="Must the rule hold for every document, or is it enough that it holds for some?",
-        width=170,
+        (False, True),
+        int(variable in form.counts or is_new_in_a_declaration),
+        lambda is_some: f"{'some' if is_some else 'every'} {domain}",
+        key=f"{key} {domain}",
+        help="Must the rule hold for every one, or is it enough that it holds for some?",
+        width=150,
     )
-    if kind == "every document":
-        form.counts.pop(variable, None)
-    else:
+    if is_some:
         count = form.counts.get(variable, 1)
         form.counts[variable] = st.number_input("at least", 1, max(10**7, count), count, key=f"{key} count", width=90)
+    else:
+        form.counts.pop(variable, None)
 
 
-def build(form: Form, vocabulary: Vocabulary, key: str) -> None:
+def build(form: Form, choices: FormChoices, key: str) -> None:
     """Draws the form's controls, and changes `form` in place to what they show."""
-    for title, side in (("IF", form.premise), ("THEN", form.conclusion)):
-        with st.container(horizontal=True, wrap=False):
-            st.markdown(f"**{title}**", width=46)
+    sides = {"WHERE": form.conclusion} if form.free else {"IF": form.premise, "THEN": form.conclusion}
+    for title, side in sides.items():
+        with st.container(horizontal=True, wrap=False, key=f"form-{title.lower()}"):
+            st.markdown(f"**{title}**", width=58 if form.free else 46)
             with st.container(border=True, gap="xsmall"):
-                _rows(side, vocabulary, f"{key}-{title}", nested=False)
+                _rows(side, choices, f"{key}-{title}", nested=False)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for variable in form.variables:
-            _quantifier(form, variable, f"{key} {variable}")
+            _quantifier(
+                form,
+                variable,
+                choices.domains.get(variable, "thing" if choices.facts else DOCUMENT),
+                f"{key} {variable}",
+            )

@@ -1,84 +1,106 @@
-"""The dialog in which a rule is made or changed."""
+"""The dialog in which a rule or a declaration of any kind is made or changed."""
 
 import uuid
 from dataclasses import dataclass, field, replace
-from typing import Any
 from urllib.parse import urlencode
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from workbench.analysis.checks import ALL_FALSE
 from workbench.app.norms.controls import YOUR_OWN
 from workbench.app.plot import plot
 from workbench.app.session import Snapshot
-from workbench.app.studio.rule_builder import Vocabulary, build, class_set
-from workbench.app.studio.scene import Scene
+from workbench.app.studio.live_project import LiveProject
+from workbench.app.studio.option_controls import ask_learning, ask_options, ask_predicate
+from workbench.app.studio.rule_builder import FormChoices, build, class_set
 from workbench.app.text import literal, show_error
-from workbench.app.widgets import fields
 from workbench.charts.norms import thumbnail
 from workbench.charts.theme import shortened
 from workbench.errors import RuleError, StorageError
 from workbench.features.words import tokenise
+from workbench.jobs.live.questions import DraftReview, ReviewDraft
 from workbench.logic.english import sentence
 from workbench.logic.landscape import Landscape, Section
-from workbench.logic.norms import NORMS, PARAMETERS
-from workbench.logic.own_norms import is_typed, norm_named
+from workbench.logic.own_norms import is_typed
 from workbench.logic.parser import parse_formula
 from workbench.logic.printing import formula_text, rule_latex, rule_text
-from workbench.logic.rule import Options, Rule, Template
+from workbench.logic.rule import Declaration, Options, Rule, Template
 from workbench.logic.rulebook import Rulebook
-from workbench.logic.syntax import Count, Formula, Name, Quantified, walk
-from workbench.ranges import ranges
-from workbench.rules.form import Form, form_of
+from workbench.logic.syntax import TRUE, Atom, Count, Formula, Name, name_of, walk
+from workbench.rules.form import VARIABLES, Condition, Form, Verb, VerbKind, form_of
 from workbench.rules.keywords import words_in
 from workbench.rules.patterns import PATTERNS, from_pattern
-from workbench.rules.templates import about_one_document
 from workbench.storage import rule_edits
 
 _MATCHES_SHOWN = 4
+_SECONDS_TO_SET_UP = 120
+_ON_RELATIONS = "Rule on relations"
+_NEW_ON_RELATIONS = Rule(TRUE, "relations", options=Options(forall="mean-square"))
+NEW_DECLARATION = Rule.declaring(Declaration(Name(""), ()))
 _MARKS = {"error": ":red[:material/error:]", "warning": ":orange[:material/warning:]", "note": ":material/info:"}
 _EVIDENCE = (
-    "A **grounding** is one document, or tuple of documents, that the rule speaks about, for one class. "
+    "A **grounding** is one document or tuple that the rule speaks about, for one class. "
     "The evidence counts the groundings that the training labels settle and in which the rule says something."
 )
 
 
 @dataclass
 class Editing:
-    """The open dialog: the rule as it was opened, its id (None for a new rule), and the rows of its form.
+    """The open dialog: the rule or declaration as it was opened, its id (None for a new one), and the rows of its form.
 
-    `options` are the latest shown, which outlive their controls while the formula has a mistake. `template_variable`
-    is set once the rule has been repeated for each class.
+    `facts` has the signature of each learned or stated predicate. `options` are the latest shown, which outlive their
+    controls while the formula has a mistake. `template_variable` is set once the rule has been repeated for each class.
     """
 
     rule: Rule
     rule_id: str | None
     form: Form | None
     options: Options
+    facts: dict[str, tuple[str, ...]]
+    learned: list[str]
     template_variable: Name | None = None
-    review: dict[str, Any] = field(default_factory=dict)  # the worker's, of the rule as last shown
     saved: bool = False
     key: str = field(default_factory=lambda: uuid.uuid4().hex[:8])
 
 
-def begin(rule: Rule, rule_id: str | None) -> None:
-    st.session_state.editing = Editing(rule, rule_id, form_of(rule.formula), rule.options)
-
-
-def begin_new(snapshot: Snapshot, pattern: str = next(iter(PATTERNS))) -> None:
-    """Opens a pattern, under a name that no rule has."""
-    book = Rulebook.read(snapshot.project.read().rules)
-    begin(rule_edits.with_free_name(from_pattern(pattern, snapshot.view), book), None)
-
-
-def open_form(snapshot: Snapshot, rule_id: str | None) -> None:
-    """For the rule with this id, or for a new one."""
-    if rule_id is None:
-        st.session_state.pop("pattern", None)
-        begin_new(snapshot)
+def begin(snapshot: Snapshot, rule: Rule, rule_id: str | None) -> None:
+    corpus = snapshot.corpus
+    live = LiveProject(snapshot.project)
+    live.resident.wait_for(live.watch, "relations", _SECONDS_TO_SET_UP)
+    learned = {relation.name: relation.signature for relation in live.watch.report.get("relations", [])}
+    facts = learned | {name: signature for name, signature in corpus.signatures.items() if corpus.states(name)}
+    if declaration := rule.learns:
+        form = form_of(declaration.guard, facts, tuple(variable.text for variable in declaration.variables))
     else:
-        book = Rulebook.read(snapshot.project.read().rules)
-        begin(book.entries[rule_edits.place_of(rule_id, book)].rule, rule_id)
+        form = form_of(rule.formula, facts)
+    if form and rule.formula == TRUE and rule_id is None and facts and not rule.learns:
+        form.conclusion.items.append(Condition("x", Verb(VerbKind.FACT, next(iter(facts))), ()))
+    st.session_state.editing = Editing(rule, rule_id, form, rule.options, facts, list(learned))
+
+
+def _starting_points(snapshot: Snapshot) -> dict[str, str]:
+    """What each is for, by its title."""
+    titles = {title: pattern.about for title, pattern in PATTERNS.items()} if len(snapshot.corpus.taxonomy) else {}
+    declares = any(rule.learns for rule in rule_edits.rules_in(Rulebook.read(snapshot.state.rules)))
+    if snapshot.corpus.is_relational or declares:
+        titles[_ON_RELATIONS] = "Say what follows from the facts. Type an id in place of a variable to name one thing."
+    return titles
+
+
+def _begin_new(snapshot: Snapshot, title: str) -> None:
+    """Opens a starting point, under a name that no rule has."""
+    rule = _NEW_ON_RELATIONS if title == _ON_RELATIONS else from_pattern(title, snapshot.view)
+    begin(snapshot, rule_edits.with_free_name(rule, Rulebook.read(snapshot.project.read().rules)), None)
+
+
+def open_rule(snapshot: Snapshot, rule_id: str | None) -> None:
+    if rule_id is not None:
+        book = Rulebook.read(snapshot.state.rules)
+        begin(snapshot, book.entries[rule_edits.place_of(rule_id, book)].rule, rule_id)
+    elif titles := _starting_points(snapshot):
+        st.session_state.pop("pattern", None)
+        _begin_new(snapshot, next(iter(titles)))
 
 
 def _close() -> None:
@@ -86,52 +108,8 @@ def _close() -> None:
     st.rerun()
 
 
-def _option(name: str, label: str, value: Any, key: str, optional: str = "") -> Any:
-    st.session_state.setdefault(f"{key} {name}", value)
-    return fields.field(label, {**ranges(Options), **PARAMETERS}[name], optional, key=f"{key} {name}")
-
-
-def _parameters(old: Options, norm: str, key: str) -> tuple[tuple[str, float | str], ...]:
-    """Asks for the norm's parameters. Those that the rule spells out stay written while the norm stays the same."""
-    written = dict(old.parameters)
-    parameters = dict(written) if norm == old.norm else {}
-    for name in ranges(norm_named(norm)):
-        default = getattr(norm_named(norm), name)
-        value = _option(name, name, type(default)(written.get(name, default)), key)
-        if value == default and written.get(name) != default:
-            parameters.pop(name, None)
-        else:
-            parameters[name] = value
-    return tuple(sorted(parameters.items()))
-
-
-def ask_options(old: Options, formula: Formula, key: str, can_be_hard: bool = True) -> Options:
-    """Offers only the options that can apply to `formula`."""
-    kinds = {part.kind for part in walk(formula) if isinstance(part, Quantified)}
-    new: dict[str, Any] = {}
-    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
-        norms = list(dict.fromkeys([*NORMS, old.norm]))  # a typed norm is listed nowhere
-        norm = st.selectbox("Norm", norms, norms.index(old.norm), key=f"{key} norm", help=fields.norm_help())
-        new["weight"] = _option("weight", "Weight", float(old.weight), key)
-        with st.popover("More"), st.container(width=260):
-            if "forall" in kinds:
-                new["forall"] = _option("forall", "For all", old.forall, key)
-            if new.get("forall") == "p-mean":
-                new["p"] = _option("p", "p", float(old.p), key)
-            if "exists" in kinds:
-                new["exists"] = _option("exists", "Exists", old.exists, key, "default")
-            new["parameters"] = _parameters(old, norm, key)
-            new["stage"] = _option("stage", "Stage", old.stage, key, "automatic")
-            if old.hard or (can_be_hard and about_one_document(formula)):
-                new["hard"] = st.checkbox("Hard", old.hard, key=f"{key} hard", help="Predictions must obey it.")
-            new["fixed"] = st.checkbox(
-                "Fixed weight", old.fixed, key=f"{key} fixed", help="The search leaves this weight alone."
-            )
-    return replace(old, norm=norm, **new)
-
-
 def _save(snapshot: Snapshot, editing: Editing, rule: Rule) -> None:
-    name = rule.name or "a rule"
+    name = rule.learns.predicate.text if rule.learns else rule.name or "a rule"
     try:
         if editing.rule_id is None:
             editing.rule_id = rule_edits.add_rules(snapshot.project, [rule], f"Added {name}")
@@ -149,16 +127,19 @@ def _save(snapshot: Snapshot, editing: Editing, rule: Rule) -> None:
 
 
 def _pattern(snapshot: Snapshot) -> None:
-    pattern = st.pills(
-        "Start from a pattern",
-        PATTERNS,
-        default=next(iter(PATTERNS)),
-        required=True,
-        key="pattern",
-        label_visibility="collapsed",
-        on_change=lambda: begin_new(snapshot, st.session_state.pattern),
-    )
-    st.caption(PATTERNS[pattern].about + " Change any part of it below.")
+    titles = _starting_points(snapshot)
+    title = next(iter(titles))
+    if len(titles) > 1:
+        title = st.pills(
+            "Start from a pattern",
+            titles,
+            default=title,
+            required=True,
+            key="pattern",
+            label_visibility="collapsed",
+            on_change=lambda: _begin_new(snapshot, st.session_state.pattern),
+        )
+    st.caption(titles[title] + " Change any part of it below.")
 
 
 def _template(snapshot: Snapshot, editing: Editing) -> Template | None:
@@ -171,22 +152,63 @@ def _template(snapshot: Snapshot, editing: Editing) -> Template | None:
         editing.template_variable = Name(variable)
         classes = old.classes if old else None
         return Template(
-            variable, class_set("Classes to repeat for", classes, Vocabulary(snapshot.view), f"{editing.key} set")
+            variable, class_set("Classes to repeat for", classes, FormChoices(snapshot.view), f"{editing.key} set")
         )
 
 
-def _formula(snapshot: Snapshot, editing: Editing, template: Template | None) -> str:
-    """Asks for the formula, in rows if it fits them. Returns its text."""
+def _formula(editing: Editing, written: Formula, choices: FormChoices, key: str) -> str:
+    """Asks for a formula that was `written` so, in rows if it fits them. Returns its text."""
     if editing.form is None:
-        return st.expander("The formula, as text").text_area(
-            "Formula",
-            formula_text(editing.rule.formula),
-            key=f"{editing.key} formula",
-            help="This formula does not fit IF and THEN, so it is edited as text.",
-        )
-    withdrawn = None if template else editing.template_variable
-    build(editing.form, Vocabulary(snapshot.view, template, withdrawn), editing.key)
+        about = "This formula does not fit the form’s rows, so it is edited as text."
+        expander = st.expander("The formula, as text")
+        return expander.text_area("Formula", formula_text(written), key=f"{key} formula", help=about)
+    usual = VARIABLES if editing.facts else VARIABLES[:3]
+    variables = tuple(dict.fromkeys([*editing.form.free, *editing.form.order, *usual]))
+    build(editing.form, replace(choices, variables=variables), key)
     return formula_text(editing.form.formula())
+
+
+def _ask_rule(snapshot: Snapshot, editing: Editing, left: DeltaGenerator, right: DeltaGenerator) -> Rule:
+    """Raises a RuleError if what the controls show is no rule."""
+    has_classes = len(snapshot.corpus.taxonomy) > 0
+    with left:
+        template = _template(snapshot, editing) if has_classes else editing.rule.template
+        withdrawn = None if template else editing.template_variable
+        choices = FormChoices(
+            snapshot.view, editing.facts, template=template, withdrawn=withdrawn, has_classes=has_classes
+        )
+        text = _formula(editing, editing.rule.formula, choices, editing.key)
+    with right:
+        name = st.text_input("Name", editing.rule.name, key=f"{editing.key} name")
+        if _lists_no_class(editing.form, template):
+            raise RuleError("a list of classes is empty. Choose at least one")
+        formula = parse_formula(text)
+        speaks_of_facts = any(
+            isinstance(part, Atom) and name_of(part.predicate).text in editing.facts for part in walk(formula)
+        )
+        editing.options = ask_options(editing.options, formula, editing.key, can_be_hard=not speaks_of_facts)
+    return Rule(formula, name.strip(), template, editing.options)
+
+
+def _ask_declaration(snapshot: Snapshot, editing: Editing, left: DeltaGenerator, right: DeltaGenerator) -> Rule | None:
+    """None until there is a predicate to learn."""
+    with left:
+        declaration = (
+            editing.rule.learns if editing.rule_id else ask_predicate(snapshot.view, editing.learned, editing.key)
+        )
+        if declaration is None:
+            return None
+        st.caption("The conditions choose the candidates, for which it is learned. Any other tuple is false.")
+        if editing.form:
+            editing.form.free = tuple(variable.text for variable in declaration.variables)
+        not_given = (declaration.predicate.text, *editing.learned)
+        given = {name: signature for name, signature in editing.facts.items() if name not in not_given}
+        domains = {variable.text: domain.text for variable, domain in declaration.domains}
+        choices = FormChoices(snapshot.view, given, has_classes=False, domains=domains)
+        text = _formula(editing, declaration.guard, choices, editing.key)
+    with right:
+        options = ask_learning(declaration.options, editing.key)
+    return Rule.declaring(replace(declaration, guard=parse_formula(text), options=options))
 
 
 def _lists_no_class(form: Form | None, template: Template | None) -> bool:
@@ -207,42 +229,31 @@ def _objection(snapshot: Snapshot, rule: Rule, editing: Editing) -> str:
     return ""
 
 
-def _checked(snapshot: Snapshot, text: str, template: Template | None, editing: Editing) -> Rule | None:
-    """Asks for the name and the options, and shows the rule as it stands, or what is wrong with it."""
-    name = st.text_input("Name", editing.rule.name, key=f"{editing.key} name")
-    if _lists_no_class(editing.form, template):
-        show_error("a list of classes is empty. Choose at least one")
-        return None
-    try:
-        formula = parse_formula(text)
-        editing.options = ask_options(editing.options, formula, editing.key)
-        rule = Rule(formula, name.strip(), template, editing.options)
-    except RuleError as error:
-        show_error(error.message if editing.form else error)
-        return None
+def _reviewed(snapshot: Snapshot, rule: Rule, editing: Editing) -> DraftReview | None:
+    """Shows the rule as it stands, or else what is wrong with it."""
     if objection := _objection(snapshot, rule, editing):
         show_error(objection)
         return None
-    review = Scene(snapshot.project).ask_and_wait("draft", text=rule_text(rule))
-    if review["mistake"]:
-        show_error(review["mistake"]["message"])
+    draft = LiveProject(snapshot.project).ask_and_wait(ReviewDraft(rule_text(rule), editing.rule_id))
+    review = draft.review
+    if review.status.mistake:
+        show_error(review.status.mistake.message)
         return None
-    editing.review = review
     with st.container(border=True, gap="xsmall"):
         st.markdown(literal(sentence(rule)))
         st.latex(rule_latex(rule))
-        _evidence(review)
-    return rule
-
-
-def _evidence(review: dict[str, Any]) -> None:
-    evidence = "the training labels settle none of them"
-    if cases := review["cases"]:
-        evidence = f"training labels bear it out in **{review['held']:,} of {cases:,}**"
-    st.caption(f"**{review['groundings']:,}** groundings · {evidence}", help=_EVIDENCE)
-    for level, message in review["findings"]:
-        if message != ALL_FALSE.message:  # the other rules may well push back
-            st.caption(f"{_MARKS[level]} {literal(message)}")
+        if draft.relation:
+            st.caption(
+                f"**{draft.relation.candidates:,}** candidates · **{draft.relation.labelled:,}** have a label to train on"
+            )
+        else:
+            borne_out = f"training labels bear it out in **{review.held:,} of {review.cases:,}**"
+            evidence = borne_out if review.cases else "the training labels settle none of them"
+            st.caption(f"**{review.status.groundings:,}** groundings · {evidence}", help=_EVIDENCE)
+        for finding in review.findings:
+            if finding != ALL_FALSE:  # the other rules may well push back
+                st.caption(f"{_MARKS[finding.level]} {literal(finding.message)}")
+    return draft
 
 
 def _matches(snapshot: Snapshot, rows: list[int]) -> None:
@@ -264,13 +275,14 @@ def _surface(rule: Rule, formula: str) -> None:
     st.link_button("Its surface, on Norms", f"norms?{address}", type="tertiary", icon=":material/open_in_new:")
 
 
-def _preview(snapshot: Snapshot, rule: Rule, review: dict[str, Any]) -> None:
+def _preview(snapshot: Snapshot, rule: Rule, draft: DraftReview) -> None:
     matches, surface = st.columns([5, 2])
-    with matches.container(gap=None):
-        _matches(snapshot, review["matches"])
-    if review["formula"]:
+    if len(snapshot.corpus):
+        with matches.container(gap=None):
+            _matches(snapshot, draft.matches)
+    if draft.review.formula:
         with surface.container(gap=None):
-            _surface(rule, review["formula"])
+            _surface(rule, draft.review.formula)
 
 
 @st.dialog("Rule", width="large", dismissible=False)
@@ -279,20 +291,23 @@ def edit(snapshot: Snapshot) -> None:
     if editing is None or editing.saved:  # a second click arrived as the dialog was closing
         _close()
         return
-    if editing.rule_id is None:
+    if editing.rule_id is None and not editing.rule.learns:
         _pattern(snapshot)
     left, right = st.columns([4, 3], gap="medium")
-    with left:
-        template = _template(snapshot, editing)
-        text = _formula(snapshot, editing, template)
+    try:
+        rule = (_ask_declaration if editing.rule.learns else _ask_rule)(snapshot, editing, left, right)
+    except RuleError as error:
+        rule = None
+        with right:
+            show_error(error.message if editing.form else error)
     with right:
-        rule = _checked(snapshot, text, template, editing)
+        draft = _reviewed(snapshot, rule, editing) if rule else None
         with st.container(horizontal=True):
             # Never disabled: the click may bring with it the typing that mends the rule.
-            if st.button("Save rule", type="primary") and rule:
+            if st.button("Save rule", type="primary") and rule and draft:
                 _save(snapshot, editing, rule)
             if st.button("Cancel"):
                 _close()
-    if rule:
+    if rule and draft and not rule.learns:
         with left:
-            _preview(snapshot, rule, editing.review)
+            _preview(snapshot, rule, draft)

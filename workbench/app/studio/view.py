@@ -1,136 +1,180 @@
-"""All that the Studio draws, as JSON."""
+"""Puts together all that the Studio draws."""
 
-from typing import Any
+from contextlib import suppress
 
-from workbench.app.server import pool
-from workbench.app.studio import listings
+from workbench.app.hosting import pool
+from workbench.app.studio import listings, protocol
 from workbench.app.studio.export import export_counts
+from workbench.app.studio.live_project import LiveProject
+from workbench.app.studio.maps import map_panel
 from workbench.app.studio.reader import document_panel
-from workbench.app.studio.rules_panel import classes_panel, rule_row, rules_panel, vocabulary
-from workbench.app.studio.scene import Scene, Selection
+from workbench.app.studio.rules_panel import classes_panel, editor_words, rules_panel, written_rule
 from workbench.corpus.text import DEFAULT_ENCODER
 from workbench.features.encoder_download import DEFAULT_ENCODER_MB
 from workbench.features.encoder_files import found_here
-from workbench.jobs.live.resident import STOPPED
-from workbench.jobs.pool import Status
+from workbench.jobs.live.report import Idea
+from workbench.jobs.live.resident import STOPPED, Watch
+from workbench.jobs.live.tuples import AskFormula, ExplainTuple, ListTuples
+from workbench.jobs.pool import JobStatus
+from workbench.jobs.tasks import AddEmbeddings
 from workbench.logic.norms import NORMS
 from workbench.rules.presets import PRESETS
+from workbench.storage.project import STATE_FILE
 from workbench.storage.rule_merging import other_version
 from workbench.storage.state import Edit
 from workbench.training.estimates import MIN_FOR_CONFIDENCE
 
 
-def _status(scene: Scene) -> dict[str, Any]:
-    """`waiting` while the result on show is older than the last edit."""
-    watch = scene.watch
-    progress = watch.progress
-    trouble = "" if watch.is_waiting else scene.facts.get("trouble", "")
-    predictions = scene.facts.get("predictions")
-    return {
-        "waiting": watch.is_waiting,
-        "outdated": not watch.is_fresh("predictions"),
-        "settled": watch.is_fresh("predictions") and (predictions is None or predictions["settled"]),
-        "has_model": predictions is not None,
-        "doing": progress.message if progress else "",
-        "trouble": trouble,
-        "stopped": trouble == STOPPED,
-    }
+def stamp(watch: Watch) -> str:
+    """Changes whenever the view could: with the worker's report, the saved project, and the job that adds embeddings."""
+    saved = None
+    with suppress(OSError):
+        saved = (watch.project.folder / STATE_FILE).stat().st_mtime_ns
+    job = pool().latest(watch.project, AddEmbeddings)
+    return f"{watch.version} {saved} {job and (job.status, job.progress.message)}"
 
 
-def _score(scene: Scene) -> dict[str, Any] | None:
-    score = scene.facts.get("score")
+def _status(live: LiveProject) -> protocol.LoopStatus:
+    watch = live.watch
+    error = "" if watch.is_waiting else live.report.get("error", "")
+    return protocol.LoopStatus(
+        waiting=watch.is_waiting,
+        outdated=not watch.is_fresh("predictions"),
+        settled=watch.is_fresh("predictions") and not live.predictions.is_preview,
+        has_model=live.report.get("predictions") is not None,
+        doing=watch.progress.message if watch.progress else "",
+        error=error,
+        stopped=error == STOPPED,
+    )
+
+
+def _score(live: LiveProject) -> protocol.ShownScore | None:
+    score = live.report.get("score")
     if score is None:
         return None
-    held_out = "audit" if scene.state.audited and not scene.state.is_study else "held-out labels"
-    return {
-        "f1": score["f1"],
-        "interval": score["interval"],
-        "trail": score["trail"],
-        "basis": "cross-validation" if score["cross_validated"] else held_out,
-        "judged": len(score["rows"]),
-        "fresh": scene.watch.is_fresh("score"),
-    }
+    state = live.state
+    if score.cross_validated:
+        basis = (
+            protocol.ScoreBasis.OWN_PICKS
+            if state.trains_on_picks(live.visible.split)
+            else protocol.ScoreBasis.CROSS_VALIDATION
+        )
+    else:
+        basis = protocol.ScoreBasis.AUDIT if state.audited and not state.is_study else protocol.ScoreBasis.HELD_OUT
+    return protocol.ShownScore(
+        score.f1, score.interval, score.trail, basis, len(score.judged.rows), live.watch.is_fresh("score")
+    )
 
 
-def _meaning(scene: Scene) -> dict[str, Any]:
-    settings = scene.state.settings
+def _embeddings(live: LiveProject) -> protocol.EmbeddingStatus:
+    settings = live.state.settings
+    has_text = any(live.corpus.documents.texts)
     is_here = found_here(settings.encoder_id) is not None
     is_default = settings.encoder == DEFAULT_ENCODER
     download = f"{DEFAULT_ENCODER_MB} MB download" if is_default else f"downloads {settings.encoder}"
-    job = pool().latest(scene.project, "meaning")
-    return {
-        "possible": any(scene.corpus.documents.texts),
-        "on": settings.representation.has_meaning and is_here,
-        "lacking": settings.representation.has_meaning and not (is_here and any(scene.corpus.documents.texts)),
-        "download": None if is_here else download,
-        "progress": [job.progress.message, job.progress.fraction] if job and job.under_way else None,
-        "failure": job.error if job and job.status is Status.FAILED else "",
-    }
+    job = pool().latest(live.project, AddEmbeddings)
+    return protocol.EmbeddingStatus(
+        possible=has_text,
+        on=settings.representation.has_embeddings and is_here,
+        lacking=settings.representation.has_embeddings and not (is_here and has_text),
+        download=None if is_here else download,
+        progress=(job.progress.message, job.progress.fraction) if job and job.under_way else None,
+        failure=job.error if job and job.status is JobStatus.FAILED else "",
+    )
 
 
-def _last(edits: tuple[Edit, ...]) -> dict[str, str] | None:
-    return {"id": edits[-1].id, "about": edits[-1].about} if edits else None
+def _last(edits: tuple[Edit, ...]) -> protocol.HistoryStep | None:
+    if not edits:
+        return None
+    edit = edits[-1]
+    return protocol.HistoryStep(
+        edit.id, edit.about, is_labelling=bool(edit.labels) and edit.fields.keys() <= {"audited"}
+    )
 
 
-def _counts(scene: Scene) -> dict[str, int]:
-    state = scene.state
-    visible = scene.visible
-    plain = Selection()
-    return {
-        "documents": len(scene.corpus),
-        "labelled": int(visible.labelled.sum()),
-        "training": int((visible.labelled & ~visible.judged).sum()),
-        "hidden": int(visible.hidden.sum()),
-        "held_back": int((scene.corpus.labelled & ~visible.split.train).sum()) - len(state.audited),
-        "own": len(state.own_labels),
-        "audited": len(state.audited),
-        "forgotten": len(state.forgotten_labels.keys() - state.own_labels.keys()),
-        "links": len(scene.corpus.documents.links),
-        "changed": len(change["rows"]) if (change := scene.facts.get("change")) else 0,
-        "errors": len(listings.errors(scene, plain).rows),
-        "disputed": len(listings.disputed(scene, plain).rows),
-        "for_confidence": MIN_FOR_CONFIDENCE,
-    }
+def _counts(live: LiveProject) -> protocol.ProjectCounts:
+    state = live.state
+    visible = live.visible
+    change = live.report.get("change")
+    return protocol.ProjectCounts(
+        documents=len(live.corpus),
+        labelled=int(visible.labelled.sum()),
+        training=int((visible.labelled & ~visible.judged).sum()),
+        hidden=int(visible.hidden.sum()),
+        held_back=int((live.corpus.labelled & ~visible.split.train).sum()) - len(state.audited),
+        own=len(state.own_labels),
+        audited=len(state.audited),
+        forgotten=len(state.forgotten_labels.keys() - state.own_labels.keys()),
+        links=len(live.corpus.documents.links),
+        changed=len(change.rows) if change else 0,
+        errors=len(listings.judged(live, wrong_only=True).rows),
+        disputed=len(listings.disputed(live).rows),
+        for_confidence=MIN_FOR_CONFIDENCE,
+    )
 
 
-def _ideas(scene: Scene) -> list[dict[str, Any]]:
+def _ideas(live: LiveProject) -> list[Idea]:
     """Less those that have been taken since."""
-    rows = [rule_row(entry.source) for entry in scene.entries.values()]
-    sentences = {row["sentence"] for row in rows}
-    paths = ("", *scene.corpus.taxonomy.paths)
-    ideas = [{**idea, "sentence": rule_row(idea["rule"])["sentence"]} for idea in scene.facts.get("ideas", [])]
-    return [idea for idea in ideas if idea["sentence"] not in sentences and idea["path"] in paths]
+    sentences = {written_rule(entry.source).sentence for entry in live.entries.values()}
+    paths = ("", *live.corpus.taxonomy.paths)
+    return [idea for idea in live.report.get("ideas", []) if idea.sentence not in sentences and idea.path in paths]
 
 
-def _conflicts(scene: Scene) -> list[dict[str, str]]:
-    """The rules that two edits changed at the same time, with both versions."""
-    others = {rule_id: other_version(entry) for rule_id, entry in scene.entries.items()}
+def _conflicts(live: LiveProject) -> list[protocol.RuleConflict]:
+    others = ((rule_id, entry, other_version(entry)) for rule_id, entry in live.entries.items())
     return [
-        {"id": rule_id, "in_use": scene.entries[rule_id].source, "other": other}
-        for rule_id, other in others.items()
-        if other is not None
+        protocol.RuleConflict(rule_id, entry.source, other) for rule_id, entry, other in others if other is not None
     ]
 
 
-def view(scene: Scene, selection: Selection) -> dict[str, Any]:
-    return {
-        "status": _status(scene),
-        "counts": _counts(scene),
-        "score": _score(scene),
-        "calibrated": scene.calibration is not None,
-        "seen": scene.state.has_seen_test_labels,
-        "meaning": _meaning(scene),
-        "undo": _last(scene.state.undo),
-        "redo": _last(scene.state.redo),
-        "classes": classes_panel(scene),
-        "rules": rules_panel(scene, selection),
-        "conflicts": _conflicts(scene),
-        "text": scene.state.rules,
-        "vocabulary": vocabulary(scene),
-        "norms": list(NORMS),
-        "presets": list(PRESETS),
-        "ideas": _ideas(scene),
-        "list": listings.list_panel(scene, selection),
-        "document": document_panel(scene, selection),
-        "export": export_counts(scene, selection.threshold),
-    }
+def _relation(live: LiveProject, selection: protocol.Selection) -> protocol.RelationPanel | None:
+    """The one that is selected. A project with no classes opens on its first."""
+    relations = {summary.name: summary for summary in live.report.get("relations", [])}
+    name = selection.relation
+    if name not in relations:
+        has_only_relations = relations and not len(live.corpus.taxonomy)
+        if not has_only_relations or (len(live.corpus) and selection.listing is not protocol.Listing.CHANGED):
+            return None
+        name = next(iter(relations))
+    listing = ListTuples(
+        name, selection.tuples, selection.rule, selection.query, min(selection.limit, protocol.MOST_LISTED)
+    )
+    return protocol.RelationPanel(
+        summary=relations[name],
+        score=live.report.get("relation_scores", {}).get(name),
+        tuples=live.ask(listing),
+        why=live.ask(ExplainTuple(name, selection.open_tuple)) if selection.open_tuple else None,
+    )
+
+
+def view(watch: Watch, selection: protocol.Selection, map_options: protocol.MapOptions | None = None) -> protocol.View:
+    taken_at = stamp(watch)  # first, so that nothing which happens from here on is missed
+    live = LiveProject(watch.project)
+    is_asking = selection.listing is protocol.Listing.ASK and selection.formula.strip()
+    return protocol.View(
+        stamp=taken_at,
+        status=_status(live),
+        counts=_counts(live),
+        score=_score(live),
+        calibrated=live.predictions.is_calibrated,
+        seen=live.state.has_seen_test_labels,
+        is_relational=live.corpus.is_relational or bool(live.report.get("relations")),
+        embeddings=_embeddings(live),
+        undo=_last(live.state.undo),
+        redo=_last(live.state.redo),
+        classes=classes_panel(live),
+        relations=live.report.get("relations", []),
+        rules=rules_panel(live, selection),
+        conflicts=_conflicts(live),
+        text=live.state.rules,
+        vocabulary=editor_words(live),
+        norms=list(NORMS),
+        presets=list(PRESETS),
+        ideas=_ideas(live),
+        export=export_counts(live, selection.threshold),
+        relation=_relation(live, selection),
+        answer=live.ask(AskFormula(selection.formula, selection.falsest_first)) if is_asking else None,
+        document=document_panel(live, selection),
+        map=map_panel(live, selection, map_options) if map_options and len(live.corpus) else None,
+        list=listings.list_panel(live, selection),
+    )

@@ -3,14 +3,14 @@
 import pandas as pd
 import streamlit as st
 
-from workbench.app.server import pool
+from workbench.app.hosting import pool
 from workbench.app.session import Snapshot
 from workbench.app.text import literal
-from workbench.app.widgets.downloads import download_button
+from workbench.app.widgets.buttons import download_button
 from workbench.app.widgets.progress import follow
 from workbench.app.widgets.tables import show_table
 from workbench.files.export import csv_text, for_excel
-from workbench.jobs.pool import Job, Status
+from workbench.jobs.tasks import NewLabels, Predict
 from workbench.training.deliverable import LabelSource
 
 _FIRST_COLUMNS = ["id", "title", "labels", "source", "confidence"]
@@ -27,24 +27,20 @@ def _for_the_screen(table: pd.DataFrame, hidden_ids: list[str]) -> pd.DataFrame:
     return ordered.assign(labels=table["labels"].mask(_is_hidden(table, hidden_ids), "hidden"))
 
 
-def _new_labels(snapshot: Snapshot, job: Job, hidden_ids: list[str]) -> None:
-    table = pd.DataFrame(job.result["table"])
+def _new_labels(snapshot: Snapshot, key: str, request: Predict, labels: NewLabels, hidden_ids: list[str]) -> None:
+    table = pd.DataFrame(labels.table)
 
     def content() -> bytes:
         if _is_hidden(table, hidden_ids).any():
             snapshot.project.note_download(snapshot.state.corpus)
         return for_excel(csv_text(table))
 
-    st.markdown(f"**Labels for {literal(', '.join(job.arguments['files']))}** · documents: {len(table):,}")
-    for note in job.result["notes"]:
+    st.markdown(f"**Labels for {literal(', '.join(request.files))}** · documents: {len(table):,}")
+    for note in labels.notes:
         st.caption(literal(note))
     show_table(_for_the_screen(table, hidden_ids))
     download_button(
-        "Download their labels",
-        content,
-        "new-predictions.csv",
-        key=f"download {job.id}",
-        icon=":material/download:",
+        "Download their labels", content, "new-predictions.csv", key=f"download {key}", icon=":material/download:"
     )
 
 
@@ -54,12 +50,14 @@ def new_documents(snapshot: Snapshot, name: str) -> None:
     )
     about = "Trains again with the new documents among the old, so that the rules act on them too. It is slower."
     refit = st.checkbox("Train again with them", help=about)
-    contents = {file.name: file.getvalue().decode("latin-1") for file in files}
+    contents = {file.name: file.getvalue() for file in files}
     if st.button("Label them", disabled=not files):
-        snapshot.start("predict", run=name, files=contents, refit=refit)
-    follow(snapshot.project, "predict")
-    hidden_ids = list(snapshot.corpus.documents.ids_of(snapshot.project.visible(snapshot.state).hidden))
-    for job in reversed(pool().jobs(snapshot.project, "predict")):
-        is_of_these_files = not contents or job.arguments["files"] == contents
-        if job.status is Status.DONE and job.arguments["run"] == name and is_of_these_files:
-            _new_labels(snapshot, job, hidden_ids)
+        snapshot.start(Predict(name, contents, refit))
+    follow(snapshot.project, Predict)
+    hidden_ids = list(snapshot.corpus.documents.ids_of(snapshot.visible.hidden))
+    for job in reversed(pool().jobs(snapshot.project, Predict)):
+        request = job.request
+        assert isinstance(request, Predict)
+        is_of_these_files = not contents or request.files == contents
+        if job.result and request.run_name == name and is_of_these_files:
+            _new_labels(snapshot, job.id, request, job.result, hidden_ids)

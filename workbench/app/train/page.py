@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from workbench.app import session
-from workbench.app.server import pool
+from workbench.app.hosting import pool
 from workbench.app.session import Snapshot, act, saved
 from workbench.app.text import heading, literal, section, show_error
 from workbench.app.train import run_report
@@ -18,20 +18,22 @@ from workbench.app.widgets.progress import follow, is_running
 from workbench.app.widgets.tables import show_table
 from workbench.app.widgets.undoing import delete_button, kept_list
 from workbench.errors import StorageError
-from workbench.jobs.pool import Job, Status
+from workbench.jobs.pool import Job, JobStatus
+from workbench.jobs.tasks import Train
 from workbench.learning.methods import METHODS
 from workbench.learning.settings import Settings
 from workbench.ranges import ranges
 from workbench.storage.edits import set_rules
 from workbench.storage.history import differences, outdated
 from workbench.storage.project import Project
+from workbench.storage.state import RunHeader
 from workbench.training.fitting import CurvePoint
 
 DELETED_RUNS = "Deleted runs"
 
 _KERNEL_PARAMETERS = {"rbf": "gamma", "polynomial": "degree", "graph": "hops"}
 
-Headers = dict[str, dict[str, Any]]  # by the names of their runs, oldest first
+Headers = dict[str, RunHeader]  # by the names of their runs, oldest first
 
 
 def _setting(snapshot: Snapshot, name: str) -> dict[str, Any]:
@@ -78,8 +80,8 @@ def _controls(snapshot: Snapshot, running: bool) -> None:
         st.page_link("studio/page.py", label="Back to the Studio", icon=":material/arrow_back:")
 
 
-def _live_curves(job: Job) -> None:
-    if job.status is Status.RUNNING:
+def _live_curves(job: Job[str]) -> None:
+    if job.status is JobStatus.RUNNING:
         run_report.curves([CurvePoint(**point) for point in job.progress.detail.get("curve", [])], "live")
 
 
@@ -118,13 +120,13 @@ def _history_table(headers: Headers, titles: dict[str, str]) -> pd.DataFrame:
     previous = None
     for name, header in headers.items():
         changes = (differences(previous, header) or ["nothing"]) if previous else ["the first run"]
-        if header["revealed"]:
+        if header.revealed:
             changes.append("test labels seen")
         row = {
             "run": titles[name].removeprefix("run "),
-            "when": f"{datetime.fromtimestamp(header['time']):%d %b %H:%M}",
-            "corpus": header["corpus_name"],
-            **_scores(header["metrics"]),
+            "when": f"{datetime.fromtimestamp(header.time):%d %b %H:%M}",
+            "corpus": header.corpus_name,
+            **_scores(header.metrics),
             "what differed": "; ".join(changes),
         }
         rows.append(row)
@@ -134,16 +136,16 @@ def _history_table(headers: Headers, titles: dict[str, str]) -> pd.DataFrame:
     return table
 
 
-def _has_the_same_classes(snapshot: Snapshot, header: dict[str, Any]) -> bool:
+def _has_the_same_classes(snapshot: Snapshot, header: RunHeader) -> bool:
     try:
-        return snapshot.project.corpus(header["corpus"]).taxonomy.paths == snapshot.corpus.taxonomy.paths
+        return snapshot.project.corpus(header.corpus).taxonomy.paths == snapshot.corpus.taxonomy.paths
     except StorageError:
         return False
 
 
 def _history(snapshot: Snapshot, headers: Headers, shown: str) -> None:
     titles = _titles(snapshot.project)
-    rules = headers[shown]["rules"]
+    rules = headers[shown].rules
     fits = _has_the_same_classes(snapshot, headers[shown])
     section("History")
     show_table(_history_table(headers, titles), file_name="runs.csv")
@@ -161,7 +163,7 @@ def _history(snapshot: Snapshot, headers: Headers, shown: str) -> None:
         _delete_button(snapshot.project, shown)
 
 
-def _report(snapshot: Snapshot, name: str, header: dict[str, Any]) -> None:
+def _report(snapshot: Snapshot, name: str, header: RunHeader) -> None:
     with st.container():
         if changes := outdated(header, snapshot.state):
             since = literal("; ".join(changes))
@@ -171,7 +173,7 @@ def _report(snapshot: Snapshot, name: str, header: dict[str, Any]) -> None:
     except StorageError as error:
         show_error(error)
     else:
-        run_report.headline(run, header["revealed"])
+        run_report.headline(run, header)
         run_report.details(snapshot, name, run)
 
 
@@ -182,9 +184,9 @@ def show() -> None:
         "Runs", "A run keeps a result, with its curves and its model, so that you can compare, repeat and reuse it."
     )
     pool().warm_up()
-    running = is_running(project, "train")
+    running = is_running(project, Train)
     _controls(snapshot, running)
-    follow(project, "train", _live_curves)
+    follow(project, Train, _live_curves)
     if running:
         return
     if headers := _headers(project):

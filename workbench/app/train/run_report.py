@@ -10,14 +10,16 @@ from workbench.app.plot import SAVE, plot
 from workbench.app.session import Snapshot
 from workbench.app.text import literal
 from workbench.app.train.new_documents import new_documents
-from workbench.app.widgets.downloads import download_button
+from workbench.app.widgets.buttons import download_button
 from workbench.app.widgets.tables import show_table
 from workbench.charts import training
 from workbench.charts.theme import shortened
 from workbench.files.export import csv_text, for_excel, zipped
+from workbench.jobs.queries import WorstViolations
 from workbench.learning.methods import METHODS
 from workbench.storage.outputs import command, run_files, script
 from workbench.storage.project import Project
+from workbench.storage.state import RunHeader
 from workbench.training.fitting import CurvePoint
 from workbench.training.headline import relation_lines
 from workbench.training.metrics import class_table
@@ -45,7 +47,7 @@ def _chosen(run: Run) -> str:
     """A Markdown list of the settings used, and of the rule weights that differ from those written."""
     chosen = run.metrics["chosen"]
     lines = [f"- {name}: **{value}**" for name, value in chosen["settings"].items()]
-    written = {named.name: named.rule.options.weight for named in run.rule_set.rules}
+    written = {named.name: named.rule.options.weight for named in run.setup.rule_set.rules}
     changed = {name: weight for name, weight in chosen["weights"].items() if weight != written[name]}
     for name, weight in list(changed.items())[:_MOST_CHANGES]:
         if weight:
@@ -62,11 +64,11 @@ def _chosen(run: Run) -> str:
     return "\n".join(lines)
 
 
-def _how_scored(run: Run, has_seen_test_labels: bool) -> str:
+def _how_scored(run: Run, header: RunHeader) -> str:
     metrics = run.metrics
-    kind = "test" if run.split.test.any() else "held-out"
+    kind = "test documents" if run.split.test.any() else "documents by cross-validation"
     sentences = [
-        f"{METHODS[run.settings.method].title}, scored on {metrics['scored_documents']:,} {kind} documents.",
+        f"{METHODS[run.settings.method].title}, scored on {metrics['scored_documents']:,} {kind}.",
         f"It used {run.labels_used:,} labels in all, and took {run.seconds:.1f} s.",
     ]
     if run.interval:
@@ -74,12 +76,16 @@ def _how_scored(run: Run, has_seen_test_labels: bool) -> str:
         sentences.append(f"The 95% interval for micro-F1 is {low:.2f} to {high:.2f}.")
     if metrics["precision"] == metrics["recall"]:
         sentences.append("Precision equals recall because the model gives as many labels as there are.")
-    if has_seen_test_labels:
+    if header.on_picks and not run.split.test.any():
+        sentences.append(
+            "**Those are documents that you picked, often hard ones. For a fair score, label a random audit.**"
+        )
+    if header.revealed:
         sentences.append("**You have seen the test labels, so this score may flatter rules written since.**")
     return " ".join(sentences)
 
 
-def headline(run: Run, has_seen_test_labels: bool) -> None:
+def headline(run: Run, header: RunHeader) -> None:
     """The scores, what each ingredient added, and what the search chose."""
     metrics = run.metrics
     with_rules = METHODS[run.settings.method].trains_on_rules
@@ -89,7 +95,6 @@ def headline(run: Run, has_seen_test_labels: bool) -> None:
     if run.corpus.learned:
         for line in relation_lines(metrics):
             st.markdown(literal(line))
-        st.caption("The Studio shows the learned relations of the latest run.")
     if not len(run.corpus.taxonomy):
         return
     if metrics["micro_f1"] is None:
@@ -101,7 +106,7 @@ def headline(run: Run, has_seen_test_labels: bool) -> None:
         gain = f"{after - before:+z.3f}" if with_rules else None
         origin = f"from {before:.3f} without rules" if with_rules else None
         column.metric(label, f"{after:.3f}", gain, help=about, border=True, delta_description=origin)
-    st.caption(_how_scored(run, has_seen_test_labels))
+    st.caption(_how_scored(run, header))
     left, right = st.columns([3, 2], gap="large")
     if metrics["micro_f1_after"]:
         with left:
@@ -120,7 +125,7 @@ def headline(run: Run, has_seen_test_labels: bool) -> None:
 
 
 def _rules(name: str, run: Run) -> None:
-    if not run.rule_set.rules:
+    if not run.setup.rule_set.rules:
         st.caption("This run had no rules.")
         return
     left, right = st.columns(2, gap="large")
@@ -138,7 +143,7 @@ def _rules(name: str, run: Run) -> None:
         elif after.truth is not None:
             st.caption(f"Its mean truth over all groundings went from {before.truth:.3f} to {after.truth:.3f}.")
         titles = run.corpus.documents.titles
-        for documents, truth in session.ask("worst_violations", run=name, place=at):
+        for truth, documents in session.ask(WorstViolations(name, at)):
             named = " → ".join(literal(shortened(titles[row], 48)) for row in documents)
             st.caption(f"**{truth:.2f}** {named}")
 
@@ -147,10 +152,10 @@ def _search(run: Run) -> None:
     if not run.trials:
         st.caption("No search was made for this run.")
         return
-    weights = pd.DataFrame([run.weights_in(trial) for trial in run.trials])
+    weights = pd.DataFrame([run.weights_in(trial.candidate) for trial in run.trials])
     varied = weights.loc[:, weights.nunique() > 1].add_prefix("weight of ")
     table = pd.concat(
-        [pd.DataFrame([{"validation F1": t.f1, **run.choices_in(t)} for t in run.trials]), varied], axis=1
+        [pd.DataFrame([{"validation F1": t.f1, **run.choices_in(t.candidate)} for t in run.trials]), varied], axis=1
     )
     show_table(table.sort_values("validation F1", ascending=False, kind="stable"), file_name="search.csv")
 
@@ -158,9 +163,9 @@ def _search(run: Run) -> None:
 def _classes(run: Run) -> None:
     plot(training.per_class(run), "classes", SAVE)
     with st.expander("Precision, recall and F1 of every class"):
-        held_out = run.held_out
+        held_out = run.scored
         show_table(
-            class_table(run.corpus, held_out.rows, held_out.predicted, run.held_out_without_rules.predicted),
+            class_table(run.corpus, held_out.rows, held_out.predicted, run.scored_without_rules.predicted),
             file_name="classes.csv",
         )
 
@@ -172,7 +177,7 @@ def _saved_curves(run: Run) -> None:
 
 
 def _note_download(project: Project, name: str) -> None:
-    project.note_download(project.run_header(name)["corpus"])
+    project.note_download(project.run_header(name).corpus)
 
 
 def _predictions(project: Project, name: str, run: Run) -> None:

@@ -1,27 +1,28 @@
 """Work that a page needs before it can draw, done in a worker so that the server stays free."""
 
-import json
 from typing import Any
 
 import streamlit as st
 
 from workbench.app import session
-from workbench.app.server import pool
+from workbench.app.hosting import pool
 from workbench.app.text import show_error
 from workbench.app.widgets.progress import show_progress
-from workbench.jobs.pool import Job, Status
+from workbench.jobs.pool import Job, JobStatus, TaskType
+from workbench.jobs.requests import JobRequest
+from workbench.processes.messages import Reply, encode
 
 _KEPT = 4  # answers of one task, in one tab
 _PATIENCE = 1.0  # seconds for which the page keeps what it shows, before it gives way to a progress bar
 
 
-def _asked(task: str) -> dict[str, Job]:
-    """This tab's jobs, by their arguments, oldest first."""
-    jobs: dict[str, Job] = st.session_state.setdefault(f"asked {task}", {})
+def _asked(task: TaskType) -> dict[str, Job[Any]]:
+    """This tab's jobs, by their requests, oldest first."""
+    jobs: dict[str, Job[Any]] = st.session_state.setdefault(f"asked {task.__name__}", {})
     return jobs
 
 
-def abandon(task: str) -> None:
+def abandon(task: TaskType) -> None:
     """Cancels this tab's jobs of a task, which nobody is waiting for any more."""
     jobs = _asked(task)
     for question, job in list(jobs.items()):
@@ -30,7 +31,7 @@ def abandon(task: str) -> None:
             del jobs[question]
 
 
-def _wait_for(job: Job) -> None:
+def _wait_for(job: Job[Any]) -> None:
     @st.fragment(run_every=0.3)
     def watch() -> None:
         if not job.under_way:
@@ -40,13 +41,14 @@ def _wait_for(job: Job) -> None:
     watch()
 
 
-def answer(task: str, **arguments: Any) -> Any:
-    """The result of one of the `TASKS`. Until there is one, it shows the job's progress or its end, and gives None."""
-    jobs = _asked(task)
-    question = json.dumps(arguments)
+def answer(request: JobRequest[Reply]) -> Reply | None:
+    """The reply to a request. Until there is one, it shows the job's progress or its end, and gives None."""
+    task = type(request)
+    jobs: dict[str, Job[Reply]] = _asked(task)
+    question = encode(request)
     if question not in jobs:
         abandon(task)
-        jobs[question] = pool().submit(session.project(), task, **arguments)
+        jobs[question] = pool().submit(session.project(), request)
         jobs[question].ended.wait(_PATIENCE)
         for oldest in list(jobs)[:-_KEPT]:
             del jobs[oldest]
@@ -54,12 +56,12 @@ def answer(task: str, **arguments: Any) -> Any:
     if job.under_way:
         _wait_for(job)
         return None
-    if job.status is Status.DONE:
+    if job.status is JobStatus.DONE:
         return job.result
     with st.container():
-        if job.status is Status.FAILED:
+        if job.status is JobStatus.FAILED:
             show_error(job.error)
         else:
             st.info("Cancelled.", icon=":material/stop_circle:")
-        st.button("Try again", f"{task} again", on_click=session.act(jobs.pop, question, None))
+        st.button("Try again", f"{task.__name__} again", on_click=session.act(jobs.pop, question, None))
     return None

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from workbench.app.widgets.downloads import download_button
+from workbench.app.widgets.buttons import download_button
 from workbench.files.export import csv_text, for_excel
 
 

@@ -6,7 +6,7 @@ import streamlit as st
 
 from workbench.app.session import act
 from workbench.app.text import literal
-from workbench.app.widgets.clicks import ignore_second_clicks, single_click
+from workbench.app.widgets.buttons import single_click
 
 
 def delete_button(key: str, name: str, kept_under: str, delete: Callable[[], object]) -> None:
@@ -36,7 +36,6 @@ def kept_list(
     if not names:
         return
     with st.expander(title, icon=":material/history:"):
-        ignore_second_clicks()
         for key, name in names.items():
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.text(name, width="stretch")

@@ -2,15 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any
 
+from workbench.arrays import JsonObject
 from workbench.files.tables.cells import cell_text
 from workbench.files.tables.guessing import MARK_PREFIX
 
 ANNOTATOR = "annotation_id"
 
 
-def _label_studio(task: dict[str, Any]) -> list[dict[str, Any]]:
+def _label_studio(task: JsonObject) -> list[JsonObject]:
     """A row for each annotation that was not cancelled, as in its CSV. One that is marked as the truth stands alone."""
     given = [annotation for annotation in task.get("annotations") or () if not annotation.get("was_cancelled")]
     annotations = [annotation for annotation in given if annotation.get("ground_truth")] or given or [{}]
@@ -23,16 +23,16 @@ def _label_studio(task: dict[str, Any]) -> list[dict[str, Any]]:
     return rows
 
 
-def _is_prodigy(row: dict[str, Any]) -> bool:
+def _is_prodigy(row: JsonObject) -> bool:
     return "_input_hash" in row and "answer" in row
 
 
-def _prodigy_chosen(task: dict[str, Any]) -> list[str]:
+def _prodigy_chosen(task: JsonObject) -> list[str]:
     labels = task.get("accept") or ([task["label"]] if "label" in task else [])
     return list(map(cell_text, labels)) if task.get("answer") == "accept" else []
 
 
-def _prodigy_refused(task: dict[str, Any], classes: Iterable[str]) -> list[str]:
+def _prodigy_refused(task: JsonObject, classes: Iterable[str]) -> list[str]:
     """A rejected label; or the options that an accepted choice leaves out, which are all `classes` if it lists none."""
     if "accept" not in task:
         return [cell_text(task["label"])] if "label" in task and task.get("answer") == "reject" else []
@@ -40,12 +40,12 @@ def _prodigy_refused(task: dict[str, Any], classes: Iterable[str]) -> list[str]:
     return [name for name in options if name not in _prodigy_chosen(task)] if task.get("answer") == "accept" else []
 
 
-def _prodigy_id(task: dict[str, Any]) -> str:
+def _prodigy_id(task: JsonObject) -> str:
     """The hash of the input is the same in every task on one text."""
     return cell_text(task.get("_input_hash", task.get("text")))
 
 
-def _prodigy_marks(task: dict[str, Any], classes: Iterable[str], asked: set[str]) -> dict[str, int]:
+def _prodigy_marks(task: JsonObject, classes: Iterable[str], asked: set[str]) -> dict[str, int]:
     """As in a list of labels, accepting one class rules out the others, unless the text was `asked` about those too."""
     chosen = _prodigy_chosen(task)
     relatives = {name for name in classes for own in chosen if own.startswith(f"{name}/") or name.startswith(f"{own}/")}
@@ -54,7 +54,7 @@ def _prodigy_marks(task: dict[str, Any], classes: Iterable[str], asked: set[str]
     return {MARK_PREFIX + name: mark for name, mark in marks.items()}
 
 
-def _prodigy(tasks: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _prodigy(tasks: list[JsonObject]) -> list[JsonObject]:
     """A list of labels cannot say "not this class", so a file with such answers gets a column for each class."""
     asked: dict[str, set[str]] = defaultdict(set)
     for task in tasks:
@@ -74,11 +74,11 @@ def _prodigy(tasks: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return rows
 
 
-def _is_label_studio(row: dict[str, Any]) -> bool:
+def _is_label_studio(row: JsonObject) -> bool:
     return isinstance(row.get("annotations"), list) and isinstance(row.get("data"), dict)
 
 
-def answers_in(objects: list[tuple[int, dict[str, Any]]]) -> list[tuple[int, dict[str, Any]]]:
+def answers_in(objects: list[tuple[int, JsonObject]]) -> list[tuple[int, JsonObject]]:
     """Each with the number of its row in the file. There are none unless one of these tools wrote the objects."""
     if any(_is_prodigy(task) for _, task in objects):
         numbers, tasks = zip(*objects, strict=True)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from workbench.arrays import JsonObject
 from workbench.errors import DataError
 from workbench.files.draft import Draft
 from workbench.files.plan import Plan, Use
@@ -68,7 +69,7 @@ def _dotted(value: Any, name: str) -> Iterator[tuple[str, str]]:
         yield name, cell_text(value)
 
 
-def _openalex(work: dict[str, Any]) -> dict[str, Any]:
+def _openalex(work: JsonObject) -> JsonObject:
     """In the columns of OpenAlex's CSV. The API gives an abstract as the positions of each word."""
     positions = work.pop("abstract_inverted_index", None) or {}
     words = sorted((at, word) for word, places in positions.items() for at in places)
@@ -79,11 +80,11 @@ def _openalex(work: dict[str, Any]) -> dict[str, Any]:
     return {name: "|".join(filter(None, cells)) for name, cells in columns.items()}
 
 
-def _is_openalex(row: dict[str, Any]) -> bool:
+def _is_openalex(row: JsonObject) -> bool:
     return "openalex.org/W" in str(row.get("id")) or "abstract_inverted_index" in row or "referenced_works" in row
 
 
-def _table(plan: Plan, objects: list[tuple[int, dict[str, Any]]]) -> Table:
+def _table(plan: Plan, objects: list[tuple[int, JsonObject]]) -> Table:
     """With nested rows made flat."""
     if answers := answers_in(objects):
         table = Table.from_objects(plan, answers)

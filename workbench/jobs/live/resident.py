@@ -1,75 +1,57 @@
 """The server's side of the live loop: what is known of each open project, and the threads that keep it fresh."""
 
-import json
 import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
 from workbench.errors import WorkbenchError
-from workbench.jobs.live.facts import Facts
+from workbench.jobs.live.report import Report
+from workbench.jobs.live.requests import Advance, Forget, LiveRequest, Update
 from workbench.jobs.pool import failure_in_words
-from workbench.processes.messages import Cause, Failure, Request, Result
+from workbench.processes.messages import Cause, Done, Failure, Reply
 from workbench.processes.parent import ChildProcess
 from workbench.steps import Progress, finish
 from workbench.storage.project import Project
-from workbench.storage.state import ProjectState
-from workbench.training.preparing import tied_to_encoder
 
 _ATTENTION = 60  # seconds after a page's last look, for which its project is still worked on
 _KEPT_ANSWERS = 24
-_OUTDATES_ANSWERS = {"predictions", "without_rules", "standings", "effects"}
+_OUTDATES_ANSWERS = {"predictions", "statuses", "without_rules", "effects", "reviews", "relation_scores", "change"}
+_Question: TypeAlias = LiveRequest[Any]
 STOPPED = "you stopped the fit"
-
-
-def live_key(state: ProjectState) -> str:
-    """Differs whenever the project does, or the encoder that it needs: so the end of a download starts a fit."""
-    return state.live_key + tied_to_encoder(state.settings).encoder_digest
-
-
-@dataclass(frozen=True)
-class Question:
-    """One of `answers.QUESTIONS`, with its arguments as JSON."""
-
-    name: str
-    arguments: str
-
-    @staticmethod
-    def of(name: str, **arguments: Any) -> "Question":
-        return Question(name, json.dumps(arguments, sort_keys=True))
 
 
 @dataclass(eq=False)
 class Watch:
     """What is known of one project's documents. Only its `Resident` changes it, and `version` rises when it does.
 
-    `wanted` is the key of the saved state, and `keys` says for which state each fact was found. `turn` is the time on
+    `wanted` is the key of the saved state, and `keys` says for which state each part of the `report` was found. `turn` is the time on
     the resident's clock at which it is next to be served.
     """
 
     project: Project
     documents: str
     wanted: str = ""
-    facts: Facts = field(default_factory=lambda: Facts())
+    report: Report = field(default_factory=lambda: Report())
     keys: dict[str, str] = field(default_factory=dict)
     progress: Progress | None = None
     version: int = 0
     looked_at: float = 0.0
     turn: float = 0.0
     must_restart: bool = True
-    questions: list[Question] = field(default_factory=list)
-    awaited: list[Question] = field(default_factory=list)
-    answers: dict[Question, Any] = field(default_factory=dict)
-    fresh_answers: set[Question] = field(default_factory=set)
+    questions: list[_Question] = field(default_factory=list)
+    awaited: list[_Question] = field(default_factory=list)
+    answers: dict[_Question, Any] = field(default_factory=dict)
+    fresh_answers: set[_Question] = field(default_factory=set)
 
-    def is_fresh(self, fact: str) -> bool:
-        return self.keys.get(fact) == self.wanted
+    def is_fresh(self, part: str) -> bool:
+        return self.keys.get(part) == self.wanted
 
     @property
     def is_waiting(self) -> bool:
         """Whether the saved state has neither a result yet, nor a reason for having none."""
-        return not self.is_fresh("trouble")
+        return not self.is_fresh("error")
 
 
 class Resident:
@@ -117,26 +99,28 @@ class Resident:
             self._changed.notify_all()
             return watch
 
-    def answer(self, watch: Watch, question: Question, seconds: float = 0) -> Any:
+    def answer(self, watch: Watch, question: LiveRequest[Reply], seconds: float = 0) -> Reply | None:
         """The latest answer, or None if there has been none. Given `seconds`, it waits for a fresh one or gives None.
 
         A question takes the place of any other of its kind for which nobody waits.
         """
         with self._changed:
             if question not in watch.fresh_answers and question not in watch.questions:
-                kept = [other for other in watch.questions if other.name != question.name or other in watch.awaited]
+                kept = [
+                    other for other in watch.questions if type(other) is not type(question) or other in watch.awaited
+                ]
                 watch.questions = [*kept, question]
                 self._changed.notify_all()
-            # News may outdate the answer before this thread wakes, so it does not wait for it to be among the fresh.
+            # An update may outdate the answer before this thread wakes, so it does not wait for it to be among the fresh.
             watch.awaited.append(question)
             is_answered = self._changed.wait_for(lambda: question not in watch.questions, seconds)
             watch.awaited.remove(question)
             return watch.answers.get(question) if is_answered or not seconds else None
 
-    def wait_for(self, watch: Watch, fact: str, seconds: float) -> None:
-        """Until that fact is known for the saved state, or the worker has nothing more to do."""
+    def wait_for(self, watch: Watch, part: str, seconds: float) -> None:
+        """Until that part of the report is known for the saved state, or the worker has nothing more to do."""
         with self._changed:
-            self._changed.wait_for(lambda: watch.is_fresh(fact) or watch.progress is None, seconds)
+            self._changed.wait_for(lambda: watch.is_fresh(part) or watch.progress is None, seconds)
 
     def stop(self, watch: Watch) -> None:
         """Gives up the work on a project until its next edit, or `resume`."""
@@ -147,7 +131,7 @@ class Resident:
 
     def resume(self, watch: Watch) -> None:
         with self._changed:
-            watch.keys.pop("trouble", None)
+            watch.keys.pop("error", None)
             watch.must_restart = True
             watch.progress = Progress("Updating")
             watch.version += 1
@@ -179,7 +163,7 @@ class Resident:
                 self._process.close()
                 self._process = None
         for project in idle if self._process else ():
-            self._ask(Request("forget", {"project": str(project.folder)}))
+            self._ask(project, Forget())
 
     def _next_watch(self) -> Watch | None:
         """The project whose turn it is. If none has work, this waits a while and returns None."""
@@ -196,9 +180,10 @@ class Resident:
         with self._changed:
             question = None if watch.must_restart or not watch.questions else watch.questions[0]
             asked_for = watch.wanted
-            request = self._request(watch, question)
+            request = question or Advance(watch.wanted, watch.must_restart)
+            watch.must_restart = False
         began = time.monotonic()
-        reply = self._ask(request)
+        reply = self._ask(watch.project, request)
         with self._changed:
             self._serving = None
             self._clock = max(self._clock, watch.turn)
@@ -206,18 +191,10 @@ class Resident:
             if isinstance(reply, Failure):
                 self._take_failure(watch, question, asked_for, reply)
             elif question:
-                self._take_answer(watch, question, reply.value)
+                self._take_answer(watch, question, *reply.reply)
             elif watch.progress:
-                self._take_news(watch, asked_for, reply.value)
+                self._take_update(watch, asked_for, *reply.reply)
             self._changed.notify_all()
-
-    def _request(self, watch: Watch, question: Question | None) -> Request:
-        folder = str(watch.project.folder)
-        if question:
-            return Request(question.name, {"project": folder, **json.loads(question.arguments)})
-        again = watch.must_restart
-        watch.must_restart = False
-        return Request("advance", {"project": folder, "key": watch.wanted, "again": again})
 
     def _started(self) -> ChildProcess:
         with self._changed:
@@ -227,62 +204,61 @@ class Resident:
                 self._process = ChildProcess("workbench.jobs.live.worker", leads_group=True)
             return self._process
 
-    def _ask(self, request: Request) -> Result | Failure:
+    def _ask(self, project: Project, request: _Question) -> Done | Failure:
+        reply_type: Any = tuple[str, request.reply_type() | None]  # type: ignore[misc]
         try:
-            return finish(self._started().ask(request))
+            return finish(self._started().ask((str(project.folder), request), reply_type))
         except OSError as error:
             return Failure(Cause.EXPECTED, f"a worker process could not be started: {error.strerror or error}")
 
-    def _take_news(self, watch: Watch, asked_for: str, reply: dict[str, Any]) -> None:
+    def _take_update(self, watch: Watch, asked_for: str, key: str, update: Update) -> None:
         is_overtaken = watch.wanted != asked_for
         if not is_overtaken:
-            watch.wanted = reply["key"]  # the worker reads the saved state itself, which may be newer still
-        news = reply["news"]
-        watch.facts = {**watch.facts, **news}
-        watch.keys = watch.keys | dict.fromkeys(news, reply["key"])
-        if news.keys() & _OUTDATES_ANSWERS:
-            watch.fresh_answers = {question for question in watch.fresh_answers if question.name == "network"}
-        progress = Progress(*reply["progress"]) if reply["progress"] else None
+            watch.wanted = key  # the worker reads the saved state itself, which may be newer still
+        watch.report = watch.report | update.report
+        watch.keys = watch.keys | dict.fromkeys(update.report, key)
+        if update.report.keys() & _OUTDATES_ANSWERS:
+            watch.fresh_answers = {question for question in watch.fresh_answers if question.outlasts_edits}
         was = watch.progress
-        if watch.wanted == reply["key"]:
-            watch.progress = progress
-        if news or (was and was.message) != (watch.progress and watch.progress.message):
+        if watch.wanted == key:
+            watch.progress = update.progress
+        if update.report or (was and was.message) != (watch.progress and watch.progress.message):
             watch.version += 1
 
-    def _take_answer(self, watch: Watch, question: Question, reply: dict[str, Any]) -> None:
+    def _take_answer(self, watch: Watch, question: _Question, key: str, answer: object) -> None:
         watch.questions = [other for other in watch.questions if other != question]
         watch.fresh_answers.add(question)
-        if reply["answer"] is not None:
-            others = [(other, answer) for other, answer in watch.answers.items() if other != question]
-            watch.answers = dict([*others[-_KEPT_ANSWERS:], (question, reply["answer"])])
+        if answer is not None:
+            others = [(other, kept) for other, kept in watch.answers.items() if other != question]
+            watch.answers = dict([*others[-_KEPT_ANSWERS:], (question, answer)])
             watch.fresh_answers = {other for other in watch.fresh_answers if other in watch.answers}
             watch.version += 1
-        elif question.name == "network":
+        elif question.outlasts_edits:
             watch.fresh_answers.remove(question)
-        was_forgotten = not reply["key"]  # by a worker that has died since, or has served many others
-        if was_forgotten and watch.facts.get("trouble") != STOPPED:
+        was_forgotten = not key  # by a worker that has died since, or has served many others
+        if was_forgotten and watch.report.get("error") != STOPPED:
             watch.progress = Progress("Updating")
 
-    def _take_failure(self, watch: Watch, question: Question | None, asked_for: str, failure: Failure) -> None:
+    def _take_failure(self, watch: Watch, question: _Question | None, asked_for: str, failure: Failure) -> None:
         if question:
             watch.questions = [other for other in watch.questions if other != question]
             watch.answers = {other: answer for other, answer in watch.answers.items() if other != question}
             watch.fresh_answers.add(question)
-        was_stopped = watch.facts.get("trouble") == STOPPED and not watch.is_waiting
+        was_stopped = watch.report.get("error") == STOPPED and not watch.is_waiting
         if watch.wanted == asked_for and not was_stopped:
             self._fail(watch, failure_in_words(failure))
 
     def _fail(self, watch: Watch, reason: str) -> None:
-        watch.facts = {**watch.facts, "trouble": reason}
-        watch.keys = watch.keys | {"trouble": watch.wanted}
+        watch.report = {**watch.report, "error": reason}
+        watch.keys = watch.keys | {"error": watch.wanted}
         watch.progress = None
         watch.version += 1
 
 
-def answered(resident: Resident, watch: Watch, question: Question, seconds: float = 120) -> Any:
+def answered(resident: Resident, watch: Watch, question: LiveRequest[Reply], seconds: float = 120) -> Reply:
     """A fresh answer, for a caller that cannot go on without one."""
-    resident.wait_for(watch, "standings", seconds)
+    resident.wait_for(watch, "statuses", seconds)
     answer = resident.answer(watch, question, seconds)
     if answer is None:
-        raise WorkbenchError(watch.facts.get("trouble") or "the worker is still busy with these documents: try again")
+        raise WorkbenchError(watch.report.get("error") or "the worker is still busy with these documents: try again")
     return answer

@@ -5,121 +5,105 @@ is what a saved run, a restart and an undo all give.
 """
 
 import time
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
-import numpy as np
-
-from workbench.analysis.changes import Moves, Tally, control_of, rule_effect
-from workbench.analysis.checks import Reviewer
-from workbench.analysis.fitted import Fitted
+from workbench.analysis.checks import Review, Reviewer
 from workbench.analysis.labelling import worth_labelling
+from workbench.analysis.layout import layout
 from workbench.analysis.network import FIRST_K, Graph, Network
 from workbench.analysis.visible import VisibleLabels, main_class
 from workbench.arrays import Array
-from workbench.corpus.model import Corpus
 from workbench.errors import WorkbenchError
-from workbench.jobs.live import reports
-from workbench.jobs.live.facts import Facts, RuleEffect, packed
-from workbench.jobs.live.resident import live_key
-from workbench.jobs.live.study import Study, judgement_of
-from workbench.learning.methods import method_named
-from workbench.learning.problem import Problem
-from workbench.learning.settings import Settings
+from workbench.jobs.live import reporting
+from workbench.jobs.live.report import Idea, Mistake, Report, RuleEffect, RuleStatus
+from workbench.learning.model import Model
 from workbench.logic.rulebook import Rulebook
-from workbench.rules.ruleset import Grounded, NamedRule, ground_rules
-from workbench.steps import Progress, T, Work, relay
+from workbench.rules.ruleset import RuleSet, rule_names
+from workbench.steps import Progress, Work, saying
 from workbench.storage.caches import corpus_size
+from workbench.storage.history import edits_between
 from workbench.storage.project import Project
-from workbench.storage.rule_edits import rule_ids, rules_in
+from workbench.storage.rule_edits import rule_ids
 from workbench.storage.state import ProjectState
 from workbench.training.candidates import default_candidate
-from workbench.training.fitting import fit, training_view
-from workbench.training.memory import check_corpus_fits
-from workbench.training.preparing import find_similar, prepared, tied_to_encoder
+from workbench.training.changes import Changes, Judgement, changes_between, judge
+from workbench.training.embedding import tied_to_encoder
+from workbench.training.estimates import Calibration
+from workbench.training.relations import HeldOutTuples, held_out_tuples
+from workbench.training.result import Result, cross_validated, fitted, without_rule, without_rules
+from workbench.training.setup import Setup, set_up
 
 _SIZES_LAID_OUT_AHEAD = range(5_000, 50_000)  # a smaller map takes no time, and a larger would hold up an edit
-_KEPT_STUDIES = 12
-_BYTES_A_SCORE = 100  # of one document in one class, over all the models and stages of a study
+_KEPT_RESULTS = 12
+_BYTES_A_SCORE = 100  # of one document in one class, over all the models and stages of a result
 _FEATURES_TO_TEXT = 3
 _TRAIL = 30
 _EFFECTS_EVERY = 0.7  # seconds between reports, each of which makes the page ask for its view again
-_NO_FACTS: Facts = {
-    "predictions": None,
-    "without_rules": None,
-    "change": None,
-    "queue": [],
-    "score": None,
-    "disputes": None,
-    "effects": {},
-    "ideas": [],
-}
+_WITH_THE_MODEL = {"statuses", "relations"}  # parts of a report that are not worth interrupting the first fit for
+_NO_MODEL = Report(
+    predictions=None, change=None, queue=[], without_rules=None, score=None, disputes=None, ideas=[], effects={}
+)
 
 
-def _edit_between(old: ProjectState, new: ProjectState) -> str:
-    """What the user did, in words."""
-    if len(new.redo) > len(old.redo):
-        return f"Undid: {new.redo[-1].about}"
-    known = {edit.id for edit in old.undo}
-    edits = [edit.about for edit in new.undo if edit.id not in known]
-    if len(edits) > 1:
-        return f"{len(edits)} edits, the last: {edits[-1]}"
-    return edits[0] if edits else "Changed the data or the settings"
+def live_key(state: ProjectState) -> str:
+    """Differs whenever the project does, or the encoder that it needs: so the end of a download starts a fit."""
+    return state.live_key + tied_to_encoder(state.settings).encoder_digest
 
 
-def _can_start_from(earlier: Fitted, problem: Problem, settings: Settings) -> bool:
-    """Whether an earlier model has the same features, classes and kernel, and a method that takes steps.
+@dataclass(eq=False)
+class KeptResult:
+    """A result, and the slower findings that fill in behind it. All are kept, so that an undo need not fit again."""
 
-    A model keeps no weights for learned relations, so with those every fit is from cold.
-    """
-    return (
-        not problem.corpus.learned
-        and earlier.problem.space is problem.space
-        and earlier.problem.corpus.taxonomy.paths == problem.corpus.taxonomy.paths
-        and earlier.candidate.settings == settings
-        and method_named(settings.method).trains_on_rules
-    )
-
-
-def _as_classes_of(corpus: Corpus, earlier: Fitted, now: Array) -> Array:
-    """An earlier model's predictions in the corpus's classes. A document whose class has gone has not moved."""
-    old_paths = earlier.problem.corpus.taxonomy.paths
-    paths = corpus.taxonomy.paths
-    kept = [index for index, path in enumerate(old_paths) if path in paths]
-    before = np.zeros_like(now)
-    before[:, [paths.index(old_paths[index]) for index in kept]] = earlier.predicted[:, kept]
-    lost_its_class = np.delete(earlier.predicted, kept, axis=1).any(axis=1)
-    before[lost_its_class] = now[lost_its_class]
-    return before
+    result: Result
+    is_preview: bool
+    is_cross_validated: bool = False
+    baseline: Result | None = None
+    tuples: dict[str, HeldOutTuples] | None = None
+    ideas: list[Idea] | None = None
+    effects: dict[str, tuple[Changes, Judgement | None]] = field(default_factory=dict)  # by the rules' names
 
 
-def _while(message: str, work: Work[T]) -> Work[T]:
-    return relay(work, lambda progress: replace(progress, message=message))
+@dataclass(frozen=True, eq=False)
+class _Settled:
+    """A state whose fit from cold was reported, so that it could have been exported. `kept` is None if it had no model."""
+
+    key: str
+    state: ProjectState
+    kept: KeptResult | None
 
 
 class Session:
-    """`news` gathers the facts that have not been sent. `study` is the one last reported, and `rules` go with it."""
+    """`setup`, `visible` and `names` are of the saved state. `kept` is the result last reported, with its `changes`."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
         self.key = ""
-        self.news: Facts = {}
-        self.study: Study | None = None
-        self.rules: dict[str, Grounded] = {}
+        self.setup: Setup | None = None
         self.visible: VisibleLabels | None = None
-        self.layouts: dict[tuple[str, int], Array] = {}
+        self.names: dict[str, str] = {}  # of the rules, by their ids
+        self.reviews: dict[str, Review] = {}  # by the same ids
+        self.kept: KeptResult | None = None
+        self.changes: Changes | None = None
+        self._report = Report()
         self._work: Work[None] | None = None
-        self._reported: ProjectState | None = None
-        self._studies: dict[object, Study] = {}
-        self._unlabelled: tuple[object, Corpus] | None = None
         self._reviewer: tuple[object, Reviewer] | None = None
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        """Forgets what holds for one set of documents only."""
+        self.kept = None
+        self._results: dict[object, KeptResult] = {}
+        self._layouts: dict[tuple[str, int], Array] = {}
+        self._settled: _Settled | None = None
+        self._before_the_edit: _Settled | None = None
+        self._calibration: Calibration | None = None
         self._trail: list[float] = []
         self._documents_size = 0
 
     def size(self) -> int:
         """Roughly its bytes in memory: the documents with their features, and the scores of each model kept."""
-        if self.visible is None:
-            return 0
-        return self._documents_size + _BYTES_A_SCORE * self.visible.corpus.labels.size * len(self._studies)
+        scores = self.setup.corpus.labels.size if self.setup else 0
+        return self._documents_size + _BYTES_A_SCORE * scores * len(self._results)
 
     def follow(self) -> None:
         """Drops the work under way, and starts on the project as it is saved now."""
@@ -127,238 +111,196 @@ class Session:
             self._work.close()
         state = self.project.read()
         self.key = live_key(state)
+        if self._settled and self._settled.key != self.key:
+            self._before_the_edit = self._settled
         self._work = self._work_on(state)
 
     def advance(self, seconds: float) -> Progress | None:
-        """Works until there is news or the time is up. Returns None when nothing is left to do."""
+        """Works until there is something to report or the time is up. Returns None when nothing is left to do."""
         deadline = time.monotonic() + seconds
         try:
             for progress in self._work or ():
-                if self.news or time.monotonic() > deadline:
+                if self._report.keys() - _WITH_THE_MODEL or time.monotonic() > deadline:
                     return progress
         except WorkbenchError as error:
-            self.news["trouble"] = str(error)
+            self._report["error"] = str(error)
         return None
 
-    def _work_on(self, state: ProjectState) -> Work[None]:
-        visible, settings = yield from self._prepare(state)
-        if len(visible.corpus.taxonomy):
-            yield from find_similar(
-                visible.corpus, (NamedRule("", rule) for rule in rules_in(Rulebook.read(state.rules)))
-            )
-        self._ground(state, visible.corpus)
-        view = visible.corpus.showing(visible.split.train)
-        earlier = self.study
-        study = yield from self._first_result(state, visible, settings)
-        if study is None:
-            yield from self._review(state, view)
-            return
-        about = _edit_between(self._reported, state) if self._reported else ""
-        self._reported = state
-        moves = yield from self._moves(earlier, study)
-        self.study = study
-        self._report_model(study, about, moves)
-        yield Progress("Settling")
-
-        if not study.settled:
-            yield from self._settle(study)
-            still_holds = (study.fitted.predicted[moves.rows] == moves.after).all(axis=1)
-            moves = Moves(moves.rows[still_holds], moves.before[still_holds], moves.after[still_holds])
-            self._report_model(study, about, moves)
-        yield from _while("Comparing with no rules", self._compare(study, is_first=not about))
-        yield from _while("Scoring", self._score(study, earlier, about, moves))
-        yield from self._review(state, view)
-        yield from _while("Looking for ideas", self._suggest(study))
-        yield from self._weigh_rules(study)
-        if len(visible.corpus) in _SIZES_LAID_OUT_AHEAD:
-            yield Progress("Laying out the map")
-            kind = Graph.CITATIONS if len(visible.corpus.documents.links) else Graph.SIMILARITY
-            self.positions(Network(visible.corpus, kind, FIRST_K))
+    def take_report(self) -> Report:
+        """What has been found since it was last taken."""
+        report, self._report = self._report, Report()
+        return report
 
     def positions(self, network: Network) -> Array:
         """A graph's layout, which stays as it is from edit to edit."""
         assert self.visible is not None
         key = (network.kind, network.k)
-        if key not in self.layouts:
-            fitted = self.study.fitted if self.study else None
-            groups = main_class(fitted.problem.corpus, fitted.predicted) if fitted else self.visible.true_class()
-            self.layouts[key] = network.positions(groups)
-        return self.layouts[key]
+        if key not in self._layouts:
+            shown = self.kept.result if self.kept else self.visible
+            groups = main_class(
+                shown.corpus, self.kept.result.final.with_evidence if self.kept else self.visible.members
+            )
+            self._layouts[key] = layout(network.graph, groups)
+        return self._layouts[key]
 
-    def _prepare(self, state: ProjectState) -> Work[tuple[VisibleLabels, Settings]]:
-        """The corpus under its features. Nothing is downloaded unasked."""
-        visible = self.project.visible(state)
-        corpus = visible.corpus
-        settings = tied_to_encoder(state.settings)
-        if self.visible and self.visible.corpus.documents is not corpus.documents:
-            self._start_afresh()
-        if self.visible and self.visible.corpus.representation == settings.representation:
-            corpus = replace(corpus, representation=settings.representation)
-        else:
-            check_corpus_fits(corpus)
-            yield Progress("Reading the documents")
-            corpus = yield from prepared(corpus, settings)
-            self._documents_size = _FEATURES_TO_TEXT * corpus_size(corpus)
-        self.visible = replace(visible, corpus=corpus)
-        return self.visible, settings
-
-    def _start_afresh(self) -> None:
-        """Nothing that was known holds for other documents."""
-        self.study = None
-        self.visible = None
-        self.layouts = {}
-        self._reported = None
-        self._studies = {}
-        self._trail = []
-
-    def _ground(self, state: ProjectState, corpus: Corpus) -> None:
-        """Each rule by itself, so that one with a mistake costs the others nothing."""
-        key = (state.corpus, corpus.representation)
-        if self._unlabelled is None or self._unlabelled[0] != key:
-            self._unlabelled = (key, corpus.showing(np.zeros(len(corpus), bool)))
-            self.rules = {}
-        known = [item.penalty for item in self.rules.values() if item.penalty]
-        grounded = ground_rules(state.rules, self._unlabelled[1], reuse=known) if len(corpus.taxonomy) else []
-        self.rules = dict(zip(rule_ids(Rulebook.read(state.rules)), grounded, strict=False))
-
-    def _first_result(self, state: ProjectState, visible: VisibleLabels, settings: Settings) -> Work[Study | None]:
-        """The quickest that can be had: an earlier study, a preview, or a fit from cold. None if nothing can teach."""
-        active = tuple(
-            NamedRule(item.name, item.rule)
-            for item in self.rules.values()
-            if item.rule and item.penalty and item.penalty.groundings and not item.rule.options.off
-        )
-        declarations = {item.rule: item.learned for item in self.rules.values() if item.learned is not None}
-        trees = (*declarations, *(named.rule for named in active))
-        key = (state.corpus, state.split_key, visible.revealed, settings, trees)
-        study = self._studies.pop(key, None)
-        if study is None:
-            corpus = replace(visible.corpus, learned=tuple(declarations.values()))
-            problem = self._problem(training_view(corpus, visible.split, settings), active)
-            if problem is None or not problem.evidence.any():
-                self.study = None
-                self._reported = state
-                self.news |= _NO_FACTS
-                self.news |= Facts(trouble="", standings=reports.standings(self.rules, None))
-                return None
-            candidate = default_candidate(problem, settings)
-            earlier = self.study.fitted if self.study else None
-            start = earlier.model if earlier and _can_start_from(earlier, problem, candidate.settings) else None
-            model = yield from fit(problem, candidate, start)
-            study = Study(visible, Fitted(problem, candidate, model), settled=start is None)
-        self._studies[key] = study
-        for oldest in list(self._studies)[:-_KEPT_STUDIES]:
-            del self._studies[oldest]
-        return study
-
-    def _problem(self, view: Corpus, rules: tuple[NamedRule, ...]) -> Problem | None:
-        if not len(view.taxonomy):
-            return None
-        earlier = self.study.fitted.problem if self.study else None
-        shares_work = earlier and earlier.corpus.taxonomy == view.taxonomy
-        is_same_space = earlier and earlier.corpus.representation == view.representation
-        try:
-            return Problem(view, rules, earlier if shares_work and is_same_space else None)
-        except WorkbenchError:
-            self.news["standings"] = reports.standings(self.rules, None)
-            raise
-
-    def _moves(self, earlier: Study | None, study: Study) -> Work[Moves]:
-        after = study.fitted.predicted
-        if earlier is None:
-            return Moves.between(np.zeros_like(after), after)
-        before = _as_classes_of(study.visible.corpus, earlier.fitted, after)
-        is_preview_of_earlier = not study.settled and _can_start_from(
-            earlier.fitted, study.fitted.problem, study.fitted.candidate.settings
-        )
-        if study is earlier or not is_preview_of_earlier:
-            return Moves.between(before, after)
-        earlier.control = earlier.control or (yield from control_of(earlier.fitted))
-        return Moves.between(before, after, earlier.control.predicted)
-
-    def _report_model(self, study: Study, about: str, moves: Moves) -> None:
-        self.news |= Facts(
-            trouble="",
-            predictions=reports.predictions(study),
-            change=study.change(about, moves) if about else None,
-            standings=reports.standings(self.rules, study.fitted),
-            queue=worth_labelling(study.fitted.model, ~study.visible.labelled),
-        )
-
-    def _settle(self, study: Study) -> Work[None]:
-        preview = study.fitted
-        model = yield from _while("Settling", fit(preview.problem, preview.candidate))
-        study.fitted = replace(preview, model=model)
-        study.control = None
-        study.settled = True
-
-    def _compare(self, study: Study, is_first: bool) -> Work[None]:
-        """Fits the control for the next edit, and the model without rules. Before any edit, that is what changed."""
-        fitted = study.fitted
-        study.control = study.control or (yield from control_of(fitted))
-        if study.baseline is None:
-            candidate = fitted.candidate.without_rules()
-            study.baseline = Fitted(fitted.problem, candidate, (yield from fit(fitted.problem, candidate)))
-        has_labels = fitted.problem.corpus.labelled.any()
-        without_rules = study.baseline.predicted & has_labels
-        self.news["without_rules"] = packed(study.visible.corpus, without_rules)
-        if is_first:
-            self.news["change"] = study.change("All the rules together", Moves.between(without_rules, fitted.predicted))
-
-    def _score(self, study: Study, earlier: Study | None, about: str, moves: Moves) -> Work[None]:
-        if not study.has_judges:
-            yield from study.cross_validate()
-        score = reports.score(study)
-        if score:
-            self._trail = [*self._trail, score["f1"]][-_TRAIL:]
-            score["trail"] = self._trail
-        self.news["score"] = score
-        if about and not study.has_judges and (tally := _out_of_fold_tally(earlier, study)):
-            self.news["change"] = {**study.change(about, moves), "judgement": judgement_of(tally)}
-        yield from study.cross_validate()
-        self.news["disputes"] = reports.disputes(study)
-
-    def _review(self, state: ProjectState, view: Corpus) -> Work[None]:
-        if not self.rules:
+    def _work_on(self, state: ProjectState) -> Work[None]:
+        setup, visible = yield from self._set_up(state)
+        if not (setup.corpus.learned or (len(setup.corpus.taxonomy) and setup.problem.evidence.any())):
+            self.kept = None
+            self._settled = _Settled(self.key, state, None)
+            self._report |= _NO_MODEL | Report(error="", relation_scores={})
+            yield from self._review(state, setup)
             return
-        key = (state.corpus, state.split_key, view.representation, state.settings)
+
+        kept = yield from self._quickest_result(state, setup)
+        self._report_model(state, kept, visible)
+        if kept.is_preview:
+            yield Progress("Settling")
+            kept.result = yield from saying("Settling", fitted(setup))
+            kept.is_preview = False
+            self._report_model(state, kept, visible)
+        yield Progress("Scoring")
+        yield from saying("Comparing with no rules", self._compare(state, kept, visible))
+        yield from saying("Scoring", self._score(state, kept, visible))
+        yield from self._review(state, setup)
+        if len(setup.corpus.taxonomy) and kept.ideas is None:
+            penalties = [review.penalty for review in self.reviews.values() if review.penalty]
+            kept.ideas = yield from saying("Looking for ideas", reporting.ideas(kept.result, penalties))
+        self._report["ideas"] = kept.ideas or []
+        yield from saying("Weighing each rule", self._weigh_rules(kept, visible))
+        if len(setup.corpus) in _SIZES_LAID_OUT_AHEAD:
+            yield Progress("Laying out the map")
+            self.positions(Network(setup.corpus, Graph.of(setup.corpus), FIRST_K))
+
+    def _set_up(self, state: ProjectState) -> Work[tuple[Setup, VisibleLabels]]:
+        """As for a run with no search, but a rule with a mistake costs the others nothing. Nothing is downloaded."""
+        visible = self.project.visible(state)
+        if self.setup is None or self.setup.corpus.documents is not visible.corpus.documents:
+            self._start_afresh()
+            self._documents_size = _FEATURES_TO_TEXT * corpus_size(visible.corpus)
+            yield Progress("Reading the documents")
+        rule_set, unparsed = RuleSet.read_usable(state.rules)
+        settings = replace(state.settings, tune=False)
+        setup = yield from set_up(visible.corpus, visible.split, rule_set, settings, self.setup, skip_mistakes=True)
+        self.setup = setup
+        self.visible = replace(visible, corpus=setup.corpus)
+        self.names = dict(zip(rule_ids(Rulebook.read(state.rules)), rule_names(state.rules), strict=True))
+
+        statuses = reporting.statuses(setup) | {name: RuleStatus(Mistake.of(own)) for name, own in unparsed.items()}
+        self._report["statuses"] = {rule_id: statuses[name] for rule_id, name in self.names.items() if name in statuses}
+        self._report["relations"] = list(map(reporting.relation_summary, setup.problem.corpus.learned))
+        return setup, self.visible
+
+    def _warm_start(self, setup: Setup) -> Model | None:
+        """The last model, if it has the same features, classes, relations and kernel, and its method takes steps."""
+        if self.kept is None:
+            return None
+        last = self.kept.result
+        fits = (
+            last.problem.space is setup.problem.space
+            and last.corpus.taxonomy.paths == setup.corpus.taxonomy.paths
+            and last.corpus.learned == setup.corpus.learned
+            and last.candidate.settings == default_candidate(setup.problem, setup.settings).settings
+        )
+        return last.model if fits and setup.settings.method == "sbr" else None
+
+    def _quickest_result(self, state: ProjectState, setup: Setup) -> Work[KeptResult]:
+        """One that was kept, or else a preview, or else a fit from cold."""
+        rule_set = setup.rule_set
+        key = (state.corpus, state.split_key, state.revealed, setup.settings, rule_set.declarations, rule_set.rules)
+        kept = self._results.pop(key, None)
+        if kept is None:
+            start = self._warm_start(setup)
+            kept = KeptResult((yield from fitted(setup, start=start)), is_preview=start is not None)
+        self._results[key] = kept
+        for oldest in list(self._results)[:-_KEPT_RESULTS]:
+            del self._results[oldest]
+        return kept
+
+    def _report_model(self, state: ProjectState, kept: KeptResult, visible: VisibleLabels) -> None:
+        """Until it is cross-validated, the last calibration stands in for its own."""
+        result = kept.result
+        self.kept = kept
+        if not kept.is_preview:
+            self._settled = _Settled(self.key, state, kept)
+        self._report |= Report(
+            error="",
+            predictions=reporting.predictions(result, self._calibration, kept.is_preview),
+            queue=worth_labelling(result.model, ~visible.labelled) if len(result.corpus.taxonomy) else [],
+        )
+        self._report_change(state, kept, visible)
+
+    def _report_change(self, state: ProjectState, kept: KeptResult, visible: VisibleLabels) -> None:
+        """From the last result that could be exported or, before any edit, from the model without rules."""
+        if edited := self._before_the_edit:
+            before = edited.kept.result if edited.kept else None
+            about = edits_between(edited.state, state)
+            old_ids = set(rule_ids(Rulebook.read(edited.state.rules)))
+            added = [rule_id for rule_id in self.names if rule_id not in old_ids]
+        elif kept.baseline:
+            before, about, added = kept.baseline, "All the rules together", []
+        else:
+            self.changes = None
+            self._report["change"] = None
+            return
+        self.changes = changes_between(before, kept.result)
+        judgement = judge(before, kept.result, visible.judged) if before and not kept.is_preview else None
+        self._report["change"] = reporting.change(about, self.changes, judgement, kept.is_preview, added)
+
+    def _compare(self, state: ProjectState, kept: KeptResult, visible: VisibleLabels) -> Work[None]:
+        kept.baseline = kept.baseline or (yield from without_rules(kept.result))
+        self._report["without_rules"] = reporting.labelling(kept.baseline, kept.baseline.final)
+        if self._before_the_edit is None:
+            self._report_change(state, kept, visible)
+
+    def _score(self, state: ProjectState, kept: KeptResult, visible: VisibleLabels) -> Work[None]:
+        """Labels that do not train give a score at once. Otherwise it waits for cross-validation, as disputes always do."""
+        if early := reporting.score(kept.result, visible.judged, self._trail):
+            self._report["score"] = early
+        if not kept.is_cross_validated:
+            kept.result = yield from cross_validated(kept.result)
+            kept.is_cross_validated = True
+        result = kept.result
+        score = reporting.score(result, visible.judged, self._trail)
+        self._trail = score.trail[-_TRAIL:] if score else self._trail
+        self._calibration = result.calibration
+        self._report_change(state, kept, visible)
+        self._report |= Report(
+            score=score,
+            predictions=reporting.predictions(result, result.calibration, is_preview=False),
+            disputes=reporting.held_out(result, result.disputes),
+        )
+        if kept.tuples is None:
+            assert kept.baseline
+            kept.tuples = yield from held_out_tuples(result.setup, result.candidate, result.final, kept.baseline.final)
+        self._report["relation_scores"] = reporting.relation_scores(kept.tuples)
+
+    def _review(self, state: ProjectState, setup: Setup) -> Work[None]:
+        key = (state.corpus, state.split_key, setup.settings)
         if self._reviewer is None or self._reviewer[0] != key:
-            self._reviewer = (key, Reviewer(view, state.settings))
-        reviews = yield from self._reviewer[1].reviewing(state.rules)
-        self.news["reviews"] = dict(zip(self.rules, map(reports.rule_review, reviews), strict=True))
+            self._reviewer = (key, reviewer_of(setup))
+        yield Progress("Checking the rules")
+        self.reviews = dict(zip(self.names, (yield from self._reviewer[1].reviewing(state.rules)), strict=True))
+        self._report["reviews"] = {rule_id: reporting.rule_review(own) for rule_id, own in self.reviews.items()}
 
-    def _suggest(self, study: Study) -> Work[None]:
-        if study.ideas is None:
-            study.ideas = yield from reports.ideas(study, list(self.rules.values()))
-        self.news["ideas"] = study.ideas
-
-    def _weigh_rules(self, study: Study) -> Work[None]:
+    def _weigh_rules(self, kept: KeptResult, visible: VisibleLabels) -> Work[None]:
         """Each rule's own effect, the newest first."""
-        assert study.control
-        places = {named.rule: place for place, named in enumerate(study.fitted.problem.rules)}
+        result = kept.result
+        ids = {name: rule_id for rule_id, name in self.names.items()}
         effects: dict[str, RuleEffect] = {}
         last_report = time.monotonic()
-        for rule_id, item in reversed(self.rules.items()):
-            if item.rule not in places:
-                continue
-            if item.rule not in study.effects:
-                work = rule_effect(study.fitted, study.control, places[item.rule])
-                study.effects[item.rule] = yield from _while("Weighing each rule", work)
-            moves = study.effects[item.rule]
-            effects[rule_id] = {"changed": len(moves.rows), "judgement": study.judgement(moves)}
+        for place, named in reversed(list(enumerate(result.problem.rules))):
+            if named.name not in kept.effects:
+                without = yield from without_rule(result, place)
+                kept.effects[named.name] = (changes_between(without, result), judge(without, result, visible.judged))
+            changes, judgement = kept.effects[named.name]
+            effects[ids[named.name]] = RuleEffect(changes.count, judgement)
             if time.monotonic() - last_report > _EFFECTS_EVERY:
                 last_report = time.monotonic()
-                self.news["effects"] = dict(effects)
-        self.news["effects"] = effects
+                self._report["effects"] = dict(effects)
+        self._report["effects"] = effects
 
 
-def _out_of_fold_tally(earlier: Study | None, study: Study) -> Tally | None:
-    """What an edit to the rules did to the cross-validated predictions. None if the labels or classes changed too."""
-    if not (earlier and earlier.out_of_fold and study.out_of_fold):
-        return None
-    labels = study.fitted.problem.corpus.labels
-    if not np.array_equal(earlier.fitted.problem.corpus.labels, labels):
-        return None
-    if not np.array_equal(earlier.out_of_fold.rows, study.out_of_fold.rows):
-        return None
-    return Tally.of(earlier.out_of_fold.predicted, study.out_of_fold.predicted, labels[study.out_of_fold.rows])
+def reviewer_of(setup: Setup) -> Reviewer:
+    """It sees the training labels only, and reads the declarations for itself."""
+    return Reviewer(replace(setup.corpus, learned=()).showing(setup.split.train), setup.settings)

@@ -1,1 +1,0 @@
-"""An address of the first release."""

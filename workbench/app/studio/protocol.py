@@ -1,0 +1,329 @@
+"""What the Studio's script asks for, and the view that it gets. The script's own types are generated from these.
+
+Classes go by their paths, documents by their ids, and rules by ids that come from their text.
+"""
+
+from enum import StrEnum, auto
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from workbench.analysis.network import FIRST_K, Graph
+from workbench.jobs.live import report
+from workbench.jobs.live.questions import Explanation
+from workbench.jobs.live.tuples import FormulaAnswer, TupleExplanation, TupleList, TupleListing
+from workbench.training.changes import Ids, Paths
+
+MOST_LISTED = 2_000
+Move = tuple[Paths, Paths]  # from some classes to others
+Share = Annotated[float, Meta(ge=0, le=1)]
+
+
+class Listing(StrEnum):
+    """The lists of documents. `ASK` shows the answer to a formula in their place."""
+
+    CHANGED = auto()
+    ERRORS = auto()
+    DISPUTED = auto()
+    QUEUE = auto()
+    AUDIT = auto()
+    MINE = auto()
+    EVERYTHING = auto()
+    TO_REVIEW = auto()
+    IN_CLASS = auto()
+    MATCHES = auto()
+    EFFECT = auto()
+    BREAKS = auto()
+    ASK = auto()
+
+
+class Selection(Struct, forbid_unknown_fields=True):
+    """What one tab is looking at. With a `relation`, it lists that relation's `tuples` instead of documents.
+
+    `pair` narrows a list to the documents that make one move, and `threshold` is the confidence below which a
+    prediction is to be reviewed. `explained` is the class for which the open `document` is explained.
+    """
+
+    listing: Listing = Listing.CHANGED
+    query: str = ""
+    path: str | None = None
+    rule: str | None = None
+    pair: Move | None = None
+    limit: Annotated[int, Meta(ge=0)] = 100
+    threshold: Share = 0.0
+    document: str | None = None
+    explained: str | None = None
+    relation: str | None = None
+    tuples: TupleListing = TupleListing.CHANGED
+    open_tuple: Ids | None = None
+    formula: str = ""
+    falsest_first: bool = False
+
+    @property
+    def is_blind(self) -> bool:
+        """An audit shows nothing of what the model or the rules make of a document, which would sway its label."""
+        return self.listing is Listing.AUDIT
+
+
+class Colouring(StrEnum):
+    PREDICTED = auto()
+    WITHOUT_RULES = auto()
+    FIXED = auto()
+    RIGHT = auto()
+    TRUE = auto()
+    SCORE = auto()
+
+
+class MapOptions(Struct, forbid_unknown_fields=True):
+    """`scored` is the class whose score is shown.
+
+    `part` narrows the map to what is `near` the open document, or to the component with that number, from the largest.
+    """
+
+    graph: Graph = Graph.SIMILARITY
+    k: Annotated[int, Meta(ge=1, le=30)] = FIRST_K
+    colouring: Colouring = Colouring.PREDICTED
+    scored: str = ""
+    part: str = ""
+    height: Annotated[int, Meta(ge=240, le=10_000)] = 480
+
+
+class LoopStatus(Struct):
+    """`waiting` while the last edit has neither a result nor an `error`, and `outdated` while it has no result."""
+
+    waiting: bool
+    outdated: bool
+    settled: bool
+    has_model: bool
+    doing: str
+    error: str
+    stopped: bool
+
+
+class ProjectCounts(Struct):
+    documents: int
+    labelled: int
+    training: int
+    hidden: int
+    held_back: int
+    own: int
+    audited: int
+    forgotten: int
+    links: int
+    changed: int
+    errors: int
+    disputed: int
+    for_confidence: int
+
+
+class ScoreBasis(StrEnum):
+    HELD_OUT = auto()
+    AUDIT = auto()
+    CROSS_VALIDATION = auto()
+    OWN_PICKS = auto()  # cross-validation on documents that the user picked, which are no random draw
+
+
+class ShownScore(Struct):
+    f1: float
+    interval: tuple[float, float] | None
+    trail: list[float]
+    basis: ScoreBasis
+    judged: int
+    fresh: bool
+
+
+class EmbeddingStatus(Struct):
+    """It is `lacking` if the project needs embeddings that cannot be had. `download` describes the one that is needed."""
+
+    possible: bool
+    on: bool
+    lacking: bool
+    download: str | None
+    progress: tuple[str, float] | None
+    failure: str
+
+
+class HistoryStep(Struct):
+    id: str
+    about: str
+    is_labelling: bool
+
+
+class ClassRow(Struct):
+    path: str
+    name: str
+    caption: str
+    colour: str
+    parent: str | None
+    depth: int
+    leaf: bool
+    key: int | None
+    description: str
+    share: float | None
+    size: int
+    labelled: int
+
+
+class WrittenRule(Struct, frozen=True):
+    """What a rule's text says by itself. A keyword has a `class_name`, and a declaration the name that it `learns`."""
+
+    name: str
+    sentence: str
+    gist: str
+    parses: bool
+    on: bool = True
+    words: tuple[str, ...] = ()
+    class_name: str | None = None
+    learns: str | None = None
+    hard: bool = False
+    fixed: bool = False
+    weight: float = 0.0
+    norm: str = ""
+
+
+class RuleDetails(Struct):
+    source: str
+    comment: str
+    review: report.RuleReview | None
+
+
+class RuleRow(Struct):
+    """A keyword has the `path` of its class, and the rule in focus has `details`. Figures are None until they come."""
+
+    id: str
+    written: WrittenRule
+    path: str | None
+    status: report.RuleStatus | None
+    bad: bool
+    warns: bool
+    effect: report.RuleEffect | None
+    details: RuleDetails | None
+
+
+class RuleConflict(Struct):
+    """A rule that two edits changed at the same time. `other` is empty if one of them deleted it."""
+
+    id: str
+    in_use: str
+    other: str
+
+
+class EditorWords(Struct):
+    """What the editor colours and completes."""
+
+    classes: list[str]
+    predicates: list[str]
+    keywords: list[str]
+
+
+class DocumentRow(Struct):
+    """`label` is None if there is none to show, and `predicted` if nothing bears on the document."""
+
+    id: str
+    title: str
+    label: Paths | None
+    own: bool
+    predicted: Paths | None
+    confidence: float
+    pair: Move | None = None
+
+
+class ConfusionMatrix(Struct):
+    """Documents by their labels (rows) and their predictions (columns), which both go through `kinds`."""
+
+    kinds: list[Paths]
+    counts: list[list[int]]
+
+
+class DocumentList(Struct):
+    """`size` counts the list, `found` what a search or a pair leaves of it, and `pairs` its commonest moves."""
+
+    name: Listing
+    size: int
+    found: int
+    items: list[DocumentRow]
+    pairs: list[tuple[Move, int]]
+    change: report.ChangeSummary | None
+    confusion: ConfusionMatrix | None
+
+
+class TextPiece(Struct):
+    """`rule` is one that tests for these words."""
+
+    text: str
+    rule: str | None = None
+
+
+class OpenDocument(Struct):
+    """`nearest` and `neighbours` go with those of `why`."""
+
+    row: DocumentRow
+    role: str
+    hidden: bool
+    texts: list[list[TextPiece]]
+    columns: dict[str, str]
+    why: Explanation | None
+    nearest: list[DocumentRow]
+    neighbours: list[DocumentRow]
+
+
+class RelationPanel(Struct):
+    summary: report.RelationSummary
+    score: report.RelationScore | None
+    tuples: TupleList | None
+    why: TupleExplanation | None
+
+
+class ExportCounts(Struct):
+    """`right` is the share of the accepted predictions that is expected to be right, if that can be estimated."""
+
+    given: int
+    accepted: int
+    review: int
+    right: float | None
+
+
+class MapPanel(Struct):
+    """`figure` is JSON, whose dots have their rows in `ids`. `components` are the sizes of the largest."""
+
+    figure: str
+    ids: tuple[str, ...]
+    components: list[int]
+    statistics: str
+
+
+class View(Struct):
+    """All that the Studio draws. Its `stamp` changes whenever the rest could."""
+
+    stamp: str
+    status: LoopStatus
+    counts: ProjectCounts
+    score: ShownScore | None
+    calibrated: bool
+    seen: bool
+    is_relational: bool
+    embeddings: EmbeddingStatus
+    undo: HistoryStep | None
+    redo: HistoryStep | None
+    classes: list[ClassRow]
+    relations: list[report.RelationSummary]
+    rules: list[RuleRow]
+    conflicts: list[RuleConflict]
+    text: str
+    vocabulary: EditorWords
+    norms: list[str]
+    presets: list[str]
+    ideas: list[report.Idea]
+    export: ExportCounts
+    relation: RelationPanel | None
+    answer: FormulaAnswer | None
+    document: OpenDocument | None
+    map: MapPanel | None
+    list: DocumentList
+
+
+class PageRequest(Struct):
+    """What the script asks of the page around it. With no `rule`, the form opens on a new one."""
+
+    what: Literal["rule form", "declaration form", "save run", "data page"]
+    rule: str | None = None

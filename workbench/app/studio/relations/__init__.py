@@ -1,1 +1,0 @@
-"""The Studio’s panels for a corpus with further domains or facts."""

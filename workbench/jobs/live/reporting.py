@@ -1,0 +1,137 @@
+"""A result's figures, in the form in which the resident worker reports them."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from workbench.analysis.checks import ALL_FALSE, Review
+from workbench.analysis.suggestions import suggest_rules
+from workbench.analysis.word_ideas import close_words, shared_words
+from workbench.arrays import Array
+from workbench.corpus.predicates import UNKNOWN, LearnedPredicate
+from workbench.jobs.live import report
+from workbench.learning.model import Outcome
+from workbench.logic.english import sentence
+from workbench.logic.printing import rule_text
+from workbench.logic.rule import Rule
+from workbench.rules.keywords import keyword_of, keyword_rule, words_in
+from workbench.rules.patterns import class_name
+from workbench.rules.penalty import Penalty
+from workbench.steps import Progress, Work
+from workbench.training.changes import Changes, Judgement
+from workbench.training.estimates import Calibration, f1_interval, margins, ranks
+from workbench.training.metrics import evaluate
+from workbench.training.relations import HeldOutTuples, figures
+from workbench.training.result import Result
+from workbench.training.setup import Setup
+
+_SURFACE_ATOMS = 6
+
+
+def labelling(result: Result, outcome: Outcome) -> report.Labelling:
+    return report.Labelling.of(result.corpus.taxonomy.paths, outcome.with_evidence)
+
+
+def held_out(result: Result, outcome: Outcome) -> report.HeldOutPredictions:
+    return report.HeldOutPredictions(outcome.rows, labelling(result, outcome))
+
+
+def predictions(result: Result, calibration: Calibration | None, is_preview: bool) -> report.Predictions:
+    final = result.final
+    margin = margins(final, result.corpus.taxonomy)
+    if calibration:
+        confidence = calibration.confidence(margin) * final.evidence
+    else:
+        confidence = ranks(np.where(final.evidence, margin, -np.inf))
+    return report.Predictions(labelling(result, final), final.evidence, confidence, calibration is not None, is_preview)
+
+
+def change(
+    about: str, changes: Changes, judgement: Judgement | None, is_preview: bool, added_rules: list[str]
+) -> report.Change:
+    tuples = {name: len(changed) for name, changed in changes.tuples.items()}
+    summary = report.ChangeSummary(about, is_preview, judgement, tuples, added_rules)
+    return report.Change(summary, changes.rows, changes.before, changes.after)
+
+
+def statuses(setup: Setup) -> dict[str, report.RuleStatus]:
+    """Those of the rules that are on, by their names."""
+    problem = setup.problem
+    found = {name: report.RuleStatus(report.Mistake.of(error)) for name, error in setup.mistakes.items()}
+    for place, (penalty, trust) in enumerate(zip(problem.penalties, problem.supervision.trust, strict=True)):
+        found[penalty.name] = report.RuleStatus(None, len(problem.matches(place)), penalty.groundings, float(trust))
+    return found
+
+
+def rule_review(review: Review) -> report.RuleReview:
+    penalty = review.penalty
+    error = review.error
+    status = report.RuleStatus(report.Mistake.of(error) if error else None)
+    formula = ""
+    if penalty:
+        status = report.RuleStatus(None, int(penalty.matches.sum()), penalty.groundings)
+        formula = penalty.first_formula(_SURFACE_ATOMS)
+    support = review.support
+    return report.RuleReview(
+        status, support.held, support.cases, review.findings, ALL_FALSE in review.findings, formula
+    )
+
+
+def relation_summary(trained: LearnedPredicate) -> report.RelationSummary:
+    return report.RelationSummary(trained.name, trained.signature, len(trained), int((trained.labels != UNKNOWN).sum()))
+
+
+def relation_scores(tuples: Mapping[str, HeldOutTuples]) -> dict[str, report.RelationScore]:
+    """For each relation that its held-out tuples can score."""
+    found = {}
+    for name, own in tuples.items():
+        with_rules = figures(own.answers, own.truth)["average_precision"]
+        without_rules = figures(own.answers, own.truth_without_rules)["average_precision"]
+        if with_rules is not None and without_rules is not None:
+            found[name] = report.RelationScore(with_rules, without_rules, len(own.rows), own.cross_validated)
+    return found
+
+
+def score(result: Result, judges: Array, earlier_f1: list[float]) -> report.Score | None:
+    """None if the labels cannot score a model."""
+    judged = result.judged_on(judges)
+    labels = result.corpus.labels[judged.rows]
+    scores = evaluate(judged.predicted, labels)
+    if scores is None:
+        return None
+    cross_validated = not judges[judged.rows].all()
+    interval = f1_interval(judged.predicted, labels, cross_validated)
+    return report.Score(
+        scores.micro_f1, interval, cross_validated, held_out(result, judged), [*earlier_f1, scores.micro_f1]
+    )
+
+
+def ideas(result: Result, rules: list[Penalty]) -> Work[list[report.Idea]]:
+    """Rules that the labels bear out, then words that sure predictions share, then words with close embeddings."""
+    view = result.problem.corpus
+    taxonomy = view.taxonomy
+
+    def idea(rule: Rule, reason: str) -> report.Idea:
+        keyword = keyword_of(rule)
+        word = keyword.words[0] if keyword else ""
+        path = taxonomy.paths[taxonomy.find(keyword.class_name)] if keyword else ""
+        return report.Idea(rule_text(rule), sentence(rule), reason, word, path)
+
+    found = [
+        idea(own.rule, f"holds in {own.support} of {own.cases} training cases, where chance gives {own.chance:.0%}")
+        for own in suggest_rules(view, rules)
+    ]
+    yield Progress("Looking for ideas")
+
+    keywords: list[list[str]] = [[] for _ in taxonomy.paths]
+    taken = {own.word for own in found}
+    for penalty in rules:
+        taken.update(word.casefold() for word in words_in(penalty.rule))
+        if (keyword := keyword_of(penalty.rule)) and taxonomy.has(keyword.class_name):
+            keywords[taxonomy.find(keyword.class_name)] += keyword.words
+    words = shared_words(result, taken)
+    if view.representation.has_embeddings:
+        words += yield from close_words(view, keywords, taken | {own.word for own in words})
+    prefixes = tuple(word.removesuffix("*") for word in taken if word.endswith("*"))
+    new = [own for own in words if not own.word.startswith(prefixes)]
+    return found + [idea(keyword_rule(own.word, class_name(view, own.index)), own.reason) for own in new]

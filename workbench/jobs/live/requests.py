@@ -1,0 +1,44 @@
+"""What the server asks of the resident worker. `questions.py` and `tuples.py` add the questions about a result."""
+
+from typing import ClassVar
+
+import msgspec
+
+from workbench.jobs.live.report import Report
+from workbench.jobs.live.session import Session
+from workbench.processes.messages import Reply, Request
+from workbench.steps import Progress
+
+_SLICE = 0.03  # seconds of work between looks for a newer edit
+
+
+class LiveRequest(Request[Reply], frozen=True):
+    outlasts_edits: ClassVar[bool] = False  # whether its answer stays true when the result changes
+
+    def answer(self, session: Session) -> Reply | None:
+        """None while there is nothing to answer from."""
+        raise NotImplementedError
+
+
+class Update(msgspec.Struct):
+    """What has been found since the last one. `progress` is None when nothing is left to do."""
+
+    report: Report
+    progress: Progress | None
+
+
+class Advance(LiveRequest[Update], frozen=True):
+    """Works for a moment on the saved state, whose key should be `key`. With `again`, the work starts afresh."""
+
+    key: str
+    again: bool
+
+    def answer(self, session: Session) -> Update:
+        if self.key != session.key or self.again:
+            session.follow()
+        progress = session.advance(_SLICE)
+        return Update(session.take_report(), progress)
+
+
+class Forget(LiveRequest[None], frozen=True):
+    """Frees all that is kept for the project."""

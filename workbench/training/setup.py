@@ -1,0 +1,170 @@
+"""The one way from a corpus, a split, rules and settings to a `Problem`."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from workbench.corpus.documents import SIMILAR
+from workbench.corpus.model import Corpus
+from workbench.corpus.splits import Split, hidden_tuples
+from workbench.errors import RuleError
+from workbench.features.space import space_of
+from workbench.learning.problem import Problem
+from workbench.learning.settings import Settings
+from workbench.logic.syntax import Atom, name_of, walk
+from workbench.rules.hard import demands_of
+from workbench.rules.penalty import Penalty, counts_by_shares
+from workbench.rules.ruleset import NamedRule, RuleSet
+from workbench.steps import Work
+from workbench.training.embedding import prepared, tied_to_encoder
+from workbench.training.memory import check_corpus_fits
+from workbench.weak_supervision.step import supervise
+from workbench.weak_supervision.votes import Entailment, Vote, has_given_premise, votes_of
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """What a result is made from. `corpus` has all its labels, and its `problem` only those that train.
+
+    `mistakes` has the errors of rules that were left out, by their names. A setup that is read from disk has no
+    `posed` problem, and makes it when it is needed.
+    """
+
+    corpus: Corpus
+    split: Split
+    rule_set: RuleSet
+    settings: Settings
+    mistakes: dict[str, RuleError] = field(default_factory=dict)
+    posed: Problem | None = None
+
+    @cached_property
+    def problem(self) -> Problem:
+        return self.posed or problem_of(training_view(self.corpus, self.split, self.settings), self.rule_set.rules)
+
+    def with_rules(self, rules: tuple[NamedRule, ...]) -> "Setup":
+        problem = problem_of(self.problem.corpus, rules, self.problem)
+        return replace(self, rule_set=replace(self.rule_set, rules=rules), posed=problem)
+
+
+def set_up(
+    corpus: Corpus,
+    split: Split,
+    rule_set: RuleSet,
+    settings: Settings,
+    earlier: Setup | None = None,
+    skip_mistakes: bool = False,
+) -> Work[Setup]:
+    """Reads the features, declares the learned relations, hides the labels that do not train, and poses the problem.
+
+    A rule that does not fit the corpus raises its RuleError or, with `skip_mistakes`, is left out. An `earlier` setup
+    lends whatever work still holds, and never changes the outcome.
+    """
+    settings = tied_to_encoder(settings, rule_set.rules)
+    if earlier and _has_the_same_things(earlier, corpus, settings):
+        corpus = replace(corpus, representation=settings.representation)
+    else:
+        earlier = None
+        check_corpus_fits(corpus)
+        corpus = yield from prepared(corpus, settings)
+
+    if earlier and _declares(earlier, rule_set):
+        corpus = replace(corpus, learned=earlier.corpus.learned)
+        view = replace(earlier.problem.corpus, taxonomy=corpus.taxonomy, labels=corpus.showing(split.train).labels)
+        mistakes: dict[str, RuleError] = {}
+    else:
+        corpus, mistakes = rule_set.declared_usable(corpus)
+        view = training_view(corpus, split, settings)
+
+    if _needs_neighbours(view, rule_set.rules):
+        yield from space_of(view).find_nearest()  # here, since grounding would show no progress
+    earlier_problem = earlier.problem if earlier else None
+    penalties, unfit = _grounded(view, rule_set.rules, earlier_problem)
+    mistakes |= unfit
+    if mistakes and not skip_mistakes:
+        raise next(iter(mistakes.values()))
+    problem = _supervised(view, penalties, earlier_problem)
+    return Setup(corpus, split, replace(rule_set, rules=problem.rules), settings, mistakes, problem)
+
+
+def training_view(corpus: Corpus, split: Split, settings: Settings) -> Corpus:
+    """The corpus with its training labels and no others, on documents and on the tuples of its learned relations."""
+    return corpus.showing(split.train).hiding(hidden_tuples(corpus, settings.labelled_tuples, settings.seed))
+
+
+def problem_of(view: Corpus, rules: Iterable[NamedRule] = (), earlier: Problem | None = None) -> Problem:
+    """The last step of `set_up`, for a training view. It also gives an `earlier` problem other rules or labels."""
+    penalties, mistakes = _grounded(view, rules, earlier)
+    if mistakes:
+        raise next(iter(mistakes.values()))
+    return _supervised(view, penalties, earlier)
+
+
+def _has_the_same_things(earlier: Setup, corpus: Corpus, settings: Settings) -> bool:
+    """Whether only the classes, the labels and the rules can differ."""
+    old = earlier.corpus
+    return old.documents is corpus.documents and old.facts == corpus.facts and earlier.settings == settings
+
+
+def _declares(earlier: Setup, rule_set: RuleSet) -> bool:
+    """Whether it has learned relations from just the declarations of this set."""
+    declarations = rule_set.declarations
+    return earlier.rule_set.declarations == declarations and len(earlier.corpus.learned) == len(declarations)
+
+
+def _needs_neighbours(corpus: Corpus, rules: Iterable[NamedRule]) -> bool:
+    atoms = (part for named in rules for part in walk(named.rule.formula) if isinstance(part, Atom))
+    return not corpus.states(SIMILAR) and any(name_of(atom.predicate).text == SIMILAR for atom in atoms)
+
+
+def _grounds_alike(earlier: Problem, view: Corpus) -> bool:
+    """Whether its rules would be grounded on the view as they are already."""
+    old = earlier.corpus
+    return old.documents is view.documents and old.taxonomy == view.taxonomy and old.learned == view.learned
+
+
+def _without_labels(view: Corpus) -> Corpus:
+    """Rules are grounded on this, so that a penalty can serve any set of labels."""
+    return view.showing(np.zeros(len(view), bool))
+
+
+def _grounded(
+    view: Corpus, rules: Iterable[NamedRule], earlier: Problem | None
+) -> tuple[dict[NamedRule, Penalty], dict[str, RuleError]]:
+    """The penalty of each rule that fits the corpus, and the errors of the others by their names."""
+    known = (
+        dict(zip(earlier.rules, earlier.penalties, strict=True)) if earlier and _grounds_alike(earlier, view) else {}
+    )
+    unlabelled = _without_labels(view)
+    penalties = {}
+    mistakes = {}
+    for named in rules:
+        try:
+            penalties[named] = known.get(named) or named.grounded(unlabelled)
+        except RuleError as error:
+            mistakes[named.name] = error
+    return penalties, mistakes
+
+
+def _votes(view: Corpus, penalties: dict[NamedRule, Penalty], earlier: Problem | None) -> dict[NamedRule, list[Vote]]:
+    """Those of each rule that votes. Earlier ones stand as long as the hard rules do."""
+    hard = [penalty for penalty in penalties.values() if penalty.rule.options.hard]
+    voters = [named for named, penalty in penalties.items() if named.rule.options.weight and has_given_premise(penalty)]
+    known = earlier.votes if earlier and _grounds_alike(earlier, view) and earlier.hard_rules == hard else {}
+    if all(named in known for named in voters):
+        return {named: known[named] for named in voters}
+    entailment = Entailment(demands_of(view, hard))
+    return {named: known[named] if named in known else votes_of(penalties[named], entailment) for named in voters}
+
+
+def _supervised(view: Corpus, penalties: dict[NamedRule, Penalty], earlier: Problem | None) -> Problem:
+    """Weak supervision gives the class shares, so a rule that counts by them is then grounded again."""
+    rules = tuple(penalties)
+    votes = _votes(view, penalties, earlier)
+    supervision = supervise(view, [named.rule.options for named in rules], [votes.get(named, ()) for named in rules])
+    for named in rules:
+        if counts_by_shares(named.rule):
+            penalties[named] = named.grounded(_without_labels(view), supervision.shares)
+    bases = earlier.bases if earlier and earlier.space is space_of(view) else {}
+    return Problem(view, rules, list(penalties.values()), votes, supervision, bases)

@@ -1,0 +1,46 @@
+"""Whether a corpus's links join documents of one class, judged before any training."""
+
+import numpy as np
+from scipy import sparse, stats
+
+from workbench.arrays import Array
+from workbench.corpus.documents import LINKED
+from workbench.corpus.model import Corpus
+from workbench.corpus.statistics import agreement
+from workbench.weak_supervision.centroids import NearestCentroid
+
+_LEVEL = 0.025  # of each one-sided test on the labelled pairs
+_CLEAR_Z = 3.0  # standard errors from chance at which the words' guesses decide
+
+
+def _guesses_agree(corpus: Corpus, targets: Array) -> float:
+    """By how many standard errors the classes guessed from words agree across all links more than by chance."""
+    guessed = NearestCentroid(corpus, follows_links=False).leaves(targets)
+    if guessed is None:
+        return 0.0
+    citing, cited = sparse.triu(corpus.documents.relation(LINKED)).nonzero()
+    shares = np.bincount(guessed[np.concatenate([citing, cited])]) / (2 * len(citing))
+    chance = float(shares @ shares)
+    standard_error = np.sqrt(chance * (1 - chance) / len(citing))
+    if standard_error == 0:
+        return 0.0
+    return float((np.mean(guessed[citing] == guessed[cited]) - chance) / standard_error)
+
+
+def links_mislead(corpus: Corpus, targets: Array) -> bool:
+    """Whether linked documents share a class little more often than any two do.
+
+    The links with a label at both ends decide if there are enough of them. Otherwise the classes that words suggest
+    decide, across all links. If neither is clear, the few labelled pairs are taken at their word.
+    `targets` are the labels, with any weak labels.
+    """
+    if not (len(corpus.documents.links) and (targets > 0).any()):
+        return False
+    pairs = agreement(corpus, corpus.documents.relation(LINKED))
+    agreeing = stats.binom(pairs.links, pairs.useful_share)
+    if agreeing.cdf(pairs.same) < _LEVEL:
+        return True
+    if agreeing.sf(pairs.same - 1) < _LEVEL:
+        return False
+    z_score = _guesses_agree(corpus, targets)
+    return z_score < 0 if abs(z_score) > _CLEAR_Z else pairs.misleading
