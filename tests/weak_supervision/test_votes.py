@@ -146,3 +146,16 @@ def test_class_names_alone_give_a_classifier_that_is_saved_whole(encoder, toy, t
     (tmp_path / "new.csv").write_text("id,title\nnew,Humanoid locomotion\n")
     assert micro_f1(run.final.predicted, toy.labels) > 0.7
     assert wb.predict(run, tmp_path / "new.csv", refit=False)["labels"].tolist() == ["Robots"]
+
+
+def test_votes_for_one_class_alone_are_kept_in_proportion_to_the_labels(papers):
+    rules = RuleSet.read(ONE_CLASS.replace("classes", "leaves") + "forall x: x.year > 0 -> Vision(x) with fixed").rules
+    vision = papers.taxonomy.find("Vision")
+
+    def weak_label_weight(labels):
+        view = papers.showing(np.arange(len(papers)) < labels)
+        problem = problem_of(view, rules)
+        return problem.targets(problem.written_weights)[~view.labelled, vision].sum()
+
+    assert weak_label_weight(0) == pytest.approx(150, rel=1e-3)
+    assert weak_label_weight(100) == pytest.approx(0.5 * 600 / 100, rel=1e-3)

@@ -16,6 +16,7 @@ from workbench.weak_supervision.votes import Vote
 VOTE = 0.5  # what a full vote counts for, where a label counts for 1
 MAX_VOTES = 150  # all votes together count for this many labels at most, since their errors do not average out
 _COUNTEREXAMPLES_PER_VOTE = 2.0
+_SURPLUS_VOTES = 600  # divided by the labels: how many votes a class may have beyond its proportion
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +55,20 @@ class VoteMatrix:
         return np.asarray(np.clip(self.strengths @ weighted, -1, 1))
 
 
+def _in_proportion(tally: Array, corpus: Corpus) -> Array:
+    """Keywords for only some classes would swell those classes, so their votes are scaled down to fit the labels.
+
+    A class may have as many votes for each of its labels as the median class has, and a surplus.
+    """
+    if not corpus.labelled.any():
+        return tally
+    shares = ((corpus.labels > 0).sum(axis=0) + 1) / ((corpus.labels != 0).sum(axis=0) + 1)
+    received = np.maximum(tally[~corpus.labelled], 0).sum(axis=0)
+    allowed = shares * np.median(received / shares) + _SURPLUS_VOTES / corpus.labelled.sum()
+    kept = (allowed / np.maximum(received, allowed)).astype(np.float32)
+    return np.asarray(tally * np.where(tally > 0, kept, 1).min(axis=1, keepdims=True))
+
+
 def _with_counterexamples(tally: Array, points: FeatureMatrix) -> Array:
     """Where no hard rule makes classes exclusive, a class may have votes for it and none against.
 
@@ -75,7 +90,7 @@ def targets(corpus: Corpus, votes: VoteMatrix, weights: Array) -> Array:
     """
     if not weights.any():
         return corpus.labels
-    tally = VOTE * _with_counterexamples(votes.tally(weights), space_of(corpus).points)
+    tally = VOTE * _with_counterexamples(_in_proportion(votes.tally(weights), corpus), space_of(corpus).points)
     tally[corpus.labelled] = 0
     total = float(np.abs(tally).max(axis=1).sum())
     return np.asarray(corpus.labels + tally * (MAX_VOTES / max(total, MAX_VOTES)))
