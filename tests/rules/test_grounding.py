@@ -28,8 +28,10 @@ from workbench.logic.syntax import (
     walk,
 )
 from workbench.rules.grounding import Interpretation
-from workbench.rules.penalty import Penalty, stages_of
+from workbench.rules.penalty import Penalty
 from workbench.rules.quadratic import as_quadratic
+from workbench.rules.ruleset import RuleSet
+from workbench.training.setup import problem_of
 
 RULES = [
     "forall x: B(x) -> A(x)",
@@ -199,7 +201,7 @@ def test_a_template_is_one_array_operation_and_only_guard_tuples_are_grounded(pa
 
 def test_stages_put_the_strictest_rule_first():
     text = "forall x: B(x) -> A(x)\nforall x: B(x) and E(x)\nforall x: E(x)\nforall x: D(x) with stage=7"
-    assert stages_of(active_penalties(text, small_corpus())) == [3, 1, 2, 7]
+    assert problem_of(small_corpus(), RuleSet.read(text).rules).stages == [3, 1, 2, 7]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """A learning problem: all that a method needs to fit a model. `training.setup` makes it."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -52,6 +53,14 @@ class Problem:
     def trusted(self, weights: Sequence[float]) -> Array:
         """The weight with which each rule trains: the one given here, times the trust that the rule has earned."""
         return np.asarray(np.array(weights, float) * self.supervision.trust)
+
+    @cached_property
+    def stages(self) -> list[int]:
+        """Each rule's: the one that it names, or else the rank from 1 of its share of true rows among the rules in force."""
+        weighted = zip(self.penalties, self.trusted(self.written_weights), strict=True)
+        in_force = [penalty for penalty, weight in weighted if weight or penalty.rule.options.hard]
+        shares = sorted({penalty.share_true for penalty in in_force if penalty.rule.options.stage is None})
+        return [own.rule.options.stage or bisect_left(shares, own.share_true) + 1 for own in self.penalties]
 
     def targets(self, weights: Sequence[float]) -> Array:
         """The labels, and the weak labels of the rules at these weights: (documents, classes) in [−1, 1]."""

@@ -15,7 +15,7 @@ from workbench.learning.objective import Evaluated, Objective, WeightedRule
 from workbench.learning.problem import Problem
 from workbench.learning.settings import Settings
 from workbench.learning.stages import Stage, Step
-from workbench.rules.penalty import Penalty, stages_of
+from workbench.rules.penalty import Penalty
 from workbench.steps import relay
 
 WARM_STEPS = 15
@@ -28,7 +28,7 @@ def schedule(problem: Problem, candidate: Candidate) -> dict[int, tuple[Weighted
     Stage 0 fits the labels and the weak labels, which is a convex problem. Each later stage adds its own rules to the earlier ones.
     """
     staged = candidate.settings.staged
-    numbers = stages_of(problem.penalties) if staged else [1] * len(problem.penalties)
+    numbers = problem.stages if staged else [1] * len(problem.penalties)
     rules = map(WeightedRule, problem.penalties, problem.trusted(candidate.weights).tolist())
     active = [
         (number, rule)

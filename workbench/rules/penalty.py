@@ -201,9 +201,3 @@ class Penalty:
 def counts_by_shares(rule: Rule) -> bool:
     """Whether a rule has an `exists[prior]` or an `exists[rest]`, so that its grounding depends on the class shares."""
     return any(isinstance(part, Quantified) and isinstance(part.count, str) for part in walk(rule.formula))
-
-
-def stages_of(penalties: list[Penalty]) -> list[int]:
-    """Each rule's stage: the one that it names, or else the rank from 1 of its share of true rows."""
-    shares = sorted({penalty.share_true for penalty in penalties if penalty.rule.options.stage is None})
-    return [penalty.rule.options.stage or shares.index(penalty.share_true) + 1 for penalty in penalties]

@@ -9,7 +9,7 @@ from workbench.learning.methods import method_named
 from workbench.learning.problem import Problem
 from workbench.learning.settings import Settings
 from workbench.rules.evidence import support
-from workbench.rules.penalty import Family, stages_of
+from workbench.rules.penalty import Family
 
 # The multiples of their written weights that the grid tries. The graph kernel already smooths over the links.
 LINK_FACTORS = (1.0, 4.0, 0.0)
@@ -38,7 +38,7 @@ def _families(problem: Problem) -> dict[int, Family]:
 
     A hard rule in a balance rule's stage is scaled with that rule.
     """
-    staged = list(zip(problem.penalties, stages_of(problem.penalties), strict=True))
+    staged = list(zip(problem.penalties, problem.stages, strict=True))
     balance_stages = {stage for penalty, stage in staged if penalty.family is Family.BALANCE}
     families = {}
     for at, (penalty, stage) in enumerate(staged):
