@@ -13,7 +13,9 @@ from workbench.app.studio.page import known_effects
 from workbench.corpus.splits import draw_split
 from workbench.jobs.tasks import Train
 from workbench.learning.settings import Settings
+from workbench.rules.ruleset import RuleSet
 from workbench.steps import finish
+from workbench.training.setup import problem_of
 from workbench.training.trainer import train
 
 WORDS = {
@@ -166,3 +168,17 @@ def test_labels_that_the_user_picked_give_no_headline_score(studio, papers):
     view = studio.view()
     assert view["score"]["basis"] == "audit"
     assert view["calibrated"]  # from both kinds of label together
+
+
+def test_a_rule_with_no_weight_moves_no_other_rule_to_a_later_stage(papers):
+    loose = 'forall x: HasWord(x, "disk") -> Storage(x) or Security(x)'
+    idle = 'forall x: HasWord(x, "routing") -> Networking(x) with weight=0'
+    view = papers.showing(np.arange(len(papers)) < 100)
+    assert problem_of(view, RuleSet.read(f"{idle}\n{loose}").rules).stages[1] == 1
+    assert problem_of(view, RuleSet.read(f"{idle}.5\n{loose}").rules).stages[1] == 2
+
+
+def test_an_audit_too_small_for_the_studios_score_does_not_score_a_run(studio, project, papers):
+    random_project(studio, papers, 4)
+    studio.act("SetLabels", labels=own_labels(papers, np.arange(100, 103)), audit=True)
+    assert saved_run(project).metrics["micro_f1"] == studio.view()["score"]["f1"]

@@ -13,6 +13,7 @@ from workbench.errors import SettingError
 UNUSED, TRAIN, VALIDATION, TEST, AUDIT = range(5)
 ROLES = ("unlabelled", "train", "validation", "test", "audit")
 VALIDATION_SHARE = 0.15
+MIN_HELD_OUT = 10  # labels, for a score on the screen or a dispute
 _FOLDS = ((49, 10), (300, 5), (np.inf, 3))  # up to so many labels, so many folds
 
 
@@ -37,6 +38,11 @@ class Split:
     @property
     def audit(self) -> Array:
         return np.asarray(self.roles == AUDIT)
+
+    @property
+    def has_test_set(self) -> bool:
+        """An audit is too small to be one by itself until the Studio, too, would take its score from it."""
+        return bool((self.roles == TEST).any() or self.audit.sum() >= MIN_HELD_OUT)
 
     def counts(self) -> dict[str, int]:
         return dict(zip(ROLES, np.bincount(self.roles, minlength=len(ROLES)).tolist(), strict=True))

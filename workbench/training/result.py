@@ -9,7 +9,7 @@ import pandas as pd
 
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
-from workbench.corpus.splits import Split
+from workbench.corpus.splits import MIN_HELD_OUT, Split
 from workbench.errors import SettingError
 from workbench.learning.method import Candidate
 from workbench.learning.model import Model, Outcome
@@ -23,8 +23,6 @@ from workbench.training.estimates import Calibration, disputed, margins
 from workbench.training.fitting import Fold, cross_validation, fit
 from workbench.training.relations import relation_table
 from workbench.training.setup import Setup
-
-MIN_HELD_OUT = 10  # labels, for a score on the screen or a dispute
 
 
 @dataclass(frozen=True, eq=False, repr=False)

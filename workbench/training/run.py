@@ -119,7 +119,7 @@ class Run(Result):
     def interval(self) -> tuple[float, float] | None:
         """A 95% interval for micro-F1."""
         answers = self.corpus.labels[self.scored.rows]
-        return f1_interval(self.scored.predicted, answers, cross_validated=not self.split.test.any())
+        return f1_interval(self.scored.predicted, answers, cross_validated=not self.split.has_test_set)
 
     @property
     def labels_used(self) -> int:
@@ -139,7 +139,7 @@ class Run(Result):
             "labels_used": self.labels_used,
             "without_rules": _figures(self.scores_without_rules),
             "micro_f1_after": asdict(self.ablation) if self.ablation else {},
-            "scored_on": "test documents" if self.split.test.any() else "held-out folds",
+            "scored_on": "test documents" if self.split.has_test_set else "held-out folds",
             "scored_documents": int(self.corpus.labelled[self.scored.rows].sum()),
             "chosen": {
                 "settings": self.choices_in(self.candidate),

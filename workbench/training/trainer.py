@@ -65,7 +65,7 @@ def _train(setup: Setup, in_full: bool, known_effects: Mapping[str, int]) -> Wor
     problem = setup.problem
     settings = setup.settings
     whole = Fold(problem, setup.corpus, setup.split, watch=in_full)
-    has_test = setup.split.test.any()
+    has_test = setup.split.has_test_set
     searches_in_folds = settings.tune and not len(whole.rows) and problem.corpus.labelled.sum() >= MIN_FOR_SEARCH
     needs_held_out = in_full or not has_test
     folds = cross_validation(problem, settings.seed, in_full) if searches_in_folds or needs_held_out else []

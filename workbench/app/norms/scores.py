@@ -14,6 +14,7 @@ from workbench.app.widgets.answers import answer
 from workbench.app.widgets.fields import IN_ADDRESS
 from workbench.charts.norms import groundings
 from workbench.charts.theme import shortened
+from workbench.corpus.splits import MIN_HELD_OUT
 from workbench.jobs.norm_scores import CompareNorms, NormScore, NormScores
 from workbench.logic.norms import NORMS
 from workbench.logic.own_norms import norm_named
@@ -22,7 +23,6 @@ from workbench.logic.rulebook import Rulebook
 from workbench.rules.ruleset import rule_names
 from workbench.storage import edits
 from workbench.storage.rule_edits import change_rule, parsed, rule_ids
-from workbench.training.result import MIN_HELD_OUT
 
 _HEIGHT = 150
 _ROWS = 2

@@ -52,15 +52,11 @@ def _score(live: LiveProject) -> protocol.ShownScore | None:
     score = live.report.get("score")
     if score is None:
         return None
-    state = live.state
+    state, split = live.state, live.visible.split
     if score.cross_validated:
-        basis = (
-            protocol.ScoreBasis.OWN_PICKS
-            if state.trains_on_picks(live.visible.split)
-            else protocol.ScoreBasis.CROSS_VALIDATION
-        )
+        basis = protocol.ScoreBasis.OWN_PICKS if state.trains_on_picks(split) else protocol.ScoreBasis.CROSS_VALIDATION
     else:
-        basis = protocol.ScoreBasis.AUDIT if state.audited and not state.is_study else protocol.ScoreBasis.HELD_OUT
+        basis = protocol.ScoreBasis.AUDIT if split.audit.any() and not state.is_study else protocol.ScoreBasis.HELD_OUT
     return protocol.ShownScore(
         score.f1, score.interval, score.trail, basis, len(score.judged.rows), live.watch.is_fresh("score")
     )

@@ -66,7 +66,7 @@ def _chosen(run: Run) -> str:
 
 def _how_scored(run: Run, header: RunHeader) -> str:
     metrics = run.metrics
-    kind = "test documents" if run.split.test.any() else "documents by cross-validation"
+    kind = "test documents" if run.split.has_test_set else "documents by cross-validation"
     sentences = [
         f"{METHODS[run.settings.method].title}, scored on {metrics['scored_documents']:,} {kind}.",
         f"It used {run.labels_used:,} labels in all, and took {run.seconds:.1f} s.",
@@ -76,7 +76,7 @@ def _how_scored(run: Run, header: RunHeader) -> str:
         sentences.append(f"The 95% interval for micro-F1 is {low:.2f} to {high:.2f}.")
     if metrics["precision"] == metrics["recall"]:
         sentences.append("Precision equals recall because the model gives as many labels as there are.")
-    if header.on_picks and not run.split.test.any():
+    if header.on_picks and not run.split.has_test_set:
         sentences.append(
             "**Those are documents that you picked, often hard ones. For a fair score, label a random audit.**"
         )
