@@ -4,6 +4,7 @@ import ast
 import subprocess
 import sys
 import tomllib
+from collections import Counter
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
@@ -65,3 +66,9 @@ def test_training_on_words_is_the_same_without_them(papers):
     done = subprocess.run([sys.executable, "-c", WITHOUT_COMPILED_EXTRAS], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert done.stdout.strip() == wb.train(papers, labelled=0.1, tune=False).predictions.to_csv().strip()
+
+
+def test_no_class_name_is_used_for_two_things():
+    trees = (ast.parse(file.read_text("utf-8")) for file in (ROOT / "workbench").rglob("*.py"))
+    names = Counter(node.name for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []

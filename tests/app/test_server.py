@@ -1,5 +1,6 @@
 """Starting the app. Nothing here listens or connects beyond loopback."""
 
+import json
 import queue
 import socket
 import sys
@@ -15,11 +16,13 @@ import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from tests.browser.driving import Server
+import workbench as wb
+from tests.browser.driving import ForkedServer, Server
 from workbench.app import server
 from workbench.app.hosting import Hosting
 from workbench.app.middleware import COOKIE
 from workbench.errors import SettingError
+from workbench.storage.workspace import Workspace
 
 # Streamlit's look-ups of this machine's addresses are replaced by a note that they were wanted.
 WITHOUT_LOOK_UPS = """
@@ -114,3 +117,36 @@ def test_a_shared_server_on_loopback_knows_its_names_and_keeps_an_https_cookie_s
 def test_a_public_address_that_cannot_work_is_refused(app, url):
     with pytest.raises(SettingError, match="--public-url must be"):
         server.serve("127.0.0.1", None, browser=False, shared=True, template=None, public_url=url)
+
+
+def test_a_malformed_request_of_the_studios_gets_a_400_and_changes_nothing(tmp_path):
+    project = Workspace(tmp_path / "projects").current()
+    project.set_corpus(wb.load("toy"))
+    before = project.read()
+
+    def post(route, body):
+        content = json.dumps({"project": project.folder.name, **body}) if isinstance(body, dict) else body
+        with closing(HTTPConnection("127.0.0.1", running.port)) as connection:
+            connection.request("POST", f"/workbench/studio/{route}", content)
+            response = connection.getresponse()
+            return response.status, json.load(response).get("error", "")
+
+    malformed = [
+        ("act", b"not JSON"),
+        ("act", b'{"project": "\xff"}'),
+        ("act", b"[]"),
+        ("act", {}),
+        ("act", {"action": {"type": "NoSuchAction"}}),
+        ("act", {"action": {"type": "AddClasses", "names": "one"}}),
+        ("act", {"action": {"type": "AddClasses", "names": ["one"], "more": 1}}),
+        ("view", {"selection": {"listing": "nothing"}}),
+        ("view", {"selection": {"limit": -1}}),
+        ("download", {"file": {"what": "labels", "threshold": 2}}),
+    ]
+    with ForkedServer(tmp_path) as running:
+        for route, body in malformed:
+            status, error = post(route, body)
+            assert (status, error.partition(":")[0]) == (400, "the request is malformed"), body
+        assert post("act", {"action": {"type": "UsePreset", "name": "nothing", "seen": ""}})[0] == 409
+        assert project.read() == before
+        assert post("act", {"action": {"type": "AddClasses", "names": ["one"]}}) == (200, "")
