@@ -7,10 +7,12 @@ from tests.browser.driving import CHROMIUM, Server, chromium_with_profile, visit
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A file's tests share one Chromium, so they go to one worker."""
+    """A file's tests share one Chromium, so they go to one worker. All but the walk run only with `-m browser`."""
     for item in items:
         if {"profile", "server"} & set(getattr(item, "fixturenames", ())):
             item.add_marker(pytest.mark.xdist_group(item.path.stem))
+            if not item.get_closest_marker("walk"):
+                item.add_marker(pytest.mark.browser)
 
 
 @pytest.fixture(scope="module")

@@ -25,7 +25,7 @@ def sizes(visitor):
     return visitor.settle().page.locator(".class .name").all_inner_texts()
 
 
-@pytest.mark.parametrize("corpus", KEYWORDS)
+@pytest.mark.parametrize("corpus", [pytest.param("sample", marks=pytest.mark.walk), "arxiv9"])
 def test_name_classes_type_keywords_label_rename_undo_restart_and_export(browser, tmp_path, request, corpus):
     folder = request.getfixturevalue("real_data") / "arxiv9" if corpus == "arxiv9" else SAMPLE_DATA / "papers"
     documents = pd.read_csv(folder / "documents.csv").drop(columns="labels")
