@@ -5,20 +5,14 @@ import pandas as pd
 import plotly.graph_objects as go
 from scipy import sparse
 
-from workbench.analysis.layout import layout
 from workbench.arrays import Array, Sparse
 from workbench.charts.experiments import title_of
 from workbench.charts.graphs import Drawing, by_status, graph_picture
 from workbench.charts.theme import BLUE, FAINT, GREY, ORANGE, RED, SKY, VERMILION, figure, rows_axis
-from workbench.ontology.membership import STATUSES, Space, statuses
+from workbench.ontology.membership import STATUSES, statuses
 from workbench.ontology.queries import RATES
 
 _COLOURS = dict(zip(STATUSES, (BLUE, SKY, GREY, "#F0B35E", VERMILION), strict=True))
-
-
-def membership_graph(space: Space, table: pd.DataFrame, height: int = 500) -> go.Figure:
-    """The similarity graph, laid out."""
-    return membership_picture(space.graph, layout(space.graph), space.knowledge.names, table, height)
 
 
 def membership_picture(

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 import numpy as np
-import plotly.graph_objects as go
 
 from workbench.arrays import Array
 from workbench.errors import RuleError, SettingError
@@ -14,6 +13,7 @@ from workbench.logic.parser import parse_formula, parse_rule
 from workbench.logic.printing import rule_text
 from workbench.logic.syntax import Formula, all_of
 from workbench.teaching.lessons import Control, fact_named, filled, illustrate
+from workbench.teaching.scenes import Illustration
 from workbench.teaching.vocabulary import Vocabulary
 from workbench.teaching.world_pictures import truth_table, world_picture
 from workbench.teaching.worlds import Worlds, small_worlds
@@ -31,19 +31,11 @@ _TRAINS_BADLY = (
 
 
 @dataclass(frozen=True, eq=False)
-class Exhibit:
-    """A figure, and the facts that a text may quote."""
-
-    figure: go.Figure
-    facts: dict[str, float] = field(default_factory=dict)
-
-
-@dataclass(frozen=True, eq=False)
 class Grade:
     """`feedback` is Markdown that says what is amiss. `reading` is what the student wrote, as plain English."""
 
     passed: bool
-    view: Exhibit
+    view: Illustration
     feedback: str = ""
     reading: str = ""
 
@@ -55,18 +47,13 @@ class Grade:
 
 @dataclass(frozen=True)
 class Feedback:
-    """An `Grade` in a form that can leave a worker, with its figure as JSON."""
+    """A `Grade` in a form that can leave a worker, with its figure as JSON."""
 
     passed: bool
     text: str
     reading: str
     figure: str
     facts: dict[str, float]
-
-
-def _view(figure: dict[str, Any], file: str) -> Exhibit:
-    illustration = illustrate(figure, file)
-    return Exhibit(illustration.figure, illustration.facts)
 
 
 def _written(answer: Answer) -> str:
@@ -91,14 +78,14 @@ class Prediction:
     too_high: str = ""
     too_low: str = ""
 
-    def opening(self) -> Exhibit:
-        return _view(self.figure, self.file)
+    def opening(self) -> Illustration:
+        return illustrate(self.figure, self.file)
 
     def check(self, answer: Answer) -> Grade:
         guess = answer.get(GUESS)
         if not isinstance(guess, int | float) or not 0 <= guess <= self.highest:
             raise SettingError(f"the guess must be a number from 0 to {self.highest:g}")
-        revealed = _view({**self.figure, **self.after}, self.file)
+        revealed = illustrate({**self.figure, **self.after}, self.file)
         error = guess - fact_named(self.fact, revealed.facts, self.file)
         if round(abs(error), 6) <= self.within:
             return Grade(True, revealed)
@@ -121,24 +108,26 @@ class Translation:
     def _worlds(self) -> Iterator[Worlds]:
         return small_worlds(self.vocabulary, self.given)
 
-    def _table(self, yours: Formula | None) -> Exhibit | None:
+    def _table(self, yours: Formula | None) -> Illustration | None:
         """For a few propositions."""
         worlds = next(self._worlds())
         if any(fact.things for fact in worlds.facts) or worlds.table.shape[1] > _MOST_TABLE_ROWS:
             return None
         sentence = worlds.truth(self.formula)
         if yours is None:
-            return Exhibit(truth_table(worlds, {"The sentence": sentence}, np.zeros_like(sentence)))
+            return Illustration(truth_table(worlds, {"The sentence": sentence}, np.zeros_like(sentence)))
         written = worlds.truth(yours)
         differ = worlds.truth(self.given) & (sentence != written)
-        return Exhibit(truth_table(worlds, {"The sentence": sentence, "Your formula": written}, differ))
+        return Illustration(truth_table(worlds, {"The sentence": sentence, "Your formula": written}, differ))
 
-    def _broken_world(self, title: str) -> Exhibit:
+    def _broken_world(self, title: str) -> Illustration:
         """The simplest in which the sentence is false."""
         breaking = ((worlds, worlds.truth(self.given) & ~worlds.truth(self.formula)) for worlds in self._worlds())
-        return next(Exhibit(world_picture(worlds.simplest(among), title)) for worlds, among in breaking if among.any())
+        return next(
+            Illustration(world_picture(worlds.simplest(among), title)) for worlds, among in breaking if among.any()
+        )
 
-    def opening(self) -> Exhibit:
+    def opening(self) -> Illustration:
         return self._table(None) or self._broken_world("Here the sentence is false")
 
     def check(self, answer: Answer) -> Grade:
@@ -152,7 +141,7 @@ class Translation:
                 world = worlds.simplest(differ & (sentence == is_too_strict))
                 meant, written = ("true", "false") if is_too_strict else ("false", "true")
                 contrast = f"the sentence is {meant}, but your formula is {written}"
-                view = self._table(yours) or Exhibit(world_picture(world, f"Here {contrast}"))
+                view = self._table(yours) or Illustration(world_picture(world, f"Here {contrast}"))
                 return Grade(False, view, f"Suppose that {world.described()}. Then {contrast}.", reading)
         view = self._table(yours) or self._broken_world("Your formula rules this out, as the sentence does")
         return Grade(True, view, reading=reading)
@@ -230,8 +219,8 @@ class Mission:
         if not self.goals or not (self.controls or self.rules):
             raise ValueError("reach needs goals, and controls or rules with which to reach them")
 
-    def opening(self) -> Exhibit:
-        return _view(self.figure, self.file)
+    def opening(self) -> Illustration:
+        return illustrate(self.figure, self.file)
 
     def _chosen(self, answer: Answer) -> dict[str, Any]:
         """Only what the controls offer counts, whatever else an answer holds."""
@@ -254,7 +243,7 @@ class Mission:
             if self.rules.forbid_too_much(formulas):
                 return Grade(False, self.opening(), self.rules.if_not_allowed, reading)
         try:
-            view = _view({**self.figure, **changes}, self.file)
+            view = illustrate({**self.figure, **changes}, self.file)
         except RuleError as error:  # its place is in a text that the student never saw
             raise SettingError(error.message) from None
         for goal in self.goals:

@@ -14,13 +14,15 @@ from msgspec import Struct, field
 from workbench.errors import DataError, SettingError, unknown
 from workbench.resources import ASSETS, home
 from workbench.teaching.paper_scenes import graph_scene, titles_scene
-from workbench.teaching.scenes import SCENES, Illustration
+from workbench.teaching.scenes import Illustration, norm_scene, ontology_scene, plane_scene
 from workbench.teaching.smokers_scene import smokers_scene
 
 _MATHEMATICS_OR_FACT = re.compile(r"\$[^$]*\$|\{(?P<fact>\w+)(?::(?P<sign>\+)?(?P<style>\.\d[f%]))?\}")
 _NUMBERED = re.compile(r"^(\d+)-")
 _SCENES: dict[str, Callable[..., Illustration]] = {
-    **SCENES,
+    "norm": norm_scene,
+    "plane": plane_scene,
+    "ontology": ontology_scene,
     "graph": graph_scene,
     "titles": titles_scene,
     "smokers": smokers_scene,

@@ -1,6 +1,6 @@
 """The figures that a lesson can show. Each comes with the facts that its text may quote, and a link into a full page."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from workbench.analysis.layout import layout
 from workbench.charts import norms
-from workbench.charts.ontology import membership_graph
+from workbench.charts.ontology import membership_picture
 from workbench.errors import SettingError, unknown
 from workbench.learning.objective import LABEL_TERM, SMOOTHNESS_TERM
 from workbench.logic.landscape import Landscape, Section
@@ -39,8 +40,8 @@ class Illustration:
     """A figure, and the facts that a text may quote. `address` holds the query parameters with which `page` shows the same view."""
 
     figure: go.Figure
-    facts: dict[str, float]
-    page: str
+    facts: dict[str, float] = field(default_factory=dict)
+    page: str = ""
     address: dict[str, Any] = field(default_factory=dict)
 
 
@@ -109,7 +110,7 @@ def plane_scene(
     wanted = progress**2 * history.last_step  # squared, since the first steps move the most
     step = min(steps, key=lambda kept: abs(kept - wanted))
     now = history.at(step)
-    costs = dict(history.terms[step])
+    costs = dict(history.checkpoints[step].terms)
     facts = {
         "accuracy": now.accuracy,
         "share_true": now.share_true,
@@ -146,7 +147,5 @@ def ontology_scene(concept: str, predict: bool = True, **settings: Any) -> Illus
         table = table.assign(predicted=table["entailed"])
     found = statuses(table)
     facts = {name: float((found == status).sum()) for name, status in zip(_STATUS_FACTS, STATUSES, strict=True)}
-    return Illustration(membership_graph(space, table, height=_HEIGHT), facts, "ontology")
-
-
-SCENES: dict[str, Callable[..., Illustration]] = {"norm": norm_scene, "plane": plane_scene, "ontology": ontology_scene}
+    figure = membership_picture(space.graph, layout(space.graph), space.knowledge.names, table, _HEIGHT)
+    return Illustration(figure, facts, "ontology")
