@@ -119,7 +119,6 @@ class Grounding:
     the rule would have that truth rise.
     """
 
-    rule: str
     norm: str
     formula: str
     because: str  # the guards that hold, in English
@@ -172,7 +171,6 @@ def _in_block(
                 row = rows[at]
                 slope = sum(slope[at, instance] for leaf, slope in in_this_class if leaf.documents[at] == document)
                 yield Grounding(
-                    rule=penalty.name,
                     norm=penalty.rule.options.norm,
                     formula=formula_text(shape.named(branch.formula, instance, taxonomy)),
                     because=" and ".join(map(clause, block.guards)),

@@ -34,10 +34,6 @@ class Suggestion:
     cases: int
     chance: float
 
-    @property
-    def confidence(self) -> float:
-        return self.support / self.cases
-
 
 @dataclass(frozen=True, eq=False)
 class _Candidates:

@@ -67,7 +67,6 @@ class Fold:
 
     def __init__(self, problem: Problem, corpus: Corpus, split: Split, watch: bool) -> None:
         self.problem = problem
-        self.split = split
         self.rows = np.flatnonzero(split.validation & corpus.labelled)
         self.answers = corpus.labels[self.rows]
         self._watch = watch

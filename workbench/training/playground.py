@@ -105,7 +105,6 @@ class Assessment:
     shares are taken on the shape's unlabelled points.
     """
 
-    stage: int
     surface: Array
     violating: Array
     accuracy: float
@@ -132,11 +131,6 @@ class History:
     @property
     def last_step(self) -> int:
         return len(self.checkpoints) - 1
-
-    @property
-    def terms(self) -> list[dict[str, float]]:
-        """The objective's, by name, at each step."""
-        return [checkpoint.terms for checkpoint in self.checkpoints]
 
     def at(self, step: int) -> Assessment:
         return self._assess(self.checkpoints[step])
@@ -170,7 +164,6 @@ class History:
         predicted = scores[judged] > THRESHOLD
         is_undecided = np.abs(scores[judged] - THRESHOLD) < _UNDECIDED_WITHIN
         return Assessment(
-            stage=checkpoint.stage,
             surface=surface.reshape(len(GRID_Y), len(GRID_X), -1),
             violating=self._violating(scores),
             accuracy=float(correct(predicted, self.corpus.labels[judged]).mean()),

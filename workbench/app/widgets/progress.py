@@ -17,8 +17,8 @@ def is_running(project: Project, task: TaskType) -> bool:
 
 def follow(
     project: Project, task: TaskType, live: Callable[[Job[Any]], None] | None = None, every: float = 0.3
-) -> Job[Any] | None:
-    """Shows the project's jobs of a task, and runs the page again when one ends. Returns the latest.
+) -> None:
+    """Shows the project's jobs of a task, and runs the page again when one ends.
 
     `live` draws beneath the progress bars, every `every` seconds, and is given the job whose turn it is.
     """
@@ -51,7 +51,6 @@ def follow(
                     pool().forget(job)
         if under_way:
             watch()
-    return jobs[-1] if jobs else None
 
 
 def show_progress(job: Job[Any]) -> None:
