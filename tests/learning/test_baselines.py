@@ -5,7 +5,7 @@ from sklearn.neighbors import KNeighborsRegressor, kneighbors_graph
 from sklearn.semi_supervised import LabelPropagation, LabelSpreading
 
 from workbench.features.matrix import FeatureMatrix
-from workbench.features.neighbours import neighbour_graph, similarities
+from workbench.features.neighbours import exact_nearest, similarities
 from workbench.learning import graph, svm
 
 rng = np.random.default_rng(0)
@@ -86,9 +86,9 @@ def test_the_transductive_svm_ends_where_no_switch_helps():
 def test_the_neighbour_graph_agrees_with_scikit_learn_and_seeds_its_ties():
     theirs = kneighbors_graph(POINTS, 4).toarray() > 0
     points = FeatureMatrix.of(POINTS)
-    ours = neighbour_graph(lambda rows: similarities(points[rows], points, by_distance=True), 40, 4)
+    ours = exact_nearest(lambda rows: similarities(points[rows], points, by_distance=True), 40, 4).graph(4)
     assert np.array_equal(ours.toarray() > 0, theirs | theirs.T)
     one, again, other = (
-        neighbour_graph(lambda rows: np.ones((9, 9))[rows], 9, 2, seed).toarray() for seed in (0, 0, 1)
+        exact_nearest(lambda rows: np.ones((9, 9))[rows], 9, 2, seed).graph(2).toarray() for seed in (0, 0, 1)
     )
     assert np.array_equal(one, again) and not np.array_equal(one, other) and not one.diagonal().any()

@@ -60,10 +60,6 @@ def exact_nearest(similarities: Callable[[slice], Array], size: int, most: int, 
     return Nearest.stacked(parts)
 
 
-def neighbour_graph(similarities: Callable[[slice], Array], size: int, k: int, seed: int = 0) -> Sparse:
-    return exact_nearest(similarities, size, k, seed).graph(k)
-
-
 def similarities(points: FeatureMatrix, others: FeatureMatrix, by_distance: bool) -> Array:
     """(points, others): 1 / (1 + squared distance), or else the cosine of rows that have unit length."""
     return 1 / (1 + points.squared_distances(others)) if by_distance else points.inner_products(others)

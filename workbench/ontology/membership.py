@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import entr
 
 from workbench.arrays import Array, Sparse
-from workbench.features.neighbours import neighbour_graph
+from workbench.features.neighbours import exact_nearest
 from workbench.learning.baselines import BASELINES, NearestNeighbours
 from workbench.ontology.concepts import Concept, Kind, named
 from workbench.ontology.knowledge import Knowledge
@@ -91,7 +91,7 @@ class Space:
 
     @cached_property
     def graph(self) -> Sparse:
-        return neighbour_graph(self.similarities, len(self.projections), self.settings.k)
+        return exact_nearest(self.similarities, len(self.projections), self.settings.k).graph(self.settings.k)
 
     def has_evidence(self, labels: Array) -> Array:
         """Whether each column of labels says anything about each individual: (individuals, columns).

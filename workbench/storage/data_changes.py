@@ -12,18 +12,13 @@ from workbench.storage.project import Project
 from workbench.storage.state import ProjectState
 
 
-def _check_corpus(state: ProjectState, seen: str) -> None:
-    """Refuses a change that was made while looking at the corpus `seen`, if the project has another by now."""
-    if state.corpus != seen:
-        raise StorageError("the project has another corpus by now, so this change was not applied")
-
-
 def set_split(project: Project, seen: str, split: Split | None) -> None:
-    """Uses a split from a file or, with None, draws one at random again."""
+    """Uses a split from a file or, with None, draws one at random again. Refused unless the corpus is still that `seen`."""
     roles = "" if split is None else "".join(map(str, split.roles))
 
     def change(old: ProjectState) -> ProjectState:
-        _check_corpus(old, seen)
+        if old.corpus != seen:
+            raise StorageError("the project has another corpus by now, so this change was not applied")
         new = replace(old, roles=roles)
         return project.replacing(old, new) if old.roles else new
 
@@ -70,7 +65,7 @@ def take_subset(project: Project, classes: list[str], size: int | None) -> None:
 
 
 def bring_back(project: Project, key: str) -> None:
-    """Returns to the replaced `Setup` with that key, and keeps the present one in turn."""
+    """Returns to the replaced `EarlierData` with that key, and keeps the present one in turn."""
 
     def change(old: ProjectState) -> ProjectState:
         setup = next((setup for setup in old.replaced if setup.key == key), None)

@@ -172,8 +172,8 @@ class Vocabulary:
         match formula:
             case Connective(Operator.NOT, (Atom() as atom,)):
                 return self._spelled_out(atom, true=False)
-            case Connective(Operator.NOT, (operand,)) if _is_negated_atom(operand):
-                return self._spelled_out(next(part for part in walk(operand) if isinstance(part, Atom)))
+            case Connective(Operator.NOT, (Connective(Operator.NOT, (Atom() as atom,)),)):
+                return self._spelled_out(atom)
             case Atom(predicate, terms):
                 return Atom(Name(self.words[name_of(predicate).text].phrase([term.text for term in terms], true)))
             case Connective(kind, operands):
@@ -182,10 +182,6 @@ class Vocabulary:
                 domains = tuple((variable, Name(self.thing)) for variable in formula.variables)
                 return replace(formula, body=self._spelled_out(formula.body), domains=domains)
         return formula
-
-
-def _is_negated_atom(formula: Formula) -> bool:
-    return isinstance(formula, Connective) and formula.kind == Operator.NOT and isinstance(formula.operands[0], Atom)
 
 
 def _compares_variables(test: Compare) -> bool:

@@ -31,14 +31,11 @@ def abandon(task: TaskType) -> None:
             del jobs[question]
 
 
+@st.fragment(run_every=0.3)
 def _wait_for(job: Job[Any]) -> None:
-    @st.fragment(run_every=0.3)
-    def watch() -> None:
-        if not job.under_way:
-            st.rerun()
-        show_progress(job)
-
-    watch()
+    if not job.under_way:
+        st.rerun()
+    show_progress(job)
 
 
 def answer(request: JobRequest[Reply]) -> Reply | None:
