@@ -100,7 +100,7 @@ def show() -> None:
         replay = trained or without_typed_parts(scene)
         pen, truth = _ask_pen(scene)
         on_stroke = partial(pens.take_stroke, pen, replay.points)
-        show_player(places, replay, "playground", truth, on_stroke, stands_in=trained is None)
+        show_player(places, replay, truth, on_stroke, stands_in=trained is None)
         _describe(replay)
 
 

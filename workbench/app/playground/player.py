@@ -13,7 +13,7 @@ from workbench.charts.frames import Frames
 from workbench.teaching.regions import region_traces, regions, term_traces, terms
 from workbench.training.replay import Replay
 
-_HEIGHT = 470
+_SLIDER = "playground-step"
 
 
 @dataclass(frozen=True)
@@ -41,37 +41,36 @@ def _caption(replay: Replay, frame: int) -> str:
 
 
 @lru_cache(maxsize=16)
-def _frames(replay: Replay, slider: str) -> tuple[Frames, Frames]:
+def _frames(replay: Replay) -> tuple[Frames, Frames]:
     """Of the plane, and of the terms. What changes is the same whether the true classes show or not."""
     frames = range(len(replay.steps))
     return (
-        Frames.of(slider, [region_traces(replay, frame, truth=False) for frame in frames]),
-        Frames.of(slider, [term_traces(replay, frame) for frame in frames]),
+        Frames.of(_SLIDER, [region_traces(replay, frame, truth=False) for frame in frames]),
+        Frames.of(_SLIDER, [term_traces(replay, frame) for frame in frames]),
     )
 
 
 def show_player(
-    places: Places, replay: Replay, name: str, truth: bool, on_stroke: Callable[[Stroke], None], stands_in: bool
+    places: Places, replay: Replay, truth: bool, on_stroke: Callable[[Stroke], None], stands_in: bool
 ) -> None:
-    """`name` is that of the plane's figure. The browser keeps the step in the address.
+    """The browser keeps the step in the address.
 
     `stands_in` says that the replay is shown only until another has been trained.
     """
-    slider = f"{name}-step"
     component = st.components.v2.component(
         "workbench_player", html='<div class="player-place"></div>', js=loader("player.js"), isolate_styles=False
     )
     data = {
-        "slider": slider,
+        "slider": _SLIDER,
         "scene": zlib.crc32(replay.surfaces.tobytes()),
         "steps": replay.steps,
         "stands_in": stands_in,
         "captions": [_caption(replay, frame) for frame in range(len(replay.steps))],
     }
     with places.buttons:
-        component(key=f"player-{name}", data=data)
-    of_plane, of_terms = _frames(replay, slider)
+        component(key="player-playground", data=data)
+    of_plane, of_terms = _frames(replay)
     with places.plane:
-        plot(regions(replay, -1, _HEIGHT, truth), name, SHARE, frames=[of_plane], on_stroke=on_stroke)
+        plot(regions(replay, truth=truth), "playground", SHARE, frames=[of_plane], on_stroke=on_stroke)
     with places.objective:
-        plot(terms(replay, -1, _HEIGHT), f"{name}-terms", SAVE, frames=[of_terms])
+        plot(terms(replay), "playground-terms", SAVE, frames=[of_terms])
