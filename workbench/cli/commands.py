@@ -106,9 +106,10 @@ def train(
 ) -> None:
     """Train, and write predictions.csv, metrics.json and the saved run."""
     from workbench.analysis.checks import Reviewer
+    from workbench.learning.settings import Settings
     from workbench.training.headline import score_lines
 
-    asked = settings_of({"method": method, "seed": seed, "tune": tune}, settings)
+    asked = settings_of(Settings, {"method": method, "seed": seed, "tune": tune}, settings)
     corpus = _load(sources, reading)
     with progress_bar() as progress:
         run = wb.train(corpus, rules or "recommended", labelled=labelled, split=split, progress=progress, **asked)
@@ -190,7 +191,9 @@ def experiment(
     settings: Sets = None,
 ) -> None:
     """Compare methods or rules over many splits. Run it again to resume."""
-    asked = settings_of({"seed": seed, "tune": tune}, settings)
+    from workbench.learning.settings import Settings
+
+    asked = settings_of(Settings, {"seed": seed, "tune": tune}, settings)
     if methods is not None:
         asked["methods"] = methods.replace(",", " ").split()
     corpus = _load(sources, reading)
@@ -199,8 +202,8 @@ def experiment(
             corpus,
             rules or "recommended",
             study=study,
-            shares=_shares(shares),
-            counts=_counts(counts),
+            shares=_numbers(shares, float, "shares must be numbers joined by commas, such as 0.1,0.2"),
+            counts=_numbers(counts, int, "counts must be whole numbers joined by commas, such as 0,30"),
             repeats=repeats,
             sample=sample,
             rule=rule,
@@ -216,15 +219,8 @@ def experiment(
     typer.echo(f"wrote {out}")
 
 
-def _counts(text: str) -> list[int]:
+def _numbers(text: str, kind: type, demand: str) -> list[Any]:
     try:
-        return [int(count) for count in text.split(",")]
+        return [kind(number) for number in text.split(",")]
     except ValueError:
-        raise SettingError(f"counts must be whole numbers joined by commas, such as 0,30, not {text}") from None
-
-
-def _shares(text: str) -> list[float]:
-    try:
-        return [float(share) for share in text.split(",")]
-    except ValueError:
-        raise SettingError(f"shares must be numbers joined by commas, such as 0.1,0.2, not {text}") from None
+        raise SettingError(f"{demand}, not {text}") from None

@@ -1,11 +1,11 @@
 """The commands on ontologies."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 import workbench as wb
-from workbench.cli.options import OutFile, Sets, notes, pairs, progress_bar
+from workbench.cli.options import OutFile, Sets, notes, progress_bar, settings_of
 
 app = typer.Typer()
 
@@ -24,16 +24,6 @@ KeepQuery = Annotated[
 ]
 
 
-def _settings(flags: dict[str, Any], sets: list[str] | None) -> dict[str, Any]:
-    """From their own flags and from `--set`, checked before any file is read."""
-    from workbench.api.arguments import configured
-    from workbench.ontology.membership import MembershipSettings
-
-    values = {**flags, **pairs(sets)}
-    configured(MembershipSettings, values)
-    return values
-
-
 @app.command()
 def membership(
     files: Files,
@@ -47,9 +37,11 @@ def membership(
     settings: Sets = None,
 ) -> None:
     """Predict who is in a concept where the reasoner cannot decide. An --out that ends in .ttl gets Turtle."""
-    from workbench.ontology.membership import induced
+    from workbench.ontology.membership import MembershipSettings, induced
 
-    asked = _settings({"method": method, "keep_query": keep_query, "features": features or ()}, settings)
+    asked = settings_of(
+        MembershipSettings, {"method": method, "keep_query": keep_query, "features": features or ()}, settings
+    )
     with progress_bar() as progress:
         table = wb.membership(
             *files, concept=concept, reasoner=reasoner, time_limit=seconds, out=out, progress=progress, **asked
@@ -74,10 +66,11 @@ def membership_experiment(
 ) -> None:
     """Compare the learners with the reasoner on random queries, in ten folds. Writes a row for each fold."""
     from workbench.files.export import csv_text
+    from workbench.ontology.membership import MembershipSettings
     from workbench.ontology.queries import rates_text, summarise_rates
     from workbench.storage.files import write_atomically
 
-    asked = _settings({"keep_query": keep_query, "features": features or ()}, settings)
+    asked = settings_of(MembershipSettings, {"keep_query": keep_query, "features": features or ()}, settings)
     with progress_bar() as progress:
         table = wb.membership_experiment(
             *files, queries=queries, seed=seed, reasoner=reasoner, time_limit=seconds, progress=progress, **asked

@@ -93,13 +93,12 @@ def pairs(items: list[str] | None) -> dict[str, Any]:
     return found
 
 
-def settings_of(flags: dict[str, Any], sets: list[str] | None) -> dict[str, Any]:
-    """A run's settings, from their own flags and from `--set`, checked before any file is read."""
+def settings_of(kind: type, flags: dict[str, Any], sets: list[str] | None) -> dict[str, Any]:
+    """Settings of a `kind`, from their own flags and from `--set`, checked before any file is read."""
     from workbench.api.arguments import configured
-    from workbench.learning.settings import Settings
 
     values = {**flags, **pairs(sets)}
-    configured(Settings, values)
+    configured(kind, values)
     return values
 
 
