@@ -185,6 +185,11 @@ class Taxonomy:
         """Whether a name can mean some class."""
         return name in self._spellings
 
+    def index_of(self, name: str) -> int | None:
+        """As `find`, but None unless the name means just one class."""
+        meanings = self._spellings.get(name, [])
+        return meanings[0] if len(meanings) == 1 else None
+
     def find(self, name: str) -> int:
         meanings = self._spellings.get(name)
         if not meanings:

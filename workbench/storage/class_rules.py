@@ -6,7 +6,6 @@ from functools import cached_property
 
 from workbench.corpus.model import Corpus
 from workbench.corpus.taxonomy import Taxonomy
-from workbench.errors import SettingError
 from workbench.logic.english import sentence
 from workbench.logic.rule import Rule
 from workbench.logic.rulebook import Rulebook
@@ -26,16 +25,9 @@ class MovedRules:
     switched_off: list[str]
 
 
-def _index_of(name: str, taxonomy: Taxonomy) -> int | None:
-    try:
-        return taxonomy.find(name)
-    except SettingError:
-        return None
-
-
 def classes_with_keywords(text: str, taxonomy: Taxonomy) -> set[int]:
     names = {keyword.class_name for rule in rules_in(Rulebook.read(text)) if (keyword := keyword_of(rule))}
-    return {index for name in names if (index := _index_of(name, taxonomy)) is not None}
+    return {index for name in names if (index := taxonomy.index_of(name)) is not None}
 
 
 def _recommended_by_name(corpus: Corpus) -> dict[str, Rule]:
@@ -55,7 +47,7 @@ class _Move:
     def successor(self, rule: Rule) -> Rule | None:
         """None for a keyword of a deleted class, and for a recommended rule that no class needs any longer."""
         keyword = keyword_of(rule)
-        if keyword and _index_of(keyword.class_name, self.before.taxonomy) not in (None, *self.heirs):
+        if keyword and self.before.taxonomy.index_of(keyword.class_name) not in (None, *self.heirs):
             return None
         was, now = (rules.get(rule.name) for rules in self._recommended)
         is_as_recommended = was is not None and (was.formula, was.template) == (rule.formula, rule.template)
@@ -64,12 +56,8 @@ class _Move:
         return with_classes_renamed(rule, lambda name: self._heir_name(name, rule))
 
     def _heir_name(self, name: Name, rule: Rule) -> Name:
-        origin = _index_of(name.text, self.before.taxonomy)
-        if (
-            origin is None
-            or origin not in self.heirs
-            or _index_of(name.text, self.after.taxonomy) == self.heirs[origin]
-        ):
+        origin = self.before.taxonomy.index_of(name.text)
+        if origin is None or origin not in self.heirs or self.after.taxonomy.index_of(name.text) == self.heirs[origin]:
             return name
         heir = class_name(self.after, self.heirs[origin])
         is_hidden_by_variable = rule.template is not None and heir.text == rule.template.variable

@@ -1,6 +1,5 @@
 """The classes with their keywords, and the table of rules."""
 
-from contextlib import suppress
 from functools import lru_cache
 
 from workbench.analysis.checks import Severity
@@ -10,7 +9,7 @@ from workbench.app.studio.live_project import LiveProject
 from workbench.app.studio.protocol import ClassRow, EditorWords, RuleDetails, RuleRow, Selection, WrittenRule
 from workbench.charts.theme import class_captions, class_colours
 from workbench.corpus.documents import HAS_WORD
-from workbench.errors import RuleError, SettingError
+from workbench.errors import RuleError
 from workbench.logic.english import sentence
 from workbench.logic.parser import parse_rule
 from workbench.logic.printing import formula_text
@@ -46,9 +45,8 @@ def written_rule(source: str) -> WrittenRule:
 
 def _keyword_path(live: LiveProject, name: str | None) -> str | None:
     taxonomy = live.corpus.taxonomy
-    with suppress(SettingError):
-        return taxonomy.paths[taxonomy.find(name)] if name else None
-    return None
+    index = taxonomy.index_of(name) if name else None
+    return None if index is None else taxonomy.paths[index]
 
 
 def rules_panel(live: LiveProject, selection: Selection) -> list[RuleRow]:
