@@ -8,6 +8,7 @@ import numpy as np
 from workbench.corpus.model import Corpus
 from workbench.features.encoder import load_encoder
 from workbench.features.space import space_of
+from workbench.rules.patterns import is_wordlike
 from workbench.steps import Work
 from workbench.training.estimates import margins
 from workbench.training.result import Result
@@ -28,10 +29,6 @@ class WordIdea:
     reason: str
 
 
-def _is_wordlike(word: str) -> bool:
-    return not word.isdigit() and (len(word) > 2 or not word.isascii())
-
-
 def shared_words(result: Result, taken: Collection[str], most: int = 6) -> list[WordIdea]:
     """For each class, the words that its surer half shares and that other documents lack, but for those `taken`."""
     corpus = result.model.corpus
@@ -49,7 +46,7 @@ def shared_words(result: Result, taken: Collection[str], most: int = 6) -> list[
         purity = in_class / (words.frequency + 1)
         is_typical = (in_surer_half >= MIN_DOCUMENTS) & (purity >= max(MIN_PURITY, _MIN_LIFT * members.mean()))
         ranked = np.flatnonzero(is_typical)[np.argsort(-(in_surer_half * purity**2)[is_typical], kind="stable")]
-        new = [at for at in ranked if words.names[at] not in taken and _is_wordlike(words.names[at])]
+        new = [at for at in ranked if words.names[at] not in taken and is_wordlike(words.names[at])]
         for at in new[:most]:
             reason = f"{in_class[at]:,.0f} of the {words.frequency[at]:,} documents with it are predicted in this class"
             ideas.append(WordIdea(words.names[at], index, reason))
@@ -61,7 +58,7 @@ def close_words(
 ) -> Work[list[WordIdea]]:
     """For each class, the words closest by embedding to its topic and its `keywords`, and closer than to any other's."""
     encoder = load_encoder(corpus.representation.encoder)
-    words = [word for word in space_of(corpus).words.commonest[:_VOCABULARY] if _is_wordlike(word)]
+    words = [word for word in space_of(corpus).words.commonest[:_VOCABULARY] if is_wordlike(word)]
     words = [word for word in words if word not in taken]
     if not words:
         return []

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from workbench.corpus.documents import Documents
 from workbench.corpus.text import Matrix, TextOptions
+from workbench.files.joining import extended
 
 _TEXT = "text"
 
@@ -56,11 +57,8 @@ def matrix_documents(matrix: Any, names: tuple[str, ...] | None) -> Documents:
 def joined(known: Documents, new: Documents) -> Documents:
     """The known documents and then the new ones, which are read in the same way."""
     blank = ("",) * len(new)
-    columns = {name: cells + new.columns.get(name, blank) for name, cells in known.columns.items()}
-    vectors = None
-    if known.vectors and new.vectors:
-        vectors = Matrix(sparse.vstack([known.vectors.values, new.vectors.values], format="csr"), known.vectors.names)
-    return replace(known, ids=_numbered(len(known) + len(new)), columns=columns, vectors=vectors)
+    added = replace(new, columns={name: new.columns.get(name, blank) for name in known.columns})
+    return replace(extended(known, added, known.relations), ids=_numbered(len(known) + len(new)))
 
 
 def _numbered(count: int) -> tuple[str, ...]:

@@ -85,7 +85,7 @@ def _union(first: Array, second: Array) -> Array:
     return np.asarray(pairs[rows])
 
 
-def _extended(known: Documents, added: Documents, relations: dict[str, Array]) -> Documents:
+def extended(known: Documents, added: Documents, relations: dict[str, Array]) -> Documents:
     vectors = None
     if known.vectors and added.vectors:
         vectors = Matrix(sparse.vstack([known.vectors.values, added.vectors.values], format="csr"), known.vectors.names)
@@ -117,4 +117,4 @@ def join_new(corpus: Corpus, sources: Sequence[Input], options: ReadOptions) -> 
     if not len(added) and not has_new_links:
         return corpus, rows, draft.warnings
     labels = np.pad(corpus.labels, ((0, len(added)), (0, 0)))
-    return replace(corpus, documents=_extended(known, added, relations), labels=labels), rows, draft.warnings
+    return replace(corpus, documents=extended(known, added, relations), labels=labels), rows, draft.warnings

@@ -3,7 +3,7 @@
 A rule file also holds declarations, which make a predicate learned.
 """
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from workbench.errors import SettingError, unknown
@@ -11,7 +11,7 @@ from workbench.logic.norms import PARAMETERS, Norm
 from workbench.logic.own_norms import norm_choice, norm_named
 from workbench.logic.quantifiers import EXISTS, EXISTS_N, FORALL, Aggregate
 from workbench.logic.syntax import TRUE, ClassSet, Formula, Name, Quantified, Quantifier
-from workbench.ranges import Checked, choice, number, ranges
+from workbench.ranges import Checked, changed, choice, number, ranges
 
 FLAGS = ("hard", "fixed", "off")
 LEARNING_FLAGS = ("closed",)
@@ -56,10 +56,8 @@ class Options(Checked):
     def written(self) -> dict[str, Any]:
         """The options that differ from their defaults, by the names that they have in a rule."""
         found: dict[str, Any] = {}
-        for item in fields(self):
-            value = getattr(self, item.name)
-            if value != item.default:
-                found.update(value if item.name == "parameters" else {item.name: value})
+        for name, value in changed(self).items():
+            found.update(value if name == "parameters" else {name: value})
         return found
 
 

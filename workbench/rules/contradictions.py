@@ -24,14 +24,11 @@ from workbench.logic.syntax import (
     negate,
     substitute,
 )
+from workbench.rules.hard import in_class
 from workbench.rules.templates import expand, is_given
 
 _MAX_TESTS = 6  # of words, columns and links in one rule, which are tried in every way. Any more may be either
 _DOCUMENT = Name("x")
-
-
-def _member(index: int) -> Formula:
-    return ClassAtom(index, _DOCUMENT)
 
 
 def _of_one_document(formula: Formula, classes: Sequence[int]) -> Formula:
@@ -42,7 +39,7 @@ def _of_one_document(formula: Formula, classes: Sequence[int]) -> Formula:
         case Connective(kind, operands):
             return Connective(kind, tuple(_of_one_document(operand, classes) for operand in operands))
         case ClassAtom(slot):
-            return _member(classes[slot])
+            return in_class(classes[slot])
         case AboutClass(slot):
             return AboutClass(classes[slot], _DOCUMENT)
     return formula
@@ -59,14 +56,14 @@ class _Allowed:
     """The ways to classify a document that a demand and the class tree leave."""
 
     def __init__(self, demand: Formula, taxonomy: Taxonomy) -> None:
-        variables = dict.fromkeys([*map(_member, range(len(taxonomy))), *leaves(demand)])
+        variables = dict.fromkeys([*map(in_class, range(len(taxonomy))), *leaves(demand)])
         self._builder = Builder({variable: number for number, variable in enumerate(variables)})
-        tree = [implies(_member(index), _member(taxonomy.parents[index])) for index in taxonomy.members("subclasses")]
+        tree = [implies(in_class(index), in_class(taxonomy.parents[index])) for index in taxonomy.members("subclasses")]
         self._node = self._builder.add(all_of([demand, *tree]))
 
     def some(self, inside: Sequence[int] = (), outside: Sequence[int] = ()) -> bool:
         """Whether a document can be in these classes, and outside those."""
-        wanted = all_of([*map(_member, inside), *(negate(_member(index)) for index in outside)])
+        wanted = all_of([*map(in_class, inside), *(negate(in_class(index)) for index in outside)])
         return self._builder.all_of([self._node, self._builder.add(wanted)]) != NEVER
 
 

@@ -14,7 +14,7 @@ from workbench.rules.templates import slot_of
 TAXONOMY = "the class tree"
 
 
-def _in_class(index: int) -> ClassAtom:
+def in_class(index: int) -> ClassAtom:
     """A variable of the diagrams. Here each class has a slot of its own, which is its number."""
     return ClassAtom(int(index), Name("x"))
 
@@ -56,11 +56,11 @@ class Demands:
 
     def member(self, index: int) -> int:
         """The node that says "the document is in this class"."""
-        return self.builder.add(_in_class(index))
+        return self.builder.add(in_class(index))
 
     def in_no_subclass(self, index: int) -> int:
         """The node that says "the document is in no subclass of this class"."""
-        return self.builder.add(negate(any_of([*map(_in_class, self.corpus.taxonomy.children[index])])))
+        return self.builder.add(negate(any_of([*map(in_class, self.corpus.taxonomy.children[index])])))
 
     def conflict(self) -> Conflict | None:
         """The first set of rules that cannot all hold, if there is one."""
@@ -90,14 +90,14 @@ def _nodes(penalty: Penalty, builder: Builder) -> Array:
 
 def on_classes(formula: Formula, classes: Array) -> Formula:
     """A part of a shape, as a formula over the class numbers that fill its slots."""
-    return rewrite(formula, lambda leaf: _in_class(int(classes[slot_of(leaf)])))
+    return rewrite(formula, lambda leaf: in_class(int(classes[slot_of(leaf)])))
 
 
 def demands_of(corpus: Corpus, penalties: list[Penalty]) -> Demands:
     """All the rules must be `about_one_document`. The first demand is always that a class implies its parent."""
-    builder = Builder({_in_class(index): index for index in range(len(corpus.taxonomy))})
+    builder = Builder({in_class(index): index for index in range(len(corpus.taxonomy))})
     parents = enumerate(corpus.taxonomy.parents)
-    tree = all_of([implies(_in_class(index), _in_class(parent)) for index, parent in parents if parent >= 0])
+    tree = all_of([implies(in_class(index), in_class(parent)) for index, parent in parents if parent >= 0])
     of_the_tree = np.full(len(corpus), builder.add(tree))
     table = np.column_stack([of_the_tree, *(_nodes(penalty, builder) for penalty in penalties)])
     nodes, group = np.unique(table, axis=0, return_inverse=True)

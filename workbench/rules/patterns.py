@@ -12,6 +12,7 @@ from workbench.logic.syntax import Name, atom
 from workbench.rules.tuples import natural_guard
 
 _FEW = 0.1  # of the documents
+_COMMON_WORDS = 2_000
 
 
 @dataclass(frozen=True)
@@ -46,11 +47,6 @@ PATTERNS = {
 }
 
 
-def common_words(corpus: Corpus, most: int = 2_000) -> list[str]:
-    """The corpus's content words, commonest first."""
-    return space_of(corpus).words.commonest[:most]
-
-
 def class_name(corpus: Corpus, index: int) -> Name:
     """A class as a rule names it. C is quoted, since a template's variable would hide it."""
     name = corpus.taxonomy.short_names[index]
@@ -61,11 +57,15 @@ def quoted(word: str) -> str:
     return formula_text(atom(Name(word, quoted=True)))
 
 
+def is_wordlike(word: str) -> bool:
+    return not word.isdigit() and (len(word) > 2 or not word.isascii())
+
+
 def _selective_words(corpus: Corpus, share: float) -> list[str]:
     """The common words that at most this share of the documents hold, without numbers and the shortest."""
     counts = space_of(corpus).words.counts
     frequency = dict(zip(counts.names, counts.frequency, strict=True))
-    wordlike = [word for word in common_words(corpus) if not word.isdigit() and (len(word) > 2 or not word.isascii())]
+    wordlike = [word for word in space_of(corpus).words.commonest[:_COMMON_WORDS] if is_wordlike(word)]
     return [word for word in wordlike if frequency[word] <= share * len(corpus)]
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -138,18 +138,8 @@ class ProjectState:
         return replace(self, undo=(), redo=(), is_untouched=False)
 
     def setup(self, title: str) -> EarlierData:
-        return EarlierData(
-            title,
-            self.corpus,
-            self.rules,
-            self.labelled,
-            self.roles,
-            self.own_labels,
-            self.forgotten_labels,
-            self.audited,
-            self.implied_labels,
-            self.is_untouched,
-        )
+        work = {own.name: getattr(self, own.name) for own in fields(EarlierData) if own.name != "title"}
+        return EarlierData(title, **work)
 
     @property
     def is_study(self) -> bool:

@@ -188,6 +188,9 @@ class Resident:
             self._serving = None
             self._clock = max(self._clock, watch.turn)
             watch.turn = self._clock + time.monotonic() - began
+            if question:
+                watch.questions = [other for other in watch.questions if other != question]
+                watch.fresh_answers.add(question)
             if isinstance(reply, Failure):
                 self._take_failure(watch, question, asked_for, reply)
             elif question:
@@ -226,8 +229,6 @@ class Resident:
             watch.version += 1
 
     def _take_answer(self, watch: Watch, question: _Question, key: str, answer: object) -> None:
-        watch.questions = [other for other in watch.questions if other != question]
-        watch.fresh_answers.add(question)
         if answer is not None:
             others = [(other, kept) for other, kept in watch.answers.items() if other != question]
             watch.answers = dict([*others[-_KEPT_ANSWERS:], (question, answer)])
@@ -241,9 +242,7 @@ class Resident:
 
     def _take_failure(self, watch: Watch, question: _Question | None, asked_for: str, failure: Failure) -> None:
         if question:
-            watch.questions = [other for other in watch.questions if other != question]
             watch.answers = {other: answer for other, answer in watch.answers.items() if other != question}
-            watch.fresh_answers.add(question)
         was_stopped = watch.report.get("error") == STOPPED and not watch.is_waiting
         if watch.wanted == asked_for and not was_stopped:
             self._fail(watch, failure_in_words(failure))
