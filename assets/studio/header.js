@@ -103,7 +103,7 @@ export function meaningButton(store, kind = "") {
 /** @param {Store} store @param {"undo" | "redo"} action */
 export function undo(store, action = "undo") {
   const last = store.view[action];
-  if (last && !store.pending)
+  if (last && !store.isBehind)
     store.act(
       { type: action === "undo" ? "Undo" : "Redo", edit_id: last.id },
       () => last.is_labelling || store.showChanges(),
@@ -113,7 +113,7 @@ export function undo(store, action = "undo") {
 /** @param {Store} store */
 function activity(store) {
   const { status } = store.view;
-  const doing = store.pending ? "Saving" : status.doing;
+  const doing = store.isBehind ? "Saving" : status.doing;
   return h(
     "span.activity.muted",
     { role: "status" },

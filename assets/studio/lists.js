@@ -293,7 +293,7 @@ export function listPanel(store) {
   ];
   if (store.view.is_relational) choices.push(["ask", "Ask"]);
   const isStale =
-    (status.outdated || store.pending > 0) && status.has_model && !["queue", "audit", "mine"].includes(listing);
+    (status.outdated || store.isBehind) && status.has_model && !["queue", "audit", "mine"].includes(listing);
   const isBlind = list.name === "audit"; // the map would show the predictions
   return h(
     "section.list",

@@ -18,7 +18,7 @@ let isDrawing = false;
 /** @param {Store} store */
 function phase(store) {
   const { status } = store.view;
-  if (store.pending || status.waiting) return "waiting";
+  if (store.isBehind || status.waiting) return "waiting";
   if (!status.settled && !status.error) return "preview";
   return status.doing ? "settled" : "idle";
 }

@@ -77,7 +77,7 @@ export function relationPanel(store, relation) {
         );
   return h(
     "section.list",
-    { "aria-label": "Tuples", class: { outdated: view.status.outdated || store.pending > 0 } },
+    { "aria-label": "Tuples", class: { outdated: view.status.outdated || store.isBehind } },
     h(
       "nav",
       tabs("tabs", choices, isAsking ? "ask" : selection.tuples, (tuples) =>

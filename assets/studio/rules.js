@@ -212,7 +212,7 @@ function table(store) {
           "span.number",
           {
             title:
-              "The predictions that differ without it. ▲ and ▼ say that held-out labels clearly gain or lose by it.",
+              "The predictions that differ without it. ▲ says that held-out labels clearly gain by it, and ▼ that they probably lose.",
           },
           "Moves",
         ),

@@ -63,6 +63,7 @@ export class Store {
   following = null;
   edits = Promise.resolve(true);
   pending = 0;
+  isBehind = false; // from an edit until the first view after it
   choices = 0; // how often another list, rule or class has been chosen
   message = "";
   ruleQuery = "";
@@ -183,6 +184,7 @@ export class Store {
     this.#view = view;
     this.classes = new Map(view.classes.map((item) => [item.path, item]));
     this.rules = new Map(view.rules.map((rule) => [rule.id, rule]));
+    this.isBehind = this.pending > 0;
     if (!this.pending) this.successors.clear(); // until now, the page may have shown the old ids
     const { path, rule } = this.selection;
     const hasGone = (path && !this.classes.has(path)) || (rule && !this.rules.has(rule));
@@ -277,6 +279,7 @@ export class Store {
    */
   act(action, then = () => {}) {
     this.pending += 1;
+    this.isBehind = true;
     this.say("");
     this.edits = this.edits.then(async () => {
       try {
