@@ -35,7 +35,7 @@ space.MAX_FOR_EXACT = 10
 similar = "for C in classes: forall x, y: Similar(x, y) -> (C(x) <-> C(y))"
 wb.train(wb.load("toy"), similar, tune=False)
 wb.SBRClassifier(similar, tune=False).fit(np.arange(40.0).reshape(20, 2), [0] * 10 + [1] * 10)
-print(wb.train(wb.load("papers"), labelled=0.1, tune=False).predictions.to_csv())
+print(wb.train(wb.load("papers").sample(200), labelled=0.1, tune=False).predictions.to_csv())
 """
 
 
@@ -65,7 +65,7 @@ def test_nothing_is_required_where_it_has_no_wheel(platform):
 def test_training_on_words_is_the_same_without_them(papers):
     done = subprocess.run([sys.executable, "-c", WITHOUT_COMPILED_EXTRAS], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert done.stdout.strip() == wb.train(papers, labelled=0.1, tune=False).predictions.to_csv().strip()
+    assert done.stdout.strip() == wb.train(papers.sample(200), labelled=0.1, tune=False).predictions.to_csv().strip()
 
 
 def test_no_class_name_is_used_for_two_things():

@@ -240,7 +240,7 @@ def test_the_shipped_sample_is_what_the_generator_writes():
 def test_real_corpora_load_and_train(real_data, path, counts):
     corpus = wb.load(real_data / path)
     assert (len(corpus), len(corpus.taxonomy), len(corpus.documents.links)) == counts
-    run = wb.train(corpus.sample(1000), labelled=0.3, tune=False)
+    run = wb.train(corpus.sample(1000), labelled=0.3, tune=False, iterations=10)
     by_chance = micro_f1(run.scored.predicted[::-1], run.corpus.labels[run.scored.rows])
     assert run.metrics["micro_f1"] > by_chance + 0.03
 

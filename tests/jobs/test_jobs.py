@@ -20,6 +20,8 @@ from workbench.storage.results import design_of
 from workbench.storage.state import Started
 from workbench.storage.workspace import Workspace
 
+ONE_RULE = "for C in classes: forall x, y: Cite(x, y) -> (C(x) <-> C(y))"  # a run fits again without each of its rules
+
 
 @pytest.fixture
 def pool():
@@ -48,6 +50,7 @@ def ended(job):
 
 def test_a_job_shows_progress_and_saves_its_run_and_the_worker_stays_warm(pool, home):
     project = Workspace(home / "a").current()
+    project.update(rules=ONE_RULE)
     job = train(pool, project)
     wait_until(lambda: any(point["f1"] for point in job.progress.detail.get("curve", ())))
     worker = pool.workers[0].process.pid
@@ -67,6 +70,7 @@ def test_a_cancelled_or_killed_worker_is_replaced(pool, home, how):
     assert (ended(job), "stopped unexpectedly" in job.error) == (
         ("cancelled", False) if how == "cancel" else ("failed", True)
     )
+    project.update(rules=ONE_RULE)
     assert ended(train(pool, project, tune=False)) == "done" and len(project.runs()) == 1
     assert not psutil.pid_exists(worker)
 

@@ -97,4 +97,4 @@ def test_the_typed_product_trains_as_the_product_does_and_its_run_opens_again(to
     assert np.allclose(typed.final.scores, built_in.final.scores, atol=1e-3)
     assert not np.allclose(typed.final.scores, other.final.scores, atol=1e-2)
     wb.save_run(typed, tmp_path / "run")
-    assert wb.load_run(tmp_path / "run").penalties[0].rule.options.make_norm().title == "a*b"
+    assert wb.load_run(tmp_path / "run").problem.penalties[0].rule.options.make_norm().title == "a*b"
