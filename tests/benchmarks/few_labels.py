@@ -91,8 +91,8 @@ def measure(case, seed, tune):
     if run.interval:
         figures["covered"] = run.interval[0] <= figures["F1"] <= run.interval[1]
         figures["width"] = run.interval[1] - run.interval[0]
-    if run.confidence is not None:
-        figures["calibration"] = calibration_error(run.confidence[~shown], correct(predicted, corpus.labels[~shown]))
+    if (confidence := run.confidence(run.final)) is not None:
+        figures["calibration"] = calibration_error(confidence[~shown], correct(predicted, corpus.labels[~shown]))
     if words.rules:
         named = {report.name for report in run.rule_reports if report.trust < DISTRUSTED}
         figures["spoilt named"] = len(named & bad)

@@ -15,7 +15,7 @@ import pandas as pd
 import workbench as wb
 from tests.benchmarks.timing import gigabytes, median_seconds, timed
 from workbench.analysis import explanation
-from workbench.analysis.network import Network, Statistics
+from workbench.analysis.network import Graph, Network, Statistics
 from workbench.analysis.visible import main_class
 from workbench.charts import graphs, norms
 from workbench.files.export import corpus_tables
@@ -72,7 +72,7 @@ def graph_page(name):
     classes = main_class(run.corpus, run.final.predicted, run.final.scores)
 
     def draw(selected=None):
-        network, paints = Network(run.corpus, "Citations", 5), graphs.by_class(run.corpus.taxonomy, classes, "")
+        network, paints = Network(run.corpus, Graph.CITATIONS, 5), graphs.by_class(run.corpus.taxonomy, classes, "")
         drawing = graphs.Drawing(
             network.positions(classes),
             run.corpus.documents.titles,

@@ -1,4 +1,4 @@
-"""The Studio's live loop, its map, and its queue: python -m tests.benchmarks.studio [latency | large | queue]"""
+"""The Studio's live loop, its map, and its queue: python -m tests.benchmarks.studio [latency | relations | large | queue]"""
 
 import statistics
 import sys
@@ -10,12 +10,14 @@ import numpy as np
 import psutil
 
 import workbench as wb
+from tests.benchmarks.few_labels import DATA
 from tests.benchmarks.generated import abstracts
 from tests.browser.driving import Server, chromium, visiting
 from workbench.analysis.labelling import worth_labelling
+from workbench.features.space import space_of
 from workbench.learning.settings import Settings
+from workbench.logic.rulebook import Rulebook
 from workbench.resources import SAMPLE_DATA
-from workbench.rules.patterns import common_words
 from workbench.rules.presets import recommended
 from workbench.rules.ruleset import RuleSet
 from workbench.steps import finish
@@ -39,6 +41,26 @@ FROM_ENTER_TO_LIST = """word => new Promise((resolve) => {
         ? requestAnimationFrame(() => resolve((performance.now() - started) / 1000)) : setTimeout(look, 10);
     look();
 })"""
+FROM_SAVING_TO_LINKS = """text => new Promise((resolve) => {
+    const box = document.querySelector('[aria-label="Rules as text"]');
+    box.value = text;
+    box.dispatchEvent(new Event("input", { bubbles: true }));
+    const started = performance.now();
+    box.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", ctrlKey: true, bubbles: true }));
+    let wasOutdated = false;
+    let first;
+    const look = () => {
+        const list = document.querySelector('[aria-label="Tuples"]');
+        const isOutdated = list.classList.contains("outdated");
+        wasOutdated ||= isOutdated;
+        const changed = Number(list.querySelector(".change")?.textContent.match(/([\\d,]+) changed/)?.[1].replace(",", "") ?? 0);
+        const isListed = wasOutdated && !isOutdated && list.querySelectorAll(".item").length === Math.min(changed, 100);
+        const now = [(performance.now() - started) / 1000, changed];
+        if (isListed) first ??= now;
+        isListed && !document.querySelector(".studio[data-phase=preview]") ? resolve([...first, ...now]) : setTimeout(look, 5);
+    };
+    look();
+})"""
 
 
 def cpu_seconds(server):
@@ -50,7 +72,8 @@ def cpu_seconds(server):
 def with_many_rules(corpus, text, count):
     """Common words pointed at the leaves in turn, up to that many rules."""
     leaves = [corpus.taxonomy.short_names[index] for index in corpus.taxonomy.members("leaves")]
-    words = [word for word in common_words(corpus) if word not in WORDS][: count - len(RuleSet.read(text).rules)]
+    commonest = space_of(corpus).words.commonest
+    words = [word for word in commonest if word not in WORDS][: count - len(RuleSet.read(text).rules)]
     return text + "".join(
         f'\nforall x: HasWord(x, "{word}") -> {leaves[at % len(leaves)]}(x)' for at, word in enumerate(words)
     )
@@ -101,6 +124,29 @@ def latency():
                 f"the last of ten quick edits, {burst:.2f} s",
                 flush=True,
             )
+
+
+def relations():
+    """Each rule of `uw-cse.rules` is added in turn: on all five areas with the labels of four, and on one with none."""
+    folder = DATA / "relational/uw-cse"
+    own = [folder / "ai/predicates", folder / "ai/facts"]
+    others = [area / name for area in sorted(folder.glob("*/")) if area.name != "ai" for name in ("facts", "queries")]
+    declaration, *rules = (entry.source for entry in Rulebook.read((SAMPLE_DATA / "uw-cse.rules").read_text()).entries)
+    with TemporaryDirectory() as home, Server(home) as server, chromium() as browser:
+        project = Workspace(Path(home) / "projects").current()
+        for name, files in (("five areas", own + others), ("one area", own)):
+            project.set_corpus(wb.load(*files), declaration, labelled=None)
+            with visiting(browser, server.url) as visitor:
+                visitor.open("studio").click("Text")
+                texts = ["\n\n".join([declaration, *rules[: count + 1]]) for count in range(len(rules))]
+                found = [visitor.idle().page.evaluate(FROM_SAVING_TO_LINKS, text) for text in texts]
+            for stage, (seconds, changed) in (
+                ("preview", np.transpose(found)[:2]),
+                ("settled", np.transpose(found)[2:]),
+            ):
+                print(
+                    f"UW-CSE, {name}, {stage}: median {np.median(seconds):.2f} s, slowest {max(seconds):.2f} s; changed {changed}"
+                )
 
 
 def large():
@@ -158,6 +204,6 @@ def queue():
 
 
 if __name__ == "__main__":
-    for benchmark in (latency, large, queue):
+    for benchmark in (latency, relations, large, queue):
         if benchmark.__name__ in sys.argv[1:] or not sys.argv[1:]:
             benchmark()

@@ -107,7 +107,7 @@ def ours(corpus, rules):
     for features in ("words", "both"):
         settings = Settings(features=features)
         by_default = train(view, split, ["recommended", rules], settings, in_full=False)
-        word_rules_alone = train(view, split, [structure, rules], replace(settings, kernel="linear"), watch=False)
+        word_rules_alone = train(view, split, [structure, rules], replace(settings, kernel="linear"), in_full=False)
         for name, work in (("by default", by_default), ("word rules alone", word_rules_alone)):
             scores[features, name] = micro_f1(finish(work).final.predicted, corpus.labels)
     return scores
