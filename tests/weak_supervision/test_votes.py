@@ -159,3 +159,16 @@ def test_votes_for_one_class_alone_are_kept_in_proportion_to_the_labels(papers):
 
     assert weak_label_weight(0) == pytest.approx(150, rel=1e-3)
     assert weak_label_weight(100) == pytest.approx(0.5 * 600 / 100, rel=1e-3)
+
+
+def test_a_stated_share_raises_its_parents_to_hold_it(papers):
+    taxonomy = replace(papers.taxonomy, shares={"AI/Vision": 0.7})
+    shares = with_stated_shares(papers.class_shares(), taxonomy)
+    assert shares[taxonomy.find("AI")] == pytest.approx(0.7)
+    assert shares[taxonomy.members("leaves")].sum() == pytest.approx(1)
+
+
+def test_votes_against_a_class_leave_the_shares_as_they_are(papers):
+    view = papers.showing(np.arange(len(papers)) < 20)
+    against = RuleSet.read('forall x: HasWord(x, "routing") -> not Vision(x) with fixed').rules
+    np.testing.assert_array_equal(problem_of(view, against).supervision.shares, problem_of(view).supervision.shares)

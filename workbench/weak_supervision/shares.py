@@ -50,7 +50,7 @@ def class_shares(corpus: Corpus, targets: Array, classifier: NearestCentroid) ->
 
     Beside labels, the votes gain their say as they gain weight. So a first keyword does not make the shares jump.
     """
-    vote_weight = float(np.abs(targets[~corpus.labelled]).max(axis=1, initial=0).sum())
+    vote_weight = float(targets[~corpus.labelled].max(axis=1, initial=0).sum())  # votes against say nothing of shares
     shares = _from_labels(corpus, classifier)
     if vote_weight:
         say = min(vote_weight / SHARES_FROM_VOTES, 1) if corpus.labelled.any() else 1
@@ -65,7 +65,9 @@ def with_stated_shares(estimated: Array, taxonomy: Taxonomy) -> Array:
     stated = np.array([taxonomy.shares.get(path, np.nan) for path in taxonomy.paths])
     for parent in reversed(taxonomy.members("parents")):
         if np.isnan(stated[parent]) and not taxonomy.is_leaf(parent):
-            stated[parent] = min(stated[taxonomy.children[parent]].sum(), 1)  # stays NaN unless all are stated
+            of_children = stated[taxonomy.children[parent]]
+            if not np.isnan(of_children).any() or np.nansum(of_children) > estimated[parent]:
+                stated[parent] = min(np.nansum(of_children), 1)
     shares = np.where(np.isnan(stated), estimated, stated)
     for parent in (-1, *taxonomy.members("parents")):
         children = np.array(taxonomy.children[parent])

@@ -70,7 +70,7 @@ def _in_proportion(tally: Array, corpus: Corpus) -> Array:
 
 
 def _with_counterexamples(tally: Array, points: FeatureMatrix) -> Array:
-    """Where no hard rule makes classes exclusive, a class may have votes for it and none against.
+    """A class may have votes for it and none against: it has the only keywords, or classes are not exclusive.
 
     The half of the other documents that reads least like those voted into it then counts against it.
     """
