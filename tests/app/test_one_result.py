@@ -11,6 +11,7 @@ import workbench as wb
 from workbench.app.studio.export import Download
 from workbench.app.studio.page import known_effects
 from workbench.corpus.splits import draw_split
+from workbench.jobs.live.session import Session
 from workbench.jobs.tasks import Train
 from workbench.learning.settings import Settings
 from workbench.rules.ruleset import RuleSet
@@ -182,3 +183,19 @@ def test_an_audit_too_small_for_the_studios_score_does_not_score_a_run(studio, p
     random_project(studio, papers, 4)
     studio.act("SetLabels", labels=own_labels(papers, np.arange(100, 103)), audit=True)
     assert saved_run(project).metrics["micro_f1"] == studio.view()["score"]["f1"]
+
+
+def test_an_edit_made_before_the_last_was_cross_validated_still_gets_its_verdict(studio, project, papers):
+    random_project(studio, papers, 4)
+    session = Session(project)
+    session.follow()
+    while not session.take_report().get("predictions"):
+        session.advance(0)
+    assert not session.kept.is_cross_validated
+    studio.act("AddKeywords", path="Systems/Security", words=["encryption"])
+    session.follow()
+    report = {}
+    while "disputes" not in report:
+        session.advance(1)
+        report |= session.take_report()
+    assert report["change"].summary.judgement.cross_validated

@@ -13,6 +13,7 @@ from workbench.analysis.layout import layout
 from workbench.analysis.network import FIRST_K, Graph, Network
 from workbench.analysis.visible import VisibleLabels, main_class
 from workbench.arrays import Array
+from workbench.corpus.splits import MIN_HELD_OUT
 from workbench.errors import WorkbenchError
 from workbench.jobs.live import reporting
 from workbench.jobs.live.report import Idea, Mistake, Report, RuleEffect, RuleStatus
@@ -61,6 +62,11 @@ class KeptResult:
     tuples: dict[str, HeldOutTuples] | None = None
     ideas: list[Idea] | None = None
     effects: dict[str, tuple[Changes, Judgement | None]] = field(default_factory=dict)  # by the rules' names
+
+    def cross_validate(self) -> Work[None]:
+        if not self.is_cross_validated:
+            self.result = yield from cross_validated(self.result)
+            self.is_cross_validated = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -257,9 +263,10 @@ class Session:
         """Labels that do not train give a score at once. Otherwise it waits for cross-validation, as disputes always do."""
         if early := reporting.score(kept.result, visible.judged, self._trail):
             self._report["score"] = early
-        if not kept.is_cross_validated:
-            kept.result = yield from cross_validated(kept.result)
-            kept.is_cross_validated = True
+        yield from kept.cross_validate()
+        is_judged_in_folds = visible.judged.sum() < MIN_HELD_OUT
+        if is_judged_in_folds and self._before_the_edit and self._before_the_edit.kept:
+            yield from self._before_the_edit.kept.cross_validate()  # the edit may have cut that short
         result = kept.result
         score = reporting.score(result, visible.judged, self._trail)
         self._trail = score.trail[-_TRAIL:] if score else self._trail
