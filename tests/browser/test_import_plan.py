@@ -10,5 +10,5 @@ def test_from_a_web_of_science_file_to_its_citation_graph(visitor):
     export = {"name": "savedrecs.txt", "mimeType": "text/plain", "buffer": wos_plain(papers).encode("utf-8-sig")}
     visitor.open("data").upload(export).see(f"40 documents · 40 labelled · 2 classes · {citations} links").see("by DOI")
     visitor.choose("SO", "labels").see("3 classes").see("ANNALS 0")
-    visitor.click("Use this corpus").open("graph")
+    visitor.click("Use this corpus").open("studio").click("All").click("Map")
     assert visitor.page.locator(".plot[data-drawn]").first.evaluate(DRAWN_LINKS) == citations

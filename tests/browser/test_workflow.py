@@ -50,7 +50,7 @@ def test_upload_add_a_rule_change_its_norm_train_and_refresh(visitor, request, c
 
 def test_find_a_fixed_document_read_why_accept_a_suggestion_and_retrain(visitor):
     visitor.open().click("Open the Studio").click("Save run").see("What each ingredient added")
-    visitor.open("graph").idle().pick("Colour by", "Fixed or broken by rules")
+    visitor.open("studio").click("All").click("Map").idle().pick("Colour by", "Fixed or broken by rules")
     row = visitor.click_point("graph", "fixed by the rules")
     visitor.see(f"p{row + 1} · validation").see("From rules").page.get_by_text("Rules that speak of it here").click()
     visitor.see("truth 0.")
@@ -61,7 +61,7 @@ def test_find_a_fixed_document_read_why_accept_a_suggestion_and_retrain(visitor)
 
 
 def test_the_form_builds_groups_and_quantifiers_and_every_pattern_saves(visitor):
-    visitor.open("rules").click("Text").pick("Preset", "None").click("Rules")
+    visitor.open("studio").click("Text").pick("Preset", "None").click("Rules")
     for pattern in (
         "Subclass",
         "Linked documents agree",
@@ -72,7 +72,7 @@ def test_the_form_builds_groups_and_quantifiers_and_every_pattern_saves(visitor)
     ):
         visitor.click("+ Add a rule").click(pattern).click("Save rule")
     visitor.click("+ Add a rule").click("Subclass").click("Group").click("none of these")
-    visitor.choose("Condition", "cites").choose("y stands for", "some documents").click("Save rule").click("Text")
+    visitor.choose("Condition", "cites").choose("y stands for", "some document").click("Save rule").click("Text")
     text = visitor.page.locator("textarea").input_value()
     assert len(Rulebook.read(text).entries) == 7
     assert "forall x: (exists y: not (Cite(x, y) or (Learning(x) or Planning(x)))) -> AI(x)" in text
