@@ -139,7 +139,7 @@ class Visitor:
         box = (within or self.page).get_by_role("combobox", name=re.compile(rf"(^|\. ){re.escape(label)}$")).first
         box.click()
         box.fill(option)
-        self.page.get_by_role("option", name=option, exact=True).click()
+        self.page.get_by_role("listbox").get_by_role("option", name=option, exact=True).click()
         return self.settle()
 
     def type(self, label, text):
@@ -205,7 +205,8 @@ class Visitor:
             [trace_name, nth],
         )
         self.page.mouse.move(x, y)
-        self.page.wait_for_timeout(200)
+        # Plotly clicks what it last found under the pointer, whether or not it shows a label for it.
+        self.page.wait_for_function("plot => plot._hoverdata?.length", arg=self.plot(name).element_handle())
         self.page.mouse.click(x, y)
         self.settle()
         return item

@@ -54,7 +54,7 @@ def test_a_shared_link_does_not_open_its_authors_project(visitor, browser):
     with visiting(browser, visitor.url) as stranger:
         stranger.page.goto(visitor.page.url)
         assert "my_secret" not in stranger.settle().see("citations").page.content()
-    visitor.open("rules").see("my_secret")
+    visitor.open("studio").see("my_secret")
 
 
 def test_the_studios_requests_reach_no_other_visitors_project_and_come_from_no_other_site(server):
@@ -78,7 +78,7 @@ def test_a_killed_server_leaves_no_worker_and_a_restart_finds_everything(browser
             visitor.go("Studio").click("citations").click("Delete").go("Experiments").page.get_by_role(
                 "button", name="Run"
             ).click()
-            visitor.see("runs, about").page.wait_for_timeout(1500)
+            visitor.see(re.compile(r"[1-9]\d* of \d+ runs, about"))  # one has ended, so its processes have started
             children = psutil.Process(server.process.pid).children(recursive=True)
         for _ in range(200):
             if not (
@@ -119,7 +119,7 @@ def test_a_damaged_project_says_so_and_can_be_restored(browser, tmp_path):
     project.update(labelled=0.2)
     (project.folder / "project.json").write_text(json.dumps({"format": 1})[:-3])
     with Server(tmp_path) as server, visiting(browser, server.url) as visitor:
-        visitor.page.goto(f"{server.url}/rules")
+        visitor.page.goto(f"{server.url}/studio")
         visitor.see("this saved file is damaged").go("Projects").click("Restore the version before the last change").go(
             "Studio"
         ).see("Mine")

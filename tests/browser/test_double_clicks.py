@@ -4,33 +4,43 @@ import re
 
 import pytest
 
+MOMENTS = ("at once", "as the page reruns", "after the rerun")
+NEXT_RUN = """app => ({
+    begun: new Promise((done) => new MutationObserver(done).observe(app, { attributeFilter: ["data-test-script-state"] })),
+})"""
 
-def click_twice(visitor, label, pause):
+
+def click_twice(visitor, label, moment):
     """On the same spot, whatever is there by the second time."""
     button = visitor.page.locator("button:visible").filter(has_text=label).last
     button.hover()
-    for _ in range(2):
-        visitor.page.mouse.down()
-        visitor.page.mouse.up()
-        visitor.page.wait_for_timeout(pause)
+    run = visitor.page.get_by_test_id("stApp").evaluate_handle(NEXT_RUN)
+    visitor.page.mouse.down()
+    visitor.page.mouse.up()
+    if moment != "at once":
+        run.evaluate("async run => void (await run.begun)")
+    if moment == "after the rerun":
+        visitor.settle()
+    visitor.page.mouse.down()
+    visitor.page.mouse.up()
     visitor.settle()
 
 
 def with_progress(view):
     """The Studio's view as it is while meaning is being added."""
-    return view | {"meaning": view["meaning"] | {"progress": ["Reading", 0.5]}} if "meaning" in view else view
+    return view and view | {"embeddings": view["embeddings"] | {"progress": ["Reading", 0.5]}}
 
 
 def project_names(visitor):
     return [box.input_value() for box in visitor.page.get_by_label("Name", exact=True).all()]
 
 
-@pytest.mark.parametrize("pause", [40, 150, 1200])
-def test_two_clicks_delete_one_project(visitor, pause):
+@pytest.mark.parametrize("moment", MOMENTS)
+def test_two_clicks_delete_one_project(visitor, moment):
     visitor.open("projects").click("New project").click("New project")
     _, *others = project_names(visitor)
     visitor.click("Delete")
-    click_twice(visitor, re.compile("Delete (“|it)"), pause)
+    click_twice(visitor, re.compile("Delete (“|it)"), moment)
     assert project_names(visitor) == others
     assert visitor.page.get_by_test_id("stAlert").all_inner_texts() == []
 
@@ -40,7 +50,7 @@ def test_two_clicks_delete_one_run(visitor):
     for _ in range(3):
         visitor.train()
     visitor.click("Delete")
-    click_twice(visitor, "Delete run 3", 1200)
+    click_twice(visitor, "Delete run 3", "after the rerun")
     visitor.page.keyboard.press("Escape")
     visitor.click("Delete").see("Delete run 2")
 

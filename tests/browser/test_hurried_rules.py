@@ -24,15 +24,21 @@ def button(visitor, label):
     return visitor.page.locator("button:visible").filter(has=visitor.page.get_by_text(label, exact=True)).first
 
 
+def click_here(visitor, count):
+    visitor.page.mouse.down(click_count=count)
+    visitor.page.mouse.up(click_count=count)
+
+
 def double_click(visitor, label, slowly):
     """If `slowly`, the page is drawn again between the two clicks."""
     button(visitor, label).hover()
-    for count in (1, 2):
-        visitor.page.mouse.down(click_count=count)
-        visitor.page.mouse.up(click_count=count)
-        if slowly:
-            visitor.page.wait_for_timeout(300)
-            visitor.settle()
+    if slowly:
+        with visitor.page.expect_response("**/studio/act"):
+            click_here(visitor, 1)
+        visitor.settle()
+    else:
+        click_here(visitor, 1)
+    click_here(visitor, 2)
 
 
 def test_a_word_typed_without_enter_is_saved_once(studio):

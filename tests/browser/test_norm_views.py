@@ -11,6 +11,8 @@ from tests.browser.figures import LinkTrial, copied_link, dragging, figures, on_
 from workbench.charts.theme import RED
 
 EYE = "plot => plot._fullLayout.scene._scene.getCamera().eye"
+# Each redraw gives Plotly's camera a course to a time ahead, and it ignores the hand until then.
+CAMERA_IS_FREE = "plot => plot._fullLayout.scene._scene.camera.view.lastT() < performance.now()"
 
 
 def drawn(visitor, name, expression):
@@ -34,7 +36,7 @@ def test_figures_follow_the_hand_with_no_round_trip(visitor):
     assert len(set(truths)) == 4
     assert sent
 
-    page.wait_for_timeout(600)  # Plotly holds the camera for half a second after each redraw
+    page.wait_for_function(CAMERA_IS_FREE, arg=visitor.plot("surface-1").element_handle())
     box = visitor.plot("surface-1").bounding_box()
     start = visitor.plot("surface-1").evaluate(EYE)
     with stroking(page, (box["x"] + 300, box["y"] + 200)):
