@@ -148,3 +148,8 @@ def test_fuzzed_rules_give_only_our_errors():
             except RuleError as error:
                 assert error.message
     assert 0 < parsed < 1500
+
+
+def test_the_things_in_a_users_relation_are_not_called_documents():
+    rule = parse_rule("forall x, y: wrote(x, y) -> student(x)")
+    assert sentence(rule) == "For every x and y, if x is related by wrote to y, then x is in student."

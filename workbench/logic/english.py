@@ -26,6 +26,7 @@ from workbench.logic.syntax import (
     Share,
     is_a,
     negate,
+    walk,
 )
 
 
@@ -106,19 +107,18 @@ def _grouped(formula: Formula) -> str:
     return f"({clause(formula)})" if is_compound else clause(formula)
 
 
+def _is_users_relation(part: Formula) -> bool:
+    return isinstance(part, Atom) and len(part.terms) > 1 and class_phrase(part.predicate) not in _RELATIONS
+
+
 def _range(formula: Quantified) -> str:
-    """Such as "every document x" or "at least 2 of author a". A variable that states no domain is a document."""
-    if formula.domains:
-        domain_of = {variable: f"{domain.text} " for variable, domain in formula.domains}
-        names = " and ".join(domain_of.get(variable, "") + variable.text for variable in formula.variables)
-        one = names
-        many = f"of {names}"
-    else:
-        names = " and ".join(variable.text for variable in formula.variables)
-        one = f"document {names}"
-        many = f"documents {names}"
+    """Such as "every document x" or "at least 2 of author a". Under a user's relation, a variable may be anything."""
+    domain_of = {variable: f"{domain.text} " for variable, domain in formula.domains}
+    names = " and ".join(domain_of.get(variable, "") + variable.text for variable in formula.variables)
+    are_documents = not domain_of and not any(map(_is_users_relation, walk(formula.body)))
+    one, many = (f"document {names}", f"documents {names}") if are_documents else (names, f"of {names}")
     if formula.kind == Quantifier.FORALL:
-        return f"all {many}" if len(formula.variables) > 1 and not formula.domains else f"every {one}"
+        return f"all {many}" if len(formula.variables) > 1 and are_documents else f"every {one}"
     match formula.count:
         case None:
             return f"some {one}"
