@@ -40,7 +40,7 @@ def test_has_word_holds_if_any_word_or_prefix_does(words, rows):
         ('forall x: About(x, "arms") -> Robots(x)', "For every document x, if x is about “arms”, then x is in Robots."),
         ("forall x: About(x, Robots) -> Robots(x)", "For every document x, if x is about Robots, then x is in Robots."),
         ('forall x: HasWord(x, "a", "b*")', "For every document x, x has one of the words “a”, “b*”."),
-        ("forall x, y: About(x, y)", "For all documents x and y, x is related by About to y."),
+        ("forall x, y: About(x, y)", "For every x and y, x is related by About to y."),
     ],
 )
 def test_they_print_and_read_as_written(text, english):
