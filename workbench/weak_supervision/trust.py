@@ -127,4 +127,4 @@ def trust_in(corpus: Corpus, votes: VoteMatrix, weights: Array, exempt: Array, c
         by_model = trust_at_chance * model.room + model.excess / good_with_model
         trust = deserved(earned + by_model, possible + model.room)
         trust = np.where(_last_of_their_class(corpus, votes, trust), deserved(earned, possible), trust)
-    return trust.round(2)  # so that a rule which is shown with 0% has no weight at all
+    return np.where(trust.round(2) > 0, trust, 0)  # so that a rule which is shown with 0% has no weight at all
