@@ -40,7 +40,10 @@ function relationScore(score) {
     "span.score.nowrap",
     { title },
     h("b", `Average precision ${score.with_rules.toFixed(2)}`),
-    h("span.muted.wide", ` (${score.without_rules.toFixed(2)} without rules)`),
+    h(
+      "span.muted.wide",
+      ` ${score.cross_validated ? "cross-validated" : "held out"} (${score.without_rules.toFixed(2)} without rules)`,
+    ),
   );
 }
 

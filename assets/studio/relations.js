@@ -13,13 +13,14 @@ const NOTHING_LISTED = {
   ranked: "Every candidate has a label: see Given.",
   given: "No candidate has a label to train on.",
   graph: "There is nothing to draw: a graph needs pairs that are true, or a few things with links among them.",
-  curve: "The curve needs held-out facts, both true and false.",
+  curve: "The curve needs enough true and false facts to hold some out.",
 };
 
 /** @param {Store} store @param {Protocol.TupleRow} row */
 function tupleRow(store, row) {
   const chosen = JSON.stringify(row.ids) === JSON.stringify(store.selection.open_tuple);
   const now = row.predicted ? "true" : "false";
+  const isContradicted = row.label !== null && row.label !== row.predicted;
   const isChange = ["changed", "effect"].includes(store.selection.tuples);
   return h(
     "div.item",
@@ -30,7 +31,13 @@ function tupleRow(store, row) {
       isChange && h("span.muted", `${row.predicted ? "false" : "true"} →`),
       h(
         "span",
-        { class: { good: row.predicted, muted: !row.predicted } },
+        {
+          class: {
+            bad: isContradicted,
+            good: row.predicted && !isContradicted,
+            muted: !row.predicted && !isContradicted,
+          },
+        },
         isChange || row.label === null ? now : `given ${row.label}`,
       ),
       h("span.number", row.score.toFixed(2)),
@@ -101,7 +108,8 @@ export function relationPanel(store, relation) {
 
 /** @param {Protocol.Reason} reason */
 function reasonRows(reason) {
-  const effect = reason.push > 0 ? "pushes it up" : reason.push < 0 ? "pushes it down" : "leaves it as it is";
+  const effect =
+    reason.push > 0 ? "pushes it up" : reason.push < 0 ? "pushes it down" : "is satisfied, and pushes no further";
   return [
     h("div", h("b", reason.rule), ` ${effect}`, h("span.muted", ` · ${counted(reason.count, "grounding")}`)),
     reason.groundings.map(([formula, truth]) => h("pre", `${truth.toFixed(2)}  ${formula}`)),
@@ -138,7 +146,12 @@ export function tuplePanel(why) {
       h(
         "div.why",
         h("h2", "Why"),
-        why.reasons.length ? why.reasons.map(reasonRows) : h("p.muted", "No rule speaks of this tuple."),
+        why.reasons.length
+          ? why.reasons.map(reasonRows)
+          : h(
+              "p.muted",
+              "No rule speaks of this tuple itself. Its score follows those of tuples like it, which rules can move.",
+            ),
       ),
     ),
   );
