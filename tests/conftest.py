@@ -1,8 +1,10 @@
 import compileall
+import gc
 import os
 from pathlib import Path
 
 import pytest
+from threadpoolctl import threadpool_limits
 
 import workbench as wb
 from workbench.corpus.text import EncoderId
@@ -16,6 +18,13 @@ from workbench.training import trainer
 def pytest_sessionstart():
     """The tests start hundreds of processes. Where Python is told to write no bytecode, each would compile the package."""
     compileall.compile_dir(Path(wb.__file__).parent, quiet=1)
+
+
+def pytest_collection_finish():
+    """Tests run side by side, so more threads would only wait for a core. And what is imported by now is never garbage."""
+    os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    threadpool_limits(1)
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

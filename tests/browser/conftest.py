@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 
@@ -11,8 +12,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"profile", "server"} & set(getattr(item, "fixturenames", ())):
             item.add_marker(pytest.mark.xdist_group(item.path.stem))
-            if not item.get_closest_marker("walk"):
-                item.add_marker(pytest.mark.browser)
+        if item.path.parent == Path(__file__).parent and not item.get_closest_marker("walk"):
+            item.add_marker(pytest.mark.browser)
 
 
 @pytest.fixture(scope="module")
