@@ -5,6 +5,7 @@ Needs WORKBENCH_DATA. The true F1 is taken on documents whose labels neither tra
 
 import sys
 from collections import Counter
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -37,16 +38,15 @@ def true_f1(result, corpus, unseen):
     return micro_f1(result.final.predicted[unseen], corpus.labels[unseen])
 
 
-def wrong_keywords(corpus, seed):
-    """Without end. Each points a word at a leaf that holds under a tenth of the documents with it."""
-    rng = np.random.default_rng(seed)
-    leaves = corpus.taxonomy.members("leaves")
-    while True:
-        word = rng.choice(WORDS)
-        leaf = rng.choice(leaves)
-        has_word = np.array([word in text.lower() for text in corpus.documents.texts])
-        if (corpus.labels[has_word, leaf] > 0).mean() < 0.1:
-            yield f'forall x: HasWord(x, "{word}") -> {corpus.taxonomy.short_names[leaf]}(x)'
+def wrong_keywords(corpus):
+    """Each points a word at a leaf that holds under a tenth of the documents with it. The commonest words come first."""
+    has_word = {word: np.array([word in text.lower() for text in corpus.documents.texts]) for word in WORDS}
+    return [
+        f'forall x: HasWord(x, "{word}") -> {corpus.taxonomy.short_names[leaf]}(x)'
+        for word in sorted(WORDS, key=lambda word: -has_word[word].sum())
+        for leaf in corpus.taxonomy.members("leaves")
+        if (corpus.labels[has_word[word], leaf] > 0).mean() < 0.1
+    ]
 
 
 def verdicts():
@@ -63,21 +63,15 @@ def verdicts():
         cost = true_f1(before, corpus, split.test) - true_f1(after, corpus, split.test)
         return cost, str(judge(before, after, visible.judged).verdict)
 
-    def until(count, suffix, least_cost):
-        found = {}
-        rules = wrong_keywords(corpus, 0)
-        while sum(cost > least_cost for cost, _ in found.values()) < count:
-            if (rule := next(rules)) not in found:
-                found[rule] = tried(rule + suffix)
-        return [(cost, verdict) for cost, verdict in found.values() if cost > least_cost]
+    def report(title, tries):
+        costs, said = zip(*tries, strict=True)
+        print(f"{len(costs)} {title}, costing {min(costs):.3f} to {max(costs):.3f}: {dict(Counter(said))}", flush=True)
 
     print(f"F1 {true_f1(before, corpus, split.test):.3f}, judged on {visible.judged.sum()} labels")
-    for title, found in (
-        ("wrong keywords", until(20, "", -1)),
-        ("costly fixed rules", until(10, " with fixed", COSTLY)),
-    ):
-        costs, said = zip(*found, strict=True)
-        print(f"{len(found)} {title}, costing {min(costs):.3f} to {max(costs):.3f}: {dict(Counter(said))}", flush=True)
+    rules = wrong_keywords(corpus)
+    report("wrong keywords", map(tried, np.random.default_rng(0).choice(rules, 20, replace=False)))
+    fixed = (tried(f"{rule} with fixed, weight=30") for rule in rules)
+    report("costly fixed rules", islice((own for own in fixed if own[0] > COSTLY), 10))
 
 
 def ideas(draws=6, labels=100):
