@@ -99,7 +99,9 @@ def held_out_tuples(
     One that has labels held out is scored on those. Any other is cross-validated on its own, if it has enough
     labels of both kinds and the rules are not too large.
     """
-    corpus, problem, settings = setup.corpus, setup.problem, candidate.settings
+    corpus = setup.corpus
+    problem = setup.problem
+    settings = candidate.settings
     hidden = hidden_tuples(corpus, settings.labelled_tuples, settings.seed)
     with_rules = {name: scores.copy() for name, scores in final.relations.items()}
     alone = {name: scores.copy() for name, scores in without_rules.relations.items()}

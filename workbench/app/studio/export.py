@@ -49,7 +49,8 @@ def export_table(live: LiveProject, threshold: float) -> pd.DataFrame:
     It holds every given label, also those that a study hides.
     """
     corpus = live.corpus
-    evidence, confidence = live.predictions.evidence, live.predictions.confidence
+    evidence = live.predictions.evidence
+    confidence = live.predictions.confidence
     table = labels_table(corpus, live.predicted, evidence, confidence if live.predictions.is_calibrated else None)
     if not live.predictions.is_calibrated:
         table["rank"] = np.where(evidence & ~corpus.labelled, confidence.round(3), np.nan)

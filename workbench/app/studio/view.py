@@ -52,7 +52,8 @@ def _score(live: LiveProject) -> protocol.ShownScore | None:
     score = live.report.get("score")
     if score is None:
         return None
-    state, split = live.state, live.visible.split
+    state = live.state
+    split = live.visible.split
     if score.cross_validated:
         basis = protocol.ScoreBasis.OWN_PICKS if state.trains_on_picks(split) else protocol.ScoreBasis.CROSS_VALIDATION
     else:

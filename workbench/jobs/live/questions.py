@@ -94,7 +94,9 @@ class Explain(LiveRequest[Explanation], frozen=True):
     def answer(self, session: Session) -> Explanation | None:
         if session.kept is None or session.kept.baseline is None or not len(session.kept.result.corpus.taxonomy):
             return None
-        result, baseline, row = session.kept.result, session.kept.baseline, self.row
+        result = session.kept.result
+        baseline = session.kept.baseline
+        row = self.row
         view = result.problem.corpus
         paths = view.taxonomy.paths
         index = paths.index(self.path) if self.path in paths else explanation.class_to_explain(result, row)

@@ -244,7 +244,9 @@ class Session:
             old_ids = set(rule_ids(Rulebook.read(edited.state.rules)))
             added = [rule_id for rule_id in self.names if rule_id not in old_ids]
         elif kept.baseline:
-            before, about, added = kept.baseline, "All the rules together", []
+            before = kept.baseline
+            about = "All the rules together"
+            added = []
         else:
             self.changes = None
             self._report["change"] = None
