@@ -104,6 +104,14 @@ def test_many_labels_are_held_out_once_and_all_still_train(papers, monkeypatch):
     assert run.model.corpus.labelled.all()
 
 
+def test_the_training_labels_are_cross_validated_only_where_few_others_are_held_out(papers, monkeypatch):
+    run = wb.train(papers, "none", labelled=0.1, tune=False)
+    assert set(run.checked.rows) == set(np.flatnonzero(run.split.train | run.split.validation))
+    monkeypatch.setattr("workbench.training.result.ENOUGH_TO_JUDGE", 150)
+    run = wb.train(papers, "none", labelled=0.1, tune=False)
+    assert set(run.checked.rows) == set(np.flatnonzero(run.split.validation))
+
+
 def test_a_kernel_that_is_far_behind_is_dropped_only_on_firm_evidence(papers, monkeypatch):
     def kernels_tried():
         return [trial.candidate.settings.kernel for trial in wb.train(papers, labelled=0.03).trials]

@@ -20,6 +20,7 @@ from workbench.training import prediction, trainer
 from workbench.training.embedding import download_encoder, prepared
 from workbench.training.playground import Scene, training
 from workbench.training.replay import Replay, replay_of
+from workbench.training.result import cross_validated
 
 
 def _sources(files: dict[str, bytes]) -> list[Source]:
@@ -35,7 +36,7 @@ class Train(JobRequest[str], frozen=True):
     def run(self, project: Project) -> Work[str]:
         state = self.state
         run = yield from trainer.train(*project.data(state), state.rules, state.settings, known_effects=self.effects)
-        return project.add_run(run, state)
+        return project.add_run((yield from cross_validated(run)), state)
 
 
 class AddEmbeddings(JobRequest[None], frozen=True):

@@ -37,7 +37,6 @@ _OUTCOMES = {
     "without_rules": "without_rules",
     "scored": "held_out",
     "scored_without_rules": "held_out_without_rules",
-    "held_out": "calibrating",
 }
 
 
@@ -120,6 +119,7 @@ def run_bytes(run: Run, **context: Any) -> bytes:
     for number, block in enumerate(model.features.blocks):
         parts.put(f"block{number}", block)
     parts.put("final", run.final)
+    parts.put("calibrating", run.checked)
     for field, name in _OUTCOMES.items():
         parts.put(name, getattr(run, field))
     for number, held_out in enumerate(run.held_out_tuples.values()):
@@ -169,6 +169,8 @@ def _run(header: JsonObject, arrays: dict[str, Array], corpus: Corpus) -> Run:
         validation_f1=best.f1,
         trials=tuple(_trial(entry, settings) for entry in header["trials"]),
         model=model,
+        held_out=parts.get("calibrating"),
+        is_cross_validated=True,
         **{field: parts.get(name) for field, name in _OUTCOMES.items()},
         ablation=Ablation(**ablation) if ablation else None,
         curve=tuple(CurvePoint(**point) for point in header["curve"]),

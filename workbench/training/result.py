@@ -1,8 +1,9 @@
 """A fitted model and all that follows from it. The Studio, runs, experiments and the Norms page take their figures from here."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ from workbench.steps import Work
 from workbench.training.candidates import default_candidate
 from workbench.training.deliverable import disputed_table, joined_paths, labels_table
 from workbench.training.estimates import Calibration, disputed, margins
-from workbench.training.fitting import Fold, cross_validation, fit
+from workbench.training.fitting import ENOUGH_TO_JUDGE, Fold, cross_validation, fit
 from workbench.training.relations import relation_table
 from workbench.training.setup import Setup
 
@@ -30,14 +31,15 @@ class Result:
     """The `model` that a `candidate` gave on a `setup`.
 
     `held_out` is what was predicted for labelled documents by models that did not see their labels: for the validation
-    set and the audit, and for the training set too once the result is `cross_validated`. Confidence and disputes rest
-    on it, so the other test labels have no say in them.
+    set and the audit, and for the training set too once the result is `cross_validated`.
+    The other test labels are not in it.
     """
 
     setup: Setup
     candidate: Candidate
     model: Model
     held_out: Outcome
+    is_cross_validated: bool = field(default=False, kw_only=True)
 
     @staticmethod
     def of(setup: Setup, candidate: Candidate, model: Model) -> "Result":
@@ -75,6 +77,11 @@ class Result:
         """The part of `held_out` that is in the training set."""
         return self.held_out.take(np.flatnonzero(self.split.train[self.held_out.rows]))
 
+    @property
+    def checked(self) -> Outcome:
+        """The held-out predictions on which confidence and disputes rest."""
+        return self.held_out
+
     def judged_on(self, judges: Array) -> Outcome:
         """What scores it on the screen: the documents of this mask if they are enough, or else the training folds."""
         if judges.sum() >= MIN_HELD_OUT:
@@ -84,7 +91,7 @@ class Result:
     @cached_property
     def calibration(self) -> Calibration | None:
         """None if too few labels were held out."""
-        return Calibration.fit(self.held_out, self.corpus.labels[self.held_out.rows], self.corpus.taxonomy)
+        return Calibration.fit(self.checked, self.corpus.labels[self.checked.rows], self.corpus.taxonomy)
 
     def confidence(self, outcome: Outcome) -> Array | None:
         """For each of an outcome's documents, the chance that all its predicted labels are right."""
@@ -94,9 +101,9 @@ class Result:
     def disputes(self) -> Outcome:
         """The documents whose label is firmly contradicted by a model that has not seen it, firmest first."""
         is_hidden = self.split.test & ~self.split.audit  # a run of format 1 or 2 is calibrated on these
-        places = np.flatnonzero(~is_hidden[self.held_out.rows])
-        checked = self.held_out.take(places if len(places) >= MIN_HELD_OUT else places[:0])
-        return disputed(checked, self.corpus.labels[checked.rows], self.corpus.taxonomy)
+        places = np.flatnonzero(~is_hidden[self.checked.rows])
+        seen = self.checked.take(places if len(places) >= MIN_HELD_OUT else places[:0])
+        return disputed(seen, self.corpus.labels[seen.rows], self.corpus.taxonomy)
 
     @cached_property
     def disputed(self) -> pd.DataFrame:
@@ -140,19 +147,25 @@ class Result:
         return answer(formula, self.model.corpus, self.model.shares, self.interpretation())
 
 
+AnyResult = TypeVar("AnyResult", bound=Result)
+
+
 def fitted(setup: Setup, candidate: Candidate | None = None, start: Model | None = None) -> Work[Result]:
     """By default with the rules as written. From an earlier model as its `start`, the result is only a preview."""
     candidate = candidate or default_candidate(setup.problem, setup.settings)
     return Result.of(setup, candidate, (yield from fit(setup.problem, candidate, start)))
 
 
-def cross_validated(result: Result, folds: Sequence[tuple[Fold, Candidate]] = ()) -> Work[Result]:
+def cross_validated(result: AnyResult, folds: Sequence[tuple[Fold, Candidate]] = ()) -> Work[AnyResult]:
     """With the training set added to `held_out`. A search passes its own `folds`, each with what the others chose."""
+    holds_out_enough = result.split.has_test_set and len(result.held_out.rows) >= ENOUGH_TO_JUDGE
+    if result.is_cross_validated or holds_out_enough:
+        return result
     folds = folds or [(fold, result.candidate) for fold in cross_validation(result.problem, result.setup.settings.seed)]
-    parts = [Result.of(result.setup, result.candidate, result.model).held_out]
+    parts = [result.held_out]
     for fold, candidate in folds:
         parts.append((yield from fold.predict(candidate, fold.rows)))
-    return replace(result, held_out=Outcome.joined(parts))
+    return replace(result, held_out=Outcome.joined(parts), is_cross_validated=True)
 
 
 def without_rules(result: Result) -> Work[Result]:

@@ -12,12 +12,13 @@ from workbench.learning.method import Candidate
 from workbench.learning.model import Outcome
 from workbench.learning.settings import Settings
 from workbench.rules.evidence import Satisfaction
+from workbench.steps import finish
 from workbench.training.estimates import f1_interval
 from workbench.training.fitting import CurvePoint
 from workbench.training.headline import score_lines
 from workbench.training.metrics import Scores, evaluate
 from workbench.training.relations import HeldOutTuples, relation_metrics
-from workbench.training.result import Result
+from workbench.training.result import Result, cross_validated
 from workbench.training.search import Trial
 
 
@@ -80,6 +81,11 @@ class Run(Result):
         title = f"Run of {self.settings.method} on {self.corpus.name}"
         weights = pd.DataFrame({"rule": list(self.weights), "weight": list(self.weights.values())})
         return card(title, score_lines(self.metrics), weights, self.warnings)
+
+    @cached_property
+    def checked(self) -> Outcome:
+        """A run with a test set needs no folds for its score, so they are fitted only when this is first asked for."""
+        return finish(cross_validated(self)).held_out
 
     @property
     def rules(self) -> str:

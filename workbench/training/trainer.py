@@ -46,9 +46,8 @@ def train(
 ) -> Work[Run]:
     """`rules` is the name of a preset, rule text, a rule set, or several of them.
 
-    A run that is not `in_full` skips what neither its model nor its score needs: the curves of F1, each rule's effect
-    and, if there is a test set, cross-validation. `known_effects` are the counts for `RuleReport.changed` that need not
-    be worked out again, by the rules' names.
+    A run that is not `in_full` skips what neither its model nor its score needs: the curves of F1 and each rule's effect.
+    `known_effects` are the counts for `RuleReport.changed` that need not be worked out again, by the rules' names.
     """
     started = time.perf_counter()
     check_corpus_fits(corpus)  # before a preset looks at it
@@ -67,22 +66,20 @@ def _train(setup: Setup, in_full: bool, known_effects: Mapping[str, int]) -> Wor
     whole = Fold(problem, setup.corpus, setup.split, watch=in_full)
     has_test = setup.split.has_test_set
     searches_in_folds = settings.tune and not len(whole.rows) and problem.corpus.labelled.sum() >= MIN_FOR_SEARCH
-    needs_held_out = in_full or not has_test
-    folds = cross_validation(problem, settings.seed, in_full) if searches_in_folds or needs_held_out else []
+    folds = cross_validation(problem, settings.seed, in_full) if searches_in_folds or not has_test else []
 
     choice = yield from _choose(whole, folds if searches_in_folds else [], settings)
     chosen = choice.best.candidate
     fit = yield from whole.fit(chosen, "Training", 0.9 if choice.trials else 0.3)
-    result = Result.of(setup, chosen, Model.of(problem, chosen, fit))
+    trained = Result.of(setup, chosen, Model.of(problem, chosen, fit))
     in_folds = list(zip(folds, choice.without_fold if searches_in_folds else [chosen] * len(folds), strict=True))
-    if needs_held_out:
-        result = yield from cross_validated(result, in_folds)
+    result = (yield from cross_validated(trained, in_folds)) if folds else trained
 
     def scored_with(change: Callable[[Candidate], Candidate]) -> Work[Outcome]:
         """The test set or else the folds, as a variant of the chosen candidate predicts them."""
         if has_test:
             return (yield from whole.predict(change(chosen), np.flatnonzero(setup.split.test)))
-        return (yield from cross_validated(result, [(fold, change(own)) for fold, own in in_folds])).out_of_fold
+        return (yield from cross_validated(trained, [(fold, change(own)) for fold, own in in_folds])).out_of_fold
 
     scored = result.final.take(np.flatnonzero(setup.split.test)) if has_test else result.out_of_fold
     baseline = result
@@ -99,6 +96,7 @@ def _train(setup: Setup, in_full: bool, known_effects: Mapping[str, int]) -> Wor
         candidate=chosen,
         model=result.model,
         held_out=result.held_out,
+        is_cross_validated=result.is_cross_validated,
         validation_f1=choice.best.f1,
         trials=choice.trials,
         without_rules=baseline.final,

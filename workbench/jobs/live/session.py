@@ -13,7 +13,6 @@ from workbench.analysis.layout import layout
 from workbench.analysis.network import FIRST_K, Graph, Network
 from workbench.analysis.visible import VisibleLabels, main_class
 from workbench.arrays import Array
-from workbench.corpus.splits import MIN_HELD_OUT
 from workbench.errors import WorkbenchError
 from workbench.jobs.live import reporting
 from workbench.jobs.live.report import Idea, Mistake, Report, RuleEffect, RuleStatus
@@ -57,16 +56,13 @@ class KeptResult:
 
     result: Result
     is_preview: bool
-    is_cross_validated: bool = False
     baseline: Result | None = None
     tuples: dict[str, HeldOutTuples] | None = None
     ideas: list[Idea] | None = None
     effects: dict[str, tuple[Changes, Judgement | None]] = field(default_factory=dict)  # by the rules' names
 
     def cross_validate(self) -> Work[None]:
-        if not self.is_cross_validated:
-            self.result = yield from cross_validated(self.result)
-            self.is_cross_validated = True
+        self.result = yield from cross_validated(self.result)
 
 
 @dataclass(frozen=True, eq=False)
@@ -266,7 +262,7 @@ class Session:
         if early := reporting.score(kept.result, visible.judged, self._trail):
             self._report["score"] = early
         yield from kept.cross_validate()
-        is_judged_in_folds = visible.judged.sum() < MIN_HELD_OUT
+        is_judged_in_folds = not visible.judged[kept.result.judged_on(visible.judged).rows].any()
         if is_judged_in_folds and self._before_the_edit and self._before_the_edit.kept:
             yield from self._before_the_edit.kept.cross_validate()  # the edit may have cut that short
         result = kept.result
