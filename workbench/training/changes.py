@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 
 import numpy as np
-from scipy import stats
+from scipy.special import bdtr
 
 from workbench.arrays import Array
 from workbench.corpus.model import YES, Corpus
@@ -40,7 +40,7 @@ def verdict_on(fixed: int, broken: int) -> Verdict:
 
     Weak evidence is enough to warn but not to praise, since chance alone would praise one useless rule in seven.
     """
-    by_chance = stats.binom.cdf(min(fixed, broken), fixed + broken, 0.5)
+    by_chance = bdtr(min(fixed, broken), fixed + broken, 0.5)
     if by_chance < _CLEAR:
         return Verdict.HELPS if fixed > broken else Verdict.HURTS
     return Verdict.PROBABLY_HURTS if by_chance <= _LIKELY and fixed < broken else Verdict.UNCLEAR

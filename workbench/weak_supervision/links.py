@@ -1,7 +1,8 @@
 """Whether a corpus's links join documents of one class, judged before any training."""
 
 import numpy as np
-from scipy import sparse, stats
+from scipy import sparse
+from scipy.special import bdtr, bdtrc
 
 from workbench.arrays import Array
 from workbench.corpus.documents import LINKED
@@ -37,10 +38,11 @@ def links_mislead(corpus: Corpus, targets: Array) -> bool:
     if not (len(corpus.documents.links) and (targets > 0).any()):
         return False
     pairs = agreement(corpus, corpus.documents.relation(LINKED))
-    agreeing = stats.binom(pairs.links, pairs.useful_share)
-    if agreeing.cdf(pairs.same) < _LEVEL:
+    as_few_agree = bdtr(pairs.same, pairs.links, pairs.useful_share)  # the binomial's two tails
+    as_many_agree = bdtrc(pairs.same - 1, pairs.links, pairs.useful_share)
+    if as_few_agree < _LEVEL:
         return True
-    if agreeing.sf(pairs.same - 1) < _LEVEL:
+    if as_many_agree < _LEVEL:
         return False
     z_score = _guesses_agree(corpus, targets)
     return z_score < 0 if abs(z_score) > _CLEAR_Z else pairs.misleading
