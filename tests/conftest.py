@@ -36,6 +36,14 @@ def home(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture(scope="session", autouse=True)
+def without_packaged_components():
+    """The app uses none, and each `AppTest` would read every installed package's metadata in search of them."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("streamlit.components.v2.manifest_scanner.scan_component_manifests", list)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
 def without_effects():
     """Each rule's effect takes a fit of its own, so a run works it out only in the tests that ask for `with_effects`."""
     with pytest.MonkeyPatch.context() as patch:

@@ -7,36 +7,32 @@ import sys
 import sysconfig
 import urllib.request
 import venv
+import zipfile
 from pathlib import Path
-
-import pytest
 
 from tests.browser.driving import Server
 
 ROOT = Path(__file__).parent.parent
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_works(source, tmp_path):
+def test_an_installed_copy_works_and_git_gives_the_same_wheel(tmp_path):
     def run(*command):
         return subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, text=True).stdout
+
+    def wheel_of(source, folder):
+        run(*pip, "wheel", "--no-deps", "--no-build-isolation", "--wheel-dir", folder, source)
+        with zipfile.ZipFile(next((tmp_path / folder).glob("*.whl"))) as wheel:
+            return {entry.filename: entry.CRC for entry in wheel.infolist()}
 
     copy = tmp_path / "copy"
     shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "__pycache__", "tests"))
     pip = (sys.executable, "-m", "pip")
-    if source == "git":
-        if not shutil.which("git"):
-            pytest.skip("needs git")
-        for step in (
-            ["init"],
-            ["add", "."],
-            ["-c", "user.name=t", "-c", "user.email=t@example.org", "commit", "-m", "copy"],
-        ):
-            run("git", "-C", copy, *step)
-        wanted = f"git+{copy.as_uri()}"
-    else:
-        wanted = copy
-    run(*pip, "wheel", "--no-deps", "--no-build-isolation", wanted)
+    contents = wheel_of(copy, ".")
+    if shutil.which("git"):
+        run("git", "-C", copy, "init")
+        run("git", "-C", copy, "add", ".")
+        run("git", "-C", copy, "-c", "user.name=t", "-c", "user.email=t@example.org", "commit", "-m", "copy")
+        assert wheel_of(f"git+{copy.as_uri()}", "from-git") == contents
     shutil.rmtree(copy)
     venv.create(tmp_path / "env")
     python = tmp_path / "env/bin/python"
