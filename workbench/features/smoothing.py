@@ -26,7 +26,7 @@ class Smoother:
         self._order = reverse_cuthill_mckee(step, symmetric_mode=True)  # puts linked documents close in memory
         self._inverse_order = np.argsort(self._order)
         step = step[self._order][:, self._order].sorted_indices()
-        self._step = step
+        self._whole = [(slice(None), step)]
         threads = min(cores(), _MAX_THREADS)
         band_ends = np.searchsorted(step.indptr, np.linspace(0, step.nnz, threads + 1))
         self._bands = [(slice(start, end), step[start:end]) for start, end in pairwise(band_ends)]
@@ -35,23 +35,15 @@ class Smoother:
         """A large problem is shared among threads, with the same result."""
         smoothed = values.take(self._order, axis=0)
         own_part = smoothed * (1 - KEPT_PER_HOP)
-        if values.size < _CELLS_PER_THREAD * len(self._bands):
-            for _ in range(self._hops):
-                smoothed = self._step @ smoothed
-                smoothed += own_part
-        else:
-            smoothed = self._in_threads(smoothed, own_part)
-        return np.asarray(smoothed.take(self._inverse_order, axis=0))
-
-    def _in_threads(self, smoothed: Array, own_part: Array) -> Array:
         following = np.empty_like(smoothed)
 
         def hop(band: tuple[slice, Sparse]) -> None:
             rows, step = band
             np.add(step @ smoothed, own_part[rows], out=following[rows])
 
+        worth_threads = values.size >= _CELLS_PER_THREAD * len(self._bands)
         with ThreadPoolExecutor(len(self._bands)) as pool:
             for _ in range(self._hops):
-                list(pool.map(hop, self._bands))
+                list(pool.map(hop, self._bands) if worth_threads else map(hop, self._whole))
                 smoothed, following = following, smoothed
-        return smoothed
+        return np.asarray(smoothed.take(self._inverse_order, axis=0))
