@@ -23,7 +23,6 @@ class Summand(NamedTuple):
 class Constraint:
     """The violation is the sum of the `summands`. `linear` is the same as a linear function, if it is one."""
 
-    name: str
     summands: list[Summand]
     linear: Linear | None
 
@@ -52,4 +51,4 @@ class Constraint:
             if len(instances):
                 columns = np.searchsorted(group, np.arange(classes.max() + 1))
                 kept.append(Summand(narrowed(node, instances, columns), columns[classes[:, instances]]))
-        return Constraint(self.name, kept, as_linear([node for node, _ in kept], len(group)))
+        return Constraint(kept, as_linear([node for node, _ in kept], len(group)))

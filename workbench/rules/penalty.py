@@ -190,7 +190,7 @@ class Penalty:
                     summands.append(Summand(quadratic, part.grounder.shape.classes))
                 else:
                     summands += [Summand(piece.node, piece.grounder.shape.classes) for piece in part.pieces()]
-            self._constraints[dtype] = Constraint(self.name, summands, self.linear)
+            self._constraints[dtype] = Constraint(summands, self.linear)
         return self._constraints[dtype]
 
     def apply(self, state: Interpretation, weight: float) -> float:

@@ -61,9 +61,6 @@ class KeptResult:
     ideas: list[Idea] | None = None
     effects: dict[str, tuple[Changes, Judgement | None]] = field(default_factory=dict)  # by the rules' names
 
-    def cross_validate(self) -> Work[None]:
-        self.result = yield from cross_validated(self.result)
-
 
 @dataclass(frozen=True, eq=False)
 class _Settled:
@@ -261,10 +258,10 @@ class Session:
         """Labels that do not train give a score at once. Otherwise it waits for cross-validation, as disputes always do."""
         if early := reporting.score(kept.result, visible.judged, self._trail):
             self._report["score"] = early
-        yield from kept.cross_validate()
+        kept.result = yield from cross_validated(kept.result)
         is_judged_in_folds = not visible.judged[kept.result.judged_on(visible.judged).rows].any()
-        if is_judged_in_folds and self._before_the_edit and self._before_the_edit.kept:
-            yield from self._before_the_edit.kept.cross_validate()  # the edit may have cut that short
+        if is_judged_in_folds and self._before_the_edit and (before := self._before_the_edit.kept):
+            before.result = yield from cross_validated(before.result)  # the edit may have cut that short
         result = kept.result
         score = reporting.score(result, visible.judged, self._trail)
         self._trail = score.trail[-_TRAIL:] if score else self._trail
