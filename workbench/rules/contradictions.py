@@ -19,12 +19,11 @@ from workbench.logic.syntax import (
     Name,
     Quantified,
     all_of,
-    implies,
     leaves,
     negate,
     substitute,
 )
-from workbench.rules.hard import in_class
+from workbench.rules.hard import class_tree, in_class
 from workbench.rules.templates import expand, is_given
 
 _MAX_TESTS = 6  # of words, columns and links in one rule, which are tried in every way. Any more may be either
@@ -58,8 +57,7 @@ class _Allowed:
     def __init__(self, demand: Formula, taxonomy: Taxonomy) -> None:
         variables = dict.fromkeys([*map(in_class, range(len(taxonomy))), *leaves(demand)])
         self._builder = Builder({variable: number for number, variable in enumerate(variables)})
-        tree = [implies(in_class(index), in_class(taxonomy.parents[index])) for index in taxonomy.members("subclasses")]
-        self._node = self._builder.add(all_of([demand, *tree]))
+        self._node = self._builder.add(all_of([demand, class_tree(taxonomy)]))
 
     def some(self, inside: Sequence[int] = (), outside: Sequence[int] = ()) -> bool:
         """Whether a document can be in these classes, and outside those."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
+from workbench.corpus.taxonomy import Taxonomy
 from workbench.logic.diagram import ALWAYS, NEVER, Builder, Diagram
 from workbench.logic.syntax import ClassAtom, Formula, Name, all_of, any_of, implies, negate, rewrite
 from workbench.rules.penalty import Penalty
@@ -17,6 +18,11 @@ TAXONOMY = "the class tree"
 def in_class(index: int) -> ClassAtom:
     """A variable of the diagrams. Here each class has a slot of its own, which is its number."""
     return ClassAtom(int(index), Name("x"))
+
+
+def class_tree(taxonomy: Taxonomy) -> Formula:
+    parents = enumerate(taxonomy.parents)
+    return all_of([implies(in_class(index), in_class(parent)) for index, parent in parents if parent >= 0])
 
 
 @dataclass(frozen=True)
@@ -96,9 +102,7 @@ def on_classes(formula: Formula, classes: Array) -> Formula:
 def demands_of(corpus: Corpus, penalties: list[Penalty]) -> Demands:
     """All the rules must be `about_one_document`. The first demand is always that a class implies its parent."""
     builder = Builder({in_class(index): index for index in range(len(corpus.taxonomy))})
-    parents = enumerate(corpus.taxonomy.parents)
-    tree = all_of([implies(in_class(index), in_class(parent)) for index, parent in parents if parent >= 0])
-    of_the_tree = np.full(len(corpus), builder.add(tree))
+    of_the_tree = np.full(len(corpus), builder.add(class_tree(corpus.taxonomy)))
     table = np.column_stack([of_the_tree, *(_nodes(penalty, builder) for penalty in penalties)])
     nodes, group = np.unique(table, axis=0, return_inverse=True)
     return Demands(corpus, [TAXONOMY, *(penalty.name for penalty in penalties)], builder, group.ravel(), nodes)
