@@ -8,15 +8,16 @@ import numpy as np
 from workbench.app.hosting import resident
 from workbench.app.session import Snapshot
 from workbench.arrays import Array
+from workbench.errors import WorkbenchError
 from workbench.jobs.live.report import Labelling, Predictions
 from workbench.jobs.live.requests import LiveRequest
-from workbench.jobs.live.resident import answered
 from workbench.jobs.live.session import live_key
 from workbench.logic.rulebook import Entry, Rulebook
 from workbench.processes.messages import Reply
 from workbench.storage.project import Project
 from workbench.storage.rule_edits import rule_ids
 
+_SECONDS_TO_ANSWER = 120
 _ASSIGNING = threading.Lock()  # so that two requests at once cannot give a project to two workers
 
 
@@ -54,4 +55,10 @@ class LiveProject(Snapshot):
         return self.resident.answer(self.watch, question)
 
     def ask_and_wait(self, question: LiveRequest[Reply]) -> Reply:
-        return answered(self.resident, self.watch, question)
+        """A fresh answer, for a caller that cannot go on without one."""
+        self.resident.wait_for(self.watch, "statuses", _SECONDS_TO_ANSWER)
+        answer = self.resident.answer(self.watch, question, _SECONDS_TO_ANSWER)
+        if answer is None:
+            busy = "the worker is still busy with these documents: try again"
+            raise WorkbenchError(self.watch.report.get("error") or busy)
+        return answer

@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from workbench.errors import WorkbenchError
 from workbench.jobs.live.report import Report
 from workbench.jobs.live.requests import Advance, Forget, LiveRequest, Update
 from workbench.jobs.pool import failure_in_words
@@ -252,12 +251,3 @@ class Resident:
         watch.keys = watch.keys | {"error": watch.wanted}
         watch.progress = None
         watch.version += 1
-
-
-def answered(resident: Resident, watch: Watch, question: LiveRequest[Reply], seconds: float = 120) -> Reply:
-    """A fresh answer, for a caller that cannot go on without one."""
-    resident.wait_for(watch, "statuses", seconds)
-    answer = resident.answer(watch, question, seconds)
-    if answer is None:
-        raise WorkbenchError(watch.report.get("error") or "the worker is still busy with these documents: try again")
-    return answer
