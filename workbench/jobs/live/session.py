@@ -13,6 +13,7 @@ from workbench.analysis.layout import layout
 from workbench.analysis.network import FIRST_K, Graph, Network
 from workbench.analysis.visible import VisibleLabels, main_class
 from workbench.arrays import Array
+from workbench.corpus.splits import MIN_HELD_OUT
 from workbench.errors import WorkbenchError
 from workbench.jobs.live import reporting
 from workbench.jobs.live.report import Idea, Mistake, Report, RuleEffect, RuleStatus
@@ -127,7 +128,8 @@ class Session:
 
     def take_report(self) -> Report:
         """What has been found since it was last taken."""
-        report, self._report = self._report, Report()
+        report = self._report
+        self._report = Report()
         return report
 
     def positions(self, network: Network) -> Array:
@@ -259,7 +261,7 @@ class Session:
         if early := reporting.score(kept.result, visible.judged, self._trail):
             self._report["score"] = early
         kept.result = yield from cross_validated(kept.result)
-        is_judged_in_folds = not visible.judged[kept.result.judged_on(visible.judged).rows].any()
+        is_judged_in_folds = visible.judged.sum() < MIN_HELD_OUT
         if is_judged_in_folds and self._before_the_edit and (before := self._before_the_edit.kept):
             before.result = yield from cross_validated(before.result)  # the edit may have cut that short
         result = kept.result
