@@ -10,33 +10,44 @@ import venv
 import zipfile
 from pathlib import Path
 
+import pytest
+
 from tests.browser.driving import Server
 
 ROOT = Path(__file__).parent.parent
+PIP = (sys.executable, "-m", "pip")
 
 
-def test_an_installed_copy_works_and_git_gives_the_same_wheel(tmp_path):
+def build_wheel(source, folder):
+    """Returns the checksum of each of its files."""
+    command = [*PIP, "wheel", "--no-deps", "--no-build-isolation", "--wheel-dir", folder, source]
+    subprocess.run(command, check=True, capture_output=True)
+    with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
+        return {entry.filename: entry.CRC for entry in wheel.infolist()}
+
+
+@pytest.fixture
+def copy(tmp_path):
+    return shutil.copytree(ROOT, tmp_path / "copy", ignore=shutil.ignore_patterns(".*", "__pycache__", "tests"))
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+def test_git_gives_the_same_wheel(copy, tmp_path):
+    from_folder = build_wheel(copy, tmp_path / "from-folder")
+    for step in (["init"], ["add", "."], ["-c", "user.name=t", "-c", "user.email=t@example.org", "commit", "-m", "a"]):
+        subprocess.run(["git", "-C", copy, *step], check=True, capture_output=True)
+    assert build_wheel(f"git+{copy.as_uri()}", tmp_path / "from-git") == from_folder
+
+
+def test_an_installed_copy_works(copy, tmp_path):
     def run(*command):
         return subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, text=True).stdout
 
-    def wheel_of(source, folder):
-        run(*pip, "wheel", "--no-deps", "--no-build-isolation", "--wheel-dir", folder, source)
-        with zipfile.ZipFile(next((tmp_path / folder).glob("*.whl"))) as wheel:
-            return {entry.filename: entry.CRC for entry in wheel.infolist()}
-
-    copy = tmp_path / "copy"
-    shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "__pycache__", "tests"))
-    pip = (sys.executable, "-m", "pip")
-    contents = wheel_of(copy, ".")
-    if shutil.which("git"):
-        run("git", "-C", copy, "init")
-        run("git", "-C", copy, "add", ".")
-        run("git", "-C", copy, "-c", "user.name=t", "-c", "user.email=t@example.org", "commit", "-m", "copy")
-        assert wheel_of(f"git+{copy.as_uri()}", "from-git") == contents
+    build_wheel(copy, tmp_path)
     shutil.rmtree(copy)
     venv.create(tmp_path / "env")
     python = tmp_path / "env/bin/python"
-    run(*pip, "--python", python, "install", "--no-deps", *tmp_path.glob("*.whl"))
+    run(*PIP, "--python", python, "install", "--no-deps", *tmp_path.glob("*.whl"))
     (next(tmp_path.glob("env/lib/*/site-packages")) / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
 
     assert str(tmp_path) in run(

@@ -14,14 +14,13 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import workbench as wb
 
-QUICK = wb.SBRClassifier(tune=False, settings={"iterations": 10})
 EXCEPTIONS = {
     "check_classifiers_classes": "It uses -1 as a class, which here means unlabelled, as in sklearn.semi_supervised.",
     "check_supervised_y_no_nan": "NaN means unlabelled, since pandas turns None into it.",
 }
 
 
-@parametrize_with_checks([QUICK], expected_failed_checks=lambda _: EXCEPTIONS)
+@parametrize_with_checks([wb.SBRClassifier(tune=False)], expected_failed_checks=lambda _: EXCEPTIONS)
 def test_scikit_learns_estimator_checks(estimator, check):
     check(estimator)
 

@@ -66,7 +66,7 @@ command = [sys.executable, "-m", "workbench", "experiment", "toy", "--methods", 
 if __name__ == "__main__":
     import workbench as wb
     study = {"study": "labels", "counts": [0, 6], "repeats": 1, "rules": ["recommended", sys.argv[1]]}
-    with LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
         subprocess.run([*command, "--out", "cluster", "--scheduler", cluster.scheduler_address], check=True)
         assert cluster.scheduler.n_tasks == 4
         labels = wb.experiment(wb.load("toy"), **study, out="cluster-labels", scheduler=cluster.scheduler_address)
