@@ -82,7 +82,7 @@ def test_every_control_is_in_the_link(visitor):
 
 def test_a_rules_scores_are_in_the_address(visitor):
     visitor.open("data").choose("Pick a corpus", "Toy (synthetic)").click("Load").see("Corpus: toy")
-    visitor.open("norms?view=After+a+run").see("push ").settle()
+    visitor.open("norms?view=Your+rules").see("push ").settle()
     trial = LinkTrial(visitor)
     trial.change("compared", lambda: visitor.page.get_by_text("Your own norm too").click() or visitor.see("b^2"))
     trial.change("tnorm", lambda: visitor.type("Your T(a, b)", "b^3").see("b^3"))

@@ -11,12 +11,8 @@ from workbench.app.norms.scores import scores
 from workbench.app.text import heading
 from workbench.app.widgets.fields import IN_ADDRESS
 
-_FORMER_VIEWS = {"After a run": NormView.SCORES}  # which released addresses may name
-
 
 def _ask_view() -> NormView:
-    if successor := _FORMER_VIEWS.get(st.query_params.get("view", "")):
-        st.switch_page("norms/page.py", query_params={**st.query_params, "view": successor.value})
     names = [view.value for view in NormView]
     name = st.segmented_control(
         "View", names, default=names[0], required=True, key="view", label_visibility="collapsed", **IN_ADDRESS
