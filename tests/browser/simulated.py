@@ -1,6 +1,7 @@
 """A visitor with no browser, who speaks Streamlit's own protocol to a running server. Twenty of these fit on two cores."""
 
 import json
+import time
 import urllib.request
 from contextlib import contextmanager
 
@@ -36,9 +37,12 @@ class Simulated:
     def open(self, name):
         return self._run(page_script_hash="", page_name=name)
 
-    def poll(self):
-        """What a browser does at each tick while a job runs."""
-        return self._run(fragment_id=self.polling.fragment_id, is_auto_rerun=True)
+    def wait_for_jobs(self):
+        """Polls as a browser does while a job runs."""
+        while self.polling:
+            time.sleep(self.polling.interval)
+            self._run(fragment_id=self.polling.fragment_id, is_auto_rerun=True)
+        return self
 
     def studio(self, request, **body):
         """What the Studio's script would get for this request, on the page last opened."""
@@ -57,7 +61,10 @@ class Simulated:
         return next(widget for widget in self.all(kind) if widget.label == label)
 
     def set(self, kind, label, **value):
-        return self._run(widget_states={"widgets": [{"id": self.find(kind, label).id, **value}]})
+        return self.send({"id": self.find(kind, label).id, **value})
+
+    def send(self, *widgets):
+        return self._run(widget_states={"widgets": widgets})
 
 
 @contextmanager

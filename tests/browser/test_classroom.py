@@ -26,9 +26,7 @@ def test_twenty_visitors_edit_and_train_at_once_and_see_only_their_own(tmp_path)
         visitor.open("train")
 
     def result(visitor):
-        while visitor.polling:
-            time.sleep(visitor.polling.interval)
-            visitor.poll()
+        visitor.wait_for_jobs()
         assert float(visitor.find("metric", "Micro-F1").body) > 0
         assert len(visitor.open("projects").all("text_input")) == 1
         return visitor.received

@@ -22,7 +22,6 @@ from workbench.storage.project import Project
 from workbench.storage.state import ProjectState
 from workbench.storage.workspace import Workspace
 
-_SHOWING = " = "  # in the key of a `saved` widget, between its name and its value
 _DELETED = (
     "the project that was open here has been deleted, so another is open now. The Projects page can bring it back"
 )
@@ -59,14 +58,12 @@ def resume(name: str) -> None:
 def switch(to: Project) -> None:
     """Opens another project, and drops what this tab remembered about the last.
 
-    `saved` widgets and the uploaders' rounds stay. Without them, a second click that is on its way would bring back
-    every value that the browser holds as if it were a change.
+    The uploaders' rounds stay, or a second click that is on its way would bring back the browser's last upload.
     """
     st.session_state.project = workspace().open(to)
     for key in map(str, list(st.session_state)):
-        is_saved_widget = _SHOWING in key
         is_upload_round = key.endswith(" round")
-        if not (key == "project" or is_saved_widget or is_upload_round):
+        if not (key == "project" or is_upload_round):
             st.session_state.pop(key, None)
 
 
@@ -138,8 +135,14 @@ def act(action: Callable[..., object], *arguments: Any, **named: Any) -> Callabl
 def saved(name: str, value: Any, save: Callable[[Any], object]) -> dict[str, Any]:
     """Arguments that make a widget show a saved value, and save each change.
 
-    The value is part of the key. Otherwise a browser that still shows an older value could send it back as a change.
+    A browser sends back every value that it shows, and may still show an older one. So the value is part of the key.
+    Streamlit also reports a change when a message arrives for a widget that has just gone, so that is checked too.
     """
-    key = f"{name}{_SHOWING}{value}"
+    key = f"{name} = {value}"
     st.session_state[key] = value
-    return {"key": key, "on_change": act(lambda: save(st.session_state[key]))}
+
+    def save_if_changed() -> None:
+        if st.session_state[key] != value:
+            save(st.session_state[key])
+
+    return {"key": key, "on_change": act(save_if_changed)}
