@@ -5,20 +5,19 @@ import re
 import pytest
 
 MOMENTS = ("at once", "as the page reruns", "after the rerun")
-NEXT_RUN = """app => ({
-    begun: new Promise((done) => new MutationObserver(done).observe(app, { attributeFilter: ["data-test-script-state"] })),
-})"""
+NEXT_RUN = """app => {
+    const run = { hasBegun: false };
+    new MutationObserver(() => (run.hasBegun = true)).observe(app, { attributeFilter: ["data-test-script-state"] });
+    return run;
+}"""
 
 
 def click_twice(visitor, label, moment):
-    """On the same spot, whatever is there by the second time."""
-    button = visitor.page.locator("button:visible").filter(has_text=label).last
-    button.hover()
+    """On the same spot, whatever is there by the second time. The first click follows the button if that still moves."""
     run = visitor.page.get_by_test_id("stApp").evaluate_handle(NEXT_RUN)
-    visitor.page.mouse.down()
-    visitor.page.mouse.up()
+    visitor.page.locator("button:visible").filter(has_text=label).last.click()
     if moment != "at once":
-        run.evaluate("async run => void (await run.begun)")
+        visitor.page.wait_for_function("run => run.hasBegun", arg=run)
     if moment == "after the rerun":
         visitor.settle()
     visitor.page.mouse.down()
