@@ -92,6 +92,7 @@ class Visitor:
         self.page, self.url, self.outside, self.errors = context.new_page(), url, [], []
         self.page.set_default_timeout(90_000)
         self.page.on("request", self._note)
+        self.page.on("websocket", lambda socket: setattr(self, "socket", socket))
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
 
     def _note(self, request):

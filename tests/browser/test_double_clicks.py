@@ -1,23 +1,20 @@
 """A second click, sooner or later, never reaches the neighbour of what the first one deleted."""
 
 import re
+from contextlib import nullcontext
 
 import pytest
 
 MOMENTS = ("at once", "as the page reruns", "after the rerun")
-NEXT_RUN = """app => {
-    const run = { hasBegun: false };
-    new MutationObserver(() => (run.hasBegun = true)).observe(app, { attributeFilter: ["data-test-script-state"] });
-    return run;
-}"""
 
 
 def click_twice(visitor, label, moment):
-    """On the same spot, whatever is there by the second time. The first click follows the button if that still moves."""
-    run = visitor.page.get_by_test_id("stApp").evaluate_handle(NEXT_RUN)
-    visitor.page.locator("button:visible").filter(has_text=label).last.click()
-    if moment != "at once":
-        visitor.page.wait_for_function("run => run.hasBegun", arg=run)
+    """On the same spot, whatever is there by the second time.
+
+    A rerun is known by the server's first message, since a quick one never shows in the page's state.
+    """
+    with nullcontext() if moment == "at once" else visitor.socket.expect_event("framereceived"):
+        visitor.page.locator("button:visible").filter(has_text=label).last.click()
     if moment == "after the rerun":
         visitor.settle()
     visitor.page.mouse.down()
