@@ -22,6 +22,7 @@ from workbench.storage.project import Project
 from workbench.storage.state import ProjectState
 from workbench.storage.workspace import Workspace
 
+_SHOWING = " = "  # in the key of a `saved` widget, between its name and its value
 _DELETED = (
     "the project that was open here has been deleted, so another is open now. The Projects page can bring it back"
 )
@@ -58,12 +59,14 @@ def resume(name: str) -> None:
 def switch(to: Project) -> None:
     """Opens another project, and drops what this tab remembered about the last.
 
-    The uploaders' rounds stay, or a second click that is on its way would bring back the browser's last upload.
+    `saved` widgets stay, since a change to one may have come with this click and still be waiting to be saved. So do the
+    uploaders' rounds, or a second click that is on its way would bring back the browser's last upload.
     """
     st.session_state.project = workspace().open(to)
     for key in map(str, list(st.session_state)):
+        is_saved_widget = _SHOWING in key
         is_upload_round = key.endswith(" round")
-        if not (key == "project" or is_upload_round):
+        if not (key == "project" or is_saved_widget or is_upload_round):
             st.session_state.pop(key, None)
 
 
@@ -138,7 +141,7 @@ def saved(name: str, value: Any, save: Callable[[Any], object]) -> dict[str, Any
     A browser sends back every value that it shows, and may still show an older one. So the value is part of the key.
     Streamlit also reports a change when a message arrives for a widget that has just gone, so that is checked too.
     """
-    key = f"{name} = {value}"
+    key = f"{name}{_SHOWING}{value}"
     st.session_state[key] = value
 
     def save_if_changed() -> None:
