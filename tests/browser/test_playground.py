@@ -15,8 +15,7 @@ def test_pause_holds_twenty_times_in_twenty_while_a_worker_trains(visitor):
     page = visitor.page
     body = "((A(x) <-> B(y)) <-> (B(x) <-> A(y))) <-> ((A(x) <-> A(y)) <-> (B(x) <-> B(y)))"
     slow = f'forall x, y: {body} with norm="a*b", implies=residuum'
-    with page.expect_websocket() as socket:
-        page.goto(f"{visitor.url}/playground?rules=neighbours+agree&rules=balance&rules=transductive&typed={slow}")
+    page.goto(f"{visitor.url}/playground?rules=neighbours+agree&rules=balance&rules=transductive&typed={slow}")
     visitor.see("Training: step").plot("playground").wait_for()
     step = slider(visitor, "playground-step")
     press(visitor, "Reset")
@@ -27,7 +26,7 @@ def test_pause_holds_twenty_times_in_twenty_while_a_worker_trains(visitor):
         press(visitor, "Pause")
         paused = step.input_value()
         for _ in range(2):  # from one poll of the job to the next, in which the player would show two frames
-            socket.value.wait_for_event("framesent")
+            visitor.socket.wait_for_event("framesent")
         assert step.input_value() == paused
     visitor.click("Cancel").see("Cancelled")
 
