@@ -77,6 +77,9 @@ export function button(label, action, { kind, ...props } = {}) {
   return h(kind ? `button.${kind}` : "button", { type: "button", onclick: once(action), ...props }, label);
 }
 
+// What stands between two commas. A pattern, /…/, may hold commas of its own.
+const PART = /\s*\/(?:[^/\\]|\\.)+\/i?\s*(?=,|$)|[^,]+/g;
+
 /**
  * A box that hands over what was typed on Enter or on leaving it, and is then empty again.
  * `take` promises to say whether it was saved. If it was not, it comes back, ahead of anything typed since.
@@ -85,10 +88,7 @@ export function button(label, action, { kind, ...props } = {}) {
 export function entry(props, take) {
   /** @param {On<Event>} event */
   const commit = async ({ target }) => {
-    const parts = target.value
-      .split(",")
-      .map((part) => part.trim())
-      .filter(Boolean);
+    const parts = (target.value.match(PART) ?? []).map((part) => part.trim()).filter(Boolean);
     target.value = "";
     if (!parts.length || (await take(parts))) return;
     target.value = [...parts, target.value].filter(Boolean).join(", ");

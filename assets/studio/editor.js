@@ -3,7 +3,7 @@
 
 import { button, capitalised, h, inStudio, select } from "./dom.js";
 
-const TOKEN = /#.*|"(?:[^"\\]|\\.)*"?|[\p{L}\p{N}_]+|\s+|<->|->|./gu;
+const TOKEN = /#.*|"(?:[^"\\]|\\.)*"?|\/(?:[^/\\]|\\.)+\/i?|[\p{L}\p{N}_]+|\s+|<->|->|./gu;
 const CHECK_AFTER_MS = 400;
 const COMPLETIONS = 8;
 
@@ -11,7 +11,7 @@ const COMPLETIONS = 8;
 function kindOf(token, vocabulary) {
   if (token.startsWith("#")) return "comment";
   if (vocabulary.classes.includes(token) || vocabulary.predicates.includes(token)) return "predicate";
-  if (token.startsWith('"')) return "string";
+  if (/^["/]/.test(token)) return "string";
   return vocabulary.keywords.includes(token) || token.endsWith("->") ? "keyword" : null;
 }
 

@@ -7,6 +7,7 @@ import { QUEUES } from "./store.js";
 
 const MOST_BUTTONS = 14;
 const LONGEST_KEYWORD = 60;
+const PUNCTUATION_AT_THE_ENDS = /^(?:\s|(?![#@]|\.\p{L})\p{P})+|(?:\s|(?![#%])\p{P})+$/gu; // so C# and .NET stay whole
 
 /** @param {Protocol.ClassRow} item */
 const digitOf = (item) => (item.key === null ? null : (item.key + 1) % 10);
@@ -67,11 +68,8 @@ export function skip(store) {
 
 /** @param {Store} store @param {string} words @param {DOMRect} box */
 function offerKeyword(store, words, box) {
-  const word = words
-    .trim()
-    .replace(/\s+/g, " ")
-    .replace(/^[^\p{L}\p{N}]+|[^\p{L}\p{N}]+$/gu, "")
-    .toLowerCase();
+  const bare = words.replace(/\s+/g, " ").replace(PUNCTUATION_AT_THE_ENDS, "");
+  const word = bare.length > 1 && bare === bare.toUpperCase() ? bare : bare.toLowerCase();
   if (word && word.length <= LONGEST_KEYWORD && store.view.classes.length)
     store.set({ popup: { kind: "keyword", word, left: box.left, top: box.bottom } });
 }

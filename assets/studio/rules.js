@@ -95,7 +95,7 @@ function classRow(store, item, keywords) {
         {
           "aria-label": `Keyword for ${item.caption}`,
           placeholder: keywords.length ? "+" : "+ keyword",
-          title: "A word or phrase. End it with * for any ending, and part several with commas.",
+          title: "A word, a phrase or a /pattern/. * stands for any letters, and ? for one. Part several with commas.",
         },
         add,
       ),

@@ -186,12 +186,12 @@ def test_what_no_number_would_keep_stays_text(typed):
     assert read_value(typed) == Name(typed, quoted=True)
 
 
-@pytest.mark.parametrize("word", ["", "  ", "?!", "*"])
-def test_a_word_with_no_letter_or_digit_is_refused(open_form, project, word):
+@pytest.mark.parametrize("word", ["", "  ", "?*", "*"])
+def test_a_blank_word_is_refused(open_form, project, word):
     text = 'forall x: HasWord(x, "disk") -> AI(x)'
     page = use(use(open_form(text), "Word", word), "Save rule")
     assert project.read().rules == f"{text}\n"
-    assert "needs a letter or a digit" in page.error[0].value
+    assert "needs a letter" in page.error[0].value
 
 
 def test_a_name_in_use_is_refused_and_the_rest_of_the_form_is_kept(open_form, project):

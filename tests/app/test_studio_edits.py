@@ -179,7 +179,7 @@ def test_a_first_subclass_brings_the_rules_of_a_tree(studio, project):
         ("NestClass", {"path": "AI", "parent": "AI/Nets"}),
         ("MergeClass", {"path": "AI", "into": "AI/Nets"}),
         ("SetShare", {"path": "AI", "share": 1.5}),
-        ("AddKeywords", {"path": "AI", "words": ["?!"]}),
+        ("AddKeywords", {"path": "AI", "words": ["?*"]}),
     ],
 )
 def test_a_bad_edit_is_refused_and_changes_nothing(studio, project, tree, action, arguments):

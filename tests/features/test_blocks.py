@@ -8,7 +8,7 @@ from tests.making import read
 from workbench.corpus.text import TextOptions
 from workbench.features.matrix import FeatureMatrix
 from workbench.features.space import space_of
-from workbench.features.words import tokenise
+from workbench.features.tokens import tokenise
 
 
 def test_the_word_block_agrees_with_scikit_learn_on_known_and_on_new_documents(papers):

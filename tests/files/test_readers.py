@@ -14,7 +14,8 @@ from tests.making import mutated, read
 from workbench.corpus.text import TextOptions
 from workbench.errors import DataError, LimitError, WorkbenchError
 from workbench.features.space import space_of
-from workbench.features.words import Words, tokenise
+from workbench.features.tokens import tokenise
+from workbench.features.words import Words
 from workbench.files import sources
 from workbench.files.export import corpus_tables, csv_text, zipped
 from workbench.resources import SAMPLE_DATA
@@ -134,7 +135,7 @@ def test_any_script_tokenises_and_hasword_ignores_case():
     documents = read({"d.csv": "id,title\n1,深度学习 of Neural Networks\n2,networks neural ПРИВЕТ\n"}).documents
     expected = {
         "学习": [1, 0],
-        "NEURAL": [1, 1],
+        "Neural": [1, 1],
         "neural networks": [1, 0],
         "привет": [0, 1],
         "of": [1, 0],

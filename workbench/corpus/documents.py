@@ -15,7 +15,6 @@ from workbench.corpus.text import Matrix, TextOptions
 CITE = "Cite"
 LINKED = "Linked"
 SIMILAR = "Similar"
-HAS_WORD = "HasWord"
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,14 +6,13 @@ from enum import StrEnum
 from itertools import combinations
 from numbers import Integral
 
-from workbench.corpus.documents import HAS_WORD
 from workbench.corpus.model import Corpus
 from workbench.errors import SettingError, unknown
 from workbench.learning.methods import METHODS, method_named
 from workbench.learning.settings import Settings
 from workbench.logic.norms import NORMS
 from workbench.logic.rule import Rule
-from workbench.logic.syntax import Atom, name_of, walk
+from workbench.logic.syntax import HAS_WORD, Atom, name_of, walk
 from workbench.ranges import Checked, number
 from workbench.rules.penalty import Family, Penalty
 from workbench.rules.presets import rule_set_of

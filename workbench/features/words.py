@@ -1,9 +1,8 @@
-"""From text in any script to words, their counts, and the documents that hold them."""
+"""The words of some documents: their counts, and the documents that hold a keyword."""
 
-import re
-import unicodedata
+import fnmatch
 from collections.abc import Iterable, Sequence
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -12,29 +11,10 @@ from scipy import sparse
 from workbench.arrays import Array, Sparse
 from workbench.corpus.documents import Documents
 from workbench.corpus.text import Matrix
+from workbench.features.keywords import is_in, is_one_token, needed_tokens
+from workbench.features.tokens import tokenise
 
-# Scripts written without spaces: Thai and Lao, Myanmar, Khmer, kana, Han.
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
-_ASCII_WORD = re.compile(r"[a-z0-9]+")
-
-
-@cache
-def _word_pattern() -> re.Pattern[str]:
-    marks = "".join(chr(code) for code in range(0x300, 0x1F000) if unicodedata.category(chr(code))[0] == "M")
-    return re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{marks}])+)")
-
-
-def tokenise(text: str) -> list[str]:
-    """Case-folded words in order. A script without spaces gives its characters and their adjacent pairs."""
-    if text.isascii():
-        return _ASCII_WORD.findall(text.lower())
-    folded = unicodedata.normalize("NFKC", text).casefold().replace("i\u0307", "i")
-    words = []
-    for unspaced, word in _word_pattern().findall(folded):
-        words.append(word or unspaced[0])
-        for first, second in pairwise(unspaced):
-            words += [first + second, second]
-    return words
+_REMEMBERED_KEYWORDS = 1_000
 
 
 def english_stop_words() -> frozenset[str]:
@@ -65,20 +45,47 @@ def side_by_side(matrices: Sequence[Matrix]) -> Matrix:
     return Matrix(values, tuple(name for matrix in matrices for name in matrix.names))
 
 
+class _Index:
+    """Finds keywords in some texts. `columns` are side by side, and `counts` has the tokens of each row."""
+
+    def __init__(self, columns: Sequence[Sequence[str]], counts: Matrix) -> None:
+        self._columns = columns
+        self._column_of = {token: column for column, token in enumerate(counts.names)}
+        self._by_token: Sparse = counts.values.tocsc()
+
+    def _with_token(self, token: str) -> Array:
+        has_wildcard = "*" in token or "?" in token
+        known = fnmatch.filter(self._column_of, token) if has_wildcard else self._column_of.keys() & {token}
+        found = np.zeros(self._by_token.shape[0], bool)
+        found[self._by_token[:, [self._column_of[own] for own in known]].indices] = True
+        return found
+
+    def holding(self, keyword: str) -> Array:
+        found = np.ones(self._by_token.shape[0], bool)
+        for token in needed_tokens(keyword):
+            found &= self._with_token(token)
+        if not is_one_token(keyword):
+            rows = np.flatnonzero(found).tolist()
+            found[rows] = [is_in(keyword, [own[row] for own in self._columns]) for row in rows]
+        return found
+
+
 class Words:
     """The words of some documents, whatever the text options leave out of the features."""
 
     def __init__(self, documents: Documents) -> None:
         self._documents = documents
+        self._ready_made = documents.vectors if documents.vector_kind == "words" else None
+        self.holding = lru_cache(_REMEMBERED_KEYWORDS)(self._holding)
+
+    @cached_property
+    def _in_texts(self) -> Matrix:
+        return count_terms(map(tokenise, self._documents.texts))
 
     @cached_property
     def counts(self) -> Matrix:
         """The count of every word in the texts, beside any word vectors that came ready-made."""
-        documents = self._documents
-        in_texts = count_terms(map(tokenise, documents.texts))
-        if documents.vectors and documents.vector_kind == "words":
-            return side_by_side([in_texts, documents.vectors])
-        return in_texts
+        return side_by_side([self._in_texts, self._ready_made]) if self._ready_made else self._in_texts
 
     @cached_property
     def terms(self) -> Matrix:
@@ -99,37 +106,21 @@ class Words:
         """The content words, commonest first."""
         return [self.content.names[index] for index in np.argsort(-self.content.frequency, kind="stable")]
 
-    def holding(self, phrase: str) -> Array:
-        """A mask of the documents that hold a word or a phrase, whatever its case. A final * stands for any ending."""
-        found = self._with_word(phrase.casefold())
-        tokens = tokenise(phrase)
-        if not tokens:
-            return found
-        is_prefix = phrase.rstrip().endswith("*")
-        last = self._with_prefix(tokens[-1]) if is_prefix else self._with_word(tokens[-1])
-        candidates = np.logical_and.reduce([last, *map(self._with_word, tokens[:-1])])
-        if len(tokens) == 1:
-            return np.asarray(found | candidates)
-        wanted = f" {' '.join(tokens)}" + ("" if is_prefix else " ")
-        for row in np.flatnonzero(candidates & ~found):
-            found[row] = wanted in f" {' '.join(tokenise(self._documents.texts[row]))} "
-        return found
+    @cached_property
+    def _text_index(self) -> _Index:
+        documents = self._documents
+        return _Index([documents.columns[name] for name in documents.options.columns], self._in_texts)
 
     @cached_property
-    def _column_of(self) -> dict[str, int]:
-        return {name.casefold(): index for index, name in enumerate(self.counts.names)}
+    def _ready_made_index(self) -> _Index:
+        """Each ready-made word is a text of its own."""
+        assert self._ready_made
+        return _Index([self._ready_made.names], count_terms(map(tokenise, self._ready_made.names)))
 
-    @cached_property
-    def _by_column(self) -> Sparse:
-        return self.counts.values.tocsc()
-
-    def _with_word(self, word: str) -> Array:
-        return self._with_any([self._column_of[word]] if word in self._column_of else [])
-
-    def _with_prefix(self, prefix: str) -> Array:
-        return self._with_any([column for word, column in self._column_of.items() if word.startswith(prefix)])
-
-    def _with_any(self, columns: list[int]) -> Array:
-        found = np.zeros(len(self._documents), bool)
-        found[self._by_column[:, columns].indices] = True
+    def _holding(self, keyword: str) -> Array:
+        """A mask of the documents that hold a keyword. It is shared, so it cannot be written to."""
+        found = self._text_index.holding(keyword)
+        if self._ready_made:
+            found |= abs(self._ready_made.values) @ self._ready_made_index.holding(keyword) > 0
+        found.flags.writeable = False
         return found

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from workbench.arrays import Array
-from workbench.corpus.documents import CITE, HAS_WORD, LINKED, SIMILAR, Documents
+from workbench.corpus.documents import CITE, LINKED, SIMILAR, Documents
 from workbench.corpus.model import YES, Corpus
 from workbench.corpus.text import Matrix, TextOptions
 from workbench.errors import DataError, LimitError
@@ -20,6 +20,7 @@ from workbench.files.placing import place_rows
 from workbench.files.plan import Question, Role
 from workbench.files.relations import with_facts
 from workbench.files.tables.relational import stem_of
+from workbench.logic.syntax import HAS_WORD
 
 MAX_DOCUMENTS = 2_000_000
 MAX_LABELS = 200_000_000  # documents × classes

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.corpus.documents import HAS_WORD
 from workbench.corpus.domains import DOCUMENT, Domain, natural_order
 from workbench.corpus.joins import row_keys
 from workbench.corpus.model import Corpus
@@ -15,6 +14,7 @@ from workbench.errors import DataError, LimitError
 from workbench.files.draft import Draft
 from workbench.files.statements import Facts, Things
 from workbench.files.tables.relational import DOCUMENT_NAMES
+from workbench.logic.syntax import HAS_WORD
 
 THING = "thing"  # the one domain of facts that have no signatures
 MAX_FACTS = 5_000_000

@@ -3,8 +3,10 @@
 from typing import NamedTuple
 
 from workbench.logic.printing import formula_text
+from workbench.logic.regex import is_pattern
 from workbench.logic.rule import Declaration, Rule
 from workbench.logic.syntax import (
+    HAS_WORD,
     TRUE,
     About,
     Atom,
@@ -51,7 +53,7 @@ _RELATIONS = {
     "Cite": RelationPhrases("cites", "does not cite"),
     "Linked": RelationPhrases("is linked to", "is not linked to"),
     "Similar": RelationPhrases("reads like", "does not read like"),
-    "HasWord": RelationPhrases("has the word", "lacks the word"),
+    HAS_WORD: RelationPhrases("has the word", "lacks the word"),
 }
 COMPARISON_PHRASES = {
     "=": "is",
@@ -94,7 +96,9 @@ def _atom(atom: Atom, denied: bool) -> str:
     no = "not " if denied else ""
     if len(terms) == 1:
         return f"{terms[0]} is {no}in {name}"
-    if name == "HasWord" and len(terms) > 2:
+    if name == HAS_WORD and len(terms) == 2 and is_pattern(atom.terms[1].text):
+        return f"{terms[0]} {'does not match' if denied else 'matches'} the pattern {atom.terms[1].text}"
+    if name == HAS_WORD and len(terms) > 2:
         return f"{terms[0]} has {'none' if denied else 'one'} of the words {', '.join(terms[1:])}"
     if len(terms) == 2:
         phrases = relation_phrases(name)

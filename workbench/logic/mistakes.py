@@ -2,6 +2,7 @@
 
 import re
 
+from workbench.logic.regex import PATTERN
 from workbench.logic.syntax import KEYWORDS
 
 STRING = r'"(?:[^"\\\n]|\\.)*"'
@@ -11,7 +12,7 @@ def mistake(before: str, rest: str, expected: set[str]) -> str:
     """Why `rest` cannot continue `before`. `expected` names the grammar's tokens that could."""
     found = re.match(r"\w+|<?[-=]>|\S|$", rest)
     word = found[0] if found else ""
-    bare = re.sub(rf"{STRING}|#.*", '""', before)  # without the texts and comments, which may hold anything
+    bare = re.sub(rf"{STRING}|{PATTERN}|#.*", '""', before)  # without the texts and comments, which may hold anything
     unclosed = bare.count("(") - bare.count(")")
     connective = "".join(re.findall(r"(<?[-=]>|[⇒→⇔↔∧∨¬]|\b(?:and|or|xor|not))\s*$", bare))
     needs_formula = "_NOT" in expected
@@ -20,6 +21,7 @@ def mistake(before: str, rest: str, expected: set[str]) -> str:
     typical = [
         (word == '"' and not re.match(STRING, rest), "this quotation mark is never closed"),
         (word in ("'", "“", "”", "‘", "’"), 'write words and names in straight double quotes, as in "neural"'),
+        (word == "/" and "PATTERN" in expected, "this pattern is never closed. Within one, write a slash as \\/"),
         (within_name, f'a name that holds {word} needs quotes, as in "A{word}B"(x)'),
         (word.lower() in KEYWORDS and word not in KEYWORDS, f"write {word.lower()} in lower case"),
         (after_variables, "put a colon after the variables, as in forall x: …"),

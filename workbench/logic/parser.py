@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any, NamedTuple, TypeVar
 
@@ -9,10 +10,13 @@ from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 
 from workbench.errors import RuleError, SettingError, unknown
 from workbench.logic.mistakes import STRING, mistake
+from workbench.logic.regex import PATTERN, compiled
 from workbench.logic.rule import FLAGS, LEARNING_FLAGS, Declaration, LearningOptions, Options, Rule, Template
 from workbench.logic.syntax import (
     ABOUT,
     CLASS_SETS,
+    HAS_WORD,
+    MATCHES,
     PLAIN_NAME,
     TRUE,
     About,
@@ -36,6 +40,7 @@ from workbench.logic.syntax import (
     Share,
     any_of,
     free_variables,
+    name_of,
     parts,
     rewrite,
     variables_of,
@@ -46,6 +51,7 @@ MAX_LENGTH = 50_000
 MAX_DEPTH = 60
 WORD_JOINER = "\u2060"  # invisible, and within the arrows of some saved rules that were copied from a page
 LABEL = r"\w[\w-]*"
+_ESCAPED_SLASH = r"\/"
 
 # A quantifier is a unary operator whose body is a whole formula. LALR shifts rather than reduces, which is
 # exactly "the scope runs as far right as it can".
@@ -67,6 +73,7 @@ option: KEY ["=" VALUE]
     | CONSTANT -> constant
     | COUNTER "(" class_set "," name ")" -> count
     | reference ("(" name ("," name)* ")")? -> atom
+    | reference "(" name "," PATTERN ")" -> matches
     | operand COMPARISON (operand | number) -> compare
 quantified: FORALL variables (":" formula | quantified) -> forall
     | EXISTS ["[" (NUMBER | NAME) "]"] variables (":" formula | quantified) -> exists
@@ -81,6 +88,7 @@ class_set: NAME ["(" reference ")"] | "[" reference ("," reference)* "]" -> clas
 LABEL.2: /(?:{LABEL}|{STRING})(?=\s*:)/
 NAME: /{PLAIN_NAME}/
 STRING: /{STRING}/
+PATTERN: /{PATTERN.replace("/", _ESCAPED_SLASH)}/
 NUMBER: /[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?/
 KEY: /\w[\w-]*/
 VALUE: /[\w.+-]+|{STRING}/
@@ -256,6 +264,15 @@ class _Tree(Transformer[Token, Any]):
 
     def atom(self, predicate: Reference, *terms: Name) -> Formula:
         return Atom(predicate, terms)
+
+    def matches(self, predicate: Reference, variable: Name, pattern: Token) -> Formula:
+        if predicate != Name(MATCHES):
+            raise RuleError(f"only {MATCHES} takes a pattern, as in {MATCHES}(x, /\\d+ ?mg/i)", *_at(pattern))
+        try:
+            compiled(str(pattern))
+        except SettingError as error:
+            raise RuleError(error.message, *_at(pattern)) from None
+        return Atom(replace(name_of(predicate), text=HAS_WORD), (variable, Name(str(pattern), True, _at(pattern))))
 
     def compare(self, left: Name | Column, operator: Token, right: Name | Column | float) -> Formula:
         test = Compare(left, _OPERATORS.get(operator, str(operator)), right)

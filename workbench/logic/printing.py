@@ -4,9 +4,12 @@ import re
 from typing import Any
 
 from workbench.logic.parser import LABEL
+from workbench.logic.regex import is_pattern
 from workbench.logic.rule import Declaration, Rule
 from workbench.logic.syntax import (
     ABOUT,
+    HAS_WORD,
+    MATCHES,
     TRUE,
     About,
     AboutClass,
@@ -111,6 +114,10 @@ class _Text:
         match formula:
             case Constant(value):
                 return self.symbol(str(value).lower())
+            case Atom(predicate, (variable, Name(keyword, True))) if predicate == Name(HAS_WORD) and is_pattern(
+                keyword
+            ):
+                return self.formula(Atom(Name(MATCHES), (variable, Name(keyword))))
             case Atom(predicate, terms):
                 return self.reference(predicate) + (f"({', '.join(map(self.term, terms))})" if terms else "")
             case About(variable, topic):

@@ -7,6 +7,7 @@ from workbench.errors import LimitError, RuleError
 from workbench.logic.mistakes import STRING
 from workbench.logic.parser import parse_rule
 from workbench.logic.printing import rule_text
+from workbench.logic.regex import PATTERN
 from workbench.logic.rule import Rule
 
 MAX_RULES = 5_000
@@ -96,7 +97,7 @@ class Rulebook:
     def replaced(self, index: int, rule: Rule) -> "Rulebook":
         """With one rule rewritten. Comments inside the old rule move to the end of the new one."""
         entry = self.entries[index]
-        comments = [found for found in re.findall(rf"{STRING}|#.*", entry.source) if found.startswith("#")]
+        comments = [found for found in re.findall(rf"{STRING}|{PATTERN}|#.*", entry.source) if found.startswith("#")]
         return self._spliced(index, f"{entry.lead}{self._margin()}{'  '.join([rule_text(rule), *comments])}\n")
 
     def duplicated(self, index: int) -> "Rulebook":

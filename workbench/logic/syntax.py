@@ -50,6 +50,8 @@ class SetKind(StrEnum):
 
 
 ABOUT = "About"
+HAS_WORD = "HasWord"
+MATCHES = "Matches"  # how `HasWord` is written with a regular expression
 COUNTERS = tuple(Counter)
 CLASS_SETS = (SetKind.CLASSES, SetKind.ROOTS, SetKind.LEAVES, SetKind.SUBCLASSES, SetKind.PARENTS)
 KEYWORDS = ("not", "and", "or", "xor", "forall", "exists", "for", "in", "with", "true", "false", "parent", *COUNTERS)

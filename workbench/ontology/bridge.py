@@ -6,13 +6,13 @@ from collections import defaultdict
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.corpus.documents import CITE, HAS_WORD, LINKED, SIMILAR, Documents
+from workbench.corpus.documents import CITE, LINKED, SIMILAR, Documents
 from workbench.corpus.model import Corpus
 from workbench.corpus.taxonomy import Taxonomy
 from workbench.corpus.text import TextOptions
 from workbench.errors import WorkbenchError
 from workbench.logic.printing import formula_text
-from workbench.logic.syntax import Name, atom
+from workbench.logic.syntax import HAS_WORD, Name, atom
 from workbench.ontology.concepts import THING, Concept, Kind, complement, named, short_name
 from workbench.ontology.knowledge import Knowledge
 from workbench.rules.patterns import class_name

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.corpus.documents import CITE, HAS_WORD, LINKED, SIMILAR
+from workbench.corpus.documents import CITE, LINKED, SIMILAR
 from workbench.corpus.joins import ABSENT, distinct_rows
 from workbench.corpus.model import Corpus
 from workbench.corpus.predicates import NO, UNKNOWN, YES, GivenPredicate, LearnedPredicate, Learning
@@ -14,6 +14,7 @@ from workbench.errors import RuleError
 from workbench.logic.rule import Declaration
 from workbench.logic.syntax import (
     ABOUT,
+    HAS_WORD,
     About,
     AboutClass,
     Atom,

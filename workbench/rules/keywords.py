@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from workbench.corpus.documents import HAS_WORD
+from workbench.logic.regex import is_pattern
 from workbench.logic.rule import Rule
 from workbench.logic.syntax import (
+    HAS_WORD,
     About,
     Atom,
     ClassSet,
@@ -58,7 +59,7 @@ def keyword_of(rule: Rule) -> Keyword | None:
 def keyword_rule(word: str, class_name: Name) -> Rule:
     x = Name("x")
     has_word = Atom(Name(HAS_WORD), (x, Name(word, quoted=True)))
-    name = re.sub(r"\W+", "_", word).strip("_") or "word"
+    name = "pattern" if is_pattern(word) else re.sub(r"\W+", "_", word).strip("_") or "word"
     return Rule(Quantified(Quantifier.FORALL, (x,), implies(has_word, Atom(class_name, (x,)))), name)
 
 

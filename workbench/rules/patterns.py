@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from workbench.corpus.model import NO, YES, Corpus
 from workbench.features.space import space_of
-from workbench.features.words import tokenise
+from workbench.features.tokens import tokenise
 from workbench.logic.parser import parse_rule
 from workbench.logic.printing import formula_text
 from workbench.logic.rule import Rule

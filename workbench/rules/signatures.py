@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from workbench.corpus.documents import HAS_WORD
 from workbench.corpus.domains import DOCUMENT, Domain
 from workbench.corpus.model import Corpus
 from workbench.errors import RuleError, unknown
 from workbench.logic.syntax import (
+    HAS_WORD,
     About,
     AboutClass,
     Atom,

@@ -9,14 +9,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.corpus.documents import HAS_WORD
 from workbench.corpus.domains import DOCUMENT
 from workbench.corpus.model import Corpus
 from workbench.corpus.predicates import GivenPredicate
 from workbench.corpus.taxonomy import Taxonomy
 from workbench.errors import RuleError, SettingError, unknown
+from workbench.logic.regex import compiled, is_pattern
 from workbench.logic.rule import Rule
 from workbench.logic.syntax import (
+    HAS_WORD,
+    MATCHES,
     About,
     AboutClass,
     Atom,
@@ -179,6 +181,10 @@ class Resolver:
                 raise RuleError(
                     'HasWord takes a variable and a quoted word or several, as in HasWord(x, "neural")', *name.at
                 )
+            for word in terms[1:]:
+                _check_pattern(word)
+        elif name.text == MATCHES and MATCHES not in signatures:
+            raise RuleError(r"Matches takes a variable and a pattern, as in Matches(x, /\d+ ?mg/i)", *name.at)
         elif name.text not in signatures:
             if len(terms) < 2:
                 raise RuleError(unknown("predicate", name.text, (*signatures, *self.taxonomy.short_names)), *name.at)
@@ -192,6 +198,14 @@ class Resolver:
             if not predicate.crisp:
                 return GradedAtom(name.text, terms, learned=False)
         return Atom(Name.of(name.text), terms)
+
+
+def _check_pattern(word: Name) -> None:
+    try:
+        if is_pattern(word.text):
+            compiled(word.text)
+    except SettingError as error:
+        raise RuleError(error.message, *word.at) from None
 
 
 def wrong_arity(name: str, signature: tuple[str, ...]) -> str:

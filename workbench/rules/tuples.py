@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.corpus.documents import CITE, HAS_WORD, SIMILAR, Documents
+from workbench.corpus.documents import CITE, SIMILAR, Documents
 from workbench.corpus.domains import DOCUMENT, Domain
 from workbench.corpus.joins import ABSENT, Join, row_keys
 from workbench.corpus.model import Corpus
@@ -16,6 +16,7 @@ from workbench.errors import LimitError
 from workbench.features.space import space_of
 from workbench.logic.diagram import diagram_of
 from workbench.logic.syntax import (
+    HAS_WORD,
     TRUE,
     Atom,
     Compare,

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from workbench.corpus.documents import HAS_WORD
 from workbench.corpus.taxonomy import Taxonomy
 from workbench.errors import SettingError, StorageError
+from workbench.logic.syntax import HAS_WORD
 
 MAX_NAME = 80
 

@@ -12,11 +12,11 @@ from itertools import product
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.corpus.documents import HAS_WORD
 from workbench.corpus.model import NO, UNKNOWN, YES
 from workbench.features.space import space_of
 from workbench.logic.diagram import NEVER
 from workbench.logic.syntax import (
+    HAS_WORD,
     About,
     AboutClass,
     Atom,

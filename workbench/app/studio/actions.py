@@ -12,12 +12,13 @@ from workbench.app.studio.live_project import LiveProject
 from workbench.app.studio.rules_panel import written_rule
 from workbench.charts.theme import class_captions
 from workbench.errors import DataError, SettingError, StorageError, unknown
-from workbench.features.words import tokenise
+from workbench.features.keywords import check_keyword
 from workbench.files.sources import Source
 from workbench.jobs.live.report import Mistake
 from workbench.jobs.tasks import AddEmbeddings
 from workbench.logic.english import sentence
 from workbench.logic.parser import parse_rule
+from workbench.logic.regex import is_pattern
 from workbench.logic.rulebook import Rulebook, without_version
 from workbench.rules.keywords import keyword_of, keyword_rule, words_in
 from workbench.rules.patterns import class_name, from_pattern
@@ -62,9 +63,9 @@ def add_keywords(project: Project, path: str, words: list[str]) -> ActionReply:
     corpus = project.corpus(project.read().corpus)
     if path not in corpus.taxonomy.paths:
         raise StorageError(f"there is no class {path} any more, so the keyword was not added")
-    words = [" ".join(word.split()) for word in words]
-    if not words or not all(map(tokenise, words)):
-        raise SettingError("a keyword needs a letter or a digit")
+    words = [word if is_pattern(word) else " ".join(word.split()) for word in words]
+    for word in words or [""]:
+        check_keyword(word)
     index = corpus.taxonomy.paths.index(path)
     rules = [keyword_rule(word, class_name(corpus, index)) for word in words]
     about = f"{', '.join(words)} → {class_captions(corpus.taxonomy)[index]}"

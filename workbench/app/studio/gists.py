@@ -2,6 +2,7 @@
 
 from workbench.logic.english import class_phrase, clause, sentence
 from workbench.logic.printing import formula_text
+from workbench.logic.regex import is_pattern
 from workbench.logic.rule import Rule
 from workbench.logic.syntax import Atom, Connective, Formula, Operator, Quantified, Quantifier, is_a, parts, walk
 from workbench.rules.keywords import words_in
@@ -24,7 +25,7 @@ def _in_short(formula: Formula) -> str:
         case Atom(predicate, (_,)):
             return class_phrase(predicate)
         case Atom() if words := words_in(Rule(formula)):
-            return "/".join(f"“{word}”" for word in words)
+            return "/".join(word if is_pattern(word) else f"“{word}”" for word in words)
         case Connective(Operator.AND | Operator.OR | Operator.NOT as operator, operands):
             inner = [f"({_in_short(part)})" if len(parts(part)) > 1 else _in_short(part) for part in operands]
             return f"not {inner[0]}" if operator is Operator.NOT else f" {operator} ".join(inner)

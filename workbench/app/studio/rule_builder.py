@@ -7,12 +7,11 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from workbench.app.widgets.buttons import single_click
-from workbench.corpus.documents import HAS_WORD
 from workbench.corpus.domains import DOCUMENT
 from workbench.corpus.model import Corpus
 from workbench.logic.english import COMPARISON_PHRASES, class_phrase, relation_phrases, set_phrases
 from workbench.logic.rule import Template
-from workbench.logic.syntax import CLASS_SETS, COUNTERS, ClassSet, Name, Parent, Reference, SetKind, name_of
+from workbench.logic.syntax import CLASS_SETS, COUNTERS, HAS_WORD, ClassSet, Name, Parent, Reference, SetKind, name_of
 from workbench.rules.form import (
     VARIABLES,
     Condition,

@@ -17,8 +17,8 @@ from workbench.app.studio.rule_builder import FormChoices, build, class_set
 from workbench.app.text import literal, show_error
 from workbench.charts.norms import thumbnail
 from workbench.charts.theme import shortened
-from workbench.errors import RuleError, StorageError
-from workbench.features.words import tokenise
+from workbench.errors import RuleError, SettingError, StorageError
+from workbench.features.keywords import check_keyword
 from workbench.jobs.live.questions import DraftReview, ReviewDraft
 from workbench.logic.english import sentence
 from workbench.logic.landscape import Landscape, Section
@@ -220,8 +220,11 @@ def _lists_no_class(form: Form | None, template: Template | None) -> bool:
 
 def _objection(snapshot: Snapshot, rule: Rule, editing: Editing) -> str:
     """What keeps a rule that parses from being saved, if anything."""
-    if not all(map(tokenise, words_in(rule))):
-        return "a word needs a letter or a digit. Type one, or remove its condition"
+    try:
+        for word in words_in(rule):
+            check_keyword(word)
+    except SettingError as error:
+        return f"{error.message}. Mend it, or remove its condition"
     is_renamed = rule.name and rule.name != editing.rule.name
     saved = rule_edits.rules_in(Rulebook.read(snapshot.project.read().rules))
     if is_renamed and any(other.name == rule.name for other in saved):

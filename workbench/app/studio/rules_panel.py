@@ -8,13 +8,12 @@ from workbench.app.studio.listings import members
 from workbench.app.studio.live_project import LiveProject
 from workbench.app.studio.protocol import ClassRow, EditorWords, RuleDetails, RuleRow, Selection, WrittenRule
 from workbench.charts.theme import class_captions, class_colours
-from workbench.corpus.documents import HAS_WORD
 from workbench.errors import RuleError
 from workbench.logic.english import sentence
 from workbench.logic.parser import parse_rule
 from workbench.logic.printing import formula_text
 from workbench.logic.rulebook import MAX_RULES
-from workbench.logic.syntax import ABOUT, CLASS_SETS, KEYWORDS, atom
+from workbench.logic.syntax import ABOUT, CLASS_SETS, HAS_WORD, KEYWORDS, MATCHES, atom
 from workbench.rules.keywords import keyword_of, words_in
 from workbench.rules.patterns import class_name
 from workbench.weak_supervision.trust import DISTRUSTED
@@ -100,6 +99,12 @@ def editor_words(live: LiveProject) -> EditorWords:
     corpus = live.corpus
     return EditorWords(
         classes=[formula_text(atom(class_name(corpus, index))) for index in range(len(corpus.taxonomy))],
-        predicates=[HAS_WORD, ABOUT, *corpus.signatures, *(own.name for own in live.report.get("relations", []))],
+        predicates=[
+            HAS_WORD,
+            MATCHES,
+            ABOUT,
+            *corpus.signatures,
+            *(own.name for own in live.report.get("relations", [])),
+        ],
         keywords=[*KEYWORDS, *CLASS_SETS, "children", "learn", "where"],
     )
