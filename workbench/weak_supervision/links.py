@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.special import bdtr, bdtrc
+from scipy.special import bdtr, bdtrc, ndtr
 
 from workbench.arrays import Array
 from workbench.corpus.documents import LINKED
@@ -10,8 +10,7 @@ from workbench.corpus.model import Corpus
 from workbench.corpus.statistics import agreement
 from workbench.weak_supervision.centroids import NearestCentroid
 
-_LEVEL = 0.025  # of each one-sided test on the labelled pairs
-_CLEAR_Z = 3.0  # standard errors from chance at which the words' guesses decide
+_LEVEL = 0.025  # of each one-sided test
 
 
 def _guesses_agree(corpus: Corpus, targets: Array) -> float:
@@ -45,4 +44,4 @@ def links_mislead(corpus: Corpus, targets: Array) -> bool:
     if as_many_agree < _LEVEL:
         return False
     z_score = _guesses_agree(corpus, targets)
-    return z_score < 0 if abs(z_score) > _CLEAR_Z else pairs.misleading
+    return z_score < 0 if ndtr(-abs(z_score)) < _LEVEL else pairs.misleading
