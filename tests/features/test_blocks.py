@@ -4,6 +4,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics.pairwise import euclidean_distances
 
+import workbench as wb
 from tests.making import read
 from workbench.corpus.text import TextOptions
 from workbench.features.matrix import FeatureMatrix
@@ -14,7 +15,7 @@ from workbench.features.tokens import tokenise
 def test_the_word_block_agrees_with_scikit_learn_on_known_and_on_new_documents(papers):
     corpus = papers.with_text(TextOptions(("title",), merge_plurals=False, min_frequency=2))
     known = corpus.take(np.arange(200))
-    theirs = TfidfVectorizer(tokenizer=tokenise, token_pattern=None, stop_words="english", sublinear_tf=True, min_df=2)
+    theirs = TfidfVectorizer(tokenizer=tokenise, token_pattern=None, sublinear_tf=True, min_df=2)
     theirs.fit(known.documents.texts)
     ours = space_of(known).features
     assert ours.names == tuple(theirs.get_feature_names_out())
@@ -45,3 +46,11 @@ def test_forms_of_a_word_share_a_column_even_in_new_documents():
     new = read({"d.csv": "title,labels\nplanned,A\n"})
     assert features.names == ("new", "news", "plans")
     assert features.transform(new.documents).joined().toarray().tolist() == [[0, 0, 1]]
+
+
+def test_dropping_stop_words_keeps_negations_and_keywords():
+    corpus = read({"documents.csv": "id,text,labels\na,the fire is not out,A\nb,the bill is never paid,B\n"})
+    corpus = corpus.with_text(TextOptions(("text",), stop_words=True))
+    assert space_of(corpus).features.names == ("never", "not", "paid")
+    run = wb.train(corpus, 'forall x: HasWord(x, "fire") -> A(x)', tune=False)
+    assert run.model.features.names == ("fire", "never", "not", "paid")

@@ -42,7 +42,7 @@ def test_where_many_labels_stop_at_a_parent_predictions_may_too():
 
 
 def test_with_only_stop_words_it_says_how_to_keep_them():
-    run = wb.train(wb.load(CASES / "stop-words-only.csv"))
+    run = wb.train(wb.load(CASES / "stop-words-only.csv", stop_words=True))
     assert "no word is left" in run.metrics["warnings"][0]
     assert "--keep-stop-words" in run.metrics["warnings"][0]
 

@@ -12,7 +12,7 @@ from workbench.features.embeddings import EmbeddingBlock
 from workbench.features.space import space_of
 from workbench.learning.kernels import SmoothedBasis
 from workbench.learning.losses import THRESHOLD
-from workbench.learning.machines import ExpansionMachine, KernelMachine
+from workbench.learning.machines import ExpansionMachine, GraphMachine, KernelMachine
 from workbench.logic.english import clause
 from workbench.logic.printing import formula_text
 from workbench.logic.syntax import leaves
@@ -60,16 +60,15 @@ def _terms(result: Result, document: int, index: int) -> dict[tuple[Origin, str]
         return {(Origin.LIKENESS, ""): score - bias, (Origin.BIAS, ""): bias}
 
     terms = {(Origin.BIAS, ""): bias}
-    points = result.problem.space.points
-    weights = machine.weights[:, [index]]
-    mixture = np.zeros((len(points), 1), np.float32)  # how much of each document's features this one is scored on
-    mixture[document] = 1
-    basis = result.problem.basis(result.candidate.settings)
-    if isinstance(basis, SmoothedBasis):
-        mixture = basis.smooth(mixture)
-        by_document = (mixture * points.times(weights))[:, 0]
-        terms[Origin.LINKS, ""] = float(np.delete(by_document, document).sum())
-    products = (points[[document]].transposed_times(mixture[[document]]) * weights)[:, 0]
+    own_part = 1.0  # of the features that the document is scored on
+    if isinstance(machine, GraphMachine):
+        basis = result.problem.basis(result.candidate.settings)
+        assert isinstance(basis, SmoothedBasis)
+        mixture = basis.smooth(np.eye(len(model.corpus), 1, -document, np.float32))[:, 0]
+        terms[Origin.LINKS, ""] = float(np.delete(mixture * machine.own_scores[:, index], document).sum())
+        own_part = mixture[document]
+    point = model.features.transform(model.corpus.documents.take(np.array([document])))
+    products = point.transposed_times(np.full((1, 1), own_part, np.float32))[:, 0] * machine.weights[:, index]
     start = 0
     for block in model.features.blocks:
         own = products[start : start + len(block.names)]

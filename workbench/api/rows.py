@@ -48,7 +48,7 @@ def matrix_documents(matrix: Any, names: tuple[str, ...] | None) -> Documents:
     return Documents(
         ids=_numbered(matrix.shape[0]),
         columns=columns,
-        options=TextOptions(stop_words=False, merge_plurals=False),
+        options=TextOptions(merge_plurals=False),
         vectors=Matrix(_compressed(matrix), names),
         vector_kind=kind,
     )

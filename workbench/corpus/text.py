@@ -1,12 +1,12 @@
 """What a corpus says about its features: the options for its text, and matrices that came ready-made."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from workbench.arrays import Array, Sparse
-from workbench.ranges import Checked, changed, number
+from workbench.ranges import Checked, number
 
 DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
 
@@ -17,7 +17,7 @@ class TextOptions(Checked):
 
     columns: tuple[str, ...] = ()
     numbers: tuple[str, ...] = ()
-    stop_words: bool = True
+    stop_words: bool = False  # whether they are dropped
     merge_plurals: bool = True
     word_pairs: bool = False
     min_frequency: int = number(1, 1, 10_000, "Leave out words that fewer documents than this contain.")
@@ -27,7 +27,8 @@ class TextOptions(Checked):
 
     def hashed(self) -> dict[str, object]:
         """What a fingerprint holds: the options that differ from the defaults of format 1."""
-        return changed(replace(self, stems=True)) | ({"stems": True} if self.stems else {})
+        in_format_1 = TextOptions(stop_words=True, stems=False)
+        return {name: value for name, value in vars(self).items() if value != getattr(in_format_1, name)}
 
 
 @dataclass(frozen=True)

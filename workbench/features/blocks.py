@@ -16,6 +16,9 @@ from workbench.corpus.text import Matrix, TextOptions
 from workbench.features.matrix import FeatureMatrix
 from workbench.features.words import Words, english_stop_words
 
+NEGATIONS = frozenset({"no", "not", "nor", "neither", "never", "none", "nothing", "nobody", "cannot", "without"})
+KEYWORD_WEIGHT = 0.2  # small, so that a machine still learns the words that go with a keyword
+
 
 @dataclass(frozen=True, eq=False)
 class FeatureBlock(ABC):
@@ -92,8 +95,8 @@ class WordBlock(FeatureBlock):
     idf: Array | None
 
     @staticmethod
-    def fit(terms: Matrix, options: TextOptions) -> "WordBlock":
-        stop_words = english_stop_words() if options.stop_words else frozenset()
+    def fit(terms: Matrix, options: TextOptions, always_kept: frozenset[str] = NEGATIONS) -> "WordBlock":
+        stop_words = english_stop_words() - always_kept if options.stop_words else frozenset()
         merging = Merging.of(options)
         commonest_first = [terms.names[index] for index in np.argsort(-terms.frequency, kind="stable")]
         vocabulary = [term for term in commonest_first if stop_words.isdisjoint(term.split(" "))]
@@ -117,6 +120,17 @@ class WordBlock(FeatureBlock):
         lengths = np.sqrt(values.astype(np.float64).power(2).sum(axis=1))
         values.data = (values.data / np.repeat(lengths, np.diff(values.indptr))).astype(np.float32)
         return values
+
+
+@dataclass(frozen=True, eq=False)
+class KeywordBlock(FeatureBlock):
+    """Whether a document holds each of the rules' keywords, so that no stop list, stem or symbol can hide one."""
+
+    def transform(self, documents: Documents, words: Words) -> Sparse:
+        holders = [np.flatnonzero(words.holding(keyword)) for keyword in self.names]
+        rows = np.concatenate(holders)
+        cells = (np.ones(len(rows), np.float32), rows, np.cumsum([0, *map(len, holders)]))
+        return sparse.csc_array(cells, shape=(len(documents), len(holders))).tocsr()
 
 
 def _measurements(documents: Documents, columns: tuple[str, ...]) -> Array:
@@ -187,7 +201,15 @@ class Features:
     @property
     def only_identities(self) -> bool:
         """Whether nothing was found to describe the documents by."""
-        return isinstance(self.blocks[0], IdentityBlock)
+        return any(isinstance(block, IdentityBlock) for block in self.blocks)
+
+    @property
+    def keywords(self) -> tuple[str, ...]:
+        """Those that have features of their own, which come first."""
+        return self.blocks[0].names if isinstance(self.blocks[0], KeywordBlock) else ()
+
+    def with_keywords(self, keywords: tuple[str, ...]) -> "Features":
+        return Features((KeywordBlock(keywords, KEYWORD_WEIGHT), *self.blocks)) if keywords else self
 
     def transform(self, documents: Documents, words: Words | None = None) -> FeatureMatrix:
         """A row for each document. Pass their `words` if those are counted already."""

@@ -1,5 +1,6 @@
 """What is worked out from a corpus's documents once, and shared by all who ask: words, features and neighbours."""
 
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
@@ -67,6 +68,16 @@ class FeatureSpace:
     def points(self) -> FeatureMatrix:
         """(documents, features)"""
         return self.features.transform(self.documents, self.words)
+
+    def with_keywords(self, keywords: tuple[str, ...]) -> "FeatureSpace":
+        """For a kernel: the same space with a feature for each keyword, put before the others."""
+        if not keywords:
+            return self
+        wider = copy(self)
+        wider.features = self.features.with_keywords(keywords)
+        own = Features(wider.features.blocks[:1]).transform(self.documents, self.words)
+        wider.points = FeatureMatrix.of(own.sparse_part, self.points.sparse_part, self.points.dense_part)
+        return wider
 
     def similarities(self, rows: slice, among: Array | None = None) -> Array:
         """From some documents to others, by default to all: (rows, among)."""

@@ -33,7 +33,7 @@ def _from_columns(domain: Domain, corpus: Corpus) -> Sparse:
     filled = {name: np.array(cells) != "" for name, cells in domain.columns.items()}
     numbers = tuple(name for name in domain.columns if not np.isnan(domain.numbers(name)[filled[name]]).any())
     texts = tuple(name for name in domain.columns if name not in numbers)
-    described = Documents(domain.ids, domain.columns, options=TextOptions(texts, numbers, stop_words=False))
+    described = Documents(domain.ids, domain.columns, options=TextOptions(texts, numbers))
     words = Words(described)
     features = fit_features(described, words)
     return sparse.csr_array((len(domain), 0) if features.only_identities else features.transform(described).joined())

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 
 # Scripts written without spaces: Thai and Lao, Myanmar, Khmer, kana, Han.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
-_IGNORED = re.compile("[\u00ad\u2060\ufe0e\ufe0f™®]")  # soft hyphens, word joiners, emoji styles and trade marks
+IGNORED = "\u00ad\u2060\ufe0e\ufe0f™®"  # soft hyphens, word joiners, emoji styles and trade marks
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
 
 
@@ -29,22 +29,26 @@ def _word_pattern() -> re.Pattern[str]:
     return re.compile(rf"([{UNSPACED}]+)|({letter()}+)")
 
 
-def normalised(text: str) -> str:
+def normalised(text: str, ignored: str = IGNORED) -> str:
     """With one spelling for characters that look alike, and without those that are ignored."""
-    return text if text.isascii() else unicodedata.normalize("NFKC", _IGNORED.sub("", text))
+    if text.isascii():
+        return text
+    for character in ignored:
+        text = text.replace(character, "")
+    return unicodedata.normalize("NFKC", text)
 
 
-def folded(text: str) -> str:
+def folded(text: str, ignored: str = IGNORED) -> str:
     """Normalised, and in no particular case."""
-    return normalised(text).casefold().replace("i\u0307", "i")
+    return normalised(text, ignored).casefold().replace("i\u0307", "i")
 
 
-def tokenise(text: str) -> list[str]:
+def tokenise(text: str, ignored: str = IGNORED) -> list[str]:
     """Folded words in order. A script without spaces gives its characters and their adjacent pairs."""
     if text.isascii():
         return _ASCII_WORD.findall(text.lower())
     words = []
-    for unspaced, word in _word_pattern().findall(folded(text)):
+    for unspaced, word in _word_pattern().findall(folded(text, ignored)):
         words.append(word or unspaced[0])
         for first, second in pairwise(unspaced):
             words += [first + second, second]

@@ -2,7 +2,7 @@
 
 import fnmatch
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import pairwise
 
 import numpy as np
@@ -12,7 +12,7 @@ from workbench.arrays import Array, Sparse
 from workbench.corpus.documents import Documents
 from workbench.corpus.text import Matrix
 from workbench.features.keywords import is_in, is_one_token, needed_tokens
-from workbench.features.tokens import tokenise
+from workbench.features.tokens import IGNORED, tokenise
 
 _REMEMBERED_KEYWORDS = 1_000
 
@@ -73,14 +73,15 @@ class _Index:
 class Words:
     """The words of some documents, whatever the text options leave out of the features."""
 
-    def __init__(self, documents: Documents) -> None:
+    def __init__(self, documents: Documents, ignored: str = IGNORED) -> None:
+        self._tokenise = partial(tokenise, ignored=ignored)
         self._documents = documents
         self._ready_made = documents.vectors if documents.vector_kind == "words" else None
         self.holding = lru_cache(_REMEMBERED_KEYWORDS)(self._holding)
 
     @cached_property
     def _in_texts(self) -> Matrix:
-        return count_terms(map(tokenise, self._documents.texts))
+        return count_terms(map(self._tokenise, self._documents.texts))
 
     @cached_property
     def counts(self) -> Matrix:
@@ -92,7 +93,7 @@ class Words:
         """What features are made from: `counts` and, if the text options ask, the counts of adjacent pairs."""
         if not self._documents.options.word_pairs:
             return self.counts
-        pairs = ([" ".join(pair) for pair in pairwise(tokenise(text))] for text in self._documents.texts)
+        pairs = ([" ".join(pair) for pair in pairwise(self._tokenise(text))] for text in self._documents.texts)
         return side_by_side([self.counts, count_terms(pairs)])
 
     @cached_property

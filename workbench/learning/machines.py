@@ -124,7 +124,7 @@ class NeighbourMachine(Machine):
     known_scores: Array
 
     def score(self, new: NewDocuments) -> Array:
-        known = space_of(new.known).points
+        known = new.features.transform(new.known.documents, space_of(new.known).words)
         links = new.joined.relation(LINKED)[new.rows][:, : len(known)]
         k = min(NEIGHBOURS, len(known))
 

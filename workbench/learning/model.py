@@ -12,7 +12,7 @@ from workbench.features.blocks import Features
 from workbench.features.matrix import FeatureMatrix
 from workbench.learning.decoding import Decoder
 from workbench.learning.losses import SQUASHES, THRESHOLD
-from workbench.learning.machines import KernelMachine, Machine, NewDocuments
+from workbench.learning.machines import ExpansionMachine, KernelMachine, Machine, NewDocuments
 from workbench.learning.method import Candidate, Fit
 from workbench.learning.problem import Problem
 from workbench.logic.rule import Rule
@@ -94,13 +94,23 @@ class Model:
     def of(problem: Problem, candidate: Candidate, fit: Fit) -> "Model":
         return Model(
             corpus=problem.corpus,
-            features=problem.space.features,
+            features=problem.features(candidate.weights),
             machine=fit.machine,
             threshold=candidate.threshold,
             hard_rules=tuple(named.rule for named in problem.rules if named.rule.options.hard),
             shares=problem.supervision.shares,
             outcome=outcome_of(problem, fit, candidate.threshold, np.arange(len(problem.corpus))),
         )
+
+    def as_a_start(self, keywords: tuple[str, ...]) -> Machine:
+        """Its machine, for features with other keywords. A new keyword has no weight yet."""
+        machine = self.machine
+        if not isinstance(machine, KernelMachine) or isinstance(machine, ExpansionMachine):
+            return machine
+        old = self.features.keywords
+        weight_of = dict(zip(old, machine.weights, strict=False))
+        of_keywords = [weight_of.get(keyword, np.zeros_like(machine.biases)) for keyword in keywords]
+        return replace(machine, weights=np.vstack([*of_keywords, machine.weights[len(old) :]]))
 
     def predict(self, joined: Documents) -> Outcome:
         """For all of `joined`: the model's own documents, of which it says what it did, and then any new ones."""

@@ -4,23 +4,34 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
+from workbench.features.blocks import Features
 from workbench.features.space import FeatureSpace, space_of
 from workbench.learning.decoding import Decoder
 from workbench.learning.kernels import KERNELS, Basis
 from workbench.learning.relations import RelationTask, kernel_of, tuple_basis
 from workbench.learning.settings import Settings
 from workbench.learning.stages import Stage
+from workbench.rules.keywords import words_in
 from workbench.rules.penalty import Penalty
 from workbench.rules.ruleset import NamedRule
 from workbench.weak_supervision import weak_labels
 from workbench.weak_supervision.reach import has_evidence
 from workbench.weak_supervision.step import WeakSupervision
 from workbench.weak_supervision.votes import Vote, has_given_premise
+
+
+class _KeptBasis(NamedTuple):
+    """Of the bases that differ only in their keywords, the last is kept."""
+
+    basis: Basis
+    keywords: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +46,7 @@ class Problem:
     penalties: list[Penalty]
     votes: dict[NamedRule, list[Vote]]
     supervision: WeakSupervision
-    bases: dict[tuple[object, ...], Basis]
+    bases: dict[tuple[object, ...], _KeptBasis]
     finished_stages: dict[object, Stage] = field(default_factory=dict)
 
     @cached_property
@@ -73,13 +84,24 @@ class Problem:
             return np.unique(np.concatenate([vote.documents for vote in votes]))
         return np.flatnonzero(self.penalties[place].matches)
 
-    def basis(self, settings: Settings) -> Basis:
-        """That of the kernel that the settings name, or else of the linear one."""
+    def keywords(self, weights: Sequence[float]) -> tuple[str, ...]:
+        """Those of the rules that are in force at these weights. A baseline gives no weights, and so has none."""
+        in_force = compress(self.rules, self.trusted(weights) > 0) if weights else ()
+        return tuple(sorted({word for named in in_force for word in words_in(named.rule)}))
+
+    def features(self, weights: Sequence[float]) -> Features:
+        """Those of the space, and one for each of the `keywords`."""
+        return self.space.features.with_keywords(self.keywords(weights))
+
+    def basis(self, settings: Settings, weights: Sequence[float] = ()) -> Basis:
+        """That of the kernel that the settings name, or else of the linear one, for the rules at these weights."""
         kernel = settings.kernel or "linear"
-        key = (kernel, settings.gamma, settings.degree, settings.hops)
-        if key not in self.bases:
-            self.bases[key] = KERNELS[kernel](self.space, settings)
-        return self.bases[key]
+        keywords = self.keywords(weights)
+        key = (kernel, settings.gamma, settings.degree, settings.hops, bool(keywords))
+        if key not in self.bases or self.bases[key].keywords != keywords:
+            basis = KERNELS[kernel](self.space.with_keywords(keywords), settings)
+            self.bases[key] = _KeptBasis(basis, keywords)
+        return self.bases[key].basis
 
     @cached_property
     def relation_tasks(self) -> list[RelationTask]:
@@ -94,8 +116,8 @@ class Problem:
                 self.corpus.facts,
             )
             if key not in self.bases:
-                self.bases[key] = tuple_basis(predicate, self.corpus)
-            tasks.append(RelationTask(predicate, self.bases[key]))
+                self.bases[key] = _KeptBasis(tuple_basis(predicate, self.corpus))
+            tasks.append(RelationTask(predicate, self.bases[key].basis))
         return tasks
 
     @cached_property

@@ -113,11 +113,12 @@ class SBR(Method):
         """Each stage starts where the last one ended. One that an earlier candidate has run is not run again."""
         settings = candidate.settings
         targets = problem.targets(candidate.weights)
+        basis = problem.basis(settings, candidate.weights)
         vote_weights = tuple(candidate.weights[place] for place in problem.supervision.votes.rules)
         stages: tuple[Stage, ...] = ()
         for number, rules in schedule(problem, candidate).items():
-            objective = Objective(problem.basis(settings), targets, settings, rules, problem.relation_tasks)
-            key = (settings, vote_weights, rules)
+            objective = Objective(basis, targets, settings, rules, problem.relation_tasks)
+            key = (settings, problem.keywords(candidate.weights), vote_weights, rules)
             if key not in problem.finished_stages:
                 position = stages[-1].position if stages else objective.start()
                 stage = yield from _run_stage(
@@ -132,7 +133,8 @@ class SBR(Method):
         settings = candidate.settings
         number, rules = schedule(problem, candidate).popitem()
         targets = problem.targets(candidate.weights)
-        objective = Objective(problem.basis(settings), targets, settings, rules, problem.relation_tasks)
+        basis = problem.basis(settings, candidate.weights)
+        objective = Objective(basis, targets, settings, rules, problem.relation_tasks)
         position = objective.position(start.weights, start.biases, start.relation_weights)
         iterations = min(WARM_STEPS, settings.iterations)
         stage = yield from _run_stage(problem, (), Stage(number, [], position), objective, iterations)

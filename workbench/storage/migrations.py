@@ -9,7 +9,9 @@ from workbench.arrays import Array, JsonObject
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split
 from workbench.corpus.text import EncoderId
-from workbench.features.space import FeatureSpace, space_of
+from workbench.features.blocks import Features, WordBlock
+from workbench.features.space import FeatureSpace
+from workbench.features.words import Words
 from workbench.learning.kernels import KERNELS, landmark_rows, whitening_factor
 from workbench.learning.machines import KERNEL_FUNCTIONS, ExpansionMachine, Machine, NeighbourMachine
 from workbench.learning.settings import Settings
@@ -51,6 +53,15 @@ def _interpolating(space: FeatureSpace, chosen: Settings, scores: Array) -> Expa
     )
 
 
+def _space_of_format_1(corpus: Corpus) -> FeatureSpace:
+    """Its stop list held the negations too, and it ignored no character."""
+    words = Words(corpus.documents, ignored="")
+    as_it_was = WordBlock.fit(words.terms, corpus.documents.options, always_kept=frozenset())
+    space = FeatureSpace(corpus.documents, words, corpus.representation)
+    space.features = Features(tuple(as_it_was if isinstance(own, WordBlock) else own for own in space.features.blocks))
+    return space
+
+
 def _trial(described: JsonObject) -> JsonObject:
     return {**described, "weights": list(described["weights"].values())}
 
@@ -67,7 +78,7 @@ def run_from_format_1(header: JsonObject, arrays: dict[str, Array], corpus: Corp
     header["metrics"].setdefault("warnings", [])
     for name in _OUTCOMES:
         arrays[f"{name}.evidence"] = np.ones(len(arrays[f"{name}.rows"]), bool)
-    space = space_of(corpus)
+    space = _space_of_format_1(corpus)
     parts = Parts(header["parts"], arrays)
     header["blocks"] = len(space.features.blocks)
     for number, block in enumerate(space.features.blocks):

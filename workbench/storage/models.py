@@ -8,7 +8,7 @@ from scipy import sparse
 
 from workbench.arrays import Array, Sparse
 from workbench.corpus.text import EncoderId
-from workbench.features.blocks import CoordinateBlock, IdentityBlock, NumberBlock, WordBlock
+from workbench.features.blocks import CoordinateBlock, IdentityBlock, KeywordBlock, NumberBlock, WordBlock
 from workbench.features.embeddings import EmbeddingBlock
 from workbench.features.matrix import FeatureMatrix
 from workbench.learning.machines import ExpansionMachine, GraphMachine, KernelMachine, NeighbourMachine
@@ -18,6 +18,7 @@ from workbench.training.relations import HeldOutTuples
 # The names under which parts are saved. They and the parts' field names belong to the format.
 _KINDS: dict[str, type] = {
     "words": WordBlock,
+    "keywords": KeywordBlock,
     "meaning": EmbeddingBlock,
     "encoder": EncoderId,
     "numbers": NumberBlock,

@@ -44,7 +44,7 @@ def fit(problem: Problem, candidate: Candidate, start: Model | None = None) -> W
     times quicker, but its result depends on that history: use it for previews.
     """
     method = method_named(candidate.settings.method)
-    fitting = method.fit(problem, candidate, start.machine if start else None)
+    fitting = method.fit(problem, candidate, start.as_a_start(problem.keywords(candidate.weights)) if start else None)
     with one_thread():
         fitted = yield from relay(fitting, lambda step: Progress("Training"))
         return Model.of(problem, candidate, fitted)

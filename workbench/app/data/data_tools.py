@@ -159,7 +159,11 @@ def text_options(snapshot: Snapshot) -> None:
             numbers = st.multiselect("Columns to use as numbers", list(documents.columns), old.numbers)
             frequency = field("Minimum frequency", ranges(TextOptions)["min_frequency"], value=old.min_frequency)
         with st.container(horizontal=True, vertical_alignment="center"):
-            stop = st.toggle("Drop English stop words", old.stop_words, help="Words such as “the” and “of”.")
+            stop = st.toggle(
+                "Drop English stop words",
+                old.stop_words,
+                help="Words such as “the” and “of”. Negations and your keywords stay.",
+            )
             plurals = st.toggle("Merge word forms", old.merge_plurals, help="Count “plans” and “planning” as “plan”.")
             pairs = st.toggle(
                 "Add word pairs", old.word_pairs, help="“neural network” as well as “neural” and “network”."
