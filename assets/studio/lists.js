@@ -5,7 +5,18 @@ import { changeCard, confusion, focusCard, pairs } from "./cards.js";
 import { button, count, counted, entry, h, inStudio, percent, select } from "./dom.js";
 import { meaningButton } from "./header.js";
 import { mapPanel, toggleMap } from "./map.js";
-import { caption, classOptions, classTags, confidenceInWords, empty, searchBox, showMore, tabs } from "./parts.js";
+import {
+  caption,
+  classOptions,
+  classTags,
+  confidenceInWords,
+  empty,
+  NO_PATH,
+  searchBox,
+  showMore,
+  tabs,
+} from "./parts.js";
+import { asLabel } from "./reader.js";
 import { askPanel } from "./relations.js";
 
 /** @type {Partial<Record<Protocol.Listing, Protocol.Listing>>} */
@@ -66,7 +77,11 @@ function firstSteps(store) {
 /** @param {Store} store */
 function labellingCard(store) {
   const { counts, calibrated, status } = store.view;
-  const { listing, threshold } = store.selection;
+  const { listing, skipped, threshold } = store.selection;
+  const bringBack = () => {
+    for (const id of skipped) store.passed.delete(id);
+    store.show(listing, { skipped: [] });
+  };
   const canAudit = (!counts.hidden && counts.labelled < counts.documents) || counts.audited > 0;
   /** @type {Tab<Protocol.Listing>[]} */
   const choices = [
@@ -89,7 +104,7 @@ function labellingCard(store) {
     ),
     audit: h(
       "div.muted",
-      "These are drawn at random. Label each in turn, without skipping: their labels score the model and do not train it. Ten give a score, and 30 a confidence. ",
+      "These are drawn at random. Label each in turn: their labels score the model and do not train it. Ten give a score, and 30 a confidence. ",
       counts.audited > 0 &&
         button("End the audit, and train on them", () => store.act({ type: "EndAudit" }), { kind: "link" }),
     ),
@@ -109,6 +124,15 @@ function labellingCard(store) {
     "div.card",
     tabs("pills", choices, listing, (name) => store.show(name)),
     about[listing],
+    skipped.length > 0 &&
+      listing !== "mine" &&
+      h(
+        "div",
+        { class: { warn: listing === "audit", muted: listing !== "audit" } },
+        `${count(skipped.length)} skipped. `,
+        listing === "audit" && "The score says nothing of documents like those. ",
+        button("Bring them back", bringBack, { kind: "link" }),
+      ),
   );
 }
 
@@ -266,7 +290,8 @@ function toolbar(store) {
       ? [
           h("b.nowrap", `${count(ticked.size)} ticked`),
           select("Label as", [["", "Label as…"], ...classOptions(store)], "", (path) => label(() => [path])),
-          button("Accept", () => label((item) => (!item.label && item.predicted?.length ? item.predicted : null)), {
+          button("None", () => label(() => [NO_PATH]), { title: "Labels each as being in none of the classes." }),
+          button("Accept", () => label((item) => (!item.label && item.predicted ? asLabel(item.predicted) : null)), {
             title: "Makes each prediction a label. Labels that are there already stay.",
           }),
           button("Unlabel", () => label((item) => (item.own ? [] : null)), { title: "Takes away your own labels." }),

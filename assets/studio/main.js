@@ -6,6 +6,7 @@ import { saveDraft } from "./editor.js";
 import { exportPopup, header, notices, undo } from "./header.js";
 import { listPanel, tick } from "./lists.js";
 import { drawMap } from "./map.js";
+import { NO_PATH } from "./parts.js";
 import { accept, classOnKey, keywordPopup, label, readerPanel, skip, step } from "./reader.js";
 import { drawRelation, relationPanel, tuplePanel } from "./relations.js";
 import { rulesPanel } from "./rules.js";
@@ -77,6 +78,7 @@ function pressed(store, event) {
   /** @type {Partial<Record<string, () => unknown>>} */
   const commands = {
     a: () => accept(store),
+    n: () => store.view.classes.length && label(store, [NO_PATH]),
     s: () => skip(store),
     x: () => open && tick(store, open),
     "/": () => inStudio(".search")?.focus(),

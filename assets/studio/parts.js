@@ -3,6 +3,7 @@
 
 import { button, count, h, percent } from "./dom.js";
 
+export const NO_PATH = ""; // the label of a document that is in no class
 const MOST_LISTED = 2000;
 const VERDICTS = { helps: "helps", unclear: "no clear effect", probably_hurts: "probably hurts", hurts: "hurts" };
 

@@ -2,7 +2,16 @@
 // The right panel: the open document, its label, and why the model says what it does.
 
 import { button, counted, h, inStudio, select, signed } from "./dom.js";
-import { caption, classOptions, classTags, confidenceInShort, confidenceInWords, dot, empty } from "./parts.js";
+import {
+  caption,
+  classOptions,
+  classTags,
+  confidenceInShort,
+  confidenceInWords,
+  dot,
+  empty,
+  NO_PATH,
+} from "./parts.js";
 import { QUEUES } from "./store.js";
 
 const MOST_BUTTONS = 14;
@@ -42,28 +51,38 @@ export function label(store, chosen, besides = false) {
   const { listing } = store.selection;
   const old = shown.label ?? [];
   const toggled = old.includes(chosen[0]) ? old.filter((path) => path !== chosen[0]) : [...old, ...chosen];
-  const paths = besides ? toggled : chosen;
+  const isNone = chosen[0] === NO_PATH;
+  const paths = besides && !isNone ? toggled : chosen;
   const isDrawn = listing === "audit" && store.view.list.items.some((item) => item.id === shown.id);
   store.act({ type: "SetLabels", labels: { [shown.id]: paths }, audit: isDrawn });
-  shown.label = paths;
-  if (QUEUES.includes(listing) && paths.length && !besides) {
-    store.passed.add(shown.id); // the list may still hold it when the next one is labelled
-    const others = store.view.list.items.filter((item) => !store.passed.has(item.id));
-    if (others.length) store.open(others[0].id);
-  }
+  shown.label = isNone ? [] : paths.length ? paths : null;
+  if (QUEUES.includes(listing) && paths.length && !besides) openNext(store, shown.id);
 }
+
+/** @param {Store} store @param {string} done */
+function openNext(store, done) {
+  store.passed.add(done); // the list may still hold it when the next one is labelled
+  const next = store.view.list.items.find((item) => !store.passed.has(item.id));
+  if (next) return store.open(next.id);
+  store.opensFirst = true;
+  store.select({ document: null });
+}
+
+/** @param {string[]} predicted */
+export const asLabel = (predicted) => (predicted.length ? predicted : [NO_PATH]);
 
 /** @param {Store} store */
 export function accept(store) {
   const shown = store.view.document?.row;
-  if (shown?.predicted?.length && store.selection.listing !== "audit") label(store, shown.predicted);
+  if (shown?.predicted && store.selection.listing !== "audit") label(store, asLabel(shown.predicted));
 }
 
 /** @param {Store} store */
 export function skip(store) {
-  if (store.selection.listing === "audit") return;
-  store.passed.add(store.selection.document);
-  step(store, 1);
+  const { document, listing, skipped } = store.selection;
+  if (!document || !QUEUES.includes(listing)) return step(store, 1);
+  store.selection.skipped = [...skipped, document];
+  openNext(store, document);
 }
 
 /** @param {Store} store @param {string} words @param {DOMRect} box */
@@ -172,15 +191,16 @@ function labelling(store, open, isBlind) {
     h(
       "div.choices",
       offered(store).map(choice),
+      button([h("kbd", "N"), h("span.dot.hollow"), "None of these"], () => label(store, [NO_PATH]), {
+        class: { on: shown.label?.length === 0 },
+      }),
       store.view.classes.length > offered(store).length &&
         select("Another class", [["", "Another…"], ...classOptions(store)], "", (path) => label(store, [path])),
     ),
     h(
       "div.row.standing",
-      !isBlind &&
-        Boolean(shown.predicted?.length) &&
-        button([h("kbd", "A"), "Accept"], () => accept(store), { kind: "primary" }),
-      isQueue && !isBlind && button([h("kbd", "S"), "Skip"], () => skip(store)),
+      !isBlind && shown.predicted && button([h("kbd", "A"), "Accept"], () => accept(store), { kind: "primary" }),
+      isQueue && button([h("kbd", "S"), "Skip"], () => skip(store)),
       standing,
     ),
   );
@@ -296,6 +316,7 @@ function keys() {
     "table.keys",
     key(["↓", "↑"], "next and previous document"),
     key(["1", "to", "9"], "give it the class with that number"),
+    key(["N"], "it is in none of the classes"),
     key(["A"], "accept the prediction"),
     key(["S"], "skip it"),
     key(["X"], "tick it, to label many at once"),

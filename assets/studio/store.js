@@ -28,6 +28,7 @@ const SELECTION = {
   open_tuple: null,
   formula: "",
   falsest_first: false,
+  skipped: [],
 };
 /** @type {Protocol.Listing[]} */
 export const QUEUES = ["queue", "audit", "to_review"];

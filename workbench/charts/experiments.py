@@ -243,9 +243,11 @@ def class_table(counts: Mapping[str, Array], taxonomy: Taxonomy) -> go.Figure:
 
 
 def confusion_table(counts: Array, taxonomy: Taxonomy) -> go.Figure:
-    """Shaded by each true class's share. `counts` are (leaves, leaves + 1), as `metrics.confusion` gives them."""
+    """Shaded by each true class's share. `counts` are as `metrics.confusion` gives them."""
     captions = class_captions(taxonomy)
     names = [captions[index] for index in taxonomy.members("leaves")]
+    true_names = [*names, "none"] if counts[len(names) :].any() else names
+    counts = counts[: len(true_names)]
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    table = _shaded_table(shares, counts, [*names, "none or several"], names)
+    table = _shaded_table(shares, counts, [*names, "none or several"], true_names)
     return table.update_layout(xaxis_title="predicted", yaxis_title="true")

@@ -17,7 +17,7 @@ from workbench.corpus.documents import CITE, Documents
 from workbench.corpus.domains import DOCUMENT, Domain
 from workbench.corpus.joins import ABSENT
 from workbench.corpus.predicates import NO, UNKNOWN, YES, GivenPredicate, LearnedPredicate, Predicate
-from workbench.corpus.taxonomy import Taxonomy
+from workbench.corpus.taxonomy import NO_CLASS, Taxonomy
 from workbench.corpus.text import Representation, TextOptions
 from workbench.display import card
 from workbench.errors import SettingError
@@ -31,11 +31,14 @@ def label_matrix(taxonomy: Taxonomy, listed: Sequence[Sequence[int]]) -> Array:
     """Labels from the classes listed for each document.
 
     A class implies its ancestors, and the rest are false. But a label that stops at a parent leaves that parent's
-    descendants unknown, unless the parent has documents of its own. A document with no label is unknown throughout.
+    descendants unknown, unless the parent has documents of its own. A document with no label is unknown throughout,
+    and one that lists only `NO_CLASS` is in none.
     """
     labels = np.full((len(listed), len(taxonomy)), NO, np.int8)
     counts = np.array([len(classes) for classes in listed], int)
-    labels[np.repeat(np.arange(len(listed)), counts), [index for classes in listed for index in classes]] = YES
+    rows = np.repeat(np.arange(len(listed)), counts)
+    columns = np.array([index for classes in listed for index in classes], int)
+    labels[rows[columns != NO_CLASS], columns[columns != NO_CLASS]] = YES
     for index, parent in reversed(list(enumerate(taxonomy.parents))):
         if parent >= 0:
             labels[labels[:, index] == YES, parent] = YES
@@ -151,6 +154,11 @@ class Corpus:
         """Which documents have at least one known label."""
         labelled: Array = np.asarray((self.labels != UNKNOWN).any(axis=1))
         return labelled
+
+    @cached_property
+    def in_no_class(self) -> Array:
+        """Which documents are labelled as being in none of the classes."""
+        return np.asarray(self.labelled & (self.labels == NO).all(axis=1))
 
     @cached_property
     def fingerprint(self) -> str:

@@ -13,6 +13,9 @@ from workbench.corpus.domains import natural_order
 from workbench.errors import SettingError, unknown
 
 DISTINCT_COLOURS = 12
+NONE = "(none)"  # the label of a document that is in no class
+NO_CLASS = -1  # its number among the classes that are listed for a document
+NO_PATH = ""  # and its path among a user's own labels
 KEYS = 10  # the digits, with which documents are labelled
 _URI = re.compile(r"[A-Za-z][\w+.-]*://|urn:")
 

@@ -20,7 +20,7 @@ from workbench.rules.presets import PRESETS
 from workbench.training.embedding import tied_to_encoder
 
 # Raise this with any change to the code that can change a run's scores. Stored results are then shown, but not reused.
-RESULTS_VERSION = 5
+RESULTS_VERSION = 6
 
 MOST_TRAINING = 0.8  # of a sample's labels, in the study of labels: the rest must score the run
 

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from workbench.corpus.taxonomy import Taxonomy, is_uri
+from workbench.corpus.taxonomy import NO_CLASS, NONE, Taxonomy, is_uri
 from workbench.errors import DataError, LimitError
 from workbench.files.draft import ClassNote, Draft
 
@@ -54,6 +54,10 @@ class _Steps:
             steps.append(" ".join("/".join(parts[start:end]).split()))
             start = end
         return [step for step in steps if step] or [label]
+
+
+def _means_none(label: str) -> bool:
+    return label.strip().casefold() == NONE
 
 
 def _check_size(count: int) -> None:
@@ -131,6 +135,10 @@ class Classes:
         self._aliases = {key: name for key, name in draft.aliases.items() if key in used and key not in class_names}
         for alias in self._aliases:
             del used[alias]
+        for label in [*filter(_means_none, used)]:
+            del used[label]
+        if any(_means_none(name) for statement in draft.subclasses for name in statement):
+            raise DataError(f"{NONE} is the label of a document in no class, so the taxonomy cannot list it")
         used.update(name for statement in draft.subclasses for name in statement if name)
         self._steps = _Steps(draft.slashed_names)
         _check_size(len({_key(self._steps(label)) for label in used}))
@@ -191,6 +199,8 @@ class Classes:
         return parent or name
 
     def number(self, label: str, file: str, row: int) -> int:
+        if _means_none(label):
+            return NO_CLASS
         meanings = self._meanings[self._aliases.get(label, label)]
         if len(meanings) > 1:
             raise DataError(f"{label} could mean {' or '.join(meanings[:4])}: write the whole path", file, row)

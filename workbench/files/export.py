@@ -14,7 +14,7 @@ import pandas as pd
 from workbench.corpus.documents import CITE
 from workbench.corpus.model import NO, YES, Corpus, label_matrix
 from workbench.corpus.splits import ROLES, Split
-from workbench.corpus.taxonomy import Taxonomy, is_uri
+from workbench.corpus.taxonomy import NO_CLASS, NONE, Taxonomy, is_uri
 from workbench.corpus.text import Matrix
 from workbench.errors import DataError
 from workbench.files.draft import Draft
@@ -82,8 +82,9 @@ def _label_columns(corpus: Corpus) -> dict[str, list[str]]:
     if not corpus.labelled.any():
         return {}
     paths = corpus.taxonomy.paths
-    listed = [np.flatnonzero(row).tolist() for row in corpus.most_specific(corpus.labels == YES)]
-    cells = [";".join(paths[index] for index in row) for row in listed]
+    specific = zip(corpus.most_specific(corpus.labels == YES), corpus.in_no_class, strict=True)
+    listed = [[NO_CLASS] if in_none else np.flatnonzero(row).tolist() for row, in_none in specific]
+    cells = [";".join(NONE if index == NO_CLASS else paths[index] for index in row) for row in listed]
     if _reads_back(cells, paths) and np.array_equal(label_matrix(corpus.taxonomy, listed), corpus.labels):
         return {"labels": cells}
     marks = np.select([corpus.labels == YES, corpus.labels == NO], ["1", "0"], "")

@@ -8,6 +8,7 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.corpus.model import NO, UNKNOWN, YES, label_matrix
+from workbench.corpus.taxonomy import NO_CLASS, NONE
 from workbench.files.classes import Classes
 from workbench.files.draft import Draft, Records
 
@@ -92,6 +93,8 @@ def labels_of(parts: list[Records], places: list[Array], ids: Sequence[str], cla
             _add_listed(_listed(part, place, classes), tally)
     _add_listed(_voted(answers, annotators, tally), tally)
     labels = label_matrix(classes.taxonomy, tally.listed)
+    with_none_and_more = [ids[at] for at, listed in enumerate(tally.listed) if NO_CLASS in listed and max(listed) >= 0]
+    draft.report(f"documents that are given {NONE} and a class, and keep the class", with_none_and_more)
     marked = set()
     for part, place in zip(parts, places, strict=True):
         for name, marks in part.marks.items():

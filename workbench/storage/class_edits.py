@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.corpus.model import NO, UNKNOWN, YES, Corpus, label_matrix
-from workbench.corpus.taxonomy import Taxonomy, is_uri
+from workbench.corpus.taxonomy import NO_PATH, Taxonomy, is_uri
 from workbench.errors import SettingError
 from workbench.storage.class_rules import classes_with_keywords, moved_rules
 from workbench.storage.class_tree import Class, Tree, checked_name
@@ -38,8 +38,8 @@ def _implied_labels(corpus: Corpus, stated: list[list[int]]) -> dict[str, list[s
 def _moved_labels(old: Corpus, taxonomy: Taxonomy, heirs: dict[int, int], stated: list[list[int]]) -> Array:
     """The corpus's labels under the new taxonomy. Of a labelled document, what was known stays so, and nothing else is."""
     labels = label_matrix(taxonomy, stated)
-    in_no_class = old.labelled & ~(old.labels == YES).any(axis=1)
-    keeps_a_label = in_no_class | (labels == YES).any(axis=1)
+    has_only_noes = old.labelled & ~(old.labels == YES).any(axis=1)
+    keeps_a_label = has_only_noes | (labels == YES).any(axis=1)
     labels[keeps_a_label[:, None] & (labels == UNKNOWN)] = NO
     for origin, heir in heirs.items():
         labels[(old.labels[:, origin] == UNKNOWN) & (labels[:, heir] == NO), heir] = UNKNOWN
@@ -67,10 +67,13 @@ def _edit_classes(project: Project, about: str, change: Callable[[Tree], None]) 
             return state
         heirs = {origin: taxonomy.paths.index(found.path) for found in tree.classes for origin in found.origins}
         heir_paths = {old.taxonomy.paths[origin]: taxonomy.paths[heir] for origin, heir in heirs.items()}
+        heir_paths[NO_PATH] = NO_PATH
 
         def moved(labels: dict[str, list[str]]) -> dict[str, list[str]]:
-            renamed = {name: [heir_paths.get(path) for path in paths] for name, paths in labels.items()}
-            return {name: list(dict.fromkeys(filter(None, paths))) for name, paths in renamed.items() if any(paths)}
+            renamed = {
+                name: [heir_paths[path] for path in paths if path in heir_paths] for name, paths in labels.items()
+            }
+            return {name: list(dict.fromkeys(paths)) for name, paths in renamed.items() if paths}
 
         stated = [
             sorted({heirs[at] for at in np.flatnonzero(row).tolist() if at in heirs})
@@ -81,7 +84,7 @@ def _edit_classes(project: Project, about: str, change: Callable[[Tree], None]) 
             state,
             corpus=project.add_corpus(new),
             own_labels=moved(state.own_labels),
-            audited=[name for name in state.audited if any(map(heir_paths.get, state.own_labels[name]))],
+            audited=[name for name in state.audited if heir_paths.keys() & state.own_labels[name]],
             forgotten_labels=moved(state.forgotten_labels),
             implied_labels=_implied_labels(new, stated),
         )

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from workbench.corpus.taxonomy import Taxonomy
+from workbench.corpus.taxonomy import NONE, Taxonomy
 from workbench.errors import SettingError, StorageError
 from workbench.logic.syntax import HAS_WORD
 
@@ -121,4 +121,6 @@ def checked_name(name: str) -> str:
         raise SettingError(f"a class needs a name of 1 to {MAX_NAME} characters")
     if "/" in name or ";" in name or name == HAS_WORD:
         raise SettingError(f"a class cannot be called {name}: / and ; part classes in files, and HasWord is taken")
+    if name.casefold() == NONE:
+        raise SettingError(f"{NONE} is the label of a document in no class, so it needs no class of its own")
     return name

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from workbench.corpus.splits import Split
+from workbench.corpus.taxonomy import NO_PATH
 from workbench.corpus.text import TextOptions
 from workbench.errors import StorageError
 from workbench.storage.edits import edit
@@ -46,7 +47,7 @@ def take_subset(project: Project, classes: list[str], size: int | None) -> None:
             return old
 
         def remaining(labels: dict[str, list[str]]) -> dict[str, list[str]]:
-            kept = {name: [path for path in given if path in paths] for name, given in labels.items()}
+            kept = {name: [path for path in given if path in (*paths, NO_PATH)] for name, given in labels.items()}
             return {name: given for name, given in kept.items() if given and name in part.documents.index}
 
         saved = replace(part, name=f"{whole.name} subset", labels=whole.labels[np.ix_(rows, columns)])

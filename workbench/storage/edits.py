@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from workbench.corpus.taxonomy import NO_PATH
 from workbench.errors import StorageError
 from workbench.logic.rulebook import Rulebook
 from workbench.storage.project import Project
@@ -84,7 +85,8 @@ def set_rules(project: Project, text: str, seen: str, about: str = "Changed the 
 
 
 def set_labels(project: Project, labels: dict[str, list[str]], audit: bool = False) -> None:
-    """Gives the documents with these ids the classes with these paths. No classes takes a document's label away.
+    """Gives the documents with these ids the classes with these paths. No classes takes a document's label away, and
+    `NO_PATH` alone says that it is in none.
 
     With `audit`, the documents were drawn at random, and their labels score the model instead of training it.
     """
@@ -92,7 +94,7 @@ def set_labels(project: Project, labels: dict[str, list[str]], audit: bool = Fal
     def change(old: ProjectState) -> ProjectState:
         corpus = project.corpus(old.corpus)
         paths = {path for given in labels.values() for path in given}
-        if not (labels.keys() <= corpus.documents.index.keys() and paths <= set(corpus.taxonomy.paths)):
+        if not (labels.keys() <= corpus.documents.index.keys() and paths <= {*corpus.taxonomy.paths, NO_PATH}):
             raise StorageError("the project has another corpus or other classes by now, so this label was not applied")
         own_labels = _relabelled(old.own_labels, labels)
         audited = dict.fromkeys([*old.audited, *labels] if audit else old.audited)

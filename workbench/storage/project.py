@@ -26,6 +26,7 @@ from workbench.analysis.visible import VisibleLabels
 from workbench.corpus.documents import Documents
 from workbench.corpus.model import YES, Corpus, label_matrix
 from workbench.corpus.splits import AUDIT, TRAIN, Split, draw_split
+from workbench.corpus.taxonomy import NO_CLASS, NO_PATH
 from workbench.errors import StorageError
 from workbench.features.cache_folder import CACHE, CacheFolder, use_cache_folder
 from workbench.rules.presets import recommended
@@ -57,7 +58,8 @@ def with_own_labels(corpus: Corpus, own_labels: dict[str, list[str]]) -> Corpus:
         return corpus
     with opening(STATE_FILE):
         rows = [corpus.documents.index[name] for name in own_labels]
-        classes = [[corpus.taxonomy.paths.index(path) for path in paths] for paths in own_labels.values()]
+        numbers = {path: index for index, path in enumerate(corpus.taxonomy.paths)} | {NO_PATH: NO_CLASS}
+        classes = [[numbers[path] for path in paths] for paths in own_labels.values()]
     labels = corpus.labels.copy()
     labels[rows] = label_matrix(corpus.taxonomy, classes)
     return replace(corpus, labels=labels)

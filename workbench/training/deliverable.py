@@ -7,7 +7,7 @@ import pandas as pd
 
 from workbench.arrays import Array
 from workbench.corpus.model import YES, Corpus
-from workbench.corpus.taxonomy import Taxonomy
+from workbench.corpus.taxonomy import NONE, Taxonomy
 from workbench.learning.model import Outcome
 
 
@@ -20,6 +20,12 @@ class LabelSource(StrEnum):
 def joined_paths(taxonomy: Taxonomy, members: Array) -> list[str]:
     """Each row of a mask (documents, classes) as full paths joined by `;`."""
     return [";".join(taxonomy.paths[index] for index in np.flatnonzero(row)) for row in members]
+
+
+def written_labels(taxonomy: Taxonomy, members: Array, is_decided: Array) -> list[str]:
+    """As `joined_paths`, but a document that `is_decided` and has no class is written as such."""
+    joined = zip(joined_paths(taxonomy, members), is_decided, strict=True)
+    return [NONE if decided and not paths else paths for paths, decided in joined]
 
 
 def labels_table(given: Corpus, predicted: Array, evidence: Array, confidence: Array | None) -> pd.DataFrame:
@@ -36,7 +42,7 @@ def labels_table(given: Corpus, predicted: Array, evidence: Array, confidence: A
         {
             "id": given.documents.ids,
             "title": given.documents.titles,
-            "labels": joined_paths(given.taxonomy, members),
+            "labels": written_labels(given.taxonomy, members, is_predicted | given.in_no_class),
             "source": sources,
             "confidence": np.where(is_predicted, np.nan if confidence is None else confidence.round(3), np.nan),
         }
@@ -45,11 +51,13 @@ def labels_table(given: Corpus, predicted: Array, evidence: Array, confidence: A
 
 def disputed_table(corpus: Corpus, disputed: Outcome) -> pd.DataFrame:
     """The rows of `disputed.csv`: each document's given labels, and what the model says instead."""
+    taxonomy = corpus.taxonomy
+    rows = disputed.rows
     return pd.DataFrame(
         {
-            "id": [corpus.documents.ids[row] for row in disputed.rows],
-            "title": [corpus.documents.titles[row] for row in disputed.rows],
-            "given": joined_paths(corpus.taxonomy, corpus.labels[disputed.rows] == YES),
-            "predicted": joined_paths(corpus.taxonomy, disputed.predicted),
+            "id": [corpus.documents.ids[row] for row in rows],
+            "title": [corpus.documents.titles[row] for row in rows],
+            "given": written_labels(taxonomy, corpus.labels[rows] == YES, corpus.in_no_class[rows]),
+            "predicted": written_labels(taxonomy, disputed.predicted, disputed.evidence),
         }
     )

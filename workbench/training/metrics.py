@@ -107,7 +107,7 @@ def by_threshold(scores: Array, labels: Array) -> Array:
 
 
 def confusion(corpus: Corpus, predicted: Array, labels: Array) -> Array | None:
-    """Documents by true leaf class and predicted leaf class, with a last column for none or several.
+    """Documents by true leaf class and predicted leaf class, with a last row for none, and a last column for none or several.
 
     None unless the leaves are exclusive in these labels.
     """
@@ -115,9 +115,10 @@ def confusion(corpus: Corpus, predicted: Array, labels: Array) -> Array | None:
     truth = corpus.taxonomy.in_leaves(labels == YES)
     if (truth.sum(axis=1) > 1).any() or len(leaves) < 2:
         return None
-    rows = truth.any(axis=1)
+    rows = truth.any(axis=1) | (labels == NO).all(axis=1)
+    true_row = np.where(truth[rows].any(axis=1), truth[rows].argmax(axis=1), len(leaves))
     guess = corpus.taxonomy.in_leaves(predicted[rows])
     guessed_column = np.where(guess.sum(axis=1) == 1, guess.argmax(axis=1), len(leaves))
-    table = np.zeros((len(leaves), len(leaves) + 1), int)
-    np.add.at(table, (truth[rows].argmax(axis=1), guessed_column), 1)
+    table = np.zeros((len(leaves) + 1, len(leaves) + 1), int)
+    np.add.at(table, (true_row, guessed_column), 1)
     return table

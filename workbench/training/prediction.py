@@ -12,6 +12,7 @@ import pandas as pd
 
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split
+from workbench.corpus.taxonomy import NONE
 from workbench.files.frames import Input
 from workbench.files.joining import join_new
 from workbench.files.plan import ReadOptions
@@ -47,6 +48,7 @@ def predict(
 
     The columns are those of `Run.predictions`, and then `title`, `source` and `confidence`. Those three and `labels`
     are as in `Run.labels`: a document with no evidence gets no label, and one of the run's own keeps its given label.
+    As in the predictions, no class is an empty cell.
     """
     joined, rows, notes = join_new(run.corpus, sources, options or ReadOptions())
     model = run.model
@@ -56,6 +58,7 @@ def predict(
     labels = labels_table(joined.take(rows), outcome.predicted, outcome.evidence, run.confidence(outcome))
     table = run.table(joined.documents.ids, outcome)
     table = table.assign(**{name: labels[name] for name in ("labels", "title", "source", "confidence")})
+    table["labels"] = table["labels"].replace(NONE, "")
     without_evidence = labels["id"][labels["source"] == LabelSource.NO_EVIDENCE]
     table.attrs["notes"] = [*notes, *no_evidence_note(without_evidence.tolist())]
     return table

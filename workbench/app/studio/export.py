@@ -14,7 +14,7 @@ from workbench.errors import WorkbenchError
 from workbench.files.export import csv_text, for_excel
 from workbench.jobs.live.tuples import ExportTuples
 from workbench.logic.rulebook import with_version
-from workbench.training.deliverable import joined_paths, labels_table
+from workbench.training.deliverable import labels_table, written_labels
 
 _SECONDS_TO_SETTLE = 60
 
@@ -55,7 +55,7 @@ def export_table(live: LiveProject, threshold: float) -> pd.DataFrame:
     if not live.predictions.is_calibrated:
         table["rank"] = np.where(evidence & ~corpus.labelled, confidence.round(3), np.nan)
     table["decision"] = np.where(corpus.labelled | _accepted(live, threshold), "accept", "review")
-    table["predicted"] = joined_paths(corpus.taxonomy, live.predicted)
+    table["predicted"] = written_labels(corpus.taxonomy, live.predicted, evidence)
     table = table.drop(columns="title")
     for name, cells in corpus.documents.columns.items():
         table[f"{name} (original)" if name in table else name] = cells

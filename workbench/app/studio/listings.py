@@ -75,9 +75,17 @@ def disputed(live: LiveProject) -> Listed:
     return _against_labels(live, live.report.get("disputes"), wrong_only=True)
 
 
+def _to_ask_about(live: LiveProject, selection: Selection, labelled: Array) -> Array:
+    """A mask of the documents that are neither `labelled` nor skipped."""
+    rows = live.corpus.documents.index
+    free = ~labelled
+    free[[rows[name] for name in selection.skipped if name in rows]] = False
+    return free
+
+
 def _queue(live: LiveProject, selection: Selection) -> Listed:
     """With no model to be unsure, any documents are as good as others."""
-    free = ~live.visible.labelled
+    free = _to_ask_about(live, selection, live.visible.labelled)
     rows = [row for row in live.report.get("queue", []) if free[row]]
     rows = rows or audit_order(free, live.state.settings.seed + 1)[:_QUEUE_WITHOUT_A_MODEL].tolist()
     open_row = live.corpus.documents.index.get(selection.document or "")
@@ -86,9 +94,10 @@ def _queue(live: LiveProject, selection: Selection) -> Listed:
     return _of(rows)
 
 
-def _to_review(live: LiveProject, threshold: float) -> Listed:
+def _to_review(live: LiveProject, selection: Selection) -> Listed:
     confidence = live.predictions.confidence
-    rows = np.flatnonzero((~live.predictions.evidence | (confidence < threshold)) & ~live.corpus.labelled)
+    is_unsure = ~live.predictions.evidence | (confidence < selection.threshold)
+    rows = np.flatnonzero(is_unsure & _to_ask_about(live, selection, live.corpus.labelled))
     return _of(rows[np.argsort(confidence[rows], kind="stable")])
 
 
@@ -114,13 +123,14 @@ def _whole_list(live: LiveProject, selection: Selection) -> Listed:
         case Listing.QUEUE:
             return _queue(live, selection)
         case Listing.AUDIT:
-            return _of(audit_order(~corpus.labelled, live.state.settings.seed)[:_AUDITED_AT_A_TIME])
+            free = _to_ask_about(live, selection, corpus.labelled)
+            return _of(audit_order(free, live.state.settings.seed)[:_AUDITED_AT_A_TIME])
         case Listing.MINE:
             return _of([corpus.documents.index[name] for name in reversed(live.state.own_labels)])
         case Listing.EVERYTHING:
             return _of(np.arange(len(corpus)))
         case Listing.TO_REVIEW:
-            return _to_review(live, selection.threshold)
+            return _to_review(live, selection)
         case Listing.IN_CLASS if selection.path in corpus.taxonomy.paths:
             column = corpus.taxonomy.paths.index(selection.path)
             return _surest_first(live, _of(np.flatnonzero(members(live)[:, column])))

@@ -71,7 +71,7 @@ def _paints(live: LiveProject, selection: Selection, options: MapOptions, member
             return graphs.by_score(np.array(truths))
     paths = live.corpus.taxonomy.paths
     listed_class = paths.index(selection.path) if selection.path in paths else None
-    nobody = "label not shown" if options.colouring == Colouring.TRUE else "no class"
+    nobody = "no class, or label not shown" if options.colouring == Colouring.TRUE else "no class"
     return graphs.by_classes(live.corpus, members, nobody, listed_class)
 
 

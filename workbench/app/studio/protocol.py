@@ -42,6 +42,7 @@ class Selection(Struct, forbid_unknown_fields=True):
 
     `pair` narrows a list to the documents that make one move, and `threshold` is the confidence below which a
     prediction is to be reviewed. `explained` is the class for which the open `document` is explained.
+    The queues leave out the documents that were `skipped`.
     """
 
     listing: Listing = Listing.CHANGED
@@ -58,6 +59,7 @@ class Selection(Struct, forbid_unknown_fields=True):
     open_tuple: Ids | None = None
     formula: str = ""
     falsest_first: bool = False
+    skipped: list[str] = []
 
     @property
     def is_blind(self) -> bool:
