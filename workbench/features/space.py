@@ -13,12 +13,14 @@ from workbench.corpus.model import Corpus
 from workbench.corpus.text import Representation
 from workbench.features.approximate import approximate_nearest, can_approximate
 from workbench.features.blocks import Features, IdentityBlock, WordBlock, fit_features
-from workbench.features.embeddings import EMBEDDINGS_BESIDE_WORDS, WORDS_BESIDE_EMBEDDINGS, EmbeddingBlock, about_rivals
+from workbench.features.embeddings import EMBEDDINGS_BESIDE_WORDS, WORDS_BESIDE_EMBEDDINGS, EmbeddingBlock, unit_rows
+from workbench.features.encoder import load_encoder
 from workbench.features.kept_neighbours import kept
 from workbench.features.matrix import FeatureMatrix
 from workbench.features.neighbours import Nearest, exact_nearest, similarities
+from workbench.features.topics import Topic, about_rivals, commonest_words, partly_about
 from workbench.features.words import Words
-from workbench.steps import Work, finish
+from workbench.steps import Work, finish, saying
 
 NEIGHBOURS = 10  # of the relation Similar
 MAX_FOR_EXACT = 5_000  # documents, among which comparing all pairs takes about a second
@@ -34,7 +36,7 @@ class FeatureSpace:
         self.representation = representation
         self._nearest: dict[int, Nearest] = {}
         self._neighbour_graphs: dict[int, Sparse] = {}
-        self._about: dict[tuple[str, ...], Array] = {}
+        self._about: dict[tuple[tuple[Topic, ...], bool], Array] = {}
 
     @cached_property
     def _embeddings(self) -> EmbeddingBlock:
@@ -45,11 +47,28 @@ class FeatureSpace:
         """Each document's embedding, at unit length: (documents, dimensions). It needs the encoder."""
         return self._embeddings.transform(self.documents, self.words)
 
-    def about(self, topics: tuple[str, ...]) -> Array:
-        """How far each document is about each of some rival topics, or about a single one: (documents, topics)."""
-        if topics not in self._about:
-            self._about[topics] = about_rivals(self._embeddings, self.directions, topics)
-        return self._about[topics]
+    def embed_words(self) -> Work[None]:
+        """Shows the progress of what `about` would otherwise do silently, the first time that it is asked `partly`."""
+        if "_word_directions" not in vars(self):
+            embedding = load_encoder(self.representation.encoder).embed(commonest_words(self.words).names or [""])
+            yield from saying("Reading single words for their meaning", embedding)
+
+    @cached_property
+    def _word_directions(self) -> tuple[Sparse, Array]:
+        """The commonest words of each document (documents, words), and the words' centred embeddings."""
+        words = commonest_words(self.words)
+        vectors = self._embeddings.vectors(words.names or [""])
+        return words.values, unit_rows(vectors - vectors.mean(axis=0))
+
+    def about(self, topics: tuple[Topic, ...], partly: bool) -> Array:
+        """How far each document is about each of some topics, in [0, 1]: (documents, topics)."""
+        if (topics, partly) not in self._about:
+            if partly:
+                about = partly_about(self._embeddings, self.directions, *self._word_directions, topics)
+            else:
+                about = about_rivals(self._embeddings, self.directions, topics)
+            self._about[topics, partly] = about
+        return self._about[topics, partly]
 
     @cached_property
     def features(self) -> Features:

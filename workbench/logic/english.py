@@ -142,8 +142,9 @@ def clause(formula: Formula) -> str:
             return _atom(formula, denied=False)
         case GradedAtom(name, terms):
             return _atom(Atom(Name(name), terms), denied=False)
-        case About(variable, topic):
-            return f"{variable.text} is about {_term(topic) if topic.quoted else class_phrase(topic)}"
+        case About(variable, topic, partly):
+            verb = "is at least partly about" if partly else "is about"
+            return f"{variable.text} {verb} {_term(topic) if topic.quoted else class_phrase(topic)}"
         case Compare(left, operator, right):
             return f"{_term(left)} {COMPARISON_PHRASES[operator]} {_term(right)}"
         case Count(kind, classes, variable):

@@ -17,6 +17,7 @@ from workbench.logic.syntax import (
     CLASS_SETS,
     HAS_WORD,
     MATCHES,
+    PARTLY_ABOUT,
     PLAIN_NAME,
     TRUE,
     About,
@@ -93,7 +94,7 @@ NUMBER: /[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?/
 KEY: /\w[\w-]*/
 VALUE: /[\w.+-]+|{STRING}/
 COMPARISON: /<=(?!>)|>=|!=|==|=(?!>)|<(?![-=]>)|[>≠≤≥]/
-COUNTER: /(?:at_least_one|at_most_one|exactly_one)\b/
+COUNTER: /(?:at_least_one|at_most_one|exactly_one|any_number)\b/
 CONSTANT: /(?:true|false)\b/
 FORALL: /forall\b|∀/
 EXISTS: /exists\b|∃/
@@ -343,10 +344,10 @@ def _finished(formula: Formula, declared: tuple[Name, ...] = ()) -> Formula:
     variables = quantified.union(declared)
 
     def read(leaf: Formula) -> Formula:
-        if isinstance(leaf, Atom) and leaf.predicate == Name(ABOUT) and len(leaf.terms) == 2:
+        if isinstance(leaf, Atom) and leaf.predicate in (Name(ABOUT), Name(PARTLY_ABOUT)) and len(leaf.terms) == 2:
             subject, topic = leaf.terms
             if not subject.quoted and topic not in variables:
-                return About(subject, topic)
+                return About(subject, topic, partly=leaf.predicate == Name(PARTLY_ABOUT))
         return leaf
 
     return rewrite(formula, read)

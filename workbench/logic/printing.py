@@ -7,7 +7,6 @@ from workbench.logic.parser import LABEL
 from workbench.logic.regex import is_pattern
 from workbench.logic.rule import Declaration, Rule
 from workbench.logic.syntax import (
-    ABOUT,
     HAS_WORD,
     MATCHES,
     TRUE,
@@ -121,7 +120,7 @@ class _Text:
             case Atom(predicate, terms):
                 return self.reference(predicate) + (f"({', '.join(map(self.term, terms))})" if terms else "")
             case About(variable, topic):
-                return self.formula(Atom(Name(ABOUT), (variable, topic)))
+                return self.formula(Atom(Name(formula.predicate), (variable, topic)))
             case Compare(left, operator, right):
                 return f"{self.term(left)} {self.symbol(operator)} {self.term(right)}"
             case Count(kind, classes, variable):
@@ -130,8 +129,8 @@ class _Text:
                 return f"{self.quantifier(formula)} {self.formula(formula.body)}"
             case ClassAtom(slot, term):
                 return f"[{slot}]({self.term(term)})"
-            case AboutClass(slot, variable):
-                return f"{ABOUT}({self.term(variable)}, [{slot}])"
+            case AboutClass(slot, variable, partly):
+                return self.formula(About(variable, Name(f"[{slot}]"), partly))
             case GradedAtom(name, terms):
                 return self.formula(Atom(Name.of(name), terms))
         return self.connective(formula)

@@ -37,6 +37,7 @@ class Counter(StrEnum):
     AT_LEAST_ONE = "at_least_one"
     AT_MOST_ONE = "at_most_one"
     EXACTLY_ONE = "exactly_one"
+    ANY_NUMBER = "any_number"  # always true: it only states that there is no limit
 
 
 class SetKind(StrEnum):
@@ -50,6 +51,7 @@ class SetKind(StrEnum):
 
 
 ABOUT = "About"
+PARTLY_ABOUT = "PartlyAbout"
 HAS_WORD = "HasWord"
 MATCHES = "Matches"  # how `HasWord` is written with a regular expression
 COUNTERS = tuple(Counter)
@@ -122,11 +124,17 @@ class Count:
 class About:
     """How far a document is about a topic, by its meaning: a given truth in [0, 1].
 
-    The topic is a class, or else a quoted phrase that is not the name of a class.
+    The topic is a class, or else a quoted phrase that is not the name of a class. Classes compete for a document,
+    unless it need only be `partly` about the topic.
     """
 
     variable: Name
     topic: Name
+    partly: bool = False
+
+    @property
+    def predicate(self) -> str:
+        return PARTLY_ABOUT if self.partly else ABOUT
 
 
 @dataclass(frozen=True)
@@ -171,6 +179,7 @@ class AboutClass:
 
     slot: int
     variable: Name
+    partly: bool = False
 
 
 @dataclass(frozen=True)

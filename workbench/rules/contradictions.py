@@ -39,8 +39,8 @@ def _of_one_document(formula: Formula, classes: Sequence[int]) -> Formula:
             return Connective(kind, tuple(_of_one_document(operand, classes) for operand in operands))
         case ClassAtom(slot):
             return in_class(classes[slot])
-        case AboutClass(slot):
-            return AboutClass(classes[slot], _DOCUMENT)
+        case AboutClass(slot, _, partly):
+            return AboutClass(classes[slot], _DOCUMENT, partly)
     return formula
 
 

@@ -15,6 +15,7 @@ from workbench.logic.rule import Declaration
 from workbench.logic.syntax import (
     ABOUT,
     HAS_WORD,
+    PARTLY_ABOUT,
     About,
     AboutClass,
     Atom,
@@ -42,7 +43,7 @@ RESULT_COLUMNS = ("score", "predicted")
 
 def _check_head(declaration: Declaration, corpus: Corpus) -> None:
     name = declaration.predicate
-    if name.text in (HAS_WORD, ABOUT, LINKED, SIMILAR):
+    if name.text in (HAS_WORD, ABOUT, PARTLY_ABOUT, LINKED, SIMILAR):
         raise RuleError(f"{name.text} is worked out from the documents, so it cannot be learned", *name.at)
     if corpus.taxonomy.has(name.text):
         raise RuleError(f"{name.text} is a class, and every class is learned already", *name.at)

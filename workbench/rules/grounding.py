@@ -20,6 +20,7 @@ from workbench.corpus.joins import row_keys
 from workbench.corpus.model import Corpus
 from workbench.corpus.predicates import GivenPredicate, LearnedPredicate
 from workbench.features.space import space_of
+from workbench.features.topics import Topic
 from workbench.logic.norms import Surface
 from workbench.logic.quantifiers import Aggregate, Groups, Terms
 from workbench.logic.rule import Options
@@ -43,6 +44,7 @@ from workbench.logic.syntax import (
     parts,
     substitute,
 )
+from workbench.rules.about import about_classes
 from workbench.rules.atoms import Backward, ClassLeaf, GivenLeaf, Interpretation, TupleLeaf, as_slice
 from workbench.rules.signatures import domains_of
 from workbench.rules.templates import Shape, counted_atom, is_given
@@ -204,13 +206,6 @@ def needed_atoms(kind: Quantifier, formula: Formula) -> list[Formula]:
     return [leaf for leaf in graded if substitute(formula, {leaf: False}) == idle]
 
 
-def about_class(corpus: Corpus, index: int) -> Array:
-    """How far each document is about a class. A leaf's rivals are all the leaves, and a parent's are its siblings."""
-    taxonomy = corpus.taxonomy
-    rivals = taxonomy.members("leaves") if taxonomy.is_leaf(index) else taxonomy.children[taxonomy.parents[index]]
-    return space_of(corpus).about(tuple(map(taxonomy.topic, rivals)))[:, rivals.index(index)]
-
-
 def prior_counts(shares: Array, size: int) -> Array:
     """For each share, the number of `size` things that it implies, within 1 … size − 1."""
     return np.asarray(np.clip(np.round(size * shares), 1, max(size - 1, 1)), int)
@@ -285,11 +280,11 @@ class Grounder:
                 return ClassLeaf(documents, self.shape.classes[slot], len(self.corpus))
             case GradedAtom():
                 return self._graded(leaf, table)
-            case About(variable, phrase):
-                about = space_of(self.corpus).about((phrase.text,))
+            case About(variable, phrase, partly):
+                about = space_of(self.corpus).about((Topic(phrase.text, phrase.text),), partly)
                 return GivenLeaf(np.repeat(about, self.shape.instances, axis=1)[table.bindings[variable.text]])
-            case AboutClass(slot, variable):
-                about = np.column_stack([about_class(self.corpus, index) for index in self.shape.classes[slot]])
+            case AboutClass(slot, variable, partly):
+                about = about_classes(self.corpus, self.shape.classes[slot].tolist(), partly)
                 return GivenLeaf(about[table.bindings[variable.text]])
         assert isinstance(leaf, Quantified)
         return self._nested(leaf, table)

@@ -78,8 +78,8 @@ class Shape:
             match leaf:
                 case ClassAtom(slot, term):
                     return Atom(class_in(slot), (term,))
-                case AboutClass(slot, variable):
-                    return About(variable, class_in(slot))
+                case AboutClass(slot, variable, partly):
+                    return About(variable, class_in(slot), partly)
                 case GradedAtom(predicate, terms):
                     return Atom(Name.of(predicate), terms)
             return leaf
@@ -144,17 +144,17 @@ class Resolver:
     def _count(self, count: Count) -> Formula:
         atoms = tuple(ClassAtom(self._slot(index), count.variable) for index in self.many(count.classes))
         demands = []
-        if count.kind != Counter.AT_MOST_ONE:
+        if count.kind in (Counter.AT_LEAST_ONE, Counter.EXACTLY_ONE):
             demands.append(any_of(atoms))
-        if count.kind != Counter.AT_LEAST_ONE and len(atoms) > 1:
+        if count.kind in (Counter.AT_MOST_ONE, Counter.EXACTLY_ONE) and len(atoms) > 1:
             demands.append(Connective(Operator.AT_MOST_ONE, atoms))
         return all_of(demands)
 
     def _about(self, leaf: About) -> About | AboutClass:
         if not any(self.corpus.documents.texts):
-            raise RuleError("About reads the documents' text, and these have none", *leaf.variable.at)
+            raise RuleError(f"{leaf.predicate} reads the documents' text, and these have none", *leaf.variable.at)
         is_phrase = leaf.topic.quoted and leaf.topic.text not in (*self.taxonomy.short_names, *self.taxonomy.paths)
-        return leaf if is_phrase else AboutClass(self._slot(self.one(leaf.topic)), leaf.variable)
+        return leaf if is_phrase else AboutClass(self._slot(self.one(leaf.topic)), leaf.variable, leaf.partly)
 
     def _names_a_class(self, atom: Atom) -> bool:
         """A class wins over a relation of the same name where it has one term."""

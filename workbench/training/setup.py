@@ -13,7 +13,7 @@ from workbench.errors import RuleError
 from workbench.features.space import space_of
 from workbench.learning.problem import Problem
 from workbench.learning.settings import Settings
-from workbench.logic.syntax import Atom, name_of, walk
+from workbench.logic.syntax import About, Atom, name_of, walk
 from workbench.rules.hard import demands_of
 from workbench.rules.penalty import Penalty, counts_by_shares
 from workbench.rules.ruleset import NamedRule, RuleSet
@@ -79,6 +79,8 @@ def set_up(
 
     if _needs_neighbours(view, rule_set.rules):
         yield from space_of(view).find_nearest()  # here, since grounding would show no progress
+    if settings.representation.has_embeddings and _compares_single_words(rule_set.rules):
+        yield from space_of(view).embed_words()
     earlier_problem = earlier.problem if earlier else None
     penalties, unfit = _grounded(view, rule_set.rules, earlier_problem)
     mistakes |= unfit
@@ -116,6 +118,10 @@ def _declares(earlier: Setup, rule_set: RuleSet) -> bool:
 def _needs_neighbours(corpus: Corpus, rules: Iterable[NamedRule]) -> bool:
     atoms = (part for named in rules for part in walk(named.rule.formula) if isinstance(part, Atom))
     return not corpus.states(SIMILAR) and any(name_of(atom.predicate).text == SIMILAR for atom in atoms)
+
+
+def _compares_single_words(rules: Iterable[NamedRule]) -> bool:
+    return any(isinstance(part, About) and part.partly for named in rules for part in walk(named.rule.formula))
 
 
 def _grounds_alike(earlier: Problem, view: Corpus) -> bool:

@@ -13,7 +13,7 @@ from workbench.logic.english import sentence
 from workbench.logic.parser import parse_rule
 from workbench.logic.printing import formula_text
 from workbench.logic.rulebook import MAX_RULES
-from workbench.logic.syntax import ABOUT, CLASS_SETS, HAS_WORD, KEYWORDS, MATCHES, atom
+from workbench.logic.syntax import ABOUT, CLASS_SETS, HAS_WORD, KEYWORDS, MATCHES, PARTLY_ABOUT, atom
 from workbench.rules.keywords import keyword_of, words_in
 from workbench.rules.patterns import class_name
 from workbench.weak_supervision.trust import DISTRUSTED
@@ -97,14 +97,9 @@ def classes_panel(live: LiveProject) -> list[ClassRow]:
 
 def editor_words(live: LiveProject) -> EditorWords:
     corpus = live.corpus
+    learned = [own.name for own in live.report.get("relations", [])]
     return EditorWords(
         classes=[formula_text(atom(class_name(corpus, index))) for index in range(len(corpus.taxonomy))],
-        predicates=[
-            HAS_WORD,
-            MATCHES,
-            ABOUT,
-            *corpus.signatures,
-            *(own.name for own in live.report.get("relations", [])),
-        ],
+        predicates=[HAS_WORD, MATCHES, ABOUT, PARTLY_ABOUT, *corpus.signatures, *learned],
         keywords=[*KEYWORDS, *CLASS_SETS, "children", "learn", "where"],
     )
