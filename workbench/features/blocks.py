@@ -14,6 +14,7 @@ from workbench.arrays import Array, Sparse
 from workbench.corpus.documents import Documents
 from workbench.corpus.text import Matrix, TextOptions
 from workbench.features.matrix import FeatureMatrix
+from workbench.features.tokens import tokenise
 from workbench.features.words import Words, english_stop_words
 
 NEGATIONS = frozenset({"no", "not", "nor", "neither", "never", "none", "nothing", "nobody", "cannot", "without"})
@@ -126,10 +127,12 @@ class WordBlock(FeatureBlock):
 class KeywordBlock(FeatureBlock):
     """Whether a document holds each of the rules' keywords, so that no stop list, stem or symbol can hide one."""
 
+    values: Array  # (keywords,): of each one's feature, where it is found
+
     def transform(self, documents: Documents, words: Words) -> Sparse:
         holders = [np.flatnonzero(words.holding(keyword)) for keyword in self.names]
         rows = np.concatenate(holders)
-        cells = (np.ones(len(rows), np.float32), rows, np.cumsum([0, *map(len, holders)]))
+        cells = (np.repeat(self.values, list(map(len, holders))), rows, np.cumsum([0, *map(len, holders)]))
         return sparse.csc_array(cells, shape=(len(documents), len(holders))).tocsr()
 
 
@@ -209,7 +212,10 @@ class Features:
         return self.blocks[0].names if isinstance(self.blocks[0], KeywordBlock) else ()
 
     def with_keywords(self, keywords: tuple[str, ...]) -> "Features":
-        return Features((KeywordBlock(keywords, KEYWORD_WEIGHT), *self.blocks)) if keywords else self
+        """A keyword with a dropped stop word has no other feature to lean on, so it gets a full one."""
+        dropped = {word for block in self.blocks if isinstance(block, WordBlock) for word in block.stop_words}
+        values = [KEYWORD_WEIGHT if dropped.isdisjoint(tokenise(keyword)) else 1 for keyword in keywords]
+        return Features((KeywordBlock(keywords, 1.0, np.array(values, np.float32)), *self.blocks)) if keywords else self
 
     def transform(self, documents: Documents, words: Words | None = None) -> FeatureMatrix:
         """A row for each document. Pass their `words` if those are counted already."""

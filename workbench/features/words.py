@@ -14,7 +14,7 @@ from workbench.corpus.text import Matrix
 from workbench.features.keywords import is_in, is_one_token, needed_tokens
 from workbench.features.tokens import IGNORED, tokenise
 
-_REMEMBERED_KEYWORDS = 1_000
+_REMEMBERED_CELLS = 50_000_000  # keywords × documents
 
 
 def english_stop_words() -> frozenset[str]:
@@ -77,7 +77,7 @@ class Words:
         self._tokenise = partial(tokenise, ignored=ignored)
         self._documents = documents
         self._ready_made = documents.vectors if documents.vector_kind == "words" else None
-        self.holding = lru_cache(_REMEMBERED_KEYWORDS)(self._holding)
+        self.holding = lru_cache(_REMEMBERED_CELLS // max(len(documents), 1))(self._holding)
 
     @cached_property
     def _in_texts(self) -> Matrix:
