@@ -137,7 +137,7 @@ export function confusion(store, { kinds, counts }) {
 /** @param {Protocol.RuleRow} rule */
 function evidence(rule) {
   const review = rule.details?.review;
-  const { groundings = 0, trust = 1 } = rule.status ?? {};
+  const { groundings = 0, trust = 1, fading = 1 } = rule.status ?? {};
   const weight = Number((rule.written.weight * trust).toPrecision(2));
   const labels = review?.cases
     ? `training labels bear it out in ${count(review.held)} of ${count(review.cases)}`
@@ -151,6 +151,13 @@ function evidence(rule) {
         { class: { warn: rule.bad, muted: !rule.bad } },
         rule.bad ? "⚠ This looks like a bad rule: the labels and the other rules do not bear it out. " : "",
         `The evidence leaves it ${percent(trust)} of its weight: ${weight}.`,
+      ),
+    rule.written.on &&
+      weight > 0 &&
+      fading < 1 &&
+      h(
+        "div.muted",
+        `It gives way to the labels: its penalty trains with ${Number((weight * fading).toPrecision(2))}.`,
       ),
     review?.findings.map(({ level, message }) =>
       h(

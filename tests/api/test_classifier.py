@@ -87,7 +87,7 @@ def test_it_predicts_alike_after_pickling(fitted, data):
 
 def test_a_text_with_no_known_word_gets_the_shares_of_the_labels(fitted, data):
     _, answers = data
-    shares = [np.mean(answers[:150] == name) for name in fitted.classes_]
+    shares = [(np.sum(answers[:150] == name) + 2) / (150 + 2 * 3) for name in fitted.classes_]
     assert fitted.predict_proba(["zzzz", None, ""]) == pytest.approx(np.array([shares] * 3), abs=1e-6)
 
 

@@ -9,7 +9,8 @@ from workbench.corpus.model import NO, YES
 from workbench.errors import SettingError
 from workbench.files.export import corpus_tables
 from workbench.logic.rulebook import Rulebook
-from workbench.storage.rule_edits import rules_in, set_features
+from workbench.storage.recommendations import set_features
+from workbench.storage.rule_edits import rules_in
 from workbench.training.changes import specific_paths
 
 WORDS = {
@@ -53,6 +54,7 @@ def named(project, studio):
     """Four classes, with no labels and no keywords."""
     project.set_corpus(read({"d.csv": table(labelled=False)}), labelled=None)
     studio.act("AddClasses", names=list(WORDS))
+    studio.act("SetTask", task="one")
 
 
 def test_a_class_keeps_its_own_documents_when_others_are_nested_under_it(studio, named):
@@ -117,6 +119,7 @@ def test_nesting_keeps_arxivs_astrophysics_out_of_gravity(studio, project, real_
     truth = documents.pop("labels").to_numpy()
     project.set_corpus(read({"d.csv": documents.to_csv(index=False)}), labelled=None)
     studio.act("AddClasses", names=sorted(set(truth)))
+    studio.act("SetTask", task="one")
     project.update(rules=project.read().rules + (real_data / "arxiv9" / "words.rules").read_text())
     before = np.array(predicted(studio))
     studio.act("NestClass", path="Gravity", parent="Astro")

@@ -75,7 +75,10 @@ def test_the_studios_settled_result_is_its_saved_run(studio, project, papers, se
     view = studio.view("the end", listing="disputed")
     run = saved_run(project)
     assert table["labels"].tolist() == run.labels["labels"].tolist()
-    assert table["predicted"].tolist() == run.predictions["labels"].where(run.final.evidence, "").tolist()
+    assert (
+        table["predicted"].tolist()
+        == run.predictions["labels"].replace("", "(none)").where(run.final.evidence, "").tolist()
+    )
     np.testing.assert_array_equal(pd.to_numeric(table["confidence"]), run.labels["confidence"])
     assert [item["id"] for item in view["list"]["items"]] == run.disputed["id"].tolist()
     assert [rule["effect"]["changed"] for rule in view["rules"]] == [rule["changed"] for rule in run.metrics["rules"]]

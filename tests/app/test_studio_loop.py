@@ -43,6 +43,7 @@ def unlabelled(project, papers):
 
 @pytest.fixture
 def keyworded(studio, unlabelled):
+    studio.act("SetTask", task="one")
     for path, words in KEYWORDS.items():
         studio.act("AddKeywords", path=path, words=words[:1])
 
@@ -216,6 +217,7 @@ def test_two_links_give_no_verdict(studio):
 
 def test_class_names_alone_give_a_result_with_meaning_and_undo_takes_it_away(studio, project, toy, encoder):
     project.set_corpus(toy.showing(np.zeros(len(toy), bool)), labelled=None)
+    studio.act("SetTask", task="one")
     assert not studio.view()["status"]["has_model"]
     finish(tasks.AddEmbeddings().run(project))
     assert (studio.live().predicted == (toy.labels == 1)).all(axis=1).mean() > 0.7

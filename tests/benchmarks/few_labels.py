@@ -22,7 +22,7 @@ from workbench.rules.ruleset import RuleSet
 from workbench.steps import finish
 from workbench.training.metrics import correct, micro_f1
 from workbench.training.trainer import train
-from workbench.weak_supervision.trust import DISTRUSTED
+from workbench.weak_supervision.constants import DISTRUSTED
 
 DATA = Path(os.environ.get("WORKBENCH_DATA", "."))
 WORD_RULES = {"cora10": SAMPLE_DATA / "cora10-words.rules", "arxiv9": DATA / "arxiv9/words.rules"}

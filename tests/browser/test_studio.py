@@ -36,6 +36,7 @@ def test_name_classes_type_keywords_label_rename_undo_restart_and_export(browser
         with server:
             visitor.open().click("I have documents and no labels").upload(file("d.csv", documents.to_csv(index=False)))
             visitor.click("Use this corpus").see("Name your classes").type("Your classes", ", ".join(keywords))
+            visitor.click("Exactly one")
             for name, word in keywords.items():
                 page.get_by_label(f"Keyword for {name}").click()  # the one click that a keyword costs
                 page.keyboard.type(f"{word}\n")

@@ -150,9 +150,9 @@ def test_text_options():
     def names(**options):
         return set(space_of(corpus.with_text(TextOptions(**{"columns": ("title",), **options}))).features.names)
 
-    assert (
-        names() == {"red", "fox", "den"} and "the" in names(stop_words=False) and names(columns=("note",)) == {"x", "y"}
-    )
+    assert names() == {"the", "red", "fox", "den"}
+    assert names(stop_words=True) == {"red", "fox", "den"}
+    assert names(columns=("note",)) == {"x", "y"}
     assert names(word_pairs=True, min_frequency=2) == {"red", "fox", "red fox"}
 
 

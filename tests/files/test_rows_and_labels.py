@@ -67,7 +67,7 @@ def test_rejected_texts_are_not_predicted():
         for at, (words, answer) in enumerate([("comet orbit", "accept"), ("hedge roses", "reject")] * 8)
     ]
     run = wb.train(read(lines(*tasks)), tune=False)
-    assert run.labels["labels"].tolist() == ["Space", ""] * 8
+    assert run.labels["labels"].tolist() == ["Space", "(none)"] * 8
 
 
 ANSWERS = {

@@ -16,8 +16,8 @@ from workbench.resources import SAMPLE_DATA
 from workbench.rules.ruleset import RuleSet
 from workbench.training.metrics import micro_f1
 from workbench.training.setup import problem_of
+from workbench.weak_supervision.constants import DISTRUSTED
 from workbench.weak_supervision.shares import with_stated_shares
-from workbench.weak_supervision.trust import DISTRUSTED
 
 RULES = (SAMPLE_DATA / "papers" / "papers.rules").read_text()
 ONE_CLASS = "forall x: exactly_one(classes, x) with hard, weight=0\n"
@@ -110,7 +110,7 @@ def test_a_class_with_no_label_is_predicted_from_its_rule(papers):
 
 def test_with_nothing_to_start_from_it_says_what_to_add():
     with pytest.raises(WorkbenchError, match=r'add a rule such as forall x: HasWord\(x, "word"\) -> Fruit\(x\)'):
-        wb.train(read(FRUIT))
+        wb.train(read(FRUIT), task="one")
 
 
 @pytest.mark.parametrize("labels", [0, 100])
@@ -137,28 +137,28 @@ def test_a_stated_share_moves_the_predictions(papers):
     vision = papers.taxonomy.find("Vision")
     before = wb.train(view, RULES).final.predicted[:, vision].mean()
     after = wb.train(stated, RULES).final.predicted[:, vision].mean()
-    assert before + 0.05 < after <= 0.3
+    assert before < 0.2
+    assert after == pytest.approx(0.3, abs=0.02)
 
 
 def test_class_names_alone_give_a_classifier_that_is_saved_whole(encoder, toy, tmp_path):
-    wb.save_run(wb.train(unlabelled(toy), features="both"), tmp_path / "run")
+    wb.save_run(wb.train(unlabelled(toy), features="both", task="one"), tmp_path / "run")
     run = wb.load_run(tmp_path / "run")
     (tmp_path / "new.csv").write_text("id,title\nnew,Humanoid locomotion\n")
     assert micro_f1(run.final.predicted, toy.labels) > 0.7
     assert wb.predict(run, tmp_path / "new.csv", refit=False)["labels"].tolist() == ["Robots"]
 
 
-def test_votes_for_one_class_alone_are_kept_in_proportion_to_the_labels(papers):
+def test_votes_for_one_class_alone_count_for_no_more_than_its_share_of_the_budget(papers):
     rules = RuleSet.read(ONE_CLASS.replace("classes", "leaves") + "forall x: x.year > 0 -> Vision(x) with fixed").rules
     vision = papers.taxonomy.find("Vision")
 
-    def weak_label_weight(labels):
+    for labels in (0, 100):
         view = papers.showing(np.arange(len(papers)) < labels)
         problem = problem_of(view, rules)
-        return problem.targets(problem.written_weights)[~view.labelled, vision].sum()
-
-    assert weak_label_weight(0) == pytest.approx(150, rel=1e-3)
-    assert weak_label_weight(100) == pytest.approx(0.5 * 600 / 100, rel=1e-3)
+        weight = problem.targets(problem.written_weights)[~view.labelled, vision].sum()
+        for_each_leaf = 12.25 * 12.25 / (12.25 + labels / 8)
+        assert weight == pytest.approx(8 * for_each_leaf * problem.shares[vision], rel=1e-3)
 
 
 def test_a_stated_share_raises_its_parents_to_hold_it(papers):
@@ -171,4 +171,4 @@ def test_a_stated_share_raises_its_parents_to_hold_it(papers):
 def test_votes_against_a_class_leave_the_shares_as_they_are(papers):
     view = papers.showing(np.arange(len(papers)) < 20)
     against = RuleSet.read('forall x: HasWord(x, "routing") -> not Vision(x) with fixed').rules
-    np.testing.assert_array_equal(problem_of(view, against).supervision.shares, problem_of(view).supervision.shares)
+    np.testing.assert_array_equal(problem_of(view, against).shares, problem_of(view).shares)

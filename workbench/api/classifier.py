@@ -19,6 +19,7 @@ from workbench.arrays import Array
 from workbench.corpus.documents import Documents
 from workbench.corpus.model import YES, Corpus, label_matrix
 from workbench.corpus.splits import draw_split
+from workbench.corpus.task import Task
 from workbench.corpus.taxonomy import Taxonomy
 from workbench.learning.model import Outcome
 from workbench.learning.settings import Settings
@@ -145,6 +146,7 @@ class SBRClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             "tune": self.tune,
             "seed": self.random_state or 0,
             **(self.settings or {}),
+            "task": Task.ONE,
         }
 
     def _documents(self, X: Any, fitting: bool) -> Documents:

@@ -11,7 +11,7 @@ from workbench.api.arguments import Place, Rules, Watcher, check_corpus, configu
 from workbench.charts.report import EXPORTS
 from workbench.corpus.model import Corpus
 from workbench.errors import SettingError
-from workbench.experiments.experiment import Task
+from workbench.experiments.experiment import PlannedRun
 from workbench.experiments.findings import Findings
 from workbench.experiments.studies import Design
 from workbench.learning.settings import Settings
@@ -93,7 +93,7 @@ def _check_rules(rule_sets: list[RuleSet], corpus: Corpus) -> None:
                 named.grounded(corpus)
 
 
-def _own_norms(rule_sets: list[RuleSet], tasks: list[Task]) -> list[str]:
+def _own_norms(rule_sets: list[RuleSet], tasks: list[PlannedRun]) -> list[str]:
     in_rules = [named.rule.options.norm for rule_set in rule_sets for named in rule_set.rules]
     in_study = [task.variant.norm for task in tasks if task.variant.norm]
     return own_norms(in_rules + in_study)

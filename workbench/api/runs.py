@@ -34,7 +34,7 @@ def train(
     """Trains on a corpus. `rules` is a preset (`recommended`, `paper`, `none`), a `.rules` file, rule text, or a list.
 
     `labelled` trains on that share of the labels, of documents and of tuples alike, and `split` names a split file. With neither, every label trains and
-    the scores come from held-out folds. The settings include `seed`, `method`, `tune` and `kernel`.
+    the scores come from held-out folds. The settings include `task` (`one`, `one-or-none` or `any`), `seed`, `method`, `tune` and `kernel`.
     """
     arguments.check_corpus(corpus, "train")
     if labelled is not None and split is not None:

@@ -16,7 +16,7 @@ from workbench.errors import SettingError, WorkbenchError, unknown
 from workbench.experiments.studies import LABELS_STUDY, METHODS_STUDY, STUDIES, Curve, Design, Variant
 from workbench.learning.settings import Settings
 from workbench.ranges import changed
-from workbench.rules.presets import PRESETS
+from workbench.rules.presets import PRESETS, task_of_labels
 from workbench.training.embedding import tied_to_encoder
 
 # Raise this with any change to the code that can change a run's scores. Stored results are then shown, but not reused.
@@ -65,7 +65,7 @@ def _split_by_count(corpus: Corpus, count: int, seed: int) -> Split:
 
 
 @dataclass(frozen=True)
-class Task:
+class PlannedRun:
     """One run. Its seed draws both the sample and the split, so that all variants of a repeat are paired.
 
     It trains on a `share` of the labels and validates on more or, given a `count`, uses just that many labels in all.
@@ -140,10 +140,10 @@ class Task:
         return sample.showing(split.train)
 
 
-def _draws(design: Design, corpus: Corpus) -> list[Task]:
+def _draws(design: Design, corpus: Corpus) -> list[PlannedRun]:
     """A task with no variant yet for each repeat and each level of labelling, repeat by repeat."""
     own = tuple(sorted(design.own_labels))
-    blank = Task(Variant("", "", (), design.settings), 0.0, 0, design.sample, own, audited=design.audited)
+    blank = PlannedRun(Variant("", "", (), design.settings), 0.0, 0, design.sample, own, audited=design.audited)
     draws = []
     for repeat in range(design.repeats):
         draw = replace(blank, repeat=repeat)
@@ -175,7 +175,7 @@ def _check(design: Design, corpus: Corpus) -> None:
         draw_split(corpus, share, 0)  # refuses a share that is out of range
 
 
-def _runs_on(variant: Variant, draw: Task, first: Task) -> bool:
+def _runs_on(variant: Variant, draw: PlannedRun, first: PlannedRun) -> bool:
     """Only the studies of labels and of methods run at more than the first level."""
     if variant.group == LABELS_STUDY:
         has_nothing_to_go_by = draw.count == 0 and variant.label == Curve.LABELS_ALONE
@@ -183,10 +183,12 @@ def _runs_on(variant: Variant, draw: Task, first: Task) -> bool:
     return variant.group == METHODS_STUDY or draw.share == first.share
 
 
-def plan(design: Design, corpus: Corpus) -> list[Task]:
+def plan(design: Design, corpus: Corpus) -> list[PlannedRun]:
     """The design's tasks, repeat by repeat, so that every curve appears early."""
     _check(design, corpus)
     design = replace(design, settings=tied_to_encoder(design.settings))
+    if design.study == LABELS_STUDY and "recommended" in design.rules:  # too few labels cannot tell the task
+        design = replace(design, settings=replace(design.settings, task=design.settings.task or task_of_labels(corpus)))
     draws = _draws(design, corpus)
     if not draws:
         raise SettingError(
@@ -194,8 +196,8 @@ def plan(design: Design, corpus: Corpus) -> list[Task]:
         )
 
     @cache
-    def preset_text(name: str, draw: Task, representation: Representation) -> str:
-        return PRESETS[name](replace(draw.view(corpus), representation=representation))
+    def preset_text(name: str, draw: PlannedRun, representation: Representation) -> str:
+        return PRESETS[name](replace(draw.view(corpus), representation=representation), design.settings.task)
 
     variants = list(dict.fromkeys(STUDIES[design.study](design, draws[0].view(corpus))))
     tasks = []

@@ -10,7 +10,7 @@ import pandas as pd
 from workbench.corpus.model import Corpus
 from workbench.display import card
 from workbench.experiments.comparison import Comparison, Level
-from workbench.experiments.experiment import Task
+from workbench.experiments.experiment import PlannedRun
 from workbench.experiments.running import Row
 from workbench.experiments.studies import LABELS_STUDY, Design
 from workbench.experiments.worth import answer
@@ -27,8 +27,8 @@ class Findings:
 
     design: Design
     corpus: Corpus
-    tasks: list[Task]
-    finished: list[tuple[Task, Row]]
+    tasks: list[PlannedRun]
+    finished: list[tuple[PlannedRun, Row]]
     cautions: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
@@ -61,7 +61,7 @@ class Findings:
             return f"Each repeat draws a sample of {sample:,} from {whole}."
         return f"Each repeat splits all {whole}."
 
-    def _level(self, finished: list[tuple[Task, Row]]) -> Level:
+    def _level(self, finished: list[tuple[PlannedRun, Row]]) -> Level:
         """From the finished runs of one study at one level."""
         task = finished[0][0]
         rows = [row for _, row in finished]
@@ -78,7 +78,7 @@ class Findings:
     def _comparison(self, study: str) -> Comparison:
         most_labelled_first = sorted(self.tasks, key=lambda task: -task.level)  # some variants cannot run with none
         planned = dict.fromkeys(task.variant.label for task in most_labelled_first if task.variant.group == study)
-        by_level: dict[float, list[tuple[Task, Row]]] = {}
+        by_level: dict[float, list[tuple[PlannedRun, Row]]] = {}
         for task, row in self.finished:
             if task.variant.group == study:
                 by_level.setdefault(task.level, []).append((task, row))

@@ -10,7 +10,7 @@ from typing import Any
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split
 from workbench.errors import NothingToLearnError, WorkbenchError
-from workbench.experiments.experiment import Task
+from workbench.experiments.experiment import PlannedRun
 from workbench.features.cache_folder import CacheFolder, cache_folder, use_cache_folder
 from workbench.learning.methods import method_named
 from workbench.learning.objective import Objective, WeightedRule
@@ -54,7 +54,7 @@ class Row:
     labels_used: int | None = None
 
 
-def perform(task: Task, key: str, corpus: Corpus, split: Split) -> Row:
+def perform(task: PlannedRun, key: str, corpus: Corpus, split: Split) -> Row:
     """Trains and scores one task on its sample. A run with no labels and no rule to start from scores 0."""
     settings = replace(task.variant.settings, seed=task.seed)
     share = task.share if task.count is None else round(task.count / max(int(corpus.labelled.sum()), 1), 6)
@@ -86,17 +86,17 @@ def perform(task: Task, key: str, corpus: Corpus, split: Split) -> Row:
     )
 
 
-def _perform_here(caches: CacheFolder, task: Task, key: str, corpus: Corpus, split: Split) -> Row:
+def _perform_here(caches: CacheFolder, task: PlannedRun, key: str, corpus: Corpus, split: Split) -> Row:
     use_cache_folder(caches)
     return perform(task, key, corpus, split)
 
 
-def _perform_elsewhere(task: Task, key: str, corpus: Corpus, split: Split) -> Row:
+def _perform_elsewhere(task: PlannedRun, key: str, corpus: Corpus, split: Split) -> Row:
     finish(download_encoder(task.variant.settings))
     return perform(task, key, corpus, split)
 
 
-def _on_cluster(calls: Iterator[tuple[Task, str, Corpus, Split]], scheduler: str) -> Iterator[Row]:
+def _on_cluster(calls: Iterator[tuple[PlannedRun, str, Corpus, Split]], scheduler: str) -> Iterator[Row]:
     try:
         from distributed import Client, as_completed
     except ImportError:
@@ -110,7 +110,7 @@ def _on_cluster(calls: Iterator[tuple[Task, str, Corpus, Split]], scheduler: str
             yield future.result()
 
 
-def run_tasks(tasks: list[Task], corpus: Corpus, cores: int = -1, scheduler: str | None = None) -> Iterator[Row]:
+def run_tasks(tasks: list[PlannedRun], corpus: Corpus, cores: int = -1, scheduler: str | None = None) -> Iterator[Row]:
     """Yields each task's row as it finishes, in any order."""
     from joblib import Parallel, delayed
 
@@ -135,13 +135,13 @@ def _seconds_a_step(view: Corpus) -> float:
     return min(times)
 
 
-def _steps(task: Task) -> float:
+def _steps(task: PlannedRun) -> float:
     settings = task.variant.settings
     effort = method_named(settings.method).effort
     return effort if settings.tune else effort / _SEARCH_EFFORT
 
 
-def estimate_seconds(tasks: list[Task], corpus: Corpus, finished: list[Row], cores: int) -> float:
+def estimate_seconds(tasks: list[PlannedRun], corpus: Corpus, finished: list[Row], cores: int) -> float:
     """From the finished runs of the same variant where there are any; otherwise from a few timed SBR steps. Rough."""
     spent = defaultdict(list)
     for row in finished:

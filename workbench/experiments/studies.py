@@ -102,7 +102,7 @@ class Variant:
 
     def written_rules(self, view: Corpus) -> RuleSet:
         """The rules before any edit, with presets written for `view`, a corpus that holds training labels only."""
-        return rule_set_of(self.rules, replace(view, representation=self.settings.representation))
+        return rule_set_of(self.rules, replace(view, representation=self.settings.representation), self.settings.task)
 
     def rules_for(self, view: Corpus) -> RuleSet:
         """The rules as they train."""

@@ -8,7 +8,7 @@ from scipy import sparse
 from workbench.analysis.layout import layout
 from workbench.arrays import Array
 from workbench.errors import DataError, RuleError, WorkbenchError
-from workbench.experiments.experiment import Task
+from workbench.experiments.experiment import PlannedRun
 from workbench.files.assembly import assemble
 from workbench.files.draft import Draft
 from workbench.files.plan import Plan, Question, ReadOptions
@@ -66,10 +66,10 @@ class ReadUpload(Query[UploadReport], frozen=True):
         return UploadReport(draft.plans, any(any(part.references) for part in draft.records), failure)
 
 
-class PlanExperiment(Query[list[Task]], frozen=True):
+class PlanExperiment(Query[list[PlannedRun]], frozen=True):
     experiment: Started
 
-    def answer(self, project: Project) -> list[Task]:
+    def answer(self, project: Project) -> list[PlannedRun]:
         return experiment_results(project, self.experiment).tasks
 
 

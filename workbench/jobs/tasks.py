@@ -13,8 +13,8 @@ from workbench.samples.catalogue import CATALOGUE, load_named, sample_rules
 from workbench.steps import Work
 from workbench.storage.ontologies import open_ontology, save_rates, saved_ontology
 from workbench.storage.project import Project, with_own_labels
+from workbench.storage.recommendations import set_features
 from workbench.storage.results import Results, design_of
-from workbench.storage.rule_edits import set_features
 from workbench.storage.state import ProjectState, Started
 from workbench.training import prediction, trainer
 from workbench.training.embedding import download_encoder, prepared

@@ -88,7 +88,7 @@ class Baseline(Method):
         """Where the method abstains, the classes' shares break the tie, so a decoder that must choose picks the commonest."""
         problem = geometry.problem
         signed = self.signed_scores(geometry, problem.corpus.labels, cost, mu)
-        tie_breakers = (problem.supervision.shares - 1) * 1e-3
+        tie_breakers = (problem.shares - 1) * 1e-3
         scores = ((np.where(signed == 0, tie_breakers, signed) + 1) / 2).astype(np.float32)
         return Fit(scores, NeighbourMachine(scores), abstained=np.asarray(~signed.any(axis=1)))
 

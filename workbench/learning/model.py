@@ -74,7 +74,7 @@ def _outcome(rows: Array, scores: Array, threshold: float, evidence: Array, shar
 def outcome_of(problem: Problem, fit: Fit, threshold: float, rows: Array) -> Outcome:
     """What a fit says of some of its problem's own documents."""
     evidence = problem.evidence if fit.abstained is None else problem.evidence & ~fit.abstained
-    outcome = _outcome(rows, fit.scores, threshold, evidence, problem.supervision.shares, problem.decoder)
+    outcome = _outcome(rows, fit.scores, threshold, evidence, problem.shares, problem.decoder)
     return replace(outcome, relations=fit.relations) if len(rows) == len(problem.corpus) else outcome
 
 
@@ -98,7 +98,7 @@ class Model:
             machine=fit.machine,
             threshold=candidate.threshold,
             hard_rules=tuple(named.rule for named in problem.rules if named.rule.options.hard),
-            shares=problem.supervision.shares,
+            shares=problem.shares,
             outcome=outcome_of(problem, fit, candidate.threshold, np.arange(len(problem.corpus))),
         )
 

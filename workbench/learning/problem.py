@@ -21,10 +21,9 @@ from workbench.learning.stages import Stage
 from workbench.rules.keywords import words_in
 from workbench.rules.penalty import Penalty
 from workbench.rules.ruleset import NamedRule
-from workbench.weak_supervision import weak_labels
 from workbench.weak_supervision.reach import has_evidence
 from workbench.weak_supervision.step import WeakSupervision
-from workbench.weak_supervision.votes import Vote, has_given_premise
+from workbench.weak_supervision.votes import Entailment, Vote, has_given_premise
 
 
 class _KeptBasis(NamedTuple):
@@ -44,6 +43,7 @@ class Problem:
     corpus: Corpus
     rules: tuple[NamedRule, ...]
     penalties: list[Penalty]
+    entailment: Entailment
     votes: dict[NamedRule, list[Vote]]
     supervision: WeakSupervision
     bases: dict[tuple[object, ...], _KeptBasis]
@@ -62,8 +62,8 @@ class Problem:
         return [penalty for penalty in self.penalties if penalty.rule.options.hard]
 
     def trusted(self, weights: Sequence[float]) -> Array:
-        """The weight with which each rule trains: the one given here, times the trust that the rule has earned."""
-        return np.asarray(np.array(weights, float) * self.supervision.trust)
+        """The weight with which each rule's penalty trains: what trust and fading leave of the one given here."""
+        return np.asarray(np.array(weights, float) * self.supervision.trust * self.supervision.fading)
 
     @cached_property
     def stages(self) -> list[int]:
@@ -75,8 +75,12 @@ class Problem:
 
     def targets(self, weights: Sequence[float]) -> Array:
         """The labels, and the weak labels of the rules at these weights: (documents, classes) in [−1, 1]."""
-        votes = self.supervision.votes
-        return weak_labels.targets(self.corpus, votes, self.trusted(weights)[votes.rules])
+        return self.supervision.targets(weights).values
+
+    @property
+    def shares(self) -> Array:
+        """Each class's expected share of the documents: (classes,)."""
+        return self.supervision.targets(self.written_weights).shares
 
     def matches(self, place: int) -> Array:
         """The documents on which the rule at this place votes or, if it does not vote, is grounded."""
@@ -85,9 +89,10 @@ class Problem:
         return np.flatnonzero(self.penalties[place].matches)
 
     def keywords(self, weights: Sequence[float]) -> tuple[str, ...]:
-        """Those of the rules that are in force at these weights. A baseline gives no weights, and so has none."""
+        """Those of the rules that are in force at these weights, if a document has them. A baseline gives no weights."""
         in_force = compress(self.rules, self.trusted(weights) > 0) if weights else ()
-        return tuple(sorted({word for named in in_force for word in words_in(named.rule)}))
+        words = {word for named in in_force for word in words_in(named.rule)}
+        return tuple(sorted(word for word in words if self.space.words.holding(word).any()))
 
     def features(self, weights: Sequence[float]) -> Features:
         """Those of the space, and one for each of the `keywords`."""

@@ -9,17 +9,21 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.learning.class_groups import class_groups, run_in_groups
 from workbench.learning.lbfgs import StopReason, minimise
+from workbench.learning.losses import THRESHOLD
 from workbench.learning.machines import KernelMachine, Machine
 from workbench.learning.method import Candidate, Fit, Fitting, Method
 from workbench.learning.objective import Evaluated, Objective, WeightedRule
 from workbench.learning.problem import Problem
 from workbench.learning.settings import Settings
 from workbench.learning.stages import Stage, Step
-from workbench.rules.penalty import Penalty
+from workbench.learning.thresholds import class_thresholds
+from workbench.rules.penalty import Penalty, counts_by_shares
 from workbench.steps import relay
 
 WARM_STEPS = 15
-REGULARISATION_WITH_EMBEDDINGS = 0.6  # dense vectors let a few labels move every score, so they need more than words do
+REGULARISATION_WITH_EMBEDDINGS = (
+    0.45  # dense vectors let a few labels move every score, so they need more than words do
+)
 
 
 def schedule(problem: Problem, candidate: Candidate) -> dict[int, tuple[WeightedRule, ...]]:
@@ -78,11 +82,16 @@ def groups_of(problem: Problem, penalties: Iterable[Penalty], basis_functions: i
     return class_groups(shapes, classes, max(len(problem.corpus), basis_functions))
 
 
-def _fit(objective: Objective, stages: tuple[Stage, ...]) -> Fit:
+def _fit(problem: Problem, objective: Objective, stages: tuple[Stage, ...]) -> Fit:
+    """Under a rule that counts by the class shares, each bias is moved so that its class's own threshold lies at ½."""
     position = stages[-1].position
     scores = objective.scores(position)
+    weights, biases = objective.parameters(position)
+    if any(counts_by_shares(penalty.rule) and not penalty.learned_relations for penalty, _ in objective.rules):
+        shifts = THRESHOLD - class_thresholds(problem, scores)
+        scores, biases = scores + shifts, biases + shifts
     abstained = None if len(objective.rows) else np.ones(len(scores), bool)  # it had neither labels nor votes
-    machine = objective.basis.machine(*objective.parameters(position))
+    machine = objective.basis.machine(weights, biases)
     machine = replace(machine, relation_weights={task.name: own for task, own in objective.relation_weights(position)})
     return Fit(scores, machine, stages, abstained, objective.relation_scores(position))
 
@@ -126,7 +135,7 @@ class SBR(Method):
                 )
                 problem.finished_stages[key] = stage
             stages += (problem.finished_stages[key],)
-        return _fit(objective, stages)
+        return _fit(problem, objective, stages)
 
     def _fit_from(self, start: KernelMachine, problem: Problem, candidate: Candidate) -> Fitting:
         """A few steps of the last stage. The result depends on `start`, so it is a preview and not a run."""
@@ -138,4 +147,4 @@ class SBR(Method):
         position = objective.position(start.weights, start.biases, start.relation_weights)
         iterations = min(WARM_STEPS, settings.iterations)
         stage = yield from _run_stage(problem, (), Stage(number, [], position), objective, iterations)
-        return _fit(objective, (stage,))
+        return _fit(problem, objective, (stage,))

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from os import PathLike
 
+from workbench.corpus.task import Task
 from workbench.corpus.text import DEFAULT_ENCODER, EncoderId, Representation
 from workbench.errors import SettingError
 from workbench.learning.losses import LOSSES, SQUASHES
@@ -19,6 +20,7 @@ class Settings(Checked):
     """A field left at None is the search's to choose. A field that is set is never changed."""
 
     method: str = "sbr"
+    task: Task | None = choice(None, tuple(Task), "How many classes a document has, for the preset recommended.")
     tune: bool = True
     staged: bool = True  # without stages, labels and all rules train together from the start
     seed: int = number(0, 0, 2**32 - 1, "Decides the random split.")
@@ -52,6 +54,7 @@ class Settings(Checked):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        object.__setattr__(self, "task", self.task and Task(self.task))
         if not isinstance(self.encoder, str | PathLike):
             raise SettingError(f"encoder must be a model's name or a folder, not {self.encoder}")
         object.__setattr__(self, "encoder", str(self.encoder))

@@ -13,7 +13,7 @@ from workbench.logic.quantifiers import EXISTS, EXISTS_N, FORALL, Aggregate
 from workbench.logic.syntax import TRUE, ClassSet, Formula, Name, Quantified, Quantifier
 from workbench.ranges import Checked, changed, choice, number, ranges
 
-FLAGS = ("hard", "fixed", "off")
+FLAGS = ("hard", "fixed", "fades", "off")
 LEARNING_FLAGS = ("closed",)
 TUPLE_KERNELS = ("linear", "rbf", "identity")
 
@@ -29,6 +29,7 @@ class Options(Checked):
     stage: int | None = number(None, 1, 99, "When the rule joins training. Stage 0 fits the labels alone.")
     hard: bool = False
     fixed: bool = False
+    fades: bool = False
     off: bool = False
 
     def make_norm(self) -> Norm:

@@ -1,22 +1,43 @@
 """Ready-made rule sets, written for a corpus from its training labels as ordinary, editable text."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
 from workbench.arrays import Array
 from workbench.corpus.documents import CITE
 from workbench.corpus.model import YES, Corpus
+from workbench.corpus.task import Task
+from workbench.errors import SettingError
 from workbench.logic.printing import formula_text
-from workbench.logic.syntax import Name, atom
+from workbench.logic.rule import Rule
+from workbench.logic.syntax import (
+    ABOUT,
+    PARTLY_ABOUT,
+    ClassSet,
+    Count,
+    Counter,
+    Name,
+    Quantified,
+    Quantifier,
+    SetKind,
+    atom,
+    walk,
+)
 from workbench.rules.ruleset import RuleSet
 from workbench.rules.tuples import natural_guard
 
 BORNE_OUT = 0.95  # the share of training labels that must obey a rule before it is written as hard
 
 
-def _counter(labels: Array, rows: Array, classes: list[int]) -> str | None:
-    """The strongest count over `classes` that the labels of `rows` bear out. With no such labels: exactly one.
+_COUNTERS = {Task.ONE: Counter.EXACTLY_ONE, Task.ONE_OR_NONE: Counter.AT_MOST_ONE, Task.ANY: Counter.ANY_NUMBER}
+_TASKS = {counter: task for task, counter in _COUNTERS.items()} | {Counter.AT_LEAST_ONE: Task.ANY}
+_TOP_SETS = (SetKind.ROOTS, SetKind.LEAVES, SetKind.CLASSES)
+_MEANING_WEIGHT = 0.2  # low, so that keywords and the corpus can overrule a description
+
+
+def _counter(labels: Array, rows: Array, classes: list[int]) -> Counter:
+    """The strongest count over `classes` that the labels of `rows` bear out.
 
     A label that stops at the parent of `classes` counts as none of them.
     """
@@ -24,80 +45,127 @@ def _counter(labels: Array, rows: Array, classes: list[int]) -> str | None:
     at_least_one = np.sum(counts >= 1) >= BORNE_OUT * len(counts)
     at_most_one = np.sum(counts <= 1) >= BORNE_OUT * len(counts)
     if at_least_one:
-        return "exactly_one" if at_most_one else "at_least_one"
-    return "at_most_one" if at_most_one and len(classes) > 1 else None
+        return Counter.EXACTLY_ONE if at_most_one else Counter.AT_LEAST_ONE
+    return Counter.AT_MOST_ONE if at_most_one and len(classes) > 1 else Counter.ANY_NUMBER
 
 
-def _child_counter(corpus: Corpus, parent: int, default: str | None) -> str | None:
+def task_of_labels(corpus: Corpus) -> Task | None:
+    """None if there are no labels to go by. A single class is a yes or a no, and not the only choice."""
+    if len(corpus.taxonomy) == 1:
+        return Task.ANY
+    if not corpus.labelled.any():
+        return None
+    return _TASKS[_counter(corpus.labels, corpus.labelled, corpus.taxonomy.members("roots"))]
+
+
+def task_of_rule(rule: Rule) -> Task | None:
+    """The task that a rule states, if all it says is how many of the top classes or the leaves a document has."""
+    match rule.formula:
+        case Quantified(Quantifier.FORALL, _, Count(kind, ClassSet(classes))) if classes in _TOP_SETS:
+            return _TASKS[kind]
+    return None
+
+
+def task_of_rules(rules: Iterable[Rule]) -> Task | None:
+    return next((task for rule in rules if not rule.options.off and (task := task_of_rule(rule))), None)
+
+
+def _child_counter(corpus: Corpus, parent: int, top: Counter) -> Counter:
     """The count over a parent's subclasses. One with documents of its own never demands a subclass."""
     rows = corpus.labels[:, parent] == YES
     children = corpus.taxonomy.children[parent]
-    counter = _counter(corpus.labels, rows, children) if rows.any() else default
+    without_labels = Counter.EXACTLY_ONE if top is Counter.AT_MOST_ONE else top
+    counter = _counter(corpus.labels, rows, children) if rows.any() else without_labels
     if corpus.taxonomy.is_leaf(parent):
-        are_exclusive = counter in ("exactly_one", "at_most_one") and len(children) > 1
-        return "at_most_one" if are_exclusive else None
+        are_exclusive = counter in (Counter.EXACTLY_ONE, Counter.AT_MOST_ONE) and len(children) > 1
+        return Counter.AT_MOST_ONE if are_exclusive else Counter.ANY_NUMBER
     return counter
 
 
-def _structure(corpus: Corpus) -> list[str]:
-    """Hard rules of weight 0 on how many roots a document has, and how many children of each parent that it is in."""
+def _in_words(counter: Counter) -> str:
+    return counter.replace("_", " ")
+
+
+def counts(corpus: Corpus, task: Task | None) -> str:
+    """Hard rules of weight 0 on how many roots a document has, and how many children of each parent that it is in.
+
+    The labels decide, unless the `task` is another than theirs. With neither, there are no such rules.
+    """
     taxonomy = corpus.taxonomy
-    labels = corpus.labels
-    lines = []
-    roots = taxonomy.members("roots")
-    is_one_question = len(taxonomy) == 1  # a single class is a yes or a no, and not the only choice
-    top = None if is_one_question else _counter(labels, corpus.labelled, roots)
-    if top and not corpus.labelled.any():
-        lines.append(
-            "# With no labels to go by, the rules below assume one class at each level. Delete them if that is wrong.\n"
-        )
-    if top:
-        lines += [
-            f"# Each document is in {top.replace('_', ' ')} top-level class. Weight 0: it acts on predictions only.",
-            f"top_level: forall x: {top}(roots, x) with hard, weight=0\n",
-        ]
+    task = task or task_of_labels(corpus)
+    if task is None or len(taxonomy) == 1:
+        return ""
+    if task is task_of_labels(corpus):
+        top = _counter(corpus.labels, corpus.labelled, taxonomy.members("roots"))
+    else:
+        top = _COUNTERS[task]
+        corpus = corpus.showing(np.zeros(len(corpus), bool))
+    lines = [
+        f"# Each document is in {_in_words(top)} of the top-level classes. Weight 0: it acts on predictions only.",
+        f"top_level: forall x: {top}(roots, x) with hard, weight=0\n",
+    ]
     parents = taxonomy.members("parents")
-    by_counter: dict[str | None, list[int]] = {}
+    by_counter: dict[Counter, list[int]] = {}
     for parent in parents:
         by_counter.setdefault(_child_counter(corpus, parent, top), []).append(parent)
+    by_counter.pop(Counter.ANY_NUMBER, None)
     for counter, members in by_counter.items():
-        if counter:
-            names = (formula_text(atom(Name(taxonomy.short_names[i], quoted=True))) for i in members)
-            classes = "parents" if members == parents else f"[{', '.join(names)}]"
-            lines += [
-                f"# A document in a class is in {counter.replace('_', ' ')} of its subclasses.",
-                f"{counter}_child: for C in {classes}: forall x: C(x) -> {counter}(children(C), x) with hard, weight=0\n",
-            ]
-    return lines
+        names = (formula_text(atom(Name(taxonomy.short_names[i], quoted=True))) for i in members)
+        classes = "parents" if members == parents else f"[{', '.join(names)}]"
+        lines += [
+            f"# A document in a class is in {_in_words(counter)} of its subclasses.",
+            f"{counter}_child: for C in {classes}: forall x: C(x) -> {counter}(children(C), x) with hard, weight=0\n",
+        ]
+    return "\n".join(lines)
 
 
-def recommended(corpus: Corpus) -> str:
-    if corpus.is_relational and not len(corpus.taxonomy):
-        return ""
+def _weights(corpus: Corpus, task: Task | None) -> tuple[str, str]:
+    """The options that weigh the rule on neighbours, and the rule on balance.
+
+    Similarity is a guess, which matters most where there are no labels. Under `any` it blurs a document's several topics.
+    """
+    if natural_guard(corpus.documents) == CITE:
+        return "weight=0.5", "weight=0.5"
+    if not corpus.representation.has_embeddings:
+        return "weight=3, fades", "weight=2, fades"
+    return "weight=0.5, fades" if task in (Task.ANY, None) else "weight=3, fades", "weight=1, fades"
+
+
+def _advice(corpus: Corpus, task: Task | None) -> str:
+    """The recommended rules that train."""
     lines = []
     if corpus.representation.has_embeddings:
+        about, which = (
+            (ABOUT, "the class that it is") if task is Task.ONE else (PARTLY_ABOUT, "a class that it is partly")
+        )
         lines += [
-            "# A document is in the class that it is about, going by the class's description or else its name.",
-            "meaning: for C in leaves: forall x: About(x, C) -> C(x) with weight=0.25, stage=1\n",
+            f"# A document is in {which} about, going by the class's description or else its name.",
+            f"meaning: for C in leaves: forall x: {about}(x, C) -> C(x) with weight={_MEANING_WEIGHT}, stage=1\n",
         ]
     guard = natural_guard(corpus.documents)
     name = "citations" if guard == CITE else "neighbours"
     comment = "Linked documents" if guard == CITE else "Documents that read alike"
-    # Neighbours by embedding say more than shared words do.
-    weight = 3 if guard != CITE and corpus.representation.has_embeddings else 0.5
+    of_neighbours, of_balance = _weights(corpus, task)
     lines += [
         f"# {comment} tend to share their classes.",
         f"{name}: for C in classes: forall x, y: {guard}(x, y) -> (C(x) <-> C(y))",
-        f"    with forall=mean-square, weight={weight}, stage=1\n",
+        f"    with forall=mean-square, {of_neighbours}, stage=1\n",
         "# Each class keeps its expected share of the documents, so that rare classes do not vanish.",
-        "balance: for C in classes: (exists[prior] x: C(x)) and (exists[rest] x: not C(x)) with weight=0.5, stage=2\n",
+        f"balance: for C in classes: (exists[prior] x: C(x)) and (exists[rest] x: not C(x)) with {of_balance}, stage=2\n",
     ]
     if corpus.taxonomy.members("subclasses"):
         lines += [
             "# A document in a subclass is in its parent too.",
             "taxonomy: for C in subclasses: forall x: C(x) -> parent(C)(x) with hard, weight=0.05, stage=2\n",
         ]
-    return "\n".join(lines + _structure(corpus))
+    return "\n".join(lines)
+
+
+def recommended(corpus: Corpus, task: Task | None = None) -> str:
+    """For the task that is given, or else for that of the labels."""
+    if corpus.is_relational and not len(corpus.taxonomy):
+        return ""
+    return "\n".join(filter(None, [_advice(corpus, task or task_of_labels(corpus)), counts(corpus, task)]))
 
 
 def paper(corpus: Corpus) -> str:
@@ -120,15 +188,39 @@ def paper(corpus: Corpus) -> str:
     return "\n".join(lines)
 
 
-PRESETS: dict[str, Callable[[Corpus], str]] = {"recommended": recommended, "paper": paper, "none": lambda corpus: ""}
+PRESETS: dict[str, Callable[[Corpus, Task | None], str]] = {
+    "recommended": recommended,
+    "paper": lambda corpus, task: paper(corpus),
+    "none": lambda corpus, task: "",
+}
 
 
-def rule_set_of(rules: str | RuleSet | Sequence[str | RuleSet], corpus: Corpus) -> RuleSet:
-    """Presets, rule texts and rule sets as one. Presets are written for a corpus that holds training labels only."""
-    parts = [rules] if isinstance(rules, str | RuleSet) else rules
-    return RuleSet.joined(
-        [
-            RuleSet.read(PRESETS[part](corpus) if part in PRESETS else part) if isinstance(part, str) else part
-            for part in parts
-        ]
-    )
+def _preset_text(name: str, corpus: Corpus, task: Task | None, own: Sequence[Rule]) -> str:
+    """`recommended` leaves the count to the user's `own` rules, if they have one and no task is given."""
+    counts_itself = any(isinstance(part, Count) for rule in own for part in walk(rule.formula))
+    if name != "recommended" or task or not len(corpus.taxonomy):
+        return PRESETS[name](corpus, task)
+    if (stated := task_of_rules(own)) or (counts_itself and not task_of_labels(corpus)):
+        return _advice(corpus, stated)
+    if task_of_labels(corpus) is None:
+        raise SettingError(
+            "with no labels, the recommended rules must be told how many classes a document has. Give --task, or task= in "
+            "Python: one (exactly one), one-or-none (at most one) or any (any number, or none)"
+        )
+    return recommended(corpus)
+
+
+def rule_set_of(rules: str | RuleSet | Sequence[str | RuleSet], corpus: Corpus, task: Task | None = None) -> RuleSet:
+    """Presets, rule texts and rule sets as one. Presets are written for a corpus that holds training labels only.
+
+    A `task` that no rule states gets its counting rules, with or without a preset.
+    """
+    parts = [
+        part if isinstance(part, RuleSet) or part in PRESETS else RuleSet.read(part)
+        for part in ([rules] if isinstance(rules, str | RuleSet) else rules)
+    ]
+    own = [named.rule for part in parts if isinstance(part, RuleSet) for named in part.rules]
+    sets = [RuleSet.read(_preset_text(part, corpus, task, own)) if isinstance(part, str) else part for part in parts]
+    if task and "recommended" not in parts and not task_of_rules(own):
+        sets.append(RuleSet.read(counts(corpus, task)))
+    return RuleSet.joined(sets)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from workbench.corpus.model import Corpus
 from workbench.corpus.taxonomy import Taxonomy
@@ -14,7 +13,8 @@ from workbench.rules.contradictions import ClassChange
 from workbench.rules.keywords import keyword_of, with_classes_renamed
 from workbench.rules.patterns import class_name
 from workbench.rules.presets import recommended
-from workbench.storage.rule_edits import parsed, rules_in, with_newly_recommended
+from workbench.storage.recommendations import by_name, stated_task, with_newly_recommended
+from workbench.storage.rule_edits import parsed, rules_in
 
 
 @dataclass(frozen=True)
@@ -30,26 +30,19 @@ def classes_with_keywords(text: str, taxonomy: Taxonomy) -> set[int]:
     return {index for name in names if (index := taxonomy.index_of(name)) is not None}
 
 
-def _recommended_by_name(corpus: Corpus) -> dict[str, Rule]:
-    return {rule.name: rule for rule in rules_in(Rulebook.read(recommended(corpus)))}
-
-
 @dataclass(frozen=True)
 class _Move:
     before: Corpus
     after: Corpus
     heirs: Mapping[int, int]
-
-    @cached_property
-    def _recommended(self) -> tuple[dict[str, Rule], dict[str, Rule]]:
-        return _recommended_by_name(self.before), _recommended_by_name(self.after)
+    recommended: tuple[dict[str, Rule], dict[str, Rule]]  # before and after, by name
 
     def successor(self, rule: Rule) -> Rule | None:
         """None for a keyword of a deleted class, and for a recommended rule that no class needs any longer."""
         keyword = keyword_of(rule)
         if keyword and self.before.taxonomy.index_of(keyword.class_name) not in (None, *self.heirs):
             return None
-        was, now = (rules.get(rule.name) for rules in self._recommended)
+        was, now = (rules.get(rule.name) for rules in self.recommended)
         is_as_recommended = was is not None and (was.formula, was.template) == (rule.formula, rule.template)
         if is_as_recommended and rule.template:
             return replace(rule, template=now.template) if now else None
@@ -69,7 +62,8 @@ def moved_rules(text: str, before: Corpus, after: Corpus, heirs: Mapping[int, in
 
     Both corpora hold training labels only. `heirs` are as for `ClassChange`.
     """
-    move = _Move(before, after, heirs)
+    was, now = (recommended(corpus, stated_task(text)) for corpus in (before, after))
+    move = _Move(before, after, heirs, (by_name(was), by_name(now)))
     change = ClassChange(before, after, heirs)
     switched_off: list[str] = []
     book = original = Rulebook.read(text)
@@ -83,4 +77,4 @@ def moved_rules(text: str, before: Corpus, after: Corpus, heirs: Mapping[int, in
             moved = moved.with_options(off=True)
         if moved != rule:
             book = book.replaced(place, moved) if moved else book.removed(place)
-    return MovedRules(with_newly_recommended(text if book is original else book.text, before, after), switched_off)
+    return MovedRules(with_newly_recommended(text if book is original else book.text, was, now), switched_off)

@@ -8,7 +8,7 @@ from typing import Any
 
 from workbench.corpus.model import Corpus
 from workbench.errors import StorageError
-from workbench.experiments.experiment import Task, plan
+from workbench.experiments.experiment import PlannedRun, plan
 from workbench.experiments.findings import Findings
 from workbench.experiments.running import Row, estimate_seconds, run_tasks
 from workbench.experiments.studies import Design
@@ -60,10 +60,10 @@ class Results:
     folder: Path
     corpus: Corpus
     design: Design
-    planned: list[Task] | None = None
+    planned: list[PlannedRun] | None = None
 
     @cached_property
-    def tasks(self) -> list[Task]:
+    def tasks(self) -> list[PlannedRun]:
         """Raises a WorkbenchError if the design cannot run on the corpus."""
         return self.planned or plan(self.design, self.corpus)
 
@@ -87,7 +87,7 @@ class Results:
         paths = [newest.get(task.request(self.corpus)) for task in self.tasks]
         return self._findings([_read(path) if path else None for path in paths]).noting(EARLIER_VERSION)
 
-    def pending(self) -> list[Task]:
+    def pending(self) -> list[PlannedRun]:
         return [task for task in self.tasks if not _read(self._path(task.key(self.corpus)))]
 
     def estimate(self, cores: int) -> float:

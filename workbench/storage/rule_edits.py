@@ -5,11 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from workbench.corpus.model import Corpus
 from workbench.errors import RuleError, StorageError
 from workbench.logic.rule import Rule
 from workbench.logic.rulebook import Entry, Rulebook
-from workbench.rules.presets import recommended
 from workbench.storage.edits import edit
 from workbench.storage.project import Project
 from workbench.storage.rule_merging import resolved
@@ -121,35 +119,3 @@ def delete_rule(project: Project, rule_id: str, about: str) -> None:
 def resolve_conflict(project: Project, rule_id: str, take_other: bool) -> None:
     """Keeps the version of a rule that is in use, or takes the one that is in conflict with it."""
     _edit_book(project, "Chose between two versions", lambda book: resolved(book, place_of(rule_id, book), take_other))
-
-
-def with_newly_recommended(text: str, before: Corpus, after: Corpus) -> str:
-    """The rules, and those that are recommended for `after` and were not for `before`. Both hold training labels only.
-
-    So a first subclass brings the rules of a class tree with it, while a recommended rule that was deleted stays so.
-    """
-    book = Rulebook.read(text)
-    known = {rule.name for rule in (*rules_in(book), *rules_in(Rulebook.read(recommended(before))))}
-    added = [entry for entry in Rulebook.read(recommended(after)).entries if entry.rule.name not in known]
-    for entry in added:
-        book = book.added(entry.rule, entry.comment)
-    return book.text if added else text
-
-
-def set_features(project: Project, features: str) -> None:
-    """Meaning brings the rule that puts each document in the class that it is about, and takes it away again."""
-
-    def change(old: ProjectState) -> ProjectState:
-        settings = replace(old.settings, features=features)
-        with_words = project.view(old)
-        with_embeddings = replace(with_words, representation=replace(settings, features="both").representation)
-        if settings.representation.has_embeddings:
-            return replace(old, settings=settings, rules=with_newly_recommended(old.rules, with_words, with_embeddings))
-        brought = rules_in(Rulebook.read(with_newly_recommended("", with_words, with_embeddings)))
-        book = Rulebook.read(old.rules)
-        for place, entry in reversed(list(enumerate(book.entries))):
-            if (rule := parsed(entry)) and any(rule.formula == other.formula for other in brought):
-                book = book.removed(place)
-        return replace(old, settings=settings, rules=book.text)
-
-    edit(project, "Went back to words alone" if features == "words" else "Added meaning", change)

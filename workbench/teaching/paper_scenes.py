@@ -22,7 +22,7 @@ from workbench.learning.model import Outcome
 from workbench.learning.problem import Problem
 from workbench.learning.settings import Settings
 from workbench.rules.grounding import Interpretation
-from workbench.rules.presets import rule_set_of
+from workbench.rules.presets import rule_set_of, task_of_labels
 from workbench.samples.catalogue import CATALOGUE, load_named
 from workbench.samples.plane import draw_labelled
 from workbench.steps import finish
@@ -99,7 +99,8 @@ def _train(corpus: str, rules: str, without: str, labels: int | None, seed: int)
     else:
         labelled = draw_labelled(loaded, labels, seed)
     view = loaded.showing(labelled)
-    problem = problem_of(view, [named for named in rule_set_of(rules, view).rules if named.name != without])
+    rule_set = rule_set_of(rules, view, task_of_labels(loaded) if "recommended" in rules else None)
+    problem = problem_of(view, [named for named in rule_set.rules if named.name != without])
     model = finish(fit(problem, default_candidate(problem, _SETTINGS)))
     return _Trained(loaded, labelled, problem, model.outcome)
 

@@ -36,7 +36,8 @@ class Ablation:
 class RuleReport:
     """How well a rule holds in the model without rules, and in the final one.
 
-    `trust` is the share of its weight that the evidence left it. `matches` counts the documents that it speaks of, and
+    `trust` is the share of its weight that the evidence left it, and `fading` the share of that which the labels left
+    its penalty. `matches` counts the documents that it speaks of, and
     `changed` the documents and tuples whose prediction differs without it. It is None if that would take too long.
     """
 
@@ -46,6 +47,7 @@ class RuleReport:
     trust: float = 1.0
     matches: int | None = None
     changed: int | None = None
+    fading: float = 1.0
 
 
 def _figures(scores: Scores | None) -> dict[str, float | None]:
@@ -101,7 +103,9 @@ class Run(Result):
     def weights(self) -> dict[str, float]:
         """The weight with which each rule trained, by its name."""
         chosen = self.weights_in(self.candidate)
-        return {report.name: chosen.get(report.name, 0.0) * report.trust for report in self.rule_reports}
+        return {
+            report.name: chosen.get(report.name, 0.0) * report.trust * report.fading for report in self.rule_reports
+        }
 
     def weights_in(self, candidate: Candidate) -> dict[str, float]:
         """Empty for a method that does not train on rules."""

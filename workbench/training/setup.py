@@ -153,24 +153,26 @@ def _grounded(
     return penalties, mistakes
 
 
-def _votes(view: Corpus, penalties: dict[NamedRule, Penalty], earlier: Problem | None) -> dict[NamedRule, list[Vote]]:
-    """Those of each rule that votes. Earlier ones stand as long as the hard rules do."""
-    hard = [penalty for penalty in penalties.values() if penalty.rule.options.hard]
-    voters = [named for named, penalty in penalties.items() if named.rule.options.weight and has_given_premise(penalty)]
-    known = earlier.votes if earlier and _grounds_alike(earlier, view) and earlier.hard_rules == hard else {}
-    if all(named in known for named in voters):
-        return {named: known[named] for named in voters}
-    entailment = Entailment(demands_of(view, hard))
-    return {named: known[named] if named in known else votes_of(penalties[named], entailment) for named in voters}
-
-
 def _supervised(view: Corpus, penalties: dict[NamedRule, Penalty], earlier: Problem | None) -> Problem:
-    """Weak supervision gives the class shares, so a rule that counts by them is then grounded again."""
+    """Earlier votes stand as long as the hard rules do.
+
+    Weak supervision gives the class shares, so a rule that counts by them is then grounded again.
+    """
     rules = tuple(penalties)
-    votes = _votes(view, penalties, earlier)
-    supervision = supervise(view, [named.rule.options for named in rules], [votes.get(named, ()) for named in rules])
+    hard = [penalty for penalty in penalties.values() if penalty.rule.options.hard]
+    known: dict[NamedRule, list[Vote]] = {}
+    if earlier and _grounds_alike(earlier, view) and earlier.hard_rules == hard:
+        entailment, known = earlier.entailment, earlier.votes
+    else:
+        entailment = Entailment(demands_of(_without_labels(view), hard))
+    voters = [named for named, penalty in penalties.items() if named.rule.options.weight and has_given_premise(penalty)]
+    votes = {named: known[named] if named in known else votes_of(penalties[named], entailment) for named in voters}
+    options = [named.rule.options for named in rules]
+    uses_similar = _needs_neighbours(view, (named for named in rules if named.rule.options.weight))
+    supervision = supervise(view, entailment.task, options, [votes.get(named, ()) for named in rules], uses_similar)
     for named in rules:
         if counts_by_shares(named.rule):
-            penalties[named] = named.grounded(_without_labels(view), supervision.shares)
+            shares = supervision.targets([own.weight for own in options]).shares
+            penalties[named] = named.grounded(_without_labels(view), shares)
     bases = earlier.bases if earlier and earlier.space is space_of(view) else {}
-    return Problem(view, rules, list(penalties.values()), votes, supervision, bases)
+    return Problem(view, rules, list(penalties.values()), entailment, votes, supervision, bases)

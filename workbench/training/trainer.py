@@ -51,7 +51,8 @@ def train(
     """
     started = time.perf_counter()
     check_corpus_fits(corpus)  # before a preset looks at it
-    rule_set = rule_set_of(rules, replace(corpus.showing(split.train), representation=settings.representation))
+    view = replace(corpus.showing(split.train), representation=settings.representation)
+    rule_set = rule_set_of(rules, view, settings.task)
     setup = yield from set_up(corpus, split, rule_set, settings)
     check_learnable(setup.problem, setup.settings)
     check_problem_fits(setup.problem, setup.settings)
@@ -159,5 +160,7 @@ def _rule_reports(
             without = yield from saying("Weighing each rule", without_rule(result, place), 0.98)
             changed = changes_between(without, result).count
         trust = float(problem.supervision.trust[place])
-        reports.append(RuleReport(named.name, before[place], after[place], trust, len(problem.matches(place)), changed))
+        fading = float(problem.supervision.fading[place])
+        matches = len(problem.matches(place))
+        reports.append(RuleReport(named.name, before[place], after[place], trust, matches, changed, fading))
     return tuple(reports)

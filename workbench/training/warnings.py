@@ -9,7 +9,7 @@ from workbench.learning.problem import Problem
 from workbench.learning.settings import Settings
 from workbench.logic.printing import formula_text
 from workbench.logic.syntax import Name, atom
-from workbench.weak_supervision.trust import DISTRUSTED
+from workbench.weak_supervision.constants import DISTRUSTED
 
 
 def _examples(names: list[str]) -> str:

@@ -6,24 +6,26 @@ from functools import cached_property
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.corpus.documents import LINKED
+from workbench.corpus.documents import LINKED, SIMILAR
 from workbench.corpus.model import Corpus
 from workbench.corpus.taxonomy import Taxonomy
 from workbench.features.matrix import FeatureMatrix
 from workbench.features.smoothing import Smoother
 from workbench.features.space import space_of
+from workbench.weak_supervision import constants
 
-_HOPS = 3  # of smoothing over the links
 
-
-def closeness_to_centroids(points: FeatureMatrix, members: Array) -> Array:
+def closeness_to_centroids(points: FeatureMatrix, members: Array, leaves_own_out: bool = False) -> Array:
     """How much nearer in angle each document is to each class's mean than the average document is.
 
     `members` and the result are (documents, classes), and `members` may be weights.
     """
-    from_corpus_mean = members / np.maximum(members.sum(axis=0), 1e-9) - 1 / len(members)
-    centroids = points.transposed_times(from_corpus_mean.astype(np.float32))
-    closeness = points.times(centroids / np.maximum(np.linalg.norm(centroids, axis=0), 1e-9))
+    weights = (members / np.maximum(members.sum(axis=0), 1e-9)).astype(np.float32)
+    centroids = points.transposed_times(weights - np.float32(1 / len(members)))
+    products = points.times(centroids)
+    if leaves_own_out:
+        products -= points.squared_lengths[:, None] * weights
+    closeness = products / np.maximum(np.linalg.norm(centroids, axis=0), 1e-9)
     return np.asarray(closeness - closeness.mean(axis=0))
 
 
@@ -38,14 +40,24 @@ def leaf_label_sets(taxonomy: Taxonomy) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class NearestCentroid:
-    """If it `follows_links`, a document's closeness to each class is mixed with that of the documents linked to it."""
+    """A document's closeness to each class is mixed with that of its neighbours by the relation that it `follows`, if any."""
 
     corpus: Corpus
-    follows_links: bool
+    follows: str | None
 
     @cached_property
     def _smooth(self) -> Smoother:
-        return Smoother(space_of(self.corpus).relation(LINKED), _HOPS)
+        assert self.follows
+        return Smoother(space_of(self.corpus).relation(self.follows), constants.HOPS if self.follows == LINKED else 1)
+
+    def smoothed(self, scores: Array) -> Array:
+        if self.follows == SIMILAR:
+            return np.asarray((scores + self._smooth(scores)) / 2)
+        return self._smooth(scores) if self.follows else scores
+
+    def held_out_closeness(self, members: Array) -> Array:
+        """As `closeness_to_centroids`, with each document left out of the centroids that it is compared with."""
+        return closeness_to_centroids(space_of(self.corpus).points, members, leaves_own_out=True)
 
     def leaves(self, targets: Array) -> Array | None:
         """Each document's nearest leaf, by its place among the leaves. None unless two leaves have positive `targets`."""
@@ -54,12 +66,5 @@ class NearestCentroid:
         has_members = members.any(axis=0)
         if np.count_nonzero(has_members) < 2:
             return None
-        closeness = closeness_to_centroids(space_of(self.corpus).points, members)
-        if self.follows_links:
-            closeness = self._smooth(closeness)
+        closeness = self.smoothed(closeness_to_centroids(space_of(self.corpus).points, members))
         return np.asarray(np.where(has_members, closeness, -np.inf).argmax(axis=1))
-
-    def shares(self, targets: Array) -> Array | None:
-        """Each class's share of its predictions: (classes,)."""
-        leaves = self.leaves(targets)
-        return None if leaves is None else (leaf_label_sets(self.corpus.taxonomy) > 0)[leaves].mean(axis=0)

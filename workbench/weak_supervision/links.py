@@ -8,14 +8,13 @@ from workbench.arrays import Array
 from workbench.corpus.documents import LINKED
 from workbench.corpus.model import Corpus
 from workbench.corpus.statistics import agreement
+from workbench.weak_supervision import constants
 from workbench.weak_supervision.centroids import NearestCentroid
-
-_LEVEL = 0.025  # of each one-sided test
 
 
 def _guesses_agree(corpus: Corpus, targets: Array) -> float:
     """By how many standard errors the classes guessed from words agree across all links more than by chance."""
-    guessed = NearestCentroid(corpus, follows_links=False).leaves(targets)
+    guessed = NearestCentroid(corpus, follows=None).leaves(targets)
     if guessed is None:
         return 0.0
     citing, cited = sparse.triu(corpus.documents.relation(LINKED)).nonzero()
@@ -39,9 +38,9 @@ def links_mislead(corpus: Corpus, targets: Array) -> bool:
     pairs = agreement(corpus, corpus.documents.relation(LINKED))
     as_few_agree = bdtr(pairs.same, pairs.links, pairs.useful_share)  # the binomial's two tails
     as_many_agree = bdtrc(pairs.same - 1, pairs.links, pairs.useful_share)
-    if as_few_agree < _LEVEL:
+    if as_few_agree < constants.LEVEL:
         return True
-    if as_many_agree < _LEVEL:
+    if as_many_agree < constants.LEVEL:
         return False
     z_score = _guesses_agree(corpus, targets)
-    return z_score < 0 if ndtr(-abs(z_score)) < _LEVEL else pairs.misleading
+    return z_score < 0 if ndtr(-abs(z_score)) < constants.LEVEL else pairs.misleading

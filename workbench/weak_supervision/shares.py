@@ -3,59 +3,65 @@
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.corpus.model import NO, UNKNOWN, YES, Corpus
+from workbench.corpus.model import UNKNOWN, YES, Corpus
+from workbench.corpus.task import Task
 from workbench.corpus.taxonomy import Taxonomy
-from workbench.features.space import space_of
-from workbench.weak_supervision.centroids import NearestCentroid
-
-SHARES_FROM_VOTES = 30  # the labels that the votes' idea of the class shares counts for
-SHARES_FROM_WORDS = 15  # the same for a guess from the words, where no rule votes
-FEW_LABELS = 50  # from which the labels' own shares need no such help
+from workbench.weak_supervision import constants
+from workbench.weak_supervision.centroids import leaf_label_sets
 
 
-def _from_labels(corpus: Corpus, classifier: NearestCentroid) -> Array:
-    """The shares of a few labels are noisy, so they are moved towards those of the classifier's predictions.
+def labels_per_leaf(corpus: Corpus) -> float:
+    return float(corpus.labelled.sum() / max(len(corpus.taxonomy.members("leaves")), 1))
 
-    It gives each document one leaf, so it is used only where the labels do too.
+
+def say_of_votes(corpus: Corpus) -> float:
+    """From 1 with no labels towards 0. It is ½ when the labels count for as much as all the weak labels may."""
+    budget = constants.VOTE * constants.VOTES_PER_CLASS
+    return budget / (budget + labels_per_leaf(corpus))
+
+
+def say_of_a_guess(corpus: Corpus) -> float:
+    """As `say_of_votes`, for what is only assumed. That counts for a few labels in each class."""
+    return constants.PRIOR / (constants.PRIOR + labels_per_leaf(corpus))
+
+
+def of_leaves(shares: Array, taxonomy: Taxonomy) -> Array:
+    """The share of the documents whose label ends at each leaf, and so in no subclass of it."""
+    return np.array(
+        [max(shares[leaf] - shares[taxonomy.children[leaf]].sum(), 1e-6) for leaf in taxonomy.members("leaves")]
+    )
+
+
+def _estimated(members: Array, known: Array, voted: Array, is_complete: bool) -> Array:
+    """A class's share is what the rules put in it, times their precision, plus its part of what they miss.
+
+    All three are (documents, classes). If the classes are `complete`, each document is in one.
     """
-    are_few = 0 < corpus.labelled.sum() < FEW_LABELS
-    if not are_few or not any(corpus.documents.texts) or space_of(corpus).features.only_identities:
-        return corpus.class_shares()
-    one_leaf_each = (corpus.taxonomy.in_leaves(corpus.labels == YES).sum(axis=1) == corpus.labelled).all()
-    guess = classifier.shares(corpus.labels) if one_leaf_each else None
-    if guess is None:
-        return corpus.class_shares()
-    members = (corpus.labels == YES).sum(axis=0)
-    known = (corpus.labels != UNKNOWN).sum(axis=0)
-    return np.asarray((members + SHARES_FROM_WORDS * guess) / (known + SHARES_FROM_WORDS))
+    hits = (voted * members).sum(axis=0)
+    precision = (hits + constants.PRIOR) / ((voted * known).sum(axis=0) + constants.PRIOR)
+    found = voted.mean(axis=0) * precision
+    labels = np.maximum(known.sum(axis=0), 1)
+    missed = (members.sum(axis=0) - hits) / labels
+    left_over = max(1 - found.sum(), 0) if is_complete else missed.sum()
+    claims = missed + constants.PRIOR / labels.max()
+    return np.asarray(found + left_over * claims / claims.sum())
 
 
-def _from_labels_and_votes(corpus: Corpus, targets: Array, classifier: NearestCentroid) -> Array:
-    """The votes allow two guesses, and their mean is used.
-
-    A class's share of the weak labels overrates one with many keywords, and its share of the classifier's predictions
-    overrates a small one.
-    """
-    weak_labels = targets[~corpus.labelled]
-    guess = np.maximum(weak_labels, 0).sum(axis=0) / np.maximum(np.abs(weak_labels).sum(axis=0), 1e-9)
-    if (predicted := classifier.shares(targets)) is not None:
-        guess = (guess + predicted) / 2
-    members = (corpus.labels == YES).sum(axis=0)
-    others = (corpus.labels == NO).sum(axis=0) * (members > 0)  # a class with no label may never have been looked for
-    return np.asarray((members + SHARES_FROM_VOTES * guess) / (members + others + SHARES_FROM_VOTES))
-
-
-def class_shares(corpus: Corpus, targets: Array, classifier: NearestCentroid) -> Array:
-    """(classes,), given the labels and weak labels in `targets`.
-
-    Beside labels, the votes gain their say as they gain weight. So a first keyword does not make the shares jump.
-    """
-    vote_weight = float(targets[~corpus.labelled].max(axis=1, initial=0).sum())  # votes against say nothing of shares
-    shares = _from_labels(corpus, classifier)
-    if vote_weight:
-        say = min(vote_weight / SHARES_FROM_VOTES, 1) if corpus.labelled.any() else 1
-        shares = (1 - say) * shares + say * _from_labels_and_votes(corpus, targets, classifier)
-    return with_stated_shares(shares, corpus.taxonomy)
+def class_shares(corpus: Corpus, task: Task, voted: Array) -> Array:
+    """(classes,), given how far the rules put each document in each class without seeing its label."""
+    taxonomy = corpus.taxonomy
+    members = corpus.labels == YES
+    known = corpus.labels != UNKNOWN
+    if not corpus.labels.size:
+        return np.zeros(len(taxonomy))
+    if task is Task.ANY:
+        return with_stated_shares(_estimated(members, known, voted, is_complete=False), taxonomy)
+    leaves = taxonomy.members("leaves")
+    estimated = _estimated(taxonomy.in_leaves(members), known[:, leaves], taxonomy.in_leaves(voted), task is Task.ONE)
+    labels = corpus.labelled.sum()
+    lacks_a_none = task is Task.ONE_OR_NONE and labels and not corpus.in_no_class.any()
+    estimated /= max(estimated.sum() * (1 + constants.PRIOR / labels if lacks_a_none else 1), 1)
+    return with_stated_shares(estimated @ (leaf_label_sets(taxonomy) > 0), taxonomy)
 
 
 def with_stated_shares(estimated: Array, taxonomy: Taxonomy) -> Array:

@@ -1,33 +1,61 @@
 """The step between grounding the rules and fitting the kernel machines."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from workbench.arrays import Array
+from workbench.corpus.documents import LINKED, SIMILAR
 from workbench.corpus.model import Corpus
+from workbench.corpus.task import Task
 from workbench.logic.rule import Options
+from workbench.weak_supervision import constants
 from workbench.weak_supervision.centroids import NearestCentroid
 from workbench.weak_supervision.links import links_mislead
-from workbench.weak_supervision.shares import class_shares
-from workbench.weak_supervision.trust import trust_in
+from workbench.weak_supervision.shares import class_shares, say_of_a_guess
+from workbench.weak_supervision.targets import Targets, targets
+from workbench.weak_supervision.trust import contradictions, trust_in
 from workbench.weak_supervision.votes import Vote
-from workbench.weak_supervision.weak_labels import VoteMatrix, targets
+from workbench.weak_supervision.weak_labels import VoteMatrix, with_labels
 
 
 @dataclass(frozen=True, eq=False)
 class WeakSupervision:
-    """What the labels and the rules say before training."""
+    """What the labels and the rules say before training. `corpus` holds the training labels."""
 
+    corpus: Corpus
+    task: Task
     votes: VoteMatrix
     trust: Array  # (rules,): the share of its weight that each keeps
-    shares: Array  # (classes,)
+    fading: Array  # (rules,): the share of that which its penalty keeps, beside these labels
     links_mislead: bool
+    classifier: NearestCentroid
+    _targets: dict[bytes, Targets] = field(default_factory=dict)
+
+    def targets(self, weights: Sequence[float]) -> Targets:
+        """With the rules at these weights, before trust."""
+        of_votes = (np.array(weights, float) * self.trust)[self.votes.rules]
+        key = of_votes.tobytes()
+        if key not in self._targets:
+            self._targets[key] = targets(self.corpus, self.task, self.votes.tally(of_votes), self.classifier)
+        return self._targets[key]
 
 
-def supervise(corpus: Corpus, options: Sequence[Options], votes_by_rule: Sequence[Sequence[Vote]]) -> WeakSupervision:
-    """`corpus` holds the training labels. `options` and `votes_by_rule` have an item for each rule.
+def _fading(corpus: Corpus, options: Sequence[Options], votes: VoteMatrix, exempt: Array) -> Array:
+    """A penalty is a mean over all documents, so by itself it would never give way to more labels.
+
+    It does so if it `fades`, and for each label that contradicts its votes.
+    """
+    contradicting = contradictions(corpus, votes, len(options)) * ~exempt
+    by_option = np.where([own.fades for own in options], say_of_a_guess(corpus), 1.0)
+    return np.asarray(by_option * constants.PRIOR / (constants.PRIOR + contradicting))
+
+
+def supervise(
+    corpus: Corpus, task: Task, options: Sequence[Options], votes_by_rule: Sequence[Sequence[Vote]], uses_similar: bool
+) -> WeakSupervision:
+    """`options` and `votes_by_rule` have an item for each rule. `uses_similar` says that some rule follows `Similar`.
 
     A rule that earns no trust is taken out, and the step starts again. So it leaves no trace in the trust of the others,
     in the class shares, or in which documents have evidence.
@@ -38,11 +66,13 @@ def supervise(corpus: Corpus, options: Sequence[Options], votes_by_rule: Sequenc
     while True:
         kept = [own if keeps else () for own, keeps in zip(votes_by_rule, is_kept, strict=True)]
         votes = VoteMatrix.of(kept, len(corpus), len(corpus.taxonomy))
-        misleading = links_mislead(corpus, targets(corpus, votes, weights[votes.rules]))
-        classifier = NearestCentroid(corpus, follows_links=len(corpus.documents.links) > 0 and not misleading)
+        misleading = links_mislead(corpus, with_labels(corpus, votes.tally(weights[votes.rules])))
+        links_help = len(corpus.documents.links) > 0 and not misleading
+        if task is Task.ONE and not links_help:
+            votes = votes.within(class_shares(corpus, task, np.zeros(corpus.labels.shape)))
+        classifier = NearestCentroid(corpus, LINKED if links_help else SIMILAR if uses_similar else None)
         trust = trust_in(corpus, votes, weights, exempt, classifier)
         if trust.all():
-            break
+            fading = _fading(corpus, options, votes, exempt)
+            return WeakSupervision(corpus, task, votes, trust * is_kept, fading, misleading, classifier)
         is_kept &= trust > 0
-    shares = class_shares(corpus, targets(corpus, votes, (weights * trust)[votes.rules]), classifier)
-    return WeakSupervision(votes, trust * is_kept, shares, misleading)

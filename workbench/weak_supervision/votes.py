@@ -7,23 +7,23 @@ those documents, as a label would be, and so against the subclasses.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 
 import numpy as np
 
 from workbench.arrays import Array
 from workbench.corpus.model import NO, UNKNOWN, YES
+from workbench.corpus.task import Task
 from workbench.features.space import space_of
 from workbench.logic.diagram import NEVER
+from workbench.logic.regex import is_pattern
 from workbench.logic.syntax import (
-    HAS_WORD,
     About,
     AboutClass,
-    Atom,
     ClassAtom,
     Formula,
     GradedAtom,
-    Name,
     Quantified,
     leaves,
     substitute,
@@ -31,6 +31,7 @@ from workbench.logic.syntax import (
 )
 from workbench.rules.grounding import Branch, GivenLeaf
 from workbench.rules.hard import Demands, on_classes
+from workbench.rules.keywords import words_in
 from workbench.rules.penalty import Penalty
 from workbench.rules.templates import for_each_document, is_given
 
@@ -44,6 +45,7 @@ class Vote:
     weak_label: Array
     documents: Array
     strengths: Array
+    by_pattern: bool = False  # whether its rule has a regular expression
 
 
 def _goes_beyond_the_document(part: Formula) -> bool:
@@ -70,9 +72,23 @@ class Entailment:
         self._builder = demands.builder
         self._demands = demands
         self._classes = len(demands.corpus.taxonomy)
-        universal = (demands.nodes == demands.nodes[0]).all(axis=0)
-        self._hard = self._builder.all_of(demands.nodes[0, universal].tolist())
+        of_the_first = demands.nodes[:1]  # there is none without documents
+        universal = (demands.nodes == of_the_first).all(axis=0)
+        self._hard = self._builder.all_of(of_the_first[:, universal].ravel().tolist())
         self._entailed: dict[int, Array] = {}
+
+    @cached_property
+    def task(self) -> Task:
+        """How many leaves they let a document have."""
+        taxonomy = self._demands.corpus.taxonomy
+        if self._hard == NEVER or len(taxonomy.members("leaves")) < 2:
+            return Task.ANY
+        wanting_leaves = np.array([1 / self._classes if taxonomy.children[at] else 1 for at in range(self._classes)])
+        gains = np.column_stack([wanting_leaves, -wanting_leaves])
+        most, fewest = taxonomy.in_leaves(self._builder.diagram(self._hard).best_row(gains).T).sum(axis=1)
+        if most > 1:
+            return Task.ANY
+        return Task.ONE if fewest else Task.ONE_OR_NONE
 
     def weak_label(self, formula: Formula) -> Array | None:
         """(classes,), or None if the formula cannot hold, or says no more of any class than the hard rules do."""
@@ -122,14 +138,14 @@ def _cases(branch: Branch, instance: int, size: int) -> list[tuple[Formula, Arra
 
 def _keywords(penalty: Penalty) -> Array:
     """For each document, the number of the first of the rule's words that it holds, or else one more than the last."""
-    tests = [part for part in walk(penalty.rule.formula) if isinstance(part, Atom) and part.predicate == Name(HAS_WORD)]
-    holding = [space_of(penalty.corpus).words.holding(word.text) for test in tests for word in test.terms[1:]]
+    holding = map(space_of(penalty.corpus).words.holding, words_in(penalty.rule))
     return np.asarray(np.argmax([*holding, np.ones(len(penalty.corpus), bool)], axis=0))
 
 
 def votes_of(penalty: Penalty, entailment: Entailment) -> list[Vote]:
     """The votes of a rule that `has_given_premise`. Each of its words has its own, so that they can vouch for each other."""
     keywords = _keywords(penalty)
+    by_pattern = any(map(is_pattern, words_in(penalty.rule)))
     votes = []
     for grounder, block in penalty.blocks:
         (matches,) = block.table.bindings.values()
@@ -141,5 +157,5 @@ def votes_of(penalty: Penalty, entailment: Entailment) -> list[Vote]:
                     continue
                 for keyword in np.unique(keywords[documents[strengths > 0]]):
                     own = (keywords[documents] == keyword) & (strengths > 0)
-                    votes.append(Vote(weak_label, documents[own], strengths[own]))
+                    votes.append(Vote(weak_label, documents[own], strengths[own], by_pattern))
     return votes

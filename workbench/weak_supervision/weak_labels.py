@@ -1,22 +1,15 @@
 """The label model: the rules' votes, added up by weight, become a weak label for each document."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
 from workbench.arrays import Array, Sparse
 from workbench.corpus.model import Corpus
-from workbench.features.matrix import FeatureMatrix
-from workbench.features.space import space_of
-from workbench.weak_supervision.centroids import closeness_to_centroids
+from workbench.weak_supervision import constants
 from workbench.weak_supervision.votes import Vote
-
-VOTE = 0.5  # what a full vote counts for, where a label counts for 1
-MAX_VOTES = 150  # all votes together count for this many labels at most, since their errors do not average out
-_COUNTEREXAMPLES_PER_VOTE = 2.0
-_SURPLUS_VOTES = 600  # divided by the labels: how many votes a class may have beyond its proportion
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +19,7 @@ class VoteMatrix:
     strengths: Sparse  # (documents, votes)
     weak_labels: Array  # (votes, classes)
     rules: Array  # (votes,): the place of the rule that cast each
+    by_pattern: Array  # (votes,)
 
     @staticmethod
     def of(by_rule: Sequence[Sequence[Vote]], documents: int, classes: int) -> "VoteMatrix":
@@ -39,7 +33,14 @@ class VoteMatrix:
             strengths=sparse.csc_array(cells, shape=(documents, len(votes))),
             weak_labels=np.array([vote.weak_label for vote in votes], np.float32).reshape(len(votes), classes),
             rules=np.repeat(np.arange(len(by_rule)), [len(own) for own in by_rule]),
+            by_pattern=np.array([vote.by_pattern for vote in votes], bool),
         )
+
+    def within(self, shares: Array) -> "VoteMatrix":
+        """A vote for a class is weakened if it covers more documents than the class is expected to have."""
+        room = np.where(self.weak_labels > 0, shares, np.inf).min(axis=1, initial=np.inf) * self.strengths.shape[0]
+        kept = np.minimum(constants.BROAD * room / np.maximum(self.strengths.sum(axis=0), 1e-9), 1).astype(np.float32)
+        return replace(self, strengths=sparse.csc_array(self.strengths * kept))
 
     def __len__(self) -> int:
         return len(self.rules)
@@ -50,47 +51,19 @@ class VoteMatrix:
         return np.asarray(self.strengths.sum(axis=1) > 0)
 
     def tally(self, weights: Array) -> Array:
-        """(documents, classes) in [−1, 1], given a weight for each vote. Votes that oppose each other cancel."""
-        weighted = self.weak_labels * weights[:, None].astype(np.float32)
-        return np.asarray(np.clip(self.strengths @ weighted, -1, 1))
+        """(documents, classes) in [−1, 1], given a weight for each vote.
+
+        Where votes oppose each other, the one that covers fewer documents counts for more.
+        """
+        say = weights / np.sqrt(np.maximum(self.strengths.sum(axis=0), 1))
+        bearing = np.abs(self.weak_labels)
+        direction = self._sum(self.weak_labels, say) / np.maximum(self._sum(bearing, say), 1e-9)
+        return np.asarray(direction * np.minimum(self._sum(bearing, weights), 1))
+
+    def _sum(self, weak_labels: Array, weights: Array) -> Array:
+        return np.asarray(self.strengths @ (weak_labels * weights[:, None].astype(np.float32)))
 
 
-def _in_proportion(tally: Array, corpus: Corpus) -> Array:
-    """Keywords for only some classes would swell those classes, so their votes are scaled down to fit the labels.
-
-    A class may have as many votes for each of its labels as the median class has, and a surplus.
-    """
-    if not corpus.labelled.any():
-        return tally
-    shares = ((corpus.labels > 0).sum(axis=0) + 1) / ((corpus.labels != 0).sum(axis=0) + 1)
-    received = np.maximum(tally[~corpus.labelled], 0).sum(axis=0)
-    allowed = shares * np.median(received / shares) + _SURPLUS_VOTES / corpus.labelled.sum()
-    kept = (allowed / np.maximum(received, allowed)).astype(np.float32)
-    return np.asarray(tally * np.where(tally > 0, kept, 1).min(axis=1, keepdims=True))
-
-
-def _with_counterexamples(tally: Array, points: FeatureMatrix) -> Array:
-    """A class may have votes for it and none against: it has the only keywords, or classes are not exclusive.
-
-    The half of the other documents that reads least like those voted into it then counts against it.
-    """
-    in_favour = np.maximum(tally, 0)
-    for index in np.flatnonzero(in_favour.any(axis=0) & (tally >= 0).all(axis=0)):
-        silent = np.flatnonzero(tally[:, index] == 0)
-        closeness = closeness_to_centroids(points, in_favour[:, [index]])[silent, 0]
-        unlike = silent[np.argsort(closeness, kind="stable")[: (len(silent) + 1) // 2]]
-        tally[unlike, index] = -min(_COUNTEREXAMPLES_PER_VOTE * in_favour[:, index].sum() / max(len(unlike), 1), 1)
-    return tally
-
-
-def targets(corpus: Corpus, votes: VoteMatrix, weights: Array) -> Array:
-    """What the loss fits: (documents, classes) in [−1, 1], whose sign is the side and whose size is the weight.
-
-    `weights` go with the votes. A labelled document has its labels, and any other its weak label.
-    """
-    if not weights.any():
-        return corpus.labels
-    tally = VOTE * _with_counterexamples(_in_proportion(votes.tally(weights), corpus), space_of(corpus).points)
-    tally[corpus.labelled] = 0
-    total = float(np.abs(tally).max(axis=1).sum())
-    return np.asarray(corpus.labels + tally * (MAX_VOTES / max(total, MAX_VOTES)))
+def with_labels(corpus: Corpus, weak_labels: Array) -> Array:
+    """A labelled document has its labels, and any other its weak label, which counts for less."""
+    return np.where(corpus.labelled[:, None], corpus.labels, constants.VOTE * weak_labels).astype(np.float32)

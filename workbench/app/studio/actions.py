@@ -24,7 +24,7 @@ from workbench.rules.keywords import keyword_of, keyword_rule, words_in
 from workbench.rules.patterns import class_name, from_pattern
 from workbench.rules.presets import PRESETS
 from workbench.rules.ruleset import RuleSet
-from workbench.storage import class_edits, edits, rule_edits
+from workbench.storage import class_edits, edits, recommendations, rule_edits
 from workbench.storage.mined_rules import note_suggestion
 from workbench.storage.project import Project
 
@@ -132,8 +132,8 @@ def use_preset(project: Project, name: str, seen: str) -> None:
     if name not in PRESETS:
         raise SettingError(unknown("preset", name, PRESETS))
     state = project.read()
-    view = replace(project.view(state), representation=state.settings.representation)
-    edits.set_rules(project, PRESETS[name](view), seen, f"Used the preset {name}")
+    text = PRESETS[name](recommendations.training_view(project, state), recommendations.stated_task(state.rules))
+    edits.set_rules(project, text, seen, f"Used the preset {name}")
 
 
 def reveal(project: Project) -> None:
@@ -152,7 +152,7 @@ def dismiss_embedding(project: Project) -> None:
 
 
 def drop_embeddings(project: Project) -> None:
-    rule_edits.set_features(project, "words")
+    recommendations.set_features(project, "words")
 
 
 def stop(project: Project) -> None:
@@ -186,7 +186,7 @@ _FUNCTIONS: tuple[Callable[..., ActionReply | None], ...] = (
     *(class_edits.add_classes, class_edits.rename_class, class_edits.describe_class, class_edits.set_share),
     *(class_edits.set_own_documents, nest_class, merge_class, class_edits.delete_class),
     *(add_keywords, add_idea, add_balance, set_options, duplicate_rule, delete_rule),
-    *(save_text, check_text, import_rules, use_preset, rule_edits.resolve_conflict),
+    *(save_text, check_text, import_rules, use_preset, rule_edits.resolve_conflict, recommendations.set_task),
     *(edits.set_labels, edits.end_audit, edits.forget_labels, edits.recall_labels, reveal),
     *(edits.undo, edits.redo, start_embedding, dismiss_embedding, drop_embeddings, stop, resume),
 )

@@ -15,7 +15,10 @@ _KNOWN = {
     ("subclasses", "forall x: C(x) -> parent(C)(x)"): "A subclass implies its parent.",
     ("parents", "forall x: C(x) -> exactly_one(children(C), x)"): "Exactly one subclass of a class.",
     ("leaves", "forall x: About(x, C) -> C(x)"): "In the class that it is about.",
+    ("leaves", "forall x: PartlyAbout(x, C) -> C(x)"): "In each class that it is partly about.",
     ("", "forall x: exactly_one(roots, x)"): "Exactly one top-level class.",
+    ("", "forall x: at_most_one(roots, x)"): "One top-level class, or none.",
+    ("", "forall x: any_number(roots, x)"): "Any number of top-level classes.",
 }
 
 

@@ -59,6 +59,7 @@ def ask_options(old: Options, formula: Formula, key: str, can_be_hard: bool) -> 
             new["fixed"] = st.checkbox(
                 "Fixed weight", old.fixed, key=f"{key} fixed", help="The search leaves this weight alone."
             )
+            new["fades"] = st.checkbox("Fades", old.fades, key=f"{key} fades", help="It counts less as labels come in.")
     return replace(old, norm=norm, **new)
 
 

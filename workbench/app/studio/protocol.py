@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from workbench.analysis.network import FIRST_K, Graph
+from workbench.corpus.task import Task
 from workbench.jobs.live import report
 from workbench.jobs.live.questions import Explanation
 from workbench.jobs.live.tuples import FormulaAnswer, TupleExplanation, TupleList, TupleListing
@@ -145,6 +146,13 @@ class EmbeddingStatus(Struct):
     failure: str
 
 
+class TaskStatus(Struct):
+    """`stated` is None until a rule says how many classes a document has. It forbids `outside` of the user's labels."""
+
+    stated: Task | None
+    outside: int
+
+
 class HistoryStep(Struct):
     id: str
     about: str
@@ -167,7 +175,10 @@ class ClassRow(Struct):
 
 
 class WrittenRule(Struct, frozen=True):
-    """What a rule's text says by itself. A keyword has a `class_name`, and a declaration the name that it `learns`."""
+    """What a rule's text says by itself. A keyword has a `class_name`, and a declaration the name that it `learns`.
+
+    `task` is the one that it states, if it is on.
+    """
 
     name: str
     sentence: str
@@ -181,6 +192,7 @@ class WrittenRule(Struct, frozen=True):
     fixed: bool = False
     weight: float = 0.0
     norm: str = ""
+    task: Task | None = None
 
 
 class RuleDetails(Struct):
@@ -305,6 +317,7 @@ class View(Struct):
     seen: bool
     is_relational: bool
     embeddings: EmbeddingStatus
+    task: TaskStatus
     undo: HistoryStep | None
     redo: HistoryStep | None
     classes: list[ClassRow]

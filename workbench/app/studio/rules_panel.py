@@ -16,7 +16,8 @@ from workbench.logic.rulebook import MAX_RULES
 from workbench.logic.syntax import ABOUT, CLASS_SETS, HAS_WORD, KEYWORDS, MATCHES, PARTLY_ABOUT, atom
 from workbench.rules.keywords import keyword_of, words_in
 from workbench.rules.patterns import class_name
-from workbench.weak_supervision.trust import DISTRUSTED
+from workbench.rules.presets import task_of_rules
+from workbench.weak_supervision.constants import DISTRUSTED
 
 
 @lru_cache(maxsize=2 * MAX_RULES)
@@ -39,6 +40,7 @@ def written_rule(source: str) -> WrittenRule:
         fixed=rule.options.fixed,
         weight=rule.options.weight,
         norm=rule.options.norm,
+        task=task_of_rules([rule]),
     )
 
 

@@ -2,6 +2,8 @@
 
 from contextlib import suppress
 
+import numpy as np
+
 from workbench.app.hosting import pool
 from workbench.app.studio import listings, protocol
 from workbench.app.studio.export import export_counts
@@ -9,6 +11,8 @@ from workbench.app.studio.live_project import LiveProject
 from workbench.app.studio.maps import map_panel
 from workbench.app.studio.reader import document_panel
 from workbench.app.studio.rules_panel import classes_panel, editor_words, rules_panel, written_rule
+from workbench.corpus.model import YES
+from workbench.corpus.task import Task
 from workbench.corpus.text import DEFAULT_ENCODER
 from workbench.features.encoder_download import DEFAULT_ENCODER_MB
 from workbench.features.encoder_files import found_here
@@ -78,6 +82,16 @@ def _embeddings(live: LiveProject) -> protocol.EmbeddingStatus:
         progress=(job.progress.message, job.progress.fraction) if job and job.under_way else None,
         failure=job.error if job and job.status is JobStatus.FAILED else "",
     )
+
+
+def _task(live: LiveProject) -> protocol.TaskStatus:
+    task = next(filter(None, (written_rule(entry.source).task for entry in live.entries.values())), None)
+    corpus = live.corpus
+    own = corpus.labels[[corpus.documents.index[name] for name in live.state.own_labels]]
+    roots = (own[:, corpus.taxonomy.members("roots")] == YES).sum(axis=1)
+    too_few = np.count_nonzero(roots == 0) if task is Task.ONE else 0
+    too_many = np.count_nonzero(roots > 1) if task in (Task.ONE, Task.ONE_OR_NONE) else 0
+    return protocol.TaskStatus(task, int(too_few + too_many))
 
 
 def _last(edits: tuple[Edit, ...]) -> protocol.HistoryStep | None:
@@ -157,6 +171,7 @@ def view(watch: Watch, selection: protocol.Selection, map_options: protocol.MapO
         seen=live.state.has_seen_test_labels,
         is_relational=live.corpus.is_relational or bool(live.report.get("relations")),
         embeddings=_embeddings(live),
+        task=_task(live),
         undo=_last(live.state.undo),
         redo=_last(live.state.redo),
         classes=classes_panel(live),

@@ -86,12 +86,13 @@ class Mistake(Struct):
 
 
 class RuleStatus(Struct):
-    """`trust` is the share of its written weight that the evidence leaves a rule."""
+    """`trust` is the share of its written weight that the evidence leaves a rule, and its penalty keeps `fading` of that."""
 
     mistake: Mistake | None = None
     matches: int = 0
     groundings: int = 0
     trust: float = 1.0
+    fading: float = 1.0
 
 
 class RuleReview(Struct):

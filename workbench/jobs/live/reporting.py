@@ -58,8 +58,10 @@ def statuses(setup: Setup) -> dict[str, report.RuleStatus]:
     """Those of the rules that are on, by their names."""
     problem = setup.problem
     found = {name: report.RuleStatus(report.Mistake.of(error)) for name, error in setup.mistakes.items()}
-    for place, (penalty, trust) in enumerate(zip(problem.penalties, problem.supervision.trust, strict=True)):
-        found[penalty.name] = report.RuleStatus(None, len(problem.matches(place)), penalty.groundings, float(trust))
+    for place, penalty in enumerate(problem.penalties):
+        trust = float(problem.supervision.trust[place])
+        fading = float(problem.supervision.fading[place])
+        found[penalty.name] = report.RuleStatus(None, len(problem.matches(place)), penalty.groundings, trust, fading)
     return found
 
 

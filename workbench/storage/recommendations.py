@@ -1,0 +1,102 @@
+"""How a project's recommended rules follow its task, its features and its classes."""
+
+from dataclasses import replace
+
+from workbench.corpus.model import Corpus
+from workbench.corpus.task import Task
+from workbench.logic.printing import formula_text
+from workbench.logic.rule import Rule
+from workbench.logic.rulebook import Rulebook
+from workbench.logic.syntax import ABOUT, PARTLY_ABOUT
+from workbench.rules.presets import counts, recommended, task_of_rule, task_of_rules
+from workbench.storage.edits import edit
+from workbench.storage.project import Project
+from workbench.storage.rule_edits import parsed, rules_in, with_free_name
+from workbench.storage.state import ProjectState
+
+_IN_WORDS = {Task.ONE: "exactly one class", Task.ONE_OR_NONE: "one class or none", Task.ANY: "any number of classes"}
+
+
+def stated_task(text: str) -> Task | None:
+    return task_of_rules(rules_in(Rulebook.read(text)))
+
+
+def by_name(text: str) -> dict[str, Rule]:
+    return {rule.name: rule for rule in rules_in(Rulebook.read(text))}
+
+
+def with_newly_recommended(text: str, before: str, after: str) -> str:
+    """The rules, and those that are recommended `after` a change and were not `before` it.
+
+    So a first subclass brings the rules of a class tree with it, while a recommended rule that was deleted stays so.
+    """
+    book = Rulebook.read(text)
+    known = by_name(text) | by_name(before)
+    added = [entry for entry in Rulebook.read(after).entries if entry.rule.name not in known]
+    for entry in added:
+        book = book.added(entry.rule, entry.comment)
+    return book.text if added else text
+
+
+def _says(rule: Rule) -> tuple[object, str]:
+    """What a rule says. The one on meaning is the same rule under every task."""
+    return rule.template, formula_text(rule.formula).replace(PARTLY_ABOUT, ABOUT)
+
+
+def _following(text: str, before: str, after: str) -> str:
+    """Each rule that was recommended `before` becomes what is recommended `after`. Options that the user set stay."""
+    old_ones = {_says(rule): rule for rule in by_name(before).values()}
+    new_ones = {entry.rule.name: entry for entry in Rulebook.read(after).entries}
+    book = Rulebook.read(text)
+    for place, entry in reversed(list(enumerate(book.entries))):
+        rule = parsed(entry)
+        if rule is None or (old := old_ones.get(_says(rule))) is None:
+            continue
+        if (new := new_ones.get(old.name)) is None:
+            book = book.removed(place)
+            continue
+        successor = replace(
+            new.rule, name=rule.name, options=new.rule.options if rule.options == old.options else rule.options
+        )
+        if successor.formula != rule.formula:
+            book = book.removed(place).added(successor, new.comment)
+        elif successor != rule:
+            book = book.replaced(place, successor)
+    return with_newly_recommended(book.text, before, after)
+
+
+def training_view(project: Project, state: ProjectState) -> Corpus:
+    """What a preset is written for."""
+    return replace(project.view(state), representation=state.settings.representation)
+
+
+def set_features(project: Project, features: str) -> None:
+    """Meaning brings the rule that puts each document in the class that it is about, and takes it away again."""
+
+    def change(old: ProjectState) -> ProjectState:
+        new = replace(old, settings=replace(old.settings, features=features))
+        before, after = (recommended(training_view(project, state), stated_task(old.rules)) for state in (old, new))
+        return replace(new, rules=_following(old.rules, before, after))
+
+    edit(project, "Went back to words alone" if features == "words" else "Added meaning", change)
+
+
+def set_task(project: Project, task: Task) -> None:
+    """Says how many classes a document has. The rules that count classes make way for the task's own."""
+
+    def change(old: ProjectState) -> ProjectState:
+        if stated_task(old.rules) is task:
+            return old
+        view = training_view(project, old)
+        book = Rulebook.read(_following(old.rules, recommended(view, stated_task(old.rules)), recommended(view, task)))
+        wanted = Rulebook.read(counts(view, task)).entries
+        for place, entry in reversed(list(enumerate(book.entries))):
+            if (rule := parsed(entry)) and (
+                task_of_rule(rule) or any(_says(rule) == _says(own.rule) for own in wanted)
+            ):
+                book = book.removed(place)
+        for entry in wanted:
+            book = book.added(with_free_name(entry.rule, book), entry.comment)
+        return replace(old, rules=book.text)
+
+    edit(project, f"Gave each document {_IN_WORDS[task]}", change)

@@ -1,0 +1,120 @@
+"""From the labels and the tally of the votes to what the kernel machines are fitted to."""
+
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+
+from workbench.arrays import Array
+from workbench.corpus.documents import LINKED
+from workbench.corpus.model import YES, Corpus
+from workbench.corpus.task import Task
+from workbench.weak_supervision import constants
+from workbench.weak_supervision.centroids import NearestCentroid
+from workbench.weak_supervision.correction import corrected, known_leaves
+from workbench.weak_supervision.shares import class_shares, say_of_votes
+from workbench.weak_supervision.weak_labels import with_labels
+
+
+@dataclass(frozen=True, eq=False)
+class Targets:
+    """What the loss fits: `values` (documents, classes) in [−1, 1], whose sign is the side and whose size is the weight."""
+
+    values: Array
+    shares: Array  # (classes,)
+
+
+def _voted_members(task: Task, tally: Array) -> Array:
+    """How far the votes put each document in each class, from 0 to 1."""
+    in_favour = np.maximum(tally, 0)
+    if task is Task.ANY:
+        return np.asarray(in_favour > in_favour.max(axis=0, initial=0) / 2, np.float32)
+    return np.asarray(in_favour / max(in_favour.max(initial=0), 1e-9))
+
+
+def _has_a_remainder(task: Task, is_known: Array) -> bool:
+    """Whether just one leaf has neither a label nor a vote, so that it takes what fits no other."""
+    return task is Task.ONE and np.count_nonzero(~is_known) == 1
+
+
+def _silence(corpus: Corpus, task: Task, tally: Array) -> Array:
+    """What it says against a class that its rules pass a document over: as much as they find of its labelled members.
+
+    It says nothing if every document is in one of the classes that have rules.
+    """
+    has_rules = np.asarray((tally > 0).any(axis=0))
+    if task is Task.ONE and has_rules[corpus.taxonomy.members("leaves")].all():
+        return np.zeros_like(tally)
+    members = corpus.labels == YES
+    recall = (((tally > 0) & members).sum(axis=0) + constants.PRIOR) / (members.sum(axis=0) + constants.PRIOR)
+    strengths = np.abs(tally) if task is Task.ANY else np.abs(tally).max(axis=1, keepdims=True)
+    return np.asarray(-(1 - strengths) * recall * has_rules, np.float32)
+
+
+def _within_budget(corpus: Corpus, weak_labels: Array, shares: Array, budget: float) -> Array:
+    """The errors of weak labels do not average out, so they count for only so many labels.
+
+    The `budget` is for the average leaf with no labels. Each leaf's part of the whole goes by its share.
+    """
+    leaves = corpus.taxonomy.members("leaves")
+    in_favour = np.maximum(weak_labels[:, leaves], 0)
+    received = in_favour.sum(axis=0)
+    budget *= say_of_votes(corpus) * len(leaves)
+    if not received.any():
+        return np.asarray(weak_labels * min(budget / max(np.abs(weak_labels).max(axis=1).sum(), 1e-9), 1))
+    allowed = budget * shares[leaves] / max(shares[leaves].sum(), 1e-9)
+    kept = np.minimum(allowed / np.maximum(received, 1e-9), 1)
+    of_its_leaves = in_favour @ kept / np.maximum(in_favour.sum(axis=1), 1e-9)
+    by_document = np.where(in_favour.any(axis=1), of_its_leaves, kept @ received / received.sum())
+    return np.asarray(weak_labels * by_document[:, None], np.float32)
+
+
+def _targets(corpus: Corpus, weak_labels: Array, shares: Array, budget: float) -> Targets:
+    of_the_unlabelled = weak_labels * ~corpus.labelled[:, None]
+    return Targets(with_labels(corpus, _within_budget(corpus, of_the_unlabelled, shares, budget)), shares)
+
+
+def _from_labels(corpus: Corpus, task: Task, classifier: NearestCentroid) -> Targets:
+    """Where the task allows a rest of which no label gives an example, the documents unlike every label stand in."""
+    no_votes = np.zeros(corpus.labels.shape, np.float32)
+    shares = class_shares(corpus, task, no_votes)
+    is_known = known_leaves(corpus, no_votes)
+    lacks_a_none = task is Task.ONE_OR_NONE and not corpus.in_no_class.any()
+    if np.count_nonzero(is_known) < 2 or not (lacks_a_none or _has_a_remainder(task, is_known)):
+        return Targets(corpus.labels, shares)
+    correction = corrected(corpus, task, no_votes, shares, classifier)
+    shares = class_shares(corpus, task, (correction.weak_labels > 0).astype(np.float32))
+    return _targets(corpus, correction.of_the_rest, shares, constants.VOTES_PER_CLASS)
+
+
+def targets(corpus: Corpus, task: Task, tally: Array, classifier: NearestCentroid) -> Targets:
+    """The votes, and what their silence says, give way to the correction as far as that is safe. A full vote stands.
+
+    Votes that the corpus does not bear out must be fitted more closely, so they get up to twice the budget.
+    Where links help there is no correction, since the graph kernel carries the votes along them.
+    """
+    if not tally.any():
+        return _from_labels(corpus, task, classifier)
+    strongest = float(np.abs(tally).max())
+    votes = tally / strongest
+    members = _voted_members(task, votes)
+    shares = class_shares(corpus, task, members)
+    strengths = np.abs(votes).max(axis=1, keepdims=True)
+    is_known = known_leaves(corpus, votes)
+    correct = cache(partial(corrected, corpus, task, tally, shares, classifier))
+    if _has_a_remainder(task, is_known):
+        as_voted = votes + (1 - strengths) * correct().of_the_rest
+    else:
+        as_voted = votes + _silence(corpus, task, votes)
+    if classifier.follows == LINKED or not is_known.any():
+        return _targets(corpus, strongest * as_voted, shares, constants.VOTES_PER_CLASS)
+
+    correction = correct()
+    reach = strengths + (1 - strengths) * members.max(axis=1).mean()  # without a vote, that of the average document
+    replaced = correction.safety * (1 - (strongest * strengths) ** 2)
+    weak_labels = (1 - replaced) * as_voted + replaced * reach * correction.weak_labels
+
+    leaves = corpus.taxonomy.members("leaves")
+    say = correction.safety * min(members[:, leaves].sum() / (constants.VOTES_PER_CLASS * len(leaves)), 1)
+    shares = class_shares(corpus, task, (1 - say) * members + say * (correction.weak_labels > 0))
+    return _targets(corpus, strongest * weak_labels, shares, (2 - correction.safety) * constants.VOTES_PER_CLASS)
