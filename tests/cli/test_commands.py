@@ -50,7 +50,7 @@ def test_inspect_with_corrections(run, tmp_path):
 
 
 def test_train_predict_and_reproduce(run, tmp_path, monkeypatch):
-    assert run("train toy --out o --labelled 0.3 --seed 2 --rules toy.rules --set loss=logistic")[0] == 0
+    assert run("train toy --out o --labelled 0.3 --seed 1 --rules toy.rules --task one --set loss=logistic")[0] == 0
     predictions, metrics = pd.read_csv("o/predictions.csv"), json.loads((tmp_path / "o/metrics.json").read_text())
     assert (
         list(predictions.columns) == ["id", "labels", "score:Databases", "score:Language", "score:Robots"]
@@ -150,7 +150,7 @@ def test_train_without_labels_says_that_there_is_no_score(run, tmp_path):
     (tmp_path / "my.rules").write_text(
         'forall x: HasWord(x, "red") -> Fruit(x)\nforall x: HasWord(x, "blue") -> Weather(x)\n'
     )
-    _, out, _ = run("train documents.csv taxonomy.csv --out o --rules recommended --rules my.rules")
+    _, out, _ = run("train documents.csv taxonomy.csv --out o --rules recommended --rules my.rules --task one")
     assert "no score" in out
     assert "labels used: 0," in out
     assert pd.read_csv("o/labels.csv")["labels"].tolist() == ["Fruit", "Fruit", "Weather", "Weather"]
@@ -171,3 +171,12 @@ def test_a_question_names_the_flag_that_answers_it(run, tmp_path):
     assert "(--unlabelled)" in run("inspect d.csv")[2]
     assert '"labelled": 2' in run("inspect d.csv --json --unlabelled -1")[1]
     assert '"labelled": 2' in run("""inspect d.csv --json --plan '{"d.csv": {"unlabelled": "-1"}}'""")[1]
+
+
+def test_without_labels_or_a_task_the_recommended_rules_ask_for_one(run, tmp_path):
+    (tmp_path / "documents.csv").write_text("id,title\na,red apple\nb,blue sky\n")
+    (tmp_path / "taxonomy.csv").write_text("class\nFruit\nWeather\n")
+    status, _, errors = run("train documents.csv taxonomy.csv --out o")
+    assert status == 2
+    assert all(choice in errors for choice in ("--task", "one (", "one-or-none (", "any ("))
+    assert run("train toy --out o --task several")[0] == 2

@@ -16,6 +16,7 @@ from workbench.cli.options import (
     Seed,
     Sets,
     Sources,
+    TaskName,
     Tune,
     notes,
     progress_bar,
@@ -97,6 +98,7 @@ def train(
     out: OutFolder,
     reading: dict[str, Any],
     rules: Rules = None,
+    task: TaskName = None,
     method: Annotated[str, typer.Option(help="sbr, svm, tsvm, lapsvm, rg, cm, lp or knn.")] = "sbr",
     split: Annotated[Path | None, typer.Option(metavar="FILE", help="A table of id and split.")] = None,
     labelled: Annotated[float | None, typer.Option(help="Train on this share of the labels.")] = None,
@@ -109,7 +111,7 @@ def train(
     from workbench.learning.settings import Settings
     from workbench.training.headline import score_lines
 
-    asked = settings_of(Settings, {"method": method, "seed": seed, "tune": tune}, settings)
+    asked = settings_of(Settings, {"method": method, "task": task, "seed": seed, "tune": tune}, settings)
     corpus = _load(sources, reading)
     with progress_bar() as progress:
         run = wb.train(corpus, rules or "recommended", labelled=labelled, split=split, progress=progress, **asked)
@@ -179,6 +181,7 @@ def experiment(
     reading: dict[str, Any],
     study: Annotated[str, typer.Option(help="labels, methods, kinds, leave-out, norms, weight or paper.")] = "methods",
     rules: Rules = None,
+    task: TaskName = None,
     methods: Annotated[str | None, typer.Option(help="Joined by commas. By default, all.")] = None,
     shares: Annotated[str, typer.Option(help="Labelled shares, joined by commas.")] = "0.1,0.2,0.3,0.4",
     counts: Annotated[str, typer.Option(help="Numbers of labels, for the labels study.")] = "0,10,30,100,300",
@@ -193,7 +196,7 @@ def experiment(
     """Compare methods or rules over many splits. Run it again to resume."""
     from workbench.learning.settings import Settings
 
-    asked = settings_of(Settings, {"seed": seed, "tune": tune}, settings)
+    asked = settings_of(Settings, {"task": task, "seed": seed, "tune": tune}, settings)
     if methods is not None:
         asked["methods"] = methods.replace(",", " ").split()
     corpus = _load(sources, reading)

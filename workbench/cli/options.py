@@ -27,6 +27,14 @@ Rules = Annotated[
     list[str] | None,
     typer.Option(metavar="FILE|PRESET", help="A .rules file, or recommended (the default), paper or none. Repeatable."),
 ]
+TaskName = Annotated[
+    str | None,
+    typer.Option(
+        "--task",
+        metavar="KIND",
+        help="How many classes a document has: one, one-or-none or any. By default, as in the labels.",
+    ),
+]
 Seed = Annotated[int, typer.Option(help="Decides the random draws.")]
 Tune = Annotated[
     bool, typer.Option("--tune/--no-tune", help="Choose the kernel and the rule weights on validation labels.")

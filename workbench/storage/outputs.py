@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
+from workbench.corpus.task import Task
 from workbench.errors import StorageError
 from workbench.files.export import csv_text, split_table
 from workbench.logic.own_norms import own_norms
@@ -24,7 +25,8 @@ SPLIT_FILE = "split.csv"
 
 def script(run: Run) -> str:
     """Python that trains the same run again, in its folder."""
-    settings = "".join(f", {name}={value!r}" for name, value in changed(run.settings).items())
+    values = {name: str(value) if isinstance(value, Task) else value for name, value in changed(run.settings).items()}
+    settings = "".join(f", {name}={value!r}" for name, value in values.items())
     norms = own_norms(named.rule.options.norm for named in run.setup.rule_set.rules)
     lines = [
         "import workbench as wb",
@@ -43,7 +45,7 @@ def command(run: Run) -> str:
     for name, value in changed(run.settings).items():
         if name == "tune":
             words += ["--no-tune"]
-        elif name in ("method", "seed"):
+        elif name in ("method", "task", "seed"):
             words += [f"--{name}", str(value)]
         else:
             words += ["--set", f"{name}={value}"]
