@@ -18,6 +18,7 @@ import {
 } from "./parts.js";
 import { asLabel } from "./reader.js";
 import { askPanel } from "./relations.js";
+import { isUnanswered, taskQuestion } from "./task.js";
 
 /** @type {Partial<Record<Protocol.Listing, Protocol.Listing>>} */
 const TAB_OF = { disputed: "errors", audit: "queue", mine: "queue", to_review: "queue" };
@@ -53,6 +54,7 @@ function firstSteps(store) {
       ),
     );
   }
+  if (isUnanswered(store)) return taskQuestion(store);
   if (status.waiting) return empty("Fitting the first model…", h("p", "You can read and edit meanwhile."));
   if (status.error) return empty("No result", h("p", "The message above says why. Undo takes back the last edit."));
   return empty(

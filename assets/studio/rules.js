@@ -4,6 +4,7 @@
 import { button, count, counted, entry, h, once, percent } from "./dom.js";
 import { editor } from "./editor.js";
 import { caption, dot, empty, judgementInWords, tabs, tone } from "./parts.js";
+import { taskControl } from "./task.js";
 
 const IDEAS_BESIDE_A_CLASS = 4;
 const DENSE_FROM = 12; // rows, beyond which each keeps to one line
@@ -201,6 +202,7 @@ function table(store) {
           addClasses,
         ),
       ),
+    taskControl(store),
     !classes.length && !is_relational && h("p.hint", "Each class gets a row here, with its keywords."),
     (classes.length > 0 || is_relational) && [
       h(
