@@ -16,6 +16,6 @@ def test_a_sample_has_just_the_links_among_its_documents(toy):
 
 def test_folds_hold_out_each_training_label_once_and_no_other(toy):
     split = draw_split(toy, 0.5, seed=0)
-    folds = split.folds(seed=0)
+    folds = split.folds(0, toy.documents.originals)
     assert np.array_equal(sum(fold.validation for fold in folds), split.train)
     assert all(np.array_equal(fold.train | fold.validation, split.train) for fold in folds)

@@ -122,3 +122,20 @@ def test_a_penalty_gives_way_to_labels_if_it_fades_or_they_contradict_it():
     text = "\n".join(f"{name}: {rule}" for name, rule in rules.items())
     fading = problem_of(corpus, rule_set_of(text, corpus).rules).supervision.fading
     np.testing.assert_allclose(fading, [1, 2 / (2 + 4), 1, 2 / (2 + 1), 1])
+
+
+@pytest.mark.parametrize("labelled", [None, 0.5])
+def test_random_labels_on_repeated_texts_score_near_chance(labelled):
+    corpus = wb.load(CASES / "duplicates/corpus")
+    assert "repeats of an earlier text, which stay with it in every split: 120" in " ".join(corpus.warnings)
+    run = wb.train(corpus, labelled=labelled, tune=False)
+    assert run.metrics["micro_f1"] < 0.65
+    assert len(set(zip(corpus.documents.texts, run.split.roles, strict=True))) == 60
+
+
+def test_a_given_split_does_not_score_a_copy_of_a_training_text(tmp_path):
+    corpus = read({"documents.csv": "id,text,labels\na,red fox,A\nb,blue jay,B\nc,Red  fox,A\nd,blue tit,B\n"})
+    (tmp_path / "split.csv").write_text("id,split\na,train\nb,train\nc,test\nd,test\n")
+    run = wb.train(corpus, split=tmp_path / "split.csv")
+    assert run.scored.rows.tolist() == [3]
+    assert run.warnings[-1].endswith("are not scored: 1 (c)")

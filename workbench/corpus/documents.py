@@ -57,6 +57,14 @@ class Documents(Domain):
         return [" ".join(cells).strip() for cells in zip(*chosen, strict=True)] if chosen else [""] * len(self)
 
     @cached_property
+    def originals(self) -> Array:
+        """For each document, the first that has the same numbers and the same text, but for case and spacing."""
+        numbers = [self.columns[name] for name in self.options.numbers]
+        first: dict[tuple[object, ...], int] = {}
+        keys = zip((" ".join(text.casefold().split()) for text in self.texts), *numbers, strict=True)
+        return np.array([first.setdefault(key, row) if key[0] else row for row, key in enumerate(keys)], int)
+
+    @cached_property
     def titles(self) -> list[str]:
         """A short caption for each document: its first text column, or else its id."""
         first = self.columns[self.options.columns[0]] if self.options.columns else self.ids

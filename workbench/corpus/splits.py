@@ -47,19 +47,41 @@ class Split:
     def counts(self) -> dict[str, int]:
         return dict(zip(ROLES, np.bincount(self.roles, minlength=len(ROLES)).tolist(), strict=True))
 
-    def folds(self, seed: int) -> list["Split"]:
-        """Makes each part of the training documents the validation set in turn.
+    def with_copies_together(self, originals: Array) -> "Split":
+        """For a split that is being drawn: each labelled copy of a text takes the role of the first labelled one."""
+        rows = np.flatnonzero(self.roles != UNUSED)
+        _, firsts, texts = np.unique(originals[rows], return_index=True, return_inverse=True)
+        roles = self.roles.copy()
+        roles[rows] = roles[rows[firsts[texts]]]
+        if self.train.any() and not (roles == TRAIN).any():
+            roles[rows[originals[rows] == originals[self.train][0]]] = TRAIN
+        return Split(roles)
+
+    def without_leaks(self, originals: Array) -> "Split":
+        """For a split that is given: a document cannot score a model that has seen a copy of it, so it is left out.
+
+        The user has seen the label of one in an audit, so that trains instead.
+        """
+        copies_training = np.isin(originals, originals[self.train])
+        copies_validation = np.isin(originals, originals[self.validation])
+        roles = self.roles.copy()
+        roles[(copies_training & ~self.train) | (copies_validation & (self.roles == TEST))] = UNUSED
+        roles[copies_training & self.audit] = TRAIN
+        return Split(roles)
+
+    def folds(self, seed: int, originals: Array) -> list["Split"]:
+        """Makes each part of the training documents the validation set in turn. Copies of a text are in one part.
 
         The fewer they are, the more parts, so that a fold trains on nearly as many as the whole does.
         """
-        rows = np.random.default_rng(seed).permutation(np.flatnonzero(self.train))
-        if len(rows) < 2:
+        texts = np.random.default_rng(seed).permutation(np.unique(originals[self.train]))
+        if len(texts) < 2:
             return []
-        count = min(next(folds for most, folds in _FOLDS if len(rows) <= most), len(rows))
+        count = min(next(folds for most, folds in _FOLDS if len(texts) <= most), len(texts))
         folds = []
         for fold in range(count):
             roles = np.where(self.train, TRAIN, UNUSED).astype(np.int8)
-            roles[rows[fold::count]] = VALIDATION
+            roles[self.train & np.isin(originals, texts[fold::count])] = VALIDATION
             folds.append(Split(roles))
         return folds
 
@@ -97,4 +119,5 @@ def draw_split(corpus: Corpus, labelled: float | None, seed: int) -> Split:
         train = max(1, round(labelled * len(rows)))
         roles[rows[train:]] = VALIDATION
         roles[rows[train + round(VALIDATION_SHARE * len(rows)) :]] = TEST
+        return Split(roles).with_copies_together(corpus.documents.originals)
     return Split(roles)

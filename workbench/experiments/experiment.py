@@ -127,7 +127,7 @@ class PlannedRun:
         else:
             split = _split_by_count(corpus.showing(~is_audited), self.count, self.seed)
         split.roles[is_audited] = TEST
-        return corpus, split
+        return corpus, split.without_leaks(corpus.documents.originals)
 
     def _sampled_rows(self, is_own: Array) -> Array:
         drawn = np.random.default_rng(self.seed).permutation(len(is_own))

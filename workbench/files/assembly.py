@@ -178,6 +178,10 @@ def _report_warnings(corpus: Corpus, parts: list[Records], draft: Draft) -> None
     if documents.options.columns:
         empty = [name for name, text in zip(documents.ids, documents.texts, strict=True) if not text]
         draft.report("documents with empty text", empty)
+        copies = np.flatnonzero(documents.originals != np.arange(len(documents)))
+        draft.report(
+            "repeats of an earlier text, which stay with it in every split", [documents.ids[at] for at in copies]
+        )
     has_example = (corpus.labels == YES).any(axis=0)
     labelled = int(corpus.labelled.sum())
     if labelled:

@@ -229,7 +229,7 @@ class Project:
         corpus = with_own_labels(corpus, state.own_labels)
         split.roles[[corpus.documents.index[name] for name in state.own_labels]] = TRAIN
         split.roles[[corpus.documents.index[name] for name in state.audited if name in state.own_labels]] = AUDIT
-        return corpus, split
+        return corpus, split.without_leaks(corpus.documents.originals)
 
     def view(self, state: ProjectState) -> Corpus:
         """The corpus with its training labels only."""

@@ -108,7 +108,7 @@ class Fold:
 def cross_validation(problem: Problem, seed: int, watch: bool = False) -> list[Fold]:
     """Folds that hold out each part of a problem's labels in turn. A large problem has one, if that is enough to judge by."""
     corpus = problem.corpus
-    parts = draw_split(corpus, None, seed).folds(seed)
+    parts = draw_split(corpus, None, seed).folds(seed, corpus.documents.originals)
     if corpus.labels.size >= LARGE and parts and parts[0].validation.sum() >= ENOUGH_TO_JUDGE:
         parts = parts[:1]
     return [Fold(problem_of(corpus.showing(part.train), problem.rules, problem), corpus, part, watch) for part in parts]

@@ -29,7 +29,7 @@ from workbench.training.result import Result, cross_validated, without_rule, wit
 from workbench.training.run import Ablation, RuleReport, Run
 from workbench.training.search import Choice, Trial, search
 from workbench.training.setup import Setup, set_up
-from workbench.training.warnings import check_learnable, warnings_about
+from workbench.training.warnings import check_learnable, leak_note, warnings_about
 
 MIN_FOR_SEARCH = 50  # training labels, where the search has to hold some of them out
 MOST_SCORES_FOR_EFFECTS = 250_000  # rules × the scores of a model, since each rule's effect takes a fit of its own
@@ -51,6 +51,8 @@ def train(
     """
     started = time.perf_counter()
     check_corpus_fits(corpus)  # before a preset looks at it
+    given = split
+    split = given.without_leaks(corpus.documents.originals)
     view = replace(corpus.showing(split.train), representation=settings.representation)
     rule_set = rule_set_of(rules, view, settings.task)
     setup = yield from set_up(corpus, split, rule_set, settings)
@@ -58,7 +60,11 @@ def train(
     check_problem_fits(setup.problem, setup.settings)
     with one_thread():
         run = yield from _train(setup, in_full, known_effects or {})
-    return replace(run, setup=replace(setup, posed=None), seconds=time.perf_counter() - started)
+    warnings = (
+        *run.warnings,
+        *leak_note([corpus.documents.ids[row] for row in np.flatnonzero(split.roles != given.roles)]),
+    )
+    return replace(run, setup=replace(setup, posed=None), warnings=warnings, seconds=time.perf_counter() - started)
 
 
 def _train(setup: Setup, in_full: bool, known_effects: Mapping[str, int]) -> Work[Run]:

@@ -24,6 +24,15 @@ def no_evidence_note(ids: list[str]) -> list[str]:
     return [f"documents with no evidence: {len(ids):,} ({_examples(ids)}). For these, {cause}"]
 
 
+def leak_note(ids: list[str]) -> list[str]:
+    """A note on the held-out documents with these ids, if there are any, which repeat a text that the model has seen."""
+    if not ids:
+        return []
+    return [
+        f"held-out documents that repeat a text on the other side of the split, and are not scored: {len(ids):,} ({_examples(ids)})"
+    ]
+
+
 def check_learnable(problem: Problem, settings: Settings) -> None:
     """Refuses a problem that has nothing to start from, and says what to add."""
     corpus = problem.corpus

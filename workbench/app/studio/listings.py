@@ -123,7 +123,8 @@ def _whole_list(live: LiveProject, selection: Selection) -> Listed:
         case Listing.QUEUE:
             return _queue(live, selection)
         case Listing.AUDIT:
-            free = _to_ask_about(live, selection, corpus.labelled)
+            originals = corpus.documents.originals
+            free = _to_ask_about(live, selection, np.isin(originals, originals[corpus.labelled]))
             return _of(audit_order(free, live.state.settings.seed)[:_AUDITED_AT_A_TIME])
         case Listing.MINE:
             return _of([corpus.documents.index[name] for name in reversed(live.state.own_labels)])
