@@ -5,6 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import workbench as wb
@@ -139,3 +140,12 @@ def test_a_given_split_does_not_score_a_copy_of_a_training_text(tmp_path):
     run = wb.train(corpus, split=tmp_path / "split.csv")
     assert run.scored.rows.tolist() == [3]
     assert run.warnings[-1].endswith("are not scored: 1 (c)")
+
+
+def test_a_document_unlike_all_the_labelled_ones_is_not_confident():
+    run = trained("none-of-these-labelled", task="one")
+    confidence = run.labels.set_index("id")["confidence"].dropna()
+    assert confidence.filter(like="law").max() < 0.5
+    assert confidence.filter(regex="garden|space").median() > 0.95
+    new = pd.DataFrame({"id": ["law", "garden"], "text": ["jury verdict appeal update", "compost roses soil mulch"]})
+    assert (wb.predict(run, documents=new, refit=False)["confidence"] > 0.5).tolist() == [False, True]

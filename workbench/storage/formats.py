@@ -141,6 +141,7 @@ def run_bytes(run: Run, **context: Any) -> bytes:
         "parts": parts.header,
         "blocks": len(model.features.blocks),
         "model_threshold": model.threshold,
+        "doubts_the_unfamiliar": run.doubts_the_unfamiliar,
     }
     return bundle("run", {**header, **context}, parts.arrays)
 
@@ -171,6 +172,7 @@ def _run(header: JsonObject, arrays: dict[str, Array], corpus: Corpus) -> Run:
         model=model,
         held_out=parts.get("calibrating"),
         is_cross_validated=True,
+        doubts_the_unfamiliar=header["doubts_the_unfamiliar"],
         **{field: parts.get(name) for field, name in _OUTCOMES.items()},
         ablation=Ablation(**ablation) if ablation else None,
         curve=tuple(CurvePoint(**point) for point in header["curve"]),

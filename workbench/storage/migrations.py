@@ -90,6 +90,7 @@ def run_from_format_1(header: JsonObject, arrays: dict[str, Array], corpus: Corp
 
 def run_from_format_2(header: JsonObject, arrays: dict[str, Array]) -> None:
     """Such a run takes whichever encoder has the name that it knows, and keeps the confidence that its scored documents gave."""
+    header.setdefault("doubts_the_unfamiliar", False)
     if "calibrating" not in header["parts"]:
         parts = Parts(header["parts"], arrays)
         parts.put("calibrating", parts.get("held_out"))

@@ -55,7 +55,8 @@ def predict(
     if refit and joined is not run.corpus:
         model = yield from _refitted(run, joined)
     outcome = model.predict(joined.documents).take(rows)
-    labels = labels_table(joined.take(rows), outcome.predicted, outcome.evidence, run.confidence(outcome))
+    new = joined.take(rows)
+    labels = labels_table(new, outcome.predicted, outcome.evidence, run.confidence(outcome, new.documents))
     table = run.table(joined.documents.ids, outcome)
     table = table.assign(**{name: labels[name] for name in ("labels", "title", "source", "confidence")})
     table["labels"] = table["labels"].replace(NONE, "")

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.arrays import Array
+from workbench.corpus.documents import Documents
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import MIN_HELD_OUT, Split
 from workbench.errors import SettingError
@@ -21,6 +22,7 @@ from workbench.steps import Work
 from workbench.training.candidates import default_candidate
 from workbench.training.deliverable import disputed_table, joined_paths, labels_table
 from workbench.training.estimates import Calibration, disputed, margins
+from workbench.training.familiarity import unfamiliar
 from workbench.training.fitting import ENOUGH_TO_JUDGE, Fold, cross_validation, fit
 from workbench.training.relations import relation_table
 from workbench.training.setup import Setup
@@ -32,7 +34,7 @@ class Result:
 
     `held_out` is what was predicted for labelled documents by models that did not see their labels: for the validation
     set and the audit, and for the training set too once the result is `cross_validated`.
-    The other test labels are not in it.
+    The other test labels are not in it. A run of format 1 or 2 keeps its confidences, which lack `doubts_the_unfamiliar`.
     """
 
     setup: Setup
@@ -40,6 +42,7 @@ class Result:
     model: Model
     held_out: Outcome
     is_cross_validated: bool = field(default=False, kw_only=True)
+    doubts_the_unfamiliar: bool = field(default=True, kw_only=True)
 
     @staticmethod
     def of(setup: Setup, candidate: Candidate, model: Model) -> "Result":
@@ -93,9 +96,19 @@ class Result:
         """None if too few labels were held out."""
         return Calibration.fit(self.checked, self.corpus.labels[self.checked.rows], self.corpus.taxonomy)
 
-    def confidence(self, outcome: Outcome) -> Array | None:
+    def vouched_margins(self, outcome: Outcome, new: Documents | None = None) -> Array:
+        """Its `margins`, but a class for a document that is unlike all the labelled ones counts as a tie.
+
+        `new` are the outcome's documents, if they are not the result's own.
+        """
+        view = self.model.corpus
+        is_unfamiliar = unfamiliar(view, new) if new else unfamiliar(view, view.documents)[outcome.rows]
+        is_tie = is_unfamiliar & outcome.predicted.any(axis=1) & self.doubts_the_unfamiliar
+        return np.where(is_tie, 0, margins(outcome, view.taxonomy))
+
+    def confidence(self, outcome: Outcome, new: Documents | None = None) -> Array | None:
         """For each of an outcome's documents, the chance that all its predicted labels are right."""
-        return self.calibration.confidence(margins(outcome, self.corpus.taxonomy)) if self.calibration else None
+        return self.calibration.confidence(self.vouched_margins(outcome, new)) if self.calibration else None
 
     @cached_property
     def disputes(self) -> Outcome:

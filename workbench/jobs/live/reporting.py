@@ -19,7 +19,7 @@ from workbench.rules.patterns import class_name
 from workbench.rules.penalty import Penalty
 from workbench.steps import Progress, Work
 from workbench.training.changes import Changes, Judgement
-from workbench.training.estimates import Calibration, f1_interval, margins, ranks
+from workbench.training.estimates import Calibration, f1_interval, margins
 from workbench.training.metrics import evaluate
 from workbench.training.relations import HeldOutTuples, figures
 from workbench.training.result import Result
@@ -36,13 +36,19 @@ def held_out(result: Result, outcome: Outcome) -> report.HeldOutPredictions:
     return report.HeldOutPredictions(outcome.rows, labelling(result, outcome))
 
 
+def _confidence(result: Result, calibration: Calibration | None, outcome: Outcome) -> Array:
+    """Without a calibration, it is the share of the result's documents that have a smaller margin."""
+    if calibration:
+        return np.asarray(calibration.confidence(result.vouched_margins(outcome)) * outcome.evidence)
+    own, of_all = (
+        np.where(it.evidence, margins(it, result.corpus.taxonomy), -np.inf) for it in (outcome, result.final)
+    )
+    return np.asarray(np.searchsorted(np.sort(of_all), own) / len(of_all))
+
+
 def predictions(result: Result, calibration: Calibration | None, is_preview: bool) -> report.Predictions:
     final = result.final
-    margin = margins(final, result.corpus.taxonomy)
-    if calibration:
-        confidence = calibration.confidence(margin) * final.evidence
-    else:
-        confidence = ranks(np.where(final.evidence, margin, -np.inf))
+    confidence = _confidence(result, calibration, final)
     return report.Predictions(labelling(result, final), final.evidence, confidence, calibration is not None, is_preview)
 
 
