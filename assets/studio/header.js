@@ -3,6 +3,7 @@
 
 import { button, capitalised, count, counted, h, percent } from "./dom.js";
 import { saveDraft } from "./editor.js";
+import { classTable, concerns } from "./scores.js";
 
 /** @type {Record<Protocol.ScoreBasis, (judged: string) => [string, string]>} What a score rests on, in short and in full. */
 const BASES = {
@@ -71,16 +72,21 @@ function score(store) {
   const range = score.interval && h("span.muted", ` (${score.interval.map((end) => end.toFixed(2)).join("–")})`);
   const caution = seen ? " You have seen test labels, so it may flatter rules written since." : "";
   const title = `Micro-F1 with its 95% interval, ${inFull}. It rests on ${counted(counts.labelled, "label")} in all.${caution}`;
+  const hidden = concerns(store);
   return button(
     [
-      h("b", `F1 ${score.f1.toFixed(2)}`),
+      h("b", { class: { warn: hidden } }, `F1 ${score.f1.toFixed(2)}`),
       range,
-      h("span.muted.wide", ` ${basis}`),
+      hidden ? h("span.warn.cut", `⚠ ${hidden}`) : h("span.muted.wide", ` ${basis}`),
       seen && h("span.muted", " · test labels seen"),
       score.trail.length > 1 && sparkline(score.trail),
     ],
-    () => store.show("errors"),
-    { kind: "plain.score", class: { stale: !score.fresh }, title },
+    () => store.show(hidden ? "by_class" : "errors"),
+    {
+      kind: "plain.score",
+      class: { stale: !score.fresh },
+      title: [capitalised(hidden), title].filter(Boolean).join(". "),
+    },
   );
 }
 
@@ -261,6 +267,21 @@ export function notices(store) {
 }
 
 /** @param {Store} store */
+function promises(store) {
+  const { classes } = store.view.export;
+  const rows = classes.map(({ path, accepted, score }) => ({ path, number: accepted, score }));
+  return [
+    h("div.scroll", classTable(store, "Accepted", rows)),
+    h(
+      "p.muted",
+      classes.some(({ score }) => score)
+        ? "Measured on held-out labels. A document that is left to review counts as not found."
+        : "Nothing is promised for any class until you label a random audit.",
+    ),
+  ];
+}
+
+/** @param {Store} store */
 export function exportPopup(store) {
   const { calibrated, counts, export: split } = store.view;
   const { threshold } = store.selection;
@@ -296,6 +317,7 @@ export function exportPopup(store) {
       h("b", count(split.review)),
       " to review",
     ),
+    split.accepted > 0 && promises(store),
     counts.hidden > 0 &&
       h(
         "p.muted",

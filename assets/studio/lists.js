@@ -18,10 +18,11 @@ import {
 } from "./parts.js";
 import { asLabel } from "./reader.js";
 import { askPanel } from "./relations.js";
+import { classTable } from "./scores.js";
 import { isUnanswered, taskQuestion } from "./task.js";
 
 /** @type {Partial<Record<Protocol.Listing, Protocol.Listing>>} */
-const TAB_OF = { disputed: "errors", audit: "queue", mine: "queue", to_review: "queue" };
+const TAB_OF = { by_class: "errors", disputed: "errors", audit: "queue", mine: "queue", to_review: "queue" };
 const LONG_PAIR = 22; // characters, beyond which a narrow list shows the first class by its colour alone
 
 /** @param {Store} store */
@@ -138,6 +139,15 @@ function labellingCard(store) {
   );
 }
 
+/** @param {Store} store @param {Protocol.ShownScore} shown */
+function byClass(store, { basis, classes }) {
+  const rows = classes.map(({ path, score }) => ({ path, number: score.support ?? 0, score, concern: score.concern }));
+  return [
+    basis === "own_picks" && h("div.warn", "You picked these documents, so the figures say little of the others."),
+    classTable(store, "Held out", rows),
+  ];
+}
+
 /** @param {Store} store */
 function errorsCard(store) {
   const { counts, list, score } = store.view;
@@ -154,6 +164,7 @@ function errorsCard(store) {
       "pills",
       [
         ["errors", "Errors", counts.errors],
+        ["by_class", "By class"],
         ["disputed", "Disputed labels", counts.disputed],
       ],
       list.name,
@@ -167,7 +178,9 @@ function errorsCard(store) {
             `${count(counts.errors)} wrong among ${count(score.judged)} ${judged}. `,
             counts.hidden > 0 && button("Reveal the test labels too", reveal, { kind: "link" }),
           ),
-          !store.map.on && (list.confusion ? confusion(store, list.confusion) : pairs(store)),
+          list.name === "by_class"
+            ? byClass(store, score)
+            : !store.map.on && (list.confusion ? confusion(store, list.confusion) : pairs(store)),
         ],
   );
 }
@@ -200,7 +213,7 @@ function nothingListed(store) {
         ? "No document changed its class."
         : "Change a rule, a class or a label, and the documents that it moves appear here.",
     );
-  if (list.name === "errors" && !score)
+  if (["errors", "by_class"].includes(list.name) && !score)
     return empty(
       "Errors need labels",
       h("p", "With ten labels or more, each is checked against a model that has not seen it."),

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from tests.making import read
 from workbench.app.hosting import pool
 from workbench.app.studio.export import Download
 from workbench.corpus.splits import TEST
@@ -119,3 +120,20 @@ def test_an_experiment_leaves_out_the_rules_that_were_mined_from_its_labels(proj
     page, started = started_experiment(visit, project)
     assert [rules.strip() for rules in design_of(started.design).rules] == [KEYWORD.strip()]
     assert says(page, "Rules left out: 2")
+
+
+def test_the_score_and_the_export_speak_of_each_class(studio, project):
+    topics = {"A": ("red apple", 20), "B": ("blue sky", 3), "(none)": ("old shoe", 10)}
+    rows = [
+        f"{words} word{name}{at},{name * (at < size)}" for name, (words, size) in topics.items() for at in range(30)
+    ]
+    project.set_corpus(read({"documents.csv": "text,labels\n" + "\n".join(rows)}))
+    view = studio.view()
+    by_path = {own["path"]: own["score"] for own in view["score"]["classes"]}
+    assert {path: own["support"] for path, own in by_path.items()} == {"A": 20, "B": 3, "": 10}
+    assert [own["concern"] is None for own in by_path.values()] == [True, False, True]
+    promises = view["export"]["classes"]
+    assert {own["path"]: own["accepted"] for own in promises} == {"A": 10, "B": 27, "": 20}
+    assert {own["path"]: own["score"] for own in promises} == by_path
+    nothing_accepted = studio.view(threshold=1)["export"]["classes"]
+    assert [(own["accepted"], own["score"]["recall"]) for own in nothing_accepted] == [(0, 0), (0, 0)]

@@ -6,12 +6,14 @@ import numpy as np
 import pytest
 from scipy import stats
 from scipy.special import expit
+from sklearn.metrics import precision_recall_fscore_support
 
 import workbench as wb
 from workbench.corpus.taxonomy import Taxonomy
 from workbench.learning.method import Candidate
 from workbench.learning.model import Outcome
 from workbench.learning.settings import Settings
+from workbench.training.class_scores import class_scores
 from workbench.training.estimates import Calibration, f1_interval, margins
 from workbench.training.search import _best, _Result
 
@@ -92,3 +94,33 @@ def test_a_margin_depends_on_its_own_document_alone():
     scores = np.array([[0.4, 0.1], [0.2, 0.1], [0.9, 0.7]])
     outcome = Outcome(np.arange(3), scores, np.array([[1, 0], [0, 0], [1, 1]], bool), np.ones(3, bool))
     assert margins(outcome, Taxonomy.from_paths("AB")) == pytest.approx([0.3, 0.6, 0.4])
+
+
+def test_each_class_has_scikit_learns_rates_and_scipys_intervals():
+    rng = np.random.default_rng(0)
+    truth, predicted = rng.random((2, 60, 3)) < 0.4
+    for column, own in enumerate(class_scores(predicted, np.where(truth, 1, -1), cross_validated=False)):
+        precision, recall, _, _ = precision_recall_fscore_support(
+            truth[:, column], predicted[:, column], average="binary"
+        )
+        assert (own.precision, own.recall, own.support) == pytest.approx((precision, recall, truth[:, column].sum()))
+        for interval, trials in ((own.precision_interval, predicted), (own.recall_interval, truth)):
+            expected = stats.binomtest(own.found, trials[:, column].sum()).proportion_ci(method="wilson")
+            assert interval == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("found", "support", "concern"),
+    [(5, 5, None), (4, 4, "unchecked"), (0, 0, "unchecked"), (5, 10, "lost"), (0, 1, "lost")],
+)
+def test_a_class_is_lost_or_unchecked(found, support, concern):
+    rows = np.arange(20)[:, None]
+    (own,) = class_scores(rows < found, np.where(rows < support, 1, -1), cross_validated=True)
+    assert own.concern == concern
+
+
+def test_what_cannot_be_known_is_null(toy):
+    unlabelled = wb.train(toy.showing(np.zeros(len(toy), bool)), "toy.rules").metrics["classes"]["Robots"]
+    assert [unlabelled[name] for name in ("support", "precision", "recall")] == [None] * 3
+    (never_predicted,) = class_scores(np.zeros((2, 1), bool), np.array([[1], [-1]]), cross_validated=False)
+    assert (never_predicted.precision, never_predicted.recall) == (None, 0)

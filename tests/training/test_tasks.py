@@ -15,6 +15,7 @@ from workbench.corpus.task import Task
 from workbench.errors import SettingError
 from workbench.rules.presets import rule_set_of, task_of_labels
 from workbench.steps import finish
+from workbench.training.headline import score_lines
 from workbench.training.result import without_rules
 from workbench.training.setup import problem_of
 
@@ -149,3 +150,8 @@ def test_a_document_unlike_all_the_labelled_ones_is_not_confident():
     assert confidence.filter(regex="garden|space").median() > 0.95
     new = pd.DataFrame({"id": ["law", "garden"], "text": ["jury verdict appeal update", "compost roses soil mulch"]})
     assert (wb.predict(run, documents=new, refit=False)["confidence"] > 0.5).tolist() == [False, True]
+
+
+def test_the_first_line_names_a_rare_class_that_is_not_found():
+    first_line = score_lines(trained("imbalance-labelled").metrics)[0]
+    assert re.fullmatch(r"micro-F1 0\.9.*, but .*Space.*", first_line)

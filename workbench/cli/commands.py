@@ -125,7 +125,7 @@ def train(
         notes(f"{review.name}: {finding.message}" for finding in review.findings if finding.level == "warning")
     for line in score_lines(metrics):
         typer.echo(line)
-    first_weights = dict(islice(metrics["chosen"]["weights"].items(), 8))
+    first_weights = {name: f"{weight:.3g}" for name, weight in islice(metrics["chosen"]["weights"].items(), 8)}
     chosen = {**metrics["chosen"]["settings"], **first_weights}
     typer.echo(f"used: {', '.join(f'{name}={value}' for name, value in chosen.items())}\nwrote {out}")
 

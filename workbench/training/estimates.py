@@ -12,6 +12,8 @@ from workbench.learning.losses import THRESHOLD
 from workbench.learning.model import Outcome
 from workbench.training.metrics import correct, counts_by_document, rates
 
+Interval = tuple[float, float]
+
 MIN_FOR_CONFIDENCE = 30  # held-out labels
 FIRM_MARGIN = 0.5
 _Z = 1.96
@@ -29,7 +31,15 @@ def f1_influences(tallies: Array) -> Array:
     return np.asarray((2 * hits - rates(tallies.sum(axis=1)).f1 * sizes) / max(sizes.sum(), 1))
 
 
-def f1_interval(predicted: Array, labels: Array, cross_validated: bool) -> tuple[float, float] | None:
+def wilson_interval(rate: float, trials: float, cross_validated: bool) -> Interval:
+    """At 95%. Under cross-validation the trials count for less."""
+    size = trials / _FOLD_INFLATION if cross_validated else trials
+    centre = (rate * size + _Z**2 / 2) / (size + _Z**2)
+    half_width = _Z * float(np.sqrt(rate * (1 - rate) * size + _Z**2 / 4)) / (size + _Z**2)
+    return max(min(centre - half_width, rate), 0.0), min(max(centre + half_width, rate), 1.0)
+
+
+def f1_interval(predicted: Array, labels: Array, cross_validated: bool) -> Interval | None:
     """A 95% interval for micro-F1, if these documents are a random draw and can score a model at all.
 
     F1's variance is converted to an effective sample size, and this is the Wilson interval for that size.
@@ -41,11 +51,7 @@ def f1_interval(predicted: Array, labels: Array, cross_validated: bool) -> tuple
     variance = float((f1_influences(tallies) ** 2).sum())
     documents = int(labels.any(axis=1).sum())
     sample_size = min(f1 * (1 - f1) / variance, 2 * documents) if variance > 1e-12 else documents
-    if cross_validated:
-        sample_size /= _FOLD_INFLATION
-    centre = (f1 * sample_size + _Z**2 / 2) / (sample_size + _Z**2)
-    half_width = _Z * float(np.sqrt(f1 * (1 - f1) * sample_size + _Z**2 / 4)) / (sample_size + _Z**2)
-    return max(min(centre - half_width, f1), 0.0), min(max(centre + half_width, f1), 1.0)
+    return wilson_interval(f1, sample_size, cross_validated)
 
 
 def margins(outcome: Outcome, taxonomy: Taxonomy) -> Array:

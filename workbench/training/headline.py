@@ -3,6 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
+from workbench.training.class_scores import MIN_SUPPORT, Concern
+
+_MOST_NAMED = 3
+_MOST_CLASS_LINES = 20
+
 
 def _relation_line(name: str, own: Mapping[str, Any]) -> str:
     counts = f"{name}: {own['candidates']:,} candidates, {own['labels_used']:,} labels used"
@@ -25,6 +30,39 @@ def score_lines(metrics: Mapping[str, Any]) -> list[str]:
     return _class_lines(metrics) + of_relations
 
 
+def _listed(names: list[str]) -> str:
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else "")
+
+
+def concerns(metrics: Mapping[str, Any]) -> list[str]:
+    """What the overall score could hide. From `Run.metrics`."""
+    classes = metrics["classes"].items()
+    lost = [
+        f"{path} ({own['found']} of {own['support']} found)" for path, own in classes if own["concern"] == Concern.LOST
+    ]
+    unchecked = [path for path, own in classes if own["concern"] == Concern.UNCHECKED]
+    found = [f"half or more is missed of {_listed(lost)}"] if lost else []
+    if unchecked:
+        found.append(f"there are under {MIN_SUPPORT} held-out members to check {_listed(unchecked)}")
+    return found
+
+
+def _rate(own: Mapping[str, Any], name: str) -> str:
+    if own[name] is None:
+        return f"{name} unknown"
+    low, high = own[f"{name}_interval"]
+    return f"{name} {own[name]:.2f} ({low:.2f} to {high:.2f})"
+
+
+def _by_class(metrics: Mapping[str, Any]) -> list[str]:
+    if len(metrics["classes"]) > _MOST_CLASS_LINES:
+        return ["each class's precision and recall are in the metrics, under classes"]
+    return [
+        f"  {path}: {_rate(own, 'precision')}, {_rate(own, 'recall')}, of {own['support'] or 0:,} held out"
+        for path, own in metrics["classes"].items()
+    ]
+
+
 def _class_lines(metrics: Mapping[str, Any]) -> list[str]:
     used = f"labels used: {metrics['labels_used']:,}, for training and for choosing settings"
     if metrics["micro_f1"] is None:
@@ -32,8 +70,11 @@ def _class_lines(metrics: Mapping[str, Any]) -> list[str]:
     score = f"micro-F1 {metrics['micro_f1']:.3f}"
     if (without_rules := metrics["without_rules"]["micro_f1"]) is not None:
         score += f" ({without_rules:.3f} without rules)"
-    lines = [f"{score} on {metrics['scored_on']}"]
+    score += f" on {metrics['scored_on']}"
+    if hidden := concerns(metrics):
+        score += f", but {', and '.join(hidden)}"
+    lines = [score]
     if metrics["micro_f1_interval"]:
         low, high = metrics["micro_f1_interval"]
         lines.append(f"95% interval: {low:.3f} to {high:.3f}, from {metrics['scored_documents']:,} documents")
-    return [*lines, used]
+    return [*lines, *_by_class(metrics), used]

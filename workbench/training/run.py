@@ -1,9 +1,10 @@
 """A result that is kept, with all that is needed to explain and to repeat it."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
+import msgspec
 import pandas as pd
 
 from workbench.display import card
@@ -13,6 +14,7 @@ from workbench.learning.model import Outcome
 from workbench.learning.settings import Settings
 from workbench.rules.evidence import Satisfaction
 from workbench.steps import finish
+from workbench.training.class_scores import ClassScore, class_scores
 from workbench.training.estimates import f1_interval
 from workbench.training.fitting import CurvePoint
 from workbench.training.headline import score_lines
@@ -131,6 +133,16 @@ class Run(Result):
         answers = self.corpus.labels[self.scored.rows]
         return f1_interval(self.scored.predicted, answers, cross_validated=not self.split.has_test_set)
 
+    @cached_property
+    def class_scores(self) -> dict[str, ClassScore]:
+        """By path. A parent that only groups its subclasses leaves any concern to those."""
+        taxonomy = self.corpus.taxonomy
+        found = class_scores(self.scored.predicted, self.corpus.labels[self.scored.rows], not self.split.has_test_set)
+        return {
+            path: own if taxonomy.is_leaf(index) else replace(own, concern=None)
+            for index, (path, own) in enumerate(zip(taxonomy.paths, found, strict=True))
+        }
+
     @property
     def labels_used(self) -> int:
         """The documents whose labels trained the model or chose its settings."""
@@ -146,6 +158,7 @@ class Run(Result):
         return {
             **_figures(self.scores),
             "micro_f1_interval": list(self.interval) if self.interval else None,
+            "classes": msgspec.json.decode(msgspec.json.encode(self.class_scores)),
             "labels_used": self.labels_used,
             "without_rules": _figures(self.scores_without_rules),
             "micro_f1_after": asdict(self.ablation) if self.ablation else {},

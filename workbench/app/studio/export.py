@@ -8,8 +8,10 @@ from msgspec import Struct
 
 from workbench.app.studio.live_project import LiveProject
 from workbench.app.studio.maps import graphml
-from workbench.app.studio.protocol import ExportCounts, MapOptions, Share
+from workbench.app.studio.protocol import ClassPromise, ExportCounts, MapOptions, ScoreBasis, Share
+from workbench.app.studio.scores import basis_of, scores_by_path
 from workbench.arrays import Array
+from workbench.corpus.taxonomy import NO_PATH
 from workbench.errors import WorkbenchError
 from workbench.files.export import csv_text, for_excel
 from workbench.jobs.live.tuples import ExportTuples
@@ -25,11 +27,26 @@ def _accepted(live: LiveProject, threshold: float) -> Array:
     return np.asarray(~live.corpus.labelled & predictions.evidence & (predictions.confidence >= threshold))
 
 
+def _promises(live: LiveProject, threshold: float) -> list[ClassPromise]:
+    """Only labels that were drawn at random can back one."""
+    taxonomy = live.corpus.taxonomy
+    predicted = live.predicted[_accepted(live, threshold)]
+    sizes = {taxonomy.paths[leaf]: int(predicted[:, leaf].sum()) for leaf in taxonomy.members("leaves")}
+    if in_no_class := int(np.count_nonzero(~predicted.any(axis=1))):
+        sizes[NO_PATH] = in_no_class
+    score = live.report.get("score")
+    scores = (
+        scores_by_path(live, score, threshold) if score and basis_of(live, score) is not ScoreBasis.OWN_PICKS else {}
+    )
+    return [ClassPromise(path, size, scores.get(path)) for path, size in sizes.items()]
+
+
 def export_counts(live: LiveProject, threshold: float) -> ExportCounts:
     given = int(live.corpus.labelled.sum())
     confidence = live.predictions.confidence[_accepted(live, threshold)]
     right = float(confidence.mean()) if live.predictions.is_calibrated and len(confidence) else None
-    return ExportCounts(given, len(confidence), len(live.corpus) - given - len(confidence), right)
+    to_review = len(live.corpus) - given - len(confidence)
+    return ExportCounts(given, len(confidence), to_review, right, _promises(live, threshold))
 
 
 def settled(live: LiveProject) -> LiveProject:

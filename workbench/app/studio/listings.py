@@ -116,7 +116,7 @@ def _whole_list(live: LiveProject, selection: Selection) -> Listed:
     match selection.listing:
         case Listing.CHANGED:
             return _of_change(live, live.report.get("change"))
-        case Listing.ERRORS:
+        case Listing.ERRORS | Listing.BY_CLASS:
             return judged(live, wrong_only=selection.pair is None)  # a cell of the matrix may ask for right ones
         case Listing.DISPUTED:
             return disputed(live)

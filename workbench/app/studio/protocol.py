@@ -14,6 +14,7 @@ from workbench.jobs.live import report
 from workbench.jobs.live.questions import Explanation
 from workbench.jobs.live.tuples import FormulaAnswer, TupleExplanation, TupleList, TupleListing
 from workbench.training.changes import Ids, Paths
+from workbench.training.class_scores import ClassScore
 
 MOST_LISTED = 2_000
 Move = tuple[Paths, Paths]  # from some classes to others
@@ -25,6 +26,7 @@ class Listing(StrEnum):
 
     CHANGED = auto()
     ERRORS = auto()
+    BY_CLASS = auto()  # the errors, below each class's scores
     DISPUTED = auto()
     QUEUE = auto()
     AUDIT = auto()
@@ -126,6 +128,13 @@ class ScoreBasis(StrEnum):
     OWN_PICKS = auto()  # cross-validation on documents that the user picked, which are no random draw
 
 
+class ScoredClass(Struct):
+    """A leaf or, with the path `NO_PATH`, being in no class."""
+
+    path: str
+    score: ClassScore
+
+
 class ShownScore(Struct):
     f1: float
     interval: tuple[float, float] | None
@@ -133,6 +142,7 @@ class ShownScore(Struct):
     basis: ScoreBasis
     judged: int
     fresh: bool
+    classes: list[ScoredClass]
 
 
 class EmbeddingStatus(Struct):
@@ -288,6 +298,14 @@ class RelationPanel(Struct):
     why: TupleExplanation | None
 
 
+class ClassPromise(Struct):
+    """How many predictions of a class are `accepted`, and the `score` of held-out predictions that are as sure."""
+
+    path: str
+    accepted: int
+    score: ClassScore | None
+
+
 class ExportCounts(Struct):
     """`right` is the share of the accepted predictions that is expected to be right, if that can be estimated."""
 
@@ -295,6 +313,7 @@ class ExportCounts(Struct):
     accepted: int
     review: int
     right: float | None
+    classes: list[ClassPromise]
 
 
 class MapPanel(Struct):

@@ -11,6 +11,7 @@ from workbench.app.studio.live_project import LiveProject
 from workbench.app.studio.maps import map_panel
 from workbench.app.studio.reader import document_panel
 from workbench.app.studio.rules_panel import classes_panel, editor_words, rules_panel, written_rule
+from workbench.app.studio.scores import shown_score
 from workbench.corpus.model import YES
 from workbench.corpus.task import Task
 from workbench.corpus.text import DEFAULT_ENCODER
@@ -49,21 +50,6 @@ def _status(live: LiveProject) -> protocol.LoopStatus:
         doing=watch.progress.message if watch.progress else "",
         error=error,
         stopped=error == STOPPED,
-    )
-
-
-def _score(live: LiveProject) -> protocol.ShownScore | None:
-    score = live.report.get("score")
-    if score is None:
-        return None
-    state = live.state
-    split = live.visible.split
-    if score.cross_validated:
-        basis = protocol.ScoreBasis.OWN_PICKS if state.trains_on_picks(split) else protocol.ScoreBasis.CROSS_VALIDATION
-    else:
-        basis = protocol.ScoreBasis.AUDIT if split.audit.any() and not state.is_study else protocol.ScoreBasis.HELD_OUT
-    return protocol.ShownScore(
-        score.f1, score.interval, score.trail, basis, len(score.judged.rows), live.watch.is_fresh("score")
     )
 
 
@@ -166,7 +152,7 @@ def view(watch: Watch, selection: protocol.Selection, map_options: protocol.MapO
         stamp=taken_at,
         status=_status(live),
         counts=_counts(live),
-        score=_score(live),
+        score=shown_score(live),
         calibrated=live.predictions.is_calibrated,
         seen=live.state.has_seen_test_labels,
         is_relational=live.corpus.is_relational or bool(live.report.get("relations")),

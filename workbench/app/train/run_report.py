@@ -20,8 +20,9 @@ from workbench.learning.methods import METHODS
 from workbench.storage.outputs import command, run_files, script
 from workbench.storage.project import Project
 from workbench.storage.state import RunHeader
+from workbench.training.estimates import Interval
 from workbench.training.fitting import CurvePoint
-from workbench.training.headline import relation_lines
+from workbench.training.headline import concerns, relation_lines
 from workbench.training.metrics import class_table
 from workbench.training.run import Run
 
@@ -100,6 +101,8 @@ def headline(run: Run, header: RunHeader) -> None:
     if metrics["micro_f1"] is None:
         st.info("There are too few labels to score this run. Its predictions are below.")
         return
+    if hidden := concerns(metrics):
+        st.warning(literal(f"Mind these scores: {', and '.join(hidden)}."), icon=":material/warning:")
     for column, (name, (label, about)) in zip(st.columns(4), _MEASURES.items(), strict=True):
         after = round(metrics[name], 3)  # first, so that the three figures on show agree
         before = round(metrics["without_rules"][name], 3)
@@ -160,14 +163,20 @@ def _search(run: Run) -> None:
     show_table(table.sort_values("validation F1", ascending=False, kind="stable"), file_name="search.csv")
 
 
+def _range(interval: Interval | None) -> str:
+    return f"{interval[0]:.2f} to {interval[1]:.2f}" if interval else "unknown"
+
+
 def _classes(run: Run) -> None:
     plot(training.per_class(run), "classes", SAVE)
     with st.expander("Precision, recall and F1 of every class"):
         held_out = run.scored
-        show_table(
-            class_table(run.corpus, held_out.rows, held_out.predicted, run.scored_without_rules.predicted),
-            file_name="classes.csv",
-        )
+        table = class_table(run.corpus, held_out.rows, held_out.predicted, run.scored_without_rules.predicted)
+        scores = list(run.class_scores.values())
+        table.insert(1, "held out", pd.Series([own.support for own in scores], dtype="Int64"))
+        table.insert(3, "precision, 95%", pd.Series([_range(own.precision_interval) for own in scores]))
+        table.insert(5, "recall, 95%", pd.Series([_range(own.recall_interval) for own in scores]))
+        show_table(table.fillna({"precision, 95%": "", "recall, 95%": ""}), file_name="classes.csv")
 
 
 def _saved_curves(run: Run) -> None:

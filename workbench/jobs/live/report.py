@@ -66,12 +66,16 @@ class HeldOutPredictions(Struct):
 
 
 class Score(Struct):
-    """Micro-F1 on the `judged` documents. `trail` holds the F1 after each recent edit."""
+    """Micro-F1 on the `judged` documents. `trail` holds the F1 after each recent edit.
+
+    `confidence` is that of each judged document, as in `Predictions`.
+    """
 
     f1: float
     interval: tuple[float, float] | None
     cross_validated: bool
     judged: HeldOutPredictions
+    confidence: Array
     trail: list[float]
 
 

@@ -100,7 +100,9 @@ def relation_scores(tuples: Mapping[str, HeldOutTuples]) -> dict[str, report.Rel
     return found
 
 
-def score(result: Result, judges: Array, earlier_f1: list[float]) -> report.Score | None:
+def score(
+    result: Result, judges: Array, calibration: Calibration | None, earlier_f1: list[float]
+) -> report.Score | None:
     """None if the labels cannot score a model."""
     judged = result.judged_on(judges)
     labels = result.corpus.labels[judged.rows]
@@ -109,9 +111,9 @@ def score(result: Result, judges: Array, earlier_f1: list[float]) -> report.Scor
         return None
     cross_validated = not judges[judged.rows].all()
     interval = f1_interval(judged.predicted, labels, cross_validated)
-    return report.Score(
-        scores.micro_f1, interval, cross_validated, held_out(result, judged), [*earlier_f1, scores.micro_f1]
-    )
+    confidence = _confidence(result, calibration, judged)
+    trail = [*earlier_f1, scores.micro_f1]
+    return report.Score(scores.micro_f1, interval, cross_validated, held_out(result, judged), confidence, trail)
 
 
 def ideas(result: Result, rules: list[Penalty]) -> Work[list[report.Idea]]:

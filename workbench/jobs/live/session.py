@@ -258,14 +258,14 @@ class Session:
 
     def _score(self, state: ProjectState, kept: KeptResult, visible: VisibleLabels) -> Work[None]:
         """Labels that do not train give a score at once. Otherwise it waits for cross-validation, as disputes always do."""
-        if early := reporting.score(kept.result, visible.judged, self._trail):
+        if early := reporting.score(kept.result, visible.judged, self._calibration, self._trail):
             self._report["score"] = early
         kept.result = yield from cross_validated(kept.result)
         is_judged_in_folds = visible.judged.sum() < MIN_HELD_OUT
         if is_judged_in_folds and self._before_the_edit and (before := self._before_the_edit.kept):
             before.result = yield from cross_validated(before.result)  # the edit may have cut that short
         result = kept.result
-        score = reporting.score(result, visible.judged, self._trail)
+        score = reporting.score(result, visible.judged, result.calibration, self._trail)
         self._trail = score.trail[-_TRAIL:] if score else self._trail
         self._calibration = result.calibration
         self._report_change(state, kept, visible)
