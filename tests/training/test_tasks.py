@@ -152,6 +152,7 @@ def test_a_document_unlike_all_the_labelled_ones_is_not_confident():
     assert (wb.predict(run, documents=new, refit=False)["confidence"] > 0.5).tolist() == [False, True]
 
 
-def test_the_first_line_names_a_rare_class_that_is_not_found():
-    first_line = score_lines(trained("imbalance-labelled").metrics)[0]
-    assert re.fullmatch(r"micro-F1 0\.9.*, but .*Space.*", first_line)
+def test_a_rare_class_is_found_and_the_first_line_says_that_three_labels_cannot_show_it():
+    run = trained("imbalance-labelled")
+    assert by_topic(run) == {("garden", "Garden"): 270, ("space", "Space"): 30}
+    assert re.fullmatch(r"micro-F1 .*, but .* to check Space", score_lines(run.metrics)[0])

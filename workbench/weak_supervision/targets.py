@@ -75,16 +75,19 @@ def _targets(corpus: Corpus, weak_labels: Array, shares: Array, budget: float) -
 
 
 def _from_labels(corpus: Corpus, task: Task, classifier: NearestCentroid) -> Targets:
-    """Where the task allows a rest of which no label gives an example, the documents unlike every label stand in."""
+    """Unless links help, the shares go by where the centroids put all documents, since labels are often no random draw.
+
+    Where the task allows a rest of which no label gives an example, the documents unlike every label stand in.
+    """
     no_votes = np.zeros(corpus.labels.shape, np.float32)
     shares = class_shares(corpus, task, no_votes)
     is_known = known_leaves(corpus, no_votes)
-    lacks_a_none = task is Task.ONE_OR_NONE and not corpus.in_no_class.any()
-    if np.count_nonzero(is_known) < 2 or not (lacks_a_none or _has_a_remainder(task, is_known)):
+    lacks_a_rest = _has_a_remainder(task, is_known) or (task is Task.ONE_OR_NONE and not corpus.in_no_class.any())
+    if np.count_nonzero(is_known) < 2 or (classifier.follows == LINKED and not lacks_a_rest):
         return Targets(corpus.labels, shares)
     correction = corrected(corpus, task, no_votes, shares, classifier)
     shares = class_shares(corpus, task, (correction.weak_labels > 0).astype(np.float32))
-    return _targets(corpus, correction.of_the_rest, shares, constants.VOTES_PER_CLASS)
+    return _targets(corpus, correction.of_the_rest * lacks_a_rest, shares, constants.VOTES_PER_CLASS)
 
 
 def targets(corpus: Corpus, task: Task, tally: Array, classifier: NearestCentroid) -> Targets:
