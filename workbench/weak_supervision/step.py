@@ -71,7 +71,7 @@ def supervise(
         if task is Task.ONE and not links_help:
             votes = votes.within(class_shares(corpus, task, np.zeros(corpus.labels.shape)))
         classifier = NearestCentroid(corpus, LINKED if links_help else SIMILAR if uses_similar else None)
-        trust = trust_in(corpus, votes, weights, exempt, classifier)
+        trust = trust_in(corpus, task, votes, weights, exempt, classifier)
         if trust.all():
             fading = _fading(corpus, options, votes, exempt)
             return WeakSupervision(corpus, task, votes, trust * is_kept, fading, misleading, classifier)

@@ -11,6 +11,7 @@ from scipy.special import ndtri
 
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
+from workbench.corpus.task import Task
 from workbench.weak_supervision import constants
 from workbench.weak_supervision.centroids import NearestCentroid, leaf_label_sets
 from workbench.weak_supervision.shares import say_of_votes
@@ -93,7 +94,9 @@ def _last_of_their_class(corpus: Corpus, votes: VoteMatrix, trust: Array) -> Arr
     return np.isin(np.arange(len(trust)), votes.rules[in_favour[:, ~has_support].any(axis=1)])
 
 
-def trust_in(corpus: Corpus, votes: VoteMatrix, weights: Array, exempt: Array, classifier: NearestCentroid) -> Array:
+def trust_in(
+    corpus: Corpus, task: Task, votes: VoteMatrix, weights: Array, exempt: Array, classifier: NearestCentroid
+) -> Array:
     """The share of its written weight that each rule deserves, in [0, 1]. It is 1 for the `exempt`, and for non-voters.
 
     It is a weighted mean of three things: κ against the labels and κ against the model, each scaled by what a good rule
@@ -118,6 +121,8 @@ def trust_in(corpus: Corpus, votes: VoteMatrix, weights: Array, exempt: Array, c
     trust_at_chance = say_of_votes(corpus)
     for _ in range(constants.ROUNDS):
         model = _with_model(corpus, votes, (weights * trust)[votes.rules], classifier)
+        if task is Task.ANY:  # the model names one class, which is no evidence against another
+            np.maximum(model.excess, 0, out=model.excess)
         good_with_model = max(constants.GOOD_WITH_MODEL, 0.5 * model.excess.sum() / max(model.room.sum(), 1e-9))
         label_worth = (
             constants.GOOD_WITH_LABELS / good_with_model
