@@ -15,6 +15,7 @@ from workbench.files.readers.graphs import add_graph
 from workbench.files.sources import read_paths
 from workbench.resources import SAMPLE_DATA
 from workbench.samples.downloads import Remote, fetch
+from workbench.samples.guests import guest_comments
 from workbench.samples.worlds import atlas, smokers
 from workbench.steps import Work
 
@@ -38,6 +39,7 @@ _COUNTRIES_FILES = tuple(Remote(f"{_COUNTRIES}/{name}", f"sha256:{digest}") for 
 _CORA_CREDIT = "CORA: McCallum, Nigam, Rennie and Seymore, 2000."
 _HIERARCHY_CREDIT = f"{_CORA_CREDIT} Title words as published by the authors of SBR, in JSON by APEX-WSU/CoRA."
 _SYNTHETIC = "Synthetic: the papers, classes and citations are made up."
+_SYNTHETIC_COMMENTS = "Synthetic: the comments and their topics are made up."
 _SYNTHETIC_FACTS = "Synthetic: the things and the facts are made up."
 
 
@@ -77,12 +79,19 @@ class Named:
 
     @property
     def synthetic(self) -> bool:
-        return self.credit in (_SYNTHETIC, _SYNTHETIC_FACTS)
+        return self.credit in (_SYNTHETIC, _SYNTHETIC_COMMENTS, _SYNTHETIC_FACTS)
 
 
 CATALOGUE = {
     "papers": Named(
         "Sample papers", "1,000 titles in 11 classes on two levels, with citations.", _SYNTHETIC, labelled=0.03
+    ),
+    "guests": Named(
+        "Guest comments",
+        "600 comments on a hotel, each about any number of 6 topics, or none.",
+        _SYNTHETIC_COMMENTS,
+        labelled=0.03,
+        build=guest_comments,
     ),
     "toy": Named("Toy", "30 titles in 3 classes: small enough for a slide.", _SYNTHETIC, labelled=0.2),
     "karate": Named(

@@ -122,14 +122,21 @@ class Workspace:
         finally:
             shutil.rmtree(hidden, ignore_errors=True)
 
-    def create(self, name: str) -> Project:
+    def create(self, name: str, sample: str = FIRST_SAMPLE) -> Project:
         def fill(project: Project) -> None:
-            corpus = project.add_corpus(finish(load_named(FIRST_SAMPLE)))
-            project.write(
-                ProjectState(name, corpus, sample_rules(FIRST_SAMPLE) or "", labelled=CATALOGUE[FIRST_SAMPLE].labelled)
-            )
+            corpus = project.add_corpus(finish(load_named(sample)))
+            project.write(ProjectState(name, corpus, sample_rules(sample) or "", labelled=CATALOGUE[sample].labelled))
 
         return self._build(fill)
+
+    def of_sample(self, sample: str) -> Project:
+        """The project that has the sample's title as its name. It is made if there is none."""
+        title = CATALOGUE[sample].title
+        for project in self.projects():
+            with suppress(StorageError):
+                if project.read().name == title:
+                    return project
+        return self.create(title, sample)
 
     def _check_encoders(self, archive: zipfile.ZipFile, file: str) -> None:
         """A visitor's project may not choose a folder for the server to read, nor a model for it to download."""

@@ -11,6 +11,9 @@ from workbench.charts.norms import surface
 from workbench.logic.landscape import Landscape, Section
 from workbench.logic.norms import PGauss
 from workbench.logic.parser import parse_formula
+from workbench.samples.catalogue import CATALOGUE
+
+_SECOND_SAMPLE = "guests"
 
 
 def _introduction() -> None:
@@ -32,12 +35,22 @@ def _introduction() -> None:
         st.caption(about, text_alignment="center")
 
 
-def _way_in(title: str, about: str, label: str, page: str, primary: bool = False) -> None:
+def _open_second_sample() -> None:
+    """In a project of its own, so that it replaces nothing."""
+    session.switch(session.workspace().of_sample(_SECOND_SAMPLE))
+
+
+def _way_in(title: str, about: str, label: str, page: str, with_samples: bool = False) -> None:
     with st.container(border=True, height="stretch"):
         st.subheader(title, anchor=False)
         st.markdown(about)
         st.space("stretch")
-        if st.button(label, type="primary" if primary else "secondary"):
+        with st.container(horizontal=True):
+            is_chosen = st.button(label, type="primary" if with_samples else "secondary")
+            if with_samples:
+                explained = f"Synthetic: {CATALOGUE[_SECOND_SAMPLE].about} It opens in a project of its own."
+                is_chosen |= st.button("Try tagging", help=explained, on_click=session.act(_open_second_sample))
+        if is_chosen:
             st.switch_page(f"{page}/page.py", query_params={BRINGING: "1"} if page == "data" else None)
 
 
@@ -53,7 +66,8 @@ def show() -> None:
         about = f"{kind} *{literal(corpus.name)}* is loaded, with {size} and its rules."
         if snapshot.state.is_study and len(corpus):
             about += f" It is a study, in which only {snapshot.split.train.sum():,} labels train."
-        _way_in(":material/edit_note: See it work", about, "Open the Studio", "studio", primary=True)
+        about += " Or tag hotel comments, which have several topics or none."
+        _way_in(":material/edit_note: See it work", about, "Open the Studio", "studio", with_samples=True)
     with upload:
         about = "Drop in a spreadsheet or an export, name your classes, and type a few keywords. Labels and links help, if you have some."
         _way_in(":material/upload: Bring your own", about, "I have documents and no labels", "data")
