@@ -7,10 +7,10 @@ import { exportPopup, header, notices, undo } from "./header.js";
 import { listPanel, tick } from "./lists.js";
 import { drawMap } from "./map.js";
 import { NO_PATH } from "./parts.js";
-import { accept, classOnKey, keywordPopup, label, readerPanel, skip, step } from "./reader.js";
+import { accept, classOnKey, keywordPopup, label, moveOn, readerPanel, skip, step } from "./reader.js";
 import { drawRelation, relationPanel, tuplePanel } from "./relations.js";
 import { rulesPanel } from "./rules.js";
-import { Store } from "./store.js";
+import { QUEUES, Store } from "./store.js";
 
 /** @type {{ root: HTMLElement, store: Store, end: () => void, saved: string | null, tell: Host["setTriggerValue"] } | null} */
 let mounted = null;
@@ -79,6 +79,7 @@ function pressed(store, event) {
   const commands = {
     a: () => accept(store),
     n: () => store.view.classes.length && label(store, [NO_PATH]),
+    Enter: QUEUES.includes(store.selection.listing) && store.view.document?.row.label ? () => moveOn(store) : undefined,
     s: () => skip(store),
     x: () => open && tick(store, open),
     "/": () => inStudio(".search")?.focus(),

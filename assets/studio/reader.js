@@ -77,10 +77,18 @@ export function accept(store) {
   if (shown?.predicted && store.selection.listing !== "audit") label(store, asLabel(shown.predicted));
 }
 
+// After giving a document several classes, which leaves it open.
+/** @param {Store} store */
+export function moveOn(store) {
+  const shown = store.view.document?.row;
+  if (shown?.label && shown.id === store.selection.document) openNext(store, shown.id);
+}
+
 /** @param {Store} store */
 export function skip(store) {
   const { document, listing, skipped } = store.selection;
   if (!document || !QUEUES.includes(listing)) return step(store, 1);
+  if (store.view.document?.row.label) return moveOn(store);
   store.selection.skipped = [...skipped, document];
   openNext(store, document);
 }
@@ -197,10 +205,14 @@ function labelling(store, open, isBlind) {
       store.view.classes.length > offered(store).length &&
         select("Another class", [["", "Another…"], ...classOptions(store)], "", (path) => label(store, [path])),
     ),
+    store.view.task.stated === "any" && h("div.muted", "Hold Shift to give it several."),
     h(
       "div.row.standing",
       !isBlind && shown.predicted && button([h("kbd", "A"), "Accept"], () => accept(store), { kind: "primary" }),
-      isQueue && button([h("kbd", "S"), "Skip"], () => skip(store)),
+      isQueue &&
+        (shown.label
+          ? button([h("kbd", "Enter"), "Next"], () => moveOn(store))
+          : button([h("kbd", "S"), "Skip"], () => skip(store))),
       standing,
     ),
   );
@@ -316,6 +328,7 @@ function keys() {
     "table.keys",
     key(["↓", "↑"], "next and previous document"),
     key(["1", "to", "9"], "give it the class with that number"),
+    key(["Shift", "+", "1"], "add that class to its others"),
     key(["N"], "it is in none of the classes"),
     key(["A"], "accept the prediction"),
     key(["S"], "skip it"),

@@ -40,6 +40,8 @@ def follow_the_tutorial(visitor, camera):
     files = [SAMPLE_DATA / "papers" / name for name in ("documents.csv", "citations.csv")]
     visitor.open().click("I have documents and no labels").upload(*files).click("Name my own classes")
     visitor.see("Name your classes").type("Your classes", ", ".join(KEYWORDS)).idle()
+    camera.frame(1.5)
+    visitor.click("Exactly one").idle()
     camera.frame(1.2)
     for name, words in KEYWORDS.items():
         page.get_by_label(f"Keyword for {name}").click()

@@ -2,13 +2,16 @@
 
 import io
 
+import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+import workbench as wb
 from tests.browser.driving import Server, visiting
 from tests.browser.test_workflow import file
 from workbench.resources import SAMPLE_DATA
+from workbench.training.metrics import micro_f1
 
 KEYWORDS = {
     "arxiv9": {"Astro": "galax*", "Math": "theorem", "CondMat": "graphene"},
@@ -95,3 +98,47 @@ def test_the_studio_and_the_rule_form_fit_a_phone(visitor):
     visitor.open("studio").click("+ Add a rule").page.set_viewport_size({"width": 390, "height": 800})
     controls = visitor.settle().page.locator("[role=dialog] input:visible, .studio > header button:visible")
     assert max(box["x"] + box["width"] for box in (control.bounding_box() for control in controls.all())) <= 390
+
+
+def test_comments_are_tagged_with_several_classes_or_none_through_the_screen_alone(visitor):
+    guests = wb.load("guests")
+    truth = dict(zip(guests.documents.ids, guests.labels > 0, strict=True))
+    names = guests.taxonomy.paths
+    table = pd.DataFrame({"id": guests.documents.ids, "text": guests.documents.texts})
+    page = visitor.page
+    visitor.open().click("I have documents and no labels").upload(file("d.csv", table.to_csv(index=False)))
+    visitor.click("Use this corpus").see("Name your classes").type("Your classes", ", ".join(names))
+    visitor.see("How many of these classes").click("Any number, or none").see("Any number of top-level classes.")
+    keywords = ["breakfast, coffee", "clean, dirty, spotless", "nois*, loud", "park*", "staff, helpful, rude"]
+    for name, words in zip(names, [*keywords, "/wi.{0,1}fi/i, internet"], strict=True):
+        visitor.type(f"Keyword for {name}", words)
+    expect(page.locator(".chip .words").get_by_text("/wi.{0,1}fi/i")).to_be_visible()
+
+    visitor.click("To label").click("Random audit")
+    skipped = open_document(visitor)
+    page.keyboard.press("s")
+    visitor.see("1 skipped")
+    for _ in range(12):
+        *others, last = [str(index + 1) for index in np.flatnonzero(truth[open_document(visitor.settle())])] or ["n"]
+        for key in others:
+            page.keyboard.press(f"Shift+Digit{key}")
+        if others:
+            page.keyboard.press(f"Shift+Digit{last}")
+        page.keyboard.press("Enter" if others else last)
+    visitor.see("12 labelled").idle().see("unchecked: ").page.locator("header .score").click()
+    expect(page.get_by_label("Scores by class").locator("tr")).to_have_count(1 + len(names) + 1)
+
+    exported = pd.read_csv(io.BytesIO(visitor.click("Export").see("Accepted").download("Download CSV")), index_col="id")
+    members = np.array([[name in cell.split(";") for name in names] for cell in exported["labels"]])
+    is_given = (exported["source"] == "given").to_numpy()
+    assert (is_given.sum(), exported["source"][skipped]) == (12, "predicted")
+    assert (members == (guests.labels > 0))[is_given].all()
+    assert (exported["labels"] == "(none)").tolist() == (~members.any(axis=1)).tolist()
+    assert micro_f1(members[~is_given], guests.labels[~is_given]) > 0.8
+
+
+def test_the_start_page_opens_the_second_sample_once_and_replaces_nothing(visitor):
+    for _ in range(2):
+        visitor.open().click("Try tagging").see("Any number of top-level classes.").see("600 documents")
+    names = visitor.go("Projects").page.get_by_label("Name", exact=True).all()
+    assert [box.input_value() for box in names] == ["Guest comments", "My project"]
