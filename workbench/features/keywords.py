@@ -50,11 +50,13 @@ def _ends_a_word(edge: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _phrase_regex(keyword: str) -> re.Pattern[str]:
-    keyword = keyword.strip()
+    keyword = re.sub(rf"^\*+(?=[{UNSPACED}])", "", keyword.strip())  # such a script has no start of a word to look for
     before = f"(?<!{letter()})" if _ends_a_word(keyword[:1]) else ""
     after = f"(?!{letter()})" if _ends_a_word(keyword[-1:]) else ""
-    *others, last = map(_word_regex, _GAP.split(keyword))
-    return re.compile(before + "".join(f"(?>{word}{_GAP_IN_TEXT})" for word in others) + last + after)
+    words = _GAP.split(keyword)
+    gaps = [r"\s++" if re.match(_GAP_IN_TEXT, following) else _GAP_IN_TEXT for following in words[1:]]
+    leading = "".join(f"(?>{_word_regex(word)}{gap})" for word, gap in zip(words, gaps, strict=False))
+    return re.compile(before + leading + _word_regex(words[-1]) + after)
 
 
 def _spelling(keyword: str, columns: Sequence[str]) -> Callable[[str], str]:

@@ -21,7 +21,7 @@ def marks() -> str:
 
 def letter() -> str:
     """A regular expression for one letter, digit or mark of a script that is written with spaces."""
-    return rf"(?:[^\W_{UNSPACED}]|[{marks()}])"
+    return rf"(?:[^\W_{UNSPACED}]|(?![{UNSPACED}])[{marks()}])"
 
 
 @cache
