@@ -1,6 +1,8 @@
+import itertools
+
 import numpy as np
 
-from workbench.corpus.splits import draw_split
+from workbench.corpus.splits import AUDIT, TEST, TRAIN, UNUSED, VALIDATION, Split, draw_split
 
 
 def links_by_id(corpus):
@@ -19,3 +21,10 @@ def test_folds_hold_out_each_training_label_once_and_no_other(toy):
     folds = split.folds(0, toy.documents.originals)
     assert np.array_equal(sum(fold.validation for fold in folds), split.train)
     assert all(np.array_equal(fold.train | fold.validation, split.train) for fold in folds)
+
+
+def test_no_text_is_left_on_two_sides_of_a_given_split():
+    pairs = np.array(list(itertools.product([TRAIN, VALIDATION, TEST, AUDIT], repeat=2)), np.int8)
+    kept = Split(pairs.ravel()).without_leaks(np.repeat(np.arange(len(pairs)), 2)).roles.reshape(-1, 2)
+    for roles in np.where(kept == AUDIT, TEST, kept):
+        assert len(set(roles) - {UNUSED}) == 1

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import unicodedata
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -61,7 +62,8 @@ class Documents(Domain):
         """For each document, the first that has the same numbers and the same text, but for case and spacing."""
         numbers = [self.columns[name] for name in self.options.numbers]
         first: dict[tuple[object, ...], int] = {}
-        keys = zip((" ".join(text.casefold().split()) for text in self.texts), *numbers, strict=True)
+        texts = (" ".join(unicodedata.normalize("NFKC", text).casefold().split()) for text in self.texts)
+        keys = zip(texts, *numbers, strict=True)
         return np.array([first.setdefault(key, row) if key[0] else row for row, key in enumerate(keys)], int)
 
     @cached_property

@@ -60,12 +60,13 @@ class Split:
     def without_leaks(self, originals: Array) -> "Split":
         """For a split that is given: a document cannot score a model that has seen a copy of it, so it is left out.
 
-        The user has seen the label of one in an audit, so that trains instead.
+        An audit's labels are the user's work, so none is left out: it trains instead, or its copy stops validating.
         """
         copies_training = np.isin(originals, originals[self.train])
         copies_validation = np.isin(originals, originals[self.validation])
         roles = self.roles.copy()
         roles[(copies_training & ~self.train) | (copies_validation & (self.roles == TEST))] = UNUSED
+        roles[np.isin(originals, originals[self.audit]) & self.validation] = UNUSED
         roles[copies_training & self.audit] = TRAIN
         return Split(roles)
 
