@@ -9,12 +9,14 @@ from scipy.special import expit
 from sklearn.metrics import precision_recall_fscore_support
 
 import workbench as wb
+from tests.making import read
 from workbench.corpus.taxonomy import Taxonomy
 from workbench.learning.method import Candidate
 from workbench.learning.model import Outcome
 from workbench.learning.settings import Settings
 from workbench.training.class_scores import class_scores
 from workbench.training.estimates import Calibration, f1_interval, margins
+from workbench.training.familiarity import unfamiliar
 from workbench.training.search import _best, _Result
 
 
@@ -124,3 +126,9 @@ def test_what_cannot_be_known_is_null(toy):
     assert [unlabelled[name] for name in ("support", "precision", "recall")] == [None] * 3
     (never_predicted,) = class_scores(np.zeros((2, 1), bool), np.array([[1], [-1]]), cross_validated=False)
     assert (never_predicted.precision, never_predicted.recall) == (None, 0)
+
+
+def test_neither_an_empty_text_nor_a_lone_label_hides_what_is_unfamiliar():
+    rows = ["red apple,A", "red pear,A", ",A", "blue sky,B", "blue sea,", "tax law,"]
+    view = read({"documents.csv": "text,labels\n" + "\n".join(rows)})
+    assert unfamiliar(view, view.documents)[3:].tolist() == [False, False, True]

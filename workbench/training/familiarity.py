@@ -15,13 +15,14 @@ def unfamiliar(view: Corpus, documents: Documents) -> Array:
     """
     space = space_of(view)
     members = view.taxonomy.in_leaves(view.labels == YES).astype(np.float32)
-    members = members[:, members.sum(axis=0) >= 2]
-    if space.features.numeric or not members.size:
-        return np.zeros(len(documents), bool)
+    members = members[:, members.any(axis=0)]
     sizes = members.sum(axis=0)
+    has_fellows = (members > 0) & (sizes >= 2) & (space.points.squared_lengths > 0)[:, None]
+    if space.features.numeric or not has_fellows.any():
+        return np.zeros(len(documents), bool)
     sums = space.points.transposed_times(members)
     products = space.points.times(sums)
-    to_the_rest = (products - space.points.squared_lengths[:, None]) / (sizes - 1)
+    to_the_rest = (products - space.points.squared_lengths[:, None]) / np.maximum(sizes - 1, 1)
     if documents is not view.documents:
         products = space.features.transform(documents).times(sums)
-    return np.asarray((products / sizes).max(axis=1) < to_the_rest[members > 0].min())
+    return np.asarray((products / sizes).max(axis=1) < to_the_rest[has_fellows].min())
