@@ -8,6 +8,8 @@ import pytest
 
 import workbench as wb
 from tests.making import boolean, random_formula, read, small_corpus
+from workbench.corpus.task import Task
+from workbench.corpus.taxonomy import Taxonomy
 from workbench.errors import WorkbenchError
 from workbench.logic.parser import parse_formula
 from workbench.logic.printing import formula_text
@@ -125,7 +127,7 @@ def test_a_bad_rule_loses_its_weight_and_is_named_unless_it_is_fixed(papers, lab
 
 def test_stated_shares_bind_and_their_siblings_make_room(papers):
     taxonomy = replace(papers.taxonomy, shares={"AI/Vision": 0.3, "Systems": 0.1})
-    shares = dict(zip(taxonomy.paths, with_stated_shares(papers.class_shares(), taxonomy), strict=True))
+    shares = dict(zip(taxonomy.paths, with_stated_shares(papers.class_shares(), taxonomy, Task.ONE), strict=True))
     assert shares["AI/Vision"] == 0.3
     assert shares["AI"] + shares["Languages"] == pytest.approx(0.9)
     assert sum(shares[taxonomy.paths[leaf]] for leaf in taxonomy.members("leaves")) == pytest.approx(1)
@@ -163,7 +165,7 @@ def test_votes_for_one_class_alone_count_for_no_more_than_its_share_of_the_budge
 
 def test_a_stated_share_raises_its_parents_to_hold_it(papers):
     taxonomy = replace(papers.taxonomy, shares={"AI/Vision": 0.7})
-    shares = with_stated_shares(papers.class_shares(), taxonomy)
+    shares = with_stated_shares(papers.class_shares(), taxonomy, Task.ONE)
     assert shares[taxonomy.find("AI")] == pytest.approx(0.7)
     assert shares[taxonomy.members("leaves")].sum() == pytest.approx(1)
 
@@ -172,3 +174,11 @@ def test_votes_against_a_class_leave_the_shares_as_they_are(papers):
     view = papers.showing(np.arange(len(papers)) < 20)
     against = RuleSet.read('forall x: HasWord(x, "routing") -> not Vision(x) with fixed').rules
     np.testing.assert_array_equal(problem_of(view, against).shares, problem_of(view).shares)
+
+
+@pytest.mark.parametrize(
+    ("task", "stated", "left"), [("any", 0.9, 0.2), ("one-or-none", 0.7, 0.2), ("one-or-none", 0.9, 0.1)]
+)
+def test_a_stated_share_takes_no_more_from_another_class_than_it_must(task, stated, left):
+    taxonomy = replace(Taxonomy.from_paths("AB"), shares={"A": stated})
+    assert with_stated_shares(np.array([0.2, 0.2]), taxonomy, Task(task)) == pytest.approx([stated, left])

@@ -43,8 +43,8 @@ def _estimated(members: Array, known: Array, voted: Array, is_complete: bool) ->
     labels = np.maximum(known.sum(axis=0), 1)
     missed = (members.sum(axis=0) - hits) / labels
     left_over = max(1 - found.sum(), 0) if is_complete else missed.sum()
-    claims = missed + constants.PRIOR / labels.max()
-    return np.asarray(found + left_over * claims / claims.sum())
+    with_made_up = missed + constants.PRIOR / labels.max()  # so that a class with no missed label still has a part
+    return np.asarray(found + left_over * with_made_up / with_made_up.sum())
 
 
 def class_shares(corpus: Corpus, task: Task, voted: Array) -> Array:
@@ -55,17 +55,17 @@ def class_shares(corpus: Corpus, task: Task, voted: Array) -> Array:
     if not corpus.labels.size:
         return np.zeros(len(taxonomy))
     if task is Task.ANY:
-        return with_stated_shares(_estimated(members, known, voted, is_complete=False), taxonomy)
+        return with_stated_shares(_estimated(members, known, voted, is_complete=False), taxonomy, task)
     leaves = taxonomy.members("leaves")
     estimated = _estimated(taxonomy.in_leaves(members), known[:, leaves], taxonomy.in_leaves(voted), task is Task.ONE)
     labels = corpus.labelled.sum()
     lacks_a_none = task is Task.ONE_OR_NONE and labels and not corpus.in_no_class.any()
     estimated /= max(estimated.sum() * (1 + constants.PRIOR / labels if lacks_a_none else 1), 1)
-    return with_stated_shares(estimated @ (leaf_label_sets(taxonomy) > 0), taxonomy)
+    return with_stated_shares(estimated @ (leaf_label_sets(taxonomy) > 0), taxonomy, task)
 
 
-def with_stated_shares(estimated: Array, taxonomy: Taxonomy) -> Array:
-    """The shares that the user has stated, with those of their siblings scaled to make room for them."""
+def with_stated_shares(estimated: Array, taxonomy: Taxonomy, task: Task) -> Array:
+    """The shares that the user has stated. Where classes compete, their siblings are scaled to make room for them."""
     if not taxonomy.shares:
         return estimated
     stated = np.array([taxonomy.shares.get(path, np.nan) for path in taxonomy.paths])
@@ -75,10 +75,12 @@ def with_stated_shares(estimated: Array, taxonomy: Taxonomy) -> Array:
             if not np.isnan(of_children).any() or np.nansum(of_children) > estimated[parent]:
                 stated[parent] = min(np.nansum(of_children), 1)
     shares = np.where(np.isnan(stated), estimated, stated)
-    for parent in (-1, *taxonomy.members("parents")):
+    for parent in () if task is Task.ANY else (-1, *taxonomy.members("parents")):
         children = np.array(taxonomy.children[parent])
         open_children = children[np.isnan(stated[children])]
         growth = shares[parent] / estimated[parent] if parent >= 0 and estimated[parent] else 1
         room = growth * estimated[children].sum() - np.nansum(stated[children])
+        if parent < 0 and task is Task.ONE_OR_NONE:  # the documents in no class give way first
+            room = min(estimated[open_children].sum(), 1 - np.nansum(stated[children]))
         shares[open_children] *= max(room, 0) / max(estimated[open_children].sum(), 1e-9)
     return np.asarray(np.clip(shares, 0, 1))
