@@ -103,6 +103,21 @@ def test_a_given_task_becomes_rules_that_mean_it(labels, task):
     assert problem_of(corpus, rule_set_of("recommended", corpus, task).rules).supervision.task is task
 
 
+def test_a_given_task_overrules_what_the_labels_happen_to_obey():
+    assert "at_least_one" not in rule_set_of("recommended", corpus_of("A", "B", "A;B"), Task.ANY).text
+    tree = read({"documents.csv": "text,labels\na,P/A;P/B\nb,P/A\nc,Q\n"})
+    assert problem_of(tree, rule_set_of("recommended", tree, Task.ONE).rules).supervision.task is Task.ONE
+
+
+@pytest.mark.parametrize("presets", [[], ["recommended"]])
+def test_a_given_task_holds_beside_a_looser_count_and_is_refused_beside_a_stricter(presets):
+    corpus = corpus_of("", "")
+    for own in ("forall x: exactly_one(roots, x)", "forall x: any_number(roots, x) with hard"):
+        assert problem_of(corpus, rule_set_of([*presets, own], corpus, Task.ONE).rules).supervision.task is Task.ONE
+    with pytest.raises(SettingError, match="a hard rule allows only one"):
+        rule_set_of([*presets, "forall x: exactly_one(roots, x) with hard"], corpus, Task.ANY)
+
+
 def test_with_no_labels_and_no_count_the_recommended_rules_ask():
     corpus = corpus_of("", "")
     with pytest.raises(SettingError, match=r"one \(.*one-or-none \(.*any \("):

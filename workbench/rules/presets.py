@@ -67,19 +67,25 @@ def task_of_rule(rule: Rule) -> Task | None:
 
 
 def task_of_rules(rules: Iterable[Rule]) -> Task | None:
-    return next((task for rule in rules if not rule.options.off and (task := task_of_rule(rule))), None)
+    """The strictest task that a hard rule states."""
+    stated = {task_of_rule(rule) for rule in rules if rule.options.hard and not rule.options.off}
+    return next((task for task in Task if task in stated), None)
 
 
-def _child_counter(corpus: Corpus, parent: int, top: Counter) -> Counter:
-    """The count over a parent's subclasses. One with documents of its own never demands a subclass."""
+def _child_counter(corpus: Corpus, parent: int, top: Counter, task: Task | None) -> Counter:
+    """The count over a parent's subclasses: what the labels bear out, unless a `task` is given that says otherwise.
+
+    A parent with documents of its own never demands a subclass.
+    """
     rows = corpus.labels[:, parent] == YES
     children = corpus.taxonomy.children[parent]
     without_labels = Counter.EXACTLY_ONE if top is Counter.AT_MOST_ONE else top
     counter = _counter(corpus.labels, rows, children) if rows.any() else without_labels
-    if corpus.taxonomy.is_leaf(parent):
-        are_exclusive = counter in (Counter.EXACTLY_ONE, Counter.AT_MOST_ONE) and len(children) > 1
-        return Counter.AT_MOST_ONE if are_exclusive else Counter.ANY_NUMBER
-    return counter
+    demands_one = counter in (Counter.EXACTLY_ONE, Counter.AT_LEAST_ONE) and not corpus.taxonomy.is_leaf(parent)
+    are_exclusive = task is not Task.ANY if task else counter in (Counter.EXACTLY_ONE, Counter.AT_MOST_ONE)
+    if demands_one:
+        return Counter.EXACTLY_ONE if are_exclusive else Counter.AT_LEAST_ONE
+    return Counter.AT_MOST_ONE if are_exclusive and len(children) > 1 else Counter.ANY_NUMBER
 
 
 def _in_words(counter: Counter) -> str:
@@ -89,17 +95,12 @@ def _in_words(counter: Counter) -> str:
 def counts(corpus: Corpus, task: Task | None) -> str:
     """Hard rules of weight 0 on how many roots a document has, and how many children of each parent that it is in.
 
-    The labels decide, unless the `task` is another than theirs. With neither, there are no such rules.
+    The `task` decides, or else the labels. With neither, there are no such rules.
     """
     taxonomy = corpus.taxonomy
-    task = task or task_of_labels(corpus)
-    if task is None or len(taxonomy) == 1:
+    if len(taxonomy) < 2 or not (task or corpus.labelled.any()):
         return ""
-    if task is task_of_labels(corpus):
-        top = _counter(corpus.labels, corpus.labelled, taxonomy.members("roots"))
-    else:
-        top = _COUNTERS[task]
-        corpus = corpus.showing(np.zeros(len(corpus), bool))
+    top = _COUNTERS[task] if task else _counter(corpus.labels, corpus.labelled, taxonomy.members("roots"))
     lines = [
         f"# Each document is in {_in_words(top)} of the top-level classes. Weight 0: it acts on predictions only.",
         f"top_level: forall x: {top}(roots, x) with hard, weight=0\n",
@@ -107,7 +108,7 @@ def counts(corpus: Corpus, task: Task | None) -> str:
     parents = taxonomy.members("parents")
     by_counter: dict[Counter, list[int]] = {}
     for parent in parents:
-        by_counter.setdefault(_child_counter(corpus, parent, top), []).append(parent)
+        by_counter.setdefault(_child_counter(corpus, parent, top, task), []).append(parent)
     by_counter.pop(Counter.ANY_NUMBER, None)
     for counter, members in by_counter.items():
         names = (formula_text(atom(Name(taxonomy.short_names[i], quoted=True))) for i in members)
@@ -195,19 +196,23 @@ PRESETS: dict[str, Callable[[Corpus, Task | None], str]] = {
 }
 
 
-def _preset_text(name: str, corpus: Corpus, task: Task | None, own: Sequence[Rule]) -> str:
-    """`recommended` leaves the count to the user's `own` rules, if they have one and no task is given."""
-    counts_itself = any(isinstance(part, Count) for rule in own for part in walk(rule.formula))
-    if name != "recommended" or task or not len(corpus.taxonomy):
-        return PRESETS[name](corpus, task)
-    if (stated := task_of_rules(own)) or (counts_itself and not task_of_labels(corpus)):
-        return _advice(corpus, stated)
-    if task_of_labels(corpus) is None:
+def overruling(task: Task | None, corpus: Corpus) -> Task | None:
+    """The task that some rules state, unless it is that of the labels, which then decide the details as well."""
+    return None if task is task_of_labels(corpus) else task
+
+
+def _task_to_recommend_for(corpus: Corpus, own: Sequence[Rule]) -> Task | None:
+    """Where none is given. The user's `own` hard count goes before the labels, and those before a soft count."""
+    if stated := task_of_rules(own):
+        return overruling(stated, corpus)
+    if task_of_labels(corpus) or not len(corpus.taxonomy):
+        return None
+    if not any(isinstance(part, Count) for rule in own for part in walk(rule.formula)):
         raise SettingError(
             "with no labels, the recommended rules must be told how many classes a document has. Give --task, or task= in "
             "Python: one (exactly one), one-or-none (at most one) or any (any number, or none)"
         )
-    return recommended(corpus)
+    return next(filter(None, map(task_of_rule, own)), None)
 
 
 def rule_set_of(rules: str | RuleSet | Sequence[str | RuleSet], corpus: Corpus, task: Task | None = None) -> RuleSet:
@@ -220,7 +225,13 @@ def rule_set_of(rules: str | RuleSet | Sequence[str | RuleSet], corpus: Corpus, 
         for part in ([rules] if isinstance(rules, str | RuleSet) else rules)
     ]
     own = [named.rule for part in parts if isinstance(part, RuleSet) for named in part.rules]
-    sets = [RuleSet.read(_preset_text(part, corpus, task, own)) if isinstance(part, str) else part for part in parts]
-    if task and "recommended" not in parts and not task_of_rules(own):
-        sets.append(RuleSet.read(counts(corpus, task)))
-    return RuleSet.joined(sets)
+    stated = task_of_rules(own)
+    if task and stated and list(Task).index(stated) < list(Task).index(task):
+        raise SettingError(f"the task is given as {task}, but a hard rule allows only {stated}. Leave one of them out")
+    if "recommended" in parts:
+        task = task or _task_to_recommend_for(corpus, own)
+    elif task and task is not stated:
+        parts.append(RuleSet.read(counts(corpus, task)))
+    return RuleSet.joined(
+        [RuleSet.read(PRESETS[part](corpus, task)) if isinstance(part, str) else part for part in parts]
+    )

@@ -12,8 +12,7 @@ from workbench.logic.syntax import Name
 from workbench.rules.contradictions import ClassChange
 from workbench.rules.keywords import keyword_of, with_classes_renamed
 from workbench.rules.patterns import class_name
-from workbench.rules.presets import recommended
-from workbench.storage.recommendations import by_name, stated_task, with_newly_recommended
+from workbench.storage.recommendations import by_name, recommended_beside, with_newly_recommended
 from workbench.storage.rule_edits import parsed, rules_in
 
 
@@ -62,7 +61,7 @@ def moved_rules(text: str, before: Corpus, after: Corpus, heirs: Mapping[int, in
 
     Both corpora hold training labels only. `heirs` are as for `ClassChange`.
     """
-    was, now = (recommended(corpus, stated_task(text)) for corpus in (before, after))
+    was, now = (recommended_beside(text, corpus) for corpus in (before, after))
     move = _Move(before, after, heirs, (by_name(was), by_name(now)))
     change = ClassChange(before, after, heirs)
     switched_off: list[str] = []

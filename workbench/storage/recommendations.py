@@ -8,7 +8,7 @@ from workbench.logic.printing import formula_text
 from workbench.logic.rule import Rule
 from workbench.logic.rulebook import Rulebook
 from workbench.logic.syntax import ABOUT, PARTLY_ABOUT
-from workbench.rules.presets import counts, recommended, task_of_rule, task_of_rules
+from workbench.rules.presets import counts, overruling, recommended, task_of_rule, task_of_rules
 from workbench.storage.edits import edit
 from workbench.storage.project import Project
 from workbench.storage.rule_edits import parsed, rules_in, with_free_name
@@ -19,6 +19,11 @@ _IN_WORDS = {Task.ONE: "exactly one class", Task.ONE_OR_NONE: "one class or none
 
 def stated_task(text: str) -> Task | None:
     return task_of_rules(rules_in(Rulebook.read(text)))
+
+
+def recommended_beside(text: str, view: Corpus) -> str:
+    """The recommended rules, for the task that the rules of `text` state."""
+    return recommended(view, overruling(stated_task(text), view))
 
 
 def by_name(text: str) -> dict[str, Rule]:
@@ -75,7 +80,7 @@ def set_features(project: Project, features: str) -> None:
 
     def change(old: ProjectState) -> ProjectState:
         new = replace(old, settings=replace(old.settings, features=features))
-        before, after = (recommended(training_view(project, state), stated_task(old.rules)) for state in (old, new))
+        before, after = (recommended_beside(old.rules, training_view(project, state)) for state in (old, new))
         return replace(new, rules=_following(old.rules, before, after))
 
     edit(project, "Went back to words alone" if features == "words" else "Added meaning", change)
@@ -88,7 +93,7 @@ def set_task(project: Project, task: Task) -> None:
         if stated_task(old.rules) is task:
             return old
         view = training_view(project, old)
-        book = Rulebook.read(_following(old.rules, recommended(view, stated_task(old.rules)), recommended(view, task)))
+        book = Rulebook.read(_following(old.rules, recommended_beside(old.rules, view), recommended(view, task)))
         wanted = Rulebook.read(counts(view, task)).entries
         for place, entry in reversed(list(enumerate(book.entries))):
             if (rule := parsed(entry)) and (

@@ -83,6 +83,7 @@ class Entailment:
         taxonomy = self._demands.corpus.taxonomy
         if self._hard == NEVER or len(taxonomy.members("leaves")) < 2:
             return Task.ANY
+        # A parent counts for less than one leaf, even with all the others, but enough to be chosen if it is a leaf too.
         wanting_leaves = np.array([1 / self._classes if taxonomy.children[at] else 1 for at in range(self._classes)])
         gains = np.column_stack([wanting_leaves, -wanting_leaves])
         most, fewest = taxonomy.in_leaves(self._builder.diagram(self._hard).best_row(gains).T).sum(axis=1)

@@ -22,7 +22,7 @@ from workbench.logic.regex import is_pattern
 from workbench.logic.rulebook import Rulebook, without_version
 from workbench.rules.keywords import keyword_of, keyword_rule, words_in
 from workbench.rules.patterns import class_name, from_pattern
-from workbench.rules.presets import PRESETS
+from workbench.rules.presets import PRESETS, overruling
 from workbench.rules.ruleset import RuleSet
 from workbench.storage import class_edits, edits, recommendations, rule_edits
 from workbench.storage.mined_rules import note_suggestion
@@ -132,7 +132,8 @@ def use_preset(project: Project, name: str, seen: str) -> None:
     if name not in PRESETS:
         raise SettingError(unknown("preset", name, PRESETS))
     state = project.read()
-    text = PRESETS[name](recommendations.training_view(project, state), recommendations.stated_task(state.rules))
+    view = recommendations.training_view(project, state)
+    text = PRESETS[name](view, overruling(recommendations.stated_task(state.rules), view))
     edits.set_rules(project, text, seen, f"Used the preset {name}")
 
 
