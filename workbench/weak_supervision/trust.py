@@ -121,7 +121,7 @@ def trust_in(
     trust_at_chance = say_of_votes(corpus)
     for _ in range(constants.ROUNDS):
         model = _with_model(corpus, votes, (weights * trust)[votes.rules], classifier)
-        if task is Task.ANY:  # the model names one class, which is no evidence against another
+        if task is not Task.ONE:  # the model must name one class, where a document may have several or none
             np.maximum(model.excess, 0, out=model.excess)
         good_with_model = max(constants.GOOD_WITH_MODEL, 0.5 * model.excess.sum() / max(model.room.sum(), 1e-9))
         label_worth = (
