@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 
@@ -138,7 +137,9 @@ def test_a_penalty_gives_way_to_labels_if_it_fades_or_they_contradict_it():
     }
     text = "\n".join(f"{name}: {rule}" for name, rule in rules.items())
     fading = problem_of(corpus, rule_set_of(text, corpus).rules).supervision.fading
-    np.testing.assert_allclose(fading, [1, 2 / (2 + 4), 1, 2 / (2 + 1), 1])
+    assert fading[[0, 2, 3, 4]].tolist() == [1, 1, 2 / (2 + 1), 1]
+    without_votes = problem_of(corpus, rule_set_of(rules["fading"], corpus).rules).supervision.fading
+    assert without_votes[0] == 2 / (2 + 4) < fading[1] < 1
 
 
 @pytest.mark.parametrize("labelled", [None, 0.5])
@@ -171,3 +172,15 @@ def test_a_rare_class_is_found_and_the_first_line_says_that_three_labels_cannot_
     run = trained("imbalance-labelled")
     assert by_topic(run) == {("garden", "Garden"): 270, ("space", "Space"): 30}
     assert re.fullmatch(r"micro-F1 .*, but .* to check Space", score_lines(run.metrics)[0])
+
+
+@pytest.mark.parametrize("task", [Task.ONE_OR_NONE, Task.ANY])
+def test_without_labels_a_keyword_is_not_distrusted_for_documents_that_resemble_another_class(task):
+    texts = ["how much money do i have", "what is my balance", "what is my pin", "tell a joke"] * 20
+    rows = "\n".join(f"{text} word{at}" for at, text in enumerate(texts))
+    corpus = read({"documents.csv": f"text\n{rows}", "taxonomy.csv": "class\nA\nB\n"})
+    rules = [
+        f'forall x: HasWord(x, "{word}") -> {name}(x)'
+        for word, name in [("money", "A"), ("balance", "A"), ("pin", "B")]
+    ]
+    assert problem_of(corpus, rule_set_of(rules, corpus, task).rules).supervision.trust.min() == 1

@@ -7,7 +7,7 @@ from workbench.corpus.task import Task
 from workbench.learning.losses import THRESHOLD
 from workbench.learning.problem import Problem
 from workbench.weak_supervision.cuts import cut
-from workbench.weak_supervision.shares import say_of_a_guess, say_of_votes
+from workbench.weak_supervision.shares import say_of_votes
 
 
 def class_thresholds(problem: Problem, scores: Array) -> Array:
@@ -24,5 +24,5 @@ def class_thresholds(problem: Problem, scores: Array) -> Array:
     expected = problem.shares * len(free)
     say = is_learned * expected / (expected + 1)
     if problem.supervision.task is Task.ONE:  # the best class wins anyway, so only labels are a reason to move one
-        say *= 1 - say_of_a_guess(problem.corpus)
+        say *= 1 - doubt
     return np.asarray(THRESHOLD + say * (cuts - THRESHOLD), np.float32)

@@ -125,7 +125,7 @@ def corrected(corpus: Corpus, task: Task, tally: Array, shares: Array, classifie
     shares = of_leaves(shares, taxonomy)[is_known]
     labels = taxonomy.in_leaves(corpus.labels == YES)[:, is_known]
     votes = taxonomy.in_leaves(np.maximum(tally, 0))[:, is_known]
-    firmness = say_of_a_guess(corpus)
+    firmness = say_of_a_guess(corpus)  # with which the votes keep their documents from round to round
     if task is Task.ANY:  # where classes do not compete, an anchor would keep out every document without a vote
         strengths, anchor, leaning = votes, 0.0, np.zeros_like(votes)
     else:
@@ -136,8 +136,8 @@ def corrected(corpus: Corpus, task: Task, tally: Array, shares: Array, classifie
 
     members = votes
     for _ in range(constants.ROUNDS):
-        members = np.where(corpus.labelled[:, None], _divided(labels), constants.VOTE * _divided(members))
-        closeness = classifier.smoothed(_standardised(classifier.held_out_closeness(members)))
+        weights = np.where(corpus.labelled[:, None], _divided(labels), constants.VOTE * _divided(members))
+        closeness = classifier.smoothed(_standardised(classifier.held_out_closeness(weights)))
         scores = _standardised((1 - anchor) * closeness + anchor * firmness * leaning)
         assignments = _assignments(scores, task, shares)
         members = firmness * votes + (1 - firmness * strengths) * assignments

@@ -13,7 +13,7 @@ from workbench.logic.rule import Options
 from workbench.weak_supervision import constants
 from workbench.weak_supervision.centroids import NearestCentroid
 from workbench.weak_supervision.links import links_mislead
-from workbench.weak_supervision.shares import class_shares, say_of_a_guess
+from workbench.weak_supervision.shares import class_shares, labels_per_leaf
 from workbench.weak_supervision.targets import Targets, targets
 from workbench.weak_supervision.trust import contradictions, trust_in
 from workbench.weak_supervision.votes import Vote
@@ -42,13 +42,15 @@ class WeakSupervision:
         return self._targets[key]
 
 
-def _fading(corpus: Corpus, options: Sequence[Options], votes: VoteMatrix, exempt: Array) -> Array:
+def _fading(corpus: Corpus, options: Sequence[Options], votes: VoteMatrix, tally: Array, exempt: Array) -> Array:
     """A penalty is a mean over all documents, so by itself it would never give way to more labels.
 
-    It does so if it `fades`, and for each label that contradicts its votes.
+    It does so for each label that contradicts its votes and, if it `fades`, as the labels outweigh the weak labels.
     """
     contradicting = contradictions(corpus, votes, len(options)) * ~exempt
-    by_option = np.where([own.fades for own in options], say_of_a_guess(corpus), 1.0)
+    votes_per_leaf = tally.max(axis=1, initial=0).sum() / max(len(corpus.taxonomy.members("leaves")), 1)
+    worth = constants.PRIOR + constants.VOTE * min(votes_per_leaf, constants.VOTES_PER_CLASS)
+    by_option = np.where([own.fades for own in options], worth / (worth + labels_per_leaf(corpus)), 1.0)
     return np.asarray(by_option * constants.PRIOR / (constants.PRIOR + contradicting))
 
 
@@ -73,6 +75,6 @@ def supervise(
         classifier = NearestCentroid(corpus, LINKED if links_help else SIMILAR if uses_similar else None)
         trust = trust_in(corpus, task, votes, weights, exempt, classifier)
         if trust.all():
-            fading = _fading(corpus, options, votes, exempt)
+            fading = _fading(corpus, options, votes, votes.tally((weights * trust)[votes.rules]), exempt)
             return WeakSupervision(corpus, task, votes, trust * is_kept, fading, misleading, classifier)
         is_kept &= trust > 0

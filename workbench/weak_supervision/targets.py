@@ -11,7 +11,7 @@ from workbench.corpus.model import YES, Corpus
 from workbench.corpus.task import Task
 from workbench.weak_supervision import constants
 from workbench.weak_supervision.centroids import NearestCentroid
-from workbench.weak_supervision.correction import corrected, known_leaves
+from workbench.weak_supervision.correction import Correction, corrected, known_leaves
 from workbench.weak_supervision.shares import class_shares, say_of_votes
 from workbench.weak_supervision.weak_labels import with_labels
 
@@ -90,34 +90,43 @@ def _from_labels(corpus: Corpus, task: Task, classifier: NearestCentroid) -> Tar
     return _targets(corpus, correction.of_the_rest * lacks_a_rest, shares, constants.VOTES_PER_CLASS)
 
 
+def _mixed(as_voted: Array, correction: Correction, tally: Array, coverage: float) -> Array:
+    """Weak labels from the votes and their correction, on a scale where the strongest vote is 1.
+
+    A corrected label is as strong as the document's vote, and fills the rest by the votes' `coverage` of the corpus.
+    It replaces a weak vote almost wholly and a full one not at all, hence the square.
+    """
+    strengths = np.abs(tally).max(axis=1, keepdims=True)
+    relative = strengths / strengths.max()
+    as_corrected = (relative + (1 - relative) * coverage) * correction.weak_labels
+    replaced = correction.safety * (1 - strengths**2)
+    return np.asarray((1 - replaced) * as_voted + replaced * as_corrected)
+
+
 def targets(corpus: Corpus, task: Task, tally: Array, classifier: NearestCentroid) -> Targets:
-    """The votes, and what their silence says, give way to the correction as far as that is safe. A full vote stands.
+    """The votes, and what their silence says, give way to the correction as far as that is safe.
 
     Votes that the corpus does not bear out must be fitted more closely, so they get up to twice the budget.
     Where links help there is no correction, since the graph kernel carries the votes along them.
     """
     if not tally.any():
         return _from_labels(corpus, task, classifier)
-    strongest = float(np.abs(tally).max())
-    votes = tally / strongest
+    scale = float(np.abs(tally).max())
+    votes = tally / scale
     members = _voted_members(task, votes)
     shares = class_shares(corpus, task, members)
-    strengths = np.abs(votes).max(axis=1, keepdims=True)
     is_known = known_leaves(corpus, votes)
     correct = cache(partial(corrected, corpus, task, tally, shares, classifier))
     if _has_a_remainder(task, is_known):
-        as_voted = votes + (1 - strengths) * correct().of_the_rest
+        as_voted = votes + (1 - np.abs(votes).max(axis=1, keepdims=True)) * correct().of_the_rest
     else:
         as_voted = votes + _silence(corpus, task, votes)
     if classifier.follows == LINKED or not is_known.any():
-        return _targets(corpus, strongest * as_voted, shares, constants.VOTES_PER_CLASS)
+        return _targets(corpus, scale * as_voted, shares, constants.VOTES_PER_CLASS)
 
     correction = correct()
-    reach = strengths + (1 - strengths) * members.max(axis=1).mean()  # without a vote, that of the average document
-    replaced = correction.safety * (1 - (strongest * strengths) ** 2)
-    weak_labels = (1 - replaced) * as_voted + replaced * reach * correction.weak_labels
-
-    leaves = corpus.taxonomy.members("leaves")
-    say = correction.safety * min(members[:, leaves].sum() / (constants.VOTES_PER_CLASS * len(leaves)), 1)
-    shares = class_shares(corpus, task, (1 - say) * members + say * (correction.weak_labels > 0))
-    return _targets(corpus, strongest * weak_labels, shares, (2 - correction.safety) * constants.VOTES_PER_CLASS)
+    weak_labels = scale * _mixed(as_voted, correction, tally, coverage=members.max(axis=1).mean())
+    votes_per_leaf = members[:, corpus.taxonomy.members("leaves")].sum(axis=0).mean()
+    say_in_shares = correction.safety * min(votes_per_leaf / constants.VOTES_PER_CLASS, 1)
+    shares = class_shares(corpus, task, (1 - say_in_shares) * members + say_in_shares * (correction.weak_labels > 0))
+    return _targets(corpus, weak_labels, shares, (2 - correction.safety) * constants.VOTES_PER_CLASS)
