@@ -30,9 +30,10 @@ function setProps(element, props, old) {
     const followsAlways = name === "checked" || (name === "value" && element.tagName === "SELECT");
     if (value === old[name] && !followsAlways) continue;
     if (name === "value" && beingTyped.has(element)) continue;
+    const attribute = name === "className" ? "class" : name;
     if (name.startsWith("on") || PROPERTIES.includes(name)) Object.assign(element, { [name]: value ?? null });
-    else if (value === false || value === null || value === undefined) element.removeAttribute(name);
-    else element.setAttribute(name === "className" ? "class" : name, value === true ? "" : String(value));
+    else if (value === false || value === null || value === undefined) element.removeAttribute(attribute);
+    else element.setAttribute(attribute, value === true ? "" : String(value));
   }
 }
 
