@@ -137,9 +137,10 @@ def test_a_penalty_gives_way_to_labels_if_it_fades_or_they_contradict_it():
     }
     text = "\n".join(f"{name}: {rule}" for name, rule in rules.items())
     fading = problem_of(corpus, rule_set_of(text, corpus).rules).supervision.fading
-    assert fading[[0, 2, 3, 4]].tolist() == [1, 1, 2 / (2 + 1), 1]
+    assert fading[[0, 2, 3, 4]] == pytest.approx([1, 1, 2 / (2 + 1), 1])
     without_votes = problem_of(corpus, rule_set_of(rules["fading"], corpus).rules).supervision.fading
-    assert without_votes[0] == 2 / (2 + 4) < fading[1] < 1
+    assert without_votes[0] == pytest.approx(2 / (2 + 4))
+    assert without_votes[0] < fading[1] < 1
 
 
 @pytest.mark.parametrize("labelled", [None, 0.5])
