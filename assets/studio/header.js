@@ -76,10 +76,10 @@ function score(store) {
   return button(
     [
       h("b", { class: { warn: hidden } }, `F1 ${score.f1.toFixed(2)}`),
-      range,
+      hidden ? h("span.wide", range) : range,
       hidden ? h("span.warn.cut", `⚠ ${hidden}`) : h("span.muted.wide", ` ${basis}`),
       seen && h("span.muted", " · test labels seen"),
-      score.trail.length > 1 && sparkline(score.trail),
+      !hidden && score.trail.length > 1 && sparkline(score.trail),
     ],
     () => store.show(hidden ? "by_class" : "errors"),
     {
@@ -111,6 +111,11 @@ export function meaningButton(store, kind = "") {
 
 /** @param {Store} store @param {"undo" | "redo"} action */
 export function undo(store, action = "undo") {
+  if (action === "undo" && store.hasJustSkipped) {
+    const [id] = store.skipped.slice(-1);
+    store.set({ skipped: store.skipped.slice(0, -1), hasJustSkipped: false });
+    return store.open(id);
+  }
   const last = store.view[action];
   if (last && !store.isBehind)
     store.act(
@@ -167,7 +172,11 @@ export function header(store) {
     counts.documents > 0 &&
       h(
         "span.muted.nowrap",
-        h("span", { class: { wide: counts.held_back > 0 } }, `${counted(counts.documents, "document")} · `),
+        h(
+          "span",
+          { class: { wide: counts.held_back > 0 || concerns(store) } },
+          `${counted(counts.documents, "document")} · `,
+        ),
         counts.held_back > 0 ? study(counts, () => leave({ what: "data page" })) : `${count(counts.labelled)} labelled`,
       ),
     score(store),

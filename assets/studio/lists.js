@@ -80,10 +80,11 @@ function firstSteps(store) {
 /** @param {Store} store */
 function labellingCard(store) {
   const { counts, calibrated, status } = store.view;
-  const { listing, skipped, threshold } = store.selection;
+  const { listing, threshold } = store.selection;
+  const { skipped } = store;
   const bringBack = () => {
-    for (const id of skipped) store.passed.delete(id);
-    store.show(listing, { skipped: [] });
+    store.skipped = [];
+    store.show(listing);
   };
   const canAudit = (!counts.hidden && counts.labelled < counts.documents) || counts.audited > 0;
   /** @type {Tab<Protocol.Listing>[]} */
@@ -128,7 +129,6 @@ function labellingCard(store) {
     tabs("pills", choices, listing, (name) => store.show(name)),
     about[listing],
     skipped.length > 0 &&
-      listing !== "mine" &&
       h(
         "div",
         { class: { warn: listing === "audit", muted: listing !== "audit" } },
@@ -141,7 +141,7 @@ function labellingCard(store) {
 
 /** @param {Store} store @param {Protocol.ShownScore} shown */
 function byClass(store, { basis, classes }) {
-  const rows = classes.map(({ path, score }) => ({ path, number: score.support ?? 0, score, concern: score.concern }));
+  const rows = classes.map(({ path, score }) => ({ path, number: score.support ?? 0, score }));
   return [
     basis === "own_picks" && h("div.warn", "You picked these documents, so the figures say little of the others."),
     classTable(store, "Held out", rows),
@@ -205,7 +205,8 @@ function nothingListed(store) {
           kind: "link",
         }),
     );
-  if (list.name === "changed" && !status.has_model) return firstSteps(store);
+  const isStarting = !store.view.classes.length || isUnanswered(store);
+  if (!status.has_model && (list.name === "changed" || isStarting)) return firstSteps(store);
   if (list.name === "changed")
     return h(
       "p.hint",
@@ -352,6 +353,7 @@ export function listPanel(store) {
     listing === "ask"
       ? askPanel(store)
       : [
+          listing === "changed" && status.has_model && isUnanswered(store) && taskQuestion(store),
           focusCard(store) ?? listCard(store),
           (list.size > 0 || query || store.ticked.size > 0) && !isBlind && toolbar(store),
           store.map.on && !isBlind

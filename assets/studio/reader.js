@@ -59,10 +59,10 @@ export function label(store, chosen, besides = false) {
   if (QUEUES.includes(listing) && paths.length && !besides) openNext(store, shown.id);
 }
 
-/** @param {Store} store @param {string} done */
-function openNext(store, done) {
-  store.passed.add(done); // the list may still hold it when the next one is labelled
-  const next = store.view.list.items.find((item) => !store.passed.has(item.id));
+/** @param {Store} store @param {string} [labelled] */
+function openNext(store, labelled) {
+  if (labelled) store.passed.add(labelled); // the list may still hold it when the next one is labelled
+  const next = store.view.list.items.find(({ id }) => !store.passed.has(id) && !store.skipped.includes(id));
   if (next) return store.open(next.id);
   store.opensFirst = true;
   store.select({ document: null });
@@ -86,11 +86,12 @@ export function moveOn(store) {
 
 /** @param {Store} store */
 export function skip(store) {
-  const { document, listing, skipped } = store.selection;
+  const { document, listing } = store.selection;
   if (!document || !QUEUES.includes(listing)) return step(store, 1);
   if (store.view.document?.row.label) return moveOn(store);
-  store.selection.skipped = [...skipped, document];
-  openNext(store, document);
+  store.skipped = [...store.skipped, document];
+  store.hasJustSkipped = true;
+  openNext(store);
 }
 
 /** @param {Store} store @param {string} words @param {DOMRect} box */

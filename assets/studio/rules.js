@@ -175,7 +175,8 @@ function table(store) {
   );
   const others = [...found.filter((rule) => rule.status?.mistake), ...(keywords.get(null) ?? [])];
   /** @param {string[]} names */
-  const addClasses = (names) => store.act({ type: "AddClasses", names });
+  const addClasses = (names) =>
+    store.act({ type: "AddClasses", names }, () => store.view.task.stated || store.showChanges());
   return h(
     "div.scroll",
     { class: { dense: others.length > DENSE_FROM } },

@@ -7,7 +7,7 @@ import { caption, classTags, NO_PATH } from "./parts.js";
 const MOST_NAMED = 2;
 /** @type {Record<Protocol.Concern, [string, string]>} In short and in full. */
 const CONCERNS = {
-  lost: ["missed", "Half or more of its held-out members are missed."],
+  lost: ["often missed", "Half or more of its held-out members are missed."],
   unchecked: ["unchecked", "Too few of its members are held out to tell how many are missed."],
 };
 
@@ -30,9 +30,13 @@ function rate(value, interval) {
   return h("td.number", percent(value ?? 0), h("span.count", range));
 }
 
+/** @param {Protocol.Concern | null | undefined} concern */
+const flag = (concern) =>
+  concern && h("span.warn.nowrap", { title: CONCERNS[concern][1] }, `⚠ ${CONCERNS[concern][0]}`);
+
 /**
  * @param {Store} store @param {string} counts The heading of the column of numbers.
- * @param {{ path: string, number: number, score: Protocol.ClassScore | null, concern?: Protocol.Concern | null }[]} rows
+ * @param {{ path: string, number: number, score: Protocol.ClassScore | null }[]} rows
  */
 export function classTable(store, counts, rows) {
   return h(
@@ -49,17 +53,10 @@ export function classTable(store, counts, rows) {
       ),
       h("th.number", { title: "Of the documents that belong in the class, the share that is put there" }, "Recall"),
     ),
-    rows.map(({ path, number, score, concern }) =>
+    rows.map(({ path, number, score }) =>
       h(
         "tr",
-        h(
-          "td",
-          h(
-            "span.tag",
-            classTags(store, path === NO_PATH ? [] : [path]),
-            concern && h("span.warn", { title: CONCERNS[concern][1] }, `⚠ ${CONCERNS[concern][0]}`),
-          ),
-        ),
+        h("td", h("div.row", classTags(store, path === NO_PATH ? [] : [path]), flag(score?.concern))),
         h("td.number", count(number)),
         rate(score?.precision, score?.precision_interval),
         rate(score?.recall, score?.recall_interval),

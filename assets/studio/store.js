@@ -28,7 +28,7 @@ const SELECTION = {
   open_tuple: null,
   formula: "",
   falsest_first: false,
-  skipped: [],
+  skipped: {},
 };
 /** @type {Protocol.Listing[]} */
 export const QUEUES = ["queue", "audit", "to_review"];
@@ -50,7 +50,7 @@ export class Store {
   rules = new Map();
   /** @type {Map<string, Protocol.DocumentRow>} What the list showed of the ticked documents, by their ids. */
   ticked = new Map();
-  /** @type {Set<string | null>} The documents of a queue that have been labelled or skipped. */
+  /** @type {Set<string | null>} The documents of a queue that have been labelled. */
   passed = new Set();
   /** @type {Map<string, string>} A rule's id changes with its text, and a class's path with its name. */
   successors = new Map();
@@ -71,6 +71,7 @@ export class Store {
   typedIn = ""; // the class that last got a keyword
   offline = false;
   opensFirst = false;
+  hasJustSkipped = false; // so that Undo takes back the skip, and not the label before it
   downloading = false;
 
   /** @param {string} project @param {() => void} draw @param {(request: Protocol.PageRequest) => void} askPage */
@@ -97,6 +98,15 @@ export class Store {
   get view() {
     if (!this.#view) throw new Error("there is no view yet");
     return this.#view;
+  }
+
+  // The documents that were skipped in the queue on show.
+  get skipped() {
+    return this.selection.skipped[this.selection.listing] ?? [];
+  }
+
+  set skipped(ids) {
+    this.selection.skipped = { ...this.selection.skipped, [this.selection.listing]: ids };
   }
 
   get storageKey() {
@@ -223,6 +233,7 @@ export class Store {
   /** @param {Protocol.Listing} listing @param {Partial<Selection>} changes */
   show(listing, changes = {}) {
     this.choices += 1;
+    this.hasJustSkipped = false;
     this.ticked.clear();
     this.opensFirst = QUEUES.includes(listing);
     const leavesAudit = this.selection.listing === "audit"; // its open document would show its prediction
@@ -279,6 +290,7 @@ export class Store {
    * @param {Action | (() => Action)} action @param {(reply: Protocol.ActionReply) => unknown} then
    */
   act(action, then = () => {}) {
+    this.hasJustSkipped = false;
     this.pending += 1;
     this.isBehind = true;
     this.say("");

@@ -48,6 +48,9 @@ export function taskControl(store) {
       select("Classes per document", choices, stated ?? "", (task) => task && answer(store, task)),
     ),
     outside > 0 &&
-      h("div.warn", `⚠ You labelled ${counted(outside, "document")} otherwise, which the model may never predict.`),
+      h(
+        "div.warn",
+        `⚠ You gave ${counted(outside, "document")} ${stated === "one" ? "no class or several" : "several classes"}, which this answer forbids the model.`,
+      ),
   );
 }

@@ -69,7 +69,7 @@ def test_no_class_can_take_its_name(unlabelled):
 @pytest.mark.parametrize("listing", ["queue", "audit", "to_review"])
 def test_every_queue_leaves_out_what_was_skipped(unlabelled, listing):
     def listed(*skipped):
-        view = unlabelled.view(listing=listing, threshold=1, skipped=skipped, document="d")
+        view = unlabelled.view(listing=listing, threshold=1, skipped={"mine": ["c"], listing: skipped}, document="d")
         return {item["id"] for item in view["list"]["items"]}
 
     assert listed() == {"c", "d", "e"}

@@ -53,6 +53,12 @@ def test_it_keeps_what_the_user_wrote_and_replaces_their_count(named, project):
     assert rules["neighbours"].options.weight == 7
 
 
+@pytest.mark.parametrize("task", ["one", "one-or-none", "any"])
+def test_no_answer_gives_a_rule_with_a_warning(named, task):
+    named.act("SetTask", task=task)
+    assert not any(rule["warns"] for rule in named.view("reviews")["rules"])
+
+
 def test_subclasses_follow_the_task(named, project):
     named.act("SetTask", task="one")
     named.act("AddClasses", names=["C", "D"])

@@ -125,6 +125,11 @@ def test_comments_are_tagged_with_several_classes_or_none_through_the_screen_alo
         if others:
             page.keyboard.press(f"Shift+Digit{last}")
         page.keyboard.press("Enter" if others else last)
+    expect(page.locator(".choices .on")).to_have_count(0)
+    taken_back = open_document(visitor.settle())
+    page.keyboard.press("s")
+    visitor.see("2 skipped").page.keyboard.press("Control+z")
+    assert open_document(visitor.see("1 skipped").settle()) == taken_back
     visitor.see("12 labelled").idle().see("unchecked: ").page.locator("header .score").click()
     expect(page.get_by_label("Scores by class").locator("tr")).to_have_count(1 + len(names) + 1)
 

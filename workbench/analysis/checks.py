@@ -11,6 +11,7 @@ import numpy as np
 from workbench.corpus.model import YES, Corpus
 from workbench.corpus.predicates import LearnedPredicate
 from workbench.corpus.splits import hidden_tuples
+from workbench.corpus.task import Task
 from workbench.errors import LimitError, RuleError
 from workbench.learning.settings import Settings
 from workbench.logic.syntax import Column, Compare, Operator, Quantifier, is_a, walk
@@ -19,6 +20,7 @@ from workbench.rules.evidence import Support, support, verdicts
 from workbench.rules.grounding import Block, Interpretation
 from workbench.rules.hard import Demands, demands_of
 from workbench.rules.penalty import Family, Penalty
+from workbench.rules.presets import task_of_rule
 from workbench.rules.ruleset import NamedRule, RuleSet, rule_names
 from workbench.rules.templates import Shape
 from workbench.steps import Progress, Work, finish
@@ -142,6 +144,8 @@ def _form_warning(penalty: Penalty) -> str | None:
     """The gravest way in which the rule's form keeps it from doing what it says."""
     if not penalty.groundings:
         return "It has no groundings: nothing in this corpus meets its conditions, so it does nothing."
+    if task_of_rule(penalty.rule) is Task.ANY and not penalty.formulas:
+        return None  # it only records that there is no limit
     if not penalty.formulas:
         return "It is constant: nothing that is learned has any say in it, so training learns nothing from it."
     if penalty.rule.options.weight and (traps := penalty.traps()):

@@ -8,6 +8,7 @@ import numpy as np
 
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
+from workbench.features.blocks import KeywordBlock
 from workbench.features.embeddings import EmbeddingBlock
 from workbench.features.space import space_of
 from workbench.learning.kernels import SmoothedBasis
@@ -77,7 +78,9 @@ def _terms(result: Result, document: int, index: int) -> dict[tuple[Origin, str]
             terms[Origin.EMBEDDING, ""] = float(own.sum())
             continue
         for at in np.flatnonzero(own):
-            key = (Origin.FEATURE, block.names[at])
+            name = block.names[at]
+            is_also_a_word = isinstance(block, KeywordBlock) and name.isalpha()
+            key = (Origin.FEATURE, name.casefold() if is_also_a_word else name)
             terms[key] = terms.get(key, 0.0) + float(own[at])
     return terms
 

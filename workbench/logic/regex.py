@@ -27,7 +27,7 @@ def compiled(pattern: str) -> Any:
     try:
         return re2.compile(body, options)
     except re2.error as error:
-        cause = error.args[0].decode(errors="replace")
+        cause = error.args[0].decode(errors="replace").partition(": ")[0]
         is_unsupported = re.search(r"\(\?<?[=!]|\\[1-9]", body)
         hint = ". Patterns cannot look ahead, look behind or refer back" if is_unsupported else ""
-        raise SettingError(f"this pattern cannot be read: {cause}{hint}") from None
+        raise SettingError(f"the pattern {pattern} cannot be read: {cause}{hint}") from None

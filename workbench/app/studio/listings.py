@@ -79,7 +79,7 @@ def _to_ask_about(live: LiveProject, selection: Selection, labelled: Array) -> A
     """A mask of the documents that are neither `labelled` nor skipped."""
     rows = live.corpus.documents.index
     free = ~labelled
-    free[[rows[name] for name in selection.skipped if name in rows]] = False
+    free[[rows[name] for name in selection.skipped.get(selection.listing, ()) if name in rows]] = False
     return free
 
 

@@ -45,7 +45,7 @@ class Selection(Struct, forbid_unknown_fields=True):
 
     `pair` narrows a list to the documents that make one move, and `threshold` is the confidence below which a
     prediction is to be reviewed. `explained` is the class for which the open `document` is explained.
-    The queues leave out the documents that were `skipped`.
+    Each queue leaves out the documents that were `skipped` in it.
     """
 
     listing: Listing = Listing.CHANGED
@@ -62,7 +62,7 @@ class Selection(Struct, forbid_unknown_fields=True):
     open_tuple: Ids | None = None
     formula: str = ""
     falsest_first: bool = False
-    skipped: list[str] = []
+    skipped: dict[str, list[str]] = {}
 
     @property
     def is_blind(self) -> bool:
