@@ -182,3 +182,12 @@ def test_votes_against_a_class_leave_the_shares_as_they_are(papers):
 def test_a_stated_share_takes_no_more_from_another_class_than_it_must(task, stated, left):
     taxonomy = replace(Taxonomy.from_paths("AB"), shares={"A": stated})
     assert with_stated_shares(np.array([0.2, 0.2]), taxonomy, Task(task)) == pytest.approx([stated, left])
+
+
+def test_labelling_only_the_members_that_a_keyword_misses_does_not_swell_their_class():
+    kinds = [("apple pear", "Fruit", 20), ("pear plum", "Fruit", 10), ("bolt nail", "(none)", 170)]
+    rows = [f"{words} word{name}{at},{name}" for words, name, size in kinds for at in range(size)]
+    corpus = read({"documents.csv": "text,labels\n" + "\n".join(rows)})
+    picked = np.isin(np.arange(200), [*range(20, 28), 50, 51, 52, 53])
+    rules = RuleSet.read('forall x: HasWord(x, "apple") -> Fruit(x)').rules
+    assert problem_of(corpus.showing(picked), rules).shares[0] < 0.4  # 0.15 in truth, and 0.67 among the labels

@@ -7,7 +7,7 @@ from workbench.corpus.model import UNKNOWN, YES, Corpus
 from workbench.corpus.task import Task
 from workbench.corpus.taxonomy import Taxonomy
 from workbench.weak_supervision import constants
-from workbench.weak_supervision.centroids import leaf_label_sets
+from workbench.weak_supervision.centroids import NearestCentroid, leaf_label_sets
 
 
 def labels_per_leaf(corpus: Corpus) -> float:
@@ -32,10 +32,29 @@ def of_leaves(shares: Array, taxonomy: Taxonomy) -> Array:
     )
 
 
+def _standing(corpus: Corpus, voted: Array) -> Array:
+    """For how many labels each label stands in each class, 1 on average: (documents, classes).
+
+    People label hard cases, so labels are no random draw. The documents are ranked by their vote and their closeness to
+    the class, and a label stands for those that are nearer to it in that order than to any other.
+    """
+    if not (corpus.labelled.any() and voted.any()):
+        return np.ones(voted.shape, np.float32)
+    members = np.where(corpus.labelled[:, None], corpus.labels == YES, constants.VOTE * voted)
+    closeness = NearestCentroid(corpus, follows=None).held_out_closeness(members)
+    standing = np.zeros(voted.shape, np.float32)
+    for index, (own_closeness, own_votes) in enumerate(zip(closeness.T, voted.T, strict=True)):
+        order = np.lexsort((own_closeness, own_votes > 0.5))
+        ranks = np.flatnonzero(corpus.labelled[order])
+        borders = np.concatenate([[0], (ranks[:-1] + ranks[1:] + 1) / 2, [len(corpus)]])
+        standing[order[ranks], index] = np.diff(borders) * len(ranks) / len(corpus)
+    return standing
+
+
 def _estimated(members: Array, known: Array, voted: Array, is_complete: bool) -> Array:
     """A class's share is what the rules put in it, times their precision, plus its part of what they miss.
 
-    All three are (documents, classes). If the classes are `complete`, each document is in one.
+    All three are (documents, classes), and the first two are weights. If the classes are `complete`, each document is in one.
     """
     hits = (voted * members).sum(axis=0)
     precision = (hits + constants.PRIOR) / ((voted * known).sum(axis=0) + constants.PRIOR)
@@ -44,20 +63,22 @@ def _estimated(members: Array, known: Array, voted: Array, is_complete: bool) ->
     missed = (members.sum(axis=0) - hits) / labels
     left_over = max(1 - found.sum(), 0) if is_complete else missed.sum()
     with_made_up = missed + constants.PRIOR / labels.max()  # so that a class with no missed label still has a part
-    return np.asarray(found + left_over * with_made_up / with_made_up.sum())
+    return np.asarray(found + left_over * with_made_up / with_made_up.sum(), float)
 
 
 def class_shares(corpus: Corpus, task: Task, voted: Array) -> Array:
     """(classes,), given how far the rules put each document in each class without seeing its label."""
     taxonomy = corpus.taxonomy
-    members = corpus.labels == YES
-    known = corpus.labels != UNKNOWN
     if not corpus.labels.size:
         return np.zeros(len(taxonomy))
+    standing = _standing(corpus, voted)
+    is_member = corpus.labels == YES
+    known = standing * (corpus.labels != UNKNOWN)
     if task is Task.ANY:
-        return with_stated_shares(_estimated(members, known, voted, is_complete=False), taxonomy, task)
+        return with_stated_shares(_estimated(standing * is_member, known, voted, is_complete=False), taxonomy, task)
     leaves = taxonomy.members("leaves")
-    estimated = _estimated(taxonomy.in_leaves(members), known[:, leaves], taxonomy.in_leaves(voted), task is Task.ONE)
+    members = standing[:, leaves] * taxonomy.in_leaves(is_member)
+    estimated = _estimated(members, known[:, leaves], taxonomy.in_leaves(voted), is_complete=task is Task.ONE)
     labels = corpus.labelled.sum()
     lacks_a_none = task is Task.ONE_OR_NONE and labels and not corpus.in_no_class.any()
     estimated /= max(estimated.sum() * (1 + constants.PRIOR / labels if lacks_a_none else 1), 1)
