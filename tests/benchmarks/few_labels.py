@@ -84,7 +84,7 @@ def measure(case, seed, tune):
     view = corpus.showing(shown)
     words = RuleSet.read("" if case.rules == "none" else WORD_RULES[case.corpus].read_text())
     words, bad = spoilt(words, corpus.taxonomy, seed) if case.rules == "spoilt" else (words, set())
-    settings = Settings(features=case.features, tune=tune)
+    settings = Settings(features=case.features, tune=tune, task=None if case.labels else "one")
     run = finish(train(view, draw_split(view, None, 0), ["recommended", words], settings, in_full=False))
     predicted = run.final.predicted[~shown]
     figures = {"F1": micro_f1(predicted, corpus.labels[~shown]), "seconds": run.seconds}

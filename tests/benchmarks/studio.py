@@ -1,4 +1,4 @@
-"""The Studio's live loop, its map, and its queue: python -m tests.benchmarks.studio [latency | relations | large | queue]"""
+"""The Studio's live loop, its map, and its queue: python -m tests.benchmarks.studio [latency | many_classes | relations | large | queue]"""
 
 import statistics
 import sys
@@ -14,6 +14,7 @@ from tests.benchmarks.few_labels import DATA
 from tests.benchmarks.generated import abstracts
 from tests.browser.driving import Server, chromium, visiting
 from workbench.analysis.labelling import worth_labelling
+from workbench.corpus.task import Task
 from workbench.features.space import space_of
 from workbench.learning.settings import Settings
 from workbench.logic.rulebook import Rulebook
@@ -23,6 +24,7 @@ from workbench.rules.ruleset import RuleSet
 from workbench.steps import finish
 from workbench.storage.workspace import Workspace
 from workbench.training.candidates import default_candidate
+from workbench.training.embedding import prepared
 from workbench.training.fitting import fit
 from workbench.training.metrics import micro_f1
 from workbench.training.setup import problem_of
@@ -33,7 +35,7 @@ QUICK_WORDS = [
     for stem in ["boost", "cluster", "induct", "bayes", "classif", "kernel", "regress", "neur", "genetic", "reinforc"]
 ]
 FROM_ENTER_TO_LIST = """word => new Promise((resolve) => {
-    const box = document.querySelector('[aria-label="Keyword for Machine Learning"]');
+    const box = document.querySelector('[aria-label="Keyword for Machine Learning"], [aria-label="Keyword for card arrival"]');
     box.value = word;
     const started = performance.now();
     box.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }));
@@ -98,7 +100,7 @@ def latency():
     whole = wb.load("cora10")
     whole = whole.showing(np.zeros(len(whole), bool))
     sample = whole.sample(1000)
-    text = f"{recommended(whole)}\n{(SAMPLE_DATA / 'cora10-words.rules').read_text()}"
+    text = f"{recommended(whole, Task.ONE)}\n{(SAMPLE_DATA / 'cora10-words.rules').read_text()}"
     cases = {
         "1,000 documents": (sample, text),
         "all of cora10": (whole, text),
@@ -124,6 +126,24 @@ def latency():
                 f"the last of ten quick edits, {burst:.2f} s",
                 flush=True,
             )
+
+
+def many_classes():
+    """`banking77` from its names, with no labels."""
+    settings = Settings(features="both")
+    corpus = wb.load(DATA / "tasks/banking77")
+    corpus = finish(prepared(corpus.showing(np.zeros(len(corpus), bool)), settings))
+    with TemporaryDirectory() as home, Server(home) as server, chromium() as browser:
+        project = Workspace(Path(home) / "projects").current()
+        project.set_corpus(corpus, recommended(corpus, Task.ONE))
+        project.update(settings=settings)
+        with visiting(browser, server.url) as visitor:
+            visitor.open("studio")
+            seconds = []
+            for word in ("arrived", "waiting", "mail", "tracking", "delivered"):
+                visitor.settle().page.wait_for_timeout(1000)
+                seconds.append(visitor.page.evaluate(FROM_ENTER_TO_LIST, word))
+    print(f"banking77: Enter to list, median {statistics.median(seconds):.2f} s, slowest {max(seconds):.2f} s")
 
 
 def relations():
@@ -204,6 +224,6 @@ def queue():
 
 
 if __name__ == "__main__":
-    for benchmark in (latency, relations, large, queue):
+    for benchmark in (latency, many_classes, relations, large, queue):
         if benchmark.__name__ in sys.argv[1:] or not sys.argv[1:]:
             benchmark()

@@ -18,6 +18,7 @@ from sklearn.linear_model import LogisticRegression
 from tests.benchmarks.few_labels import WORD_RULES, drawn
 from workbench.corpus.model import YES, label_matrix
 from workbench.corpus.splits import draw_split
+from workbench.corpus.task import Task
 from workbench.features.space import space_of
 from workbench.learning.settings import Settings
 from workbench.rules.presets import recommended
@@ -101,11 +102,11 @@ def ours(corpus, rules):
     view = corpus.showing(np.zeros(len(corpus), bool))
     split = draw_split(view, None, 0)
     structure = RuleSet.of(
-        named for named in RuleSet.read(recommended(view)).rules if named.name not in BEYOND_THE_WORD_RULES
+        named for named in RuleSet.read(recommended(view, Task.ONE)).rules if named.name not in BEYOND_THE_WORD_RULES
     )
     scores = {}
     for features in ("words", "both"):
-        settings = Settings(features=features)
+        settings = Settings(features=features, task=Task.ONE)
         by_default = train(view, split, ["recommended", rules], settings, in_full=False)
         word_rules_alone = train(view, split, [structure, rules], replace(settings, kernel="linear"), in_full=False)
         for name, work in (("by default", by_default), ("word rules alone", word_rules_alone)):

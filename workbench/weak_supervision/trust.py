@@ -28,7 +28,7 @@ class _Agreement(NamedTuple):
 def _with_guesses(strengths: Array, compatible: Array, frequencies: Array) -> _Agreement:
     """Documents are guessed to be in classes with these `frequencies`. `strengths` and `compatible` are (votes, classes).
 
-    A vote that agrees less than chance would loses more if its documents clearly gather in one class that it excludes.
+    A vote that never agrees loses more if its documents clearly gather in one class that it excludes.
     """
     chance = compatible @ frequencies
     can_judge = (chance > 0) & ~compatible[:, frequencies == 0].any(axis=1)  # it must know every class that is allowed
@@ -38,7 +38,8 @@ def _with_guesses(strengths: Array, compatible: Array, frequencies: Array) -> _A
     beyond_chance = surplus - ndtri(1 - constants.LEVEL) * np.sqrt(expected)
     crowding = np.where(compatible, 0, beyond_chance).max(axis=1, initial=0)
     excess = (surplus * compatible).sum(axis=1)
-    return _Agreement(np.where(excess < 0, excess - crowding, excess), strengths.sum(axis=1) * (1 - chance))
+    never_agrees = (strengths * compatible).sum(axis=1) == 0
+    return _Agreement(np.where(never_agrees, excess - crowding, excess), strengths.sum(axis=1) * (1 - chance))
 
 
 def _by_kind(votes: VoteMatrix, rows: Array, kinds: Array, count: int) -> Array:
