@@ -119,7 +119,7 @@ def trust_in(
 
     labels = _with_labels(corpus, votes)
     # A rule that agrees with the model only by chance may know what the others do not. That grows unlikely with labels.
-    trust_at_chance = say_of_votes(corpus)
+    trust_at_chance = say_of_votes(corpus) ** 2
     for _ in range(constants.ROUNDS):
         model = _with_model(corpus, votes, (weights * trust)[votes.rules], classifier)
         if task is not Task.ONE:  # the model must name one class, where a document may have several or none
