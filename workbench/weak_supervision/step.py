@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 
 import numpy as np
 
@@ -65,6 +66,7 @@ def supervise(
     weights = np.array([own.weight for own in options], float)
     exempt = np.array([own.fixed or own.hard for own in options], bool)
     is_kept = np.ones(len(options), bool)
+    classifier_following = cache(partial(NearestCentroid, corpus))
     while True:
         kept = [own if keeps else () for own, keeps in zip(votes_by_rule, is_kept, strict=True)]
         votes = VoteMatrix.of(kept, len(corpus), len(corpus.taxonomy))
@@ -72,7 +74,7 @@ def supervise(
         links_help = len(corpus.documents.links) > 0 and not misleading
         if task is Task.ONE and not links_help:
             votes = votes.within(class_shares(corpus, task, np.zeros(corpus.labels.shape)))
-        classifier = NearestCentroid(corpus, LINKED if links_help else SIMILAR if uses_similar else None)
+        classifier = classifier_following(LINKED if links_help else SIMILAR if uses_similar else None)
         trust = trust_in(corpus, task, votes, weights, exempt, classifier)
         if trust.all():
             fading = _fading(corpus, options, votes, votes.tally((weights * trust)[votes.rules]), exempt)

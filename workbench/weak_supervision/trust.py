@@ -44,10 +44,11 @@ def _with_guesses(strengths: Array, compatible: Array, frequencies: Array) -> _A
 
 def _by_kind(votes: VoteMatrix, rows: Array, kinds: Array, count: int) -> Array:
     """Each vote's total strength on the documents of each kind, among `rows`: (votes, kinds)."""
-    cells = votes.strengths[rows].tocoo()
-    totals = np.zeros((len(votes), count))
-    np.add.at(totals, (cells.col, kinds[cells.row]), cells.data)
-    return totals
+    cells = votes.strengths.tocoo()
+    kind_of = np.full(cells.shape[0], count)  # one more kind, for the other documents
+    kind_of[rows] = kinds
+    totals = np.bincount(cells.col.astype(int) * (count + 1) + kind_of[cells.row], cells.data, len(votes) * (count + 1))
+    return totals.reshape(len(votes), count + 1)[:, :count]
 
 
 def _compatible(votes: VoteMatrix, label_sets: Array) -> Array:
@@ -138,7 +139,7 @@ def trust_in(
 
 def contradictions(corpus: Corpus, votes: VoteMatrix, rules: int) -> Array:
     """For each rule, how many labelled documents its votes get wrong."""
-    labels = corpus.labels[corpus.labelled]
-    are_wrong = ~_compatible(votes, labels)
-    by_vote = (votes.strengths[np.flatnonzero(corpus.labelled)] * are_wrong.T).sum(axis=0)
-    return np.bincount(votes.rules, by_vote, rules)
+    if not len(votes):
+        return np.zeros(rules)
+    labels = _with_labels(corpus, votes)
+    return np.bincount(votes.rules, np.maximum(labels.room - labels.excess, 0), rules)
