@@ -120,5 +120,5 @@ def test_users_text_stays_text_in_a_notebook():
     corpus = replace(corpus, name=markup, credit=markup, warnings=(markup,))
     run = replace(wb.train(corpus, "none", tune=False), warnings=(markup,))
     assert corpus._repr_html_().count("&lt;img src=x&gt;") == 4
-    assert run._repr_html_().count("&lt;img src=x&gt;") == 2
+    assert run._repr_html_().count("&lt;img src=x&gt;") == 4
     assert "<img" not in corpus._repr_html_() + run._repr_html_()

@@ -9,6 +9,7 @@ from workbench.arrays import Array
 from workbench.corpus.documents import LINKED
 from workbench.corpus.model import YES, Corpus
 from workbench.corpus.task import Task
+from workbench.features.space import space_of
 from workbench.weak_supervision import constants
 from workbench.weak_supervision.centroids import NearestCentroid
 from workbench.weak_supervision.correction import Correction, corrected, known_leaves
@@ -83,7 +84,8 @@ def _from_labels(corpus: Corpus, task: Task, classifier: NearestCentroid) -> Tar
     shares = class_shares(corpus, task, no_votes)
     is_known = known_leaves(corpus, no_votes)
     lacks_a_rest = _has_a_remainder(task, is_known) or (task is Task.ONE_OR_NONE and not corpus.in_no_class.any())
-    if np.count_nonzero(is_known) < 2 or (classifier.follows == LINKED and not lacks_a_rest):
+    has_centroids = np.count_nonzero(is_known) >= 2 and not space_of(corpus).features.numeric  # they compare by angle
+    if not has_centroids or (classifier.follows == LINKED and not lacks_a_rest):
         return Targets(corpus.labels, shares)
     correction = corrected(corpus, task, no_votes, shares, classifier)
     shares = class_shares(corpus, task, (correction.weak_labels > 0).astype(np.float32))
