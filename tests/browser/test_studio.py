@@ -45,9 +45,9 @@ def test_name_classes_type_keywords_label_rename_undo_restart_and_export(browser
                 page.keyboard.type(f"{word}\n")
                 expect(page.locator(".change .about")).to_have_text(f"{word} → {name}")
                 visitor.settle()
-            moved = page.locator(".items .item", has_text=f"→{third}").first
-            moved.click()  # and the second, to read a document that it moved
-            expect(page.locator(".reader article mark").first).to_have_text(word, ignore_case=True)
+                if name == first:  # later keywords mostly move documents out of, or into, the class that takes the rest
+                    page.locator(".items .item", has_text=f"→{name}").first.click()  # the second click, to read one
+                    expect(page.locator(".reader article mark").first).to_have_text(word, ignore_case=True)
             assert page.url.endswith("/studio")
             visitor.click("+ Add a rule").see("Save rule").click("Cancel")
 
