@@ -47,7 +47,9 @@ def test_name_classes_type_keywords_label_rename_undo_restart_and_export(browser
                 visitor.settle()
                 if name == first:  # later keywords mostly move documents out of, or into, the class that takes the rest
                     page.locator(".items .item", has_text=f"→{name}").first.click()  # the second click, to read one
-                    expect(page.locator(".reader article mark").first).to_have_text(word, ignore_case=True)
+                    expect(page.locator(".reader article mark").first).to_contain_text(
+                        word.strip("*"), ignore_case=True
+                    )
             assert page.url.endswith("/studio")
             visitor.click("+ Add a rule").see("Save rule").click("Cancel")
 
