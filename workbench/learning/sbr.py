@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from workbench.arrays import Array
+from workbench.corpus.documents import LINKED
 from workbench.learning.class_groups import class_groups, run_in_groups
 from workbench.learning.lbfgs import StopReason, minimise
 from workbench.learning.losses import THRESHOLD
@@ -24,6 +25,7 @@ WARM_STEPS = 15
 REGULARISATION_WITH_EMBEDDINGS = (
     0.45  # dense vectors let a few labels move every score, so they need more than words do
 )
+REGULARISATION_WITH_LINKS_TOO = 0.7  # which carry a wrong vote further
 
 
 def schedule(problem: Problem, candidate: Candidate) -> dict[int, tuple[WeightedRule, ...]]:
@@ -105,7 +107,10 @@ class SBR(Method):
     def completions(self, problem: Problem, settings: Settings) -> list[Settings]:
         """The kernels to try. The graph kernel comes first where there are links, unless they mislead."""
         if settings.regularisation is None and problem.corpus.representation.has_embeddings:
-            settings = replace(settings, regularisation=REGULARISATION_WITH_EMBEDDINGS)
+            links_help = problem.supervision.classifier.follows == LINKED
+            settings = replace(
+                settings, regularisation=REGULARISATION_WITH_LINKS_TOO if links_help else REGULARISATION_WITH_EMBEDDINGS
+            )
         if settings.kernel:
             return [settings]
         kernels = ["linear", "rbf"] if problem.space.features.numeric else ["linear"]

@@ -1,6 +1,7 @@
 """Ready-made rule sets, written for a corpus from its training labels as ordinary, editable text."""
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -33,7 +34,6 @@ BORNE_OUT = 0.95  # the share of training labels that must obey a rule before it
 _COUNTERS = {Task.ONE: Counter.EXACTLY_ONE, Task.ONE_OR_NONE: Counter.AT_MOST_ONE, Task.ANY: Counter.ANY_NUMBER}
 _TASKS = {counter: task for task, counter in _COUNTERS.items()} | {Counter.AT_LEAST_ONE: Task.ANY}
 _TOP_SETS = (SetKind.ROOTS, SetKind.LEAVES, SetKind.CLASSES)
-_MEANING_WEIGHT = 0.2  # low, so that keywords and the corpus can overrule a description
 
 
 def _counter(labels: Array, rows: Array, classes: list[int]) -> Counter:
@@ -120,20 +120,27 @@ def counts(corpus: Corpus, task: Task | None) -> str:
     return "\n".join(lines)
 
 
-def _weights(corpus: Corpus, task: Task | None) -> tuple[str, str]:
-    """The options that weigh the rule on neighbours, and the rule on balance.
+class _Weights(NamedTuple):
+    """The options that weigh each recommended rule. That on meaning is light, so that keywords can overrule it."""
 
-    Similarity is a guess, which matters most where there are no labels. Under `any` it blurs a document's several topics.
-    """
+    meaning: str
+    neighbours: str
+    balance: str
+
+
+def _weights(corpus: Corpus, task: Task | None) -> _Weights:
+    """Similarity is a guess, which matters most where there are no labels. Under `any` it blurs a document's topics."""
     if natural_guard(corpus.documents) == CITE:
-        return "weight=0.5", "weight=0.5"
+        return _Weights("weight=0.35", "weight=0.5", "weight=0.5")
     if not corpus.representation.has_embeddings:
-        return "weight=3, fades", "weight=2, fades"
-    return "weight=0.5, fades" if task in (Task.ANY, None) else "weight=3, fades", "weight=1, fades"
+        return _Weights("", "weight=3, fades", "weight=2, fades")
+    neighbours = "weight=0.5, fades" if task in (Task.ANY, None) else "weight=3, fades"
+    return _Weights("weight=0.2", neighbours, "weight=1, fades")
 
 
 def _advice(corpus: Corpus, task: Task | None) -> str:
     """The recommended rules that train."""
+    weights = _weights(corpus, task)
     lines = []
     if corpus.representation.has_embeddings:
         about, which = (
@@ -141,18 +148,17 @@ def _advice(corpus: Corpus, task: Task | None) -> str:
         )
         lines += [
             f"# A document is in {which} about, going by the class's description or else its name.",
-            f"meaning: for C in leaves: forall x: {about}(x, C) -> C(x) with weight={_MEANING_WEIGHT}, stage=1\n",
+            f"meaning: for C in leaves: forall x: {about}(x, C) -> C(x) with {weights.meaning}, stage=1\n",
         ]
     guard = natural_guard(corpus.documents)
     name = "citations" if guard == CITE else "neighbours"
     comment = "Linked documents" if guard == CITE else "Documents that read alike"
-    of_neighbours, of_balance = _weights(corpus, task)
     lines += [
         f"# {comment} tend to share their classes.",
         f"{name}: for C in classes: forall x, y: {guard}(x, y) -> (C(x) <-> C(y))",
-        f"    with forall=mean-square, {of_neighbours}, stage=1\n",
+        f"    with forall=mean-square, {weights.neighbours}, stage=1\n",
         "# Each class keeps its expected share of the documents, so that rare classes do not vanish.",
-        f"balance: for C in classes: (exists[prior] x: C(x)) and (exists[rest] x: not C(x)) with {of_balance}, stage=2\n",
+        f"balance: for C in classes: (exists[prior] x: C(x)) and (exists[rest] x: not C(x)) with {weights.balance}, stage=2\n",
     ]
     if corpus.taxonomy.members("subclasses"):
         lines += [
