@@ -159,8 +159,7 @@ def test_votes_for_one_class_alone_count_for_no_more_than_its_share_of_the_budge
         view = papers.showing(np.arange(len(papers)) < labels)
         problem = problem_of(view, rules)
         weight = problem.targets(problem.written_weights)[~view.labelled, vision].sum()
-        for_each_leaf = 12.25 * 12.25 / (12.25 + labels / 8)
-        assert weight == pytest.approx(8 * for_each_leaf * problem.shares[vision], rel=1e-3)
+        assert weight == pytest.approx(8 * 12.25 * problem.shares[vision], rel=1e-3)
 
 
 def test_a_stated_share_raises_its_parents_to_hold_it(papers):
@@ -191,3 +190,9 @@ def test_labelling_only_the_members_that_a_keyword_misses_does_not_swell_their_c
     picked = np.isin(np.arange(200), [*range(20, 28), 50, 51, 52, 53])
     rules = RuleSet.read('forall x: HasWord(x, "apple") -> Fruit(x)').rules
     assert problem_of(corpus.showing(picked), rules).shares[0] < 0.4  # 0.15 in truth, and 0.67 among the labels
+
+
+def test_keywords_add_to_labels_where_no_rule_counts_the_classes(papers):
+    keywords = "\n".join(line for line in RULES.splitlines() if "HasWord" in line)
+    metrics = wb.train(papers, keywords, labelled=0.1, tune=False, kernel="linear").metrics
+    assert metrics["micro_f1"] > metrics["without_rules"]["micro_f1"]

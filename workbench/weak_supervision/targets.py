@@ -13,7 +13,7 @@ from workbench.features.space import space_of
 from workbench.weak_supervision import constants
 from workbench.weak_supervision.centroids import NearestCentroid
 from workbench.weak_supervision.correction import Correction, corrected, known_leaves
-from workbench.weak_supervision.shares import class_shares, say_of_votes
+from workbench.weak_supervision.shares import class_shares, say_of_a_guess, say_of_votes
 from workbench.weak_supervision.weak_labels import with_labels
 
 
@@ -41,7 +41,8 @@ def _has_a_remainder(task: Task, is_known: Array) -> bool:
 def _silence(corpus: Corpus, task: Task, tally: Array) -> Array:
     """What it says against a class that its rules pass a document over: as much as they find of its labelled members.
 
-    It says nothing if every document is in one of the classes that have rules.
+    It is a guess, which gives way to the labels' own examples of what is not in a class. It says nothing if every
+    document is in one of the classes that have rules.
     """
     has_rules = np.asarray((tally > 0).any(axis=0))
     if task is Task.ONE and has_rules[corpus.taxonomy.members("leaves")].all():
@@ -49,18 +50,18 @@ def _silence(corpus: Corpus, task: Task, tally: Array) -> Array:
     members = corpus.labels == YES
     recall = (((tally > 0) & members).sum(axis=0) + constants.PRIOR) / (members.sum(axis=0) + constants.PRIOR)
     strengths = np.abs(tally) if task is Task.ANY else np.abs(tally).max(axis=1, keepdims=True)
-    return np.asarray(-(1 - strengths) * recall * has_rules, np.float32)
+    return np.asarray(-(1 - strengths) * recall * has_rules * say_of_a_guess(corpus), np.float32)
 
 
 def _within_budget(corpus: Corpus, weak_labels: Array, shares: Array, budget: float) -> Array:
     """The errors of weak labels do not average out, so they count for only so many labels.
 
-    The `budget` is for the average leaf with no labels. Each leaf's part of the whole goes by its share.
+    The `budget` is for the average leaf. Each leaf's part of the whole goes by its share.
     """
     leaves = corpus.taxonomy.members("leaves")
     in_favour = np.maximum(weak_labels[:, leaves], 0)
     received = in_favour.sum(axis=0)
-    budget *= say_of_votes(corpus) * len(leaves)
+    budget *= len(leaves)
     if not received.any():
         return np.asarray(weak_labels * min(budget / max(np.abs(weak_labels).max(axis=1).sum(), 1e-9), 1))
     allowed = budget * shares[leaves] / max(shares[leaves].sum(), 1e-9)
@@ -89,7 +90,9 @@ def _from_labels(corpus: Corpus, task: Task, classifier: NearestCentroid) -> Tar
         return Targets(corpus.labels, shares)
     correction = corrected(corpus, task, no_votes, shares, classifier)
     shares = class_shares(corpus, task, (correction.weak_labels > 0).astype(np.float32))
-    return _targets(corpus, correction.of_the_rest * lacks_a_rest, shares, constants.VOTES_PER_CLASS)
+    return _targets(
+        corpus, correction.of_the_rest * lacks_a_rest, shares, say_of_votes(corpus) * constants.VOTES_PER_CLASS
+    )
 
 
 def _mixed(as_voted: Array, correction: Correction, tally: Array, coverage: float) -> Array:
@@ -109,7 +112,7 @@ def targets(corpus: Corpus, task: Task, tally: Array, classifier: NearestCentroi
     """The votes, and what their silence says, give way to the correction as far as that is safe.
 
     Votes that the corpus does not bear out must be fitted more closely, so they get up to twice the budget.
-    Where links help there is no correction, since the graph kernel carries the votes along them.
+    Where links help, they carry the votes instead of a correction, and the budget does not shrink as labels come in.
     """
     if not tally.any():
         return _from_labels(corpus, task, classifier)
@@ -131,4 +134,5 @@ def targets(corpus: Corpus, task: Task, tally: Array, classifier: NearestCentroi
     votes_per_leaf = members[:, corpus.taxonomy.members("leaves")].sum(axis=0).mean()
     say_in_shares = correction.safety * min(votes_per_leaf / constants.VOTES_PER_CLASS, 1)
     shares = class_shares(corpus, task, (1 - say_in_shares) * members + say_in_shares * (correction.weak_labels > 0))
-    return _targets(corpus, weak_labels, shares, (2 - correction.safety) * constants.VOTES_PER_CLASS)
+    budget = (2 - correction.safety) * say_of_votes(corpus) * constants.VOTES_PER_CLASS
+    return _targets(corpus, weak_labels, shares, budget)
