@@ -69,9 +69,10 @@ def margins(outcome: Outcome, taxonomy: Taxonomy) -> Array:
     return np.asarray(upper - lower)
 
 
-def ranks(values: Array) -> Array:
-    """Each value's share of the values below it."""
-    return np.asarray(np.searchsorted(np.sort(values), values) / len(values))
+def ranks(values: Array, among: Array | None = None) -> Array:
+    """Each value's share of the values below it, `among` these or some others."""
+    among = values if among is None else among
+    return np.asarray(np.searchsorted(np.sort(among), values) / len(among))
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from workbench.rules.patterns import class_name
 from workbench.rules.penalty import Penalty
 from workbench.steps import Progress, Work
 from workbench.training.changes import Changes, Judgement
-from workbench.training.estimates import Calibration, f1_interval, margins
+from workbench.training.estimates import Calibration, f1_interval, margins, ranks
 from workbench.training.metrics import evaluate
 from workbench.training.relations import HeldOutTuples, figures
 from workbench.training.result import Result
@@ -40,10 +40,11 @@ def _confidence(result: Result, calibration: Calibration | None, outcome: Outcom
     """Without a calibration, it is the share of the result's documents that have a smaller margin."""
     if calibration:
         return np.asarray(calibration.confidence(result.vouched_margins(outcome)) * outcome.evidence)
-    own, of_all = (
-        np.where(it.evidence, margins(it, result.corpus.taxonomy), -np.inf) for it in (outcome, result.final)
-    )
-    return np.asarray(np.searchsorted(np.sort(of_all), own) / len(of_all))
+
+    def with_evidence_first(own: Outcome) -> Array:
+        return np.where(own.evidence, margins(own, result.corpus.taxonomy), -np.inf)
+
+    return ranks(with_evidence_first(outcome), among=with_evidence_first(result.final))
 
 
 def predictions(result: Result, calibration: Calibration | None, is_preview: bool) -> report.Predictions:
