@@ -22,9 +22,8 @@ from workbench.rules.penalty import Penalty, counts_by_shares
 from workbench.steps import relay
 
 WARM_STEPS = 15
-REGULARISATION_WITH_EMBEDDINGS = (
-    0.45  # dense vectors let a few labels move every score, so they need more than words do
-)
+# Dense vectors let a few labels move every score, so they need more than words do.
+REGULARISATION_WITH_EMBEDDINGS = 0.45
 REGULARISATION_WITH_LINKS_TOO = 0.7  # which carry a wrong vote further
 
 
@@ -91,7 +90,8 @@ def _fit(problem: Problem, objective: Objective, stages: tuple[Stage, ...]) -> F
     weights, biases = objective.parameters(position)
     if any(counts_by_shares(penalty.rule) and not penalty.learned_relations for penalty, _ in objective.rules):
         shifts = THRESHOLD - class_thresholds(problem, scores)
-        scores, biases = scores + shifts, biases + shifts
+        scores = scores + shifts
+        biases = biases + shifts
     abstained = None if len(objective.rows) else np.ones(len(scores), bool)  # it had neither labels nor votes
     machine = objective.basis.machine(weights, biases)
     machine = replace(machine, relation_weights={task.name: own for task, own in objective.relation_weights(position)})
@@ -128,11 +128,12 @@ class SBR(Method):
         settings = candidate.settings
         targets = problem.targets(candidate.weights)
         basis = problem.basis(settings, candidate.weights)
+        keywords = problem.keywords(candidate.weights)
         vote_weights = tuple(candidate.weights[place] for place in problem.supervision.votes.rules)
         stages: tuple[Stage, ...] = ()
         for number, rules in schedule(problem, candidate).items():
             objective = Objective(basis, targets, settings, rules, problem.relation_tasks)
-            key = (settings, problem.keywords(candidate.weights), vote_weights, rules)
+            key = (settings, keywords, vote_weights, rules)
             if key not in problem.finished_stages:
                 position = stages[-1].position if stages else objective.start()
                 stage = yield from _run_stage(

@@ -143,9 +143,8 @@ def _advice(corpus: Corpus, task: Task | None) -> str:
     weights = _weights(corpus, task)
     lines = []
     if corpus.representation.has_embeddings:
-        about, which = (
-            (ABOUT, "the class that it is") if task is Task.ONE else (PARTLY_ABOUT, "a class that it is partly")
-        )
+        about = ABOUT if task is Task.ONE else PARTLY_ABOUT
+        which = "the class that it is" if task is Task.ONE else "a class that it is partly"
         lines += [
             f"# A document is in {which} about, going by the class's description or else its name.",
             f"meaning: for C in leaves: forall x: {about}(x, C) -> C(x) with {weights.meaning}, stage=1\n",

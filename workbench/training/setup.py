@@ -162,7 +162,8 @@ def _supervised(view: Corpus, penalties: dict[NamedRule, Penalty], earlier: Prob
     hard = [penalty for penalty in penalties.values() if penalty.rule.options.hard]
     known: dict[NamedRule, list[Vote]] = {}
     if earlier and _grounds_alike(earlier, view) and earlier.hard_rules == hard:
-        entailment, known = earlier.entailment, earlier.votes
+        entailment = earlier.entailment
+        known = earlier.votes
     else:
         entailment = Entailment(demands_of(_without_labels(view), hard))
     voters = [named for named, penalty in penalties.items() if named.rule.options.weight and has_given_premise(penalty)]

@@ -96,7 +96,8 @@ def _agreement(votes: Array, closeness: Array, task: Task, shares: Array) -> flo
         assigned = _assignments(_standardised(closeness), task, shares) > 0.5
         return float(2 * (voted & assigned).sum() / max(voted.sum() + assigned.sum(), 1))
     weights = votes.max(axis=1) / max(votes.max(axis=1).sum(), 1e-9)
-    voted, nearest = votes.argmax(axis=1), closeness.argmax(axis=1)
+    voted = votes.argmax(axis=1)
+    nearest = closeness.argmax(axis=1)
     by_chance = np.bincount(voted, weights, len(shares)) @ np.bincount(nearest, weights, len(shares))
     return 1.0 if np.isclose(by_chance, 1) else float((weights @ (voted == nearest) - by_chance) / (1 - by_chance))
 
@@ -127,9 +128,12 @@ def corrected(corpus: Corpus, task: Task, tally: Array, shares: Array, classifie
     votes = taxonomy.in_leaves(np.maximum(tally, 0))[:, is_known]
     firmness = say_of_a_guess(corpus)  # with which the votes keep their documents from round to round
     if task is Task.ANY:  # where classes do not compete, an anchor would keep out every document without a vote
-        strengths, anchor, leaning = votes, 0.0, np.zeros_like(votes)
+        strengths = votes
+        anchor = 0.0
+        leaning = np.zeros_like(votes)
     else:
-        strengths, anchor = votes.max(axis=1, keepdims=True), constants.ANCHOR * strongest
+        strengths = votes.max(axis=1, keepdims=True)
+        anchor = constants.ANCHOR * strongest
         leaning = classifier.smoothed(
             _leaning(votes + np.minimum(tally, 0)[:, taxonomy.members("leaves")][:, is_known])
         )

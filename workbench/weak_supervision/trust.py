@@ -126,9 +126,8 @@ def trust_in(
         if task is not Task.ONE:  # the model must name one class, where a document may have several or none
             np.maximum(model.excess, 0, out=model.excess)
         good_with_model = max(constants.GOOD_WITH_MODEL, 0.5 * model.excess.sum() / max(model.room.sum(), 1e-9))
-        label_worth = (
-            constants.GOOD_WITH_LABELS / good_with_model
-        ) ** 2  # in guesses, by the inverse of their variances
+        # In guesses, by the inverse of their variances.
+        label_worth = (constants.GOOD_WITH_LABELS / good_with_model) ** 2
         earned = label_worth * labels.excess / constants.GOOD_WITH_LABELS
         possible = label_worth * labels.room
         by_model = trust_at_chance * model.room + model.excess / good_with_model

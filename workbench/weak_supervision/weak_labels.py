@@ -37,7 +37,7 @@ class VoteMatrix:
         )
 
     def within(self, shares: Array) -> "VoteMatrix":
-        """A vote for a class is weakened if it covers more documents than the class is expected to have."""
+        """A vote for a class is weakened if it covers more than the part `BROAD` of the class's expected documents."""
         room = np.where(self.weak_labels > 0, shares, np.inf).min(axis=1, initial=np.inf) * self.strengths.shape[0]
         kept = np.minimum(constants.BROAD * room / np.maximum(self.strengths.sum(axis=0), 1e-9), 1).astype(np.float32)
         return replace(self, strengths=sparse.csc_array(self.strengths * kept))
