@@ -58,7 +58,7 @@ def test_support_counts_only_what_the_labels_settle():
 
 @pytest.mark.parametrize("corpus", CORPORA.values(), ids=CORPORA)
 def test_presets_and_patterns_suit_any_corpus(corpus):
-    texts = [write(corpus, task) for write in PRESETS.values() for task in (None, *Task)] + [
+    texts = [write(corpus, task, ()) for write in PRESETS.values() for task in (None, *Task)] + [
         rule_text(from_pattern(title, corpus)) for title in PATTERNS
     ]
     assert sum(len(active_penalties(text, corpus)) for text in texts) >= len(PATTERNS) + 4

@@ -50,6 +50,7 @@ def test_an_upload_trains_on_all_its_labels(visit, project, labelled):
         "validation": 0,
         "test": 0,
         "audit": 0,
+        "read": 0,
         "unlabelled": 100 - labelled,
     }
 

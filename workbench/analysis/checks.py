@@ -16,11 +16,12 @@ from workbench.errors import LimitError, RuleError
 from workbench.learning.settings import Settings
 from workbench.logic.syntax import Column, Compare, Operator, Quantifier, is_a, walk
 from workbench.rules.columns import ColumnTest
+from workbench.rules.definitions import Definition, definitions_among
 from workbench.rules.evidence import Support, support, verdicts
 from workbench.rules.grounding import Block, Interpretation
 from workbench.rules.hard import Demands, demands_of
 from workbench.rules.penalty import Family, Penalty
-from workbench.rules.presets import task_of_rule
+from workbench.rules.presets import task_of_rule, task_of_rules
 from workbench.rules.ruleset import NamedRule, RuleSet, rule_names
 from workbench.rules.templates import Shape
 from workbench.steps import Progress, Work, finish
@@ -249,6 +250,13 @@ def _unopposed(soft: dict[Penalty, _OwnReview]) -> list[str]:
     ]
 
 
+def _definition_findings(definition: Definition, task: Task | None) -> list[Finding]:
+    """A definition is no penalty, so none of a penalty's traps can catch it."""
+    message = "Its members are in some of its criteria too, but a hard rule allows a document only one class."
+    is_forbidden = definition.needs_a_criterion and task in (Task.ONE, Task.ONE_OR_NONE)
+    return [Finding(Severity.WARNING, message)] if is_forbidden else []
+
+
 def _facts_left_out(learned: LearnedPredicate) -> list[Finding]:
     message = (
         f"Its condition leaves out {learned.true_facts_left_out:,} of the true facts of {learned.name}. "
@@ -293,6 +301,8 @@ class Reviewer:
         hard = [penalty for penalty in active if penalty.rule.options.hard]
         conflicts = _contradictions(self._corpus, list(active)) | _refusals(self._corpus, hard)
         unopposed = _unopposed({penalty: own for penalty, own in active.items() if penalty.rule.options.weight})
+        rules = [penalty.rule for penalty in active]
+        defining = {list(active)[place]: own for place, own in definitions_among(rules, self._view).items()}
         reviews = {name: Review(name, error) for name, error in mistakes.items()}
         fitting = [named.name for named in rule_set.declarations if named.name not in mistakes]
         for name, learned in zip(fitting, self._view.learned, strict=True):
@@ -300,5 +310,7 @@ class Reviewer:
         for penalty, own in self._own.values():
             shared = [conflicts.get(penalty.name), ALL_FALSE if penalty.name in unopposed else None]
             findings = [*own.findings, *filter(None, shared)]
+            if penalty in defining:
+                findings = _definition_findings(defining[penalty], task_of_rules(rules))
             reviews[penalty.name] = Review(penalty.name, penalty=penalty, support=own.support, findings=findings)
         return [reviews[name] for name in rule_names(text)]

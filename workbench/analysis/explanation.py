@@ -108,9 +108,10 @@ def nearest_by_embedding(corpus: Corpus, document: int, among: Array, most: int 
 
 
 def class_to_explain(result: Result, document: int) -> int:
-    """The best scored of the most specific predicted classes, or of all if it has none."""
+    """The best scored of the most specific predicted classes, or of all if it has none. A defined class has no parts."""
     specific = result.model.corpus.most_specific(result.final.with_evidence[[document]])[0]
-    return int(np.lexsort((result.model.outcome.scores[document], specific))[-1])
+    is_learned = [result.model.definition_of(index) is None for index in range(len(specific))]
+    return int(np.lexsort((result.model.outcome.scores[document], specific, is_learned))[-1])
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from workbench.charts.theme import (
     GREEN,
     GREY,
     ORANGE,
+    SKY,
     class_captions,
     class_colours,
     figure,
@@ -65,7 +66,7 @@ def class_sizes(corpus: Corpus, split: Split) -> go.Figure:
 
 def split_bar(split: Split) -> go.Figure:
     """One bar, divided by the documents' roles."""
-    colours = {"train": BLUE, "validation": ORANGE, "test": GREY, "audit": GREEN, "unlabelled": FAINT}
+    colours = {"train": BLUE, "read": SKY, "validation": ORANGE, "test": GREY, "audit": GREEN, "unlabelled": FAINT}
     counts = split.counts()
     bars = [
         {

@@ -58,6 +58,12 @@ class Documents(Domain):
         return [" ".join(cells).strip() for cells in zip(*chosen, strict=True)] if chosen else [""] * len(self)
 
     @cached_property
+    def is_blank(self) -> Array:
+        """A mask of the documents that have no text, where others have some, and no numbers to stand in for it."""
+        has_text = np.array(list(map(bool, self.texts)), bool)
+        return np.asarray(~has_text & (has_text.any() and not self.vectors and not self.options.numbers))
+
+    @cached_property
     def originals(self) -> Array:
         """For each document, the first that has the same numbers and the same text, but for case and spacing."""
         numbers = [self.columns[name] for name in self.options.numbers]

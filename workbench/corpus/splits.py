@@ -10,8 +10,8 @@ from workbench.corpus.model import Corpus
 from workbench.corpus.predicates import LearnedPredicate
 from workbench.errors import SettingError
 
-UNUSED, TRAIN, VALIDATION, TEST, AUDIT = range(5)
-ROLES = ("unlabelled", "train", "validation", "test", "audit")
+UNUSED, TRAIN, VALIDATION, TEST, AUDIT, READ = range(6)
+ROLES = ("unlabelled", "train", "validation", "test", "audit", "read")
 VALIDATION_SHARE = 0.15
 MIN_HELD_OUT = 10  # labels, for a score on the screen or a dispute
 _FOLDS = ((49, 10), (300, 5), (np.inf, 3))  # up to so many labels, so many folds
@@ -19,12 +19,25 @@ _FOLDS = ((49, 10), (300, 5), (np.inf, 3))  # up to so many labels, so many fold
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """One of `ROLES`, by number, for each document. An audit is a part of the test set whose labels the user has seen."""
+    """One of `ROLES`, by number, for each document. An audit is a part of the test set whose labels the user has seen.
+
+    The documents that were `read` likeliest first are a part of the training set. They are far from a random draw, so
+    their labels teach the model and do not judge its rules.
+    """
 
     roles: Array
 
     @property
     def train(self) -> Array:
+        return np.asarray((self.roles == TRAIN) | self.read)
+
+    @property
+    def read(self) -> Array:
+        return np.asarray(self.roles == READ)
+
+    @property
+    def judging(self) -> Array:
+        """The part of the training set by which rules are judged and recommended."""
         return np.asarray(self.roles == TRAIN)
 
     @property

@@ -217,6 +217,9 @@ class Features:
         values = [KEYWORD_WEIGHT if dropped.isdisjoint(tokenise(keyword)) else 1 for keyword in keywords]
         return Features((KeywordBlock(keywords, 1.0, np.array(values, np.float32)), *self.blocks)) if keywords else self
 
+    def without_keywords(self) -> "Features":
+        return Features(self.blocks[1:]) if self.keywords else self
+
     def transform(self, documents: Documents, words: Words | None = None) -> FeatureMatrix:
         """A row for each document. Pass their `words` if those are counted already."""
         words = words or Words(documents)

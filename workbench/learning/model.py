@@ -1,6 +1,7 @@
 """A fitted model, which is saved with its run and labels new documents with no training."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -11,12 +12,14 @@ from workbench.corpus.statistics import reached
 from workbench.features.blocks import Features
 from workbench.features.matrix import FeatureMatrix
 from workbench.learning.decoding import Decoder
+from workbench.learning.defined import DefinedClass, fit_defined, score_defined, truths_of
 from workbench.learning.losses import SQUASHES, THRESHOLD
 from workbench.learning.machines import ExpansionMachine, KernelMachine, Machine, NewDocuments
 from workbench.learning.method import Candidate, Fit
 from workbench.learning.problem import Problem
 from workbench.logic.rule import Rule
 from workbench.rules.atoms import Interpretation
+from workbench.rules.definitions import Definition
 from workbench.rules.penalty import Penalty
 from workbench.rules.templates import expand
 from workbench.weak_supervision.reach import all_links
@@ -65,17 +68,28 @@ class Outcome:
         )
 
 
-def _outcome(rows: Array, scores: Array, threshold: float, evidence: Array, shares: Array, decoder: Decoder) -> Outcome:
+def _centred(scores: Array, threshold: float, evidence: Array, shares: Array) -> Array:
+    """With the boundary at ½, and the classes' shares where there is no evidence."""
+    return np.where(evidence[:, None], scores.astype(np.float64) + (THRESHOLD - threshold), shares)
+
+
+def _decoded(scores: Array, evidence: Array, decoder: Decoder, rows: Array) -> Outcome:
     """`scores` and `evidence` cover every document that the decoder knows."""
-    centred = np.where(evidence[:, None], scores.astype(np.float64) + (THRESHOLD - threshold), shares)
-    return Outcome(rows, centred[rows].astype(np.float32), decoder(centred, rows), evidence[rows])
+    return Outcome(rows, scores[rows].astype(np.float32), decoder(scores, rows), evidence[rows])
 
 
-def outcome_of(problem: Problem, fit: Fit, threshold: float, rows: Array) -> Outcome:
-    """What a fit says of some of its problem's own documents."""
+def _outcome(problem: Problem, candidate: Candidate, fit: Fit, rows: Array) -> tuple[Outcome, tuple[DefinedClass, ...]]:
     evidence = problem.evidence if fit.abstained is None else problem.evidence & ~fit.abstained
-    outcome = _outcome(rows, fit.scores, threshold, evidence, problem.shares, problem.decoder)
-    return replace(outcome, relations=fit.relations) if len(rows) == len(problem.corpus) else outcome
+    scores = _centred(fit.scores, candidate.threshold, evidence, problem.shares)
+    scores, defined = fit_defined(problem, candidate.weights, scores)
+    outcome = _decoded(scores, evidence, problem.decoder, rows)
+    return replace(outcome, relations=fit.relations) if len(rows) == len(problem.corpus) else outcome, defined
+
+
+def outcome_of(problem: Problem, candidate: Candidate, fit: Fit, rows: Array) -> Outcome:
+    """What a fit says of some of its problem's own documents."""
+    outcome, _ = _outcome(problem, candidate, fit, rows)
+    return outcome
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,9 +103,11 @@ class Model:
     hard_rules: tuple[Rule, ...]
     shares: Array
     outcome: Outcome
+    defined: tuple[DefinedClass, ...] = ()
 
     @staticmethod
     def of(problem: Problem, candidate: Candidate, fit: Fit) -> "Model":
+        outcome, defined = _outcome(problem, candidate, fit, np.arange(len(problem.corpus)))
         return Model(
             corpus=problem.corpus,
             features=problem.features(candidate.weights),
@@ -99,8 +115,17 @@ class Model:
             threshold=candidate.threshold,
             hard_rules=tuple(named.rule for named in problem.rules if named.rule.options.hard),
             shares=problem.shares,
-            outcome=outcome_of(problem, fit, candidate.threshold, np.arange(len(problem.corpus))),
+            outcome=outcome,
+            defined=defined,
         )
+
+    @cached_property
+    def truths(self) -> Array:
+        """Those of its own documents, as definitions see them: (documents, classes)."""
+        return truths_of(self.outcome.scores, self.defined)
+
+    def definition_of(self, index: int) -> Definition | None:
+        return next((own.definition for own in self.defined if own.definition.index == index), None)
 
     def as_a_start(self, keywords: tuple[str, ...]) -> Machine:
         """Its machine, for features with other keywords. A new keyword has no weight yet."""
@@ -117,9 +142,12 @@ class Model:
         if len(joined) == len(self.corpus):
             return self.outcome
         new = NewDocuments(self.corpus, joined, self.features)
-        among_new = np.arange(len(new.rows))
-        scores = self.machine.score(new)
-        outcome = _outcome(among_new, scores, self.threshold, self._evidence(new), self.shares, self._decoder(new))
+        no_labels = np.zeros((len(new.rows), len(self.corpus.taxonomy)), np.int8)
+        alone = replace(self.corpus, documents=new.documents, labels=no_labels)
+        evidence = self._evidence(new)
+        scores = _centred(self.machine.score(new), self.threshold, evidence, self.shares)
+        scores = score_defined(self.defined, scores, self.features, alone, self.corpus)
+        outcome = _decoded(scores, evidence, self._decoder(alone), np.arange(len(alone)))
         return Outcome.joined([self.outcome, replace(outcome, rows=new.rows)])
 
     def _evidence(self, new: NewDocuments) -> Array:
@@ -133,8 +161,6 @@ class Model:
         sources = np.concatenate([self.outcome.evidence, described])
         return described if described.all() else reached(all_links(new.joined), sources)[new.rows]
 
-    def _decoder(self, new: NewDocuments) -> Decoder:
+    def _decoder(self, corpus: Corpus) -> Decoder:
         """Hard rules speak of one document at a time, so they are grounded on the new documents alone."""
-        no_labels = np.zeros((len(new.rows), len(self.corpus.taxonomy)), np.int8)
-        corpus = replace(self.corpus, documents=new.documents, labels=no_labels)
         return Decoder(corpus, [Penalty(rule, corpus, shapes=expand(rule, self.corpus)) for rule in self.hard_rules])

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.corpus.model import Corpus
+from workbench.corpus.model import UNKNOWN, Corpus
 from workbench.features.blocks import Features
 from workbench.features.space import FeatureSpace, space_of
 from workbench.learning.decoding import Decoder
@@ -18,9 +18,11 @@ from workbench.learning.kernels import KERNELS, Basis
 from workbench.learning.relations import RelationTask, kernel_of, tuple_basis
 from workbench.learning.settings import Settings
 from workbench.learning.stages import Stage
+from workbench.rules.definitions import Definition
 from workbench.rules.keywords import words_in
 from workbench.rules.penalty import Penalty
 from workbench.rules.ruleset import NamedRule
+from workbench.weak_supervision.criteria import through_definitions
 from workbench.weak_supervision.reach import has_evidence
 from workbench.weak_supervision.step import WeakSupervision
 from workbench.weak_supervision.votes import Entailment, Vote, has_given_premise
@@ -37,6 +39,9 @@ class _KeptBasis(NamedTuple):
 class Problem:
     """`corpus` holds the training labels and no others. `penalties` go with `rules`, and `votes` has those that vote.
 
+    `definitions` are by the places of their rules. The `supervision` has not seen the labels of the documents that were
+    `read` likeliest first, nor those that only decide a defined class.
+
     The last two fields only save work: `bases` outlast an edit, and a search's candidates share `finished_stages`.
     """
 
@@ -46,6 +51,8 @@ class Problem:
     entailment: Entailment
     votes: dict[NamedRule, list[Vote]]
     supervision: WeakSupervision
+    definitions: dict[int, Definition]
+    read: Array
     bases: dict[tuple[object, ...], _KeptBasis]
     finished_stages: dict[object, Stage] = field(default_factory=dict)
 
@@ -65,6 +72,10 @@ class Problem:
         """The weight with which each rule's penalty trains: what trust and fading leave of the one given here."""
         return np.asarray(np.array(weights, float) * self.supervision.trust * self.supervision.fading)
 
+    def definitions_at(self, weights: Sequence[float]) -> dict[int, Definition]:
+        """Those that are in force at these weights. A baseline gives no weights."""
+        return {place: own for place, own in self.definitions.items() if weights and weights[place]}
+
     @cached_property
     def stages(self) -> list[int]:
         """Each rule's: the one that it names, or else the rank from 1 of its share of true rows among the rules in force."""
@@ -75,7 +86,9 @@ class Problem:
 
     def targets(self, weights: Sequence[float]) -> Array:
         """The labels, and the weak labels of the rules at these weights: (documents, classes) in [−1, 1]."""
-        return self.supervision.targets(weights).values
+        labels = self.corpus.labels
+        targets = np.where(labels == UNKNOWN, self.supervision.targets(weights).values, labels)
+        return through_definitions(self.corpus, self.definitions_at(weights).values(), targets)
 
     @property
     def shares(self) -> Array:

@@ -37,8 +37,8 @@ def schedule(problem: Problem, candidate: Candidate) -> dict[int, tuple[Weighted
     rules = map(WeightedRule, problem.penalties, problem.trusted(candidate.weights).tolist())
     active = [
         (number, rule)
-        for number, rule in zip(numbers, rules, strict=True)
-        if rule.weight > 0 and rule.penalty.groundings
+        for place, (number, rule) in enumerate(zip(numbers, rules, strict=True))
+        if rule.weight > 0 and rule.penalty.groundings and place not in problem.definitions
     ]
     stages = {number for number, _ in active}
     if staged or not active:
@@ -133,7 +133,7 @@ class SBR(Method):
         stages: tuple[Stage, ...] = ()
         for number, rules in schedule(problem, candidate).items():
             objective = Objective(basis, targets, settings, rules, problem.relation_tasks)
-            key = (settings, keywords, vote_weights, rules)
+            key = (settings, keywords, vote_weights, tuple(problem.definitions_at(candidate.weights)), rules)
             if key not in problem.finished_stages:
                 position = stages[-1].position if stages else objective.start()
                 stage = yield from _run_stage(

@@ -15,10 +15,11 @@ def class_thresholds(problem: Problem, scores: Array) -> Array:
 
     The fewer members a class is expected to have among those, the nearer its threshold stays to ½.
     """
-    free = scores[~problem.corpus.labelled & problem.evidence]
+    judges = problem.supervision.corpus
+    free = scores[~judges.labelled & problem.evidence]
     if len(free) < 2:
         return np.full(scores.shape[1], THRESHOLD, np.float32)
-    doubt = say_of_votes(problem.corpus)
+    doubt = say_of_votes(judges)
     cuts = np.array([cut(column, share, doubt) for column, share in zip(free.T, problem.shares, strict=True)])
     is_learned = (problem.targets(problem.written_weights) > 0).any(axis=0) & (cuts <= free.max(axis=0))
     expected = problem.shares * len(free)

@@ -1,6 +1,6 @@
 """Ready-made rule sets, written for a corpus from its training labels as ordinary, editable text."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ from workbench.arrays import Array
 from workbench.corpus.documents import CITE
 from workbench.corpus.model import YES, Corpus
 from workbench.corpus.task import Task
+from workbench.corpus.taxonomy import Taxonomy
 from workbench.errors import SettingError
 from workbench.logic.printing import formula_text
 from workbench.logic.rule import Rule
@@ -25,6 +26,7 @@ from workbench.logic.syntax import (
     atom,
     walk,
 )
+from workbench.rules.definitions import Definition, decided_only, definitions_among, with_open_criteria
 from workbench.rules.ruleset import RuleSet
 from workbench.rules.tuples import natural_guard
 
@@ -92,6 +94,13 @@ def _in_words(counter: Counter) -> str:
     return counter.replace("_", " ")
 
 
+def _written_set(taxonomy: Taxonomy, kind: str, but: Collection[int]) -> str:
+    """A kind of class by its name or, if some are left out, as a list. Empty if none is left."""
+    members = taxonomy.members(kind)
+    kept = [formula_text(atom(Name(taxonomy.short_names[index], quoted=True))) for index in members if index not in but]
+    return kind if len(kept) == len(members) else f"[{', '.join(kept)}]" if kept else ""
+
+
 def counts(corpus: Corpus, task: Task | None) -> str:
     """Hard rules of weight 0 on how many roots a document has, and how many children of each parent that it is in.
 
@@ -111,8 +120,7 @@ def counts(corpus: Corpus, task: Task | None) -> str:
         by_counter.setdefault(_child_counter(corpus, parent, top, task), []).append(parent)
     by_counter.pop(Counter.ANY_NUMBER, None)
     for counter, members in by_counter.items():
-        names = (formula_text(atom(Name(taxonomy.short_names[i], quoted=True))) for i in members)
-        classes = "parents" if members == parents else f"[{', '.join(names)}]"
+        classes = _written_set(taxonomy, "parents", but=set(parents) - set(members))
         lines += [
             f"# A document in a class is in {_in_words(counter)} of its subclasses.",
             f"{counter}_child: for C in {classes}: forall x: C(x) -> {counter}(children(C), x) with hard, weight=0\n",
@@ -138,27 +146,34 @@ def _weights(corpus: Corpus, task: Task | None) -> _Weights:
     return _Weights("weight=0.2", neighbours, "weight=1, fades")
 
 
-def _advice(corpus: Corpus, task: Task | None) -> str:
-    """The recommended rules that train."""
+def _advice(corpus: Corpus, task: Task | None, definitions: Collection[Definition]) -> str:
+    """The recommended rules that train.
+
+    A criterion is seldom what a document is mainly about, so smoothing it over similar documents would blur it.
+    """
     weights = _weights(corpus, task)
+    defined = {own.index for own in definitions}
+    leaves = _written_set(corpus.taxonomy, "leaves", but=defined)
+    classes = _written_set(corpus.taxonomy, "classes", but=defined.union(*(own.criteria for own in definitions)))
     lines = []
     if corpus.representation.has_embeddings:
         about = ABOUT if task is Task.ONE else PARTLY_ABOUT
         which = "the class that it is" if task is Task.ONE else "a class that it is partly"
         lines += [
             f"# A document is in {which} about, going by the class's description or else its name.",
-            f"meaning: for C in leaves: forall x: {about}(x, C) -> C(x) with {weights.meaning}, stage=1\n",
+            f"meaning: for C in {leaves}: forall x: {about}(x, C) -> C(x) with {weights.meaning}, stage=1\n",
         ]
     guard = natural_guard(corpus.documents)
     name = "citations" if guard == CITE else "neighbours"
     comment = "Linked documents" if guard == CITE else "Documents that read alike"
-    lines += [
-        f"# {comment} tend to share their classes.",
-        f"{name}: for C in classes: forall x, y: {guard}(x, y) -> (C(x) <-> C(y))",
-        f"    with forall=mean-square, {weights.neighbours}, stage=1\n",
-        "# Each class keeps its expected share of the documents, so that rare classes do not vanish.",
-        f"balance: for C in classes: (exists[prior] x: C(x)) and (exists[rest] x: not C(x)) with {weights.balance}, stage=2\n",
-    ]
+    if classes:
+        lines += [
+            f"# {comment} tend to share their classes.",
+            f"{name}: for C in {classes}: forall x, y: {guard}(x, y) -> (C(x) <-> C(y))",
+            f"    with forall=mean-square, {weights.neighbours}, stage=1\n",
+            "# Each class keeps its expected share of the documents, so that rare classes do not vanish.",
+            f"balance: for C in {classes}: (exists[prior] x: C(x)) and (exists[rest] x: not C(x)) with {weights.balance}, stage=2\n",
+        ]
     if corpus.taxonomy.members("subclasses"):
         lines += [
             "# A document in a subclass is in its parent too.",
@@ -167,11 +182,12 @@ def _advice(corpus: Corpus, task: Task | None) -> str:
     return "\n".join(lines)
 
 
-def recommended(corpus: Corpus, task: Task | None = None) -> str:
-    """For the task that is given, or else for that of the labels."""
+def recommended(corpus: Corpus, task: Task | None = None, definitions: Collection[Definition] = ()) -> str:
+    """For the task that is given, or else for that of the labels, and beside the user's `definitions`."""
     if corpus.is_relational and not len(corpus.taxonomy):
         return ""
-    return "\n".join(filter(None, [_advice(corpus, task or task_of_labels(corpus)), counts(corpus, task)]))
+    advice = _advice(corpus, task or task_of_labels(corpus), definitions)
+    return "\n".join(filter(None, [advice, counts(corpus, task)]))
 
 
 def paper(corpus: Corpus) -> str:
@@ -194,11 +210,18 @@ def paper(corpus: Corpus) -> str:
     return "\n".join(lines)
 
 
-PRESETS: dict[str, Callable[[Corpus, Task | None], str]] = {
+PRESETS: dict[str, Callable[[Corpus, Task | None, Collection[Definition]], str]] = {
     "recommended": recommended,
-    "paper": lambda corpus, task: paper(corpus),
-    "none": lambda corpus, task: "",
+    "paper": lambda corpus, task, definitions: paper(corpus),
+    "none": lambda corpus, task, definitions: "",
 }
+
+
+def task_for_definitions(corpus: Corpus, definitions: Collection[Definition]) -> Task | None:
+    """`any`, unless the definitions only ask for other classes to be absent, and full labels can tell the task."""
+    corpus = with_open_criteria(corpus, definitions)
+    labels_tell = corpus.showing(~decided_only(corpus, definitions)).labelled.any()
+    return Task.ANY if any(own.needs_a_criterion or not labels_tell for own in definitions) else None
 
 
 def overruling(task: Task | None, corpus: Corpus) -> Task | None:
@@ -206,10 +229,12 @@ def overruling(task: Task | None, corpus: Corpus) -> Task | None:
     return None if task is task_of_labels(corpus) else task
 
 
-def _task_to_recommend_for(corpus: Corpus, own: Sequence[Rule]) -> Task | None:
-    """Where none is given. The user's `own` hard count goes before the labels, and those before a soft count."""
+def _task_to_recommend_for(corpus: Corpus, own: Sequence[Rule], definitions: Collection[Definition]) -> Task | None:
+    """Where none is given. The user's `own` hard count comes first, then their definitions, the labels and a soft count."""
     if stated := task_of_rules(own):
         return overruling(stated, corpus)
+    if defined := task_for_definitions(corpus, definitions):
+        return defined
     if task_of_labels(corpus) or not len(corpus.taxonomy):
         return None
     if not any(isinstance(part, Count) for rule in own for part in walk(rule.formula)):
@@ -233,10 +258,16 @@ def rule_set_of(rules: str | RuleSet | Sequence[str | RuleSet], corpus: Corpus, 
     stated = task_of_rules(own)
     if task and stated and list(Task).index(stated) < list(Task).index(task):
         raise SettingError(f"the task is given as {task}, but a hard rule allows only {stated}. Leave one of them out")
+    definitions = definitions_among(own, corpus).values()
+    if task not in (None, Task.ANY) and (needy := [own for own in definitions if own.needs_a_criterion]):
+        raise SettingError(
+            f"the task is given as {task}, but a document in {needy[0].sides.defined.text} is in some of its criteria too. "
+            "Leave the task out, or give any"
+        )
     if "recommended" in parts:
-        task = task or _task_to_recommend_for(corpus, own)
+        task = task or _task_to_recommend_for(corpus, own, definitions)
     elif task and task is not stated:
         parts.append(RuleSet.read(counts(corpus, task)))
     return RuleSet.joined(
-        [RuleSet.read(PRESETS[part](corpus, task)) if isinstance(part, str) else part for part in parts]
+        [RuleSet.read(PRESETS[part](corpus, task, definitions)) if isinstance(part, str) else part for part in parts]
     )

@@ -15,12 +15,14 @@ from workbench.corpus.taxonomy import Taxonomy
 from workbench.corpus.text import Matrix, TextOptions
 from workbench.errors import StorageError
 from workbench.features.blocks import Features
+from workbench.learning.defined import DefinedClass
 from workbench.learning.lbfgs import StopReason
 from workbench.learning.method import Candidate
 from workbench.learning.model import Model
 from workbench.learning.settings import Settings
 from workbench.logic.norms import NORMS
 from workbench.logic.own_norms import own_norms, values_on_grid
+from workbench.rules.definitions import definitions_among
 from workbench.rules.evidence import Satisfaction
 from workbench.rules.ruleset import RuleSet
 from workbench.storage.files import bundle, opening, unbundle
@@ -118,6 +120,8 @@ def run_bytes(run: Run, **context: Any) -> bytes:
     parts.put("machine", model.machine)
     for number, block in enumerate(model.features.blocks):
         parts.put(f"block{number}", block)
+    for definition, refinement in model.defined:
+        parts.put(f"refinement{definition.index}", refinement)
     parts.put("final", run.final)
     parts.put("calibrating", run.checked)
     for field, name in _OUTCOMES.items():
@@ -146,6 +150,13 @@ def run_bytes(run: Run, **context: Any) -> bytes:
     return bundle("run", {**header, **context}, parts.arrays)
 
 
+def _defined_classes(parts: Parts, rule_set: RuleSet, corpus: Corpus) -> tuple[DefinedClass, ...]:
+    """A run of format 1 or 2 has none, since it trained its definitions as penalties."""
+    definitions = definitions_among((named.rule for named in rule_set.rules), corpus).values()
+    saved = {f"refinement{own.index}": own for own in definitions}
+    return tuple(DefinedClass(own, parts.get(name)) for name, own in saved.items() if name in parts.header)
+
+
 def _run(header: JsonObject, arrays: dict[str, Array], corpus: Corpus) -> Run:
     parts = Parts(header["parts"], arrays)
     split = Split(arrays["roles"])
@@ -161,6 +172,7 @@ def _run(header: JsonObject, arrays: dict[str, Array], corpus: Corpus) -> Run:
         hard_rules=tuple(named.rule for named in rule_set.rules if named.rule.options.hard),
         shares=arrays["shares"],
         outcome=parts.get("final"),
+        defined=_defined_classes(parts, rule_set, corpus),
     )
     ablation = header["metrics"]["micro_f1_after"]
     best = _trial(header["best"], settings)

@@ -13,6 +13,7 @@ from workbench.features.embeddings import EmbeddingBlock
 from workbench.features.matrix import FeatureMatrix
 from workbench.learning.machines import ExpansionMachine, GraphMachine, KernelMachine, NeighbourMachine
 from workbench.learning.model import Outcome
+from workbench.learning.refinement import Refinement
 from workbench.training.relations import HeldOutTuples
 
 # The names under which parts are saved. They and the parts' field names belong to the format.
@@ -29,6 +30,7 @@ _KINDS: dict[str, type] = {
     "graph machine": GraphMachine,
     "expansion machine": ExpansionMachine,
     "neighbour machine": NeighbourMachine,
+    "refinement": Refinement,
     "outcome": Outcome,
     "held-out tuples": HeldOutTuples,
 }

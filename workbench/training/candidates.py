@@ -44,7 +44,7 @@ def _families(problem: Problem) -> dict[int, Family]:
     for at, (penalty, stage) in enumerate(staged):
         options = penalty.rule.options
         is_weighed_by_trust = bool(problem.votes.get(problem.rules[at]))
-        if options.weight and not options.fixed and not is_weighed_by_trust:
+        if options.weight and not options.fixed and not is_weighed_by_trust and at not in problem.definitions:
             goes_with_balance = options.hard and stage in balance_stages
             families[at] = Family.BALANCE if goes_with_balance else penalty.family
     return families

@@ -10,6 +10,7 @@ from threadpoolctl import ThreadpoolController
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split, draw_split
+from workbench.learning.defined import fit_defined
 from workbench.learning.method import Candidate, Fit
 from workbench.learning.methods import method_named
 from workbench.learning.model import Model, Outcome, outcome_of
@@ -87,28 +88,36 @@ class Fold:
             is_watched_closely = steps <= _WATCHED_CLOSELY + 1 and self.answers.size <= _QUICK_TO_DECODE
             every = _WATCH_EVERY if is_watched_closely else 5 * _WATCH_EVERY
             if len(self.rows) and steps % every == 1:
-                self._take_f1(step.stages[-1], step.scores())
+                self._take_f1(candidate, step.stages[-1], step.scores())
             return Progress(message, fraction, {"curve": [vars(point) for point in self.curve(step.stages)]})
 
         with one_thread():
             fitted = yield from relay(method_named(candidate.settings.method).fit(self.problem, candidate), progress)
         if self._watch and len(self.rows) and fitted.stages:
-            self._take_f1(fitted.stages[-1], fitted.scores)
+            self._take_f1(candidate, fitted.stages[-1], fitted.scores)
         return fitted
 
     def predict(self, candidate: Candidate, rows: Array) -> Work[Outcome]:
         """What the candidate says of these documents, when it is fitted to this fold's training labels."""
         fitted = yield from self.fit(candidate, "Scoring held-out documents", 0.92)
-        return outcome_of(self.problem, fitted, candidate.threshold, rows)
+        return outcome_of(self.problem, candidate, fitted, rows)
 
-    def _take_f1(self, stage: Stage, scores: Array) -> None:
+    def _take_f1(self, candidate: Candidate, stage: Stage, scores: Array) -> None:
+        scores, _ = fit_defined(self.problem, candidate.weights, scores)
         self._f1_at[stage, len(stage.terms) - 1] = micro_f1(self.problem.decoder(scores, self.rows), self.answers)
 
 
 def cross_validation(problem: Problem, seed: int, watch: bool = False) -> list[Fold]:
-    """Folds that hold out each part of a problem's labels in turn. A large problem has one, if that is enough to judge by."""
+    """Folds that hold out each part of a problem's labels in turn. A large problem has one, if that is enough to judge by.
+
+    The labels that were read likeliest first would give no fair score, so they are never held out.
+    """
     corpus = problem.corpus
-    parts = draw_split(corpus, None, seed).folds(seed, corpus.documents.originals)
+    parts = draw_split(corpus.showing(~problem.read), None, seed).folds(seed, corpus.documents.originals)
     if corpus.labels.size >= LARGE and parts and parts[0].validation.sum() >= ENOUGH_TO_JUDGE:
         parts = parts[:1]
-    return [Fold(problem_of(corpus.showing(part.train), problem.rules, problem), corpus, part, watch) for part in parts]
+    views = (corpus.showing(~part.validation) for part in parts)
+    return [
+        Fold(problem_of(view, problem.rules, problem), corpus, part, watch)
+        for view, part in zip(views, parts, strict=True)
+    ]

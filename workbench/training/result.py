@@ -10,7 +10,8 @@ import pandas as pd
 
 from workbench.arrays import Array
 from workbench.corpus.documents import Documents
-from workbench.corpus.model import Corpus
+from workbench.corpus.grouping import Grouping
+from workbench.corpus.model import UNKNOWN, Corpus
 from workbench.corpus.splits import MIN_HELD_OUT, Split
 from workbench.errors import SettingError
 from workbench.learning.method import Candidate
@@ -24,6 +25,8 @@ from workbench.training.deliverable import disputed_table, joined_paths, labels_
 from workbench.training.estimates import Calibration, disputed, margins
 from workbench.training.familiarity import unfamiliar
 from workbench.training.fitting import ENOUGH_TO_JUDGE, Fold, cross_validation, fit
+from workbench.training.prevalence import Census
+from workbench.training.ranking import likeliest_first, ranking_of
 from workbench.training.relations import relation_table
 from workbench.training.setup import Setup
 
@@ -149,6 +152,33 @@ class Result:
         """For each learned relation, a row for each candidate: a column for each variable, `score` and `predicted`."""
         truths = self.interpretation().relations
         return {own.name: relation_table(own, self.corpus, truths[own.name].truth[:, 0]) for own in self.corpus.learned}
+
+    def queue(self, name: str) -> pd.DataFrame:
+        """The documents that have no label for a class, likeliest first: `id`, `score`, and each criterion's truth.
+
+        The test labels are hidden, so their documents are among them.
+        """
+        taxonomy = self.corpus.taxonomy
+        index = taxonomy.find(name)
+        visible = self.corpus.showing(self.split.train | self.split.validation | self.split.audit)
+        scores = ranking_of(self.model, index).scores
+        rows = likeliest_first(scores, visible.labels[:, index] == UNKNOWN, self.setup.settings.seed)
+        table = pd.DataFrame({"id": self.corpus.documents.ids_of(rows), "score": scores[rows]})
+        definition = self.model.definition_of(index)
+        for criterion in definition.criteria if definition else ():
+            path = taxonomy.paths[criterion]
+            table[f"{path} (criterion)" if path in table else path] = self.model.truths[rows, criterion]
+        return table
+
+    def shares(self, by: str | None = None) -> pd.DataFrame:
+        """Each class's `share` of the documents, in all or for each value of the column `by`. Dates go by periods.
+
+        The test set is taken for a random audit, and gives a 95% interval from `low` to `high`.
+        """
+        split = self.split
+        labelled = self.corpus.showing(split.train | split.validation | split.test)
+        census = Census(labelled, self.final.with_evidence, split.test, split.read)
+        return census.shares(None if by is None else Grouping.of(self.corpus.documents, by))
 
     def query(self, formula: str) -> float | pd.DataFrame:
         """A closed formula's truth on the trained model, or else a row for each binding of its free variables.

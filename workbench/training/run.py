@@ -60,7 +60,8 @@ def _figures(scores: Scores | None) -> dict[str, float | None]:
 class Run(Result):
     """What `workbench.train` returns: a result, with its search and its test score.
 
-    `labels`, `disputed`, `predictions`, `metrics`, `rules`, `weights`, `relations` and `query` are public.
+    `labels`, `disputed`, `predictions`, `metrics`, `rules`, `weights`, `relations`, `query`, `queue` and `shares`
+    are public.
     `without_rules` covers every document. The two `scored` outcomes cover the test set or, if there is none, the
     training set out of fold.
     """

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench.arrays import Array
+from workbench.learning.defined import fit_defined
 from workbench.learning.losses import THRESHOLD
 from workbench.learning.method import Candidate
 from workbench.learning.methods import method_named
@@ -102,7 +103,8 @@ def _try(candidate: Candidate, folds: list[Fold], done: int, total: int) -> Work
     for number, fold in enumerate(folds):
         fraction = 0.9 * (done + number / len(folds)) / total
         fitted = yield from fold.fit(candidate, f"Trying setting {done + 1} of {total}", fraction)
-        scores.append(fitted.scores)
+        with_defined, _ = fit_defined(fold.problem, candidate.weights, fitted.scores)
+        scores.append(with_defined)
 
     def at_threshold(threshold: float) -> _Result:
         tallies = [

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from workbench.arrays import Array
 from workbench.corpus.documents import SIMILAR
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split, hidden_tuples
@@ -14,6 +15,7 @@ from workbench.features.space import space_of
 from workbench.learning.problem import Problem
 from workbench.learning.settings import Settings
 from workbench.logic.syntax import About, Atom, name_of, walk
+from workbench.rules.definitions import decided_only, definitions_among, with_open_criteria
 from workbench.rules.hard import demands_of
 from workbench.rules.penalty import Penalty, counts_by_shares
 from workbench.rules.ruleset import NamedRule, RuleSet
@@ -41,7 +43,10 @@ class Setup:
 
     @cached_property
     def problem(self) -> Problem:
-        return self.posed or problem_of(training_view(self.corpus, self.split, self.settings), self.rule_set.rules)
+        if self.posed:
+            return self.posed
+        view = training_view(self.corpus, self.split, self.settings)
+        return problem_of(view, self.rule_set.rules, read=self.split.read)
 
     def with_rules(self, rules: tuple[NamedRule, ...]) -> "Setup":
         problem = problem_of(self.problem.corpus, rules, self.problem)
@@ -62,6 +67,7 @@ def set_up(
     lends whatever work still holds, and never changes the outcome.
     """
     settings = tied_to_encoder(settings, rule_set.rules)
+    corpus = with_open_criteria(corpus, definitions_among((named.rule for named in rule_set.rules), corpus).values())
     if earlier and _has_the_same_things(earlier, corpus, settings):
         corpus = replace(corpus, representation=settings.representation)
     else:
@@ -86,7 +92,7 @@ def set_up(
     mistakes |= unfit
     if mistakes and not skip_mistakes:
         raise next(iter(mistakes.values()))
-    problem = _supervised(view, penalties, earlier_problem)
+    problem = _supervised(view, penalties, earlier_problem, split.read)
     return Setup(corpus, split, replace(rule_set, rules=problem.rules), settings, mistakes, problem)
 
 
@@ -95,12 +101,16 @@ def training_view(corpus: Corpus, split: Split, settings: Settings) -> Corpus:
     return corpus.showing(split.train).hiding(hidden_tuples(corpus, settings.labelled_tuples, settings.seed))
 
 
-def problem_of(view: Corpus, rules: Iterable[NamedRule] = (), earlier: Problem | None = None) -> Problem:
+def problem_of(
+    view: Corpus, rules: Iterable[NamedRule] = (), earlier: Problem | None = None, read: Array | None = None
+) -> Problem:
     """The last step of `set_up`, for a training view. It also gives an `earlier` problem other rules or labels."""
+    if read is None:
+        read = earlier.read if earlier else np.zeros(len(view), bool)
     penalties, mistakes = _grounded(view, rules, earlier)
     if mistakes:
         raise next(iter(mistakes.values()))
-    return _supervised(view, penalties, earlier)
+    return _supervised(view, penalties, earlier, read)
 
 
 def _has_the_same_things(earlier: Setup, corpus: Corpus, settings: Settings) -> bool:
@@ -153,7 +163,7 @@ def _grounded(
     return penalties, mistakes
 
 
-def _supervised(view: Corpus, penalties: dict[NamedRule, Penalty], earlier: Problem | None) -> Problem:
+def _supervised(view: Corpus, penalties: dict[NamedRule, Penalty], earlier: Problem | None, read: Array) -> Problem:
     """Earlier votes stand as long as the hard rules do.
 
     Weak supervision gives the class shares, so a rule that counts by them is then grounded again.
@@ -166,14 +176,20 @@ def _supervised(view: Corpus, penalties: dict[NamedRule, Penalty], earlier: Prob
         known = earlier.votes
     else:
         entailment = Entailment(demands_of(_without_labels(view), hard))
-    voters = [named for named, penalty in penalties.items() if named.rule.options.weight and has_given_premise(penalty)]
+    definitions = definitions_among((named.rule for named in rules), view)
+    voters = [
+        named
+        for place, (named, penalty) in enumerate(penalties.items())
+        if named.rule.options.weight and has_given_premise(penalty) and place not in definitions
+    ]
     votes = {named: known[named] if named in known else votes_of(penalties[named], entailment) for named in voters}
     options = [named.rule.options for named in rules]
     uses_similar = _needs_neighbours(view, (named for named in rules if named.rule.options.weight))
-    supervision = supervise(view, entailment.task, options, [votes.get(named, ()) for named in rules], uses_similar)
+    judges = view.showing(~read & ~decided_only(view, definitions.values()))
+    supervision = supervise(judges, entailment.task, options, [votes.get(named, ()) for named in rules], uses_similar)
     for named in rules:
         if counts_by_shares(named.rule):
             shares = supervision.targets([own.weight for own in options]).shares
             penalties[named] = named.grounded(_without_labels(view), shares)
     bases = earlier.bases if earlier and earlier.space is space_of(view) else {}
-    return Problem(view, rules, list(penalties.values()), entailment, votes, supervision, bases)
+    return Problem(view, rules, list(penalties.values()), entailment, votes, supervision, definitions, read, bases)

@@ -53,7 +53,7 @@ def train(
     check_corpus_fits(corpus)  # before a preset looks at it
     given = split
     split = given.without_leaks(corpus.documents.originals)
-    view = replace(corpus.showing(split.train), representation=settings.representation)
+    view = replace(corpus.showing(split.judging), representation=settings.representation)
     rule_set = rule_set_of(rules, view, settings.task)
     setup = yield from set_up(corpus, split, rule_set, settings)
     check_learnable(setup.problem, setup.settings)
@@ -72,7 +72,9 @@ def _train(setup: Setup, in_full: bool, known_effects: Mapping[str, int]) -> Wor
     settings = setup.settings
     whole = Fold(problem, setup.corpus, setup.split, watch=in_full)
     has_test = setup.split.has_test_set
-    searches_in_folds = settings.tune and not len(whole.rows) and problem.corpus.labelled.sum() >= MIN_FOR_SEARCH
+    searches_in_folds = (
+        settings.tune and not len(whole.rows) and problem.supervision.corpus.labelled.sum() >= MIN_FOR_SEARCH
+    )
     folds = cross_validation(problem, settings.seed, in_full) if searches_in_folds or not has_test else []
 
     choice = yield from _choose(whole, folds if searches_in_folds else [], settings)

@@ -68,7 +68,7 @@ def warnings_about(problem: Problem, model: Model, settings: Settings) -> list[s
     targets = problem.targets(problem.written_weights) if trains_on_rules else view.labels
     has_members = np.asarray((targets > 0).any(axis=0))
     has_others = np.asarray((targets < 0).any(axis=0))
-    leaves = taxonomy.members("leaves")
+    leaves = [index for index in taxonomy.members("leaves") if not model.definition_of(index)]
     found = []
     if names := [taxonomy.short_names[index] for index in leaves if has_members[index] and not has_others[index]]:
         found.append(

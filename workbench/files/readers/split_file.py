@@ -3,7 +3,7 @@
 import numpy as np
 
 from workbench.corpus.model import Corpus
-from workbench.corpus.splits import AUDIT, TEST, TRAIN, UNUSED, VALIDATION, Split
+from workbench.corpus.splits import AUDIT, READ, TEST, TRAIN, UNUSED, VALIDATION, Split
 from workbench.errors import DataError
 from workbench.files.draft import Draft
 from workbench.files.ids import Finder
@@ -16,6 +16,7 @@ _ROLES = {
     **dict.fromkeys(("validation", "valid", "val", "dev"), VALIDATION),
     **dict.fromkeys(("test", "testing"), TEST),
     "audit": AUDIT,
+    "read": READ,
     **dict.fromkeys(("", "unlabelled", "unlabeled"), UNUSED),
 }
 
@@ -32,7 +33,7 @@ def read_split(source: Source, corpus: Corpus) -> Split:
         if (document := finder.number(name)) < 0:
             raise DataError(f"the corpus has no document {name}", source.name, row)
         if (role := _ROLES.get(word.casefold())) is None:
-            raise DataError(f"{word} is not train, validation, test or audit", source.name, row)
+            raise DataError(f"{word} is not train, validation, test, audit or read", source.name, row)
         if given.setdefault(document, role) != role:
             raise DataError(f"{name} is in two parts of the split", source.name, row)
     roles = np.full(len(corpus), UNUSED, np.int8)

@@ -119,7 +119,7 @@ def score(
 
 def ideas(result: Result, rules: list[Penalty]) -> Work[list[report.Idea]]:
     """Rules that the labels bear out, then words that sure predictions share, then words with close embeddings."""
-    view = result.problem.corpus
+    view = result.problem.supervision.corpus
     taxonomy = view.taxonomy
 
     def idea(rule: Rule, reason: str) -> report.Idea:

@@ -307,4 +307,4 @@ class Session:
 
 def reviewer_of(setup: Setup) -> Reviewer:
     """It sees the training labels only, and reads the declarations for itself."""
-    return Reviewer(replace(setup.corpus, learned=()).showing(setup.split.train), setup.settings)
+    return Reviewer(replace(setup.corpus, learned=()).showing(setup.split.judging), setup.settings)
