@@ -12,6 +12,7 @@ from workbench.corpus.taxonomy import NO_PATH, Taxonomy, is_uri
 from workbench.errors import SettingError
 from workbench.storage.class_rules import classes_with_keywords, moved_rules
 from workbench.storage.class_tree import Class, Tree, checked_name
+from workbench.storage.decisions import remaining_decisions
 from workbench.storage.edits import edit
 from workbench.storage.project import Project
 from workbench.storage.state import ProjectState
@@ -43,6 +44,8 @@ def _moved_labels(old: Corpus, taxonomy: Taxonomy, heirs: dict[int, int], stated
     labels[keeps_a_label[:, None] & (labels == UNKNOWN)] = NO
     for origin, heir in heirs.items():
         labels[(old.labels[:, origin] == UNKNOWN) & (labels[:, heir] == NO), heir] = UNKNOWN
+    is_partial = (old.labels[:, old.taxonomy.members("roots")] == UNKNOWN).any(axis=1)
+    labels[np.ix_(is_partial, [index for index in range(len(taxonomy)) if index not in heirs.values()])] = UNKNOWN
     return labels
 
 
@@ -54,61 +57,72 @@ def _classes_in_use(project: Project, state: ProjectState) -> set[int]:
     return {*labelled, *by_embedding, *classes_with_keywords(state.rules, corpus.taxonomy)}
 
 
+def _with_tree_changed(
+    project: Project, state: ProjectState, change: Callable[[Tree], None]
+) -> tuple[ProjectState, list[str]]:
+    """With the names of the rules that it switched off, since they would have contradicted themselves."""
+    old = project.corpus(state.corpus)
+    tree = Tree(old.taxonomy, _classes_in_use(project, state))
+    change(tree)
+    taxonomy = tree.taxonomy()
+    if taxonomy == old.taxonomy:
+        return state, []
+    heirs = {origin: taxonomy.paths.index(found.path) for found in tree.classes for origin in found.origins}
+    heir_paths = {old.taxonomy.paths[origin]: taxonomy.paths[heir] for origin, heir in heirs.items()}
+    heir_paths[NO_PATH] = NO_PATH
+
+    def moved(labels: dict[str, list[str]]) -> dict[str, list[str]]:
+        renamed = {name: [heir_paths[path] for path in paths if path in heir_paths] for name, paths in labels.items()}
+        return {name: list(dict.fromkeys(paths)) for name, paths in renamed.items() if paths}
+
+    stated = [
+        sorted({heirs[at] for at in np.flatnonzero(row).tolist() if at in heirs})
+        for row in _stated_labels(old, state.implied_labels)
+    ]
+    new = replace(old, taxonomy=taxonomy, labels=_moved_labels(old, taxonomy, heirs, stated))
+    changed = replace(
+        state,
+        corpus=project.add_corpus(new),
+        own_labels=moved(state.own_labels),
+        audited=[name for name in state.audited if heir_paths.keys() & state.own_labels[name]],
+        forgotten_labels=moved(state.forgotten_labels),
+        implied_labels=_implied_labels(new, stated),
+        decisions=remaining_decisions(state.decisions, heir_paths, old.documents.index),
+    )
+    rules = moved_rules(state.rules, project.view(state), project.view(changed), heirs)
+    return replace(changed, rules=rules.text), rules.switched_off
+
+
 def _edit_classes(project: Project, about: str, change: Callable[[Tree], None]) -> list[str]:
-    """Returns the names of the rules that it switched off, since they would have contradicted themselves."""
+    """Returns the names of the rules that it switched off."""
     switched_off: list[str] = []
 
     def change_state(state: ProjectState) -> ProjectState:
-        old = project.corpus(state.corpus)
-        tree = Tree(old.taxonomy, _classes_in_use(project, state))
-        change(tree)
-        taxonomy = tree.taxonomy()
-        if taxonomy == old.taxonomy:
-            return state
-        heirs = {origin: taxonomy.paths.index(found.path) for found in tree.classes for origin in found.origins}
-        heir_paths = {old.taxonomy.paths[origin]: taxonomy.paths[heir] for origin, heir in heirs.items()}
-        heir_paths[NO_PATH] = NO_PATH
-
-        def moved(labels: dict[str, list[str]]) -> dict[str, list[str]]:
-            renamed = {
-                name: [heir_paths[path] for path in paths if path in heir_paths] for name, paths in labels.items()
-            }
-            return {name: list(dict.fromkeys(paths)) for name, paths in renamed.items() if paths}
-
-        stated = [
-            sorted({heirs[at] for at in np.flatnonzero(row).tolist() if at in heirs})
-            for row in _stated_labels(old, state.implied_labels)
-        ]
-        new = replace(old, taxonomy=taxonomy, labels=_moved_labels(old, taxonomy, heirs, stated))
-        changed = replace(
-            state,
-            corpus=project.add_corpus(new),
-            own_labels=moved(state.own_labels),
-            audited=[name for name in state.audited if heir_paths.keys() & state.own_labels[name]],
-            forgotten_labels=moved(state.forgotten_labels),
-            implied_labels=_implied_labels(new, stated),
-        )
-        rules = moved_rules(state.rules, project.view(state), project.view(changed), heirs)
-        switched_off[:] = rules.switched_off
-        return replace(changed, rules=rules.text)
+        changed, switched_off[:] = _with_tree_changed(project, state, change)
+        return changed
 
     edit(project, about, change_state)
     return switched_off
 
 
-def add_classes(project: Project, names: Sequence[str]) -> None:
-    """At the top level. A name that is there already is passed over."""
-    wanted = list(dict.fromkeys(map(checked_name, names)))
+def with_classes(project: Project, state: ProjectState, names: Sequence[str]) -> ProjectState:
+    """With classes of these checked names at the top level. A name that is there already is passed over."""
 
     def change(tree: Tree) -> None:
         taken = {found.path for found in tree.classes}
         used = {found.colour for found in tree.classes}
         free_colours = (colour for colour in itertools.count() if colour not in used)
-        added = [Class(name, next(free_colours)) for name in wanted if name not in taken]
+        added = [Class(name, next(free_colours)) for name in dict.fromkeys(names) if name not in taken]
         tree.classes += added
         tree.check_distinct(added)
 
-    _edit_classes(project, f"Added {', '.join(wanted)}", change)
+    changed, _ = _with_tree_changed(project, state, change)
+    return changed
+
+
+def add_classes(project: Project, names: Sequence[str]) -> None:
+    wanted = list(dict.fromkeys(map(checked_name, names)))
+    edit(project, f"Added {', '.join(wanted)}", lambda state: with_classes(project, state, wanted))
 
 
 def rename_class(project: Project, path: str, name: str) -> None:

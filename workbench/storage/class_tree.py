@@ -40,7 +40,7 @@ class Class:
         return [self, *self.parent.lineage] if self.parent else [self]
 
 
-def _as_read(name: str) -> str:
+def as_read(name: str) -> str:
     """What is left of a name when a person reads it. Pages, and rules put into words, show _ as a space."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
 
@@ -84,9 +84,9 @@ class Tree:
         """Refuses a new name that reads like another class's. The very same name is told apart by its path."""
         spellings: dict[str, list[str]] = defaultdict(list)
         for found in self.classes:
-            spellings[_as_read(found.name)].append(found.name)
+            spellings[as_read(found.name)].append(found.name)
         for new in reversed(named):
-            if others := [name for name in spellings[_as_read(new.name)] if name != new.name]:
+            if others := [name for name in spellings[as_read(new.name)] if name != new.name]:
                 raise SettingError(
                     f"the name {new.name} reads the same as {others[0]}, and you could not tell the two apart in a rule. "
                     "Choose another"
@@ -117,7 +117,7 @@ class Tree:
 
 def checked_name(name: str) -> str:
     name = " ".join(name.split())
-    if not 0 < len(name) <= MAX_NAME or not _as_read(name):
+    if not 0 < len(name) <= MAX_NAME or not as_read(name):
         raise SettingError(f"a class needs a name of 1 to {MAX_NAME} characters")
     if "/" in name or ";" in name or name == HAS_WORD:
         raise SettingError(f"a class cannot be called {name}: / and ; part classes in files, and HasWord is taken")

@@ -8,6 +8,7 @@ from workbench.corpus.splits import Split
 from workbench.corpus.taxonomy import NO_PATH
 from workbench.corpus.text import TextOptions
 from workbench.errors import StorageError
+from workbench.storage.decisions import remaining_decisions
 from workbench.storage.edits import edit
 from workbench.storage.project import Project
 from workbench.storage.state import ProjectState
@@ -59,6 +60,7 @@ def take_subset(project: Project, classes: list[str], size: int | None) -> None:
             audited=[name for name in old.audited if name in remaining(old.own_labels)],
             forgotten_labels=remaining(old.forgotten_labels),
             implied_labels=remaining(old.implied_labels),
+            decisions=remaining_decisions(old.decisions, {path: path for path in paths}, part.documents.index),
         )
         return project.replacing(old, new)
 

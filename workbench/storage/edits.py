@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from workbench.analysis.screening import Decision, Decisions
 from workbench.corpus.taxonomy import NO_PATH
 from workbench.errors import StorageError
 from workbench.logic.rulebook import Rulebook
@@ -13,6 +14,25 @@ from workbench.storage.state import Edit, ProjectState
 
 UNDO_DEPTH = 50
 _FIELDS = ("rules", "corpus", "audited", "forgotten_labels", "implied_labels")
+_DecisionChanges = dict[str, dict[str, Decision | None]]
+
+
+def _earlier_decisions(old: Decisions, new: Decisions) -> _DecisionChanges:
+    earlier: _DecisionChanges = {}
+    for path in old.keys() | new.keys():
+        before, after = old.get(path, {}), new.get(path, {})
+        if changed := [name for name in before | after if before.get(name) != after.get(name)]:
+            earlier[path] = {name: before.get(name) for name in changed}
+    return earlier
+
+
+def redecided(decisions: Decisions, changes: _DecisionChanges) -> Decisions:
+    """None takes a decision away."""
+    kept = {
+        path: {name: own for name, own in (decisions.get(path, {}) | changes.get(path, {})).items() if own}
+        for path in {**decisions, **changes}
+    }
+    return {path: own for path, own in kept.items() if own}
 
 
 def _way_back(about: str, old: ProjectState, new: ProjectState) -> Edit:
@@ -24,6 +44,7 @@ def _way_back(about: str, old: ProjectState, new: ProjectState) -> Edit:
         fields={name: getattr(old, name) for name in _FIELDS if getattr(old, name) != getattr(new, name)},
         labels={name: old.own_labels.get(name, []) for name in relabelled},
         features=old.settings.features if old.settings.features != new.settings.features else None,
+        decisions=_earlier_decisions(old.decisions, new.decisions),
     )
 
 
@@ -34,7 +55,8 @@ def _relabelled(labels: dict[str, list[str]], changes: dict[str, list[str]]) -> 
 def _taken_back(state: ProjectState, way_back: Edit) -> ProjectState:
     settings = replace(state.settings, features=way_back.features or state.settings.features)
     own_labels = _relabelled(state.own_labels, way_back.labels)
-    return replace(state, settings=settings, own_labels=own_labels, **way_back.fields)
+    decisions = redecided(state.decisions, way_back.decisions)
+    return replace(state, settings=settings, own_labels=own_labels, decisions=decisions, **way_back.fields)
 
 
 def edit(project: Project, about: str, change: Callable[[ProjectState], ProjectState]) -> ProjectState:

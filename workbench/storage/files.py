@@ -92,7 +92,7 @@ def write_atomically(path: Path, content: bytes | str) -> None:
 
 def stamped(kind: str, content: Mapping[str, Any]) -> str:
     """JSON that also says its format and its kind."""
-    return json.dumps({"format": FORMAT, "kind": kind, **content}, indent=1 if kind == "project" else None)
+    return json.dumps({"format": FORMAT, "kind": kind, **content})
 
 
 def unstamped(kind: str, text: bytes, name: str) -> JsonObject:

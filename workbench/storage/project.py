@@ -9,9 +9,9 @@ import re
 import shutil
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
@@ -22,15 +22,18 @@ import msgspec
 import numpy as np
 from filelock import FileLock
 
+from workbench.analysis.screening import with_decisions
 from workbench.analysis.visible import VisibleLabels
 from workbench.corpus.documents import Documents
-from workbench.corpus.model import YES, Corpus, label_matrix
-from workbench.corpus.splits import AUDIT, TRAIN, Split, draw_split
+from workbench.corpus.model import UNKNOWN, YES, Corpus, label_matrix
+from workbench.corpus.splits import AUDIT, TEST, TRAIN, UNUSED, Split, draw_split
 from workbench.corpus.taxonomy import NO_CLASS, NO_PATH
 from workbench.errors import StorageError
 from workbench.features.cache_folder import CACHE, CacheFolder, use_cache_folder
+from workbench.rules.definitions import Definition, with_open_criteria
 from workbench.rules.presets import recommended
 from workbench.storage.caches import Cache, corpus_size
+from workbench.storage.definitions import definitions_in
 from workbench.storage.files import move, opening, saving, stamped, unbundle, unstamped, write_atomically
 from workbench.storage.formats import corpus_bytes, read_saved_corpus, read_saved_run, run_bytes
 from workbench.storage.quota import check_room, check_room_for_edit
@@ -52,6 +55,11 @@ def checked_name(name: str) -> str:
     return name
 
 
+def hiding_every_label(corpus: Corpus) -> str:
+    """The `roles` of a project in which every label is a test label."""
+    return "".join(map(str, np.where(corpus.labelled, TEST, UNUSED)))
+
+
 def with_own_labels(corpus: Corpus, own_labels: dict[str, list[str]]) -> Corpus:
     """The corpus with the labels of some documents replaced. `own_labels` maps their ids to paths of classes."""
     if not own_labels:
@@ -62,6 +70,15 @@ def with_own_labels(corpus: Corpus, own_labels: dict[str, list[str]]) -> Corpus:
         classes = [[numbers[path] for path in paths] for paths in own_labels.values()]
     labels = corpus.labels.copy()
     labels[rows] = label_matrix(corpus.taxonomy, classes)
+    return replace(corpus, labels=labels)
+
+
+def _leaving_undecided(corpus: Corpus, state: ProjectState, definitions: Iterable[Definition]) -> Corpus:
+    """A user who gives a document a criterion has not thereby excluded it. An audit's labels are complete, though."""
+    labels = corpus.labels.copy()
+    tagged = [name for name, paths in state.own_labels.items() if NO_PATH not in paths and name not in state.audited]
+    cells = np.ix_([corpus.documents.index[name] for name in tagged], [own.index for own in definitions])
+    labels[cells] = np.maximum(labels[cells], UNKNOWN)
     return replace(corpus, labels=labels)
 
 
@@ -76,6 +93,10 @@ def _run_header(path: Path) -> RunHeader:
     header, _ = unbundle("run", path, path.name, arrays=False)
     with opening(path.name):
         return msgspec.convert(header, RunHeader)
+
+
+def _state_bytes(state: ProjectState) -> str:
+    return stamped("project", msgspec.to_builtins(state))
 
 
 def _read_run(path: Path) -> Run:
@@ -114,7 +135,7 @@ class Project:
             return datetime.fromtimestamp((self.folder / STATE_FILE).stat().st_mtime)
 
     def write(self, state: ProjectState) -> None:
-        write_atomically(self.folder / STATE_FILE, stamped("project", asdict(state)))
+        write_atomically(self.folder / STATE_FILE, _state_bytes(state))
 
     def restore(self) -> None:
         """Goes back to the state before the last change, and keeps the file that could not be read."""
@@ -131,8 +152,8 @@ class Project:
 
     def _commit(self, old: ProjectState, new: ProjectState) -> ProjectState:
         if new != old:
-            before = stamped("project", asdict(old))
-            after = stamped("project", asdict(new))
+            before = _state_bytes(old)
+            after = _state_bytes(new)
             if len(after) > len(before):  # a change that frees room is never refused
                 growth = 2 * (len(after) - len(before))  # the next change copies it into the backup
                 check_room_for_edit(self.folder.parent, growth)
@@ -163,14 +184,17 @@ class Project:
     def set_corpus(self, corpus: Corpus, rules: str | None = None, labelled: float | None = None) -> ProjectState:
         """Switches to another corpus, with the recommended rules unless others are given. The old setup is kept.
 
-        Every label trains, unless the share `labelled` makes it a study.
+        Every label trains, unless the share `labelled` makes it a study. With 0, every label is hidden.
         """
+
+        roles = hiding_every_label(corpus) if labelled == 0 else ""
 
         def switch(old: ProjectState) -> ProjectState:
             text = rules
             if text is None:
                 text = recommended(corpus.showing(draw_split(corpus, labelled, old.settings.seed).train))
-            fresh = EarlierData(corpus.name, self.add_corpus(corpus), text, labelled, "", {}, {}, is_untouched=True)
+            saved = self.add_corpus(corpus)
+            fresh = EarlierData(corpus.name, saved, text, labelled or None, roles, {}, {}, is_untouched=True)
             return self.replacing(old, replace(old, **fresh.work()))
 
         return self.change(switch)
@@ -229,12 +253,16 @@ class Project:
         corpus = with_own_labels(corpus, state.own_labels)
         split.roles[[corpus.documents.index[name] for name in state.own_labels]] = TRAIN
         split.roles[[corpus.documents.index[name] for name in state.audited if name in state.own_labels]] = AUDIT
+        if definitions := definitions_in(state.rules, corpus).values():
+            corpus = _leaving_undecided(with_open_criteria(corpus, definitions), state, definitions)
+        with opening(STATE_FILE):
+            corpus, split = with_decisions(corpus, split, state.decisions)
         return corpus, split.without_leaks(corpus.documents.originals)
 
     def view(self, state: ProjectState) -> Corpus:
-        """The corpus with its training labels only."""
+        """The corpus with only those training labels by which rules are judged."""
         corpus, split = self.data(state)
-        return corpus.showing(split.train)
+        return corpus.showing(split.judging)
 
     def visible(self, state: ProjectState) -> VisibleLabels:
         """The labels that a page may show."""

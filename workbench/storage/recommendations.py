@@ -9,6 +9,7 @@ from workbench.logic.rule import Rule
 from workbench.logic.rulebook import Rulebook
 from workbench.logic.syntax import ABOUT, PARTLY_ABOUT
 from workbench.rules.presets import counts, overruling, recommended, task_of_rule, task_of_rules
+from workbench.storage.definitions import definitions_in
 from workbench.storage.edits import edit
 from workbench.storage.project import Project
 from workbench.storage.rule_edits import parsed, rules_in, with_free_name
@@ -22,8 +23,8 @@ def stated_task(text: str) -> Task | None:
 
 
 def recommended_beside(text: str, view: Corpus) -> str:
-    """The recommended rules, for the task that the rules of `text` state."""
-    return recommended(view, overruling(stated_task(text), view))
+    """The recommended rules, for the task that the rules of `text` state, and beside its definitions."""
+    return recommended(view, overruling(stated_task(text), view), definitions_in(text, view).values())
 
 
 def by_name(text: str) -> dict[str, Rule]:
@@ -86,22 +87,35 @@ def set_features(project: Project, features: str) -> None:
     edit(project, "Went back to words alone" if features == "words" else "Added meaning", change)
 
 
+def _with_task(text: str, view: Corpus, task: Task) -> str:
+    """The rules that count classes make way for the task's own."""
+    if stated_task(text) is task:
+        return text
+    for_the_task = recommended(view, task, definitions_in(text, view).values())
+    book = Rulebook.read(_following(text, recommended_beside(text, view), for_the_task))
+    wanted = Rulebook.read(counts(view, task)).entries
+    for place, entry in reversed(list(enumerate(book.entries))):
+        if (rule := parsed(entry)) and (task_of_rule(rule) or any(_says(rule) == _says(own.rule) for own in wanted)):
+            book = book.removed(place)
+    for entry in wanted:
+        book = book.added(with_free_name(entry.rule, book), entry.comment)
+    return book.text
+
+
 def set_task(project: Project, task: Task) -> None:
-    """Says how many classes a document has. The rules that count classes make way for the task's own."""
+    """Says how many classes a document has."""
 
     def change(old: ProjectState) -> ProjectState:
-        if stated_task(old.rules) is task:
-            return old
-        view = training_view(project, old)
-        book = Rulebook.read(_following(old.rules, recommended_beside(old.rules, view), recommended(view, task)))
-        wanted = Rulebook.read(counts(view, task)).entries
-        for place, entry in reversed(list(enumerate(book.entries))):
-            if (rule := parsed(entry)) and (
-                task_of_rule(rule) or any(_says(rule) == _says(own.rule) for own in wanted)
-            ):
-                book = book.removed(place)
-        for entry in wanted:
-            book = book.added(with_free_name(entry.rule, book), entry.comment)
-        return replace(old, rules=book.text)
+        return replace(old, rules=_with_task(old.rules, training_view(project, old), task))
 
     edit(project, f"Gave each document {_IN_WORDS[task]}", change)
+
+
+def following_definitions(project: Project, state: ProjectState, text: str) -> ProjectState:
+    """With the rules of `text`, whose definitions differ. The recommended ones make room for those, and so does the task."""
+    view = training_view(project, state)
+    text = _following(text, recommended_beside(state.rules, view), recommended_beside(text, view))
+    definitions = definitions_in(text, view).values()
+    if any(own.needs_a_criterion for own in definitions) or (definitions and not stated_task(text)):
+        text = _with_task(text, view, Task.ANY)
+    return replace(state, rules=text)

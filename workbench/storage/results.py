@@ -6,6 +6,8 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from workbench.corpus.model import Corpus
 from workbench.errors import StorageError
 from workbench.experiments.experiment import PlannedRun, plan
@@ -40,7 +42,7 @@ def duration(seconds: float) -> str:
 def _row(path: Path, written: int) -> Row:
     """`written` is the file's time, so that the cache never gives a row that has been replaced."""
     with opening(path.name):
-        return Row(**unstamped("result", path.read_bytes(), path.name))
+        return msgspec.convert(unstamped("result", path.read_bytes(), path.name), Row)
 
 
 def _read(path: Path) -> Row | None:

@@ -8,10 +8,12 @@ from typing import Any
 
 import msgspec
 
+from workbench.analysis.screening import Decision, Decisions
 from workbench.arrays import JsonObject
 from workbench.corpus.splits import Split
 from workbench.learning.settings import Settings
 from workbench.storage.migrations import project_from_format_1
+from workbench.training.stopping import RecallTarget
 
 
 def _digest(value: object) -> str:
@@ -35,6 +37,7 @@ class EarlierData:
     audited: list[str] = field(default_factory=list)
     implied_labels: dict[str, list[str]] = field(default_factory=dict)
     is_untouched: bool = False
+    decisions: Decisions = field(default_factory=dict)
 
     @property
     def key(self) -> str:
@@ -42,7 +45,7 @@ class EarlierData:
 
     def work(self) -> dict[str, Any]:
         """The fields to put back into a `ProjectState`."""
-        return {name: value for name, value in asdict(self).items() if name != "title"}
+        return {name: value for name, value in vars(self).items() if name != "title"}
 
 
 @dataclass(frozen=True)
@@ -83,7 +86,8 @@ class Edit:
     """The way back from one change, which `about` names for the user.
 
     `fields` holds the earlier values of the `ProjectState` fields that it changed, and `features` the earlier setting
-    of that name, if it changed that. `labels` holds the earlier own labels of the documents that it relabelled.
+    of that name, if it changed that. `labels` holds the earlier own labels of the documents that it relabelled, and
+    `decisions` the earlier ones of those that it decided, with None where there was none.
     """
 
     id: str
@@ -91,6 +95,7 @@ class Edit:
     fields: dict[str, Any] = field(default_factory=dict)
     labels: dict[str, list[str]] = field(default_factory=dict)
     features: str | None = None
+    decisions: dict[str, dict[str, Decision | None]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -99,6 +104,7 @@ class ProjectState:
 
     `own_labels` are those that the user gave in the app, by document id, and `forgotten_labels` those put aside since.
     The own labels of `audited` documents, which were drawn at random, score the model and do not train it.
+    `decisions` are the answers that the user gave while reading likeliest first, and `recall_target` says when to stop.
     `implied_labels` are labels from the corpus's files that a nesting has put above another of the same document. The
     corpus cannot tell them from inherited ones, and they must outlast a move of the subclass.
     `is_untouched` says that nothing has been edited since the corpus came in. `mined` are the rules that were suggested
@@ -128,6 +134,8 @@ class ProjectState:
     implied_labels: dict[str, list[str]] = field(default_factory=dict)
     is_untouched: bool = False
     mined: tuple[str, ...] = ()
+    decisions: Decisions = field(default_factory=dict)
+    recall_target: RecallTarget = RecallTarget()
 
     @staticmethod
     def of(values: JsonObject) -> "ProjectState":
@@ -149,7 +157,7 @@ class ProjectState:
     def trains_on_picks(self, split: Split) -> bool:
         """Whether most training labels are of documents that the user picked from many more. Those tend to be hard cases."""
         picked = len(self.own_labels) - len(self.audited)
-        return bool(split.train.sum() < 2 * picked < len(split.roles))
+        return bool(split.judging.sum() < 2 * picked < len(split.roles))
 
     @property
     def has_seen_test_labels(self) -> bool:
@@ -160,11 +168,11 @@ class ProjectState:
         """What decides the split: an uploaded one, or else the share and the seed that draw it."""
         return self.roles or (self.labelled, self.settings.seed)
 
-    @property
+    @cached_property
     def split_key(self) -> str:
-        """Differs whenever the training labels do."""
-        source = self.split_source
-        return _digest([source, self.own_labels, self.audited] if self.audited else [source, self.own_labels])
+        """Differs whenever the training labels do. Saved runs hold it, so a part that is empty leaves it as it was."""
+        later_parts = filter(None, (self.audited, msgspec.to_builtins(self.decisions)))
+        return _digest([self.split_source, self.own_labels, *later_parts])
 
     @cached_property
     def live_key(self) -> str:

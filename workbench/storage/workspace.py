@@ -17,7 +17,7 @@ from workbench.files.export import zipped
 from workbench.samples.catalogue import CATALOGUE, load_named, sample_rules
 from workbench.steps import finish
 from workbench.storage.files import move, open_zip, opening, saving, write_atomically
-from workbench.storage.project import DELETED, STATE_FILE, Project, checked_name
+from workbench.storage.project import DELETED, STATE_FILE, Project, checked_name, hiding_every_label
 from workbench.storage.quota import check_room, files_in, is_a_visitors
 from workbench.storage.state import ProjectState
 
@@ -124,8 +124,11 @@ class Workspace:
 
     def create(self, name: str, sample: str = FIRST_SAMPLE) -> Project:
         def fill(project: Project) -> None:
-            corpus = project.add_corpus(finish(load_named(sample)))
-            project.write(ProjectState(name, corpus, sample_rules(sample) or "", labelled=CATALOGUE[sample].labelled))
+            corpus = finish(load_named(sample))
+            share = CATALOGUE[sample].labelled or None
+            roles = "" if share else hiding_every_label(corpus)
+            rules = sample_rules(sample) or ""
+            project.write(ProjectState(name, project.add_corpus(corpus), rules, labelled=share, roles=roles))
 
         return self._build(fill)
 

@@ -36,6 +36,8 @@ def _described(setup: EarlierData) -> str:
     parts = [setup.title, f"rules: {len(Rulebook.read(setup.rules).entries)}"]
     if setup.own_labels:
         parts.append(f"labels of your own: {len(setup.own_labels)}")
+    if setup.decisions:
+        parts.append(f"decisions: {sum(map(len, setup.decisions.values()))}")
     parts.append("a split file" if setup.roles else f"training on {setup.labelled or 1:.0%}")
     return " · ".join(parts)
 
@@ -43,7 +45,7 @@ def _described(setup: EarlierData) -> str:
 def what_is_replaced(snapshot: Snapshot) -> str:
     """A sentence in Markdown, to stand beside a button that brings in another corpus."""
     title = literal(snapshot.project.setup(snapshot.state).title)
-    if not (snapshot.state.undo or snapshot.state.own_labels):
+    if not (snapshot.state.undo or snapshot.state.own_labels or snapshot.state.decisions):
         return f"It takes the place of **{title}**, which is kept under **{_EARLIER_DATA}**."
     return f"It replaces **{title}**, with your rules and labels. They are kept under **{_EARLIER_DATA}**."
 
