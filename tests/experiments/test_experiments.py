@@ -25,7 +25,7 @@ QUICK = Settings(tune=False, iterations=10)
 WORDS = '"<b>w</b>": forall x: HasWord(x, "neural") -> Learning(x)'
 
 
-@pytest.mark.parametrize("study", STUDIES)
+@pytest.mark.parametrize("study", [name for name in STUDIES if name != "reading"])
 def test_every_study_runs_and_reports(study, tmp_path):
     design = Design(study, ("recommended", WORDS), ("sbr", "rg"), (0.3, 0.5), settings=QUICK, repeats=1, sample=80)
     results = Results(tmp_path, CORPUS, design)

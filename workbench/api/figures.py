@@ -78,9 +78,14 @@ def plot_norm(formula: str, norm: str = "lukasiewicz", **parameters: Any) -> Fig
 
 
 def plot_experiment(findings: Findings, study: str | None = None) -> Figure:
-    """Mean F1 with 95% intervals, from what `experiment` returns. Where that holds several studies, the first is drawn."""
+    """Mean F1 with 95% intervals, from what `experiment` returns. Where that holds several studies, the first is drawn.
+
+    After the study of reading, it is recall against the records read.
+    """
     if not isinstance(findings, Findings):
         raise SettingError("plot_experiment takes the findings that experiment returns")
+    if findings.replays:
+        return experiments.recall_curves(findings.replays)
     studies = {comparison.study: comparison for comparison in findings.studies}
     name = study or next(iter(studies))
     if name not in studies:

@@ -22,7 +22,8 @@ from workbench.charts.theme import (
 )
 from workbench.corpus.taxonomy import Taxonomy
 from workbench.experiments.comparison import Comparison, Level, Mean
-from workbench.experiments.studies import LABELS_STUDY, WEIGHT_STUDY, Curve
+from workbench.experiments.recall import TARGET, Replays
+from workbench.experiments.studies import LABELS_STUDY, WEIGHT_STUDY, WITHOUT_CRITERIA, Curve
 from workbench.experiments.worth import Bound, Worth, label_scale, worth
 from workbench.learning.methods import METHODS
 from workbench.training.metrics import THRESHOLDS, rates
@@ -184,6 +185,25 @@ def overview(comparison: Comparison) -> go.Figure:
     if comparison.study == LABELS_STUDY:
         return _against_labels(comparison)
     return _against_share(comparison)
+
+
+def recall_curves(replays: Replays, without_labels: bool = False) -> go.Figure:
+    """Recall against the records read, as each variant learns or in its first order. Of several repeats, the first."""
+    traces = []
+    for position, (variant, (replay, *_)) in enumerate(replays.by_variant.items()):
+        found_at = replay.found_without_labels if without_labels else replay.found_at
+        recall = np.arange(len(found_at) + 1) / len(found_at)
+        trace = _line(variant, position, np.array([0, *found_at]), recall)
+        style = {"color": GREY, "dash": "dash"} if variant == WITHOUT_CRITERIA else {"width": 2 if position else 4}
+        traces.append({**trace, "line": {**trace["line"], "shape": "hv", **style}})
+    target = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": TARGET.recall, "y1": TARGET.recall}
+    return figure(
+        traces,
+        420,
+        xaxis={"title": "records read", "rangemode": "tozero"},
+        yaxis={"title": "recall", "tickformat": ".0%", "range": [0, 1.02]},
+        shapes=[{**target, "line": {"color": GREY, "width": 1, "dash": "dot"}}],
+    )
 
 
 def _line(label: str, position: int, x: Array, y: Array) -> Trace:

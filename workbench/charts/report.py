@@ -5,13 +5,12 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from html import escape
 
-import plotly.graph_objects as go
-from plotly.offline import get_plotlyjs
-
 from workbench.charts import experiments
 from workbench.charts.experiments import title_of
+from workbench.charts.pages import html_figure, standalone
 from workbench.experiments.comparison import Comparison, Counts, Level, Mean, Measure
 from workbench.experiments.findings import Findings
+from workbench.experiments.recall import HEADINGS, TARGET, Replays
 from workbench.experiments.significance import TEST_NAME
 from workbench.experiments.studies import KIND_NAMES, KINDS_STUDY, LABELS_STUDY, METHODS_STUDY
 from workbench.files.export import csv_text
@@ -19,10 +18,10 @@ from workbench.logic.printing import latex_text
 
 _MEASURE_NAMES = {Measure.PRECISION: "precision", Measure.RECALL: "recall", Measure.F1: "F1"}
 _SMALLEST_P = 0.001
-_STYLE = (
-    "body{font:16px/1.5 system-ui,sans-serif;max-width:60rem;margin:2rem auto;padding:0 1rem;color:#1c2330}"
-    "table{border-collapse:collapse}th,td{padding:.2rem .8rem;text-align:right;border-bottom:1px solid #ddd}"
-    "td:first-child{text-align:left}pre{background:#f4f5f7;padding:1rem;overflow:auto}"
+_REPLAY_CAPTION = (
+    "The labels stand in for the reader, and the model is fitted again after each batch. The first order is that with no label. "
+    "Without criteria, it is random, and the reading starts from one member and one other record. "
+    f"The test is for {TARGET.recall:.0%} recall at {TARGET.confidence:.0%} confidence."
 )
 
 
@@ -79,15 +78,19 @@ def _several_levels(comparison: Comparison) -> list[list[_Cell]]:
     return table
 
 
-def _cells(comparison: Comparison) -> list[list[_Cell]]:
+def _cells(comparison: Comparison | Replays) -> list[list[_Cell]]:
     """A table whose first row is its head."""
+    if isinstance(comparison, Replays):
+        return _replay_cells(comparison)
     if len(comparison.levels) == 1:
         return _one_level(comparison.levels[0])
     return _several_levels(comparison)
 
 
-def caption(comparison: Comparison) -> str:
+def caption(comparison: Comparison | Replays) -> str:
     """How to read a study's chart and table."""
+    if isinstance(comparison, Replays):
+        return _REPLAY_CAPTION
     if comparison.repeats == 1:
         sentences = ["These are the scores of one repeat. An interval or a test of significance needs at least two."]
     else:
@@ -107,12 +110,20 @@ def caption(comparison: Comparison) -> str:
     return " ".join(sentences)
 
 
+def _replay_cells(replays: Replays) -> list[list[_Cell]]:
+    rows = [
+        [variant, *(f"{count:,.0f}" for count in counts), f"{recall:.3f}"]
+        for variant, *counts, recall in replays.summary.itertuples(index=False)
+    ]
+    return [list(map(_Cell, row)) for row in (["", *HEADINGS.values()], *rows)]
+
+
 def _html_row(cells: list[_Cell], tag: str) -> str:
     texts = (f"<b>{escape(cell.text)}</b>" if cell.is_bold else escape(cell.text) for cell in cells)
     return "<tr>" + "".join(f"<{tag}>{text}</{tag}>" for text in texts) + "</tr>"
 
 
-def html_table(comparison: Comparison) -> str:
+def html_table(comparison: Comparison | Replays) -> str:
     head, *body = _cells(comparison)
     rows = [_html_row(head, "th"), *(_html_row(row, "td") for row in body)]
     return f'<table class="results">{"".join(rows)}</table>'
@@ -126,7 +137,7 @@ def _latex_row(cells: list[_Cell]) -> str:
     return " & ".join(texts) + r" \\"
 
 
-def latex_table(comparison: Comparison, notes: tuple[str, ...] = ()) -> str:
+def latex_table(comparison: Comparison | Replays, notes: tuple[str, ...] = ()) -> str:
     """`notes` are printed beneath the rows, since a comment would not reach the reader."""
     head, *body = _cells(comparison)
     columns = len(head)
@@ -149,21 +160,18 @@ def latex_table(comparison: Comparison, notes: tuple[str, ...] = ()) -> str:
 
 def _latex(findings: Findings) -> str:
     comments = [f"% {sentence}" for sentence in (findings.scope, findings.answer) if sentence]
-    return "\n".join(comments + [latex_table(comparison, findings.notes) for comparison in findings.studies])
+    tables = [latex_table(own, findings.notes) for own in (*findings.studies, findings.replays) if own]
+    return "\n".join(comments + tables)
 
 
 def _html_notes(findings: Findings) -> str:
     return "".join(f"<p><b>{escape(note)}</b></p>" for note in (findings.answer, *findings.notes) if note)
 
 
-def _html_figure(figure: go.Figure) -> str:
-    return str(figure.to_html(full_html=False, include_plotlyjs=False, config={"displayModeBar": False}))
-
-
 def _html_study(comparison: Comparison, findings: Findings) -> list[str]:
     parts = [
         f"<h2>{escape(comparison.study.capitalize())}</h2>",
-        _html_figure(experiments.overview(comparison)),
+        html_figure(experiments.overview(comparison)),
         html_table(comparison),
         f"<p>{escape(caption(comparison))}</p>",
     ]
@@ -172,9 +180,9 @@ def _html_study(comparison: Comparison, findings: Findings) -> list[str]:
         by_threshold = level.pooled(Counts.BY_THRESHOLD)
         parts += [
             f"<h3>At {level.title}</h3>",
-            _html_figure(experiments.precision_against_recall(by_threshold)),
-            _html_figure(experiments.f1_against_threshold(by_threshold)),
-            _html_figure(experiments.class_table(level.pooled(Counts.BY_CLASS), findings.corpus.taxonomy)),
+            html_figure(experiments.precision_against_recall(by_threshold)),
+            html_figure(experiments.f1_against_threshold(by_threshold)),
+            html_figure(experiments.class_table(level.pooled(Counts.BY_CLASS), findings.corpus.taxonomy)),
         ]
     return parts
 
@@ -197,15 +205,19 @@ def _html_settings(findings: Findings) -> list[str]:
 
 
 def _page(findings: Findings) -> str:
-    name = escape(findings.corpus.name)
     about = f"{findings.scope} {findings.corpus.credit} {len(findings.finished)} of {len(findings.tasks)} runs."
-    parts = [f"<h1>{name}</h1>", f"<p>{escape(about)}</p>", _html_notes(findings)]
+    parts = [f"<p>{escape(about)}</p>", _html_notes(findings)]
     for comparison in findings.studies:
         parts += _html_study(comparison, findings)
+    if replays := findings.replays:
+        parts += [
+            html_figure(experiments.recall_curves(replays)),
+            html_table(replays),
+            f"<p>{escape(caption(replays))}</p>",
+        ]
     parts += _html_rules(findings)
     parts += _html_settings(findings)
-    head = f'<meta charset="utf-8"><title>{name}</title><style>{_STYLE}</style><script>{get_plotlyjs()}</script>'
-    return f'<!doctype html><html lang="en"><head>{head}</head><body>{"".join(parts)}</body></html>'
+    return standalone(findings.corpus.name, parts)
 
 
 EXPORTS: dict[str, Callable[[Findings], str]] = {

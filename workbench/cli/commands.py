@@ -1,6 +1,7 @@
 """The commands. Each imports what it needs when it runs, so that `--help` answers at once."""
 
 import json
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -118,7 +119,7 @@ def train(
     wb.save_run(run, out)
     metrics = run.metrics
     notes(metrics["warnings"])
-    reviewer = Reviewer(corpus.showing(run.split.train), run.settings)
+    reviewer = Reviewer(replace(corpus, labels=run.corpus.labels).showing(run.split.judging), run.settings)
     rules_used = run.rules
     del run  # the review needs its memory
     for review in reviewer.review(rules_used):
@@ -179,7 +180,9 @@ def experiment(
     sources: Sources,
     out: OutFolder,
     reading: dict[str, Any],
-    study: Annotated[str, typer.Option(help="labels, methods, kinds, leave-out, norms, weight or paper.")] = "methods",
+    study: Annotated[
+        str, typer.Option(help="labels, methods, kinds, leave-out, norms, weight, reading or paper.")
+    ] = "methods",
     rules: Rules = None,
     task: TaskName = None,
     methods: Annotated[str | None, typer.Option(help="Joined by commas. By default, all.")] = None,
@@ -187,7 +190,9 @@ def experiment(
     counts: Annotated[str, typer.Option(help="Numbers of labels, for the labels study.")] = "0,10,30,100,300",
     repeats: Annotated[int, typer.Option(help="How many samples and splits to draw.")] = 5,
     sample: Annotated[int | None, typer.Option(help="Draw this many documents for each repeat.")] = None,
-    rule: Annotated[str, typer.Option(help="The rule whose weight the weight study varies.")] = "",
+    rule: Annotated[
+        str, typer.Option(help="The rule whose weight the weight study varies, or the definition to read by.")
+    ] = "",
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Send the runs to a Dask cluster.")] = None,
     seed: Seed = 0,
     tune: Tune = True,
@@ -217,6 +222,8 @@ def experiment(
         )
     for comparison in findings.studies:
         typer.echo(f"micro-F1, {comparison.study}\n{comparison.f1_table.to_string(float_format='%.3f', na_rep='')}\n")
+    if findings.replays:
+        typer.echo(f"{findings.summary.round(3).to_string(index=False)}\n")
     if findings.answer:
         typer.echo(findings.answer)
     typer.echo(f"wrote {out}")

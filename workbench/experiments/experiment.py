@@ -13,14 +13,24 @@ from workbench.corpus.model import Corpus
 from workbench.corpus.splits import TEST, TRAIN, UNUSED, Split, draw_split
 from workbench.corpus.text import Representation
 from workbench.errors import SettingError, WorkbenchError, unknown
-from workbench.experiments.studies import LABELS_STUDY, METHODS_STUDY, STUDIES, Curve, Design, Variant
+from workbench.experiments.studies import (
+    LABELS_STUDY,
+    METHODS_STUDY,
+    READING_STUDY,
+    STUDIES,
+    WITHOUT_CRITERIA,
+    Curve,
+    Design,
+    Variant,
+    definition_to_read_by,
+)
 from workbench.learning.settings import Settings
 from workbench.ranges import changed
 from workbench.rules.presets import PRESETS, task_of_labels
 from workbench.training.embedding import tied_to_encoder
 
 # Raise this with any change to the code that can change a run's scores. Stored results are then shown, but not reused.
-RESULTS_VERSION = 6
+RESULTS_VERSION = 7
 
 MOST_TRAINING = 0.8  # of a sample's labels, in the study of labels: the rest must score the run
 
@@ -71,6 +81,7 @@ class PlannedRun:
     It trains on a `share` of the labels and validates on more or, given a `count`, uses just that many labels in all.
     `own` are the ids of the documents that the user labelled, and `audited` those of them that only ever test.
     `presets` are the texts of the variant's presets, as written for this task's training labels.
+    A replay of a reading starts with no label, and looks for the class with the path `sought`.
     """
 
     variant: Variant
@@ -81,6 +92,7 @@ class PlannedRun:
     presets: tuple[str, ...] = ()
     count: int | None = None
     audited: tuple[str, ...] = ()
+    sought: str = ""
 
     @property
     def seed(self) -> int:
@@ -167,7 +179,7 @@ def _check(design: Design, corpus: Corpus) -> None:
         raise WorkbenchError(f"{cause}. Train with each set of rules, and compare the runs")
     if not corpus.labelled.any():
         raise WorkbenchError("no document has a label, so nothing can score an experiment. Label some first")
-    if design.study == LABELS_STUDY:
+    if design.study in (LABELS_STUDY, READING_STUDY):
         return
     if not design.shares or not design.methods:
         raise SettingError("an experiment needs at least one labelled share and one method")
@@ -183,10 +195,25 @@ def _runs_on(variant: Variant, draw: PlannedRun, first: PlannedRun) -> bool:
     return variant.group == METHODS_STUDY or draw.share == first.share
 
 
+def _replays(design: Design, corpus: Corpus) -> list[PlannedRun]:
+    """With criteria, a reading of the whole corpus is the same each time but for ties, so it is not repeated."""
+    view = corpus.showing(np.zeros(len(corpus), bool))
+    sought = corpus.taxonomy.paths[definition_to_read_by(design, view).index]
+    is_sampled = design.sample is not None and design.sample < len(corpus)
+    return [
+        PlannedRun(variant, 0.0, repeat, design.sample, count=0, sought=sought)
+        for repeat in range(design.repeats)
+        for variant in STUDIES[READING_STUDY](design, view)
+        if not repeat or is_sampled or variant.label == WITHOUT_CRITERIA
+    ]
+
+
 def plan(design: Design, corpus: Corpus) -> list[PlannedRun]:
     """The design's tasks, repeat by repeat, so that every curve appears early."""
     _check(design, corpus)
     design = replace(design, settings=tied_to_encoder(design.settings))
+    if design.study == READING_STUDY:
+        return _replays(design, corpus)
     if design.study == LABELS_STUDY and "recommended" in design.rules:  # too few labels cannot tell the task
         design = replace(design, settings=replace(design.settings, task=design.settings.task or task_of_labels(corpus)))
     draws = _draws(design, corpus)
@@ -197,7 +224,7 @@ def plan(design: Design, corpus: Corpus) -> list[PlannedRun]:
 
     @cache
     def preset_text(name: str, draw: PlannedRun, representation: Representation) -> str:
-        return PRESETS[name](replace(draw.view(corpus), representation=representation), design.settings.task)
+        return PRESETS[name](replace(draw.view(corpus), representation=representation), design.settings.task, ())
 
     variants = list(dict.fromkeys(STUDIES[design.study](design, draws[0].view(corpus))))
     tasks = []

@@ -11,6 +11,7 @@ from workbench.corpus.model import Corpus
 from workbench.display import card
 from workbench.experiments.comparison import Comparison, Level
 from workbench.experiments.experiment import PlannedRun
+from workbench.experiments.recall import Replays
 from workbench.experiments.running import Row
 from workbench.experiments.studies import LABELS_STUDY, Design
 from workbench.experiments.worth import answer
@@ -59,7 +60,7 @@ class Findings:
         sample = self.design.sample
         if sample and sample < len(self.corpus):
             return f"Each repeat draws a sample of {sample:,} from {whole}."
-        return f"Each repeat splits all {whole}."
+        return f"Each repeat {'reads' if self.tasks[0].sought else 'splits'} all {whole}."
 
     def _level(self, finished: list[tuple[PlannedRun, Row]]) -> Level:
         """From the finished runs of one study at one level."""
@@ -89,22 +90,34 @@ class Findings:
     @cached_property
     def studies(self) -> list[Comparison]:
         """Those that have results. Only the `paper` design has more than one."""
-        names = dict.fromkeys(task.variant.group for task, _ in self.finished)
+        names = dict.fromkeys(task.variant.group for task, _ in self.finished if not task.sought)
         return [self._comparison(name) for name in names]
+
+    @cached_property
+    def replays(self) -> Replays | None:
+        """The results of the study of reading, which compares no F1."""
+        sought = self.tasks[0].sought
+        return Replays(sought, self.rows) if sought and self.finished else None
 
     @property
     def answer(self) -> str:
-        """How many labels the rules are worth, in one sentence. Empty for any other study."""
+        """How many labels the rules are worth, or how much there is to read. Empty for any other study."""
+        if self.replays:
+            return self.replays.answer
         return "".join(answer(comparison) for comparison in self.studies if comparison.study == LABELS_STUDY)
 
     @property
     def table(self) -> pd.DataFrame:
         """A row a run, as in `results.csv`."""
+        if self.replays:
+            return self.replays.table
         return pd.DataFrame([[getattr(row, name) for name in COLUMNS] for row in self.rows], columns=list(COLUMNS))
 
     @property
     def summary(self) -> pd.DataFrame:
         """A row for each study, variant and level: the mean scores, and F1's `margin`, `difference` and `p` of `Mean`."""
+        if self.replays:
+            return self.replays.summary
         return pd.DataFrame(
             {
                 "study": comparison.study,

@@ -11,6 +11,7 @@ from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split
 from workbench.errors import NothingToLearnError, WorkbenchError
 from workbench.experiments.experiment import PlannedRun
+from workbench.experiments.reading import Replayed, replayed
 from workbench.features.cache_folder import CacheFolder, cache_folder, use_cache_folder
 from workbench.learning.methods import method_named
 from workbench.learning.objective import Objective, WeightedRule
@@ -23,6 +24,7 @@ from workbench.training.setup import problem_of
 from workbench.training.trainer import train
 
 _SEARCH_EFFORT = 6  # a run with the search, in runs without it
+_FITS_IN_A_REPLAY = 10  # in runs without the search, each of which makes several fits
 _TIMED_RULE = "for C in classes: (exists[prior] x: C(x)) and (exists[rest] x: not C(x))"
 _TOO_FEW_LABELS = "too few documents have labels to leave any for testing"
 
@@ -33,6 +35,7 @@ class Row:
 
     `by_class` (3, classes), `by_threshold` (3, thresholds) and `confusion` are the counts of `training.metrics` on the
     test documents. `labels_used` counts training and validation labels, and is None in results of the first release.
+    A reading has its `replay`, and no scores.
     """
 
     key: str
@@ -52,6 +55,7 @@ class Row:
     by_threshold: list[list[int]] | None = None
     confusion: list[list[int]] | None = None
     labels_used: int | None = None
+    replay: Replayed | None = None
 
 
 def perform(task: PlannedRun, key: str, corpus: Corpus, split: Split) -> Row:
@@ -60,8 +64,13 @@ def perform(task: PlannedRun, key: str, corpus: Corpus, split: Split) -> Row:
     share = task.share if task.count is None else round(task.count / max(int(corpus.labelled.sum()), 1), 6)
     unscored = Row(key, task.variant.label, share, task.repeat, task.variant.group, task.seed, labels_used=0)
     corpus = finish(prepared(corpus, settings))
+    rule_set = task.variant.rules_for(corpus.showing(split.train))
+    if task.sought:
+        started = time.perf_counter()
+        replay = replayed(corpus, rule_set, settings, corpus.taxonomy.paths.index(task.sought))
+        return replace(unscored, replay=replay, seconds=round(time.perf_counter() - started, 3))
     try:
-        run = finish(train(corpus, split, task.variant.rules_for(corpus.showing(split.train)), settings, in_full=False))
+        run = finish(train(corpus, split, rule_set, settings, in_full=False))
     except NothingToLearnError:
         if task.count != 0:
             raise
@@ -138,6 +147,8 @@ def _seconds_a_step(view: Corpus) -> float:
 def _steps(task: PlannedRun) -> float:
     settings = task.variant.settings
     effort = method_named(settings.method).effort
+    if task.sought:
+        return _FITS_IN_A_REPLAY * effort / _SEARCH_EFFORT
     return effort if settings.tune else effort / _SEARCH_EFFORT
 
 

@@ -14,8 +14,9 @@ from workbench.logic.norms import NORMS
 from workbench.logic.rule import Rule
 from workbench.logic.syntax import HAS_WORD, Atom, name_of, walk
 from workbench.ranges import Checked, number
+from workbench.rules.definitions import Definition, definitions_among, sides_of
 from workbench.rules.penalty import Family, Penalty
-from workbench.rules.presets import rule_set_of
+from workbench.rules.presets import PRESETS, rule_set_of
 from workbench.rules.ruleset import NamedRule, RuleSet
 from workbench.rules.templates import mentions_topic
 
@@ -23,6 +24,8 @@ LABELS_STUDY = "labels"
 METHODS_STUDY = "methods"
 KINDS_STUDY = "kinds"
 WEIGHT_STUDY = "weight"
+READING_STUDY = "reading"
+WITHOUT_CRITERIA = "without criteria"
 WEIGHTS = (0.0, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
 MAX_LEFT_OUT = 60
 
@@ -65,7 +68,7 @@ class Design(Checked):
     rules: tuple[str, ...] = ("recommended",)
     methods: tuple[str, ...] = tuple(METHODS)
     shares: tuple[float, ...] = (0.1, 0.2, 0.3, 0.4)
-    rule: str = ""  # whose weight the `weight` study varies; the first by default
+    rule: str = ""  # whose weight the `weight` study varies, the first by default; or the definition to read by
     settings: Settings = Settings()
     repeats: int = number(5, 1, 1_000, "How many times to draw a new sample and split.")
     sample: int | None = number(None, 10, 10**7, "How many documents to draw for each repeat.")
@@ -85,7 +88,7 @@ class Design(Checked):
 class Variant:
     """One way to train, called `label` in the study `group`.
 
-    The fields after `settings` edit the rules: the `kinds` that keep their weight, one `norm` for all, the `weight` of
+    The fields after `settings` edit the rules: the `kinds` that keep their weight, one `norm` for all (in a reading, for the definitions), the `weight` of
     one named rule, and whether to drop the rules that use `About`.
 
     A rule that is left out keeps weight 0, so that every variant decodes alike and differences are the training's own.
@@ -113,7 +116,7 @@ class Variant:
 
     def _edited(self, named: NamedRule, view: Corpus) -> Rule:
         rule = named.rule
-        if self.norm:
+        if self.norm and (self.group != READING_STUDY or sides_of(rule)):
             rule = rule.with_options(norm=self.norm)
         if self.kinds is not None and kind_of(named.grounded(view)) not in self.kinds:
             rule = rule.with_options(weight=0.0)
@@ -206,6 +209,30 @@ def weight(design: Design, view: Corpus) -> list[Variant]:
     return [replace(_sbr(design, WEIGHT_STUDY, f"{value:g}"), weight=(name, value)) for value in WEIGHTS]
 
 
+def definition_to_read_by(design: Design, view: Corpus) -> Definition:
+    """That of the design's rule or, by default, one that is no criterion of another."""
+    rules = RuleSet.read("\n".join(part for part in design.rules if part not in PRESETS)).rules
+    definitions = {
+        rules[place].name: own for place, own in definitions_among((own.rule for own in rules), view).items()
+    }
+    if not definitions:
+        raise SettingError(
+            "a replay needs a rule that defines a class, such as: forall x: Include(x) <-> A(x) and B(x)"
+        )
+    name = design.rule or list(definitions)[-1]
+    if name not in definitions:
+        raise SettingError(unknown("definition", name, definitions))
+    return definitions[name]
+
+
+def reading(design: Design, view: Corpus) -> list[Variant]:
+    """Recall against the records read, likeliest first, with the definition under each norm and without criteria."""
+    own_norm = definition_to_read_by(design, view).rule.options.norm
+    base = _sbr(design, READING_STUDY)
+    variants = [replace(base, label=name, norm=name) for name in dict.fromkeys([own_norm, *NORMS])]
+    return [*variants, replace(base, label=WITHOUT_CRITERIA, rules=("none",))]
+
+
 def paper(design: Design, view: Corpus) -> list[Variant]:
     """The paper’s Table 1 and Figure 2 with both presets. The given rules are its word rules."""
     presets = ("recommended", "paper")
@@ -227,5 +254,6 @@ STUDIES: dict[str, Callable[[Design, Corpus], list[Variant]]] = {
     "leave-out": leave_out,
     "norms": norms,
     WEIGHT_STUDY: weight,
+    READING_STUDY: reading,
     "paper": paper,
 }

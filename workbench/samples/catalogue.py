@@ -16,6 +16,7 @@ from workbench.files.sources import read_paths
 from workbench.resources import SAMPLE_DATA
 from workbench.samples.downloads import Remote, fetch
 from workbench.samples.guests import guest_comments
+from workbench.samples.sleep import sleep_studies
 from workbench.samples.worlds import atlas, smokers
 from workbench.steps import Work
 
@@ -40,6 +41,7 @@ _CORA_CREDIT = "CORA: McCallum, Nigam, Rennie and Seymore, 2000."
 _HIERARCHY_CREDIT = f"{_CORA_CREDIT} Title words as published by the authors of SBR, in JSON by APEX-WSU/CoRA."
 _SYNTHETIC = "Synthetic: the papers, classes and citations are made up."
 _SYNTHETIC_COMMENTS = "Synthetic: the comments and their topics are made up."
+_SYNTHETIC_STUDIES = "Synthetic: the studies, the drugs and the results are made up."
 _SYNTHETIC_FACTS = "Synthetic: the things and the facts are made up."
 
 
@@ -79,7 +81,7 @@ class Named:
 
     @property
     def synthetic(self) -> bool:
-        return self.credit in (_SYNTHETIC, _SYNTHETIC_COMMENTS, _SYNTHETIC_FACTS)
+        return self.credit in (_SYNTHETIC, _SYNTHETIC_COMMENTS, _SYNTHETIC_STUDIES, _SYNTHETIC_FACTS)
 
 
 CATALOGUE = {
@@ -92,6 +94,13 @@ CATALOGUE = {
         _SYNTHETIC_COMMENTS,
         labelled=0.03,
         build=guest_comments,
+    ),
+    "sleep": Named(
+        "A review of sleeping pills",
+        "800 abstracts to screen, with four criteria that define what to include.",
+        _SYNTHETIC_STUDIES,
+        labelled=0,
+        build=sleep_studies,
     ),
     "toy": Named("Toy", "30 titles in 3 classes: small enough for a slide.", _SYNTHETIC, labelled=0.2),
     "karate": Named(

@@ -10,7 +10,15 @@ from workbench.app.widgets.fields import method_help
 from workbench.charts.experiments import title_of
 from workbench.errors import RuleError
 from workbench.experiments.experiment import MOST_TRAINING
-from workbench.experiments.studies import KINDS_STUDY, LABELS_STUDY, METHODS_STUDY, STUDIES, WEIGHT_STUDY, Design
+from workbench.experiments.studies import (
+    KINDS_STUDY,
+    LABELS_STUDY,
+    METHODS_STUDY,
+    READING_STUDY,
+    STUDIES,
+    WEIGHT_STUDY,
+    Design,
+)
 from workbench.learning.methods import METHODS
 from workbench.rules.ruleset import RuleSet
 from workbench.storage.mined_rules import without_mined
@@ -23,10 +31,12 @@ TITLES = {
     "leave-out": "Leave one out",
     "norms": "Norms",
     WEIGHT_STUDY: "One rule’s weight",
+    READING_STUDY: "Reading",
 }
 _SHARES = (0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.6)
 _COUNTS = (0, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1_000, 3_000)
 _FIRST_SAMPLE = 1_000
+_REPEATS_WITHOUT_CRITERIA = 3
 _MINED = (
     "They were suggested from labels that an experiment would test them on. "
     "To score them fairly, use a random audit or a study’s test labels."
@@ -133,8 +143,10 @@ def ask_design(snapshot: Snapshot, disabled: bool) -> Design:
             design = _ask_counts(design, disabled)
         elif study == METHODS_STUDY:
             design = _ask_methods_and_shares(design, disabled)
-        else:
+        elif study != READING_STUDY:
             design = _ask_share(design, disabled)
         if study == WEIGHT_STUDY:
             design = replace(design, rule=_ask_rule(rules, last.rule, disabled))
+        if study == READING_STUDY:  # a sample would hold too few of a rare class
+            return replace(design, sample=None, repeats=_REPEATS_WITHOUT_CRITERIA)
         return _ask_draws(design, disabled)

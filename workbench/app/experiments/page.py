@@ -14,7 +14,7 @@ from workbench.app.text import heading, show_error
 from workbench.app.widgets.progress import follow, is_running
 from workbench.errors import WorkbenchError
 from workbench.experiments.findings import Findings
-from workbench.experiments.studies import LABELS_STUDY
+from workbench.experiments.studies import LABELS_STUDY, READING_STUDY
 from workbench.jobs.queries import PlanExperiment, TimeExperiment
 from workbench.jobs.tasks import RunExperiment, experiment_results
 from workbench.storage.history import experiment_outdated
@@ -67,6 +67,8 @@ def _run_button(snapshot: Snapshot, asked: Started, results: Results) -> None:
 
 def _described(started: Started) -> str:
     design = design_of(started.design)
+    if design.study == READING_STUDY:
+        return TITLES[READING_STUDY]
     if design.study == LABELS_STUDY:
         levels = f"{', '.join(map(str, design.counts))} labels"
     else:

@@ -11,20 +11,36 @@ from workbench.charts import experiments, report
 from workbench.corpus.taxonomy import Taxonomy
 from workbench.experiments.comparison import Counts, Level
 from workbench.experiments.findings import Findings
+from workbench.experiments.recall import Replays
 from workbench.experiments.studies import LABELS_STUDY
 from workbench.files.export import for_excel
 
 _DOWNLOADS = {"results.csv": "CSV", "table.tex": "LaTeX table", "report.html": "HTML report"}
 
 
+def _recall(replays: Replays, scope: str) -> None:
+    learning, first = st.columns(2, gap="large")
+    with learning:
+        st.caption("Learning as it reads")
+        plot(experiments.recall_curves(replays), "overview", SAVE)
+    with first:
+        st.caption("In the first order, with no label")
+        plot(experiments.recall_curves(replays, without_labels=True), "first-order", SAVE)
+    st.html(report.html_table(replays))
+    st.caption(f"{scope} {report.caption(replays)}")
+
+
 def overview(findings: Findings) -> None:
-    if not findings.studies:
+    if not findings.finished:
         return
-    comparison = findings.studies[0]
     for note in findings.notes:
         st.warning(literal(note), icon=":material/history:")
     if findings.answer:
-        section(findings.answer)
+        section(literal(findings.answer))
+    if findings.replays:
+        _recall(findings.replays, findings.scope)
+        return
+    comparison = findings.studies[0]
     if len(comparison.levels) > 1:
         picture, table = st.columns(2, gap="large")
     else:
@@ -59,7 +75,9 @@ def _confusion(level: Level, taxonomy: Taxonomy) -> None:
 
 
 def closer_look(findings: Findings) -> None:
-    levels = {level.title: level for level in findings.studies[0].levels if level.pooled(Counts.BY_CLASS)}
+    levels = {
+        level.title: level for own in findings.studies[:1] for level in own.levels if level.pooled(Counts.BY_CLASS)
+    }
     if not levels:
         return
     taxonomy = findings.corpus.taxonomy

@@ -13,7 +13,7 @@ from workbench.logic.norms import PGauss
 from workbench.logic.parser import parse_formula
 from workbench.samples.catalogue import CATALOGUE
 
-_SECOND_SAMPLE = "guests"
+_OTHER_SAMPLES = {"guests": "Try tagging", "sleep": "Try screening"}
 
 
 def _introduction() -> None:
@@ -35,9 +35,9 @@ def _introduction() -> None:
         st.caption(about, text_alignment="center")
 
 
-def _open_second_sample() -> None:
+def _open_sample(name: str) -> None:
     """In a project of its own, so that it replaces nothing."""
-    session.switch(session.workspace().of_sample(_SECOND_SAMPLE))
+    session.switch(session.workspace().of_sample(name))
 
 
 def _way_in(title: str, about: str, label: str, page: str, with_samples: bool = False) -> None:
@@ -47,9 +47,9 @@ def _way_in(title: str, about: str, label: str, page: str, with_samples: bool = 
         st.space("stretch")
         with st.container(horizontal=True):
             is_chosen = st.button(label, type="primary" if with_samples else "secondary")
-            if with_samples:
-                explained = f"Synthetic: {CATALOGUE[_SECOND_SAMPLE].about} It opens in a project of its own."
-                is_chosen |= st.button("Try tagging", help=explained, on_click=session.act(_open_second_sample))
+            for name, invitation in _OTHER_SAMPLES.items() if with_samples else ():
+                explained = f"Synthetic: {CATALOGUE[name].about} It opens in a project of its own."
+                is_chosen |= st.button(invitation, help=explained, on_click=session.act(_open_sample, name))
         if is_chosen:
             st.switch_page(f"{page}/page.py", query_params={BRINGING: "1"} if page == "data" else None)
 
@@ -66,7 +66,7 @@ def show() -> None:
         about = f"{kind} *{literal(corpus.name)}* is loaded, with {size} and its rules."
         if snapshot.state.is_study and len(corpus):
             about += f" It is a study, in which only {snapshot.split.train.sum():,} labels train."
-        about += " Or tag hotel comments, which have several topics or none."
+        about += " Or tag hotel comments with several topics, or screen abstracts for a review."
         _way_in(":material/edit_note: See it work", about, "Open the Studio", "studio", with_samples=True)
     with upload:
         about = "Drop in a spreadsheet or an export, name your classes, and type a few keywords. Labels and links help, if you have some."
