@@ -1,6 +1,7 @@
 // @ts-check
 // What stands above a list: the rule or class in focus, what an edit changed, and the confusion matrix.
 
+import { showDefinition } from "./definition.js";
 import { button, count, counted, field, h, percent, select, valueBox } from "./dom.js";
 import { caption, classOptions, classTags, dot, tabs, verdict } from "./parts.js";
 import { ruleName } from "./rules.js";
@@ -369,6 +370,20 @@ function classCard(store, item) {
         ),
       ),
       h("span.muted", `now ${percent(item.size / store.view.counts.documents)}`),
+    ),
+    h(
+      "div.row",
+      !isParent &&
+        button(
+          item.definition ? "Its criteria" : "Define it by criteria",
+          () => showDefinition(store, store.latest(item.path)),
+          {
+            kind: "link",
+          },
+        ),
+      button("Read the likeliest first", () => store.show("reading", { sought: store.latest(item.path) }), {
+        kind: "link",
+      }),
     ),
     isParent &&
       tick(

@@ -3,6 +3,7 @@
 
 import { button, capitalised, count, counted, h, percent } from "./dom.js";
 import { saveDraft } from "./editor.js";
+import { isReading, screeningDownloads } from "./reading.js";
 import { classTable, concerns } from "./scores.js";
 
 /** @type {Record<Protocol.ScoreBasis, (judged: string) => [string, string]>} What a score rests on, in short and in full. */
@@ -56,6 +57,7 @@ function score(store) {
   if (!score)
     return (
       status.has_model &&
+      !isReading(store) &&
       button("No score yet", audit, {
         kind: "plain.muted",
         title: "Ten labels or more give a score. Click to label some.",
@@ -118,9 +120,8 @@ export function undo(store, action = "undo") {
   }
   const last = store.view[action];
   if (last && !store.isBehind)
-    store.act(
-      { type: action === "undo" ? "Undo" : "Redo", edit_id: last.id },
-      () => last.is_labelling || store.showChanges(),
+    store.act({ type: action === "undo" ? "Undo" : "Redo", edit_id: last.id }, () =>
+      last.decided && action === "undo" ? store.open(last.decided) : last.is_labelling || store.showEdit(),
     );
 }
 
@@ -191,7 +192,10 @@ export function header(store) {
       disabled: !status.has_model,
       title: "Keeps this result, with its curves, under Runs. There you can also search for better settings.",
     }),
-    button("Export", exportIt, { kind: "primary.opens", disabled: !status.has_model && !counts.labelled }),
+    button("Export", exportIt, {
+      kind: "primary.opens",
+      disabled: !status.has_model && !counts.labelled && !counts.decided,
+    }),
   );
 }
 
@@ -300,7 +304,12 @@ export function exportPopup(store) {
   return h(
     "div.popup.export",
     { role: "dialog", "aria-label": "Export" },
-    h("h2", "Export every document"),
+    counts.decided > 0 && [
+      h("h2", "Export the screening"),
+      h("p.muted", "Every record with your decision and its reason. One that you have not read is marked unread."),
+      h("div.row", screeningDownloads(store)),
+    ],
+    h("h2", counts.decided ? "Or export the model’s labels" : "Export every document"),
     h("p.muted", "A table with each document’s text, label, source and confidence, and a decision: accept or review."),
     h(
       "label",

@@ -2,10 +2,13 @@
 // The middle panel: a list of documents, or the same documents on the map.
 
 import { changeCard, confusion, focusCard, pairs } from "./cards.js";
+import { defineNew, definitionPanel } from "./definition.js";
 import { button, count, counted, entry, h, inStudio, percent, select } from "./dom.js";
+import { findingsPanel } from "./findings.js";
 import { meaningButton } from "./header.js";
 import { mapPanel, toggleMap } from "./map.js";
 import {
+  canAudit,
   caption,
   classOptions,
   classTags,
@@ -17,12 +20,23 @@ import {
   tabs,
 } from "./parts.js";
 import { asLabel } from "./reader.js";
+import { decisionTag, isReading, readingCard } from "./reading.js";
 import { askPanel } from "./relations.js";
 import { classTable } from "./scores.js";
 import { isUnanswered, taskQuestion } from "./task.js";
 
 /** @type {Partial<Record<Protocol.Listing, Protocol.Listing>>} */
-const TAB_OF = { by_class: "errors", disputed: "errors", audit: "queue", mine: "queue", to_review: "queue" };
+const TAB_OF = {
+  by_class: "errors",
+  disputed: "errors",
+  audit: "queue",
+  mine: "queue",
+  to_review: "queue",
+  decided: "reading",
+  definition: "reading",
+};
+/** @type {Partial<Record<Protocol.Listing, (store: Store) => Child>>} What is shown in place of a list. */
+const PANELS = { ask: askPanel, definition: definitionPanel, findings: findingsPanel };
 const LONG_PAIR = 22; // characters, beyond which a narrow list shows the first class by its colour alone
 
 /** @param {Store} store */
@@ -47,6 +61,11 @@ function firstSteps(store) {
       entry(
         { "aria-label": "Your classes", placeholder: "Astronomy, Biology, Computing", class: { large: true } },
         (names) => store.act({ type: "AddClasses", names }),
+      ),
+      h(
+        "p",
+        "Looking for one kind of document, as in a review? ",
+        button("Define it by criteria", () => defineNew(store, "Include"), { kind: "link" }),
       ),
       h(
         "p",
@@ -86,13 +105,12 @@ function labellingCard(store) {
     store.skipped = [];
     store.show(listing);
   };
-  const canAudit = (!counts.hidden && counts.labelled < counts.documents) || counts.audited > 0;
   /** @type {Tab<Protocol.Listing>[]} */
   const choices = [
     ["queue", "Suggested"],
     ["mine", "My labels", counts.own],
   ];
-  if (canAudit) choices.splice(1, 0, ["audit", "Random audit", counts.audited]);
+  if (canAudit(store)) choices.splice(1, 0, ["audit", "Random audit", counts.audited]);
   if (listing === "to_review") choices.push(["to_review", "To review"]);
   const forget = () =>
     confirm(`Put all ${counts.own} of your labels aside? You can bring them back here.`) &&
@@ -191,6 +209,7 @@ function listCard(store) {
   const tab = TAB_OF[view.list.name] ?? view.list.name;
   if (tab === "changed") return view.list.change && changeCard(store, view.list.change);
   if (tab === "errors") return errorsCard(store);
+  if (view.reading) return readingCard(store, view.reading);
   return tab === "queue" && labellingCard(store);
 }
 
@@ -204,6 +223,11 @@ function nothingListed(store) {
         button("Search all the documents", () => store.show("everything", { query: store.selection.query }), {
           kind: "link",
         }),
+    );
+  if (store.view.reading && list.name === "reading")
+    return h(
+      "p.hint",
+      store.view.reading.counts.unread ? "Putting the documents in order…" : "Nothing is left to read.",
     );
   const isStarting = !store.view.classes.length || isUnanswered(store);
   if (!status.has_model && (list.name === "changed" || isStarting)) return firstSteps(store);
@@ -251,6 +275,9 @@ function row(store, item) {
       classTags(store, item.label),
       h("span.given", { title: item.own ? "Your label" : "A given label" }, "✓"),
     ];
+  if (isReading(store))
+    classes = h("span.meter", { title: `Score ${item.confidence}`, style: `--share:${item.confidence}` });
+  if (item.decision) classes = decisionTag(item.decision);
   if (item.pair)
     classes = [
       h("span.was", { class: { long: isLong(store, item.pair) } }, classTags(store, item.pair[0])),
@@ -266,6 +293,7 @@ function row(store, item) {
       onclick: () => store.open(item.id),
     },
     !isBlind &&
+      !isReading(store) &&
       h("input", {
         type: "checkbox",
         checked: store.ticked.has(item.id),
@@ -296,6 +324,7 @@ function toolbar(store) {
   return h(
     "div.toolbar",
     !store.map.on &&
+      !isReading(store) &&
       h("input", {
         type: "checkbox",
         checked: ticked.size > 0,
@@ -314,7 +343,10 @@ function toolbar(store) {
         ]
       : [
           searchBox(store, "Search the documents", "Search by words or id"),
-          h("span.muted.nowrap", counted(list.found, "document")),
+          h(
+            "span.muted.nowrap",
+            list.name === "reading" && !store.selection.query ? "likeliest first" : counted(list.found, "document"),
+          ),
         ],
   );
 }
@@ -329,12 +361,18 @@ export function listPanel(store) {
   const choices = [
     ["changed", "Changed", counts.changed],
     ["queue", "To label"],
+    ["reading", "Read"],
     ["errors", "Errors", counts.errors],
     ["everything", "All"],
+    ["findings", "Findings"],
   ];
   if (store.view.is_relational) choices.push(["ask", "Ask"]);
   const isStale =
-    (status.outdated || store.isBehind) && status.has_model && !["queue", "audit", "mine"].includes(listing);
+    (status.outdated || store.isBehind) &&
+    status.has_model &&
+    !["queue", "audit", "mine"].includes(listing) &&
+    !isReading(store);
+  const panel = PANELS[listing];
   const isBlind = list.name === "audit"; // the map would show the predictions
   return h(
     "section.list",
@@ -343,6 +381,7 @@ export function listPanel(store) {
       "nav",
       tabs("tabs", choices, TAB_OF[listing] ?? listing, (name) => store.show(name)),
       !isBlind &&
+        !panel &&
         button("Map", () => toggleMap(store), {
           kind: "small",
           class: { on: store.map.on },
@@ -350,8 +389,8 @@ export function listPanel(store) {
           title: "The same documents on the citation or similarity graph",
         }),
     ),
-    listing === "ask"
-      ? askPanel(store)
+    panel
+      ? panel(store)
       : [
           listing === "changed" && status.has_model && isUnanswered(store) && taskQuestion(store),
           focusCard(store) ?? listCard(store),

@@ -1,13 +1,16 @@
 // @ts-check
 // Puts the Studio's panels together, and listens to the keyboard.
 
+import { drawSurface } from "./definition.js";
 import { h, inStudio, patch } from "./dom.js";
 import { saveDraft } from "./editor.js";
+import { drawShares } from "./findings.js";
 import { exportPopup, header, notices, undo } from "./header.js";
 import { listPanel, tick } from "./lists.js";
 import { drawMap } from "./map.js";
 import { NO_PATH } from "./parts.js";
 import { accept, classOnKey, keywordPopup, label, moveOn, readerPanel, skip, step } from "./reader.js";
+import { decide, isReading } from "./reading.js";
 import { drawRelation, relationPanel, tuplePanel } from "./relations.js";
 import { rulesPanel } from "./rules.js";
 import { QUEUES, Store } from "./store.js";
@@ -47,9 +50,40 @@ function draw(root, store) {
     root.dataset.phase = phase(store);
     drawMap(store, root);
     drawRelation(store, root);
+    drawSurface(store, root);
+    drawShares(store, root);
   } finally {
     isDrawing = false;
   }
+}
+
+/** @param {KeyboardEvent} event */
+const digitIn = (event) => event.code.match(/^(?:Digit|Numpad)(\d)$/)?.[1];
+
+/** @param {Store} store @param {KeyboardEvent} event */
+function labellingCommand(store, event) {
+  const digit = digitIn(event);
+  const chosen = digit && classOnKey(store, Number(digit));
+  const open = store.view.list.items.find((item) => item.id === store.selection.document);
+  /** @type {Partial<Record<string, () => unknown>>} */
+  const commands = {
+    a: () => accept(store),
+    n: () => store.view.classes.length && label(store, [NO_PATH]),
+    Enter: QUEUES.includes(store.selection.listing) && store.view.document?.row.label ? () => moveOn(store) : undefined,
+    s: () => skip(store),
+    x: () => open && tick(store, open),
+  };
+  return chosen ? () => label(store, [chosen.path], event.shiftKey) : commands[event.key];
+}
+
+/** @param {Store} store @param {KeyboardEvent} event */
+function readingCommand(store, event) {
+  const digit = digitIn(event);
+  if (digit) return () => decide(store, "no", digit === "0" ? "another" : Number(digit) - 1);
+  /** @type {Partial<Record<string, Protocol.Answer>>} */
+  const answers = { y: "yes", n: "no", s: "skip" };
+  const answer = answers[event.key.toLowerCase()];
+  return answer && (() => decide(store, answer));
 }
 
 /** @param {Store} store @param {On<KeyboardEvent>} event */
@@ -65,26 +99,15 @@ function pressed(store, event) {
     return event.preventDefault();
   }
   if (isTyping || event.altKey || store.view.relation) return; // the other keys are for documents
-  const digit = event.code.match(/^(?:Digit|Numpad)(\d)$/)?.[1];
-  const chosen = digit && classOnKey(store, Number(digit));
-  const open = store.view.list.items.find((item) => item.id === store.selection.document);
   /** @type {Partial<Record<string, () => unknown>>} */
   const moves = {
     ArrowDown: () => step(store, 1),
     j: () => step(store, 1),
     ArrowUp: () => step(store, -1),
     k: () => step(store, -1),
-  };
-  /** @type {Partial<Record<string, () => unknown>>} */
-  const commands = {
-    a: () => accept(store),
-    n: () => store.view.classes.length && label(store, [NO_PATH]),
-    Enter: QUEUES.includes(store.selection.listing) && store.view.document?.row.label ? () => moveOn(store) : undefined,
-    s: () => skip(store),
-    x: () => open && tick(store, open),
     "/": () => inStudio(".search")?.focus(),
   };
-  const command = chosen && key !== "/" ? () => label(store, [chosen.path], event.shiftKey) : commands[key];
+  const command = isReading(store) ? readingCommand(store, event) : labellingCommand(store, event);
   const action = moves[key] ?? (event.repeat ? null : command); // a held key must not label documents unseen
   if (!action) return;
   event.preventDefault();

@@ -1,8 +1,9 @@
 // @ts-check
 // The listed documents on a graph. The server makes the figure, and plot.js draws it.
 
-import drawFigure, { plotly } from "../plot.js";
+import { plotly } from "../plot.js";
 import { button, count, field, h, select } from "./dom.js";
+import { drawIn, figurePlace } from "./figures.js";
 import { classOptions } from "./parts.js";
 
 /** @type {Choice<Protocol.Colouring>[]} */
@@ -81,7 +82,7 @@ export function mapPanel(store) {
       ),
     ),
     !view.map && h("p.hint", "Laying out the graph…"),
-    h("div.figure", { "data-foreign": true }),
+    figurePlace("graph"),
     view.map &&
       h(
         "p.hint",
@@ -145,26 +146,13 @@ export function drawMap(store, root) {
   const height = Math.max((parentElement.parentElement?.clientHeight ?? 0) - AROUND_THE_MAP, 300);
   if (Math.abs(height - (store.map.height ?? 0)) > 30) return change(store, { height });
   if (!store.view.map) return;
-  if (!parentElement.firstChild)
-    parentElement.append(Object.assign(document.createElement("div"), { className: "plot" }));
-  const data = {
-    figure: store.view.map.figure,
-    height: store.map.height,
-    name: "graph",
-    tools: ["Save image", "Save HTML"],
-    clicks: true,
-  };
-  /** @type {Plot} */
-  const plot = parentElement.firstChild;
-  const { ids } = store.view.map;
+  const { figure, ids } = store.view.map;
+  const plot = drawIn(root, { name: "graph", figure, height: store.map.height }, (item) => {
+    const row = plot.pressedDot?.row ?? item;
+    if (row !== null) store.open(ids[row]);
+  });
   plot.onpointerdown = (/** @type {MouseEvent} */ event) => {
     plot.pressedDot = colouredDotAt(plot, event);
   };
-  /** @param {string} _ @param {{ item: number | null }} click */
-  const open = (_, { item }) => {
-    const row = plot.pressedDot?.row ?? item;
-    if (row !== null) store.open(ids[row]);
-  };
-  drawFigure({ data, parentElement, setTriggerValue: open });
   pointAtColouredDots(plot);
 }

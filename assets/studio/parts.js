@@ -105,6 +105,11 @@ export function showMore(store, left) {
   );
 }
 
+/** @param {Store} store */
+export function canAudit({ view: { counts } }) {
+  return (!counts.hidden && counts.labelled < counts.documents) || counts.audited > 0;
+}
+
 /** @param {string} title @param {Child[]} body */
 export function empty(title, ...body) {
   return h("div.empty", h("h2", title), body);

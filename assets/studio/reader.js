@@ -2,6 +2,7 @@
 // The right panel: the open document, its label, and why the model says what it does.
 
 import { button, counted, h, inStudio, select, signed } from "./dom.js";
+import { logicTable } from "./logic.js";
 import {
   caption,
   classOptions,
@@ -12,6 +13,7 @@ import {
   empty,
   NO_PATH,
 } from "./parts.js";
+import { decisionBar, decisionTag } from "./reading.js";
 import { QUEUES } from "./store.js";
 
 const MOST_BUTTONS = 14;
@@ -173,7 +175,8 @@ function labelling(store, open, isBlind) {
     );
   /** @type {Child} */
   let standing = h("span.muted", open.hidden ? "Its label is a test label, and hidden." : "No label yet.");
-  if (shown.label)
+  if (shown.decision) standing = decisionTag(shown.decision);
+  else if (shown.label)
     standing = [
       h("span.muted", shown.own ? "Your label" : "Label"),
       classTags(store, shown.label),
@@ -256,7 +259,12 @@ function explanation(store, why, { nearest, neighbours }) {
     h(
       "div.row",
       h("h2", "Why"),
-      select("Why, for the class", classOptions(store), why.path, (explained) => store.select({ explained })),
+      select(
+        "Why, for the class",
+        classOptions(store).filter(([path]) => !store.classes.get(path)?.definition),
+        why.path,
+        (explained) => store.select({ explained }),
+      ),
     ),
     h(
       "table.parts",
@@ -333,6 +341,7 @@ function keys() {
     key(["N"], "it is in none of the classes"),
     key(["A"], "accept the prediction"),
     key(["S"], "skip it"),
+    key(["Y"], "under Read: include it. N excludes it"),
     key(["X"], "tick it, to label many at once"),
     key(["/"], "search"),
     key(["Ctrl", "+", "Z"], "undo"),
@@ -358,10 +367,11 @@ export function readerPanel(store) {
   return h(
     "section.reader",
     { "aria-label": "Document", "data-id": shown.row.id },
-    store.view.classes.length > 0 && labelling(store, shown, isBlind),
+    store.view.reading ? decisionBar(store, shown) : store.view.classes.length > 0 && labelling(store, shown, isBlind),
     h(
       "div.scroll",
       { key: shown.row.id },
+      !store.view.reading && logicTable(store, shown),
       h(
         "article",
         { onmouseup },

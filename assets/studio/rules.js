@@ -1,6 +1,7 @@
 // @ts-check
 // The left panel: classes with their keywords as chips, the table of other rules, and ideas for more.
 
+import { showDefinition } from "./definition.js";
 import { button, count, counted, entry, h, once, percent } from "./dom.js";
 import { editor } from "./editor.js";
 import { caption, dot, empty, judgementInWords, tabs, tone } from "./parts.js";
@@ -66,7 +67,10 @@ function ideaChip(store, idea) {
 function classRow(store, item, keywords) {
   const { path } = item;
   const isActive = path === store.typedIn || path === store.selection.path;
-  const ideas = isActive ? store.view.ideas.filter((idea) => idea.path === path).slice(0, IDEAS_BESIDE_A_CLASS) : [];
+  const ideas =
+    isActive && !item.definition
+      ? store.view.ideas.filter((idea) => idea.path === path).slice(0, IDEAS_BESIDE_A_CLASS)
+      : [];
   /** @param {string[]} words */
   const add = (words) => {
     store.typedIn = path;
@@ -91,15 +95,22 @@ function classRow(store, item, keywords) {
     h(
       "div.chips",
       { onclick: (event) => event.target === event.currentTarget && event.target.querySelector("input")?.focus() },
+      item.definition &&
+        button(h("span.words", `= ${item.definition}`), () => showDefinition(store, path), {
+          kind: "link",
+          title: "Change its criteria, or the norm that joins them.",
+        }),
       keywords.map((rule) => chip(store, rule)),
-      entry(
-        {
-          "aria-label": `Keyword for ${item.caption}`,
-          placeholder: keywords.length ? "+" : "+ keyword",
-          title: "A word, a phrase or a /pattern/. * stands for any letters, and ? for one. Part several with commas.",
-        },
-        add,
-      ),
+      !item.definition &&
+        entry(
+          {
+            "aria-label": `Keyword for ${item.caption}`,
+            placeholder: keywords.length ? "+" : "+ keyword",
+            title:
+              "A word, a phrase or a /pattern/. * stands for any letters, and ? for one. Part several with commas.",
+          },
+          add,
+        ),
       ideas.length > 0 &&
         h(
           "div.ideas",
@@ -202,6 +213,11 @@ function table(store) {
           },
           addClasses,
         ),
+      ),
+    counts.documents > 0 &&
+      h(
+        "div.add",
+        button("+ Define a class from others", () => showDefinition(store, null), { kind: "link" }),
       ),
     taskControl(store),
     !classes.length && !is_relational && h("p.hint", "Each class gets a row here, with its keywords."),

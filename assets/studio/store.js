@@ -29,9 +29,17 @@ const SELECTION = {
   formula: "",
   falsest_first: false,
   skipped: {},
+  sought: null,
+  standing: "included",
+  axis: 0,
+  in_3d: false,
+  by: null,
+  period: null,
 };
 /** @type {Protocol.Listing[]} */
 export const QUEUES = ["queue", "audit", "to_review"];
+/** @type {Protocol.Listing[]} */
+export const READING = ["definition", "reading", "decided"];
 const RETRY_MS = 1000;
 const EXPLAINED = [400, 409]; // the statuses that come with a reason
 
@@ -52,6 +60,8 @@ export class Store {
   ticked = new Map();
   /** @type {Set<string | null>} The documents of a queue that have been labelled. */
   passed = new Set();
+  /** @type {Set<string>} The documents of a reading that the view does not yet know to be decided. */
+  justDecided = new Set();
   /** @type {Map<string, string>} A rule's id changes with its text, and a class's path with its name. */
   successors = new Map();
   /** @type {Popup | null} */
@@ -82,6 +92,7 @@ export class Store {
     const kept = JSON.parse(sessionStorage.getItem(this.storageKey) ?? "{}");
     /** @type {Selection} */
     this.selection = { ...SELECTION, ...kept.selection };
+    this.isFirstVisit = !kept.selection;
     /** @type {Protocol.MapOptions & { on: boolean }} */
     this.map = kept.map ?? { on: false };
     /** @type {"table" | "text" | "ideas"} */
@@ -197,13 +208,18 @@ export class Store {
     this.rules = new Map(view.rules.map((rule) => [rule.id, rule]));
     this.isBehind = this.pending > 0;
     if (!this.pending) this.successors.clear(); // until now, the page may have shown the old ids
+    if (!this.pending) this.justDecided.clear();
+    if (this.isFirstVisit) {
+      this.isFirstVisit = false;
+      const defined = view.classes.find((item) => item.definition);
+      if (view.counts.decided) return this.show("reading");
+      if (defined) return this.show("definition", { sought: defined.path });
+    }
     const { path, rule } = this.selection;
     const hasGone = (path && !this.classes.has(path)) || (rule && !this.rules.has(rule));
     if (hasGone && !this.pending) return this.showChanges();
-    if (this.opensFirst && view.list.name === this.selection.listing && !this.pending) {
-      this.opensFirst = false;
-      if (view.list.items.length) return this.open(view.list.items[0].id);
-    }
+    const isListed = view.list.name === this.selection.listing && view.list.items.length > 0;
+    if (this.opensFirst && isListed && !this.pending) return this.open(view.list.items[0].id);
     this.draw();
   }
 
@@ -235,7 +251,7 @@ export class Store {
     this.choices += 1;
     this.hasJustSkipped = false;
     this.ticked.clear();
-    this.opensFirst = QUEUES.includes(listing);
+    this.opensFirst = QUEUES.includes(listing) || listing === "reading";
     const leavesAudit = this.selection.listing === "audit"; // its open document would show its prediction
     if (this.opensFirst || leavesAudit) this.selection.document = null;
     const path = changes.path ? this.latest(changes.path) : null;
@@ -266,6 +282,7 @@ export class Store {
   /** @param {string} id */
   open(id) {
     this.popup = null;
+    this.opensFirst = false;
     this.select({ document: id, explained: null });
   }
 
@@ -282,6 +299,7 @@ export class Store {
     this.successors.set(id, successor);
     if (this.selection.rule === id) this.selection.rule = successor;
     if (this.selection.path === id) this.selection.path = successor;
+    if (this.selection.sought === id) this.selection.sought = successor;
   }
 
   /**
@@ -311,11 +329,16 @@ export class Store {
 
   /**
    * For an edit whose consequences the user will want to see, unless they have gone to another list meanwhile.
+   * A definition and a reading show those by themselves.
    * @param {Action | (() => Action)} action
    */
   actAndShow(action) {
     const { listing } = this.selection;
-    return this.act(action, () => this.selection.listing === listing && this.showChanges());
+    return this.act(action, () => this.selection.listing === listing && this.showEdit());
+  }
+
+  showEdit() {
+    if (!READING.includes(this.selection.listing)) this.showChanges();
   }
 
   /** @param {Protocol.RuleRow} rule @param {Protocol.OptionChanges} options */

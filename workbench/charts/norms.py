@@ -188,7 +188,14 @@ def surface(section: Section, height: int = 440, probe: Sequence[float] | None =
     traces = surface_traces(section, probe)
     if len(section.axes) == 1:
         return figure(traces, height, **_curve_layout(section))
-    x, y = (plain(axis, 22) for axis in section.axes)
+    scene = scene_of(*(plain(axis, 22) for axis in section.axes))
+    return figure(
+        traces, height, scene=scene, uirevision="camera", showlegend=False, margin={"l": 0, "r": 0, "t": 0, "b": 0}
+    )
+
+
+def scene_of(x: str, y: str) -> dict[str, Any]:
+    """The room in which a truth is drawn over two axes with these titles."""
     axis = {
         "range": [-0.06, 1.1],
         "tickvals": [0, 0.5, 1],
@@ -198,16 +205,13 @@ def surface(section: Section, height: int = 440, probe: Sequence[float] | None =
         "showspikes": False,
         "tickfont": {"size": 11},
     }
-    scene = {
+    return {
         **{f"{name}axis": {**axis, "title": title} for name, title in (("x", x), ("y", y), ("z", "truth"))},
         "camera": {"eye": {"x": 1.25, "y": -1.8, "z": 0.85}, "center": {"x": -0.04, "y": -0.03, "z": -0.14}},
         "aspectmode": "manual",
         "aspectratio": {"x": 0.86, "y": 0.86, "z": 0.72},
         "dragmode": "turntable",
     }
-    return figure(
-        traces, height, scene=scene, uirevision="camera", showlegend=False, margin={"l": 0, "r": 0, "t": 0, "b": 0}
-    )
 
 
 def _veil(section: Section) -> list[Trace]:

@@ -24,7 +24,7 @@ from workbench.rules.keywords import keyword_of, keyword_rule, words_in
 from workbench.rules.patterns import class_name, from_pattern
 from workbench.rules.presets import PRESETS, overruling
 from workbench.rules.ruleset import RuleSet
-from workbench.storage import class_edits, edits, recommendations, rule_edits
+from workbench.storage import class_edits, decisions, definition_edits, edits, recommendations, rule_edits
 from workbench.storage.mined_rules import note_suggestion
 from workbench.storage.project import Project
 
@@ -133,7 +133,7 @@ def use_preset(project: Project, name: str, seen: str) -> None:
         raise SettingError(unknown("preset", name, PRESETS))
     state = project.read()
     view = recommendations.training_view(project, state)
-    text = PRESETS[name](view, overruling(recommendations.stated_task(state.rules), view))
+    text = PRESETS[name](view, overruling(recommendations.stated_task(state.rules), view), ())
     edits.set_rules(project, text, seen, f"Used the preset {name}")
 
 
@@ -189,6 +189,7 @@ _FUNCTIONS: tuple[Callable[..., ActionReply | None], ...] = (
     *(add_keywords, add_idea, add_balance, set_options, duplicate_rule, delete_rule),
     *(save_text, check_text, import_rules, use_preset, rule_edits.resolve_conflict, recommendations.set_task),
     *(edits.set_labels, edits.end_audit, edits.forget_labels, edits.recall_labels, reveal),
+    *(definition_edits.add_criteria, definition_edits.remove_criterion, decisions.decide, decisions.set_recall_target),
     *(edits.undo, edits.redo, start_embedding, dismiss_embedding, drop_embeddings, stop, resume),
 )
 ACTION_TYPES = [_request_type(function) for function in _FUNCTIONS]

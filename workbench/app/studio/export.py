@@ -1,19 +1,26 @@
 """What the Studio gives for download."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 from msgspec import Struct
 
+from workbench.analysis.screening import Screening
+from workbench.app.studio.findings import census_of, grouping_of
 from workbench.app.studio.live_project import LiveProject
 from workbench.app.studio.maps import graphml
-from workbench.app.studio.protocol import ClassPromise, ExportCounts, MapOptions, ScoreBasis, Share
+from workbench.app.studio.protocol import ClassPromise, ExportCounts, MapOptions, ScoreBasis, Selection, Share
 from workbench.app.studio.scores import basis_of, scores_by_path
 from workbench.arrays import Array
+from workbench.charts.screening_report import report_page
+from workbench.corpus.grouping import Grouping, Period
 from workbench.corpus.taxonomy import NO_PATH
 from workbench.errors import WorkbenchError
 from workbench.files.export import csv_text, for_excel
+from workbench.files.ris import ris_text
+from workbench.jobs.live.questions import RankClass
 from workbench.jobs.live.tuples import ExportTuples
 from workbench.logic.rulebook import with_version
 from workbench.training.deliverable import labels_table, written_labels
@@ -73,19 +80,55 @@ def export_table(live: LiveProject, threshold: float) -> pd.DataFrame:
         table["rank"] = np.where(evidence & ~corpus.labelled, confidence.round(3), np.nan)
     table["decision"] = np.where(corpus.labelled | _accepted(live, threshold), "accept", "review")
     table["predicted"] = written_labels(corpus.taxonomy, live.predicted, evidence)
-    table = table.drop(columns="title")
-    for name, cells in corpus.documents.columns.items():
-        table[f"{name} (original)" if name in table else name] = cells
+    return _with_columns(table.drop(columns="title"), corpus.documents.columns)
+
+
+def _with_columns(table: pd.DataFrame, columns: Mapping[str, object], mark: str = "original") -> pd.DataFrame:
+    for name, cells in columns.items():
+        table[f"{name} ({mark})" if name in table else name] = cells
     return table
 
 
-class Download(Struct, forbid_unknown_fields=True):
-    """`threshold` is for the labels, `map` for the graph, and `relation` for the tuples."""
+def _sought(live: LiveProject, path: str | None) -> int:
+    index = live.sought(Selection(sought=path))
+    if index is None:
+        raise WorkbenchError("nothing was exported, because there is no class yet")
+    return index
 
-    what: Literal["rules", "graph", "own labels", "labels", "tuples"]
+
+def screening_table(live: LiveProject, index: int) -> pd.DataFrame:
+    """The columns of `Screening.table`, each criterion's truth, and the documents' own columns."""
+    paths = live.corpus.taxonomy.paths
+    ranking = live.ask_and_wait(RankClass(paths[index])).ranking if live.report.get("predictions") else None
+    table = live.screening(index).table(ranking.scores if ranking else np.full(len(live.corpus), np.nan))
+    if ranking and (definition := live.definitions.get(index)):
+        atoms = zip(definition.classes, ranking.inputs, strict=True)
+        table = _with_columns(table, {paths[at]: truth.round(6) for at, truth in atoms if at is not None}, "criterion")
+    return _with_columns(table, live.corpus.documents.columns)
+
+
+def _ris(screening: Screening) -> str:
+    decisions = zip(screening.standings, screening.reasons, strict=True)
+    notes = [[f"Decision: {standing}", *([f"Reason: {reason}"] if reason else [])] for standing, reason in decisions]
+    return ris_text(screening.corpus.documents, screening.standings.tolist(), notes)
+
+
+def _report(live: LiveProject, grouping: Grouping | None) -> str:
+    screened = map(live.corpus.taxonomy.paths.index, live.state.decisions)
+    screenings = [live.screening(index) for index in screened]
+    return report_page(live.state.name, live.state.rules, screenings, census_of(live), grouping)
+
+
+class Download(Struct, forbid_unknown_fields=True):
+    """`threshold` is for the labels, `map` for the graph, and `relation` for the tuples. The rest are as in `Selection`."""
+
+    what: Literal["rules", "graph", "own labels", "labels", "tuples", "ris", "decisions", "shares", "report"]
     threshold: Share = 0.0
     map: MapOptions | None = None
     relation: str = ""
+    sought: str | None = None
+    by: str | None = None
+    period: Period | None = None
 
     def content(self, live: LiveProject) -> str | bytes:
         match self.what:
@@ -96,6 +139,14 @@ class Download(Struct, forbid_unknown_fields=True):
             case "own labels":
                 table = export_table(live, 0)
                 return for_excel(csv_text(table[table["id"].isin(live.state.own_labels.keys())]))
+            case "ris":
+                return _ris(live.screening(_sought(live, self.sought)))
+            case "decisions":
+                return for_excel(csv_text(screening_table(settled(live), _sought(live, self.sought))))
+            case "shares":
+                return for_excel(csv_text(census_of(settled(live)).shares(grouping_of(live, self.by, self.period))))
+            case "report":
+                return _report(settled(live), grouping_of(live, self.by, self.period))
             case "graph":
                 with_test_labels: str | bytes = graphml(live, self.map or MapOptions())
             case "labels":

@@ -5,6 +5,7 @@ from workbench.logic.printing import formula_text
 from workbench.logic.regex import is_pattern
 from workbench.logic.rule import Rule
 from workbench.logic.syntax import Atom, Connective, Formula, Operator, Quantified, Quantifier, is_a, parts, walk
+from workbench.rules.definitions import sides_of
 from workbench.rules.keywords import words_in
 
 # The recommended rules, by the classes that they are repeated for and their formulas.
@@ -22,7 +23,7 @@ _KNOWN = {
 }
 
 
-def _in_short(formula: Formula) -> str:
+def in_short(formula: Formula) -> str:
     """A formula about one document, which goes unnamed."""
     match formula:
         case Atom(predicate, (_,)):
@@ -30,7 +31,7 @@ def _in_short(formula: Formula) -> str:
         case Atom() if words := words_in(Rule(formula)):
             return "/".join(word if is_pattern(word) else f"“{word}”" for word in words)
         case Connective(Operator.AND | Operator.OR | Operator.NOT as operator, operands):
-            inner = [f"({_in_short(part)})" if len(parts(part)) > 1 else _in_short(part) for part in operands]
+            inner = [f"({in_short(part)})" if len(parts(part)) > 1 else in_short(part) for part in operands]
             return f"not {inner[0]}" if operator is Operator.NOT else f" {operator} ".join(inner)
     return clause(formula)
 
@@ -40,8 +41,10 @@ def gist(rule: Rule) -> str:
     repeated_for = rule.template.classes.kind if rule.template else ""
     if known := _KNOWN.get((repeated_for, formula_text(formula))):
         return known
+    if sides := sides_of(rule):
+        return f"{class_phrase(sides.defined)} means {in_short(sides.body)}"
     quantifiers = [part for part in walk(formula) if isinstance(part, Quantified)]
     is_of_one = is_a(formula, Quantifier.FORALL) and sum(len(part.variables) for part in quantifiers) == 1
     if is_of_one and not rule.template and is_a(quantifiers[0].body, Operator.IMPLIES):
-        return " → ".join(map(_in_short, parts(quantifiers[0].body)))
+        return " → ".join(map(in_short, parts(quantifiers[0].body)))
     return sentence(rule)

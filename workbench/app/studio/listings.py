@@ -9,10 +9,11 @@ from msgspec import structs
 from numpy.typing import ArrayLike
 
 from workbench.analysis.labelling import audit_order
-from workbench.app.studio import protocol
+from workbench.app.studio import protocol, reading
 from workbench.app.studio.live_project import LiveProject
 from workbench.app.studio.protocol import Listing, Move, Selection
 from workbench.arrays import Array
+from workbench.corpus.model import UNKNOWN
 from workbench.jobs.live.questions import InspectRule, RuleDocuments
 from workbench.jobs.live.report import Change, ChangeSummary, HeldOutPredictions
 from workbench.training.changes import Paths, specific_paths
@@ -103,7 +104,8 @@ def _to_review(live: LiveProject, selection: Selection) -> Listed:
 
 def members(live: LiveProject) -> Array:
     """Each document's label if it may be shown, and otherwise its prediction: a mask (documents, classes)."""
-    return np.where(live.visible.labelled[:, None], live.visible.members, live.predicted)
+    is_open = live.visible.split.read[:, None] & (live.corpus.labels == UNKNOWN)
+    return np.where(live.visible.labelled[:, None] & ~is_open, live.visible.members, live.predicted)
 
 
 def rule_documents(live: LiveProject, selection: Selection) -> RuleDocuments:
@@ -141,7 +143,11 @@ def _whole_list(live: LiveProject, selection: Selection) -> Listed:
             return _of_change(live, rule_documents(live, selection).change)
         case Listing.BREAKS:
             return _of(rule_documents(live, selection).breaks)
-        case Listing.IN_CLASS | Listing.ASK:
+        case Listing.READING:
+            return _of(reading.to_read(live, selection))
+        case Listing.DECIDED:
+            return _of(reading.decided(live, selection))
+        case Listing.IN_CLASS | Listing.ASK | Listing.DEFINITION | Listing.FINDINGS:
             return _of([])
     assert_never(selection.listing)
 
@@ -191,10 +197,26 @@ def document_rows(live: LiveProject, rows: ArrayLike, is_blind: bool = False) ->
     ]
 
 
+def rows_for(live: LiveProject, rows: ArrayLike, selection: Selection, is_blind: bool) -> list[protocol.DocumentRow]:
+    """With the decisions on the class that is sought: in a reading all of them, and elsewhere the user's own."""
+    items = document_rows(live, rows, is_blind)
+    index = live.sought(selection)
+    if index is None or not (selection.is_reading or live.state.decisions):
+        return items
+    screening = live.screening(index)
+    ranking = live.ranking(index) if selection.is_reading else None
+    for row, item in zip(np.asarray(rows, int), items, strict=True):
+        if selection.is_reading or item.id in screening.decisions:
+            item.decision = reading.shown_decision(screening, row)
+        if selection.is_reading:
+            item.confidence = round(float(ranking.scores[row]), 3) if ranking else 0.0
+    return items
+
+
 def list_panel(live: LiveProject, selection: Selection) -> protocol.DocumentList:
     whole = _whole_list(live, selection)
     found = _narrowed(live, whole, selection)
-    items = document_rows(live, found.rows[: min(selection.limit, protocol.MOST_LISTED)], selection.is_blind)
+    items = rows_for(live, found.rows[: min(selection.limit, protocol.MOST_LISTED)], selection, selection.is_blind)
     if found.moves:
         items = [structs.replace(item, pair=move) for item, move in zip(items, found.moves, strict=False)]
     return protocol.DocumentList(

@@ -5,17 +5,25 @@ from functools import cached_property
 
 import numpy as np
 
+from workbench.analysis.screening import Screening
 from workbench.app.hosting import resident
 from workbench.app.session import Snapshot
+from workbench.app.studio.protocol import Selection
 from workbench.arrays import Array
+from workbench.corpus.model import Corpus
 from workbench.errors import WorkbenchError
+from workbench.jobs.live.questions import RankClass
 from workbench.jobs.live.report import Labelling, Predictions
 from workbench.jobs.live.requests import LiveRequest
 from workbench.jobs.live.session import live_key
+from workbench.logic.printing import formula_text
 from workbench.logic.rulebook import Entry, Rulebook
 from workbench.processes.messages import Reply
+from workbench.rules.definitions import Definition
+from workbench.storage.definitions import definitions_in
 from workbench.storage.project import Project
 from workbench.storage.rule_edits import rule_ids
+from workbench.training.ranking import Ranking
 
 _SECONDS_TO_ANSWER = 120
 _ASSIGNING = threading.Lock()  # so that two requests at once cannot give a project to two workers
@@ -31,6 +39,7 @@ class LiveProject(Snapshot):
             self.resident = resident(project)
             self.watch = self.resident.watch(project, documents, live_key(self.state))
         self.report = self.watch.report
+        self._screenings: dict[int, Screening] = {}
 
     @cached_property
     def entries(self) -> dict[str, Entry]:
@@ -49,6 +58,45 @@ class LiveProject(Snapshot):
     def predicted(self) -> Array:
         """A mask (documents, classes)."""
         return self.predictions.classes.in_classes_of(self.corpus)
+
+    @cached_property
+    def shown_labels(self) -> Corpus:
+        """The corpus without the labels that are hidden."""
+        return self.corpus.showing(self.visible.labelled)
+
+    @cached_property
+    def definitions(self) -> dict[int, Definition]:
+        """By the numbers of their classes, with criteria before the classes that they define."""
+        return {own.index: own for own in definitions_in(self.state.rules, self.corpus).values()}
+
+    def rule_of(self, definition: Definition) -> str:
+        """The id of its rule."""
+        places = definitions_in(self.state.rules, self.corpus)
+        return next(rule_id for place, rule_id in enumerate(self.entries) if places.get(place) == definition)
+
+    def sought(self, selection: Selection) -> int | None:
+        """The class that a tab reads for. Until it chooses, that is one with decisions, or a defined one, or the first."""
+        paths = self.corpus.taxonomy.paths
+        wanted = [
+            selection.sought,
+            *self.state.decisions,
+            *(paths[index] for index in reversed(self.definitions)),
+            *paths,
+        ]
+        return next((paths.index(path) for path in wanted if path in paths), None)
+
+    def screening(self, index: int) -> Screening:
+        if index not in self._screenings:
+            decisions = self.state.decisions.get(self.corpus.taxonomy.paths[index], {})
+            self._screenings[index] = Screening(self.shown_labels, index, decisions, self.state.recall_target)
+        return self._screenings[index]
+
+    def ranking(self, index: int) -> Ranking | None:
+        """The latest, unless it was made for another definition."""
+        ranked = self.ask(RankClass(self.corpus.taxonomy.paths[index])) if self.report.get("predictions") else None
+        definition = self.definitions.get(index)
+        body = formula_text(definition.sides.body) if definition else ""
+        return ranked.ranking if ranked and ranked.body == body else None
 
     def ask(self, question: LiveRequest[Reply]) -> Reply | None:
         """The worker's latest answer, without waiting. The page hears when a fresher one has come."""

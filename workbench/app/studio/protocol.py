@@ -9,12 +9,17 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from workbench.analysis.network import FIRST_K, Graph
+from workbench.analysis.screening import Standing
+from workbench.charts.shares import ShareRow
+from workbench.corpus.grouping import Period
 from workbench.corpus.task import Task
 from workbench.jobs.live import report
 from workbench.jobs.live.questions import Explanation
 from workbench.jobs.live.tuples import FormulaAnswer, TupleExplanation, TupleList, TupleListing
+from workbench.rules.criteria import Demand
 from workbench.training.changes import Ids, Paths
 from workbench.training.class_scores import ClassScore
+from workbench.training.stopping import RecallTarget
 
 MOST_LISTED = 2_000
 Move = tuple[Paths, Paths]  # from some classes to others
@@ -22,7 +27,7 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 
 
 class Listing(StrEnum):
-    """The lists of documents. `ASK` shows the answer to a formula in their place."""
+    """The lists of documents. The last three show something else in their place."""
 
     CHANGED = auto()
     ERRORS = auto()
@@ -37,7 +42,11 @@ class Listing(StrEnum):
     MATCHES = auto()
     EFFECT = auto()
     BREAKS = auto()
+    READING = auto()
+    DECIDED = auto()
     ASK = auto()
+    DEFINITION = auto()
+    FINDINGS = auto()
 
 
 class Selection(Struct, forbid_unknown_fields=True):
@@ -46,6 +55,9 @@ class Selection(Struct, forbid_unknown_fields=True):
     `pair` narrows a list to the documents that make one move, and `threshold` is the confidence below which a
     prediction is to be reviewed. `explained` is the class for which the open `document` is explained.
     Each queue leaves out the documents that were `skipped` in it.
+
+    `sought` is the class that is defined, read for or counted, and `standing` says which decisions on it are listed. Its
+    surface has the part numbered `axis` across. Shares are grouped `by` a column and, if that holds dates, a `period`.
     """
 
     listing: Listing = Listing.CHANGED
@@ -63,6 +75,16 @@ class Selection(Struct, forbid_unknown_fields=True):
     formula: str = ""
     falsest_first: bool = False
     skipped: dict[str, list[str]] = {}
+    sought: str | None = None
+    standing: Standing = Standing.INCLUDED
+    axis: Annotated[int, Meta(ge=0)] = 0
+    in_3d: bool = False
+    by: str | None = None
+    period: Period | None = None
+
+    @property
+    def is_reading(self) -> bool:
+        return self.listing in (Listing.READING, Listing.DECIDED, Listing.DEFINITION)
 
     @property
     def is_blind(self) -> bool:
@@ -113,6 +135,7 @@ class ProjectCounts(Struct):
     held_back: int
     own: int
     audited: int
+    decided: int
     forgotten: int
     links: int
     changed: int
@@ -164,12 +187,17 @@ class TaskStatus(Struct):
 
 
 class HistoryStep(Struct):
+    """`decided` is the document, if it was a decision on one."""
+
     id: str
     about: str
     is_labelling: bool
+    decided: str | None
 
 
 class ClassRow(Struct):
+    """`definition` is its formula in a few words, if it has one."""
+
     path: str
     name: str
     caption: str
@@ -182,6 +210,7 @@ class ClassRow(Struct):
     share: float | None
     size: int
     labelled: int
+    definition: str | None
 
 
 class WrittenRule(Struct, frozen=True):
@@ -240,8 +269,19 @@ class EditorWords(Struct):
     keywords: list[str]
 
 
+class ShownDecision(Struct):
+    """It is not `own` if it follows from a label."""
+
+    standing: Standing
+    reason: str
+    own: bool
+
+
 class DocumentRow(Struct):
-    """`label` is None if there is none to show, and `predicted` if nothing bears on the document."""
+    """`label` is None if there is none to show, and `predicted` if nothing bears on the document.
+
+    In a reading, the `confidence` is its score in the class that is sought.
+    """
 
     id: str
     title: str
@@ -250,6 +290,7 @@ class DocumentRow(Struct):
     predicted: Paths | None
     confidence: float
     pair: Move | None = None
+    decision: ShownDecision | None = None
 
 
 class ConfusionMatrix(Struct):
@@ -278,6 +319,31 @@ class TextPiece(Struct):
     rule: str | None = None
 
 
+class ConditionTruth(Struct):
+    """`paths` are its criteria, and `reason` is what a decision says of them if it fails."""
+
+    text: str
+    paths: list[str]
+    truth: float
+    reason: dict[str, bool]
+
+
+class DocumentLogic(Struct):
+    """How the class with this `path` gets its `truth` on a document, which labels may have `refined`.
+
+    `failing` is the place of the weakest condition, if that is more false than true.
+    """
+
+    path: str
+    conditions: list[ConditionTruth]
+    failing: int | None
+    norm: str
+    working: str
+    truth: float
+    refined: float | None
+    is_blank: bool
+
+
 class OpenDocument(Struct):
     """`nearest` and `neighbours` go with those of `why`."""
 
@@ -289,6 +355,77 @@ class OpenDocument(Struct):
     why: Explanation | None
     nearest: list[DocumentRow]
     neighbours: list[DocumentRow]
+    logic: DocumentLogic | None
+
+
+class Mover(Struct):
+    """A document, and its places in the order under two norms."""
+
+    id: str
+    title: str
+    before: int
+    after: int
+
+
+class NormEffect(Struct):
+    """`tied` is the size of the largest group of documents that it cannot tell apart."""
+
+    name: str
+    title: str
+    tied: int
+    rising: list[Mover]
+    falling: list[Mover]
+
+
+class DefinitionPanel(Struct):
+    """`demands` are by the criteria's paths, or None if the formula says more. No document is in those that are `untaught`.
+
+    `figure` is JSON, whose dots have their rows in `ids`. It can have any of the `axes` across.
+    """
+
+    path: str
+    demands: dict[str, Demand] | None
+    rule: str | None = None
+    untaught: list[str] = []
+    axes: list[str] = []
+    figure: str | None = None
+    ids: tuple[str, ...] = ()
+    norms: list[NormEffect] = []
+
+
+class ReadingPanel(Struct):
+    """`counts` are by standing. The documents `ahead` are the next in the queue, so that a key need not wait for them.
+
+    The order `is_fresh` once it has learned from the last edit.
+    """
+
+    path: str
+    counts: dict[str, int]
+    found_at: tuple[int, ...]
+    read: int
+    target: RecallTarget
+    claim: str
+    advice: str
+    premise: str
+    may_stop: bool
+    is_random: bool
+    is_fresh: bool
+    ahead: list[OpenDocument]
+
+
+class FindingsPanel(Struct):
+    """The shares of all classes or, `by` a column with so many `groups`, those of the class with this `path`."""
+
+    columns: list[str]
+    by: str | None
+    period: Period | None
+    periods: list[Period]
+    path: str
+    groups: int
+    figure: str
+    height: int
+    rows: list[ShareRow]
+    basis: str
 
 
 class RelationPanel(Struct):
@@ -353,6 +490,9 @@ class View(Struct):
     answer: FormulaAnswer | None
     document: OpenDocument | None
     map: MapPanel | None
+    definition: DefinitionPanel | None
+    reading: ReadingPanel | None
+    findings: FindingsPanel | None
     list: DocumentList
 
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from workbench.app.studio.listings import document_rows
+from workbench.app.studio.criteria import document_logic
+from workbench.app.studio.listings import document_rows, rows_for
 from workbench.app.studio.live_project import LiveProject
 from workbench.app.studio.protocol import OpenDocument, Selection, TextPiece
 from workbench.app.studio.rules_panel import written_rule
@@ -37,17 +38,19 @@ def marked(live: LiveProject, text: str, columns: Sequence[str]) -> list[TextPie
     return [*pieces, TextPiece(text[done:])]
 
 
-def document_panel(live: LiveProject, selection: Selection) -> OpenDocument | None:
+def document_panel(live: LiveProject, selection: Selection, name: str | None) -> OpenDocument | None:
+    """In a reading, a document's logic takes the place of its explanation."""
     documents = live.corpus.documents
-    row = documents.index.get(selection.document or "")
+    row = documents.index.get(name or "")
     if row is None:
         return None
     texts = [documents.columns[name][row][:_MAX_CHARACTERS] for name in documents.options.columns]
     others = {name: cells[row] for name, cells in documents.columns.items() if name not in documents.options.columns}
     is_blind = selection.is_blind and not live.visible.labelled[row]
-    why = live.ask(Explain(row, selection.explained)) if live.report.get("predictions") and not is_blind else None
+    is_explained = live.report.get("predictions") and not is_blind and not selection.is_reading
+    why = live.ask(Explain(row, selection.explained)) if is_explained else None
     return OpenDocument(
-        row=document_rows(live, [row], is_blind)[0],
+        row=rows_for(live, [row], selection, is_blind)[0],
         role=ROLES[live.visible.split.roles[row]],
         hidden=bool(live.visible.hidden[row]),
         texts=[[TextPiece(text)] if is_blind else marked(live, text, texts) for text in texts if text],
@@ -55,4 +58,5 @@ def document_panel(live: LiveProject, selection: Selection) -> OpenDocument | No
         why=why,
         nearest=document_rows(live, [other for _, other in why.nearest] if why else []),
         neighbours=document_rows(live, [other for _, other in why.neighbours] if why else []),
+        logic=None if is_blind else document_logic(live, live.sought(selection), row),
     )

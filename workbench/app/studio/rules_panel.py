@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from workbench.analysis.checks import Severity
-from workbench.app.studio.gists import gist
+from workbench.app.studio.gists import gist, in_short
 from workbench.app.studio.listings import members
 from workbench.app.studio.live_project import LiveProject
 from workbench.app.studio.protocol import ClassRow, EditorWords, RuleDetails, RuleRow, Selection, WrittenRule
@@ -92,6 +92,7 @@ def classes_panel(live: LiveProject) -> list[ClassRow]:
             share=taxonomy.shares.get(path),
             size=int(sizes[index]),
             labelled=int(labelled[index]),
+            definition=in_short(live.definitions[index].sides.body) if index in live.definitions else None,
         )
         for index, path in enumerate(taxonomy.paths)
     ]

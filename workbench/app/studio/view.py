@@ -6,10 +6,13 @@ import numpy as np
 
 from workbench.app.hosting import pool
 from workbench.app.studio import listings, protocol
+from workbench.app.studio.criteria import definition_panel
 from workbench.app.studio.export import export_counts
+from workbench.app.studio.findings import findings_panel
 from workbench.app.studio.live_project import LiveProject
 from workbench.app.studio.maps import map_panel
 from workbench.app.studio.reader import document_panel
+from workbench.app.studio.reading import reading_panel
 from workbench.app.studio.rules_panel import classes_panel, editor_words, rules_panel, written_rule
 from workbench.app.studio.scores import shown_score
 from workbench.corpus.model import YES
@@ -28,6 +31,8 @@ from workbench.storage.project import STATE_FILE
 from workbench.storage.rule_merging import other_version
 from workbench.storage.state import Edit
 from workbench.training.estimates import MIN_FOR_CONFIDENCE
+
+_AHEAD = 4  # documents
 
 
 def stamp(watch: Watch) -> str:
@@ -71,7 +76,8 @@ def _embeddings(live: LiveProject) -> protocol.EmbeddingStatus:
 
 
 def _task(live: LiveProject) -> protocol.TaskStatus:
-    task = next(filter(None, (written_rule(entry.source).task for entry in live.entries.values())), None)
+    stated = {written_rule(entry.source).task for entry in live.entries.values()}
+    task = next((own for own in Task if own in stated), None)
     corpus = live.corpus
     own = corpus.labels[[corpus.documents.index[name] for name in live.state.own_labels]]
     roots = (own[:, corpus.taxonomy.members("roots")] == YES).sum(axis=1)
@@ -84,9 +90,9 @@ def _last(edits: tuple[Edit, ...]) -> protocol.HistoryStep | None:
     if not edits:
         return None
     edit = edits[-1]
-    return protocol.HistoryStep(
-        edit.id, edit.about, is_labelling=bool(edit.labels) and edit.fields.keys() <= {"audited"}
-    )
+    decided = [name for by_document in edit.decisions.values() for name in by_document]
+    is_labelling = bool(edit.labels or decided) and edit.fields.keys() <= {"audited"}
+    return protocol.HistoryStep(edit.id, edit.about, is_labelling, decided[0] if is_labelling and decided else None)
 
 
 def _counts(live: LiveProject) -> protocol.ProjectCounts:
@@ -101,6 +107,7 @@ def _counts(live: LiveProject) -> protocol.ProjectCounts:
         held_back=int((live.corpus.labelled & ~visible.split.train).sum()) - len(state.audited),
         own=len(state.own_labels),
         audited=len(state.audited),
+        decided=sum(map(len, state.decisions.values())),
         forgotten=len(state.forgotten_labels.keys() - state.own_labels.keys()),
         links=len(live.corpus.documents.links),
         changed=len(change.rows) if change else 0,
@@ -144,10 +151,22 @@ def _relation(live: LiveProject, selection: protocol.Selection) -> protocol.Rela
     )
 
 
+def _reading(
+    live: LiveProject, selection: protocol.Selection, listed: protocol.DocumentList
+) -> protocol.ReadingPanel | None:
+    index = live.sought(selection)
+    if index is None or not selection.is_reading:
+        return None
+    upcoming = listed.items[:_AHEAD] if selection.listing is protocol.Listing.READING else []
+    ahead = [document_panel(live, selection, item.id) for item in upcoming]
+    return reading_panel(live, index, list(filter(None, ahead)))
+
+
 def view(watch: Watch, selection: protocol.Selection, map_options: protocol.MapOptions | None = None) -> protocol.View:
     taken_at = stamp(watch)  # first, so that nothing which happens from here on is missed
     live = LiveProject(watch.project)
     is_asking = selection.listing is protocol.Listing.ASK and selection.formula.strip()
+    listed = listings.list_panel(live, selection)
     return protocol.View(
         stamp=taken_at,
         status=_status(live),
@@ -172,7 +191,10 @@ def view(watch: Watch, selection: protocol.Selection, map_options: protocol.MapO
         export=export_counts(live, selection.threshold),
         relation=_relation(live, selection),
         answer=live.ask(AskFormula(selection.formula, selection.falsest_first)) if is_asking else None,
-        document=document_panel(live, selection),
+        document=document_panel(live, selection, selection.document),
         map=map_panel(live, selection, map_options) if map_options and len(live.corpus) else None,
-        list=listings.list_panel(live, selection),
+        definition=definition_panel(live, selection),
+        reading=_reading(live, selection, listed),
+        findings=findings_panel(live, selection),
+        list=listed,
     )

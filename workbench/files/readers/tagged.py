@@ -23,7 +23,7 @@ _MEDLINE_START = re.compile(r"\nPMID- ")
 _RETYPED_TAG = re.compile(r"\n(?=.{4}[-–])(?!.{2}[ A-Z]{2}-[ \n])([A-Z][A-Z0-9]{1,3})[ \xa0]*[-–][ \xa0]")
 _LINE_BREAK = "\x1f"
 _RIS_SYNONYMS = {"T1": "TI", "N2": "AB", "A1": "AU", "Y1": "PY", "JF": "T2", "JO": "T2", "JA": "J2"}
-_RIS_LISTS = ("AU", "KW", "CR")
+_RIS_LISTS = ("AU", "KW", "CR", "UR")
 _WOS_LISTS = ("AU", "AF", "CR", "C1")
 
 

@@ -15,9 +15,10 @@ from workbench.jobs.live import reporting
 from workbench.jobs.live.report import Change, RelationSummary, RuleReview
 from workbench.jobs.live.requests import LiveRequest
 from workbench.jobs.live.session import Session, reviewer_of
-from workbench.logic.printing import rule_text
+from workbench.logic.printing import formula_text, rule_text
 from workbench.rules.evidence import violations
 from workbench.rules.penalty import Family
+from workbench.training.ranking import Ranking, ranking_of
 from workbench.training.result import Result
 
 _FEATURES_SHOWN = 6
@@ -99,7 +100,8 @@ class Explain(LiveRequest[Explanation], frozen=True):
         row = self.row
         view = result.problem.corpus
         paths = view.taxonomy.paths
-        index = paths.index(self.path) if self.path in paths else explanation.class_to_explain(result, row)
+        has_parts = self.path in paths and not result.model.definition_of(paths.index(self.path))
+        index = paths.index(self.path) if has_parts else explanation.class_to_explain(result, row)
         ids = {name: rule_id for rule_id, name in session.names.items()}
         rules = []
         for place, named in enumerate(result.problem.rules):
@@ -217,3 +219,22 @@ class ClassTruths(LiveRequest[list[float]], frozen=True):
         if session.kept is None or self.path not in (paths := session.kept.result.corpus.taxonomy.paths):
             return None
         return list(session.kept.result.interpretation().truth[:, paths.index(self.path)].astype(float).round(3))
+
+
+class RankedClass(Struct):
+    """`body` is the text of the definition whose atoms the ranking's inputs are, or empty."""
+
+    ranking: Ranking
+    body: str
+
+
+class RankClass(LiveRequest[RankedClass], frozen=True):
+    path: str
+
+    def answer(self, session: Session) -> RankedClass | None:
+        if session.kept is None or self.path not in (paths := session.kept.result.corpus.taxonomy.paths):
+            return None
+        model = session.kept.result.model
+        index = paths.index(self.path)
+        definition = model.definition_of(index)
+        return RankedClass(ranking_of(model, index), formula_text(definition.sides.body) if definition else "")
