@@ -118,6 +118,7 @@ export function undo(store, action = "undo") {
     store.set({ skipped: store.skipped.slice(0, -1), hasJustSkipped: false });
     return store.open(id);
   }
+  if (store.isBehind && isReading(store)) store.whenCurrent = () => undo(store, action); // after a wrong key
   const last = store.view[action];
   if (last && !store.isBehind)
     store.act({ type: action === "undo" ? "Undo" : "Redo", edit_id: last.id }, () =>

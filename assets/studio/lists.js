@@ -20,7 +20,7 @@ import {
   tabs,
 } from "./parts.js";
 import { asLabel } from "./reader.js";
-import { decisionTag, isReading, readingCard } from "./reading.js";
+import { decisionTag, isReading, orderInWords, readingCard } from "./reading.js";
 import { askPanel } from "./relations.js";
 import { classTable } from "./scores.js";
 import { isUnanswered, taskQuestion } from "./task.js";
@@ -345,7 +345,7 @@ function toolbar(store) {
           searchBox(store, "Search the documents", "Search by words or id"),
           h(
             "span.muted.nowrap",
-            list.name === "reading" && !store.selection.query ? "likeliest first" : counted(list.found, "document"),
+            list.name === "reading" && !store.selection.query ? orderInWords(store) : counted(list.found, "document"),
           ),
         ],
   );

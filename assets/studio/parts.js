@@ -107,7 +107,7 @@ export function showMore(store, left) {
 
 /** @param {Store} store */
 export function canAudit({ view: { counts } }) {
-  return (!counts.hidden && counts.labelled < counts.documents) || counts.audited > 0;
+  return (!counts.hidden && counts.labelled - counts.decided < counts.documents) || counts.audited > 0;
 }
 
 /** @param {string} title @param {Child[]} body */

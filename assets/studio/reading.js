@@ -15,6 +15,12 @@ const CURVE = { width: 300, height: 60 };
 /** @param {Store} store */
 export const isReading = (store) => READING.includes(store.selection.listing);
 
+/** @param {Store} store */
+export function orderInWords({ view: { reading }, isBehind }) {
+  if (reading?.is_random) return "in a random order";
+  return reading?.is_fresh && !isBehind ? "likeliest first" : "learning…";
+}
+
 // It shows the next document at once if the view has brought it along.
 /** @param {Store} store */
 function readNext(store) {
@@ -25,7 +31,7 @@ function readNext(store) {
     return store.select({ document: null });
   }
   store.view.document = reading?.ahead.find(({ row }) => row.id === next.id) ?? store.view.document;
-  store.open(next.id);
+  store.bringUp(next.id);
 }
 
 /**
@@ -46,7 +52,7 @@ export function decide(store, answer, chosen) {
     answer,
     reason: condition?.reason ?? {},
     is_chosen: chosen !== undefined,
-    in_turn: isQueue && !store.selection.query.trim(),
+    in_turn: isQueue && !store.soughtOut.has(open.row.id),
   });
   open.row.decision = answer && { standing: STANDINGS[answer], reason: "", own: true };
   if (!isQueue || !answer) return;
@@ -166,7 +172,6 @@ export function readingCard(store, reading) {
   if (counts.skipped) choices.push(["skipped", "Skipped", counts.skipped]);
   return h(
     "div.card.reading",
-    { "data-fresh": reading.is_fresh && !store.isBehind },
     h(
       "div.row",
       field(

@@ -62,6 +62,10 @@ export class Store {
   passed = new Set();
   /** @type {Set<string>} The documents of a reading that the view does not yet know to be decided. */
   justDecided = new Set();
+  /** @type {Set<string>} The documents that the user sought out, and that the order of reading did not bring up. */
+  soughtOut = new Set();
+  /** @type {(() => unknown) | null} It waits for the view that follows the edits under way. */
+  whenCurrent = null;
   /** @type {Map<string, string>} A rule's id changes with its text, and a class's path with its name. */
   successors = new Map();
   /** @type {Popup | null} */
@@ -209,6 +213,11 @@ export class Store {
     this.isBehind = this.pending > 0;
     if (!this.pending) this.successors.clear(); // until now, the page may have shown the old ids
     if (!this.pending) this.justDecided.clear();
+    if (!this.pending && this.whenCurrent) {
+      const waiting = this.whenCurrent;
+      this.whenCurrent = null;
+      waiting();
+    }
     if (this.isFirstVisit) {
       this.isFirstVisit = false;
       const defined = view.classes.find((item) => item.definition);
@@ -219,7 +228,7 @@ export class Store {
     const hasGone = (path && !this.classes.has(path)) || (rule && !this.rules.has(rule));
     if (hasGone && !this.pending) return this.showChanges();
     const isListed = view.list.name === this.selection.listing && view.list.items.length > 0;
-    if (this.opensFirst && isListed && !this.pending) return this.open(view.list.items[0].id);
+    if (this.opensFirst && isListed && !this.pending) return this.bringUp(view.list.items[0].id);
     this.draw();
   }
 
@@ -283,7 +292,15 @@ export class Store {
   open(id) {
     this.popup = null;
     this.opensFirst = false;
+    if (this.selection.listing !== "reading" || this.selection.query.trim()) this.soughtOut.add(id);
     this.select({ document: id, explained: null });
+  }
+
+  // Opens the document whose turn it is.
+  /** @param {string} id */
+  bringUp(id) {
+    this.soughtOut.delete(id);
+    this.open(id);
   }
 
   /** @param {string} id @returns {string} */

@@ -193,3 +193,53 @@ def test_findings_get_intervals_from_an_audit_alone(review):
     by_year = review.view(listing="findings", by="year", sought="Drug")["findings"]
     table = pd.read_csv(io.BytesIO(review.download(Download("shares", by="year"))))
     assert [own["share"] for own in by_year["rows"]] == pytest.approx(table[table["class"] == "Drug"]["share"].tolist())
+
+
+def standings(studio, path="Include"):
+    return [own["keywords"][0] for own in rispy.loads(studio.download(Download("ris", sought=path)))]
+
+
+def test_a_label_that_never_spoke_of_the_class_excludes_nothing(studio):
+    rows = "".join(f"d{row},word{row} {kind},{kind}\n" for row, kind in enumerate("AABB"))
+    studio.project.set_corpus(read({"documents.csv": f"id,text,labels\n{rows}d4,more,\nd5,less,\n"}))
+    studio.act("SetLabels", labels={"d4": ["B"]})
+    studio.act("AddClasses", names=["Include"])
+    assert standings(studio) == ["unread"] * 6
+    studio.act("AddCriteria", path="Include", demand="all", names=["A"])
+    assert standings(studio) == ["unread"] * 6 and labels_of(studio, "d0")["Include"] == UNKNOWN
+    assert standings(studio, "A") == ["included", "included", "excluded", "excluded", "unread", "unread"]
+
+
+def test_a_no_to_one_part_of_a_merged_class_says_nothing_of_the_whole(review):
+    decide(review, "s1", "no", path="Trial")
+    decide(review, "s2", "yes", path="Trial")
+    decide(review, "s3", "no", {"Trial": False}, is_chosen=True)
+    review.act("MergeClass", path="Trial", into="Drug")
+    assert [labels_of(review, name)["Drug"] for name in ("s1", "s2", "s3")] == [UNKNOWN, YES, UNKNOWN]
+
+
+def test_a_decision_reaches_subclasses_and_a_later_label_overrules_it(review):
+    review.act("NestClass", path="Insomnia", parent="Drug")
+    decide(review, "s1", "no", path="Drug")
+    decide(review, "s2", "no")
+    review.act("SetLabels", labels={"s2": ["Include"]})
+    assert (labels_of(review, "s1")["Drug/Insomnia"], labels_of(review, "s2")["Include"]) == (NO, YES)
+
+
+def test_an_audit_draws_from_what_was_read_too_and_keeps_it(review):
+    drawn = [own["id"] for own in review.view(listing="audit")["list"]["items"]]
+    decide(review, drawn[0], "yes")
+    view = review.view(listing="audit", document=drawn[0])
+    assert [own["id"] for own in view["list"]["items"]] == drawn
+    assert (view["document"]["row"]["label"], view["document"]["row"]["decision"]) == (None, None)
+    review.act("SetLabels", labels={drawn[0]: ["Include"]}, audit=True)
+    assert review.live().visible.split.audit.sum() == 1
+
+
+def test_the_export_keeps_the_hidden_label_of_a_record_that_was_decided(studio):
+    studio.project.set_corpus(SLEEP, sample_rules("sleep"), labelled=0)
+    before = pd.read_csv(io.BytesIO(studio.download(Download("labels"))))["labels"]
+    name = next(own for own, labels in zip(IS_MEMBER, SLEEP.labels.tolist(), strict=True) if labels[:2] == [NO, YES])
+    decide(studio, name, "no")
+    assert labels_of(studio, name)["Drug"] == UNKNOWN
+    assert pd.read_csv(io.BytesIO(studio.download(Download("labels"))))["labels"].equals(before)

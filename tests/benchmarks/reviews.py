@@ -12,7 +12,6 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 from scipy.stats import binomtest, gmean
 
 import workbench as wb
@@ -42,7 +41,7 @@ FROM_A_KEY = """key => new Promise((resolve) => {
     let shown;
     const look = () => {
         if (open() !== was) shown ??= since();
-        shown && document.querySelector(".card.reading[data-fresh]") ? resolve([shown, since()]) : requestAnimationFrame(look);
+        shown && document.querySelector(".toolbar").textContent === "likeliest first" ? resolve([shown, since()]) : requestAnimationFrame(look);
     };
     requestAnimationFrame(look);
 })"""
@@ -104,9 +103,7 @@ def ours(folder):
 
 def peer(folders):
     """In batches of ten throughout."""
-    table = pd.DataFrame(
-        Parallel(2)(map(delayed(ours), folders)), [own.name for own in folders], ["no labels", "ours", "ASReview"]
-    )
+    table = pd.DataFrame(map(ours, folders), [own.name for own in folders], ["no labels", "ours", "ASReview"])
     table["ratio"] = table["ours"] / table["ASReview"]
     print(
         table.round(2),
@@ -144,9 +141,7 @@ def stopping(folders):
     from buscarpy import calculate_h0
 
     rng = np.random.default_rng(0)
-    real = Parallel(2)(
-        delayed(lambda *own: list(real_orders(*own)))(folder, seed) for folder in folders for seed in range(8)
-    )
+    real = [real_orders(folder, seed) for folder in folders for seed in range(8)]
     synthetic = [own for _ in range(200) for own in synthetic_orders(rng)]
     rows = []
     for kind, (found_at, size) in (*(own for orders in real for own in orders), *synthetic):

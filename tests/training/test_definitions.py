@@ -17,7 +17,7 @@ from workbench.learning.settings import Settings
 from workbench.logic.norms import make_norm
 from workbench.logic.parser import parse_rule
 from workbench.rules.criteria import Criteria, Demand
-from workbench.rules.definitions import Definition, definitions_among
+from workbench.rules.definitions import Definition, definitions_among, with_open_criteria
 from workbench.rules.ruleset import RuleSet
 from workbench.samples.catalogue import sample_rules
 from workbench.samples.sleep import sleep_studies
@@ -149,7 +149,9 @@ def test_a_column_of_labels_that_names_only_the_defined_class_denies_no_criterio
     closed = replace(sleep, labels=np.where(np.arange(5) == 0, sleep.labels, NO).astype(np.int8))
     closed = closed.showing(np.arange(800) < 200)
     assert train(closed).queue("Include").equals(train(deciding(sleep, range(200))).queue("Include"))
-    assert (train(closed).corpus.labels[:, 1:] == UNKNOWN).all()
+    closed.labels[199, 1] = YES
+    opened = with_open_criteria(closed, [definition_of(BODY, sleep)], training=np.arange(800) < 100)
+    assert (opened.labels[:100, 1:] == UNKNOWN).all() and opened.labels[199, 1] == YES
 
 
 def test_a_saved_run_scores_new_documents_as_it_did_its_own(sleep, tmp_path):

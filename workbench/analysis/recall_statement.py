@@ -34,7 +34,11 @@ def claim(screening: Screening) -> str:
     reading = screening.reading
     confidence = screening.target.confidence
     if not reading.unread:
-        return "Every other record has been read." if screening.outstanding.any() else "Every record has been read."
+        return (
+            f"Nothing is left but {_outstanding(screening)}."
+            if screening.outstanding.any()
+            else "Every record has been read."
+        )
     if not reading.found:
         return "Nothing has been included yet, so nothing is known about recall."
     if not (reading.beats_chance(confidence) or screening.passes_the_test):

@@ -1,7 +1,7 @@
 """The screening of documents for one class: what was decided and why, what is left, and whether reading may stop."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 from functools import cached_property
@@ -11,7 +11,7 @@ import pandas as pd
 
 from workbench.arrays import Array
 from workbench.corpus.model import NO, UNKNOWN, YES, Corpus
-from workbench.corpus.splits import READ, TEST, UNUSED, Split
+from workbench.corpus.splits import AUDIT, READ, TEST, UNUSED, Split
 from workbench.corpus.taxonomy import Taxonomy
 from workbench.training.ranking import likeliest_first
 from workbench.training.stopping import Reading, RecallTarget
@@ -42,8 +42,21 @@ class Decision:
 Decisions = dict[str, dict[str, Decision]]  # by the path of the class, and then by the document's id
 
 
+def _state(labels: Array, taxonomy: Taxonomy, index: int, is_member: bool) -> None:
+    """Writes into one document's labels that it is in a class and its ancestors, or not in it nor its subclasses."""
+    if is_member:
+        labels[taxonomy.lineage(index)] = YES
+        return
+    labels[index] = NO
+    for child in taxonomy.children[index]:
+        _state(labels, taxonomy, child, is_member)
+
+
 def with_decisions(corpus: Corpus, split: Split, decisions: Decisions) -> tuple[Corpus, Split]:
-    """Each decision as a label of its class alone. It takes the place of a label that was hidden."""
+    """Each decision as a label of its class alone. It takes the place of a label that was hidden.
+
+    A document of the audit stays there, since the audit would be no random draw without it.
+    """
     if not decisions:
         return corpus, split
     taxonomy = corpus.taxonomy
@@ -57,13 +70,11 @@ def with_decisions(corpus: Corpus, split: Split, decisions: Decisions) -> tuple[
             row = corpus.documents.index[name]
             if roles[row] in (UNUSED, TEST):
                 labels[row] = UNKNOWN
-            roles[row] = READ
+            if roles[row] != AUDIT:
+                roles[row] = READ
             for criterion, is_met in decision.reason.items() if decision.is_chosen else ():
-                labels[row, taxonomy.paths.index(criterion)] = YES if is_met else NO
-            if decision.answer is Answer.YES:
-                labels[row, taxonomy.lineage(index)] = YES
-            else:
-                labels[row, index] = NO
+                _state(labels[row], taxonomy, taxonomy.paths.index(criterion), is_met)
+            _state(labels[row], taxonomy, index, decision.answer is Answer.YES)
     return replace(corpus, labels=labels), Split(roles)
 
 
@@ -81,22 +92,32 @@ class Standing(StrEnum):
     UNREAD = auto()
 
 
+_STANDINGS = {Answer.YES: Standing.INCLUDED, Answer.NO: Standing.EXCLUDED, Answer.SKIP: Standing.SKIPPED}
+
+
 @dataclass(frozen=True, eq=False)
 class Screening:
-    """For the class numbered `index`. `corpus` holds the labels that may be shown, those of the `decisions` among them."""
+    """For the class numbered `index`. `corpus` holds the labels that may be shown.
+
+    `tagged` are the ids of the documents that the user gave some classes, perhaps with no thought of this one.
+    """
 
     corpus: Corpus
     index: int
     decisions: Mapping[str, Decision]
     target: RecallTarget
+    tagged: Collection[str]
 
     @cached_property
     def standings(self) -> Array:
+        """A label that leaves the class out excludes a document only if other labels show that the class was in use."""
         labels = self.corpus.labels[:, self.index]
-        is_skipped = np.zeros(len(labels), bool)
-        is_skipped[[row for row, own in self._by_row.items() if own.answer is Answer.SKIP]] = True
-        cases = [labels == YES, labels == NO, is_skipped]
-        return np.select(cases, [Standing.INCLUDED, Standing.EXCLUDED, Standing.SKIPPED], Standing.UNREAD)
+        is_in_use = (np.delete(labels, list(self._by_row)) == YES).any()
+        is_excluded = (labels == NO) & is_in_use
+        is_excluded[[self.corpus.documents.index[name] for name in self.tagged]] = False
+        standings = np.select([labels == YES, is_excluded], [Standing.INCLUDED, Standing.EXCLUDED], Standing.UNREAD)
+        standings[list(self._by_row)] = [_STANDINGS[own.answer] for own in self._by_row.values()]
+        return standings
 
     @cached_property
     def _by_row(self) -> dict[int, Decision]:

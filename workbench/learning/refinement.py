@@ -12,11 +12,11 @@ from workbench.corpus.model import NO, UNKNOWN, YES, Corpus
 from workbench.features.matrix import FeatureMatrix
 from workbench.features.space import space_of
 
-MEMBERS = 5.0  # the weight of all the labelled members together, where the whole corpus has 1
+MEMBERS = 10.0  # the weight of all the labelled members together, where the whole corpus has 1
 OTHERS = 0.25  # and that of all the documents that are labelled as no members
-RIDGE = 0.005
+RIDGE = 0.002
 SAY_OF_WORDS = 1.5  # the log odds that a standard deviation gives, until the labels say otherwise
-SAY_OF_TRUTH = 0.45  # the same, for a rule of weight 1
+SAY_OF_TRUTH = 0.35  # the same, for a rule of weight 1
 _DOUBTS = (0.5, 0.5, 3.0)  # the prior's standard deviations: of those two, and of the bias
 _LEAST_SAY = 0.05
 _FOLDS = 4

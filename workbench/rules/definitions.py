@@ -189,22 +189,38 @@ def definitions_among(rules: Iterable[Rule], corpus: Corpus) -> dict[int, Defini
     return dict(found[index] for index in order if index in found)
 
 
-def with_open_criteria(corpus: Corpus, definitions: Iterable[Definition]) -> Corpus:
-    """A label denies the classes that it leaves out, but people often label a defined class alone.
+def _opened(corpus: Corpus, definition: Definition, rows: Array) -> Array:
+    """The labels of some `rows` that leave no class open, less the denials that nobody meant."""
+    labels = corpus.labels[rows]
+    is_member = labels[:, definition.index] == YES
+    names_a_criterion = (labels[:, definition.criteria] == YES).any()
+    if names_a_criterion and not is_member.any():
+        by_its_criteria, _ = diagram_of(definition.sides.body).probability(
+            definition.inputs(1.0 * (corpus.labels == YES), corpus)
+        )
+        if by_its_criteria[rows].any():
+            labels[:, definition.index] = UNKNOWN
+    if not names_a_criterion:
+        labels[:, definition.criteria] = UNKNOWN
+    for failing in map(definition.failing, definition.conditions):
+        if failing and not any(failing.values()):
+            denies_it = is_member & (labels[:, list(failing)] == NO).all(axis=1)
+            labels[np.ix_(denies_it, list(failing))] = UNKNOWN
+    return np.asarray(labels)
 
-    So if no label names any criterion, none speaks of the criteria. And a member's label never denies what it needs.
+
+def with_open_criteria(corpus: Corpus, definitions: Iterable[Definition], training: Array) -> Corpus:
+    """A label denies the classes that it leaves out, but people often label a defined class alone, or its criteria alone.
+
+    So if no label names any criterion, none speaks of the criteria. If some meet the definition and none names the
+    class, none speaks of the class. And a member's label never denies what it needs. The labels of the mask `training`
+    are judged apart from the others, which must have no say in them.
     """
     labels = corpus.labels.copy()
     is_complete = (labels[:, corpus.taxonomy.members("roots")] != UNKNOWN).all(axis=1)
     for definition in definitions:
-        criteria = np.ix_(is_complete, definition.criteria)
-        if not (labels[criteria] == YES).any():
-            labels[criteria] = UNKNOWN
-        is_member = is_complete & (labels[:, definition.index] == YES)
-        for failing in map(definition.failing, definition.conditions):
-            if failing and not any(failing.values()):
-                denies_it = is_member & (labels[:, list(failing)] == NO).all(axis=1)
-                labels[np.ix_(denies_it, list(failing))] = UNKNOWN
+        for rows in (is_complete & training, is_complete & ~training):
+            labels[rows] *= _opened(corpus, definition, rows) != UNKNOWN
     return corpus if np.array_equal(labels, corpus.labels) else replace(corpus, labels=labels)
 
 

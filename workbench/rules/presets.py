@@ -219,7 +219,7 @@ PRESETS: dict[str, Callable[[Corpus, Task | None, Collection[Definition]], str]]
 
 def task_for_definitions(corpus: Corpus, definitions: Collection[Definition]) -> Task | None:
     """`any`, unless the definitions only ask for other classes to be absent, and full labels can tell the task."""
-    corpus = with_open_criteria(corpus, definitions)
+    corpus = with_open_criteria(corpus, definitions, corpus.labelled)
     labels_tell = corpus.showing(~decided_only(corpus, definitions)).labelled.any()
     return Task.ANY if any(own.needs_a_criterion or not labels_tell for own in definitions) else None
 

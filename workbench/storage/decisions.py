@@ -55,17 +55,18 @@ def set_recall_target(project: Project, recall: float | None = None, confidence:
 def remaining_decisions(decisions: Decisions, heirs: Mapping[str, str], documents: Container[str]) -> Decisions:
     """Those on these documents, under the paths of their classes' `heirs`.
 
-    Where two screened classes become one, a yes to either stands, and the two orders are no single reading.
+    Of a class that is merged into another, only a yes says anything of the whole, and it has no turn in that reading.
     """
+    is_absorbed = {path: heir != path and heir in heirs and heirs[heir] == heir for path, heir in heirs.items()}
     remaining: Decisions = {}
-    for path in (path for path in decisions if path in heirs):
-        is_merged = sum(heir == heirs[path] for heir in heirs.values()) > 1 and heirs[path] != path
+    for path in sorted(decisions.keys() & heirs, key=lambda path: (is_absorbed[path], path)):
         own = remaining.setdefault(heirs[path], {})
         for name, decision in decisions[path].items():
-            is_outranked = name in own and own[name].answer is Answer.YES
-            if name in documents and not is_outranked:
-                reason = {
-                    heirs[criterion]: is_met for criterion, is_met in decision.reason.items() if criterion in heirs
-                }
-                own[name] = replace(decision, reason=reason, turn=None if is_merged else decision.turn)
+            if name not in documents:
+                continue
+            if not is_absorbed[path]:
+                kept = [at for at, is_met in decision.reason.items() if at in heirs and (is_met or not is_absorbed[at])]
+                own[name] = replace(decision, reason={heirs[at]: decision.reason[at] for at in kept})
+            elif decision.answer is Answer.YES:
+                own[name] = Decision(Answer.YES, own[name].turn if name in own else None)
     return {path: own for path, own in remaining.items() if own}

@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from workbench.analysis.screening import Decision, Decisions
+from workbench.analysis.screening import Answer, Decision, Decisions
 from workbench.corpus.taxonomy import NO_PATH
 from workbench.errors import StorageError
 from workbench.logic.rulebook import Rulebook
@@ -106,6 +106,14 @@ def set_rules(project: Project, text: str, seen: str, about: str = "Changed the 
     return edit(project, about, change)
 
 
+def _confirmed(decisions: Decisions, labels: dict[str, list[str]]) -> _DecisionChanges:
+    """A label that names a class turns an earlier decision on that class into a yes."""
+    return {
+        path: {name: Decision(Answer.YES, own[name].turn) for name in labels.keys() & own if path in labels[name]}
+        for path, own in decisions.items()
+    }
+
+
 def set_labels(project: Project, labels: dict[str, list[str]], audit: bool = False) -> None:
     """Gives the documents with these ids the classes with these paths. No classes takes a document's label away, and
     `NO_PATH` alone says that it is in none.
@@ -120,7 +128,12 @@ def set_labels(project: Project, labels: dict[str, list[str]], audit: bool = Fal
             raise StorageError("the project has another corpus or other classes by now, so this label was not applied")
         own_labels = _relabelled(old.own_labels, labels)
         audited = dict.fromkeys([*old.audited, *labels] if audit else old.audited)
-        return replace(old, own_labels=own_labels, audited=[name for name in audited if name in own_labels])
+        return replace(
+            old,
+            own_labels=own_labels,
+            audited=[name for name in audited if name in own_labels],
+            decisions=redecided(old.decisions, _confirmed(old.decisions, labels)),
+        )
 
     verb = "Labelled" if any(labels.values()) else "Unlabelled"
     edit(project, f"{verb} {_counted(list(labels))}", change)

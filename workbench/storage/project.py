@@ -74,10 +74,9 @@ def with_own_labels(corpus: Corpus, own_labels: dict[str, list[str]]) -> Corpus:
 
 
 def _leaving_undecided(corpus: Corpus, state: ProjectState, definitions: Iterable[Definition]) -> Corpus:
-    """A user who gives a document a criterion has not thereby excluded it. An audit's labels are complete, though."""
+    """A user who gives a document a criterion has not thereby excluded it."""
     labels = corpus.labels.copy()
-    tagged = [name for name, paths in state.own_labels.items() if NO_PATH not in paths and name not in state.audited]
-    cells = np.ix_([corpus.documents.index[name] for name in tagged], [own.index for own in definitions])
+    cells = np.ix_([corpus.documents.index[name] for name in state.tagged], [own.index for own in definitions])
     labels[cells] = np.maximum(labels[cells], UNKNOWN)
     return replace(corpus, labels=labels)
 
@@ -254,7 +253,7 @@ class Project:
         split.roles[[corpus.documents.index[name] for name in state.own_labels]] = TRAIN
         split.roles[[corpus.documents.index[name] for name in state.audited if name in state.own_labels]] = AUDIT
         if definitions := definitions_in(state.rules, corpus).values():
-            corpus = _leaving_undecided(with_open_criteria(corpus, definitions), state, definitions)
+            corpus = _leaving_undecided(with_open_criteria(corpus, definitions, split.train), state, definitions)
         with opening(STATE_FILE):
             corpus, split = with_decisions(corpus, split, state.decisions)
         return corpus, split.without_leaks(corpus.documents.originals)

@@ -11,6 +11,7 @@ import msgspec
 from workbench.analysis.screening import Decision, Decisions
 from workbench.arrays import JsonObject
 from workbench.corpus.splits import Split
+from workbench.corpus.taxonomy import NO_PATH
 from workbench.learning.settings import Settings
 from workbench.storage.migrations import project_from_format_1
 from workbench.training.stopping import RecallTarget
@@ -158,6 +159,12 @@ class ProjectState:
         """Whether most training labels are of documents that the user picked from many more. Those tend to be hard cases."""
         picked = len(self.own_labels) - len(self.audited)
         return bool(split.judging.sum() < 2 * picked < len(split.roles))
+
+    @property
+    def tagged(self) -> list[str]:
+        """The documents to which the user gave some classes outside an audit, where a label need not be complete."""
+        audited = set(self.audited)
+        return [name for name, paths in self.own_labels.items() if NO_PATH not in paths and name not in audited]
 
     @property
     def has_seen_test_labels(self) -> bool:

@@ -56,7 +56,8 @@ class Census:
     """`corpus` holds the labels that may be used, and `predicted` is a mask (documents, classes).
 
     The labels of the `audit` are a random draw that the model has not seen, and the others are simply counted. Documents
-    that were `read` likeliest first may have been taken out before the audit or after it, so an interval allows for both.
+    that were `read` likeliest first are taken to be among those that the audit was drawn from, as they are in the Studio.
+    A split file may have left them out of the draw, so for the class that they were read for, an interval allows for both.
     """
 
     corpus: Corpus
@@ -66,17 +67,16 @@ class Census:
 
     def _row(self, index: int, rows: Array) -> tuple[float, float, float]:
         labels = self.corpus.labels[rows, index]
-        is_known = labels != UNKNOWN
-        is_audited = is_known & self.audit[rows]
-        is_counted = is_known & ~is_audited
-        is_read = is_known & self.read[rows]
+        is_audited = (labels != UNKNOWN) & self.audit[rows]
+        is_counted = (labels != UNKNOWN) & ~is_audited
         members, low, high = _estimate(labels == YES, is_counted, is_audited, self.predicted[rows, index])
-        if is_read.any():
-            drawn_before = _estimate(labels == YES, is_counted & ~is_read, is_audited, self.predicted[rows, index])
-            low = max(min(low, drawn_before.low), int((labels == YES).sum()))
-            high = min(max(high, drawn_before.high), int((labels != NO).sum()))
-        has_audit = (self.corpus.labels[self.audit, index] != UNKNOWN).any()
-        return members / len(rows), low / len(rows) if has_audit else np.nan, high / len(rows) if has_audit else np.nan
+        if not (self.corpus.labels[self.audit, index] != UNKNOWN).any():
+            return members / len(rows), np.nan, np.nan
+        if (is_counted & self.read[rows]).any():
+            among_all = _estimate(labels == YES, is_counted & ~self.read[rows], is_audited, self.predicted[rows, index])
+            both = [among_all.members, min(low, among_all.low), max(high, among_all.high)]
+            members, low, high = np.clip(both, (labels == YES).sum(), (labels != NO).sum())
+        return members / len(rows), low / len(rows), high / len(rows)
 
     def shares(self, by: Grouping | None = None, classes: Sequence[int] | None = None) -> pd.DataFrame:
         """`class`, `share`, `low` and `high`; and with groups, their column before those and their `documents` after."""

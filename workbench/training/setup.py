@@ -67,7 +67,8 @@ def set_up(
     lends whatever work still holds, and never changes the outcome.
     """
     settings = tied_to_encoder(settings, rule_set.rules)
-    corpus = with_open_criteria(corpus, definitions_among((named.rule for named in rule_set.rules), corpus).values())
+    definitions = definitions_among((named.rule for named in rule_set.rules), corpus)
+    corpus = with_open_criteria(corpus, definitions.values(), split.train)
     if earlier and _has_the_same_things(earlier, corpus, settings):
         corpus = replace(corpus, representation=settings.representation)
     else:
@@ -140,6 +141,13 @@ def _grounds_alike(earlier: Problem, view: Corpus) -> bool:
     return old.documents is view.documents and old.taxonomy == view.taxonomy and old.learned == view.learned
 
 
+def _is_supervised_alike(earlier: Problem, rules: tuple[NamedRule, ...], judges: Corpus) -> bool:
+    """As it is when only a reading has gone on."""
+    has_the_same_labels = np.array_equal(earlier.supervision.corpus.labels, judges.labels)
+    is_the_same_corpus = _grounds_alike(earlier, judges) and earlier.space is space_of(judges)
+    return is_the_same_corpus and has_the_same_labels and earlier.rules == rules
+
+
 def _without_labels(view: Corpus) -> Corpus:
     """Rules are grounded on this, so that a penalty can serve any set of labels."""
     return view.showing(np.zeros(len(view), bool))
@@ -186,7 +194,10 @@ def _supervised(view: Corpus, penalties: dict[NamedRule, Penalty], earlier: Prob
     options = [named.rule.options for named in rules]
     uses_similar = _needs_neighbours(view, (named for named in rules if named.rule.options.weight))
     judges = view.showing(~read & ~decided_only(view, definitions.values()))
-    supervision = supervise(judges, entailment.task, options, [votes.get(named, ()) for named in rules], uses_similar)
+    if earlier and _is_supervised_alike(earlier, rules, judges):
+        supervision = earlier.supervision
+    else:
+        supervision = supervise(judges, entailment.task, options, [votes.get(own, ()) for own in rules], uses_similar)
     for named in rules:
         if counts_by_shares(named.rule):
             shares = supervision.targets([own.weight for own in options]).shares

@@ -126,7 +126,9 @@ def _whole_list(live: LiveProject, selection: Selection) -> Listed:
             return _queue(live, selection)
         case Listing.AUDIT:
             originals = corpus.documents.originals
-            free = _to_ask_about(live, selection, np.isin(originals, originals[corpus.labelled]))
+            is_labelled = corpus.labelled & ~live.visible.split.read  # a draw must not pass over those read first
+            is_labelled[[corpus.documents.index[name] for name in live.state.own_labels]] = True
+            free = _to_ask_about(live, selection, np.isin(originals, originals[is_labelled]))
             return _of(audit_order(free, live.state.settings.seed)[:_AUDITED_AT_A_TIME])
         case Listing.MINE:
             return _of([corpus.documents.index[name] for name in reversed(live.state.own_labels)])
@@ -188,7 +190,7 @@ def document_rows(live: LiveProject, rows: ArrayLike, is_blind: bool = False) ->
         protocol.DocumentRow(
             id=documents.ids[row],
             title=documents.titles[row],
-            label=labels[place] if live.visible.labelled[row] else None,
+            label=labels[place] if live.visible.labelled[row] and not is_blind else None,
             own=documents.ids[row] in live.state.own_labels,
             predicted=predicted[place] if live.predictions.evidence[row] and not is_blind else None,
             confidence=0.0 if is_blind else round(float(live.predictions.confidence[row]), 3),
@@ -201,7 +203,7 @@ def rows_for(live: LiveProject, rows: ArrayLike, selection: Selection, is_blind:
     """With the decisions on the class that is sought: in a reading all of them, and elsewhere the user's own."""
     items = document_rows(live, rows, is_blind)
     index = live.sought(selection)
-    if index is None or not (selection.is_reading or live.state.decisions):
+    if index is None or is_blind or not (selection.is_reading or live.state.decisions):
         return items
     screening = live.screening(index)
     ranking = live.ranking(index) if selection.is_reading else None

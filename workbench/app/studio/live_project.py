@@ -87,8 +87,9 @@ class LiveProject(Snapshot):
 
     def screening(self, index: int) -> Screening:
         if index not in self._screenings:
-            decisions = self.state.decisions.get(self.corpus.taxonomy.paths[index], {})
-            self._screenings[index] = Screening(self.shown_labels, index, decisions, self.state.recall_target)
+            state = self.state
+            decisions = state.decisions.get(self.corpus.taxonomy.paths[index], {})
+            self._screenings[index] = Screening(self.shown_labels, index, decisions, state.recall_target, state.tagged)
         return self._screenings[index]
 
     def ranking(self, index: int) -> Ranking | None:

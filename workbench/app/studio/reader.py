@@ -46,7 +46,7 @@ def document_panel(live: LiveProject, selection: Selection, name: str | None) ->
         return None
     texts = [documents.columns[name][row][:_MAX_CHARACTERS] for name in documents.options.columns]
     others = {name: cells[row] for name, cells in documents.columns.items() if name not in documents.options.columns}
-    is_blind = selection.is_blind and not live.visible.labelled[row]
+    is_blind = selection.is_blind and (live.visible.split.read[row] or not live.visible.labelled[row])
     is_explained = live.report.get("predictions") and not is_blind and not selection.is_reading
     why = live.ask(Explain(row, selection.explained)) if is_explained else None
     return OpenDocument(

@@ -50,6 +50,7 @@ def reading_panel(live: LiveProject, index: int, ahead: list[protocol.OpenDocume
     reading = screening.reading
     path = live.corpus.taxonomy.paths[index]
     ranking = live.ranking(index)
+    ranked = live.ask(RankClass(path)) if ranking else None
     return protocol.ReadingPanel(
         path=path,
         counts={standing.value: screening.count(standing) for standing in Standing},
@@ -61,6 +62,6 @@ def reading_panel(live: LiveProject, index: int, ahead: list[protocol.OpenDocume
         premise=PREMISE,
         may_stop=screening.may_stop,
         is_random=ranking is None and _scores(live, index) is not None,
-        is_fresh=not live.watch.is_waiting and RankClass(path) in live.watch.fresh_answers,
+        is_fresh=ranked is not None and ranked.key == live.watch.wanted,
         ahead=ahead,
     )

@@ -222,10 +222,11 @@ class ClassTruths(LiveRequest[list[float]], frozen=True):
 
 
 class RankedClass(Struct):
-    """`body` is the text of the definition whose atoms the ranking's inputs are, or empty."""
+    """`body` is the text of the definition whose atoms the ranking's inputs are, or empty. `key` is that of its state."""
 
     ranking: Ranking
     body: str
+    key: str
 
 
 class RankClass(LiveRequest[RankedClass], frozen=True):
@@ -237,4 +238,5 @@ class RankClass(LiveRequest[RankedClass], frozen=True):
         model = session.kept.result.model
         index = paths.index(self.path)
         definition = model.definition_of(index)
-        return RankedClass(ranking_of(model, index), formula_text(definition.sides.body) if definition else "")
+        body = formula_text(definition.sides.body) if definition else ""
+        return RankedClass(ranking_of(model, index), body, session.kept_key)

@@ -83,6 +83,7 @@ class Session:
         self.names: dict[str, str] = {}  # of the rules, by their ids
         self.reviews: dict[str, Review] = {}  # by the same ids
         self.kept: KeptResult | None = None
+        self.kept_key = ""  # of the state that it was reported for
         self.changes: Changes | None = None
         self._report = Report()
         self._work: Work[None] | None = None
@@ -222,6 +223,7 @@ class Session:
         """Until it is cross-validated, the last calibration stands in for its own."""
         result = kept.result
         self.kept = kept
+        self.kept_key = self.key
         if not kept.is_preview:
             self._settled = _Settled(self.key, state, kept)
         self._report |= Report(
