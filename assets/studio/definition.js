@@ -168,7 +168,7 @@ export function definitionPanel(store) {
       h(
         "div.row",
         dot(store, path),
-        h("h2.grow.cut", `A document is in ${caption(store, path)} if it is in`),
+        h("h2.grow", `A document is in ${caption(store, path)} if it is in`),
         rule && button("Start reading", () => store.show("reading", { sought: path }), { kind: "primary" }),
       ),
       demands ? groups(store, path, demands) : h("div", rule?.written.sentence),

@@ -119,6 +119,7 @@ export function undo(store, action = "undo") {
     return store.open(id);
   }
   if (store.isBehind && isReading(store)) store.whenCurrent = () => undo(store, action); // after a wrong key
+  store.lastDecided = null;
   const last = store.view[action];
   if (last && !store.isBehind)
     store.act({ type: action === "undo" ? "Undo" : "Redo", edit_id: last.id }, () =>

@@ -47,7 +47,7 @@ export function logicTable(store, open, exclude) {
       h(
         "span.muted",
         { title: "Your decisions also teach which other words count, and how far the criteria do." },
-        ` · with your decisions: ${shownTruth(logic.refined)}`,
+        ` · with your decisions, the order goes by ${shownTruth(logic.refined)}`,
       ),
   ];
   return h(

@@ -83,6 +83,7 @@ function readingCommand(store, event) {
   /** @type {Partial<Record<string, Protocol.Answer>>} */
   const answers = { y: "yes", n: "no", s: "skip" };
   const answer = answers[event.key.toLowerCase()];
+  if (!answer && /^[^jk/]$/.test(event.key)) store.typedAt = performance.now(); // words meant for a box hold y, n and s too
   return answer && (() => decide(store, answer));
 }
 

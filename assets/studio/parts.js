@@ -90,7 +90,11 @@ export function searchBox(store, label, placeholder) {
     placeholder,
     "aria-label": label,
     value: store.selection.query,
-    oninput: ({ target }) => store.select({ query: target.value }),
+    oninput: ({ target }) => {
+      store.opensFirst ||= store.selection.listing === "reading"; // or a key would decide a document that is not listed
+      store.select({ query: target.value });
+    },
+    onkeydown: ({ key, target }) => key === "Enter" && target.blur(),
   });
 }
 

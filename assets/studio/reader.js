@@ -341,7 +341,7 @@ function keys() {
     key(["N"], "it is in none of the classes"),
     key(["A"], "accept the prediction"),
     key(["S"], "skip it"),
-    key(["Y"], "under Read: include it. N excludes it"),
+    key(["Y"], "under Read, where N excludes: include it"),
     key(["X"], "tick it, to label many at once"),
     key(["/"], "search"),
     key(["Ctrl", "+", "Z"], "undo"),

@@ -10,6 +10,8 @@ import { READING } from "./store.js";
 /** @type {Record<Protocol.Answer, Protocol.Standing>} */
 const STANDINGS = { yes: "included", no: "excluded", skip: "skipped" };
 const SIGNS = { included: "✓", excluded: "✕", skipped: "…", unread: "" };
+const GLANCE_MS = 200; // nobody has read a title sooner
+const TYPING_MS = 600;
 const CURVE = { width: 300, height: 60 };
 
 /** @param {Store} store */
@@ -19,6 +21,26 @@ export const isReading = (store) => READING.includes(store.selection.listing);
 export function orderInWords({ view: { reading }, isBehind }) {
   if (reading?.is_random) return "in a random order";
   return reading?.is_fresh && !isBehind ? "likeliest first" : "learning…";
+}
+
+/** @param {Store} store @param {Protocol.ConditionTruth | null | undefined} condition */
+function reasonInWords(store, condition) {
+  const parts = Object.entries(condition?.reason ?? {}).map(
+    ([path, isMet]) => `${isMet ? "" : "not "}${caption(store, path)}`,
+  );
+  return parts.join(" and ");
+}
+
+/** @param {Store} store */
+function lastKey({ lastDecided }) {
+  if (lastDecided === "too quick") return h("div.warn.cut", "That key came too quickly, and was ignored.");
+  if (!lastDecided) return h("div.muted.cut", "Ctrl+Z takes a decision back.");
+  return h(
+    "div.row.prediction",
+    h("span.muted", "Last:"),
+    decisionTag(lastDecided.decision),
+    h("span.muted.cut.grow", lastDecided.title),
+  );
 }
 
 // It shows the next document at once if the view has brought it along.
@@ -31,6 +53,7 @@ function readNext(store) {
     return store.select({ document: null });
   }
   store.view.document = reading?.ahead.find(({ row }) => row.id === next.id) ?? store.view.document;
+  store.broughtUpAt = performance.now();
   store.bringUp(next.id);
 }
 
@@ -41,6 +64,9 @@ function readNext(store) {
 export function decide(store, answer, chosen) {
   const { document: open, reading } = store.view;
   if (!reading || open?.row.id !== store.selection.document) return; // the next one has not been seen
+  const now = performance.now();
+  if (now - store.broughtUpAt < GLANCE_MS || now - store.typedAt < TYPING_MS)
+    return store.set({ lastDecided: "too quick" });
   const place = chosen ?? open.logic?.failing;
   const condition = typeof place === "number" ? open.logic?.conditions[place] : null;
   if (typeof chosen === "number" && !condition) return;
@@ -54,7 +80,12 @@ export function decide(store, answer, chosen) {
     is_chosen: chosen !== undefined,
     in_turn: isQueue && !store.soughtOut.has(open.row.id),
   });
-  open.row.decision = answer && { standing: STANDINGS[answer], reason: "", own: true };
+  open.row.decision = answer && {
+    standing: STANDINGS[answer],
+    reason: answer === "no" ? reasonInWords(store, condition) : "",
+    own: true,
+  };
+  store.lastDecided = open.row.decision && { title: open.row.title, decision: open.row.decision };
   if (!isQueue || !answer) return;
   store.justDecided.add(open.row.id);
   readNext(store);
@@ -74,9 +105,10 @@ export function decisionTag({ standing, reason }) {
 export function decisionBar(store, open) {
   const { logic, row } = open;
   const hasFailure = typeof logic?.failing === "number";
+  const suggested = reasonInWords(store, logic?.conditions[logic.failing ?? -1]);
   /** @param {string} key @param {string} label @param {Protocol.Answer} answer @param {string} title */
   const choice = (key, label, answer, title) =>
-    button([h("kbd", key), label], () => decide(store, answer), {
+    button([h("kbd", key), h("span.cut", label)], () => decide(store, answer), {
       title,
       class: { on: row.decision?.standing === STANDINGS[answer] },
     });
@@ -85,8 +117,8 @@ export function decisionBar(store, open) {
     h(
       "div.choices",
       choice("Y", "Include", "yes", "It is one of those that you are looking for."),
-      choice("N", "Exclude", "no", hasFailure ? "The criterion that fails is noted as the reason." : "It is not."),
       choice("S", "Skip", "skip", "It comes back before you may stop."),
+      choice("N", suggested ? `Exclude: ${suggested}` : "Exclude", "no", "It is not one of them."),
       hasFailure && button([h("kbd", "0"), "Another reason"], () => decide(store, "no", "another")),
     ),
     row.decision &&
@@ -97,6 +129,7 @@ export function decisionBar(store, open) {
       ),
     logicTable(store, open, (place) => decide(store, "no", place)),
     logic && h("div.muted", "A number excludes it for that reason."),
+    lastKey(store),
     !logic && open.texts.length === 0 && h("div.warn", "It has no text. Look it up, or skip it."),
   );
 }
@@ -104,6 +137,7 @@ export function decisionBar(store, open) {
 /** @param {Protocol.ReadingPanel} reading */
 function curve({ found_at, read, counts }) {
   const { width, height } = CURVE;
+  const otherwise = counts.included - found_at.length;
   const all = Math.max(read + counts.unread, 1);
   /** @param {number} place @param {number} found */
   const point = (place, found) => `${(width * place) / all},${height * (1 - found / Math.max(found_at.length, 1))}`;
@@ -124,7 +158,11 @@ function curve({ found_at, read, counts }) {
     ),
     h(
       "div.row.muted",
-      h("span.grow", `${count(found_at.length)} found in ${count(read)} read in order`),
+      h(
+        "span.grow",
+        `${count(found_at.length)} found in ${count(read)} read in order`,
+        otherwise > 0 && `, and ${count(otherwise)} otherwise`,
+      ),
       h("span", `${count(counts.unread)} unread`),
     ),
   );
@@ -202,5 +240,8 @@ export function readingCard(store, reading) {
     tabs("pills", choices, listing === "reading" ? "unread" : standing, (name) =>
       name === "unread" ? store.show("reading") : store.show("decided", { standing: name }),
     ),
+    listing === "decided" &&
+      standing === "excluded" &&
+      h("div.muted", reading.exclusions.map(([reason, number]) => `${reason}: ${count(number)}`).join(" · ")),
   );
 }

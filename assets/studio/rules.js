@@ -63,6 +63,13 @@ function ideaChip(store, idea) {
   return button(`+ ${idea.word}`, add, { kind: "chip.idea", key: idea.word, title: `Suggested: ${idea.reason}.` });
 }
 
+// People paste a database's search string: rats; mice OR "in vitro"
+/** @param {string} typed */
+function alternatives(typed) {
+  const parts = typed.startsWith("/") ? [typed] : typed.split(/; | OR /);
+  return parts.map((part) => part.trim().replace(/^["“](.+)["”]$/, "$1")).filter(Boolean);
+}
+
 /** @param {Store} store @param {Protocol.ClassRow} item @param {Protocol.RuleRow[]} keywords */
 function classRow(store, item, keywords) {
   const { path } = item;
@@ -71,8 +78,9 @@ function classRow(store, item, keywords) {
     isActive && !item.definition
       ? store.view.ideas.filter((idea) => idea.path === path).slice(0, IDEAS_BESIDE_A_CLASS)
       : [];
-  /** @param {string[]} words */
-  const add = (words) => {
+  /** @param {string[]} parts */
+  const add = (parts) => {
+    const words = parts.flatMap(alternatives);
     store.typedIn = path;
     return store.actAndShow(() => ({ type: "AddKeywords", path: store.latest(path), words }));
   };

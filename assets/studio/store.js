@@ -87,6 +87,10 @@ export class Store {
   opensFirst = false;
   hasJustSkipped = false; // so that Undo takes back the skip, and not the label before it
   downloading = false;
+  typedAt = 0; // when a letter was last pressed that is no command
+  broughtUpAt = 0; // when the reading last moved on by itself
+  /** @type {{ title: string, decision: Protocol.ShownDecision } | "too quick" | null} What the last key did in a reading. */
+  lastDecided = null;
 
   /** @param {string} project @param {() => void} draw @param {(request: Protocol.PageRequest) => void} askPage */
   constructor(project, draw, askPage) {
@@ -259,10 +263,12 @@ export class Store {
   show(listing, changes = {}) {
     this.choices += 1;
     this.hasJustSkipped = false;
+    this.lastDecided = null;
     this.ticked.clear();
-    this.opensFirst = QUEUES.includes(listing) || listing === "reading";
+    this.opensFirst = QUEUES.includes(listing) || listing === "reading" || listing === "decided";
     const leavesAudit = this.selection.listing === "audit"; // its open document would show its prediction
-    if (this.opensFirst || leavesAudit) this.selection.document = null;
+    const changesKeys = READING.includes(this.selection.listing) !== READING.includes(listing);
+    if (this.opensFirst || leavesAudit || changesKeys) this.selection.document = null;
     const path = changes.path ? this.latest(changes.path) : null;
     const rule = changes.rule ? this.latest(changes.rule) : null;
     this.select({

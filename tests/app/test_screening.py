@@ -243,3 +243,11 @@ def test_the_export_keeps_the_hidden_label_of_a_record_that_was_decided(studio):
     decide(studio, name, "no")
     assert labels_of(studio, name)["Drug"] == UNKNOWN
     assert pd.read_csv(io.BytesIO(studio.download(Download("labels"))))["labels"].equals(before)
+
+
+def test_a_second_tab_does_not_overturn_a_decision_that_it_has_not_seen(review):
+    decide(review, "s1", "yes")
+    with pytest.raises(WorkbenchError, match="decided otherwise meanwhile"):
+        decide(review, "s1", "no")
+    decide(review, "s1", "no", in_turn=False)
+    assert review.live().screening(0).reading == Reading((), 1, 198)

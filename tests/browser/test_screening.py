@@ -10,11 +10,12 @@ from tests.browser.driving import Server, visiting
 from workbench.corpus.model import YES
 from workbench.samples.sleep import sleep_studies
 
+GLANCE_MS = 210
 KEYWORDS = {
     "Drug": "somnavex, dormaline, noctarin",
     "Insomnia": "insomnia, sleepless*",
     "Trial": "randomi*, double-blind, placebo",
-    "Animals": "rats, mice",
+    "Animals": 'rats OR "mice"',
 }
 
 
@@ -48,6 +49,7 @@ def read_on(visitor, members, most):
     while len(seen) < most and not page.locator(".stopping.met").count():
         reader = page.locator(f'.reader[data-id]:not([data-id="{seen[-1] if seen else ""}"])')
         seen.append(reader.get_attribute("data-id"))
+        page.wait_for_timeout(GLANCE_MS)
         page.keyboard.press("y" if seen[-1] in members else "n")
     return seen
 
@@ -99,8 +101,13 @@ def test_from_a_ris_file_to_criteria_reading_a_restart_the_stop_and_the_exports(
     assert "With 95% confidence, recall is at least" in report
 
 
-def test_the_start_page_opens_the_review_on_its_definition_and_a_double_click_decides_one_record(visitor):
+def test_the_start_page_opens_the_review_on_its_definition_and_hurry_decides_nothing_unseen(visitor):
     visitor.open().click("Try screening").see("A document is in Include if").click("Start reading")
     visitor.page.locator(".labelling").get_by_role("button", name="Y Include").dblclick()
+    visitor.settle().see("1 found in 1 read in order").page.keyboard.type("an any", delay=20)
+    visitor.see("came too quickly").settle().see("1 found in 1 read in order")
+    visitor.page.wait_for_timeout(3 * GLANCE_MS)
+    for key in ("n", "Control+z"):  # before the first is saved
+        visitor.page.keyboard.press(key)
     visitor.settle().see("1 found in 1 read in order").click("Findings").pick("By", "year").see("2024")
     visitor.plot("shares").wait_for()

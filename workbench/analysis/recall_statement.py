@@ -59,7 +59,7 @@ def advice(screening: Screening) -> str:
         return f"The target of {recall} recall is met, and reading may stop."
     if screening.passes_the_test:
         return f"Before reading may stop, decide {_outstanding(screening)}."
-    if not screening.reading.beats_chance(screening.target.confidence):
+    if not screening.reading.found_at:
         return "Read on."
     more = screening.reading.still_to_read(screening.target)
-    return f"For {recall} recall, the test needs {_records(more)} more, if none of them is included. It is cautious."
+    return f"For {recall} recall, the cautious stopping test needs {_records(more)} more, if none of them is included."

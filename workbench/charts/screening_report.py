@@ -1,6 +1,11 @@
 """One page with what it takes to defend a result: the rules, the counts at each step, recall, and the shares."""
 
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import date
 from html import escape
+
+import numpy as np
 
 from workbench.analysis.recall_statement import PREMISE, advice, claim
 from workbench.analysis.screening import Screening, Standing
@@ -11,6 +16,9 @@ from workbench.charts.theme import class_captions
 from workbench.corpus.grouping import Grouping
 from workbench.logic.english import sentence
 from workbench.logic.printing import rule_text
+from workbench.logic.rule import Options, Rule
+from workbench.logic.syntax import HAS_WORD, Atom, Name, Quantified, Quantifier, implies
+from workbench.rules.keywords import keyword_of
 from workbench.rules.ruleset import RuleSet
 from workbench.training.prevalence import Census
 
@@ -40,12 +48,16 @@ def _steps(screening: Screening) -> list[tuple[str, int]]:
 def _screening(screening: Screening) -> list[str]:
     name = class_captions(screening.corpus.taxonomy)[screening.index]
     standing = advice(screening) if screening.may_stop else f"The reading is unfinished. {advice(screening)}"
+    documents = screening.corpus.documents
+    rows = np.flatnonzero(screening.standings == Standing.INCLUDED)
+    included = (f"<li>{escape(documents.titles[row])} ({escape(documents.ids[row])})</li>" for row in rows)
     return [
         f"<h2>Screening for {escape(name)}</h2>",
         f"<p><b>{escape(claim(screening))}</b> {escape(standing)}</p>",
         _paragraph(PREMISE),
         text_table(("Step", "Records"), ((step, f"{count:,}") for step, count in _steps(screening))),
         html_figure(found_curve(screening.reading)),
+        f"<details><summary>The included records</summary><ol>{''.join(included)}</ol></details>",
     ]
 
 
@@ -59,7 +71,7 @@ def _picture(picture: shares.SharePicture, heading: str) -> list[str]:
         )
         for row in picture.rows
     )
-    return [html_figure(picture.figure), text_table((heading, "Documents", "Share", "95% interval"), rows)]
+    return [html_figure(picture.figure), text_table((heading, "Of", "Share", "95% interval"), rows)]
 
 
 def _shares(census: Census, grouping: Grouping | None) -> list[str]:
@@ -75,15 +87,33 @@ def _shares(census: Census, grouping: Grouping | None) -> list[str]:
     return parts
 
 
+def _with_keywords_together(rules: Iterable[Rule]) -> list[Rule]:
+    """The keyword rules of one class, if their options are the same, are shown as one. They come last."""
+    others = []
+    words: dict[tuple[str, Options], list[str]] = defaultdict(list)
+    for rule in rules:
+        if keyword := keyword_of(rule):
+            words[keyword.class_name, rule.options] += keyword.words
+        else:
+            others.append(rule)
+    x = Name("x")
+    for (name, options), own in words.items():
+        has_one = Atom(Name(HAS_WORD), (x, *(Name(word, quoted=True) for word in own)))
+        others.append(
+            Rule(Quantified(Quantifier.FORALL, (x,), implies(has_one, Atom(Name.of(name), (x,)))), options=options)
+        )
+    return others
+
+
 def _rules(text: str) -> list[str]:
     rule_set, _ = RuleSet.read_usable(text)
-    rules = (named.rule for named in (*rule_set.declarations, *rule_set.rules))
+    rules = _with_keywords_together(named.rule for named in (*rule_set.declarations, *rule_set.rules))
     return ["<h2>Rules</h2>", *(f"{_paragraph(sentence(rule))}<pre>{escape(rule_text(rule))}</pre>" for rule in rules)]
 
 
-def report_page(title: str, rules: str, screenings: list[Screening], census: Census, grouping: Grouping | None) -> str:
+def report_page(rules: str, screenings: list[Screening], census: Census, grouping: Grouping | None) -> str:
     corpus = census.corpus
-    parts = [_paragraph(f"{corpus.name}: {len(corpus):,} documents. {corpus.credit}")]
+    parts = [_paragraph(f"{len(corpus):,} documents, as they stood on {date.today()}. {corpus.credit}")]
     for screening in screenings:
         parts += _screening(screening)
-    return standalone(title, [*parts, *_shares(census, grouping), *_rules(rules)])
+    return standalone(f"Report on {corpus.name}", [*parts, *_shares(census, grouping), *_rules(rules)])

@@ -9,6 +9,7 @@ import pandas as pd
 
 from workbench.experiments.reading import Replayed
 from workbench.experiments.running import Row
+from workbench.experiments.studies import WITHOUT_CRITERIA
 from workbench.training.stopping import RecallTarget, first_stop
 
 TARGET = RecallTarget()
@@ -78,5 +79,5 @@ class Replays:
         first, *others = read
         least = min(read, key=read.__getitem__)
         named = dict.fromkeys([first, least, *others[-1:]])
-        figures = "; ".join(f"{variant}: {read[variant]:,.0f}" for variant in named)
-        return f"Records read to find {TARGET.recall:.0%} of {self.sought}. {figures[0].upper()}{figures[1:]}."
+        figures = (f"{read[own]:,.0f} {own if own == WITHOUT_CRITERIA else f'under the norm {own}'}" for own in named)
+        return f"Records read to find {TARGET.recall:.0%} of {self.sought}: {', '.join(figures)}."

@@ -24,7 +24,8 @@ def decide(
 ) -> None:
     """Says whether a document is in a class or, with None, takes that back. The `reason` is as in `Decision`.
 
-    It is `in_turn` if the order of reading brought the document up. A decision that is changed keeps its turn.
+    It is `in_turn` if the order of reading brought the document up as an undecided one. A decision that is changed keeps
+    its turn.
     """
 
     def change(old: ProjectState) -> ProjectState:
@@ -32,6 +33,8 @@ def decide(
         if document not in corpus.documents.index or not {path, *reason} <= set(corpus.taxonomy.paths):
             raise StorageError("the project has another corpus or other classes by now, so this was not saved")
         earlier = old.decisions.get(path, {})
+        if in_turn and answer and document in earlier and earlier[document].answer not in (answer, Answer.SKIP):
+            raise StorageError(f"{document} was decided otherwise meanwhile, perhaps in another tab, and that stands")
         next_turn = max((own.turn or 0 for own in earlier.values()), default=0) + 1
         turn = earlier[document].turn if document in earlier else next_turn if in_turn else None
         grounds = reason if answer is Answer.NO else {}

@@ -161,6 +161,10 @@ class ProjectState:
         return bool(split.judging.sum() < 2 * picked < len(split.roles))
 
     @property
+    def decided(self) -> int:
+        return sum(map(len, self.decisions.values()))
+
+    @property
     def tagged(self) -> list[str]:
         """The documents to which the user gave some classes outside an audit, where a label need not be complete."""
         audited = set(self.audited)

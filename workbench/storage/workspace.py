@@ -133,11 +133,12 @@ class Workspace:
         return self._build(fill)
 
     def of_sample(self, sample: str) -> Project:
-        """The project that has the sample's title as its name. It is made if there is none."""
+        """The project that has the sample's title as its name, and still holds the sample. It is made if there is none."""
         title = CATALOGUE[sample].title
         for project in self.projects():
             with suppress(StorageError):
-                if project.read().name == title:
+                state = project.read()
+                if state.name == title and project.corpus(state.corpus).name == sample:
                     return project
         return self.create(title, sample)
 

@@ -78,7 +78,7 @@ def _rename(project: Project, old: str, typed: str) -> None:
 def _contents(project: Project, state: ProjectState, corpus: Corpus) -> str:
     """Two lines of Markdown, by which to tell one project from another."""
     size = size_in_words(corpus)
-    work = f"rules: {len(Rulebook.read(state.rules).entries)} · own labels: {len(state.own_labels)} · runs: {len(project.runs())}"
+    work = f"rules: {len(Rulebook.read(state.rules).entries)} · own labels: {len(state.own_labels) + state.decided} · runs: {len(project.runs())}"
     last_edit = f": {literal(shortened(state.undo[-1].about, 50))}" if state.undo else ""
     return f"**{literal(corpus.name)}**, {size} · {work}  \nChanged {project.changed_at():%d %b %H:%M}{last_edit}"
 

@@ -120,7 +120,7 @@ def _ris(screening: Screening) -> str:
 def _report(live: LiveProject, grouping: Grouping | None) -> str:
     screened = map(live.corpus.taxonomy.paths.index, live.state.decisions)
     screenings = [live.screening(index) for index in screened]
-    return report_page(live.state.name, live.state.rules, screenings, census_of(live), grouping)
+    return report_page(live.state.rules, screenings, census_of(live), grouping)
 
 
 class Download(Struct, forbid_unknown_fields=True):

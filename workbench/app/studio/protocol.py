@@ -401,6 +401,7 @@ class ReadingPanel(Struct):
 
     path: str
     counts: dict[str, int]
+    exclusions: list[tuple[str, int]]
     found_at: tuple[int, ...]
     read: int
     target: RecallTarget

@@ -54,6 +54,7 @@ def reading_panel(live: LiveProject, index: int, ahead: list[protocol.OpenDocume
     return protocol.ReadingPanel(
         path=path,
         counts={standing.value: screening.count(standing) for standing in Standing},
+        exclusions=screening.exclusions,
         found_at=reading.found_at,
         read=reading.read,
         target=screening.target,

@@ -107,7 +107,7 @@ def _counts(live: LiveProject) -> protocol.ProjectCounts:
         held_back=int((live.corpus.labelled & ~visible.split.train).sum()) - len(state.audited),
         own=len(state.own_labels),
         audited=len(state.audited),
-        decided=sum(map(len, state.decisions.values())),
+        decided=state.decided,
         forgotten=len(state.forgotten_labels.keys() - state.own_labels.keys()),
         links=len(live.corpus.documents.links),
         changed=len(change.rows) if change else 0,
