@@ -52,9 +52,10 @@ function readNext(store) {
     store.opensFirst = true;
     return store.select({ document: null });
   }
-  store.view.document = reading?.ahead.find(({ row }) => row.id === next.id) ?? store.view.document;
+  const ahead = reading?.ahead.find(({ row }) => row.id === next.id);
+  store.view.document = ahead ?? store.view.document;
   store.broughtUpAt = performance.now();
-  store.bringUp(next.id);
+  store.bringUp(next.id, Boolean(ahead));
 }
 
 /**

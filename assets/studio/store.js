@@ -302,11 +302,14 @@ export class Store {
     this.select({ document: id, explained: null });
   }
 
-  // Opens the document whose turn it is.
+  // Opens the document whose turn it is. One that is on show already needs no view before the edit under way is saved.
   /** @param {string} id */
-  bringUp(id) {
+  bringUp(id, isOnShow = false) {
     this.soughtOut.delete(id);
-    this.open(id);
+    if (!isOnShow) return this.open(id);
+    this.stop();
+    this.selection.document = id;
+    this.draw();
   }
 
   /** @param {string} id @returns {string} */
