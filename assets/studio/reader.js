@@ -13,7 +13,7 @@ import {
   empty,
   NO_PATH,
 } from "./parts.js";
-import { decisionBar, decisionTag } from "./reading.js";
+import { decisionBar, decisionTag, isReading } from "./reading.js";
 import { QUEUES } from "./store.js";
 
 const MOST_BUTTONS = 14;
@@ -322,7 +322,8 @@ function explanation(store, why, { nearest, neighbours }) {
   );
 }
 
-function keys() {
+/** @param {Store} store */
+function keys(store) {
   /** @param {string[]} keys @param {string} meaning */
   const key = (keys, meaning) =>
     h(
@@ -336,13 +337,16 @@ function keys() {
   return h(
     "table.keys",
     key(["↓", "↑"], "next and previous document"),
-    key(["1", "to", "9"], "give it the class with that number"),
-    key(["Shift", "+", "1"], "add that class to its others"),
-    key(["N"], "it is in none of the classes"),
-    key(["A"], "accept the prediction"),
+    isReading(store)
+      ? [key(["Y"], "include it"), key(["N"], "exclude it"), key(["1", "to", "9"], "exclude it for that reason")]
+      : [
+          key(["1", "to", "9"], "give it the class with that number"),
+          key(["Shift", "+", "1"], "add that class to its others"),
+          key(["N"], "it is in none of the classes"),
+          key(["A"], "accept the prediction"),
+          key(["X"], "tick it, to label many at once"),
+        ],
     key(["S"], "skip it"),
-    key(["Y"], "under Read, where N excludes: include it"),
-    key(["X"], "tick it, to label many at once"),
     key(["/"], "search"),
     key(["Ctrl", "+", "Z"], "undo"),
   );
@@ -355,7 +359,7 @@ export function readerPanel(store) {
   if (!shown)
     return h(
       "section.reader",
-      empty("Click a document to read it", h("p", "Select a word in it to make a rule."), keys()),
+      empty("Click a document to read it", h("p", "Select a word in it to make a rule."), keys(store)),
     );
   const isBlind = store.selection.listing === "audit" && !shown.row.label;
   const onmouseup = () => {

@@ -129,6 +129,13 @@ def test_the_role_read_spares_the_keywords_of_a_class_that_has_no_definition(sle
     assert train(deciding(lone, first), rules).rule_reports[0].trust < 0.3
 
 
+def test_the_first_included_record_does_not_bring_up_those_that_merely_share_its_words(sleep):
+    first = rows_of(sleep, train(deciding(sleep)).queue("Include"))
+    for row in first[:3]:
+        following = rows_of(sleep, train(deciding(sleep, [row])).queue("Include"))[:10]
+        assert (sleep.labels[following, 0] == YES).all()
+
+
 def test_the_labels_overcome_a_wrong_criterion(sleep):
     wrong = RuleSet.read(RULES.replace("and not Animals", "and Animals"))
     replay = replayed(sleep, wrong, Settings(), 0)

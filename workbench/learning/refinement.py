@@ -15,9 +15,11 @@ from workbench.features.space import space_of
 MEMBERS = 10.0  # the weight of all the labelled members together, where the whole corpus has 1
 OTHERS = 0.25  # and that of all the documents that are labelled as no members
 RIDGE = 0.002
-SAY_OF_WORDS = 1.5  # the log odds that a standard deviation gives, until the labels say otherwise
-SAY_OF_TRUTH = 0.35  # the same, for a rule of weight 1
-_DOUBTS = (0.5, 0.5, 3.0)  # the prior's standard deviations: of those two, and of the bias
+SAY = 1.5  # the log odds that a standard deviation gives. It passes from the truth to the words as members are labelled
+HALF_AT = 8  # members. Fewer share too many words by chance
+LASTING_SAY = 0.15  # what the truth keeps, however many they are
+_DOUBT = 0.5  # the prior's standard deviation of a say
+_DOUBT_OF_THE_BIAS = 3.0
 _LEAST_SAY = 0.05
 _FOLDS = 4
 _FLOOR = 1e-6  # so that a truth of 0 has a logarithm
@@ -89,12 +91,12 @@ def _held_out_scores(points: FeatureMatrix, labels: Array) -> Array:
     return found[rows]
 
 
-def _says(evidence: Array, is_member: Array, expected: Array) -> Array:
+def _says(evidence: Array, is_member: Array, expected: Array, doubts: Array) -> Array:
     """Logistic regression on `evidence` (labels, 3), with a Gaussian prior around the `expected` coefficients.
 
     The truth has been taught by these very labels, which flatters it, so they may only lower its say.
     """
-    precision = 1 / np.square(_DOUBTS)
+    precision = 1 / doubts**2
 
     def cost(says: Array) -> tuple[float, Array]:
         log_odds = evidence @ says
@@ -122,8 +124,12 @@ def refined(view: Corpus, index: int, truth: Array, weight: float = 1.0) -> tupl
         spread = max(float(logarithms.std()), _FLOOR)
         standardised = (logarithms - logarithms.mean()) / spread
         evidence = np.column_stack([_held_out_scores(points, labels), standardised[rows], np.ones(rows.sum())])
-        expected = np.array([SAY_OF_WORDS, SAY_OF_TRUTH * weight, logit((labels == YES).sum() / (len(labels) + 1))])
-        of_words, of_the_truth, bias = _says(evidence, labels[rows] == YES, expected).tolist()
+        members = int((labels == YES).sum())
+        passed = members / (members + HALF_AT)
+        say_of_truth = weight * ((1 - passed) * SAY + passed * LASTING_SAY)
+        expected = np.array([passed * SAY, say_of_truth, logit(members / (len(labels) + 1))])
+        doubts = np.array([passed * _DOUBT, _DOUBT, _DOUBT_OF_THE_BIAS])
+        of_words, of_the_truth, bias = _says(evidence, labels[rows] == YES, expected, doubts).tolist()
         weights = of_words * _direction(points, labels)
         from_words = _times(points, weights)
         average = expit(from_words - from_words.mean() + of_the_truth * standardised + bias).mean()

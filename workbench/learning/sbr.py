@@ -18,6 +18,7 @@ from workbench.learning.problem import Problem
 from workbench.learning.settings import Settings
 from workbench.learning.stages import Stage, Step
 from workbench.learning.thresholds import class_thresholds
+from workbench.rules.keywords import keyword_of
 from workbench.rules.penalty import Penalty, counts_by_shares
 from workbench.steps import relay
 
@@ -83,13 +84,23 @@ def groups_of(problem: Problem, penalties: Iterable[Penalty], basis_functions: i
     return class_groups(shapes, classes, max(len(problem.corpus), basis_functions))
 
 
-def _fit(problem: Problem, objective: Objective, stages: tuple[Stage, ...]) -> Fit:
-    """Under a rule that counts by the class shares, each bias is moved so that its class's own threshold lies at ½."""
+def _with_own_thresholds(problem: Problem, candidate: Candidate, objective: Objective) -> Array:
+    """A mask of the classes: all under a rule that counts by their shares, and otherwise the criteria that have no keyword."""
+    taxonomy = problem.corpus.taxonomy
+    if any(counts_by_shares(penalty.rule) and not penalty.learned_relations for penalty, _ in objective.rules):
+        return np.ones(len(taxonomy), bool)
+    criteria = {index for own in problem.definitions_at(candidate.weights).values() for index in own.criteria}
+    keywords = filter(None, (keyword_of(named.rule) for named in problem.rules)) if criteria else ()
+    return np.isin(np.arange(len(taxonomy)), list(criteria - {taxonomy.index_of(own.class_name) for own in keywords}))
+
+
+def _fit(problem: Problem, candidate: Candidate, objective: Objective, stages: tuple[Stage, ...]) -> Fit:
+    """The bias of a class that has a threshold of its own is moved so that this lies at ½."""
     position = stages[-1].position
     scores = objective.scores(position)
     weights, biases = objective.parameters(position)
-    if any(counts_by_shares(penalty.rule) and not penalty.learned_relations for penalty, _ in objective.rules):
-        shifts = THRESHOLD - class_thresholds(problem, scores)
+    if (has_own := _with_own_thresholds(problem, candidate, objective)).any():
+        shifts = has_own * (THRESHOLD - class_thresholds(problem, scores))
         scores = scores + shifts
         biases = biases + shifts
     abstained = None if len(objective.rows) else np.ones(len(scores), bool)  # it had neither labels nor votes
@@ -141,7 +152,7 @@ class SBR(Method):
                 )
                 problem.finished_stages[key] = stage
             stages += (problem.finished_stages[key],)
-        return _fit(problem, objective, stages)
+        return _fit(problem, candidate, objective, stages)
 
     def _fit_from(self, start: KernelMachine, problem: Problem, candidate: Candidate) -> Fitting:
         """A few steps of the last stage. The result depends on `start`, so it is a preview and not a run."""
@@ -153,4 +164,4 @@ class SBR(Method):
         position = objective.position(start.weights, start.biases, start.relation_weights)
         iterations = min(WARM_STEPS, settings.iterations)
         stage = yield from _run_stage(problem, (), Stage(number, [], position), objective, iterations)
-        return _fit(problem, objective, (stage,))
+        return _fit(problem, candidate, objective, (stage,))

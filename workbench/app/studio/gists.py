@@ -1,10 +1,21 @@
 """A rule in a few words, for a row of the table. Its card has the whole sentence."""
 
-from workbench.logic.english import class_phrase, clause, sentence
+from workbench.logic.english import class_phrase, clause, sentence, set_phrases
 from workbench.logic.printing import formula_text
 from workbench.logic.regex import is_pattern
 from workbench.logic.rule import Rule
-from workbench.logic.syntax import Atom, Connective, Formula, Operator, Quantified, Quantifier, is_a, parts, walk
+from workbench.logic.syntax import (
+    Atom,
+    Connective,
+    Formula,
+    Operator,
+    Quantified,
+    Quantifier,
+    SetKind,
+    is_a,
+    parts,
+    walk,
+)
 from workbench.rules.definitions import sides_of
 from workbench.rules.keywords import words_in
 
@@ -41,6 +52,10 @@ def gist(rule: Rule) -> str:
     repeated_for = rule.template.classes.kind if rule.template else ""
     if known := _KNOWN.get((repeated_for, formula_text(formula))):
         return known
+    if rule.template and repeated_for == SetKind.LIST:
+        in_general = (_KNOWN.get((kind, formula_text(formula))) for kind in ("classes", "leaves"))
+        if known := next(filter(None, in_general), None):
+            return f"{known.removesuffix('.')}: {set_phrases(rule.template.classes).all}."
     if sides := sides_of(rule):
         return f"{class_phrase(sides.defined)} means {in_short(sides.body)}"
     quantifiers = [part for part in walk(formula) if isinstance(part, Quantified)]
