@@ -230,6 +230,7 @@ class RankedClass(Struct):
 
 
 class RankClass(LiveRequest[RankedClass], frozen=True):
+    is_asked_again: ClassVar[bool] = True
     path: str
 
     def answer(self, session: Session) -> RankedClass | None:

@@ -14,6 +14,7 @@ _SLICE = 0.03  # seconds of work between looks for a newer edit
 
 class LiveRequest(Request[Reply], frozen=True):
     outlasts_edits: ClassVar[bool] = False  # whether its answer stays true when the result changes
+    is_asked_again: ClassVar[bool] = False  # whether each new model answers it at once, before a page asks
 
     def answer(self, session: Session) -> Reply | None:
         """None while there is nothing to answer from."""

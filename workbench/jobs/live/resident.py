@@ -219,6 +219,8 @@ class Resident:
             watch.wanted = key  # the worker reads the saved state itself, which may be newer still
         watch.report = watch.report | update.report
         watch.keys = watch.keys | dict.fromkeys(update.report, key)
+        if "predictions" in update.report:
+            watch.questions += [own for own in watch.fresh_answers if own.is_asked_again and own not in watch.questions]
         if update.report.keys() & _OUTDATES_ANSWERS:
             watch.fresh_answers = {question for question in watch.fresh_answers if question.outlasts_edits}
         was = watch.progress
