@@ -211,6 +211,8 @@ export class Store {
 
   /** @param {Protocol.View} view */
   take(view) {
+    const shown = this.#view?.document?.row;
+    if (this.pending && shown && view.document?.row.id === shown.id) view.document.row = shown; // its label is newer
     this.#view = view;
     this.classes = new Map(view.classes.map((item) => [item.path, item]));
     this.rules = new Map(view.rules.map((rule) => [rule.id, rule]));
