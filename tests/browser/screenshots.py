@@ -9,9 +9,12 @@ from tempfile import TemporaryDirectory
 from PIL import Image
 
 from tests.browser.driving import Server, chromium, visiting
+from tests.browser.test_screening import read_on
 from workbench.resources import ASSETS, SAMPLE_DATA
+from workbench.samples.sleep import sleep_studies
 
 PICTURES = ASSETS / "screenshots"
+SLEEP = sleep_studies()
 KEYWORDS = {"AI": "neural, image, plan*", "Systems": "routing, caching, authentic*", "Languages": "register, type"}
 
 
@@ -64,6 +67,13 @@ def follow_the_tutorial(visitor, camera):
     camera.picture("norms")
 
 
+def screen_the_review(visitor, camera):
+    members = set(SLEEP.documents.ids_of(SLEEP.labels[:, 0] > 0))
+    read_on(visitor.open().click("Try screening").click("Start reading"), members, 60)
+    visitor.idle()
+    camera.picture("screening")
+
+
 if __name__ == "__main__":
     with (
         TemporaryDirectory() as home,
@@ -75,3 +85,4 @@ if __name__ == "__main__":
         follow_the_tutorial(tab, camera)
         camera.save_animation()
         print(tab.go("Studio").click("Export").download("Download CSV")[:400].decode())
+        screen_the_review(tab, camera)

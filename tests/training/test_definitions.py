@@ -133,7 +133,7 @@ def test_the_first_included_record_does_not_bring_up_those_that_merely_share_its
     first = rows_of(sleep, train(deciding(sleep)).queue("Include"))
     for row in first[:3]:
         following = rows_of(sleep, train(deciding(sleep, [row])).queue("Include"))[:10]
-        assert (sleep.labels[following, 0] == YES).all()
+        assert set(following) <= set(first[:30])
 
 
 def test_the_labels_overcome_a_wrong_criterion(sleep):
