@@ -47,9 +47,9 @@ def experiment(
     `labels` study, its `answer` says how many labels the rules are worth.
 
     That study runs at `counts` labels, and the others at the labelled `shares`. `sample` is how many documents to draw
-    for each repeat, and `rule` is the one whose weight the `weight` study varies, or the definition that `reading` replays. With `out`, finished runs and the
-    reports are kept in that folder, and a second call resumes. Runs use all cores, or `cores`, or the Dask cluster at
-    the address `scheduler`.
+    for each repeat, and `rule` is the one whose weight the `weight` study varies, or the definition that `reading`
+    replays. With `out`, finished runs and the reports are kept in that folder, and a second call resumes. Runs use all
+    cores, or `cores`, or the Dask cluster at the address `scheduler`.
     """
     check_corpus(corpus, "experiment")
     if cores is not None and (not isinstance(cores, int) or cores < 1):

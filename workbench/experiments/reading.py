@@ -37,8 +37,9 @@ def replayed(corpus: Corpus, rule_set: RuleSet, settings: Settings, index: int, 
 
     If the rules give no first order, it starts from one member and one other document, drawn at random.
     """
+    answers = corpus.labels[:, index]
     labels = np.zeros_like(corpus.labels)
-    labels[:, index] = answers = corpus.labels[:, index]
+    labels[:, index] = answers
     corpus = replace(corpus, labels=labels)
     if not ((answers == YES).any() and (answers == NO).any()):
         raise WorkbenchError(f"a replay needs labelled documents both in {corpus.taxonomy.paths[index]} and outside it")

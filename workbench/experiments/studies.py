@@ -88,8 +88,8 @@ class Design(Checked):
 class Variant:
     """One way to train, called `label` in the study `group`.
 
-    The fields after `settings` edit the rules: the `kinds` that keep their weight, one `norm` for all (in a reading, for the definitions), the `weight` of
-    one named rule, and whether to drop the rules that use `About`.
+    The fields after `settings` edit the rules: the `kinds` that keep their weight, one `norm` for all (in a reading,
+    for the definitions), the `weight` of one named rule, and whether to drop the rules that use `About`.
 
     A rule that is left out keeps weight 0, so that every variant decodes alike and differences are the training's own.
     """

@@ -36,7 +36,8 @@ def _record(documents: Documents, row: int, keyword: str, notes: Sequence[str]) 
 
     title, *rest = [cell(name) for name in documents.options.columns if name not in _LISTS] or [documents.ids[row]]
     if not rest and len(title) > _LONGEST_TITLE:
-        title, rest = documents.titles[row], [title]
+        rest = [title]
+        title = documents.titles[row]
     lists = {key: [own.strip() for own in cell(column).split(";") if own.strip()] for column, key in _LISTS.items()}
     record: RisRecord = {
         "type_of_reference": cell("type") if cell("type") in rispy.TYPE_OF_REFERENCE_MAPPING else "JOUR",

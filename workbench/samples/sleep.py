@@ -69,9 +69,8 @@ def _study(rng: np.random.Generator, is_met: dict[str, bool]) -> tuple[str, str]
     def one_of(alternatives: str) -> str:
         return str(rng.choice(alternatives.split("|")))
 
-    treatment, complaint, design, subjects = (
-        one_of(own.met if is_met[name] else own.not_met) for name, own in _CRITERIA.items()
-    )
+    words = [one_of(own.met if is_met[name] else own.not_met) for name, own in _CRITERIA.items()]
+    treatment, complaint, design, subjects = words
     sentences = [one_of(_SMALL_TALK)]
     for name, own in _CRITERIA.items():
         if is_met[name]:

@@ -77,7 +77,8 @@ def moved_rules(text: str, before: Corpus, after: Corpus, heirs: Mapping[int, in
     defining = filter(None, (move.successor(own.rule) for own in definitions_in(text, before).values()))
     was = recommended_beside(text, before)
     now = recommended(after, overruling(stated_task(text), after), definitions_among(defining, after).values())
-    old_ones, new_ones = by_name(was), by_name(now)
+    old_ones = by_name(was)
+    new_ones = by_name(now)
     change = ClassChange(before, after, heirs)
     switched_off: list[str] = []
     book = original = Rulebook.read(text)

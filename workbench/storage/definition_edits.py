@@ -25,15 +25,17 @@ def _redefined(
         raise StorageError(f"there is no class {path} any more, so nothing was changed")
     index = taxonomy.paths.index(path)
     book = Rulebook.read(state.rules)
-    place, old = next((own for own in definitions_in(state.rules, corpus).items() if own[1].index == index), (0, None))
+    definitions = definitions_in(state.rules, corpus)
+    place = next((place for place, own in definitions.items() if own.index == index), None)
+    old = None if place is None else definitions[place]
     criteria = Criteria.of(old) if old else Criteria({})
     if criteria is None:
         raise SettingError(f"the definition of {path} says more than these three groups can, so change it as a rule")
     criteria = Criteria(change(criteria.demands))
     if not criteria.demands:
-        return following_definitions(project, state, book.removed(place).text) if old else state
+        return state if place is None else following_definitions(project, state, book.removed(place).text)
     rule = criteria.rule(corpus, index, old.rule if old else None)
-    text = (book.replaced(place, rule) if old else book.added(with_free_name(rule, book))).text
+    text = (book.added(with_free_name(rule, book)) if place is None else book.replaced(place, rule)).text
     if index not in (own.index for own in definitions_in(text, corpus).values()):
         raise SettingError(
             f"{path} cannot be defined like that. It needs documents with text, it can have no subclasses, "

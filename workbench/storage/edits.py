@@ -20,7 +20,8 @@ _DecisionChanges = dict[str, dict[str, Decision | None]]
 def _earlier_decisions(old: Decisions, new: Decisions) -> _DecisionChanges:
     earlier: _DecisionChanges = {}
     for path in old.keys() | new.keys():
-        before, after = old.get(path, {}), new.get(path, {})
+        before = old.get(path, {})
+        after = new.get(path, {})
         if changed := [name for name in before | after if before.get(name) != after.get(name)]:
             earlier[path] = {name: before.get(name) for name in changed}
     return earlier

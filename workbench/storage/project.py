@@ -94,7 +94,7 @@ def _run_header(path: Path) -> RunHeader:
         return msgspec.convert(header, RunHeader)
 
 
-def _state_bytes(state: ProjectState) -> str:
+def _state_text(state: ProjectState) -> str:
     return stamped("project", msgspec.to_builtins(state))
 
 
@@ -134,7 +134,7 @@ class Project:
             return datetime.fromtimestamp((self.folder / STATE_FILE).stat().st_mtime)
 
     def write(self, state: ProjectState) -> None:
-        write_atomically(self.folder / STATE_FILE, _state_bytes(state))
+        write_atomically(self.folder / STATE_FILE, _state_text(state))
 
     def restore(self) -> None:
         """Goes back to the state before the last change, and keeps the file that could not be read."""
@@ -151,8 +151,8 @@ class Project:
 
     def _commit(self, old: ProjectState, new: ProjectState) -> ProjectState:
         if new != old:
-            before = _state_bytes(old)
-            after = _state_bytes(new)
+            before = _state_text(old)
+            after = _state_text(new)
             if len(after) > len(before):  # a change that frees room is never refused
                 growth = 2 * (len(after) - len(before))  # the next change copies it into the backup
                 check_room_for_edit(self.folder.parent, growth)
