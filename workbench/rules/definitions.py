@@ -152,16 +152,18 @@ class Definition:
     def under(self, norm: str) -> "Definition":
         return replace(self, rule=self.rule.with_options(norm=norm))
 
+    def classes_in(self, condition: Formula) -> list[int | None]:
+        """The class of each atom of a condition, or None where it is a test."""
+        return [self.classes[self.atoms.index(leaf)] for leaf in leaves(condition)]
+
     def failing(self, condition: Formula) -> dict[int, bool]:
         """What is true of the criteria whenever a condition fails, by their numbers."""
-        atoms = leaves(condition)
-        undecided = [np.array(0.5)] * len(atoms)
+        undecided = [np.array(0.5)] * len(leaves(condition))
         chance, slopes = diagram_of(condition).probability(undecided, of=False)
-        classes = (self.classes[self.atoms.index(leaf)] for leaf in atoms)
         is_needed = [chance > 0 and np.isclose(abs(slope), 2 * chance) for slope in slopes]
         return {
             index: bool(slope > 0)
-            for index, slope, needed in zip(classes, slopes, is_needed, strict=True)
+            for index, slope, needed in zip(self.classes_in(condition), slopes, is_needed, strict=True)
             if needed and index is not None
         }
 

@@ -10,7 +10,7 @@ from workbench.app.studio.live_project import LiveProject
 from workbench.arrays import Array
 from workbench.charts.screening import documents_on_surface
 from workbench.logic.norms import NORMS, Lukasiewicz, Minimum, Norm, Product
-from workbench.logic.syntax import Formula, Operator, leaves
+from workbench.logic.syntax import Formula, Operator
 from workbench.rules.criteria import Criteria
 from workbench.rules.definitions import Definition
 
@@ -38,10 +38,9 @@ def _working(norm: Norm, operator: Operator, truths: list[float]) -> str:
 
 def _condition(live: LiveProject, definition: Definition, condition: Formula, truth: float) -> protocol.ConditionTruth:
     paths = live.corpus.taxonomy.paths
-    classes = (definition.classes[definition.atoms.index(leaf)] for leaf in leaves(condition))
     return protocol.ConditionTruth(
         text=in_short(condition),
-        paths=[paths[index] for index in classes if index is not None],
+        paths=[paths[index] for index in definition.classes_in(condition) if index is not None],
         truth=truth,
         reason={paths[index]: is_met for index, is_met in definition.failing(condition).items()},
     )
@@ -98,15 +97,17 @@ def _norms(live: LiveProject, definition: Definition, inputs: list[Array]) -> li
         other = definition.under(name)
         truth = other.truth(inputs)
         after = places_by(truth)
-        rising, falling = (
-            [
-                protocol.Mover(documents.ids[row], documents.titles[row], int(before[row]), int(after[row]))
-                for row in rows
-            ]
-            for rows in movers(before, after, has_text, _MOVERS)
-        )
+        rising, falling = movers(before, after, has_text, _MOVERS)
+
+        def mover(row: int) -> protocol.Mover:
+            return protocol.Mover(documents.ids[row], documents.titles[row], int(before[row]), int(after[row]))
+
         return protocol.NormEffect(
-            name, other.rule.options.make_norm().title, largest_tie(truth[has_text]), rising, falling
+            name,
+            other.rule.options.make_norm().title,
+            largest_tie(truth[has_text]),
+            [mover(row) for row in rising],
+            [mover(row) for row in falling],
         )
 
     return list(map(effect, dict.fromkeys([definition.rule.options.norm, *_FIRST_NORMS, *NORMS])))
