@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from workbench.arrays import Array
-from workbench.corpus.model import YES, Corpus
+from workbench.corpus.model import UNKNOWN, YES, Corpus
 from workbench.corpus.splits import Split
 
 
@@ -58,6 +58,11 @@ class VisibleLabels:
     def hidden(self) -> Array:
         """A mask of the documents that have a label which may not be shown."""
         return np.asarray(self.corpus.labelled & ~self.labelled)
+
+    @cached_property
+    def undecided(self) -> Array:
+        """A mask (documents, classes) of what a reading has left open about the documents that were read."""
+        return np.asarray(self.split.read[:, None] & (self.corpus.labels == UNKNOWN))
 
     @cached_property
     def members(self) -> Array:

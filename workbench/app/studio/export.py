@@ -17,7 +17,6 @@ from workbench.app.studio.scores import basis_of, scores_by_path
 from workbench.arrays import Array
 from workbench.charts.screening_report import report_page
 from workbench.corpus.grouping import Grouping, Period
-from workbench.corpus.model import UNKNOWN
 from workbench.corpus.taxonomy import NO_PATH
 from workbench.errors import WorkbenchError
 from workbench.files.export import csv_text, for_excel
@@ -74,9 +73,8 @@ def export_table(live: LiveProject, threshold: float) -> pd.DataFrame:
     Where there are too few labels for a confidence, `rank` orders the predictions from 0, the least sure, to 1.
     It holds every given label, also those that a study hides.
     """
-    is_open = live.visible.split.read[:, None] & (live.corpus.labels == UNKNOWN)
     hidden = live.project.corpus(live.state.corpus).labels
-    corpus = replace(live.corpus, labels=np.where(is_open, hidden, live.corpus.labels))
+    corpus = replace(live.corpus, labels=np.where(live.visible.undecided, hidden, live.corpus.labels))
     evidence = live.predictions.evidence
     confidence = live.predictions.confidence
     table = labels_table(corpus, live.predicted, evidence, confidence if live.predictions.is_calibrated else None)

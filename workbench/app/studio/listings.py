@@ -13,7 +13,6 @@ from workbench.app.studio import protocol, reading
 from workbench.app.studio.live_project import LiveProject
 from workbench.app.studio.protocol import Listing, Move, Selection
 from workbench.arrays import Array
-from workbench.corpus.model import UNKNOWN
 from workbench.jobs.live.questions import InspectRule, RuleDocuments
 from workbench.jobs.live.report import Change, ChangeSummary, HeldOutPredictions
 from workbench.training.changes import Paths, specific_paths
@@ -104,8 +103,7 @@ def _to_review(live: LiveProject, selection: Selection) -> Listed:
 
 def members(live: LiveProject) -> Array:
     """Each document's label if it may be shown, and otherwise its prediction: a mask (documents, classes)."""
-    is_open = live.visible.split.read[:, None] & (live.corpus.labels == UNKNOWN)
-    return np.where(live.visible.labelled[:, None] & ~is_open, live.visible.members, live.predicted)
+    return np.where(live.visible.labelled[:, None] & ~live.visible.undecided, live.visible.members, live.predicted)
 
 
 def rule_documents(live: LiveProject, selection: Selection) -> RuleDocuments:
