@@ -17,8 +17,8 @@ from workbench.corpus.grouping import Grouping
 from workbench.logic.english import sentence
 from workbench.logic.printing import rule_text
 from workbench.logic.rule import Options, Rule
-from workbench.logic.syntax import HAS_WORD, Atom, Name, Quantified, Quantifier, implies
-from workbench.rules.keywords import keyword_of
+from workbench.logic.syntax import Name
+from workbench.rules.keywords import keyword_of, words_suggest
 from workbench.rules.ruleset import RuleSet
 from workbench.training.prevalence import Census
 
@@ -80,8 +80,8 @@ def _shares(census: Census, grouping: Grouping | None) -> list[str]:
         _paragraph(shares.basis_in_words(census)),
         *_picture(shares.of_all_classes(census), "Class"),
     ]
-    for index, name in enumerate(class_captions(census.corpus.taxonomy)[:_MOST_CLASSES_BY_GROUP]):
-        if grouping:
+    if grouping:
+        for index, name in enumerate(class_captions(census.corpus.taxonomy)[:_MOST_CLASSES_BY_GROUP]):
             parts.append(f"<h3>{escape(name)} by {escape(grouping.column)}</h3>")
             parts += _picture(shares.by_groups(census, index, grouping), grouping.column)
     return parts
@@ -96,13 +96,8 @@ def _with_keywords_together(rules: Iterable[Rule]) -> list[Rule]:
             words[keyword.class_name, rule.options] += keyword.words
         else:
             others.append(rule)
-    x = Name("x")
-    for (name, options), own in words.items():
-        has_one = Atom(Name(HAS_WORD), (x, *(Name(word, quoted=True) for word in own)))
-        others.append(
-            Rule(Quantified(Quantifier.FORALL, (x,), implies(has_one, Atom(Name.of(name), (x,)))), options=options)
-        )
-    return others
+    together = [Rule(words_suggest(own, Name.of(name)), options=options) for (name, options), own in words.items()]
+    return [*others, *together]
 
 
 def _rules(text: str) -> list[str]:

@@ -1,7 +1,7 @@
 """Keyword rules, which say that a word suggests a class, and rules that follow a change of classes."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from workbench.logic.regex import is_pattern
@@ -56,11 +56,16 @@ def keyword_of(rule: Rule) -> Keyword | None:
     return None
 
 
-def keyword_rule(word: str, class_name: Name) -> Rule:
+def words_suggest(words: Iterable[str], class_name: Name) -> Formula:
+    """A document that has any of these words is in the class."""
     x = Name("x")
-    has_word = Atom(Name(HAS_WORD), (x, Name(word, quoted=True)))
+    has_one = Atom(Name(HAS_WORD), (x, *(Name(word, quoted=True) for word in words)))
+    return Quantified(Quantifier.FORALL, (x,), implies(has_one, Atom(class_name, (x,))))
+
+
+def keyword_rule(word: str, class_name: Name) -> Rule:
     name = "pattern" if is_pattern(word) else re.sub(r"\W+", "_", word).strip("_") or "word"
-    return Rule(Quantified(Quantifier.FORALL, (x,), implies(has_word, Atom(class_name, (x,)))), name)
+    return Rule(words_suggest([word], class_name), name)
 
 
 def with_classes_renamed(rule: Rule, rename: Callable[[Name], Name]) -> Rule:
