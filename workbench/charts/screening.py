@@ -1,15 +1,14 @@
-"""Pictures of a screening: the documents on a definition's surface, what has been found, and the classes' shares."""
+"""Pictures of a screening: the documents on a definition's surface, and what has been found."""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-import pandas as pd
 
 from workbench.analysis.norm_choice import Placing
 from workbench.analysis.screening import Standing
 from workbench.arrays import Array
 from workbench.charts.norms import TRUTH_BAR, UNIT_AXIS, scene_of
-from workbench.charts.theme import BLUE, GREY, RED, TRUTH_SCALE, Figure, Trace, figure, plain, rows_axis, translucent
+from workbench.charts.theme import BLUE, GREY, RED, TRUTH_SCALE, Figure, Trace, figure, plain
 from workbench.training.stopping import Reading
 
 _MARKERS: dict[Standing, Trace] = {
@@ -18,7 +17,6 @@ _MARKERS: dict[Standing, Trace] = {
     Standing.EXCLUDED: {"symbol": "circle", "size": 5, "color": GREY},
     Standing.INCLUDED: {"symbol": "diamond", "size": 9, "color": RED},
 }
-_ROW_HEIGHT = 24
 
 
 def documents_on_surface(
@@ -72,48 +70,3 @@ def found_curve(reading: Reading) -> Figure:
     }
     xaxis = {"title": "records read in order", "range": [0, reading.read + reading.unread]}
     return figure([line], 280, xaxis=xaxis, yaxis={"title": "included", "rangemode": "tozero"})
-
-
-def share_bars(shares: pd.DataFrame, names: Sequence[str], colours: Sequence[str]) -> Figure:
-    """A bar for each row of a table of shares, with its interval."""
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        "x": shares["share"].tolist(),
-        "marker": {"color": list(colours)},
-        "error_x": {
-            "array": (shares["high"] - shares["share"]).fillna(0).tolist(),
-            "arrayminus": (shares["share"] - shares["low"]).fillna(0).tolist(),
-            "visible": bool(shares["low"].notna().any()),
-            "color": GREY,
-        },
-        "hovertemplate": "%{x:.1%}<extra></extra>",
-    }
-    xaxis = {"tickformat": "~%", "rangemode": "tozero", "title": "share of the documents"}
-    return figure([bars], 70 + _ROW_HEIGHT * len(shares), xaxis=xaxis, yaxis=rows_axis(names))
-
-
-def share_over_time(shares: pd.DataFrame, periods: Sequence[str], colour: str) -> Figure:
-    """One class's share in each period, over the band of its interval."""
-    x = [plain(period) for period in periods]
-    band = {
-        "type": "scatter",
-        "mode": "lines",
-        "x": [*x, *reversed(x)],
-        "y": [*shares["high"], *shares["low"][::-1]],
-        "fill": "toself",
-        "fillcolor": translucent(colour, 0.18),
-        "line": {"width": 0},
-        "hoverinfo": "skip",
-    }
-    line = {
-        "type": "scatter",
-        "mode": "lines+markers",
-        "x": x,
-        "y": shares["share"].tolist(),
-        "line": {"color": colour, "width": 2.5},
-        "hovertemplate": "%{x}: %{y:.1%}<extra></extra>",
-    }
-    yaxis = {"tickformat": "~%", "rangemode": "tozero", "title": "share of the documents"}
-    traces = [band, line] if shares["low"].notna().any() else [line]
-    return figure(traces, 280, xaxis={"type": "category"}, yaxis=yaxis, showlegend=False)

@@ -1,16 +1,18 @@
 """The classes' shares as the Studio and the report show them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from workbench.charts.screening import share_bars, share_over_time
-from workbench.charts.theme import Figure, class_captions, class_colours
+from workbench.charts.theme import GREY, Figure, class_captions, class_colours, figure, plain, rows_axis, translucent
 from workbench.corpus.grouping import Grouping
 from workbench.training.prevalence import Census
 
 MOST_GROUPS = 40
 _EMPTY = "(empty)"
+_ROW_HEIGHT = 24
+_SHARE_AXIS = {"tickformat": "~%", "rangemode": "tozero", "title": "share of the documents"}
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,49 @@ class SharePicture:
     rows: list[ShareRow]
 
 
+def _bars(shares: pd.DataFrame, names: Sequence[str], colours: Sequence[str]) -> Figure:
+    """A bar for each row of a table of shares, with its interval."""
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": shares["share"].tolist(),
+        "marker": {"color": list(colours)},
+        "error_x": {
+            "array": (shares["high"] - shares["share"]).fillna(0).tolist(),
+            "arrayminus": (shares["share"] - shares["low"]).fillna(0).tolist(),
+            "visible": bool(shares["low"].notna().any()),
+            "color": GREY,
+        },
+        "hovertemplate": "%{x:.1%}<extra></extra>",
+    }
+    return figure([bars], 70 + _ROW_HEIGHT * len(shares), xaxis=_SHARE_AXIS, yaxis=rows_axis(names))
+
+
+def _over_time(shares: pd.DataFrame, periods: Sequence[str], colour: str) -> Figure:
+    """One class's share in each period, over the band of its interval."""
+    x = [plain(period) for period in periods]
+    band = {
+        "type": "scatter",
+        "mode": "lines",
+        "x": [*x, *reversed(x)],
+        "y": [*shares["high"], *shares["low"][::-1]],
+        "fill": "toself",
+        "fillcolor": translucent(colour, 0.18),
+        "line": {"width": 0},
+        "hoverinfo": "skip",
+    }
+    line = {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "x": x,
+        "y": shares["share"].tolist(),
+        "line": {"color": colour, "width": 2.5},
+        "hovertemplate": "%{x}: %{y:.1%}<extra></extra>",
+    }
+    traces = [band, line] if shares["low"].notna().any() else [line]
+    return figure(traces, 280, xaxis={"type": "category"}, yaxis=_SHARE_AXIS, showlegend=False)
+
+
 def _rows(names: list[str], sizes: list[int], shares: pd.DataFrame) -> list[ShareRow]:
     figures = shares[["share", "low", "high"]].to_numpy().tolist()
     return [
@@ -42,7 +87,7 @@ def of_all_classes(census: Census) -> SharePicture:
     shares = census.shares()
     names = class_captions(taxonomy)
     rows = _rows(names, [len(census.corpus)] * len(names), shares)
-    return SharePicture(share_bars(shares, names, class_colours(taxonomy)), rows)
+    return SharePicture(_bars(shares, names, class_colours(taxonomy)), rows)
 
 
 def by_groups(census: Census, index: int, grouping: Grouping) -> SharePicture:
@@ -54,10 +99,8 @@ def by_groups(census: Census, index: int, grouping: Grouping) -> SharePicture:
     shares = census.shares(replace(grouping, rows={value: grouping.rows[value] for value in shown}), [index])
     names = [value or _EMPTY for value in shown]
     colour = class_colours(census.corpus.taxonomy)[index]
-    figure = (
-        share_over_time(shares, names, colour) if grouping.period else share_bars(shares, names, [colour] * len(names))
-    )
-    return SharePicture(figure, _rows(names, shares["documents"].tolist(), shares))
+    chart = _over_time(shares, names, colour) if grouping.period else _bars(shares, names, [colour] * len(names))
+    return SharePicture(chart, _rows(names, shares["documents"].tolist(), shares))
 
 
 def basis_in_words(census: Census) -> str:
