@@ -200,10 +200,11 @@ def _replays(design: Design, corpus: Corpus) -> list[PlannedRun]:
     view = corpus.showing(np.zeros(len(corpus), bool))
     sought = corpus.taxonomy.paths[definition_to_read_by(design, view).index]
     is_sampled = design.sample is not None and design.sample < len(corpus)
+    variants = STUDIES[READING_STUDY](design, view)
     return [
         PlannedRun(variant, 0.0, repeat, design.sample, count=0, sought=sought)
         for repeat in range(design.repeats)
-        for variant in STUDIES[READING_STUDY](design, view)
+        for variant in variants
         if not repeat or is_sampled or variant.label == WITHOUT_CRITERIA
     ]
 

@@ -45,9 +45,11 @@ def score_defined(
     defined: Sequence[DefinedClass], scores: Array, features: Features, new: Corpus, known: Corpus
 ) -> Array:
     """The scores of `new` documents, with those of the classes that were `defined` on the `known` ones replaced."""
+    if not defined:
+        return scores
     scores = scores.copy()
+    points = features.without_keywords().transform(new.documents)
     for definition, refinement in defined:
         truth = definition.truth(definition.inputs(truths_of(scores, defined), new, known))
-        points = features.without_keywords().transform(new.documents)
         scores[:, definition.index] = refinement.scores(points, truth, new.documents.is_blank)
     return scores
