@@ -346,7 +346,7 @@ export function exportPopup(store) {
     !calibrated &&
       h(
         "p.muted",
-        `A confidence needs ${counts.for_confidence} labels to check against, and you have ${counts.labelled}. Until then, the table ranks the predictions instead.`,
+        `A confidence needs ${counts.for_confidence} labels to check against, and you have ${counts.labelled - counts.only_read}${counts.only_read ? " besides your decisions under Read" : ""}. Until then, the table ranks the predictions instead.`,
       ),
     h(
       "div.row",

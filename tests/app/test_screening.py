@@ -179,6 +179,15 @@ def test_the_exports_hold_each_decision_and_never_exclude_the_unread(studio):
     assert "The reading is unfinished" in page and "exactly when" in page and "&lt;-&gt;" in page
 
 
+def test_decisions_are_not_counted_among_the_labels_that_check_a_confidence(review):
+    first, second, third = SLEEP.documents.ids[:3]
+    decide(review, first, "yes")
+    decide(review, second, "no")
+    review.act("SetLabels", labels={third: ["Drug"]})
+    counts = review.view()["counts"]
+    assert (counts["labelled"], counts["only_read"]) == (3, 2)
+
+
 def test_findings_get_intervals_from_an_audit_alone(review):
     assert {own["interval"] for own in review.view(listing="findings")["findings"]["rows"]} == {None}
     paths = np.array(SLEEP.taxonomy.paths)

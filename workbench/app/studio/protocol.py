@@ -136,6 +136,7 @@ class ProjectCounts(Struct):
     own: int
     audited: int
     decided: int
+    only_read: int  # labelled by a decision alone, so that no score is checked against them
     forgotten: int
     links: int
     changed: int

@@ -108,6 +108,7 @@ def _counts(live: LiveProject) -> protocol.ProjectCounts:
         own=len(state.own_labels),
         audited=len(state.audited),
         decided=state.decided,
+        only_read=int((visible.labelled & visible.split.read).sum()),
         forgotten=len(state.forgotten_labels.keys() - state.own_labels.keys()),
         links=len(live.corpus.documents.links),
         changed=len(change.rows) if change else 0,
