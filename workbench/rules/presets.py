@@ -142,8 +142,9 @@ def _weights(corpus: Corpus, task: Task | None) -> _Weights:
         return _Weights("weight=0.35", "weight=0.5", "weight=0.5")
     if not corpus.representation.has_embeddings:
         return _Weights("", "weight=3, fades", "weight=2, fades")
-    neighbours = "weight=0.5, fades" if task in (Task.ANY, None) else "weight=3, fades"
-    return _Weights("weight=0.2", neighbours, "weight=1, fades")
+    if task in (Task.ANY, None):
+        return _Weights("weight=0.2", "weight=1.5, fades", "weight=2, fades")
+    return _Weights("weight=0.2", "weight=3, fades", "weight=1, fades")
 
 
 def _advice(corpus: Corpus, task: Task | None, definitions: Collection[Definition]) -> str:
