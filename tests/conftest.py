@@ -7,10 +7,10 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 import workbench as wb
-from workbench.corpus.text import EncoderId
-from workbench.features.encoder import check_runtime
+from workbench.corpus.text import DEFAULT_ENCODER, EncoderId
 from workbench.features.encoder_download import download
 from workbench.features.encoder_files import EncoderError
+from workbench.features.encoder_runtimes import check_runtime
 from workbench.steps import finish
 from workbench.training import trainer
 
@@ -83,9 +83,10 @@ def papers_run(papers):
 @pytest.fixture(scope="session")
 def encoder():
     """The real encoder of meaning, which is downloaded once."""
+    default = EncoderId(DEFAULT_ENCODER)
     try:
-        check_runtime()
-        finish(download(EncoderId()))
+        check_runtime(default)
+        finish(download(default))
     except EncoderError as error:
         pytest.skip(f"needs the encoder of meaning: {error}")
-    return EncoderId()
+    return default

@@ -1,28 +1,32 @@
 """A stand-in for the Hugging Face hub, on loopback, and a copy of the real encoder in a folder."""
 
 import hashlib
+import json
 import shutil
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from workbench.features.encoder_files import files_of
+from workbench.corpus.text import DEFAULT_ENCODER
+from workbench.features.encoder_files import DEFAULT_MODEL, files_of
 
-NAME = "someone/encoder"
-FILES = {"tokenizer.json": b'{"tokens": 1}' * 50, "onnx/model.onnx": b"weights" * 500}
+OTHER = "someone/encoder"
+FILES = {"tokenizer.json": b'{"tokens": 1}' * 50, DEFAULT_MODEL: b"weights" * 500}
+OTHER_FILES = {"modules.json": b"[]", "1_Pooling/config.json": b"{}", "model.safetensors": b"weights" * 9}
+UNNEEDED = {"pytorch_model.bin": b"old", "openvino/model.bin": b"other", "custom.py": b"code", "README.md": b"words"}
 
 
 def copy_encoder(encoder, folder):
     files = files_of(encoder)
     folder.mkdir(exist_ok=True)
-    shutil.copyfile(files.tokenizer, folder / "tokenizer.json")
-    shutil.copyfile(files.model, folder / "model.onnx")
+    shutil.copyfile(files.folder / "tokenizer.json", folder / "tokenizer.json")
+    shutil.copyfile(files.onnx, folder / "model.onnx")
     return folder
 
 
 def hub_hash(file, content):
     """Models are large files, which the hub knows by SHA-256. It knows the others as Git does."""
-    if file.endswith(".onnx"):
+    if file.endswith((".onnx", ".safetensors")):
         return hashlib.sha256(content).hexdigest()
     return hashlib.sha1(b"blob %d\0%b" % (len(content), content)).hexdigest()
 
@@ -54,7 +58,11 @@ class Handler(BaseHTTPRequestHandler):
         commit = list(hub.revisions)[-1] if revision == "main" else revision
         if hub.fault == "overloaded":
             return self.refuse(503, "")
-        if name != NAME:
+        if name == f"api/models/{OTHER}":
+            return self.send(
+                {"id": OTHER, "siblings": [{"rfilename": file} for file in hub.revisions[list(hub.revisions)[-1]]]}
+            )
+        if name not in (DEFAULT_ENCODER, OTHER):
             return self.refuse(404, "RepoNotFound")
         if file not in hub.revisions[commit]:
             return self.refuse(404, "EntryNotFound")
@@ -77,6 +85,13 @@ class Handler(BaseHTTPRequestHandler):
             self.wfile.write(content[::-1])
         elif content:
             self.wfile.write(content)
+
+    def send(self, described):
+        content = json.dumps(described).encode()
+        self.send_response(200)
+        self.send_header("Content-Length", str(len(content)))
+        self.end_headers()
+        return content
 
     def refuse(self, status, code):
         self.send_response(status)

@@ -10,11 +10,12 @@ from workbench.files.readers import read_corpus
 from workbench.files.sources import Source
 from workbench.logic.syntax import Connective, Constant, atom, leaves
 from workbench.rules.ruleset import RuleSet
+from workbench.steps import finish
 
 
 def read(files, **options):
     sources = [Source(name, data.encode() if isinstance(data, str) else data) for name, data in files.items()]
-    return read_corpus(sources, ReadOptions(**options))
+    return finish(read_corpus(sources, ReadOptions(**options)))
 
 
 def small_corpus(seed=0, size=7, links=12):

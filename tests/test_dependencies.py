@@ -17,7 +17,11 @@ import workbench as wb
 ROOT = Path(__file__).parent.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 BASE = [Requirement(text) for text in PROJECT["dependencies"]]
-EXTRAS = [Requirement(text) for name in ("dask", "owl", "pellet") for text in PROJECT["optional-dependencies"][name]]
+EXTRAS = [
+    Requirement(text)
+    for name in ("dask", "encoders", "owl", "pellet")
+    for text in PROJECT["optional-dependencies"][name]
+]
 WITHOUT_WHEELS = {
     ("3.15", "linux", "x86_64"): {"onnxruntime", "pystemmer", "usearch", "sparse-dot-topn"},
     ("3.14", "darwin", "x86_64"): {"onnxruntime"},
@@ -25,7 +29,7 @@ WITHOUT_WHEELS = {
 }
 WITHOUT_COMPILED_EXTRAS = """
 import sys
-sys.modules.update(dict.fromkeys(["onnxruntime", "Stemmer", "usearch", "sparse_dot_topn"]))
+sys.modules.update(dict.fromkeys(["onnxruntime", "Stemmer", "usearch", "sparse_dot_topn", "torch"]))
 import numpy as np
 import workbench as wb
 import workbench.app.studio.routes

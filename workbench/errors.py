@@ -1,6 +1,8 @@
 """The one family of expected failures. Pages and commands show these; nothing else catches broadly."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -71,6 +73,18 @@ class StorageError(WorkbenchError):
 
 class NewerFormatError(StorageError):
     """Something saved by a later version of the workbench. It is not damaged, and must be left as it is."""
+
+
+@contextmanager
+def foreign_errors(explained: Callable[[str], WorkbenchError]) -> Iterator[None]:
+    """Wraps a call in which another library opens a file. They raise all manner of errors on a damaged one."""
+    try:
+        yield
+    except WorkbenchError:
+        raise
+    except Exception as error:  # noqa: BLE001
+        before_raw_bytes = re.split(r"""\W*\bb['"]""", str(error))[0]
+        raise explained(" ".join(before_raw_bytes.split())[:200] or type(error).__name__) from None
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:

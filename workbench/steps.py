@@ -48,3 +48,12 @@ def finish(steps: Generator[S, None, T], watch: Callable[[S], object] = lambda s
         return result
     finally:
         steps.close()
+
+
+def duration(seconds: float) -> str:
+    """A rough time, in words."""
+    if seconds < 90:
+        return f"{max(seconds, 1):.0f} s"
+    if seconds < 90 * 60:
+        return f"{seconds / 60:.0f} min"
+    return f"{seconds / 3600:.1f} h"

@@ -97,18 +97,23 @@ export function meaningButton(store, kind = "") {
   const { embeddings, classes } = store.view;
   if (!embeddings.possible || !classes.length) return null;
   if (embeddings.progress) return button("Adding meaning…", () => {}, { kind, disabled: true }); // or Undo would slide under a second click
+  const { encoder, language, passages, cost, install } = embeddings;
+  const meaning = embeddings.is_foreign ? "English meaning" : "meaning";
   if (embeddings.on)
-    return button("Meaning ✓", () => store.actAndShow({ type: "DropEmbeddings" }), {
-      kind: "on",
-      title: "Documents are read for their meaning as well as their words. Click to go back to words alone.",
-    });
-  const title =
-    "Reads each document for its meaning with a small language model on this machine, so that the classes’ names and descriptions alone give a first result.";
-  return button(
-    embeddings.download ? `Add meaning (${embeddings.download})` : "Add meaning",
-    () => store.actAndShow({ type: "StartEmbedding" }),
-    { kind, title },
-  );
+    return button(
+      `${embeddings.is_foreign ? "English meaning" : "Meaning"} ✓`,
+      () => store.actAndShow({ type: "DropEmbeddings" }),
+      {
+        kind: "on",
+        title: `Documents are read for their meaning, by ${encoder}, as well as for their words. Click to go back to words alone.`,
+      },
+    );
+  const title = `Reads each document for its meaning with a small language model on this machine, so that the classes’ names and descriptions alone give a first result. That is about ${counted(passages, "passage")} (${language}), read once by ${encoder}.`;
+  const price = install ? "needs an install" : cost;
+  return button(`Add ${meaning}${price && ` (${price})`}`, () => store.actAndShow({ type: "StartEmbedding" }), {
+    kind,
+    title,
+  });
 }
 
 /** @param {Store} store @param {"undo" | "redo"} action */
@@ -151,7 +156,7 @@ function study(counts, openData) {
 
 /** @param {Store} store */
 export function header(store) {
-  const { counts, status, relation } = store.view;
+  const { counts, embeddings, status, relation } = store.view;
   /** @param {"undo" | "redo"} action */
   const last = (action) => ({
     disabled: !store.view[action],
@@ -179,6 +184,13 @@ export function header(store) {
           "span",
           { class: { wide: counts.held_back > 0 || concerns(store) } },
           `${counted(counts.documents, "document")} · `,
+          embeddings.possible && [
+            button(embeddings.language.split(",")[0], () => leave({ what: "data page" }), {
+              kind: "link",
+              title: "The documents’ language. Change it on the Data page.",
+            }),
+            " · ",
+          ],
         ),
         counts.held_back > 0 ? study(counts, () => leave({ what: "data page" })) : `${count(counts.labelled)} labelled`,
       ),
@@ -274,7 +286,13 @@ export function notices(store) {
       notice(
         "note",
         "no meaning",
-        words(`meaning was not added: ${embeddings.failure}`),
+        embeddings.install
+          ? h(
+              "span",
+              `Meaning for these documents (${embeddings.language}) needs ${embeddings.encoder}. In the workbench’s folder, run `,
+              h("code", embeddings.install),
+            )
+          : words(`meaning was not added: ${embeddings.failure}`),
         button("Try again", () => store.actAndShow({ type: "StartEmbedding" })),
         close(() => store.act({ type: "DismissEmbedding" })),
       ),

@@ -1,6 +1,7 @@
 // @ts-check
 // The right panel: the open document, its label, and why the model says what it does.
 
+import { article, passageBar } from "./article.js";
 import { button, counted, h, inStudio, select, signed } from "./dom.js";
 import { logicTable } from "./logic.js";
 import {
@@ -131,20 +132,6 @@ export function keywordPopup(store, { word, left, top }) {
       { kind: "link" },
     ),
   );
-}
-
-/** @param {Store} store @param {Protocol.TextPiece[]} pieces */
-function text(store, pieces) {
-  return pieces.map(({ text, rule: id }) => {
-    const rule = store.rules.get(id ?? "");
-    return rule
-      ? h(
-          "mark",
-          { title: rule.written.sentence, style: `--colour:${store.classes.get(rule.path ?? "")?.colour ?? "gray"}` },
-          text,
-        )
-      : text;
-  });
 }
 
 // The parts that count most for the predicted class. The line keeps its height while they are on their way.
@@ -367,20 +354,16 @@ export function readerPanel(store) {
     if (selected && !selected.isCollapsed)
       offerKeyword(store, selected.toString(), selected.getRangeAt(0).getBoundingClientRect());
   };
-  const hasHeading = shown.texts[0]?.reduce((sum, piece) => sum + piece.text.length, 0) < 300;
   return h(
     "section.reader",
     { "aria-label": "Document", "data-id": shown.row.id },
     store.view.reading ? decisionBar(store, shown) : store.view.classes.length > 0 && labelling(store, shown, isBlind),
+    shown.has_passages && passageBar(store, shown),
     h(
       "div.scroll",
-      { key: shown.row.id },
+      { key: `${shown.row.id} ${shown.section.start}` },
       !store.view.reading && logicTable(store, shown),
-      h(
-        "article",
-        { onmouseup },
-        shown.texts.map((pieces, place) => h(place === 0 && hasHeading ? "h2" : "p", text(store, pieces))),
-      ),
+      h("div", { onmouseup }, article(store, shown)),
       h(
         "p.muted.small",
         [

@@ -23,6 +23,7 @@ const SELECTION = {
   threshold: 0,
   document: null,
   explained: null,
+  text_start: null,
   relation: null,
   tuples: "changed",
   open_tuple: null,
@@ -301,7 +302,7 @@ export class Store {
     this.popup = null;
     this.opensFirst = false;
     if (this.selection.listing !== "reading" || this.selection.query.trim()) this.soughtOut.add(id);
-    this.select({ document: id, explained: null });
+    this.select({ document: id, explained: null, text_start: null });
   }
 
   // Opens the document whose turn it is. One that is on show already needs no view before the edit under way is saved.

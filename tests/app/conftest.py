@@ -49,7 +49,8 @@ def workers_in_this_process(monkeypatch):
     """The live loop and the queries. Requests and replies still go through JSON."""
 
     def answer(_, project, query):
-        return decode(encode(decode(encode(query), type(query)).answer(project)), query.reply_type())
+        reply = yield from decode(encode(query), type(query)).run(project)
+        return decode(encode(reply), query.reply_type())
 
     monkeypatch.setattr(Pool, "answer", answer)
     monkeypatch.setattr(Pool, "warm_up", lambda _: None)

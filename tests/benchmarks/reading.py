@@ -15,6 +15,7 @@ from workbench.files.joining import join_new
 from workbench.files.plan import ReadOptions
 from workbench.files.readers import read_corpus
 from workbench.files.sources import Source
+from workbench.steps import finish
 
 
 def main(formats):
@@ -24,7 +25,7 @@ def main(formats):
     for name in formats:
         source = Source("export", WRITERS[name](papers).encode())
         start = time.process_time()
-        corpus = read_corpus([source])
+        corpus = finish(read_corpus([source]))
         seconds = time.process_time() - start
         titles = corpus.documents.columns["title"]
         found = {(titles[citing], titles[cited]) for citing, cited in corpus.documents.links.tolist()}
@@ -35,7 +36,7 @@ def main(formats):
     corpus = corpus.sample(20_000)
     new = pd.DataFrame({"id": ["new"], "title": ["Moss and ferns"], "references": [corpus.documents.ids[:5]]})
     start = time.process_time()
-    join_new(corpus, frames(new), ReadOptions())
+    finish(join_new(corpus, frames(new), ReadOptions()))
     print(f"One new document with its links, against 20,000: {time.process_time() - start:.3f} s")
 
 

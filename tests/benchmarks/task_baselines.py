@@ -9,15 +9,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 
 from workbench.corpus.task import Task
-from workbench.corpus.text import EncoderId
 from workbench.features.encoder import load_encoder
 from workbench.features.space import space_of
 from workbench.rules.keywords import keyword_of
 from workbench.steps import finish
-
-
-def embedded(texts):
-    return finish(load_encoder(EncoderId()).embed(texts))
 
 
 class Baselines:
@@ -34,13 +29,17 @@ class Baselines:
     def words(self):
         return TfidfVectorizer(sublinear_tf=True).fit_transform(self.corpus.documents.texts)
 
+    def embedded(self, texts):
+        """By the encoder for the corpus's language, which reads the start of a long text."""
+        return finish(load_encoder(space_of(self.corpus).encoder).embed(texts))
+
     @cached_property
     def embeddings(self):
-        return embedded(self.corpus.documents.texts)
+        return self.embedded(self.corpus.documents.texts)
 
     @cached_property
     def descriptions(self):
-        return embedded(list(map(self.corpus.taxonomy.topic, range(len(self.one_each)))))
+        return self.embedded(list(map(self.corpus.taxonomy.topic, range(len(self.one_each)))))
 
     @cached_property
     def voted(self):
@@ -89,3 +88,8 @@ class Baselines:
             examples, members = np.vstack([examples, self.descriptions]), np.vstack([members, self.one_each])
             found |= self.regressions("labels and descriptions", examples, members, self.embeddings)
         return found
+
+    def from_both(self, shown):
+        rows = self.voted.any(axis=1) | (self.task is not Task.ONE)
+        on_matches = self.regressions("matches, embedded", self.embeddings[rows], self.voted[rows], self.embeddings)
+        return {**self.from_keywords(shown), **self.from_names(shown), **on_matches}

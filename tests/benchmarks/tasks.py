@@ -52,7 +52,7 @@ OTHER_VALUES = {
 class Row:
     folder: Path
     task: Task
-    given: str  # names, keywords or nothing
+    given: str  # names, keywords, both or nothing
     labels: int = 0
     asked: float | None = None
 
@@ -92,9 +92,10 @@ def drawn(row, seed):
 
 def result(row, seed):
     inputs = loaded(row.folder, row.task)
-    settings = Settings(features="both" if row.given == "names" else "words", task=row.task, tune=False)
+    settings = Settings(features="both" if row.given in ("names", "both") else "words", task=row.task, tune=False)
     view = replace(inputs.corpus.showing(drawn(row, seed)), representation=settings.representation)
-    rule_set = rule_set_of(["recommended", inputs.rule_set if row.given == "keywords" else ""], view, row.task)
+    keywords = inputs.rule_set if row.given in ("keywords", "both") else ""
+    rule_set = rule_set_of(["recommended", keywords], view, row.task)
     return finish(fitted(finish(set_up(view, draw_split(view, None, 0), rule_set, settings))))
 
 

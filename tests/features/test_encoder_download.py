@@ -6,14 +6,14 @@ from types import SimpleNamespace
 import pytest
 from huggingface_hub import constants, file_download
 
-from tests.hub import FILES, NAME, running_hub
-from workbench.corpus.text import EncoderId
+from tests.hub import FILES, OTHER, OTHER_FILES, UNNEEDED, running_hub
+from workbench.corpus.text import DEFAULT_ENCODER, EncoderId
 from workbench.features import encoder_download
 from workbench.features.encoder_download import download
-from workbench.features.encoder_files import EncoderError, files_of, found_here
+from workbench.features.encoder_files import DEFAULT_MODEL, EncoderError, files_of, found_here
 from workbench.steps import finish
 
-ENCODER = EncoderId(NAME)
+ENCODER = EncoderId(DEFAULT_ENCODER)
 
 
 def point_at(url, monkeypatch):
@@ -33,13 +33,15 @@ def hub(monkeypatch, tmp_path):
 
 def contents(encoder):
     files = files_of(encoder)
-    return [files.tokenizer.read_bytes(), files.model.read_bytes()]
+    return [(files.folder / "tokenizer.json").read_bytes(), files.onnx.read_bytes()]
 
 
 def test_a_download_asks_only_for_the_files_and_only_once(hub):
     finish(download(ENCODER))
     assert contents(ENCODER) == list(FILES.values())
-    assert all(path.startswith(f"/{NAME}/resolve/") and "agent/" not in agent for path, agent in hub.requests)
+    assert all(
+        path.startswith(f"/{DEFAULT_ENCODER}/resolve/") and "agent/" not in agent for path, agent in hub.requests
+    )
     hub.requests.clear()
     finish(download(ENCODER))
     finish(download(found_here(ENCODER)))
@@ -52,7 +54,7 @@ FAULTS = {
     "overloaded": "status 503",
     "cut": "broke off",
     "corrupt tokenizer.json": "tokenizer.json has the wrong checksum",
-    "corrupt model.onnx": "model.onnx has the wrong checksum",
+    "corrupt model_quantized.onnx": "model_quantized.onnx has the wrong checksum",
 }
 
 
@@ -84,8 +86,8 @@ def test_offline_an_unknown_name_and_another_kind_of_model_each_say_so(hub, monk
     with pytest.raises(EncoderError, match="has no such model"):
         finish(download(EncoderId("someone/else")))
     hub.revisions["b" * 40] = {"tokenizer.json": b"{}"}
-    with pytest.raises(EncoderError, match="not an ONNX encoder"):
-        finish(download(ENCODER))
+    with pytest.raises(EncoderError, match="not an encoder"):
+        finish(download(EncoderId(OTHER)))
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     with pytest.raises(EncoderError, match="HF_HUB_OFFLINE"):
         finish(download(ENCODER))
@@ -93,7 +95,7 @@ def test_offline_an_unknown_name_and_another_kind_of_model_each_say_so(hub, monk
 
 def test_a_file_that_is_damaged_in_the_cache_is_never_used_and_is_fetched_again(hub):
     finish(download(ENCODER))
-    files_of(ENCODER).model.write_bytes(b"rotten")
+    files_of(ENCODER).onnx.write_bytes(b"rotten")
     assert found_here(ENCODER) is None
     finish(download(ENCODER))
     assert contents(ENCODER) == list(FILES.values())
@@ -102,7 +104,7 @@ def test_a_file_that_is_damaged_in_the_cache_is_never_used_and_is_fetched_again(
 def test_a_revision_is_fetched_after_the_hub_has_moved_on(hub, monkeypatch, tmp_path):
     finish(download(ENCODER))
     first = found_here(ENCODER)
-    hub.revisions["b" * 40] = {**FILES, "onnx/model.onnx": b"retrained"}
+    hub.revisions["b" * 40] = {**FILES, DEFAULT_MODEL: b"retrained"}
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "another machine"))
     finish(download(ENCODER))
     assert found_here(first) is None
@@ -114,3 +116,17 @@ def test_a_revision_is_fetched_after_the_hub_has_moved_on(hub, monkeypatch, tmp_
 def test_the_name_of_a_missing_folder_is_not_sent_to_the_hub(hub, tmp_path):
     finish(download(EncoderId(str(tmp_path / "gone"))))
     assert hub.requests == []
+
+
+def test_of_another_model_only_what_it_needs_is_fetched_and_a_part_is_never_taken_for_the_whole(hub):
+    hub.revisions = {"a" * 40: OTHER_FILES | UNNEEDED}
+    hub.fault = "corrupt model.safetensors"
+    with pytest.raises(EncoderError, match="wrong checksum"):
+        finish(download(EncoderId(OTHER)))
+    assert found_here(EncoderId(OTHER)) is None
+    hub.fault = None
+    finish(download(EncoderId(OTHER)))
+    folder = files_of(EncoderId(OTHER)).folder
+    fetched = {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    assert fetched == OTHER_FILES
+    assert found_here(EncoderId(OTHER)).revision == "a" * 40

@@ -10,6 +10,7 @@ from workbench.files.frames import frames
 from workbench.files.joining import join_new
 from workbench.files.plan import ReadOptions
 from workbench.files.readers import read_corpus
+from workbench.steps import finish
 
 PAPERS = FRAME.drop(columns="references")
 EDGES = pd.DataFrame(LINKS, columns=["source", "target"])
@@ -27,12 +28,12 @@ EDGES = pd.DataFrame(LINKS, columns=["source", "target"])
     ],
 )
 def test_frames_and_graphs_give_the_same_corpus_as_files(given):
-    assert read_corpus(frames(**given)).fingerprint == read(CLEAN).fingerprint
+    assert finish(read_corpus(frames(**given))).fingerprint == read(CLEAN).fingerprint
 
 
 def test_the_index_names_the_documents_and_is_no_feature():
     frame = pd.DataFrame({"size": [1.5, 2.5, 4], "label": pd.array([1, None, 2], "Int64")}, index=[7, 0, 3])
-    corpus = read_corpus(frames(frame))
+    corpus = finish(read_corpus(frames(frame)))
     assert corpus.documents.ids == ("7", "0", "3")
     assert corpus.documents.options.numbers == ("size",)
     assert corpus.labelled.tolist() == [True, False, True]
@@ -40,7 +41,7 @@ def test_the_index_names_the_documents_and_is_no_feature():
 
 def test_a_new_frame_joins_with_its_links():
     new = frames(pd.DataFrame({"id": ["n"], "title": ["Plans"]}), nx.DiGraph([("n", "007")]))
-    joined, rows, _ = join_new(read(CLEAN), new, ReadOptions())
+    joined, rows, _ = finish(join_new(read(CLEAN), new, ReadOptions()))
     assert rows.tolist() == [5]
     assert [5, 0] in joined.documents.links.tolist()
 

@@ -15,6 +15,7 @@ from workbench.jobs.pool import Pool
 from workbench.jobs.queries import PlanExperiment
 from workbench.jobs.tasks import LoadCorpus, Train
 from workbench.processes.messages import decode, encode
+from workbench.steps import finish
 from workbench.storage.project import Project
 from workbench.storage.results import design_of
 from workbench.storage.state import Started
@@ -139,7 +140,7 @@ def test_workers_start_when_needed_answer_queries_beside_a_long_job_and_end_when
         wait_until(lambda: busy.process)
         psutil.Process(busy.process.pid).suspend()
         experiment = Started(project.read().corpus, asdict(Design("kinds", repeats=1, sample=100)))
-        assert pool.answer(project, PlanExperiment(experiment))
+        assert finish(pool.answer(project, PlanExperiment(experiment)))
         pool.cancel(long)
         wait_until(lambda: not any(worker.process for worker in pool.workers))
 

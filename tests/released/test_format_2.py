@@ -1,6 +1,8 @@
 """What the release a3dfd09 saved opens whole. `record_format_2.py` says how it was written."""
 
 import json
+import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -8,8 +10,10 @@ import pytest
 
 import workbench as wb
 from tests.released.record_format_2 import NEW, WRITTEN
+from workbench.corpus.text import DEFAULT_ENCODER
 from workbench.jobs import tasks
 from workbench.storage.history import outdated
+from workbench.storage.state import ProjectState
 from workbench.storage.workspace import Workspace
 
 
@@ -50,3 +54,11 @@ def test_a_project_is_still_a_study_with_its_labels_marks_and_run(project):
 def test_a_project_has_the_results_of_its_experiment(project):
     (started,) = project.read().experiments
     assert len(tasks.experiment_results(project, started).earlier_findings().rows) == 2
+
+
+def test_a_project_keeps_the_english_encoder_only_if_it_uses_it(project):
+    saved = json.loads(zipfile.ZipFile(WRITTEN / "project.zip").read("project.json"))
+    on_words = {**saved, "settings": {**saved["settings"], "features": "words"}}
+    assert [ProjectState.of(own).settings.encoder for own in (saved, on_words)] == [DEFAULT_ENCODER, ""]
+    project.update(settings=replace(project.read().settings, features="words"))
+    assert project.read().settings.encoder == DEFAULT_ENCODER

@@ -10,7 +10,7 @@ import pytest
 
 import workbench as wb
 from tests.hub import copy_encoder
-from workbench.features import encoder as encoders
+from workbench.features import encoder_runtimes
 from workbench.features.encoder_files import files_of
 
 NEW = pd.DataFrame({"id": ["new"], "title": ["Humanoid locomotion"]})
@@ -32,7 +32,7 @@ def reproduce(folder, **environment):
 
 def test_reproducing_gives_the_score_with_the_same_revision_and_fails_without_it(toy, encoder, tmp_path):
     run = saved_run(toy, tmp_path, features="both")
-    assert files_of(encoder).tokenizer.parent.name in (tmp_path / "reproduce.py").read_text()
+    assert files_of(encoder).folder.name in (tmp_path / "reproduce.py").read_text()
     assert float(reproduce(tmp_path, HF_HUB_OFFLINE="1").stdout) == run.metrics["micro_f1"]
     failed = reproduce(tmp_path, HF_HUB_OFFLINE="1", HF_HUB_CACHE=str(tmp_path / "empty"))
     assert (failed.returncode, failed.stdout) == (1, "")
@@ -72,10 +72,10 @@ def test_an_experiment_does_not_resume_from_another_encoders_results(toy, encode
     assert stored_results() == 2
 
 
-@pytest.mark.parametrize("file", ["tokenizer.json", "model.onnx"])
-def test_a_damaged_file_is_named_as_such(toy, encoder, file, tmp_path):
+@pytest.mark.parametrize(("file", "cause"), [("tokenizer.json", "are damaged"), ("model.onnx", "holds no encoder")])
+def test_a_damaged_file_is_never_used(toy, encoder, file, cause, tmp_path):
     (copy_encoder(encoder, tmp_path) / file).write_bytes(b"{rotten")
-    with pytest.raises(wb.WorkbenchError, match="are damaged"):
+    with pytest.raises(wb.WorkbenchError, match=cause):
         wb.train(toy, features="both", encoder=tmp_path)
 
 
@@ -84,7 +84,7 @@ def test_meaning_that_cannot_be_had_is_an_error_that_says_why(toy, encoder, tmp_
         wb.train(toy, features="both", encoder=tmp_path)
     with pytest.raises(wb.WorkbenchError, match="these documents have none"):
         wb.train(wb.load("karate"), features="both")
-    monkeypatch.setattr(encoders, "find_spec", lambda _: None)
+    monkeypatch.setattr(encoder_runtimes, "find_spec", lambda _: None)
     with pytest.raises(wb.WorkbenchError, match="needs the package onnxruntime"):
         wb.train(toy, features="both")
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from workbench.corpus.model import Corpus
 from workbench.features.encoder import load_encoder
+from workbench.features.encoder_runtimes import Prompt
 from workbench.features.space import space_of
 from workbench.rules.patterns import is_wordlike
 from workbench.steps import Work
@@ -57,14 +58,15 @@ def close_words(
     corpus: Corpus, keywords: Sequence[Sequence[str]], taken: Collection[str], most: int = 4
 ) -> Work[list[WordIdea]]:
     """For each class, the words closest by embedding to its topic and its `keywords`, and closer than to any other's."""
-    encoder = load_encoder(corpus.representation.encoder)
+    encoder = load_encoder(space_of(corpus).encoder)
     words = [word for word in space_of(corpus).words.commonest[:_VOCABULARY] if is_wordlike(word)]
     words = [word for word in words if word not in taken]
     if not words:
         return []
     leaves = corpus.taxonomy.members("leaves")
     vectors = yield from encoder.embed(words)
-    topics = yield from encoder.embed([", ".join([corpus.taxonomy.topic(at), *keywords[at]]) for at in leaves])
+    descriptions = [", ".join([corpus.taxonomy.topic(at), *keywords[at]]) for at in leaves]
+    topics = yield from encoder.embed(descriptions, Prompt.QUERY)
     cosines = vectors @ topics.T
     ideas = []
     for column, index in enumerate(leaves):

@@ -109,7 +109,7 @@ class SBRClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
         corpus = Corpus("samples", documents, taxonomy, label_matrix(taxonomy, listed))
         settings = configured(Settings, self._settings())
-        finish(download_encoder(settings))
+        finish(download_encoder(settings, documents))
         self.run_ = finish(train(corpus, draw_split(corpus, None, 0), rule_parts(self.rules), settings, in_full=False))
         self._sharpness = _sharpness(self.run_.scored, corpus.labels)
         transduced = self._probabilities(self.run_.final).argmax(axis=1)

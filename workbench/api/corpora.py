@@ -13,10 +13,10 @@ from workbench.files.plan import ReadOptions
 from workbench.files.readers import read_corpus
 from workbench.files.sources import Source
 from workbench.samples.catalogue import CATALOGUE, load_named
-from workbench.steps import finish
+from workbench.steps import Work, finish
 from workbench.storage.formats import read_saved_corpus
 
-_TEXT_OPTIONS = ("stop_words", "merge_plurals", "word_pairs", "min_frequency")
+_TEXT_OPTIONS = ("language", "stop_words", "merge_plurals", "word_pairs", "min_frequency")
 
 
 def load(
@@ -34,7 +34,7 @@ def load(
 
     The options correct the readers' guesses (`id_column`, `label_columns`, `text_columns`, `number_columns`,
     `reference_columns`, `separator`, `label_separator`, `level_separator`, `decimal_mark`, `date_order`, `direction`,
-    `roles`) and shape the features (`stop_words`, `merge_plurals`, `word_pairs`, `min_frequency`).
+    `roles`) and shape the features (`language`, `stop_words`, `merge_plurals`, `word_pairs`, `min_frequency`).
     """
     reading = configured(ReadOptions, options, also=_TEXT_OPTIONS)
     has_frames = any(frame is not None for frame in (documents, links, taxonomy))
@@ -46,9 +46,9 @@ def load(
         corpus = finish(load_named(str(sources[0])), progress)
     else:
         inputs = inputs_of(sources, CATALOGUE, documents=documents, links=links, taxonomy=taxonomy)
-        corpus = _read(inputs, reading, _folder_name(sources))
+        corpus = finish(_read(inputs, reading, _folder_name(sources)), progress)
     text_options = {name: options[name] for name in _TEXT_OPTIONS if name in options}
-    return corpus.with_text(replace(corpus.documents.options, **text_options))
+    return corpus.with_text(replace(corpus.documents.options, **text_options)).in_language()
 
 
 def _is_named_corpus(sources: tuple[Place, ...]) -> bool:
@@ -64,8 +64,8 @@ def _folder_name(sources: tuple[Place, ...]) -> str:
     return ""
 
 
-def _read(inputs: list[Input], reading: ReadOptions, name: str) -> Corpus:
+def _read(inputs: list[Input], reading: ReadOptions, name: str) -> Work[Corpus]:
     match inputs:
-        case [Source() as file] if "header.json" in file.members:
+        case [Source() as file] if file.suffix != ".docx" and "header.json" in file.members:
             return read_saved_corpus(file.data, file.name)
-    return read_corpus(inputs, reading, name)
+    return (yield from read_corpus(inputs, reading, name))

@@ -68,7 +68,7 @@ def experiment(
         sample=sample,
     )
     _check_rules(rule_sets, corpus)
-    finish(download_encoder(design.settings), progress)
+    finish(download_encoder(design.settings, corpus.documents), progress)
     with TemporaryDirectory() as scratch:
         folder = Path(scratch if out is None else out)
         results = Results(folder / "finished", corpus, design)

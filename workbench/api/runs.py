@@ -44,7 +44,7 @@ def train(
     parts = arguments.rule_parts(rules)
     if asked.labelled_tuples is None and any(isinstance(part, RuleSet) and part.declarations for part in parts):
         asked = replace(asked, labelled_tuples=labelled)
-    finish(download_encoder(asked), progress)
+    finish(download_encoder(asked, corpus.documents), progress)
     return finish(trainer.train(corpus, roles, parts, asked), progress)
 
 
@@ -65,7 +65,7 @@ def predict(
     """
     arguments.check_run(run, "predict")
     inputs = arguments.inputs_of(sources, documents=documents, links=links)
-    finish(download_encoder(run.settings), progress)
+    finish(download_encoder(run.settings, run.corpus.documents), progress)
     return finish(prediction.predict(run, inputs, arguments.configured(ReadOptions, options), refit), progress)
 
 

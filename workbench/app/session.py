@@ -17,6 +17,7 @@ from workbench.errors import StorageError, WorkbenchError
 from workbench.jobs.requests import JobRequest, Query
 from workbench.jobs.tasks import Train
 from workbench.processes.messages import Reply, decode, encode
+from workbench.steps import Progress, finish
 from workbench.storage.caches import Cache
 from workbench.storage.project import Project
 from workbench.storage.state import ProjectState
@@ -70,11 +71,14 @@ def switch(to: Project) -> None:
             st.session_state.pop(key, None)
 
 
-def ask(query: Query[Reply], is_small: bool = False) -> Reply:
+def ask(
+    query: Query[Reply], is_small: bool = False, watch: Callable[[Progress], object] = lambda progress: None
+) -> Reply:
     """A worker's reply, on the open project. Work that is known to be small is done in this process."""
     opened = project()
     key = (opened, hashlib.sha256(encode(query).encode()).digest())
-    kept = _answers.get(key, lambda: encode(query.answer(opened) if is_small else pool().answer(opened, query)))
+    work = query.run(opened) if is_small else pool().answer(opened, query)
+    kept = _answers.get(key, lambda: encode(finish(work, watch)))
     reply: Reply = decode(kept, query.reply_type())
     return reply
 

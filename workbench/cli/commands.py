@@ -24,6 +24,7 @@ from workbench.cli.options import (
     reads_corpus,
     settings_of,
 )
+from workbench.corpus.language import LANGUAGES
 from workbench.errors import SettingError
 
 if TYPE_CHECKING:
@@ -82,6 +83,8 @@ def inspect(
         typer.echo(json.dumps(summary, indent=2))
         return
     typer.echo(f"{corpus.name}: {corpus.counts}")
+    if any(corpus.documents.texts):
+        typer.echo(f"language: {LANGUAGES[corpus.documents.language]}")
     for fact in corpus.facts:
         typer.echo(f"{fact}: {len(fact):,}")
     if corpus.credit:

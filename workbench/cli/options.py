@@ -74,7 +74,8 @@ _READING = [
     _option("roles", list[str], "--role", "FILE=ROLE, where ROLE is documents, links, taxonomy or ignore. Repeatable."),
 ]
 _FEATURES = [
-    _option("stop_words", bool, "--drop-stop-words/--keep-stop-words", "English stop words are kept by default."),
+    _option("language", str, "--language", "Such as de, for the stems, stop words and encoder. Detected by default."),
+    _option("stop_words", bool, "--drop-stop-words/--keep-stop-words", "Stop words are kept by default."),
     _option("merge_plurals", bool, "--merge-plurals/--keep-plurals", "By default, plans and planning count as plan."),
     _option("word_pairs", bool, "--word-pairs/--no-word-pairs", "Also use pairs of adjacent words."),
     _option("min_frequency", int, "--min-frequency", "Leave out words that fewer documents contain."),

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import unicodedata
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -11,11 +12,13 @@ from scipy import sparse
 
 from workbench.arrays import Array, Sparse
 from workbench.corpus.domains import Domain
+from workbench.corpus.language import detected_language
 from workbench.corpus.text import Matrix, TextOptions
 
 CITE = "Cite"
 LINKED = "Linked"
 SIMILAR = "Similar"
+_CAPTION = 160  # characters
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +61,10 @@ class Documents(Domain):
         return [" ".join(cells).strip() for cells in zip(*chosen, strict=True)] if chosen else [""] * len(self)
 
     @cached_property
+    def language(self) -> str:
+        return self.options.language or detected_language(self.texts)
+
+    @cached_property
     def is_blank(self) -> Array:
         """A mask of the documents that have no text, where others have some, and no numbers to stand in for it."""
         has_text = np.array(list(map(bool, self.texts)), bool)
@@ -74,9 +81,16 @@ class Documents(Domain):
 
     @cached_property
     def titles(self) -> list[str]:
-        """A short caption for each document: its first text column, or else its id."""
+        """A short caption for each document: its first text column, or else its id. Long texts that open alike get both."""
         first = self.columns[self.options.columns[0]] if self.options.columns else self.ids
-        return [" ".join(cell[:160].split()) or name for cell, name in zip(first, self.ids, strict=True)]
+        openings = [" ".join(cell[:_CAPTION].split()) for cell in first]
+        long_texts_with = Counter(
+            opening for opening, cell in zip(openings, first, strict=True) if len(cell) > _CAPTION
+        )
+        return [
+            f"{name}: {opening}" if long_texts_with[opening] > 1 else opening or name
+            for opening, name in zip(openings, self.ids, strict=True)
+        ]
 
     def search(self, query: str) -> Array:
         """The documents whose id or text holds every word of the query, whatever the case."""

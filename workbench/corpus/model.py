@@ -215,6 +215,10 @@ class Corpus:
             return self
         return replace(self, documents=replace(self.documents, options=options))
 
+    def in_language(self, language: str | None = None) -> "Corpus":
+        """With this language among its options, or else its own. Then no other process spends a second on detecting it."""
+        return self.with_text(replace(self.documents.options, language=language or self.documents.language))
+
     def take(self, rows: Array) -> "Corpus":
         """Some documents, with the links and facts among them. Other domains stay whole."""
         numbers = self.documents.renumbering(rows)
@@ -274,6 +278,7 @@ class Corpus:
             "relations": {name: len(pairs) for name, pairs in self.documents.relations.items()},
             **(relational if self.is_relational else {}),
             "text_columns": list(self.documents.options.columns),
+            "language": self.documents.language,
             "class_sizes": dict(zip(self.taxonomy.paths, sizes, strict=True)),
             "synthetic": self.synthetic,
             "credit": self.credit,

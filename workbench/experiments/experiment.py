@@ -11,7 +11,7 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import TEST, TRAIN, UNUSED, Split, draw_split
-from workbench.corpus.text import Representation
+from workbench.corpus.text import DEFAULT_ENCODER, EncoderId, Representation
 from workbench.errors import SettingError, WorkbenchError, unknown
 from workbench.experiments.studies import (
     LABELS_STUDY,
@@ -30,7 +30,7 @@ from workbench.rules.presets import PRESETS, task_of_labels
 from workbench.training.embedding import tied_to_encoder
 
 # Raise this with any change to the code that can change a run's scores. Stored results are then shown, but not reused.
-RESULTS_VERSION = 7
+RESULTS_VERSION = 8
 
 MOST_TRAINING = 0.8  # of a sample's labels, in the study of labels: the rest must score the run
 
@@ -106,7 +106,8 @@ class PlannedRun:
     @cached_property
     def _asked(self) -> dict[str, Any]:
         """The fields that differ from their defaults, so that a new field changes no old request."""
-        settings = asdict(replace(self.variant.settings, encoder_revision="", encoder_digest=""))
+        encoder = "" if self.variant.settings.encoder == DEFAULT_ENCODER else self.variant.settings.encoder
+        settings = asdict(self.variant.settings.with_encoder(EncoderId(encoder)))
         defaults = asdict(Settings()) | _FIRST_DEFAULTS
         asked = changed(replace(self, presets=()))
         asked["variant"]["settings"] = {name: value for name, value in settings.items() if value != defaults[name]}
@@ -212,7 +213,7 @@ def _replays(design: Design, corpus: Corpus) -> list[PlannedRun]:
 def plan(design: Design, corpus: Corpus) -> list[PlannedRun]:
     """The design's tasks, repeat by repeat, so that every curve appears early."""
     _check(design, corpus)
-    design = replace(design, settings=tied_to_encoder(design.settings))
+    design = replace(design, settings=tied_to_encoder(design.settings, corpus.documents))
     if design.study == READING_STUDY:
         return _replays(design, corpus)
     if design.study == LABELS_STUDY and "recommended" in design.rules:  # too few labels cannot tell the task

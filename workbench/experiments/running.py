@@ -101,7 +101,7 @@ def _perform_here(caches: CacheFolder, task: PlannedRun, key: str, corpus: Corpu
 
 
 def _perform_elsewhere(task: PlannedRun, key: str, corpus: Corpus, split: Split) -> Row:
-    finish(download_encoder(task.variant.settings))
+    finish(download_encoder(task.variant.settings, corpus.documents))
     return perform(task, key, corpus, split)
 
 

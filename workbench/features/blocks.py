@@ -7,17 +7,16 @@ from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
-import snowballstemmer
 from scipy import sparse
 
 from workbench.arrays import Array, Sparse
 from workbench.corpus.documents import Documents
 from workbench.corpus.text import Matrix, TextOptions
 from workbench.features.matrix import FeatureMatrix
+from workbench.features.morphology import negations_of, stems, stop_words_of
 from workbench.features.tokens import tokenise
-from workbench.features.words import Words, english_stop_words
+from workbench.features.words import Words
 
-NEGATIONS = frozenset({"no", "not", "nor", "neither", "never", "none", "nothing", "nobody", "cannot", "without"})
 KEYWORD_WEIGHT = 0.2  # small, so that a machine still learns the words that go with a keyword
 
 
@@ -50,13 +49,6 @@ class Merging(StrEnum):
         return Merging.STEMS if options.stems else Merging.PLURALS
 
 
-def _stem(terms: Sequence[str]) -> list[str]:
-    """Each term with its words cut to their English stems. A stemmer may not be shared between threads."""
-    stemmer = snowballstemmer.stemmer("english")  # PyStemmer's compiled one, where that is installed
-    stemmer.maxCacheSize = 0  # the words all differ, so a cache only costs time
-    return [" ".join(stemmer.stemWords(term.split(" "))) for term in terms]
-
-
 def _singular(term: str, vocabulary: Container[str]) -> str:
     """The term without its final s, if the vocabulary has that."""
     is_plural = len(term) > 3 and term.endswith("s") and not term.endswith("ss")
@@ -72,15 +64,15 @@ def _gathered(counts: Matrix, forms: list[str | None], column_of: dict[str, int]
 
 
 def _forms(
-    terms: Sequence[str], vocabulary: Sequence[str], stop_words: frozenset[str], merging: Merging
+    terms: Sequence[str], vocabulary: Sequence[str], stop_words: frozenset[str], merging: Merging, language: str
 ) -> list[str | None]:
     """The word of the vocabulary that each term counts as, or else the term itself. None if it holds a stop word.
 
     Of several words with one stem, the first stands for all.
     """
     if merging == Merging.STEMS:
-        word_with_stem = dict(reversed(list(zip(_stem(vocabulary), vocabulary, strict=True))))
-        forms = [word_with_stem.get(stem, term) for term, stem in zip(terms, _stem(terms), strict=True)]
+        word_with_stem = dict(reversed(list(zip(stems(vocabulary, language), vocabulary, strict=True))))
+        forms = [word_with_stem.get(stem, term) for term, stem in zip(terms, stems(terms, language), strict=True)]
     else:
         singulars = set(vocabulary) if merging == Merging.PLURALS else set()
         forms = [_singular(term, singulars) for term in terms]
@@ -94,27 +86,29 @@ class WordBlock(FeatureBlock):
     stop_words: tuple[str, ...]
     merging: Merging
     idf: Array | None
+    language: str
 
     @staticmethod
-    def fit(terms: Matrix, options: TextOptions, always_kept: frozenset[str] = NEGATIONS) -> "WordBlock":
-        stop_words = english_stop_words() - always_kept if options.stop_words else frozenset()
+    def fit(terms: Matrix, options: TextOptions, language: str, keeps_negations: bool = True) -> "WordBlock":
+        always_kept = negations_of(language) if keeps_negations else frozenset()
+        stop_words = stop_words_of(language) - always_kept if options.stop_words else frozenset()
         merging = Merging.of(options)
         commonest_first = [terms.names[index] for index in np.argsort(-terms.frequency, kind="stable")]
         vocabulary = [term for term in commonest_first if stop_words.isdisjoint(term.split(" "))]
-        forms = _forms(terms.names, vocabulary, stop_words, merging)
+        forms = _forms(terms.names, vocabulary, stop_words, merging, language)
         names = tuple(dict.fromkeys(term for term, form in zip(terms.names, forms, strict=True) if term == form))
         counts = Matrix(_gathered(terms, forms, {name: at for at, name in enumerate(names)}), names)
         counts = counts.keeping(counts.frequency >= options.min_frequency)
         are_counts = np.all(counts.values.data % 1 == 0)
         idf = (1 + np.log((1 + counts.values.shape[0]) / (1 + counts.frequency))).astype(np.float32)
-        return WordBlock(counts.names, 1.0, tuple(sorted(stop_words)), merging, idf if are_counts else None)
+        return WordBlock(counts.names, 1.0, tuple(sorted(stop_words)), merging, idf if are_counts else None, language)
 
     @cached_property
     def _column_of(self) -> dict[str, int]:
         return {name: column for column, name in enumerate(self.names)}
 
     def transform(self, documents: Documents, words: Words) -> Sparse:
-        forms = _forms(words.terms.names, self.names, frozenset(self.stop_words), self.merging)
+        forms = _forms(words.terms.names, self.names, frozenset(self.stop_words), self.merging, self.language)
         values = _gathered(words.terms, forms, self._column_of).sorted_indices()
         if self.idf is not None:
             values.data = (1 + np.log(np.maximum(values.data, 1))) * self.idf[values.indices]
@@ -230,7 +224,7 @@ def fit_features(documents: Documents, words: Words) -> Features:
     """tf-idf beside any numeric features. With neither, each document is a feature of its own."""
     options = documents.options
     vectors = documents.vectors
-    blocks: list[FeatureBlock] = [WordBlock.fit(words.terms, options)]
+    blocks: list[FeatureBlock] = [WordBlock.fit(words.terms, options, documents.language)]
     if vectors and documents.vector_kind == "coordinates":
         mostly_filled = vectors.values.nnz > 0.5 * len(documents) * len(vectors.names)
         blocks.append(CoordinateBlock(vectors.names, 1.0, mostly_filled))

@@ -1,14 +1,11 @@
-"""Sentence vectors from an ONNX model on this machine."""
+"""Sentence vectors from a model on this machine, kept on disk so that none is computed twice."""
 
 import hashlib
-import os
 import sqlite3
+import time
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import cached_property, lru_cache
-from importlib.util import find_spec
-from typing import Any
 
 import numpy as np
 
@@ -16,94 +13,71 @@ from workbench.arrays import Array
 from workbench.corpus.text import EncoderId
 from workbench.errors import StorageError
 from workbench.features.cache_folder import cache_folder
-from workbench.features.encoder_files import EncoderError, EncoderFiles, files_of
-from workbench.steps import Progress, Work
+from workbench.features.encoder_files import EncoderFiles, files_of
+from workbench.features.encoder_runtimes import Prompt, Runtime, runtime_of
+from workbench.steps import Progress, Work, duration
 
-MAX_TOKENS = 128
 _BATCH = 64  # texts between two reports of progress
-_REMEMBERED = 20_000  # vectors in memory, so that visitors who have the same texts do not each wait for them
 _STORED_TO_RAW = 1.4  # a vector's size in the cache, against its own
 
 
-def check_runtime() -> None:
-    """The workbench installs without onnxruntime where that has no release."""
-    if find_spec("onnxruntime") is None:
-        raise EncoderError(
-            "meaning needs the package onnxruntime, which is not installed. "
-            "It has releases for Python 3.11 to 3.14, and on Intel Macs to 3.13"
-        )
+def _key(text: str, prompt: Prompt) -> bytes:
+    return hashlib.sha256(f"{prompt} {text}".encode(errors="replace")).digest()[:16]
+
+
+def _progress(done: int, total: int, seconds: float) -> Progress:
+    left = f", about {duration(seconds * (total - done) / done)} to go" if done else ""
+    return Progress(f"Reading for meaning: {done:,} of {total:,} passages{left}", done / total)
 
 
 class Encoder:
-    """The mean of a model's token vectors, at unit length.
-
-    Texts go through one at a time: a quantised model scales each batch as a whole, so a text's vector would otherwise
-    depend on its neighbours in the batch.
-    """
+    """The model is loaded only when a text is not in the cache."""
 
     def __init__(self, files: EncoderFiles) -> None:
         self._files = files
-        self._vector = lru_cache(_REMEMBERED)(self._encode)
 
     @cached_property
-    def _runtime(self) -> tuple[Any, Any]:
-        """The tokenizer, and the session that runs the model."""
-        check_runtime()
-        import onnxruntime
-        from onnxruntime.capi import onnxruntime_pybind11_state as ort
-        from tokenizers import Tokenizer, Truncation
+    def _runtime(self) -> Runtime:
+        return runtime_of(self._files)
 
-        onnxruntime.disable_telemetry_events()  # for Windows, and for a program that imported it before the workbench
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # the texts are shared among the cores instead
-        try:
-            tokenizer = Tokenizer.from_file(self._files.tokenizer)
-            session = onnxruntime.InferenceSession(self._files.model, options, ["CPUExecutionProvider"])
-        except (ValueError, ort.InvalidProtobuf, ort.InvalidGraph, ort.InvalidArgument, ort.Fail) as error:
-            raise EncoderError(f"the files of the encoder {self._files.id} are damaged: {error}") from None
-        tokenizer.padding = None
-        tokenizer.truncation = Truncation(max_length=MAX_TOKENS)
-        return tokenizer.compile(), session
+    def _encoded(self, texts: Sequence[str], prompt: Prompt) -> list[bytes]:
+        return [bytes(vector.astype("<f4")) for vector in self._runtime.encode(texts, prompt)]
 
-    def _encode(self, text: str) -> bytes:
-        tokenizer, session = self._runtime
-        ids = np.array([tokenizer.encode(text).ids], np.int64)
-        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        tokens = session.run(None, {wanted.name: inputs[wanted.name] for wanted in session.get_inputs()})[0][0]
-        mean = tokens.mean(axis=0)
-        return bytes((mean / np.linalg.norm(mean)).astype("<f4"))
-
-    def _encode_into(self, cache: sqlite3.Connection, texts: dict[bytes, str]) -> Work[dict[bytes, bytes]]:
-        """The vectors of these texts, by the same keys."""
+    def _encode_into(self, cache: sqlite3.Connection, texts: dict[bytes, str], prompt: Prompt) -> Work[None]:
+        """Saves the vectors of these texts under the same keys."""
         pending = list(texts.items())
-        vectors: dict[bytes, bytes] = {}
-        cache_folder().check_room(round(_STORED_TO_RAW * len(pending) * len(self._vector(pending[0][1]))))
-        with ThreadPoolExecutor(os.cpu_count()) as threads:
-            for start in range(0, len(pending), _BATCH):
-                yield Progress(f"Reading for meaning: {start:,} of {len(pending):,} texts", start / len(pending))
-                batch = dict(pending[start : start + _BATCH])
-                encoded = dict(zip(batch, threads.map(self._vector, batch.values()), strict=True))
-                with cache:
-                    cache.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", encoded.items())
-                vectors.update(encoded)
-        return vectors
+        yield _progress(0, len(pending), 0)
+        (sample,) = self._encoded([pending[0][1]], prompt)
+        cache_folder().check_room(round(_STORED_TO_RAW * len(pending) * len(sample)))
+        began = time.monotonic()
+        for start in range(0, len(pending), _BATCH):
+            batch = dict(pending[start : start + _BATCH])
+            encoded = zip(batch, self._encoded(list(batch.values()), prompt), strict=True)
+            with cache:
+                cache.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", encoded)
+            yield _progress(start + len(batch), len(pending), time.monotonic() - began)
 
-    def embed(self, texts: Sequence[str]) -> Work[Array]:
-        """(texts, dimensions). Vectors are kept on disk by their text, so that none is computed twice."""
-        keys = [hashlib.sha256(text.encode(errors="replace")).digest()[:16] for text in texts]
+    def embed(self, texts: Sequence[str], prompt: Prompt = Prompt.DOCUMENT) -> Work[Array]:
+        """(texts, dimensions), at unit length. Of a text that is longer than a passage, the model reads the start."""
+        keys = [_key(text, prompt) for text in texts]
         name = f"meaning-{self._files.id.digest}.sqlite"
         try:
             # Work that is abandoned midway is closed by whichever thread collects it.
             with closing(sqlite3.connect(cache_folder().made() / name, timeout=60, check_same_thread=False)) as cache:
                 cache.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
-                vectors: dict[bytes, bytes] = {}
+                missing = {
+                    key: text
+                    for key, text in zip(keys, texts, strict=True)
+                    if not cache.execute("SELECT 1 FROM vectors WHERE key = ?", (key,)).fetchone()
+                }
+                if missing:
+                    yield from self._encode_into(cache, missing, prompt)
+                vectors = bytearray()
                 for key in keys:
-                    vectors.update(cache.execute("SELECT key, vector FROM vectors WHERE key = ?", (key,)))
-                if missing := {key: text for key, text in zip(keys, texts, strict=True) if key not in vectors}:
-                    vectors |= yield from self._encode_into(cache, missing)
+                    vectors += cache.execute("SELECT vector FROM vectors WHERE key = ?", (key,)).fetchone()[0]
         except (OSError, sqlite3.Error) as error:
             raise StorageError(f"the cache of sentence vectors could not be used: {error}", name) from None
-        return np.frombuffer(b"".join(vectors[key] for key in keys), "<f4").reshape(len(keys), -1)
+        return np.frombuffer(vectors, "<f4").reshape(len(keys), -1)
 
 
 _encoder_in = lru_cache(maxsize=2)(Encoder)

@@ -2,23 +2,29 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
-from workbench.corpus.text import EncoderId
+from workbench.corpus.text import DEFAULT_ENCODER, MULTILINGUAL_ENCODER, EncoderId
 from workbench.features.encoder_files import (
-    MODELS,
+    CONFIGURATIONS,
+    DEFAULT_MODEL,
     NEEDS,
     TOKENIZER,
+    WEIGHTS,
     EncoderError,
     cached_file,
     found_here,
     has_hash,
+    is_default,
     is_on_hub,
+    repository,
 )
 from workbench.steps import Progress, Work
 
-DEFAULT_ENCODER_MB = 24
+DOWNLOAD_MB = {DEFAULT_ENCODER: 24, MULTILINGUAL_ENCODER: 485}
 SECONDS_TO_ANSWER = 20  # once a file is on its way, the hub's library times out by itself, and tries five times more
+_SETTINGS_AND_VOCABULARIES = (".json", ".txt", ".model", ".jinja")
+_OTHER_RUNTIMES = ("onnx", "openvino")
 
 
 @contextmanager
@@ -48,29 +54,37 @@ def _asking_the_hub(encoder: EncoderId) -> Iterator[None]:
         raise EncoderError(f"the encoder {encoder} could not be downloaded: {cause}") from None
 
 
-def _first_offered(encoder: EncoderId, files: tuple[str, ...]) -> tuple[str, str]:
-    """The first of these files that the hub has, and its hash there."""
-    from huggingface_hub import get_hf_file_metadata, hf_hub_url
-    from huggingface_hub.errors import EntryNotFoundError
+def _needed_files(encoder: EncoderId) -> list[str]:
+    """The weights come last, so that a download which broke off is not taken for a whole one."""
+    from huggingface_hub import HfApi
 
-    for file in files:
-        address = hf_hub_url(encoder.name, file, revision=encoder.revision or None)
-        try:
-            return file, get_hf_file_metadata(address, timeout=SECONDS_TO_ANSWER).etag or ""
-        except EntryNotFoundError:
-            continue
-    raise EncoderError(f"{encoder} is not an ONNX encoder: {NEEDS}")
+    if is_default(encoder):
+        return [TOKENIZER, DEFAULT_MODEL]
+    info = HfApi().model_info(repository(encoder), revision=encoder.revision or None, timeout=SECONDS_TO_ANSWER)
+    listed = [PurePosixPath(file.rfilename) for file in info.siblings or ()]
+    files = [file for file in listed if file.parts[0] not in _OTHER_RUNTIMES]
+    weights: dict[PurePosixPath, list[PurePosixPath]] = {}  # of each module, in the best format that it offers
+    for suffix in WEIGHTS:
+        for folder in {file.parent for file in files if file.suffix == suffix} - weights.keys():
+            weights[folder] = [file for file in files if (file.parent, file.suffix) == (folder, suffix)]
+    if not (weights and any(str(file) in CONFIGURATIONS for file in files)):
+        raise EncoderError(f"{encoder} is not an encoder: {NEEDS}")
+    small = [file for file in files if file.suffix in _SETTINGS_AND_VOCABULARIES]
+    return [str(file) for file in (*small, *(file for folder in sorted(weights)[::-1] for file in weights[folder]))]
 
 
-def _fetch(encoder: EncoderId, file: str, expected_hash: str) -> None:
+def _fetch(encoder: EncoderId, file: str) -> None:
     """A file that is not the hub's does not stay in the cache, so the next try starts clean."""
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
+    name = repository(encoder)
+    revision = encoder.revision or None
+    offered = get_hf_file_metadata(hf_hub_url(name, file, revision=revision), timeout=SECONDS_TO_ANSWER)
     is_whole = cached_file(encoder, file) is not None
     with disable_progress_bars():
-        path = Path(hf_hub_download(encoder.name, file, revision=encoder.revision or None, force_download=not is_whole))
-    if not has_hash(path, expected_hash):
+        path = Path(hf_hub_download(name, file, revision=revision, force_download=not is_whole))
+    if not has_hash(path, offered.etag or ""):
         path.resolve().unlink()
         path.unlink(missing_ok=True)
         raise EncoderError(
@@ -84,6 +98,5 @@ def download(encoder: EncoderId) -> Work[None]:
         return
     yield Progress(f"Downloading {encoder.name}")
     with _asking_the_hub(encoder):
-        offered = [_first_offered(encoder, (TOKENIZER,)), _first_offered(encoder, MODELS)]
-        for file, expected_hash in offered:
-            _fetch(encoder, file, expected_hash)
+        for file in _needed_files(encoder):
+            _fetch(encoder, file)

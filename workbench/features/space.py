@@ -10,14 +10,16 @@ import numpy as np
 from workbench.arrays import Array, Sparse
 from workbench.corpus.documents import SIMILAR, Documents
 from workbench.corpus.model import Corpus
-from workbench.corpus.text import Representation
+from workbench.corpus.text import EncoderId, Representation
 from workbench.features.approximate import approximate_nearest, can_approximate
 from workbench.features.blocks import Features, IdentityBlock, WordBlock, fit_features
 from workbench.features.embeddings import EMBEDDINGS_BESIDE_WORDS, WORDS_BESIDE_EMBEDDINGS, EmbeddingBlock, unit_rows
 from workbench.features.encoder import load_encoder
+from workbench.features.encoder_runtimes import Prompt
 from workbench.features.kept_neighbours import kept
 from workbench.features.matrix import FeatureMatrix
 from workbench.features.neighbours import Nearest, exact_nearest, similarities
+from workbench.features.passages import boilerplate_of, estimated_passages
 from workbench.features.topics import Topic, about_rivals, commonest_words, partly_about
 from workbench.features.words import Words
 from workbench.steps import Work, finish, saying
@@ -34,13 +36,33 @@ class FeatureSpace:
         self.documents = documents
         self.words = words
         self.representation = representation
+        self._embedded: EmbeddingBlock | None = None
         self._nearest: dict[int, Nearest] = {}
         self._neighbour_graphs: dict[int, Sparse] = {}
         self._about: dict[tuple[tuple[Topic, ...], bool], Array] = {}
 
+    @property
+    def encoder(self) -> EncoderId:
+        return self.representation.encoder.for_language(self.documents.language)
+
     @cached_property
+    def boilerplate(self) -> Array:
+        return boilerplate_of(self.documents.texts)
+
+    @cached_property
+    def passage_count(self) -> int:
+        """Roughly."""
+        return estimated_passages(self.documents.texts)
+
+    def embed(self) -> Work[EmbeddingBlock]:
+        """Shows the progress of what the features and `about` would otherwise do silently."""
+        if self._embedded is None:
+            self._embedded = yield from EmbeddingBlock.fit(self.documents, self.encoder, self.boilerplate)
+        return self._embedded
+
+    @property
     def _embeddings(self) -> EmbeddingBlock:
-        return EmbeddingBlock.fit(self.documents, self.representation.encoder)
+        return finish(self.embed())
 
     @cached_property
     def directions(self) -> Array:
@@ -50,14 +72,14 @@ class FeatureSpace:
     def embed_words(self) -> Work[None]:
         """Shows the progress of what `about` would otherwise do silently, the first time that it is asked `partly`."""
         if "_word_directions" not in vars(self):
-            embedding = load_encoder(self.representation.encoder).embed(commonest_words(self.words).names or [""])
+            embedding = load_encoder(self.encoder).embed(commonest_words(self.words).names or [""])
             yield from saying("Reading single words for their meaning", embedding)
 
     @cached_property
     def _word_directions(self) -> tuple[Sparse, Array]:
         """The commonest words of each document (documents, words), and the words' centred embeddings."""
         words = commonest_words(self.words)
-        vectors = self._embeddings.vectors(words.names or [""])
+        vectors = self._embeddings.vectors(words.names or [""], Prompt.DOCUMENT)
         return words.values, unit_rows(vectors - vectors.mean(axis=0))
 
     def about(self, topics: tuple[Topic, ...], partly: bool) -> Array:

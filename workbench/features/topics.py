@@ -8,6 +8,7 @@ import numpy as np
 from workbench.arrays import Array, Sparse
 from workbench.corpus.text import Matrix
 from workbench.features.embeddings import EmbeddingBlock, unit_rows
+from workbench.features.encoder_runtimes import Prompt
 from workbench.features.words import Words
 
 _CLEAR_QUANTILE = 0.75  # of the documents' margins: from there, a document is wholly about its nearest topic
@@ -23,7 +24,7 @@ class Topic(NamedTuple):
 
 def _directions_of(block: EmbeddingBlock, texts: Sequence[str]) -> Array:
     """What sets each text apart from the others or, if it is alone, from the corpus."""
-    vectors = block.vectors(texts)
+    vectors = block.vectors(texts, Prompt.QUERY)
     return unit_rows(vectors - (vectors.mean(axis=0) if len(texts) > 1 else block.centre))
 
 

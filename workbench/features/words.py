@@ -12,15 +12,10 @@ from workbench.arrays import Array, Sparse
 from workbench.corpus.documents import Documents
 from workbench.corpus.text import Matrix
 from workbench.features.keywords import is_in, is_one_token, needed_tokens
+from workbench.features.morphology import stop_words_of
 from workbench.features.tokens import IGNORED, tokenise
 
 _REMEMBERED_CELLS = 50_000_000  # keywords × documents
-
-
-def english_stop_words() -> frozenset[str]:
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
-    return frozenset(ENGLISH_STOP_WORDS)
 
 
 def count_terms(documents: Iterable[list[str]]) -> Matrix:
@@ -98,8 +93,8 @@ class Words:
 
     @cached_property
     def content(self) -> Matrix:
-        """`counts` without English stop words."""
-        stop_words = english_stop_words()
+        """`counts` without stop words."""
+        stop_words = stop_words_of(self._documents.language)
         return self.counts.keeping(np.array([name not in stop_words for name in self.counts.names], bool))
 
     @cached_property

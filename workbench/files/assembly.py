@@ -46,7 +46,7 @@ def _why_no_documents(draft: Draft) -> str:
         *(f"{file} was skipped, as {reason}" for file, reason in draft.skipped.items()),
     ]
     if not causes:
-        return "no documents were found. A corpus needs a table of documents, or a LINQS .content file"
+        return "no documents were found. A corpus needs a table of documents, or files of text, Markdown, PDF or Word"
     more = [f"and {len(causes) - _CAUSES_SHOWN:,} more"] if len(causes) > _CAUSES_SHOWN else []
     return f"no documents were found: {'; '.join(causes[:_CAUSES_SHOWN] + more)}"
 

@@ -18,6 +18,7 @@ from workbench.files.frames import Input
 from workbench.files.plan import ReadOptions
 from workbench.files.readers import read_into
 from workbench.files.tables.headers import LABELS, matching, plain
+from workbench.steps import Work
 
 
 def _aligned_columns(new: Documents, known: Documents, draft: Draft) -> tuple[dict[str, tuple[str, ...]], list[str]]:
@@ -93,14 +94,14 @@ def extended(known: Documents, added: Documents, relations: dict[str, Array]) ->
     return replace(known, ids=known.ids + added.ids, columns=columns, relations=relations, vectors=vectors)
 
 
-def join_new(corpus: Corpus, sources: Sequence[Input], options: ReadOptions) -> tuple[Corpus, Array, list[str]]:
+def join_new(corpus: Corpus, sources: Sequence[Input], options: ReadOptions) -> Work[tuple[Corpus, Array, list[str]]]:
     """The corpus with the new documents added, unlabelled; the row of each; and what was dropped or odd.
 
     A document with a known id and the same content is that document. If nothing is new, `corpus` itself comes back.
     """
     known = corpus.documents
     draft = Draft(replace(options, label_columns=()), known)
-    read_into(draft, sources)
+    yield from read_into(draft, sources)
     given = unlabelled_documents(draft)
     with_labels = [name for name in matching(given.columns, LABELS) if any(given.columns[name])]
     draft.report(

@@ -13,6 +13,7 @@ from workbench.ranges import Checked, choice, number
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 NO_SEPARATOR = "none"
 NO_HEADER = 0
+DOCUMENT_FORMAT = "document"  # of a file that is one document
 CITING_FIRST = "citing-first"
 CITED_FIRST = "cited-first"
 
@@ -130,6 +131,11 @@ class ReadOptions(Checked):
             for name in own.keys() - set(names):
                 raise SettingError(unknown("option", name, names), file)
 
+    @property
+    def describes_a_table(self) -> bool:
+        about_columns = (self.header_row, self.separator, self.id_column, self.label_columns or None, self.text_columns)
+        return any(option is not None for option in about_columns)
+
     def of_file(self, file: str) -> Mapping[str, Any]:
         """The options that were given for this file alone."""
         return self.plans.get(file) or self.plans.get(PurePosixPath(file).name, {})
@@ -196,6 +202,8 @@ class Plan:
     @property
     def kind(self) -> str:
         """Such as "Scopus CSV documents"."""
+        if self.format == DOCUMENT_FORMAT and self.role == Role.DOCUMENTS:
+            return "a document in each file"
         program = "" if self.known_as in self.format else self.known_as
         return " ".join(filter(None, [program, self.format, self.role]))
 

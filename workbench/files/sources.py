@@ -13,9 +13,9 @@ import tarfile
 import zipfile
 import zlib
 from codecs import BOM_UTF8
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -23,7 +23,7 @@ from xml.parsers import expat
 
 import chardet
 
-from workbench.errors import DataError, LimitError, SettingError, WorkbenchError
+from workbench.errors import DataError, LimitError, SettingError, foreign_errors
 from workbench.files.plan import Question
 
 MAX_UPLOAD_MB = 500
@@ -43,12 +43,16 @@ _HEADER_BYTES = 12  # enough for each decompressor to refuse what is not its own
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """One file. It is `incidental` if it came in a folder or archive rather than by name."""
+    """One file. It is `incidental` if it came in a folder or archive rather than by name.
+
+    `origin` is then the name of that folder or archive.
+    """
 
     name: str
     data: bytes
     incidental: bool = False
     given_encoding: str | None = None
+    origin: str = ""
 
     @property
     def path(self) -> PurePosixPath:
@@ -106,17 +110,9 @@ class Source:
         """The text with each line ended by a line feed alone."""
         return self.text().replace("\r\n", "\n").replace("\r", "\n")
 
-    @contextmanager
-    def parsing(self, kind: str) -> Iterator[None]:
-        """Wraps a call to another library's parser. They raise all manner of errors on a damaged file."""
-        try:
-            yield
-        except WorkbenchError:
-            raise
-        except Exception as error:  # noqa: BLE001
-            before_raw_bytes = re.split(r"""\W*\bb['"]""", str(error))[0]
-            cause = " ".join(before_raw_bytes.split())[:200] or type(error).__name__
-            raise DataError(f"this is not a readable {kind} file ({cause})", self.name) from None
+    def parsing(self, kind: str) -> AbstractContextManager[None]:
+        """Wraps a call to another library's parser."""
+        return foreign_errors(lambda cause: DataError(f"this is not a readable {kind} file ({cause})", self.name))
 
     def check_entities(self) -> None:
         """Refuses XML whose entities point outside the file or expand to more than ten times its size."""
@@ -164,6 +160,13 @@ def _opener(data: bytes) -> Callable[[io.BytesIO], Any] | None:
     return None
 
 
+def _name_of(entry: zipfile.ZipInfo) -> str:
+    """A Mac writes names in UTF-8 without saying so, and Python then reads them in the code page of DOS."""
+    with suppress(UnicodeError):
+        return entry.filename.encode("cp437").decode()
+    return entry.filename
+
+
 class _Unpacker:
     """Unpacks within one budget of bytes and files."""
 
@@ -202,10 +205,12 @@ class _Unpacker:
             is_npz = all(name.endswith(".npy") for name in source.members)
             if is_office_file or is_npz:
                 return None
-            return [Source(entry.filename, archive.open(entry).read(entry.file_size), True) for entry in entries]
+            return [Source(_name_of(entry), archive.open(entry).read(entry.file_size), True) for entry in entries]
 
     def inside(self, source: Source) -> list[Source] | None:
         """What an archive holds; None for any other file."""
+        if source.suffix == ".docx":  # a zip, whose parts do not count as files. Its reader has limits of its own
+            return None
         if opener := _opener(source.data):
             return self._stream(source, opener)
         with source.parsing("tar"):
@@ -219,7 +224,8 @@ class _Unpacker:
         if (inside := self.inside(source)) is None:
             return [source]
         kept = sorted((item for item in inside if not _is_litter(item.path)), key=lambda item: item.name)
-        return [file for item in kept for file in self.unpack(item, depth + 1)]
+        origin = source.origin or source.path.name.partition(".")[0]
+        return [file for item in kept for file in self.unpack(replace(item, origin=origin), depth + 1)]
 
 
 def unpack(sources: Iterable[Source]) -> list[Source]:
@@ -244,7 +250,10 @@ def read_paths(paths: Iterable[Path]) -> list[Source]:
         try:
             found = _files_under(path) if path.is_dir() else {path.name: path}
             budget.charge(str(path), sum(file.stat().st_size for file in found.values()), len(found))
-            sources += [Source(name, file.read_bytes(), file is not path) for name, file in found.items()]
+            origin = path.resolve().name if path.is_dir() else ""
+            sources += [
+                Source(name, file.read_bytes(), file is not path, origin=origin) for name, file in found.items()
+            ]
         except OSError as error:
             raise DataError(f"cannot be read: {error.strerror}", str(error.filename or path)) from None
     return sources

@@ -11,7 +11,7 @@ _AS_RIS = "export the records as RIS"
 _BY_SUFFIX = {
     ".xls .xlsb .xlsx": "an old, damaged or password-protected Excel file: save it as .xlsx or CSV",
     ".ods .numbers": "an OpenDocument or Numbers sheet: save it as .xlsx or CSV",
-    ".doc .docx .odt .pdf": "a word processor's document or a PDF: put each document's text in a row of a CSV",
+    ".doc .odt .rtf .pages .html .htm .epub": "a document of another kind: save it as .docx, PDF or text",
     ".7z .rar .zst": "a 7-Zip, RAR or Zstandard archive: unpack it, or use zip",
     ".zip": "a damaged zip: download or pack it again",
     ".sqlite .sqlite3 .db": f"a database: {_AS_TABLE}",
@@ -32,7 +32,7 @@ _BY_START = {
     r"Scopus\s*\nEXPORT DATE[^\n]*+(?!\s*(@|TY  -))": "Scopus's plain text: export the records as CSV or RIS",
     r"%%MatrixMarket": "a Matrix Market file: save its pairs as a CSV with the columns source and target",
     r"(strict\s+)?(di)?graph\b[^\n\[{,;]*\{": "a Graphviz graph: convert it to GraphML or GML",
-    r"%PDF-": _BY_SUFFIX[".doc .docx .odt .pdf"],
+    r"\{\\rtf|(?i:<!doctype html|<html)": _BY_SUFFIX[".doc .odt .rtf .pages .html .htm .epub"],
 }
 # Each pattern must fit the name of some file.
 _BY_NAMES = {

@@ -14,12 +14,13 @@ from workbench.errors import LimitError, WorkbenchError
 from workbench.jobs.requests import JobRequest, Query, Unfinished
 from workbench.processes.messages import Cause, Done, Failure, Reply, encode
 from workbench.processes.parent import ChildProcess
-from workbench.steps import Progress, finish
+from workbench.steps import Progress, Work, finish
 from workbench.storage.project import Project
 
 TaskType: TypeAlias = type[JobRequest[Any]]
 
 QUERY_SECONDS = 600  # since a page that waits for one has no Cancel
+_SECONDS_BETWEEN_REPORTS = 0.3
 MAX_UNDER_WAY = 5  # jobs of one task in one project
 _REMEMBERED_FOR = 3_600  # seconds after a job's end
 _ERRORS = {
@@ -132,12 +133,17 @@ class Pool:
             if self._open and (worker := self._first_idle()):
                 worker.start()
 
-    def answer(self, project: Project, query: Query[Reply]) -> Reply:
-        """Waits for the reply. Raises a WorkbenchError if there is none."""
+    def answer(self, project: Project, query: Query[Reply]) -> Work[Reply]:
+        """Waits for the reply. Raises a WorkbenchError if there is none. To close the work cancels the query."""
         job = self.submit(project, query)
-        if not job.ended.wait(QUERY_SECONDS):
+        deadline = time.monotonic() + QUERY_SECONDS
+        try:
+            while not job.ended.wait(_SECONDS_BETWEEN_REPORTS):
+                if time.monotonic() > deadline:
+                    raise LimitError(f"this was stopped after {QUERY_SECONDS:g} seconds: try something smaller")
+                yield job.progress
+        finally:
             self.cancel(job)
-            raise LimitError(f"this was stopped after {QUERY_SECONDS:g} seconds: try something smaller")
         self.forget(job)
         if job.result is None:
             raise WorkbenchError(job.error or "this was cancelled")

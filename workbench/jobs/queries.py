@@ -21,6 +21,7 @@ from workbench.ontology.concepts import Concept
 from workbench.ontology.membership import MembershipSettings, Space
 from workbench.ontology.propagation import entail
 from workbench.rules.evidence import Violation, violations
+from workbench.steps import Work
 from workbench.storage.formats import corpus_bytes
 from workbench.storage.ontologies import saved_ontology
 from workbench.storage.project import Project
@@ -53,13 +54,14 @@ class ReadUpload(Query[UploadReport], frozen=True):
     names: list[str]
     options: ReadOptions
 
-    def answer(self, project: Project) -> UploadReport:
+    def run(self, project: Project) -> Work[UploadReport]:
         draft = Draft(self.options)
         failure = None
         try:
             sources = [Source(name, Path(self.folder, str(at)).read_bytes()) for at, name in enumerate(self.names)]
-            read_into(draft, sources)
-            Path(self.folder, READ_CORPUS).write_bytes(corpus_bytes(assemble(draft, corpus_name(self.names))))
+            yield from read_into(draft, sources)
+            corpus = assemble(draft, corpus_name(self.names)).in_language()
+            Path(self.folder, READ_CORPUS).write_bytes(corpus_bytes(corpus))
         except WorkbenchError as error:
             option = error.option if isinstance(error, Question) else None
             failure = ReadingFailure(str(error), getattr(error, "file", ""), option)

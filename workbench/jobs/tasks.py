@@ -45,8 +45,9 @@ class AddEmbeddings(JobRequest[None], frozen=True):
     def run(self, project: Project) -> Work[None]:
         state = project.read()
         settings = replace(state.settings, features="both")
-        yield from download_encoder(settings)
-        yield from prepared(project.corpus(state.corpus), settings)
+        corpus = project.corpus(state.corpus)
+        yield from download_encoder(settings, corpus.documents)
+        yield from prepared(corpus, settings)
         set_features(project, "both")
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from os import PathLike
 
 from workbench.corpus.task import Task
-from workbench.corpus.text import DEFAULT_ENCODER, EncoderId, Representation
+from workbench.corpus.text import EncoderId, Representation
 from workbench.errors import SettingError
 from workbench.learning.losses import LOSSES, SQUASHES
 from workbench.ranges import Checked, choice, number
@@ -48,7 +48,7 @@ class Settings(Checked):
         None, 0.0, 1.0, "The share of each learned relation’s labels that train. The rest test."
     )
     features: str = choice("words", FEATURES, "What text is read for. Meaning needs an encoder, downloaded once.")
-    encoder: str = DEFAULT_ENCODER  # the hub name or the folder of an ONNX sentence encoder
+    encoder: str = ""  # a sentence encoder's name on the hub, or its folder. By default, the one for the language
     encoder_revision: str = ""  # its commit on the hub. A run that uses the encoder fills this in, and the digest
     encoder_digest: str = ""  # a hash of its files
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from workbench.corpus.language import ENGLISH
 from workbench.corpus.model import YES, Corpus
 from workbench.files.assembly import assemble
 from workbench.files.draft import Draft
@@ -180,5 +181,5 @@ def load_named(name: str) -> Work[Corpus]:
             if folder and Path(folder, named.local).exists()
             else (yield from fetch(named.remotes))
         )
-    corpus = named.build() if named.build else named.refine(read_corpus(read_paths(paths)))
-    return replace(corpus, name=name, credit=named.credit, synthetic=named.synthetic)
+    corpus = named.build() if named.build else named.refine((yield from read_corpus(read_paths(paths))))
+    return replace(corpus.in_language(ENGLISH), name=name, credit=named.credit, synthetic=named.synthetic)

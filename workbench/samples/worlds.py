@@ -7,6 +7,7 @@ import numpy as np
 from workbench.corpus.model import Corpus
 from workbench.files.readers import read_corpus
 from workbench.files.sources import Source
+from workbench.steps import finish
 
 
 def _fact(name: str, *arguments: str, true: bool = True) -> str:
@@ -15,7 +16,7 @@ def _fact(name: str, *arguments: str, true: bool = True) -> str:
 
 def _read(signatures: list[str], known: list[str], held_out: list[str]) -> Corpus:
     files = {"predicates": signatures, "known.facts": known, "test.facts": held_out}
-    return read_corpus([Source(name, "\n".join(lines).encode()) for name, lines in files.items()])
+    return finish(read_corpus([Source(name, "\n".join(lines).encode()) for name, lines in files.items()]))
 
 
 def smokers(circles: int = 12, size: int = 10) -> Corpus:

@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench.corpus.splits import Split
 from workbench.corpus.taxonomy import NO_PATH
-from workbench.corpus.text import TextOptions
+from workbench.corpus.text import EncoderId, TextOptions
 from workbench.errors import StorageError
 from workbench.storage.decisions import remaining_decisions
 from workbench.storage.edits import edit
@@ -33,6 +33,19 @@ def set_text_options(project: Project, options: TextOptions) -> None:
         return replace(old, corpus=name)
 
     edit(project, "Changed the text options", change)
+
+
+def set_language(project: Project, language: str) -> None:
+    def change(old: ProjectState) -> ProjectState:
+        return replace(old, corpus=project.add_corpus(project.corpus(old.corpus).in_language(language)))
+
+    edit(project, "Changed the language", change)
+
+
+def set_encoder(project: Project, name: str) -> None:
+    """An empty name leaves it to the language."""
+    encoder = EncoderId(name.strip())
+    edit(project, "Changed the encoder", lambda old: replace(old, settings=old.settings.with_encoder(encoder)))
 
 
 def take_subset(project: Project, classes: list[str], size: int | None) -> None:

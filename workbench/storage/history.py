@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, replace
 
+from workbench.corpus.text import DEFAULT_ENCODERS
 from workbench.errors import RuleError
 from workbench.logic.printing import rule_text
 from workbench.logic.rule import Rule
@@ -61,10 +62,13 @@ def differences(old: Inputs, new: Inputs) -> list[str]:
     if old.corpus != new.corpus:
         return ["other data"]
     changes = [] if old.split == new.split else ["other training labels"]
+    encoders = {old.settings.encoder, new.settings.encoder}
+    follows_the_language = "" in encoders and encoders <= {"", *DEFAULT_ENCODERS}
+    ignored = (*_ENCODER_TIES, "encoder") if follows_the_language else _ENCODER_TIES
     settings = [
         f"{name}={'auto' if value is None else value}"
         for name, value in asdict(new.settings).items()
-        if name not in _ENCODER_TIES and getattr(old.settings, name) != value
+        if name not in ignored and getattr(old.settings, name) != value
     ]
     digests = {old.settings.encoder_digest, new.settings.encoder_digest}
     if all(digests) and len(digests) > 1:

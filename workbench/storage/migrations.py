@@ -6,9 +6,10 @@ import numpy as np
 from scipy import linalg
 
 from workbench.arrays import Array, JsonObject
+from workbench.corpus.language import ENGLISH
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split
-from workbench.corpus.text import EncoderId
+from workbench.corpus.text import DEFAULT_ENCODER, EncoderId
 from workbench.features.blocks import Features, WordBlock
 from workbench.features.space import FeatureSpace
 from workbench.features.words import Words
@@ -56,7 +57,7 @@ def _interpolating(space: FeatureSpace, chosen: Settings, scores: Array) -> Expa
 def _space_of_format_1(corpus: Corpus) -> FeatureSpace:
     """Its stop list held the negations too, and it ignored no character."""
     words = Words(corpus.documents, ignored="")
-    as_it_was = WordBlock.fit(words.terms, corpus.documents.options, always_kept=frozenset())
+    as_it_was = WordBlock.fit(words.terms, corpus.documents.options, ENGLISH, keeps_negations=False)
     space = FeatureSpace(corpus.documents, words, corpus.representation)
     space.features = Features(tuple(as_it_was if isinstance(own, WordBlock) else own for own in space.features.blocks))
     return space
@@ -89,12 +90,19 @@ def run_from_format_1(header: JsonObject, arrays: dict[str, Array], corpus: Corp
 
 
 def run_from_format_2(header: JsonObject, arrays: dict[str, Array]) -> None:
-    """Such a run takes whichever encoder has the name that it knows, and keeps the confidence that its scored documents gave."""
+    """Such a run takes whichever encoder has the name that it knows, and keeps the confidence that its scored documents gave.
+
+    It goes on reading new documents as it read its own: with English stems, and only their start for meaning.
+    """
     header.setdefault("doubts_the_unfamiliar", False)
     if "calibrating" not in header["parts"]:
         parts = Parts(header["parts"], arrays)
         parts.put("calibrating", parts.get("held_out"))
     for name, part in list(header["parts"].items()):
+        if part["kind"] == "words":
+            part.setdefault("language", ENGLISH)
+        if part["kind"] == "meaning" and f"{name}.boilerplate" not in arrays:
+            part.setdefault("boilerplate", None)
         if part["kind"] == "meaning" and "encoder" in part:
             header["parts"][f"{name}.encoder"] = {"kind": "encoder", **asdict(EncoderId(part.pop("encoder")))}
 
@@ -107,3 +115,11 @@ def project_from_format_1(saved: JsonObject) -> JsonObject:
     ]
     last = [{"corpus": saved["corpus"], "design": saved["experiment"]}] if saved.get("experiment") else []
     return {"experiments": last, **saved, "undo": undo}
+
+
+def project_from_format_2(saved: JsonObject) -> JsonObject:
+    """Every project named the English encoder. One that does not use it yet leaves the choice to its language."""
+    settings = saved.get("settings", {})
+    is_unused = settings.get("encoder") == DEFAULT_ENCODER and settings.get("features") == "words"
+    is_of_format_3 = "recall_target" in saved
+    return {**saved, "settings": {**settings, "encoder": ""}} if is_unused and not is_of_format_3 else saved

@@ -15,7 +15,7 @@ from workbench.experiments.findings import Findings
 from workbench.experiments.running import Row, estimate_seconds, run_tasks
 from workbench.experiments.studies import Design
 from workbench.learning.settings import Settings
-from workbench.steps import Progress, Work
+from workbench.steps import Progress, Work, duration
 from workbench.storage.files import opening, stamped, unstamped, write_atomically
 from workbench.storage.models import tuples
 
@@ -27,15 +27,6 @@ def design_of(values: dict[str, Any]) -> Design:
     """A design from its saved fields."""
     with opening("experiment"):
         return Design(**{**tuples(values), "settings": Settings(**values["settings"])})
-
-
-def duration(seconds: float) -> str:
-    """A rough time, in words."""
-    if seconds < 90:
-        return f"{max(seconds, 1):.0f} s"
-    if seconds < 90 * 60:
-        return f"{seconds / 60:.0f} min"
-    return f"{seconds / 3600:.1f} h"
 
 
 @lru_cache(maxsize=8192)

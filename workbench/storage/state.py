@@ -13,7 +13,7 @@ from workbench.arrays import JsonObject
 from workbench.corpus.splits import Split
 from workbench.corpus.taxonomy import NO_PATH
 from workbench.learning.settings import Settings
-from workbench.storage.migrations import project_from_format_1
+from workbench.storage.migrations import project_from_format_1, project_from_format_2
 from workbench.training.stopping import RecallTarget
 
 
@@ -140,7 +140,7 @@ class ProjectState:
 
     @staticmethod
     def of(values: JsonObject) -> "ProjectState":
-        return msgspec.convert(project_from_format_1(values), ProjectState)
+        return msgspec.convert(project_from_format_2(project_from_format_1(values)), ProjectState)
 
     def for_a_job(self) -> "ProjectState":
         """Without the record of edits."""

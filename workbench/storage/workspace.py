@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from workbench.arrays import JsonObject
-from workbench.corpus.text import DEFAULT_ENCODER
+from workbench.corpus.text import DEFAULT_ENCODERS
 from workbench.errors import StorageError
 from workbench.files.export import zipped
 from workbench.samples.catalogue import CATALOGUE, load_named, sample_rules
@@ -146,7 +146,7 @@ class Workspace:
         """A visitor's project may not choose a folder for the server to read, nor a model for it to download."""
         if not is_a_visitors(self.folder):
             return
-        others = _encoders_in(archive, file) - {DEFAULT_ENCODER}
+        others = _encoders_in(archive, file) - {"", *DEFAULT_ENCODERS}
         if others and self.template:
             with open_zip(self.template, self.template.name) as template:
                 others -= _encoders_in(template, self.template.name)

@@ -3,27 +3,36 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from workbench.corpus.documents import Documents
 from workbench.corpus.model import Corpus
-from workbench.features.encoder import check_runtime, load_encoder
+from workbench.corpus.text import EncoderId
 from workbench.features.encoder_download import download
 from workbench.features.encoder_files import EncoderError, found_here
+from workbench.features.encoder_runtimes import check_runtime
+from workbench.features.space import space_of
 from workbench.learning.settings import Settings
 from workbench.rules.ruleset import NamedRule
 from workbench.rules.templates import mentions_topic
 from workbench.steps import Work
 
 
-def download_encoder(settings: Settings) -> Work[None]:
+def encoder_for(settings: Settings, documents: Documents) -> EncoderId:
+    """The one that the settings name, or else the one for the documents' language."""
+    return settings.encoder_id.for_language(documents.language)
+
+
+def download_encoder(settings: Settings, documents: Documents) -> Work[None]:
     """Downloads the encoder, if the settings need one that is not here. Call it only where the user has asked for that."""
     if settings.representation.has_embeddings or settings.encoder_digest:
-        check_runtime()
-        yield from download(settings.encoder_id)
+        encoder = encoder_for(settings, documents)
+        check_runtime(encoder)
+        yield from download(encoder)
 
 
-def tied_to_encoder(settings: Settings, rules: Iterable[NamedRule] = ()) -> Settings:
-    """The settings with their encoder's revision and digest, if it is here and the features or a rule need it."""
+def tied_to_encoder(settings: Settings, documents: Documents, rules: Iterable[NamedRule] = ()) -> Settings:
+    """The settings with their encoder's name, revision and digest, if it is here and the features or a rule need it."""
     is_needed = settings.representation.has_embeddings or any(mentions_topic(named.rule.formula) for named in rules)
-    found = found_here(settings.encoder_id) if is_needed else None
+    found = found_here(encoder_for(settings, documents)) if is_needed else None
     return settings.with_encoder(found) if found else settings
 
 
@@ -34,8 +43,10 @@ def prepared(corpus: Corpus, settings: Settings) -> Work[Corpus]:
     """
     if not len(corpus):  # facts alone have neither words nor embeddings
         return corpus
+    corpus = replace(corpus, representation=settings.representation)
     if settings.representation.has_embeddings:
         if not any(corpus.documents.texts):
             raise EncoderError("meaning is read from text, and these documents have none. Use words as the features")
-        yield from load_encoder(settings.encoder_id).embed(corpus.documents.texts)
-    return replace(corpus, representation=settings.representation)
+        check_runtime(space_of(corpus).encoder)
+        yield from space_of(corpus).embed()
+    return corpus

@@ -50,7 +50,7 @@ def predict(
     are as in `Run.labels`: a document with no evidence gets no label, and one of the run's own keeps its given label.
     As in the predictions, no class is an empty cell.
     """
-    joined, rows, notes = join_new(run.corpus, sources, options or ReadOptions())
+    joined, rows, notes = yield from join_new(run.corpus, sources, options or ReadOptions())
     model = run.model
     if refit and joined is not run.corpus:
         model = yield from _refitted(run, joined)

@@ -66,7 +66,7 @@ def set_up(
     A rule that does not fit the corpus raises its RuleError or, with `skip_mistakes`, is left out. An `earlier` setup
     lends whatever work still holds, and never changes the outcome.
     """
-    settings = tied_to_encoder(settings, rule_set.rules)
+    settings = tied_to_encoder(settings, corpus.documents, rule_set.rules)
     definitions = definitions_among((named.rule for named in rule_set.rules), corpus)
     corpus = with_open_criteria(corpus, definitions.values(), split.train)
     if earlier and _has_the_same_things(earlier, corpus, settings):

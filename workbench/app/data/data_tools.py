@@ -1,4 +1,4 @@
-"""The Data page's controls: the split, text options, subsets, export, and the list of documents."""
+"""The Data page's controls: the split, subsets, export, and the list of documents."""
 
 from dataclasses import replace
 from functools import partial
@@ -18,7 +18,6 @@ from workbench.arrays import Array
 from workbench.charts.corpus import split_bar
 from workbench.corpus.domains import search_ranks
 from workbench.corpus.splits import ROLES
-from workbench.corpus.text import TextOptions
 from workbench.files.export import corpus_tables, for_excel, zipped
 from workbench.files.readers.split_file import read_split
 from workbench.files.sources import Source
@@ -150,30 +149,6 @@ def documents_table(snapshot: Snapshot) -> None:
     show_table(pd.DataFrame(columns), height=300)
     hiding = " Test labels stay hidden, so that they cannot shape your rules." if snapshot.state.is_study else ""
     st.caption(f"{len(rows):,} of {len(found):,} documents.{hiding}")
-
-
-def text_options(snapshot: Snapshot) -> None:
-    documents = snapshot.corpus.documents
-    old = documents.options
-    with st.form("text options", border=False):
-        with st.container(horizontal=True):
-            columns = st.multiselect("Columns to read as text", list(documents.columns), old.columns)
-            numbers = st.multiselect("Columns to use as numbers", list(documents.columns), old.numbers)
-            frequency = field("Minimum frequency", ranges(TextOptions)["min_frequency"], value=old.min_frequency)
-        with st.container(horizontal=True, vertical_alignment="center"):
-            stop = st.toggle(
-                "Drop English stop words",
-                old.stop_words,
-                help="Words such as “the” and “of”. Negations and your keywords stay.",
-            )
-            plurals = st.toggle("Merge word forms", old.merge_plurals, help="Count “plans” and “planning” as “plan”.")
-            pairs = st.toggle(
-                "Add word pairs", old.word_pairs, help="“neural network” as well as “neural” and “network”."
-            )
-            if st.form_submit_button("Apply"):
-                options = TextOptions(tuple(columns), tuple(numbers), stop, plurals, pairs, frequency)
-                data_changes.set_text_options(snapshot.project, options)
-                st.rerun()
 
 
 def corpus_download(snapshot: Snapshot) -> bytes:

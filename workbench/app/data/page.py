@@ -1,9 +1,12 @@
 """Pick or upload a corpus, and see what is in it."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import streamlit as st
 
 from workbench.app import session
-from workbench.app.data import data_tools
+from workbench.app.data import data_tools, text_tools
 from workbench.app.data.upload import BRINGING, upload_step
 from workbench.app.plot import plot
 from workbench.app.session import Snapshot, act
@@ -18,7 +21,7 @@ from workbench.jobs.tasks import LoadCorpus
 from workbench.samples.catalogue import CATALOGUE
 
 _FORMATS = (
-    "Exports of Web of Science, Scopus, OpenAlex, Lens, Zotero and PubMed; RIS and BibTeX; CSV, Excel, JSON and Parquet; "
+    "Files of text, Markdown, PDF or Word, each a document: folders become classes. Exports of Web of Science, Scopus, OpenAlex, Lens, Zotero and PubMed; RIS and BibTeX; CSV, Excel, JSON and Parquet; "
     "GraphML, GEXF, GML and Pajek; LINQS, ARFF, SVMlight, fastText, .npz and SKOS; facts and triples. Loose or in an archive."
 )
 _MOST_OPEN_WARNINGS = 3
@@ -88,7 +91,7 @@ def _documents(snapshot: Snapshot) -> None:
     section("Documents")
     data_tools.documents_table(snapshot)
     with st.expander("Text options", icon=":material/tune:"):
-        data_tools.text_options(snapshot)
+        text_tools.text_options(snapshot)
     with st.expander("Subset and export", icon=":material/filter_alt:"):
         data_tools.subset_tool(snapshot)
 
@@ -96,6 +99,8 @@ def _documents(snapshot: Snapshot) -> None:
 def _current_corpus(snapshot: Snapshot) -> None:
     data_tools.earlier_data(snapshot)
     _summary(snapshot.corpus)
+    if any(snapshot.corpus.documents.texts):
+        text_tools.language_controls(snapshot)
     if snapshot.corpus.is_relational:
         section(
             "Schema", "Each predicate is joined to the domains of its arguments. The numbers count things and facts."
@@ -106,9 +111,18 @@ def _current_corpus(snapshot: Snapshot) -> None:
     st.page_link("studio/page.py", label="Next: the Studio", icon=":material/arrow_forward:")
 
 
+def _uploader(label: str) -> Sequence[Any]:
+    """A browser's dialog picks either files or a folder, so the user says which."""
+    key = upload_key("corpus")
+    is_folder = st.session_state.get("upload a folder", False)
+    files = st.file_uploader(label, accept_multiple_files="directory" if is_folder else True, key=key, help=_FORMATS)
+    st.toggle("Pick a whole folder", key="upload a folder", help="The folders inside it become the classes.")
+    return files
+
+
 def _upload_alone(snapshot: Snapshot) -> None:
-    heading("Bring your documents", "A row or record for each, with its title or text. You need no labels.")
-    files = st.file_uploader("Your files", accept_multiple_files=True, key=upload_key("corpus"))
+    heading("Bring your documents", "A file for each, or a row or record with its title or text. You need no labels.")
+    files = _uploader("Your files")
     if files:
         upload_step(snapshot, files)
     else:
@@ -120,9 +134,8 @@ def _upload_alone(snapshot: Snapshot) -> None:
 def _pick_or_upload(snapshot: Snapshot) -> None:
     heading("Data", "A corpus is a set of documents, the classes that they belong to, and the links between them.")
     pick, upload = st.columns(2, gap="large")
-    files = upload.file_uploader(
-        "Or upload your files", accept_multiple_files=True, key=upload_key("corpus"), help=_FORMATS
-    )
+    with upload:
+        files = _uploader("Or upload your files")
     with pick:
         _pick_sample(snapshot, has_upload=bool(files))
     follow(snapshot.project, LoadCorpus)

@@ -9,6 +9,7 @@ import streamlit as st
 
 from workbench.app.text import literal
 from workbench.corpus.notation import DATES, NUMBERS
+from workbench.files.document_files.reading import ALL_FILES
 from workbench.files.plan import CITED_FIRST, CITING_FIRST, NO_HEADER, NO_SEPARATOR, SEPARATORS, USES, Plan, Role, Use
 from workbench.files.readers import FORMATS, delimited, excel
 from workbench.files.sources import ENCODINGS
@@ -82,7 +83,7 @@ class PlanEditor:
     def _file_controls(self) -> None:
         plan = self.plan
         is_sheet = plan.format == excel.FORMAT and plan.file.endswith("]")
-        if not is_sheet:
+        if not is_sheet and plan.file != ALL_FILES:
             self._option("format", plan.format, FORMATS)
         roles = [role.value for role in Role]
         holds = _Target("roles", plan.file)

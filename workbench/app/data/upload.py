@@ -15,9 +15,12 @@ from workbench.app.data.data_tools import what_is_replaced
 from workbench.app.data.plan_editor import CONTROLS, PlanEditor
 from workbench.app.text import literal, section, show_error
 from workbench.app.widgets.fields import clear_upload, upload_key
+from workbench.corpus.language import LANGUAGES
 from workbench.corpus.model import Corpus
 from workbench.corpus.taxonomy import Taxonomy
+from workbench.files.document_files.texts import FileKind, kind_of
 from workbench.files.plan import Plan, ReadOptions
+from workbench.files.sources import Source
 from workbench.jobs.queries import READ_CORPUS, ReadingFailure, ReadUpload
 from workbench.storage.files import saving
 from workbench.storage.formats import read_saved_corpus
@@ -39,21 +42,31 @@ class _Reading:
     result: Corpus | ReadingFailure
 
 
+def _may_hold_a_pdf(file: Any) -> bool:
+    """PDFium may not run in the server's threads, and a small archive may hold much."""
+    source = Source(file.name, file.getvalue())
+    return kind_of(source) is FileKind.PDF or not source.head
+
+
 def _read(files: Sequence[Any], options: ReadOptions) -> _Reading:
     file_ids = [file.file_id for file in files]
     last: _Reading | None = st.session_state.get("upload")
     if last and last.file_ids == file_ids and last.options == options:
         return last
-    is_small = sum(file.size for file in files) < _SMALL_BYTES
-    with st.spinner("Reading"), TemporaryDirectory() as folder:
+    is_small = sum(file.size for file in files) < _SMALL_BYTES and not any(map(_may_hold_a_pdf, files))
+    bar = st.empty()
+    with TemporaryDirectory() as folder:
         with saving(Path(folder)):
             for at, file in enumerate(files):
                 Path(folder, str(at)).write_bytes(file.getvalue())
         names = [file.name for file in files]
-        read = session.ask(ReadUpload(folder, names, options), is_small)
+        read = session.ask(
+            ReadUpload(folder, names, options), is_small, lambda step: bar.progress(step.fraction, step.message)
+        )
         result = read.failure or read_saved_corpus(Path(folder, READ_CORPUS), READ_CORPUS)
         reading = _Reading(file_ids, options, read.plans, read.has_references, result)
         st.session_state.upload = reading
+    bar.empty()
     return reading
 
 
@@ -75,7 +88,9 @@ def _show_failure(failure: ReadingFailure) -> None:
 
 def _show_classes(corpus: Corpus) -> None:
     counts = corpus.summary()
-    st.markdown(" · ".join(f"**{counts[name]:,}** {name}" for name in ("documents", "labelled", "classes", "links")))
+    stated = [f"**{counts[name]:,}** {name}" for name in ("documents", "labelled", "classes", "links")]
+    language = [LANGUAGES[corpus.documents.language]] if any(corpus.documents.texts) else []
+    st.markdown(" · ".join(stated + language))
     sizes = Counter(dict(zip(corpus.taxonomy.short_names, (corpus.labels > 0).sum(axis=0).tolist(), strict=True)))
     largest = " · ".join(f"{literal(name)} ({size:,})" for name, size in sizes.most_common(10))
     if largest:

@@ -17,8 +17,9 @@ from workbench.experiments.findings import Findings
 from workbench.experiments.studies import LABELS_STUDY, READING_STUDY
 from workbench.jobs.queries import PlanExperiment, TimeExperiment
 from workbench.jobs.tasks import RunExperiment, experiment_results
+from workbench.steps import duration
 from workbench.storage.history import experiment_outdated
-from workbench.storage.results import Results, design_of, duration
+from workbench.storage.results import Results, design_of
 from workbench.storage.state import Started
 
 _SEEN = "You have seen the test labels, so these scores may flatter rules written since."

@@ -37,7 +37,7 @@ class LiveProject(Snapshot):
         documents = project.corpus(self.state.corpus).documents.fingerprint
         with _ASSIGNING:
             self.resident = resident(project)
-            self.watch = self.resident.watch(project, documents, live_key(self.state))
+            self.watch = self.resident.watch(project, documents, live_key(project, self.state))
         self.report = self.watch.report
         self._screenings: dict[int, Screening] = {}
 

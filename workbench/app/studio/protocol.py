@@ -53,7 +53,8 @@ class Selection(Struct, forbid_unknown_fields=True):
     """What one tab is looking at. With a `relation`, it lists that relation's `tuples` instead of documents.
 
     `pair` narrows a list to the documents that make one move, and `threshold` is the confidence below which a
-    prediction is to be reviewed. `explained` is the class for which the open `document` is explained.
+    prediction is to be reviewed. `explained` is the class for which the open `document` is explained, and
+    `text_start` a document with the place from which its text is shown.
     Each queue leaves out the documents that were `skipped` in it.
 
     `sought` is the class that is defined, read for or counted, and `standing` says which decisions on it are listed. Its
@@ -69,6 +70,7 @@ class Selection(Struct, forbid_unknown_fields=True):
     threshold: Share = 0.0
     document: str | None = None
     explained: str | None = None
+    text_start: tuple[str, Annotated[int, Meta(ge=0)]] | None = None
     relation: str | None = None
     tuples: TupleListing = TupleListing.CHANGED
     open_tuple: Ids | None = None
@@ -170,12 +172,21 @@ class ShownScore(Struct):
 
 
 class EmbeddingStatus(Struct):
-    """It is `lacking` if the project needs embeddings that cannot be had. `download` describes the one that is needed."""
+    """It is `lacking` if the project needs embeddings that cannot be had.
+
+    An encoder `is_foreign` if it is known not to read the documents' `language`. `cost` is that of embedding their
+    `passages`, in words, and `install` a command that must be run first.
+    """
 
     possible: bool
     on: bool
     lacking: bool
-    download: str | None
+    encoder: str
+    language: str
+    is_foreign: bool
+    passages: int
+    cost: str
+    install: str
     progress: tuple[str, float] | None
     failure: str
 
@@ -314,10 +325,20 @@ class DocumentList(Struct):
 
 
 class TextPiece(Struct):
-    """`rule` is one that tests for these words."""
+    """`rule` is one that tests for these words, and `passage` the number of the key passage that holds them."""
 
     text: str
-    rule: str | None = None
+    rule: str | None
+    passage: int | None
+
+
+class TextSection(Struct):
+    """The characters on show, of a text of this `length`. The section before it starts at `earlier`."""
+
+    start: int
+    end: int
+    earlier: int
+    length: int
 
 
 class ConditionTruth(Struct):
@@ -346,12 +367,14 @@ class DocumentLogic(Struct):
 
 
 class OpenDocument(Struct):
-    """`nearest` and `neighbours` go with those of `why`."""
+    """`nearest` and `neighbours` go with those of `why`. A document `has_passages` if it is long, and can be explained."""
 
     row: DocumentRow
     role: str
     hidden: bool
     texts: list[list[TextPiece]]
+    section: TextSection
+    has_passages: bool
     columns: dict[str, str]
     why: Explanation | None
     nearest: list[DocumentRow]

@@ -7,6 +7,7 @@ import numpy as np
 from workbench.app.hosting import pool
 from workbench.app.studio import listings, protocol
 from workbench.app.studio.criteria import definition_panel
+from workbench.app.studio.embeddings import embedding_status
 from workbench.app.studio.export import export_counts
 from workbench.app.studio.findings import findings_panel
 from workbench.app.studio.live_project import LiveProject
@@ -17,13 +18,9 @@ from workbench.app.studio.rules_panel import classes_panel, editor_words, rules_
 from workbench.app.studio.scores import shown_score
 from workbench.corpus.model import YES
 from workbench.corpus.task import Task
-from workbench.corpus.text import DEFAULT_ENCODER
-from workbench.features.encoder_download import DEFAULT_ENCODER_MB
-from workbench.features.encoder_files import found_here
 from workbench.jobs.live.report import Idea
 from workbench.jobs.live.resident import STOPPED, Watch
 from workbench.jobs.live.tuples import AskFormula, ExplainTuple, ListTuples
-from workbench.jobs.pool import JobStatus
 from workbench.jobs.tasks import AddEmbeddings
 from workbench.logic.norms import NORMS
 from workbench.rules.presets import PRESETS
@@ -55,23 +52,6 @@ def _status(live: LiveProject) -> protocol.LoopStatus:
         doing=watch.progress.message if watch.progress else "",
         error=error,
         stopped=error == STOPPED,
-    )
-
-
-def _embeddings(live: LiveProject) -> protocol.EmbeddingStatus:
-    settings = live.state.settings
-    has_text = any(live.corpus.documents.texts)
-    is_here = found_here(settings.encoder_id) is not None
-    is_default = settings.encoder == DEFAULT_ENCODER
-    download = f"{DEFAULT_ENCODER_MB} MB download" if is_default else f"downloads {settings.encoder}"
-    job = pool().latest(live.project, AddEmbeddings)
-    return protocol.EmbeddingStatus(
-        possible=has_text,
-        on=settings.representation.has_embeddings and is_here,
-        lacking=settings.representation.has_embeddings and not (is_here and has_text),
-        download=None if is_here else download,
-        progress=(job.progress.message, job.progress.fraction) if job and job.under_way else None,
-        failure=job.error if job and job.status is JobStatus.FAILED else "",
     )
 
 
@@ -176,7 +156,7 @@ def view(watch: Watch, selection: protocol.Selection, map_options: protocol.MapO
         calibrated=live.predictions.is_calibrated,
         seen=live.state.has_seen_test_labels,
         is_relational=live.corpus.is_relational or bool(live.report.get("relations")),
-        embeddings=_embeddings(live),
+        embeddings=embedding_status(live),
         task=_task(live),
         undo=_last(live.state.undo),
         redo=_last(live.state.redo),

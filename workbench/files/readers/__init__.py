@@ -4,15 +4,18 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 
 from workbench.corpus.model import Corpus
 from workbench.errors import DataError, SettingError, WorkbenchError, unknown
 from workbench.files.assembly import assemble
+from workbench.files.document_files.choosing import documents_among
+from workbench.files.document_files.lot import DocumentFiles
 from workbench.files.draft import Draft
 from workbench.files.encodings import check_encoding, record_encoding
 from workbench.files.frames import Frame, Input
 from workbench.files.literature.citations import read_literature
-from workbench.files.plan import ReadOptions, Role
+from workbench.files.plan import DOCUMENT_FORMAT, ReadOptions, Role
 from workbench.files.readers import (
     arff,
     bibtex,
@@ -38,6 +41,7 @@ from workbench.files.tables.headers import plain
 from workbench.files.tables.reading import read_tables
 from workbench.files.unread import unread_layout, unread_text, why_unread
 from workbench.hardware import check_memory
+from workbench.steps import Work
 
 
 @dataclass(frozen=True)
@@ -84,13 +88,14 @@ READERS = (
     Reader(facts.TRIPLES, facts.is_triples, _each(facts.read_triples)),
     Reader(delimited.FORMAT, delimited.recognises, _each(delimited.read)),
 )
-FORMATS = [reader.format for reader in READERS]
+FORMATS = [*(reader.format for reader in READERS), DOCUMENT_FORMAT]
 
 _MEMORY_PER_BYTE = 6
 _MEMORY_PER_LINE = 400
 _ABOUT_THE_DATA = re.compile(
-    r"(?i)(readme|licen[cs]e|copying|notice|changelog)\b.*|.*\.(md|rst|rules|pdf|py|ipynb|html)"
+    r"(?i)(readme|licen[cs]e|copying|notice|changelog)(\.(txt|md|rst|html))?|.*\.(rules|py|ipynb)"
 )
+_NO_TABLE = re.compile(r"(?i)(readme|licen[cs]e|copying|notice|changelog)\b.*|.*\.(rst|html)")
 
 
 def _reader(source: Source, options: ReadOptions) -> Reader | None:
@@ -105,27 +110,30 @@ def _reader(source: Source, options: ReadOptions) -> Reader | None:
     return None
 
 
-def _claim(sources: list[Source], draft: Draft) -> dict[Reader, list[Source]]:
-    """The files of each reader."""
+def _claim(sources: list[Source], draft: Draft, is_lenient: bool) -> dict[Reader, list[Source]]:
+    """The files of each reader. One that no reader takes is an error, unless it came among others or reading `is_lenient`."""
     claimed = defaultdict(list)
     for source in sources:
         options = draft.options.for_file(source.name)
         if options.role_of(source.name) is Role.IGNORE:
             draft.plan(source.name, "", Role.IGNORE)
+        elif _NO_TABLE.fullmatch(source.path.name):
+            if is_lenient:
+                draft.skip(source.name, why_unread(source))
         elif reader := _reader(source, options):
             claimed[reader].append(source)
-        elif source.incidental or not source.data.strip():
+        elif source.incidental or is_lenient or not source.data.strip():
             draft.skip(source.name, why_unread(source))
         else:
             raise DataError(why_unread(source), source.name)
     return claimed
 
 
-def _read_files(sources: list[Source], draft: Draft) -> None:
+def _read_files(sources: list[Source], draft: Draft, is_lenient: bool) -> None:
     is_explained = draft.options.plans or draft.options.roles or draft.options.format
     if not is_explained and (layout := unread_layout(sources)):
         raise DataError(layout)
-    claimed = _claim(sources, draft)
+    claimed = _claim(sources, draft, is_lenient)
     for reader in READERS:
         if reader not in claimed:
             continue
@@ -143,9 +151,12 @@ def _files(inputs: Sequence[Input], draft: Draft) -> list[Source]:
     """The plain files that may hold data, each with the encoding that was given for it."""
     unpacked = unpack(source for source in inputs if isinstance(source, Source))
     files = [source for source in unpacked if not _ABOUT_THE_DATA.fullmatch(source.path.name)]
-    if len(unpacked) == len(inputs) == 1 and unpacked[0].suffix == ".pdf":
-        raise DataError(why_unread(unpacked[0]), unpacked[0].name)
     return [replace(source, given_encoding=draft.options.for_file(source.name).encoding) for source in files]
+
+
+def _has_data_format(source: Source) -> bool:
+    """Whether it is recognised as something else than a table with separators, which any text could be."""
+    return bool(unread_text(source)) or any(reader.recognises(source) for reader in READERS[:-1])
 
 
 def _check_fits(files: Sequence[Source]) -> None:
@@ -155,16 +166,21 @@ def _check_fits(files: Sequence[Source]) -> None:
     check_memory(needed, f"reading {size / 2**20:,.0f} MB in {lines:,} lines", "split the files, and use a part")
 
 
-def read_into(draft: Draft, inputs: Sequence[Input]) -> None:
+def read_into(draft: Draft, inputs: Sequence[Input]) -> Work[None]:
     """Fills a draft. If this raises, every file still has a plan, which shows how far the reading got."""
-    files = _files(inputs, draft)
+    given = _files(inputs, draft)
+    documents = documents_among(given, draft.options, _has_data_format)
+    files = list(filterfalse(set(documents).__contains__, given))
     _check_fits(files)
     frames = [frame for frame in inputs if isinstance(frame, Frame)]
-    draft.several_files = len(files) + len(frames) > 1
+    draft.several_files = len(files) + len(frames) + bool(documents) > 1
     try:
-        _read_files(files, draft)
+        _read_files(files, draft, is_lenient=len(documents) > 1)
         in_memory.read_frames(frames, draft)
         draft.several_files = draft.several_files or len(draft.tables) > 1
+        document_files = DocumentFiles(documents, draft) if documents else None
+        if document_files:
+            yield from document_files.read()
         read_tables(draft.tables, draft)
     except WorkbenchError:
         planned = {plan.file for plan in draft.plans}
@@ -173,6 +189,8 @@ def read_into(draft: Draft, inputs: Sequence[Input]) -> None:
                 draft.plan(source.name, "")
         raise
     in_memory.read_graphs(frames, draft)
+    if document_files:
+        document_files.resolve_names()
     read_literature(draft)
 
 
@@ -197,8 +215,8 @@ def _check_names(draft: Draft) -> None:
             raise SettingError(unknown("column", name, columns.values()))
 
 
-def read_corpus(inputs: Sequence[Input], options: ReadOptions | None = None, name: str = "") -> Corpus:
+def read_corpus(inputs: Sequence[Input], options: ReadOptions | None = None, name: str = "") -> Work[Corpus]:
     draft = Draft(options or ReadOptions())
-    read_into(draft, inputs)
+    yield from read_into(draft, inputs)
     _check_names(draft)
     return assemble(draft, name or corpus_name(given.name for given in inputs))

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 IDS = "id paperid docid documentid articleid nodeid recordid itemid identifier pmid key uid paper document node doc"
+FILE_NAMES = "file filename filepath path"
 SERIAL_NUMBERS = "no nr number numero numéro número nummer nº"  # ids only if no two rows share one
 SURE_LABELS = "labels label classes class classname categories category topics topic subjects subject"
 LABELS = (

@@ -32,7 +32,7 @@ def _named_columns(table: Table) -> list[str]:
     return [name for names in ([options.id_column], *lists) for name in names or () if name]
 
 
-def _is_links(table: Table, draft: Draft) -> bool:
+def is_links(table: Table, draft: Draft) -> bool:
     if table.find(headers.SOURCES) and table.find(headers.TARGETS):
         return True
     is_id_and_another = len(table.columns) == 2 and table.find(headers.IDS)
@@ -40,7 +40,7 @@ def _is_links(table: Table, draft: Draft) -> bool:
     return bool(is_id_and_another and (table.find(headers.CITED) or lists_references))
 
 
-def _is_taxonomy(table: Table, draft: Draft) -> bool:
+def is_taxonomy(table: Table, draft: Draft) -> bool:
     classes = table.find(headers.CHILDREN)
     if re.search("(?i)(^|/)taxonomy[.][^/]*$", table.file) or (classes and table.find(headers.PARENTS)):
         return True
@@ -64,10 +64,12 @@ def _guess_role(table: Table, draft: Draft) -> Role:
     if len(table.columns) == 2 and table.find(headers.IDS) and table.find(headers.SPLITS):
         draft.skip(table.file, "it is a split. Give it as the split when you train")
         return Role.IGNORE
+    if Use.ID in table.stated:
+        return Role.DOCUMENTS
     has_text = table.find(headers.SURE_TEXTS) or table.all_named(options.text_columns or ())
-    if not has_text and _is_links(table, draft):
+    if not has_text and is_links(table, draft):
         return Role.LINKS
-    if not has_text and _is_taxonomy(table, draft):
+    if not has_text and is_taxonomy(table, draft):
         return Role.TAXONOMY
     is_familiar = table.find(f"{headers.IDS} {headers.LABELS} {headers.TEXTS}")
     if is_familiar or recognise(table) or table.all_named(_named_columns(table)):

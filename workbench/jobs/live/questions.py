@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from workbench.analysis import explanation
 from workbench.analysis.explanation import Grounding, Origin
+from workbench.analysis.key_passages import key_passages
 from workbench.analysis.network import Graph, Network, violating_links
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
@@ -24,6 +25,7 @@ from workbench.training.result import Result
 _FEATURES_SHOWN = 6
 _GROUNDINGS_SHOWN = 5
 _NEIGHBOURS_SHOWN = 12
+_OPENING = 160  # characters
 _PART_NAMES = {
     Origin.EMBEDDING: "its meaning",
     Origin.LINKS: "linked documents",
@@ -48,6 +50,14 @@ class RuleGroundings(Struct):
     groundings: list[str]
 
 
+class KeyPassage(Struct):
+    """Its place among the characters of the document's text, and its first words."""
+
+    start: int
+    end: int
+    opening: str
+
+
 class Explanation(Struct):
     """Of a document's score in the class with this `path`. `nearest` and `neighbours` say how each row is related."""
 
@@ -55,6 +65,7 @@ class Explanation(Struct):
     score: float
     without_rules: float
     parts: list[ShownPart]
+    passages: list[KeyPassage]
     overriding: list[str]
     rules: list[RuleGroundings]
     nearest: list[tuple[str, int]]
@@ -73,6 +84,12 @@ def _parts(result: Result, baseline: Result, row: int, index: int) -> list[Shown
     for origin, name in _PART_NAMES.items():
         shown += [ShownPart(name, origin, part.with_rules, part.change) for part in parts if part.origin is origin]
     return shown
+
+
+def _passages(result: Result, row: int, index: int) -> list[KeyPassage]:
+    text = result.corpus.documents.texts[row]
+    spans = key_passages(result.model, row, index)
+    return [KeyPassage(start, end, " ".join(text[start:end].split())[:_OPENING]) for start, end in spans]
 
 
 def _grounding_text(grounding: Grounding, corpus: Corpus, row: int) -> str:
@@ -116,6 +133,7 @@ class Explain(LiveRequest[Explanation], frozen=True):
             score=float(result.final.scores[row, index]),
             without_rules=float(baseline.final.scores[row, index]),
             parts=_parts(result, baseline, row, index),
+            passages=_passages(result, row, index),
             overriding=explanation.overriding_rules(result, row, index),
             rules=rules,
             nearest=[(f"{cosine:.2f}", other) for other, cosine in nearest],

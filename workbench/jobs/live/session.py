@@ -46,9 +46,10 @@ _NO_MODEL = Report(
 )
 
 
-def live_key(state: ProjectState) -> str:
+def live_key(project: Project, state: ProjectState) -> str:
     """Differs whenever the project does, or the encoder that it needs: so the end of a download starts a fit."""
-    return state.live_key + tied_to_encoder(state.settings).encoder_digest
+    documents = project.corpus(state.corpus).documents
+    return state.live_key + tied_to_encoder(state.settings, documents).encoder_digest
 
 
 @dataclass(eq=False)
@@ -111,7 +112,7 @@ class Session:
         if self._work:
             self._work.close()
         state = self.project.read()
-        self.key = live_key(state)
+        self.key = live_key(self.project, state)
         if self._settled and self._settled.key != self.key:
             self._before_the_edit = self._settled
         self._work = self._work_on(state)

@@ -1,0 +1,1 @@
+"""Files that are each one document: text, Markdown, PDF and Word."""
