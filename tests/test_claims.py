@@ -42,7 +42,7 @@ def test_the_architecture_names_every_wide_catch():
         if isinstance(function, ast.FunctionDef)
         and any(isinstance(node, ast.ExceptHandler) and catches_widely(node) for node in ast.walk(function))
     }
-    assert "parsing" in functions
+    assert "foreign_errors" in functions
     assert [name for name in functions if f"{name}`" not in ARCHITECTURE] == []
 
 

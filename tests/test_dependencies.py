@@ -29,7 +29,7 @@ WITHOUT_WHEELS = {
 }
 WITHOUT_COMPILED_EXTRAS = """
 import sys
-sys.modules.update(dict.fromkeys(["onnxruntime", "Stemmer", "usearch", "sparse_dot_topn", "torch"]))
+sys.modules.update(dict.fromkeys(["onnxruntime", "Stemmer", "usearch", "sparse_dot_topn"]))
 import numpy as np
 import workbench as wb
 import workbench.app.studio.routes
@@ -40,6 +40,7 @@ similar = "for C in classes: forall x, y: Similar(x, y) -> (C(x) <-> C(y))"
 wb.train(wb.load("toy"), similar, tune=False)
 wb.SBRClassifier(similar, tune=False).fit(np.arange(40.0).reshape(20, 2), [0] * 10 + [1] * 10)
 print(wb.train(wb.load("papers").sample(200), labelled=0.1, tune=False).predictions.to_csv())
+assert "torch" not in sys.modules
 """
 
 

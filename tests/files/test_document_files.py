@@ -2,6 +2,7 @@
 
 import unicodedata
 
+import pandas as pd
 import pytest
 
 import workbench as wb
@@ -34,7 +35,7 @@ def write(folder, files):
 
 def test_folders_are_classes_however_they_come(tmp_path):
     expected = {name: name.partition("/")[0] for name in FOLDERS}
-    folder = write(tmp_path / "corpus", FOLDERS | {"README.md": "About these", ".DS_Store": b"\0"})
+    folder = write(tmp_path / "corpus", FOLDERS | {".DS_Store": b"\0"})
     one_zip_each = {
         f"{topic}.zip": zipped({f"{number}.txt": TEXTS[f"{topic}/{number}"] for number in range(3)})
         for topic in ("Garden", "Space")
@@ -169,3 +170,76 @@ def test_reading_shows_progress_and_new_files_can_be_labelled(tmp_path):
     new = write(tmp_path / "new", {"x.pdf": pdf(" ".join(TOPICS["Space"]))})
     table = wb.predict(wb.train(corpus, tune=False), new / "x.pdf")
     assert table[["id", "labels"]].values.tolist() == [["x.pdf", "Space"]]
+
+
+ROWS = "".join(f"{number},Text number {number},{'AB'[number % 2]}\n" for number in range(1, 13))
+TABLE = f"id,text,label\n{ROWS}"
+
+
+@pytest.mark.parametrize(
+    ("files", "links"),
+    [
+        ({"d.txt": f"Exported on Monday\n{TABLE}"}, 0),
+        ({"d.csv": TABLE, "graph.txt": "# A graph of papers\n# FromNodeId\tToNodeId\n1\t2\n2\t3\n"}, 2),
+        ({"d.csv": TABLE, "taxonomy.txt": "class\nA\nB\nOf three words\n"}, 0),
+        (
+            {"d.csv": TABLE, "1.pdf": FLAT["a.pdf"], "notes/2.txt": TEXTS["Space/0"], "a.md": "On A.", "b.md": "On B."},
+            0,
+        ),
+    ],
+)
+def test_tables_stay_tables(files, links):
+    corpus = read(files)
+    assert (len(corpus), len(corpus.documents.links)) == (12, links)
+    assert not any("taxonomy.txt" in note for note in corpus.warnings)
+
+
+@pytest.mark.parametrize(
+    "stray",
+    [
+        {"refs.bib": "@book{a, title = {A book}}"},
+        {"package.json": '{"name": "x", "description": "Some words"}'},
+        {"README_data.txt": "About the data.", "LICENSE-MIT": "You may use it."},
+    ],
+)
+def test_a_stray_file_is_named_and_displaces_nothing(stray):
+    more = {"Garden/opera.txt": "Race, Class, Text, and Opera\n\nAn essay.", "Space/notice.txt": "A comet is near."}
+    corpus = read(FOLDERS | more | stray)
+    assert labels(corpus) == {name: name.partition("/")[0] for name in FOLDERS | more}
+    assert all(any(name in note for note in corpus.warnings) for name in stray)
+
+
+def test_a_tables_index_is_not_taken_for_the_names():
+    files = {f"{number}.md": text for number, text in enumerate(TEXTS.values())}
+    for suffix in (".md", ""):
+        rows = "".join(f"{at},{5 - at}{suffix},Class{5 - at}\n" for at in range(6))
+        assert labels(read(files | {"t.csv": f",name,label\n{rows}"})) == {name: f"Class{name[0]}" for name in files}
+    with pytest.raises(DataError, match="in one or in other"):
+        read(files | {"t.csv": f"one,other,label\n{rows}"})
+    assert labels(read(files | {"t.csv": f"one,other,label\n{rows}"}, id_column="other"))["0.md"] == "Class0"
+
+
+@pytest.mark.parametrize("layout", ["{}.zip", "{}/batch.zip", "news.{}.zip"])
+def test_archives_in_an_archive_keep_their_classes(layout):
+    inner = {layout.format(topic): zipped({"0.txt": TEXTS[f"{topic}/0"]}) for topic in ("Garden", "Space")}
+    first, second = labels(read({"all.zip": zipped(inner)})).values()
+    assert "Garden" in first and "Space" in second
+
+
+def test_files_of_two_words_are_documents():
+    files = {f"{name}/{number}.txt": text for number in range(3) for name, text in (("A", "Great fun"), ("B", "Dull"))}
+    assert set(read(files).documents.ids) == set(files)
+
+
+def test_frames_and_a_taxonomy_add_to_files(tmp_path):
+    folder = write(tmp_path, FLAT)
+    frames = {
+        "documents": pd.DataFrame({"file": ["a.pdf"], "labels": ["Garden"]}),
+        "links": pd.DataFrame({"source": ["a"], "target": ["b"]}),
+        "taxonomy": pd.DataFrame({"class": ["Garden", "Space"], "description": ["Plants", "Stars"]}),
+    }
+    from_frames = wb.load(folder, **frames)
+    from_files = wb.load(write(folder, {f"{name}.csv": own.to_csv(index=False) for name, own in frames.items()}))
+    for corpus in (from_frames, from_files):
+        assert labels(corpus) == {"a.pdf": "Garden", "b.docx": "", "c.md": ""}
+        assert (corpus.taxonomy.paths, corpus.documents.links.tolist()) == (("Garden", "Space"), [[0, 1]])

@@ -29,11 +29,11 @@ def test_words_are_whole_across_columns_pages_and_hyphens(name):
     assert text(name, (TYPESET / name).read_bytes()).replace("’", "'").split() == SOURCE.split()
 
 
-@pytest.mark.parametrize("columns", [2, 3])
-def test_columns_that_are_drawn_row_by_row_are_read_one_by_one(columns):
+@pytest.mark.parametrize(("columns", "leading"), [(2, 14), (3, 14), (2, 9)])
+def test_columns_that_are_drawn_row_by_row_are_read_one_by_one(columns, leading):
     lines = textwrap.wrap(SOURCE, 90 // columns, break_on_hyphens=False)
     rows = -(-len(lines) // columns)
-    placed = [(40 + at // rows * 530 / columns, 760 - 14 * (at % rows), line) for at, line in enumerate(lines)]
+    placed = [(40 + at // rows * 530 / columns, 760 - leading * (at % rows), line) for at, line in enumerate(lines)]
     heading = "A heading that is so long that it runs across every one of the columns which stand on this page"
     page = [(40, 790, heading), *sorted(placed, key=lambda line: -line[1])]
     assert text("a.pdf", pdf_of_lines([page])).split() == f"{heading} {SOURCE}".split()
@@ -70,7 +70,7 @@ def test_line_ends_and_printed_letters(printed, read):
 
 
 def test_running_heads_go_and_a_tables_rows_stay():
-    bodies = [[f"row {page}{row} costs {row}" for row in range(6)] for page in range(4)]
+    bodies = [[f"row {row} costs {7 * page}.00" for row in range(6)] for page in range(4)]
     pages = ["\n".join(["annual report", *body, f"sheet {41 + at}"]) for at, body in enumerate(bodies)]
     assert running_text(pages).split() == " ".join(["annual report", *(row for body in bodies for row in body)]).split()
 
@@ -87,6 +87,16 @@ def test_word_gives_tables_boxes_links_and_accepted_changes_once_each():
         parts = {name: empty.read(name) for name in empty.namelist()}
     parts["word/document.xml"] = parts["word/document.xml"].replace(b"<w:body>", f"<w:body>{body}".encode())
     assert text("a.docx", zipped(parts)).split() == ["unbroken", "added", "linked", "cell", "boxed"]
+
+
+def test_markdown_between_two_rules_is_no_front_matter():
+    assert text("a.md", b"---\nNote: first\n\nSecond one\n\n---\nEnd").split() == [
+        "Note:",
+        "first",
+        "Second",
+        "one",
+        "End",
+    ]
 
 
 def test_markdown_loses_its_markup_and_front_matter():

@@ -105,7 +105,7 @@ def test_whatever_is_dropped_or_odd_is_counted():
         ({"x.content": "a 1 0 A\nb 1 B\n"}, "x.content, row 2: this row has 1 word columns"),
         ({"d.jsonl": '{"id": 1}\n{"id": \n'}, "d.jsonl, row 2: this is not JSON"),
         ({"x": "1 1:1\n2 2:1\n1 x:y\n"}, "x, row 3: a row must read"),
-        ({"d.png": b"\x89PNG\0\0\1\2\3"}, "d.png: it is not in a format"),
+        ({"d.png": b"\x89PNG\0\0\1\2\3"}, "d.png: it is a picture"),
         ({"d.csv": table().replace("Neural", "Neural\0")}, "d.csv: .* .line 4 holds a NUL character"),
         ({"c.csv": links()}, "no documents were found"),
     ],

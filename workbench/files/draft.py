@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from workbench.arrays import Array
 from workbench.corpus.documents import Documents
 from workbench.corpus.text import Matrix
-from workbench.files.plan import Plan, ReadOptions
+from workbench.files.plan import Plan, ReadOptions, Role
 from workbench.files.statements import Facts, Things
 from workbench.files.tables.table import Table
 
@@ -101,6 +101,17 @@ class Draft:
     def skip(self, file: str, reason: str) -> None:
         self.skipped[file] = reason
         self.note(f"skipped, as {reason}", file)
+
+    def leave_out(self, file: str, reason: str) -> None:
+        """Skips a file that has been parsed already."""
+        self.tables = [table for table in self.tables if table.file != file]
+        self.records = [records for records in self.records if records.file != file]
+        self.links = [links for links in self.links if links.file != file]
+        self.facts = [facts for facts in self.facts if facts.file != file]
+        for plan in self.plans:
+            if plan.file == file:
+                plan.role = Role.IGNORE
+        self.skip(file, reason)
 
     def report(self, what: str, examples: Sequence[object], file: str = "") -> None:
         """Counts something that was dropped or is odd, with its first examples. Says nothing if there are none."""

@@ -202,8 +202,8 @@ class Plan:
     @property
     def kind(self) -> str:
         """Such as "Scopus CSV documents"."""
-        if self.format == DOCUMENT_FORMAT and self.role == Role.DOCUMENTS:
-            return "a document in each file"
+        if self.format == DOCUMENT_FORMAT:
+            return "a document in each file" if self.role == Role.DOCUMENTS else "skipped"
         program = "" if self.known_as in self.format else self.known_as
         return " ".join(filter(None, [program, self.format, self.role]))
 

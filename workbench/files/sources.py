@@ -37,6 +37,7 @@ ENCODINGS = (
     *("cp932", "gb18030", "big5", "cp949"),
 )
 UNREADABLE = "\N{REPLACEMENT CHARACTER}"
+_ARCHIVE_SUFFIX = re.compile(r"(?i)\.(zip|tar|tgz)$")
 _MAX_ENTITY = 2_000
 _HEADER_BYTES = 12  # enough for each decompressor to refuse what is not its own
 
@@ -45,14 +46,14 @@ _HEADER_BYTES = 12  # enough for each decompressor to refuse what is not its own
 class Source:
     """One file. It is `incidental` if it came in a folder or archive rather than by name.
 
-    `origin` is then the name of that folder or archive.
+    `origin` then has the names of the folders and archives that lead to its `name`.
     """
 
     name: str
     data: bytes
     incidental: bool = False
     given_encoding: str | None = None
-    origin: str = ""
+    origin: tuple[str, ...] = ()
 
     @property
     def path(self) -> PurePosixPath:
@@ -224,14 +225,17 @@ class _Unpacker:
         if (inside := self.inside(source)) is None:
             return [source]
         kept = sorted((item for item in inside if not _is_litter(item.path)), key=lambda item: item.name)
-        origin = source.origin or source.path.name.partition(".")[0]
+        archive = PurePosixPath(_ARCHIVE_SUFFIX.sub("", str(source.path)))
+        origin = source.origin if _opener(source.data) else (*source.origin, *archive.parts)
         return [file for item in kept for file in self.unpack(replace(item, origin=origin), depth + 1)]
 
 
 def unpack(sources: Iterable[Source]) -> list[Source]:
     """The plain files in and among `sources`, without the litter that operating systems leave."""
     unpacker = _Unpacker()
-    return [file for source in sources for file in unpacker.unpack(source)]
+    given = list(sources)
+    kept = [source for source in given if not _is_litter(source.path)] or given
+    return [file for source in kept for file in unpacker.unpack(source)]
 
 
 def _files_under(folder: Path) -> dict[str, Path]:
@@ -250,7 +254,7 @@ def read_paths(paths: Iterable[Path]) -> list[Source]:
         try:
             found = _files_under(path) if path.is_dir() else {path.name: path}
             budget.charge(str(path), sum(file.stat().st_size for file in found.values()), len(found))
-            origin = path.resolve().name if path.is_dir() else ""
+            origin = (path.resolve().name,) if path.is_dir() else ()
             sources += [
                 Source(name, file.read_bytes(), file is not path, origin=origin) for name, file in found.items()
             ]

@@ -8,10 +8,12 @@ from workbench.files.sources import Source
 
 _AS_TABLE = "save its table as CSV or Parquet"
 _AS_RIS = "export the records as RIS"
+_OTHER_DOCUMENT = "a document of another kind: save it as .docx, PDF or text"
 _BY_SUFFIX = {
     ".xls .xlsb .xlsx": "an old, damaged or password-protected Excel file: save it as .xlsx or CSV",
     ".ods .numbers": "an OpenDocument or Numbers sheet: save it as .xlsx or CSV",
-    ".doc .odt .rtf .pages .html .htm .epub": "a document of another kind: save it as .docx, PDF or text",
+    ".doc .odt .rtf .pages .html .htm .epub .rst .tex .eml": _OTHER_DOCUMENT,
+    ".jpg .jpeg .png .gif .tif .tiff .heic": "a picture, with no text until a program for OCR makes a PDF of it",
     ".7z .rar .zst": "a 7-Zip, RAR or Zstandard archive: unpack it, or use zip",
     ".zip": "a damaged zip: download or pack it again",
     ".sqlite .sqlite3 .db": f"a database: {_AS_TABLE}",
@@ -32,7 +34,7 @@ _BY_START = {
     r"Scopus\s*\nEXPORT DATE[^\n]*+(?!\s*(@|TY  -))": "Scopus's plain text: export the records as CSV or RIS",
     r"%%MatrixMarket": "a Matrix Market file: save its pairs as a CSV with the columns source and target",
     r"(strict\s+)?(di)?graph\b[^\n\[{,;]*\{": "a Graphviz graph: convert it to GraphML or GML",
-    r"\{\\rtf|(?i:<!doctype html|<html)": _BY_SUFFIX[".doc .odt .rtf .pages .html .htm .epub"],
+    r"\{\\rtf|(?i:<!doctype html|<html)": _OTHER_DOCUMENT,
 }
 # Each pattern must fit the name of some file.
 _BY_NAMES = {
@@ -51,6 +53,11 @@ def unread_text(source: Source) -> str | None:
     return next((f"it is {words}" for start, words in _BY_START.items() if re.match(start, source.head)), None)
 
 
+def unread_suffix(source: Source) -> str | None:
+    """What a file is, if it is named as one of these formats."""
+    return next((f"it is {words}" for suffixes, words in _BY_SUFFIX.items() if source.suffix in suffixes.split()), None)
+
+
 def unread_layout(sources: Sequence[Source]) -> str | None:
     """What some files are together, if they are a data set of one of these programs."""
     names = [source.path.name for source in sources]
@@ -64,11 +71,8 @@ def why_unread(source: Source) -> str:
     """The reason why no reader takes a file."""
     if not source.data.strip() or source.data.strip() == codecs.BOM_UTF8:
         return "it is empty"
-    if named := unread_text(source):
+    if named := unread_text(source) or unread_suffix(source):
         return named
-    for suffixes, words in _BY_SUFFIX.items():
-        if source.suffix in suffixes.split():
-            return f"it is {words}"
     reason = "it is not in a format that the workbench reads"
     is_text_with_a_nul = 0 < source.data.count(0) < source.data.count(b"\n")
     if is_text_with_a_nul:

@@ -116,7 +116,12 @@ def _uploader(label: str) -> Sequence[Any]:
     key = upload_key("corpus")
     is_folder = st.session_state.get("upload a folder", False)
     files = st.file_uploader(label, accept_multiple_files="directory" if is_folder else True, key=key, help=_FORMATS)
-    st.toggle("Pick a whole folder", key="upload a folder", help="The folders inside it become the classes.")
+    st.toggle(
+        "Pick a whole folder",
+        key="upload a folder",
+        help="The folders inside it become the classes.",
+        disabled=bool(files),
+    )
     return files
 
 

@@ -10,7 +10,18 @@ import streamlit as st
 from workbench.app.text import literal
 from workbench.corpus.notation import DATES, NUMBERS
 from workbench.files.document_files.reading import ALL_FILES
-from workbench.files.plan import CITED_FIRST, CITING_FIRST, NO_HEADER, NO_SEPARATOR, SEPARATORS, USES, Plan, Role, Use
+from workbench.files.plan import (
+    CITED_FIRST,
+    CITING_FIRST,
+    DOCUMENT_FORMAT,
+    NO_HEADER,
+    NO_SEPARATOR,
+    SEPARATORS,
+    USES,
+    Plan,
+    Role,
+    Use,
+)
 from workbench.files.readers import FORMATS, delimited, excel
 from workbench.files.sources import ENCODINGS
 from workbench.files.tables.labels import LOOKS_MISSING
@@ -29,6 +40,7 @@ CONTROLS = {
     **{notation.option: notation.control for notation in (NUMBERS, DATES)},
 }
 _NOTHING = "(nothing)"
+_ROLES_OF_FILES = (Role.DOCUMENTS, Role.IGNORE)
 _COLUMNS_SHOWN = 16
 _CONTROL_WIDTH = 170
 
@@ -85,7 +97,7 @@ class PlanEditor:
         is_sheet = plan.format == excel.FORMAT and plan.file.endswith("]")
         if not is_sheet and plan.file != ALL_FILES:
             self._option("format", plan.format, FORMATS)
-        roles = [role.value for role in Role]
+        roles = [role.value for role in (_ROLES_OF_FILES if plan.format == DOCUMENT_FORMAT else Role)]
         holds = _Target("roles", plan.file)
         self._box(CONTROLS["roles"], str(plan.role) or None, roles, holds, placeholder="as its format says")
         if plan.encoding or not plan.format:
@@ -186,4 +198,4 @@ class PlanEditor:
             elif plan.head:
                 st.dataframe(pd.DataFrame(dict(list(plan.head.items())[:_COLUMNS_SHOWN])), hide_index=True)
             for name, value in plan.details.items():
-                st.caption(literal(f"{name.capitalize()}: {value}"))
+                st.caption(literal(f"{name[0].upper()}{name[1:]}: {value}"))

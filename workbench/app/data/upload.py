@@ -19,7 +19,7 @@ from workbench.corpus.language import LANGUAGES
 from workbench.corpus.model import Corpus
 from workbench.corpus.taxonomy import Taxonomy
 from workbench.files.document_files.texts import FileKind, kind_of
-from workbench.files.plan import Plan, ReadOptions
+from workbench.files.plan import DOCUMENT_FORMAT, Plan, ReadOptions, Role
 from workbench.files.sources import Source
 from workbench.jobs.queries import READ_CORPUS, ReadingFailure, ReadUpload
 from workbench.storage.files import saving
@@ -27,6 +27,8 @@ from workbench.storage.formats import read_saved_corpus
 
 BRINGING = "bring"  # in the address of someone who has come from Start with documents and no labels
 _SMALL_BYTES = 200_000
+_NOTES_SHOWN = 4
+_NOTES_HEIGHT = 130  # pixels
 _PLANS_SHOWN = 12
 _PLANS_OPEN = 3
 
@@ -103,8 +105,16 @@ def _show_corpus(corpus: Corpus) -> None:
     if corpus.is_relational:
         st.markdown(f"**{sum(map(len, corpus.facts)):,}** facts · **{len(corpus.domain_named)}** domains")
         st.caption(literal(" · ".join(map(str, corpus.facts[:20]))))
-    for warning in corpus.warnings:
-        st.caption(f":material/info: {literal(warning)}")
+    is_long = len(corpus.warnings) > _NOTES_SHOWN
+    with st.container(height=_NOTES_HEIGHT if is_long else "content", border=is_long, gap="xxsmall"):
+        for warning in corpus.warnings:
+            st.caption(f":material/info: {literal(warning)}")
+    documents = corpus.documents
+    has_only_labels = not (
+        any(documents.texts) or documents.options.numbers or documents.vectors or documents.relations
+    )
+    if has_only_labels and corpus.labelled.any() and not corpus.is_relational:
+        st.warning("These labels have no documents. Upload the table together with the files that it names.")
 
 
 def _show_plans(reading: _Reading, corrections: dict[str, dict[str, Any]], prefix: str) -> None:
@@ -124,10 +134,11 @@ def _without_classes(corpus: Corpus) -> Corpus:
     return replace(corpus, taxonomy=Taxonomy((), (), ()), labels=corpus.labels[:, :0], warnings=())
 
 
-def _offer(snapshot: session.Snapshot, corpus: Corpus | None) -> None:
+def _offer(snapshot: session.Snapshot, corpus: Corpus | None, plans: list[Plan]) -> None:
     """An export often brings its database's subjects as labels, which someone who came without labels does not want."""
     has_labels = corpus is not None and corpus.labelled.any()
-    wants_own_classes = has_labels and BRINGING in st.query_params
+    are_files = any((plan.format, plan.role) == (DOCUMENT_FORMAT, Role.DOCUMENTS) for plan in plans)
+    wants_own_classes = has_labels and BRINGING in st.query_params and not are_files
     if corpus is not None and len(corpus) and not len(corpus.taxonomy):
         st.info("No labels? That is fine: you name your classes next, in the Studio.", icon=":material/edit_note:")
     elif wants_own_classes:
@@ -170,5 +181,5 @@ def upload_step(snapshot: session.Snapshot, files: Sequence[Any]) -> None:
         if reading.has_references or options.shared_references:
             about = "Relates each record to those that cite the same works. Rules can name it as SharesReferences."
             st.toggle("Shared references", key=f"{prefix} shared", help=about)
-    _offer(snapshot, reading.result if isinstance(reading.result, Corpus) else None)
+    _offer(snapshot, reading.result if isinstance(reading.result, Corpus) else None, reading.plans)
     _show_plans(reading, corrections, prefix)

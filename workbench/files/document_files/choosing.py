@@ -2,32 +2,65 @@
 
 import re
 from collections.abc import Callable, Sequence
+from enum import Enum, auto
+from pathlib import PurePosixPath
 
+from workbench.errors import WorkbenchError
+from workbench.files.document_files.paths import folders_below_the_top, paths_of
 from workbench.files.document_files.texts import FileKind, kind_of
+from workbench.files.draft import Draft
 from workbench.files.plan import DOCUMENT_FORMAT, ReadOptions, Role
+from workbench.files.readers import delimited
 from workbench.files.sources import Source
+from workbench.files.tables.guessing import recognise
 from workbench.files.tables.headers import FILE_NAMES, known_names, matching
+from workbench.files.tables.table import Table
 
 _FEWEST_TO_SET_THE_RULE = 5  # files of prose. Among so many, one that resembles data does so by chance
-_LINES_SEEN = 20
-_IDS = re.compile(r"[\w.:/-]{1,80}(\s+[\w.:/-]{1,80})?")  # a line of a list, or a link
+_FEWEST_ROWS = 3  # of a table that has no familiar header
+_NAMES_OF_TABLES = re.compile(r"(?i)documents|taxonomy|classes|labels|links|edges|citations")
+_README = re.compile(r"(?i)readme.*")
+_LEGAL_NOTE = re.compile(r"(?i)(licen[cs]e|copying|notice|changelog)(-\w+)?(\.(txt|md))?")
 
 
-def _has_a_header(source: Source) -> bool:
-    cells = re.split("[,;\t|]", source.head.partition("\n")[0])
-    return known_names(cells) + len(matching(cells, FILE_NAMES)) > 1
+class _Guess(Enum):
+    """What a text file seems to be."""
+
+    PROSE = auto()
+    PERHAPS_DATA = auto()
+    TABLE = auto()
 
 
-def _has_columns(source: Source) -> bool:
-    """Whether its lines are ids or all have as many cells, or it is one column under a familiar name."""
-    lines = [line.strip(" ") for line in source.head.split("\n", _LINES_SEEN)[:_LINES_SEEN] if line.strip()]
-    if lines and all(_IDS.fullmatch(line.strip()) for line in lines):
-        return True
-    if len(lines) < 2:
-        return False
-    cell_counts = [{len(re.findall(separator, line)) for line in lines} for separator in ("\t", r"[,;|](?! )")]
-    is_one_column = not source.incidental and lines[0].islower() and known_names(lines[:1]) > 0
-    return is_one_column or any(len(counts) == 1 and counts != {0} for counts in cell_counts)
+def _as_a_table(source: Source, options: ReadOptions) -> Table | None:
+    """None if the reader of tables refuses it."""
+    try:
+        return delimited.table_of(source, Draft(options, several_files=True))
+    except WorkbenchError:
+        return None
+
+
+def _is_familiar(names: Sequence[str]) -> bool:
+    return known_names(names) + len(matching(names, FILE_NAMES)) > 1
+
+
+def _guess(source: Source, options: ReadOptions, has_data_format: Callable[[Source], bool]) -> _Guess:
+    if not source.head:
+        return _Guess.PROSE if source.suffix else _Guess.TABLE  # the first is named as empty, or as not text
+    if has_data_format(source) or _NAMES_OF_TABLES.fullmatch(source.path.stem):
+        return _Guess.PERHAPS_DATA
+    table = _as_a_table(source, options)
+    if table is None:
+        has_a_header = _is_familiar(re.split("[,;\t|]", source.head.partition("\n")[0]))
+        return _Guess.PERHAPS_DATA if has_a_header else _Guess.PROSE
+    columns = list(table.columns.values())
+    has_full_rows = len(columns) > 1 and 2 * sum(map(bool, columns[1])) > len(table.rows)
+    if recognise(table) or (_is_familiar(list(table.columns)) and has_full_rows):
+        return _Guess.TABLE
+    holds_only_ids = all(re.fullmatch(r"[\w.:/-]*", cell) for cells in columns for cell in cells)
+    is_a_list = holds_only_ids and (bool(table.rows) or "\t" in source.head)
+    is_headed = not source.incidental and known_names(list(table.columns)) > 0
+    is_a_grid = has_full_rows and len(table.rows) >= _FEWEST_ROWS and all(columns[-1])
+    return _Guess.PERHAPS_DATA if is_a_list or is_headed or is_a_grid else _Guess.PROSE
 
 
 def _is_said_to_be_data(source: Source, options: ReadOptions) -> bool:
@@ -36,17 +69,29 @@ def _is_said_to_be_data(source: Source, options: ReadOptions) -> bool:
     return own.format not in (None, DOCUMENT_FORMAT) or own.role_of(source.name) not in (None, Role.DOCUMENTS)
 
 
+def _without_notes(files: list[Source]) -> list[Source]:
+    """A licence is about the data where it lies at the top, and is a document inside a class's folder."""
+    folders = folders_below_the_top([PurePosixPath(path) for path in paths_of(files)])
+    return [
+        source
+        for source, own in zip(files, folders, strict=True)
+        if not _README.fullmatch(source.path.name) and (own or not _LEGAL_NOTE.fullmatch(source.path.name))
+    ]
+
+
 def documents_among(
     files: Sequence[Source], options: ReadOptions, has_data_format: Callable[[Source], bool]
 ) -> list[Source]:
-    """PDF, Word and Markdown files, and the text files that are prose. Where most are, so are all without a header."""
-    candidates = [source for source in files if kind_of(source) and not _is_said_to_be_data(source, options)]
+    """PDF, Word and Markdown files, and the text files that are prose. Where most are, so are all but clear tables."""
+    candidates = _without_notes([own for own in files if kind_of(own) and not _is_said_to_be_data(own, options)])
     texts = [source for source in candidates if kind_of(source) is FileKind.TEXT]
-    tables = {source for source in texts if _has_a_header(source) or not (source.head or source.suffix)}
-    doubtful = {source for source in texts if has_data_format(source) or _has_columns(source)} - tables
-    prose = len(texts) - len(tables) - len(doubtful)
-    is_mostly_prose = prose >= max(_FEWEST_TO_SET_THE_RULE, len(doubtful))
     is_described_as_a_table = len(files) == 1 and options.for_file(files[0].name).describes_a_table
-    data = set(texts) if is_described_as_a_table else tables if is_mostly_prose else tables | doubtful
-    chosen = set(candidates) - data
+    guesses = {
+        source: _Guess.TABLE if is_described_as_a_table else _guess(source, options, has_data_format)
+        for source in texts
+    }
+    prose = list(guesses.values()).count(_Guess.PROSE)
+    is_mostly_prose = prose >= max(_FEWEST_TO_SET_THE_RULE, len(texts) / 2)
+    of_data = {_Guess.TABLE} if is_mostly_prose else {_Guess.TABLE, _Guess.PERHAPS_DATA}
+    chosen = {source for source in candidates if guesses.get(source) not in of_data}
     return [source for source in files if source in chosen or options.for_file(source.name).format == DOCUMENT_FORMAT]

@@ -24,12 +24,18 @@ class Box(NamedTuple):
     def width(self) -> float:
         return self.right - self.left
 
+    def holds(self, other: "Box") -> bool:
+        return (
+            self.left <= other.left <= other.right <= self.right
+            and self.bottom <= other.bottom <= other.top <= self.top
+        )
+
     def is_followed_by(self, other: "Box") -> bool:
         """On the same row."""
         return other.left > self.left and other.bottom < self.top and self.bottom < other.top
 
 
-def _lines(runs: Iterable[Box]) -> list[Box]:
+def lines_of(runs: Iterable[Box]) -> list[Box]:
     """Runs of text that follow each other closely are one line."""
     lines: list[Box] = []
     for run in runs:
@@ -63,9 +69,8 @@ def _gutters(lines: list[Box], page_width: float) -> list[float]:
     return sorted(gutters)
 
 
-def lines_by_column(runs: Iterable[Box], page_width: float) -> list[Box] | None:
-    """None if the order of drawing will do. A line across the columns, such as a heading, starts them afresh."""
-    lines = _lines(runs)
+def order_by_column(lines: list[Box], page_width: float) -> list[int] | None:
+    """The lines' numbers, or None if the order of drawing will do. A line across the columns starts them afresh."""
     gutters = _gutters(lines, page_width)
     if not gutters:
         return None
@@ -76,4 +81,4 @@ def lines_by_column(runs: Iterable[Box], page_width: float) -> list[Box] | None:
         is_across = column != bisect(gutters, line.right)
         places[line] = (band + is_across, column)
         band += 2 * is_across
-    return sorted(lines, key=places.__getitem__)
+    return sorted(range(len(lines)), key=lambda number: places[lines[number]])

@@ -4,15 +4,19 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from workbench.files.draft import Draft
-from workbench.files.plan import Use
+from workbench.files.plan import Question, Use
 from workbench.files.tables import headers
+from workbench.files.tables.grid import unnamed_column
 from workbench.files.tables.guessing import recognise
 from workbench.files.tables.reading import is_links, is_taxonomy
 from workbench.files.tables.table import Table
 
 _OWN_TEXTS = "title headline abstract summary"
+_BODIES = "text fulltext body content"
+_FEWEST_BARE_NAMES = 5  # without their suffixes. Fewer may be ids, classes or any other values
 _LONGEST_NAME = 500
 
 
@@ -28,9 +32,11 @@ class FileNames:
     def __init__(self, paths: Iterable[str]) -> None:
         self._paths: dict[str, set[str]] = defaultdict(set)
         self._aliases: dict[str, str] = {}
+        self._folders: set[str] = set()
         self.count = 0
         for path in paths:
             self.count += 1
+            self._folders.update(PurePosixPath(_endings(path)[0]).parent.parts)
             for ending in (*_endings(path), *_endings(path.removesuffix(PurePosixPath(path).suffix))):
                 self._paths[ending].add(path)
 
@@ -39,8 +45,11 @@ class FileNames:
         endings = _endings(name) if len(name) <= _LONGEST_NAME else []
         for ending in endings:
             if found := self._paths.get(ending):
-                whole = {path for path in found if _endings(path)[0] == ending}
-                return whole or (found if ending == endings[0] or len(found) > 1 else set())
+                return {path for path in found if _endings(path)[0] == ending} or found
+            if (
+                ending.partition("/")[0] in self._folders and ending.count("/") == 1
+            ):  # a namesake in another folder will not do
+                break
         return set()
 
     def path(self, name: str) -> str:
@@ -52,15 +61,33 @@ class FileNames:
         self._aliases |= {name: self.path(file) for name, file in zip(names, files, strict=True) if name}
 
 
-def _naming_columns(table: Table, names: FileNames) -> list[str]:
-    """Those in which most values name files, or which name most of the files. The fullest comes first."""
-    named = {}
+class _Fit(NamedTuple):
+    """How well a column names the files. The first field counts most."""
+
+    with_suffixes: int
+    is_headed_as_files: bool
+    found: int
+    is_headed_as_ids: bool
+    has_a_heading: bool
+
+
+def _naming_columns(table: Table, names: FileNames) -> dict[str, _Fit]:
+    """Those in which most values name files, or which name most of the files and not by chance."""
+    fits = {}
     for column, cells in table.columns.items():
         values = set(cells) - {""}
-        found = sum(1 for value in values if names.candidates(value))
-        if 2 * found > min(len(values), names.count):
-            named[column] = (found, bool(headers.matching([column], headers.FILE_NAMES)))
-    return sorted(named, key=named.__getitem__, reverse=True)
+        found = [value for value in values if names.candidates(value)]
+        with_suffixes = sum(PurePosixPath(value).suffix[1:].isalpha() for value in found)
+        names_the_files = 2 * len(found) > names.count and (with_suffixes or len(found) >= _FEWEST_BARE_NAMES)
+        if 2 * len(found) > len(values) or names_the_files:
+            fits[column] = _Fit(
+                with_suffixes,
+                is_headed_as_files=bool(headers.matching([column], headers.FILE_NAMES)),
+                found=len(found),
+                is_headed_as_ids=bool(headers.matching([column], f"{headers.IDS} name")),
+                has_a_heading=column != unnamed_column(0),
+            )
+    return fits
 
 
 def is_about_documents(table: Table, names: FileNames, draft: Draft) -> bool:
@@ -74,9 +101,19 @@ def is_about_documents(table: Table, names: FileNames, draft: Draft) -> bool:
 
 
 def naming_column(table: Table, names: FileNames) -> str | None:
-    """A bibliographic export has ids of its own."""
+    """None for a table that holds the documents itself, as a bibliographic export does."""
     known = recognise(table)
-    return None if known and known.is_bibliography else next(iter(_naming_columns(table, names)), None)
+    fits = _naming_columns(table, names)
+    if not fits or (known and known.is_bibliography) or table.find(_BODIES):
+        return None
+    options = table.plan.options
+    chosen = [options.id_column or "", *(name for name, use in options.columns.items() if use == Use.ID)]
+    if answered := [column for column in table.all_named(chosen) if column in fits]:
+        return answered[-1]
+    best = [column for column, fit in fits.items() if fit == max(fits.values())]
+    if len({tuple(map(names.path, table.columns[column])) for column in best}) > 1:
+        raise Question(f"are the files’ names in {' or in '.join(best)}? Make it the id", "id_column", table.file)
+    return best[0]
 
 
 def attach(table: Table, column: str, names: FileNames, unread: set[str], draft: Draft) -> None:

@@ -1,13 +1,13 @@
 """Reads all the files that are documents as one table, with one plan."""
 
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import zip_longest
 from pathlib import PurePosixPath
 
 from workbench.errors import DataError, LimitError
+from workbench.files.document_files.paths import folders_below_the_top
 from workbench.files.document_files.texts import FileKind, FileText, kind_of, text_of
 from workbench.files.draft import Draft
 from workbench.files.encodings import non_ascii_words
@@ -27,41 +27,28 @@ def plan_name(files: Sequence[Source]) -> str:
     return files[0].name if len(files) == 1 else ALL_FILES
 
 
-def paths_of(files: Sequence[Source]) -> list[str]:
-    """Where the files come from several folders or archives, each path begins with the name of its own."""
-    has_several_origins = len({source.origin for source in files}) > 1
-    paths = [
-        source.path if not has_several_origins or source.path.parts[0] == source.origin else source.origin / source.path
-        for source in files
-    ]
-    return [unicodedata.normalize("NFC", str(path)) for path in paths]
-
-
 def _folder_columns(paths: Sequence[str]) -> dict[str, list[str]]:
-    """A column for each level of folders, below those that hold all the files."""
-    folders = [PurePosixPath(path).parent.parts for path in paths]
-    shared = len(list(takewhile(lambda level: len(set(level)) == 1, zip(*folders, strict=False))))
-    names = ["folder", "subfolder", *(f"subfolder {level}" for level in range(2, max(map(len, folders))))]
-    levels = range(shared, max(map(len, folders)))
-    return {
-        name: ["".join(own[level : level + 1]) for own in folders] for name, level in zip(names, levels, strict=False)
-    }
+    """A column for each level of folders."""
+    levels = list(zip_longest(*folders_below_the_top([PurePosixPath(path) for path in paths]), fillvalue=""))
+    names = ["folder", "subfolder", *(f"subfolder {level}" for level in range(2, len(levels)))]
+    return dict(zip(names, map(list, levels), strict=False))
 
 
 def _extract(files: dict[str, Source], plan: Plan, draft: Draft) -> Work[dict[str, FileText]]:
     """By their paths. Every file that cannot be read is named in a note."""
     texts = {}
+    characters = 0
     unread = defaultdict(list)
     for done, (path, source) in enumerate(files.items()):
         yield Progress(f"Reading files: {done:,} of {len(files):,}", done / len(files))
         try:
             texts[path] = text_of(replace(source, given_encoding=plan.options.encoding or source.given_encoding))
         except (DataError, LimitError) as error:
-            reason = "damaged" if error.message.startswith("this is not a readable") else error.message
-            unread[reason].append(path)
-            draft.skipped[path] = f"it is {reason}"
+            unread[error.message].append(path)
+            draft.skipped[path] = f"it is {error.message}"
         else:
-            check_memory(_MEMORY_PER_CHARACTER * len(texts[path].text), "reading these files", "use a part of them")
+            characters += len(texts[path].text)
+            check_memory(_MEMORY_PER_CHARACTER * characters, "reading these files", "use a part of them")
     for reason, paths in unread.items():
         draft.note(f"files that are skipped, as they are {reason}: {len(paths):,} ({', '.join(paths)})")
     return texts
@@ -72,7 +59,7 @@ def _describe(plan: Plan, files: dict[str, Source], texts: dict[str, FileText], 
     kinds = {path: kind_of(files[path]) or FileKind.TEXT for path in texts}
     plan.details["files"] = ", ".join(f"{count:,} {kind}" for kind, count in Counter(kinds.values()).most_common())
     if pages := sum(read.pages for read in texts.values()):
-        plan.details["pages"] = f"{pages:,}"
+        plan.details["pages in the PDFs"] = f"{pages:,}"
     partly_scanned = [path for path, read in texts.items() if 2 * read.pages_without_text >= read.pages > 0]
     draft.report("PDFs in which half of the pages or more have no text, and may be scanned", partly_scanned)
     plain = [path for path, kind in kinds.items() if kind.is_plain_text]
@@ -82,8 +69,7 @@ def _describe(plan: Plan, files: dict[str, Source], texts: dict[str, FileText], 
         plan.encoding = plan.options.encoding or (commonest and commonest[0][0]) or "utf-8"
         plan.non_ascii_words = non_ascii_words(" ".join(texts[path].text for path in (guessed or plain)[:100]))
     if not plan.options.encoding:
-        advice = f"If these words look wrong, name the encoding: {' '.join(plan.non_ascii_words[:4])}"
-        draft.report(f"files that are not UTF-8, and are read by a guess. {advice}", guessed)
+        draft.report("files that are not UTF-8, so check the non-ASCII words of the plan", guessed)
     draft.report("files with damaged characters", [path for path in texts if UNREADABLE in texts[path].text])
 
 
@@ -92,7 +78,7 @@ def _table(plan: Plan, texts: dict[str, FileText], draft: Draft) -> Table:
     paths = list(texts)
     folders = _folder_columns(paths)
     outside = [path for path, folder in zip(paths, folders.get("folder", paths), strict=True) if not folder]
-    draft.report("folders are not taken as classes, as some files lie in none", outside)
+    draft.report("files in no folder. So folders are classes only if you make them the label levels", outside)
     uses = {Use.ID: ["file"], Use.TEXT: ["text"], Use.LABELS: [], Use.KEPT if outside else Use.LEVEL: list(folders)}
     if plan.options.unlabelled is None:
         unlabelled = {folder.casefold() for folder in folders.get("folder", ())}.intersection(_UNLABELLED_FOLDERS)

@@ -13,7 +13,9 @@ from workbench.files.sources import Source
 MAX_FILE_MB = 100
 MAX_CHARACTERS = 10_000_000
 _LEAST_ON_A_PAGE = 20  # characters. A scan may have a stamp or a page number as its only text
-_FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:.*\n)(?:.*\n)*?---\n")  # its tags may give the class away
+_FRONT_MATTER = re.compile(
+    r"\A---\n[a-z_-]+:.*\n(?:(?:[\w-]+:|[ #-](?!--)).*\n)*+---\n"
+)  # its tags may give the class away
 
 
 class FileKind(StrEnum):
@@ -38,10 +40,10 @@ _BY_SUFFIX = {
 
 
 def kind_of(source: Source) -> FileKind | None:
-    """None for a file that is no document. One with no suffix, or a number for one, may be text."""
+    """None for a file that is no document. One with no suffix, or a number or words for one, may be text."""
     if source.data.startswith(b"%PDF-"):
         return FileKind.PDF
-    has_no_suffix = re.fullmatch(r"\.?\d*", source.suffix) is not None
+    has_no_suffix = re.fullmatch(r"\.?\d*|.*\s.*", source.suffix) is not None
     return _BY_SUFFIX.get(source.suffix, FileKind.TEXT if has_no_suffix else None)
 
 
@@ -84,7 +86,7 @@ def _pdf_text(source: Source) -> FileText:
 
 
 def text_of(source: Source) -> FileText:
-    """Raises an error whose message completes "the file is …", unless the file is damaged in a way of its own."""
+    """Raises an error whose message completes "the file is …"."""
     if len(source.data) > MAX_FILE_MB * 2**20:
         raise LimitError(f"past the limit of {MAX_FILE_MB} MB", source.name)
     if not source.data:

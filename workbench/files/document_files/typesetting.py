@@ -12,14 +12,17 @@ from workbench.features.tokens import UNSPACED
 _MARGIN = 2  # lines at each end of a page, which may be a running head or a page number
 _FEWEST_REPEATS = 3  # pages, of which a running head is also on a third at least
 _SHORT_LINE = 0.7  # of the usual one's length. Such a line ends its paragraph
+_LONGEST_WORD = 100
 _SOFT_HYPHEN = "\u00ad"
+_UNKNOWN = "\0"  # stands for a hyphen that may or may not belong
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _COMBINING = {"¨": "\u0308", "´": "\u0301", "ˆ": "\u0302", "˜": "\u0303"}
 _LOOSE_ACCENT = re.compile("([¨´ˆ]|˜(?=[aon]))([aeinouıAEOU])")  # TeX draws it first, and then its letter
 _UNPRINTED = re.compile("[\x00-\x08\x0e-\x1f\ufffe]")
-_BROKEN_WORD = re.compile(r"(?<![^\W_])([^\W_]+)[-\u2010]\n([^\W_]+)")
+_HYPHENATION = re.compile(r"(?s)[-\u2010]\n(?<=[^\W_]..)(?=[^\W_])")  # it looks behind last, which is much faster
+_LETTERS = re.compile(r"[^\W_]*")
 _WORD = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
-_UNSPACED_BREAK = re.compile(rf"(?<=[{UNSPACED}。、，])\n(?=[{UNSPACED}])")
+_UNSPACED_BREAK = re.compile(rf"\n(?<=[{UNSPACED}。、，]\n)(?=[{UNSPACED}])")
 
 
 def _accented(found: re.Match[str]) -> str:
@@ -33,9 +36,10 @@ def _lines(page: str) -> list[str]:
     return [stripped for line in printed.splitlines() if (stripped := line.strip())]
 
 
-def _shape(line: str) -> str:
-    """The same for a running head on every page."""
-    return re.sub(r"\d+", "0", line)
+def _shapes(line: str, page: int) -> set[str]:
+    """A running head has one of these on every page: it stays the same, but for a number that counts the pages."""
+    numbers = re.finditer(r"\d{1,6}", line)
+    return {line, *(f"{line[: own.start()]}\0{int(own[0]) - page}\0{line[own.end() :]}" for own in numbers)}
 
 
 def _is_page_number(line: str, number: int) -> bool:
@@ -45,19 +49,19 @@ def _is_page_number(line: str, number: int) -> bool:
 
 def _without_running_heads(pages: list[list[str]]) -> list[str]:
     """All the lines, in a row. A running head stays where it opens the file, since it may be the title."""
-    at_margins = Counter(shape for page in pages for shape in set(map(_shape, page[:_MARGIN] + page[-_MARGIN:])))
-    repeated = {shape for shape, count in at_margins.items() if count >= max(_FEWEST_REPEATS, len(pages) / 3)}
+    at_margins = Counter(
+        shape
+        for number, page in enumerate(pages, 1)
+        for shape in set().union(*(_shapes(line, number) for line in page[:_MARGIN] + page[-_MARGIN:]))
+    )
+    running = {shape for shape, count in at_margins.items() if count >= max(_FEWEST_REPEATS, len(pages) / 3)}
     kept = []
     for number, page in enumerate(pages, 1):
-        body = page[_MARGIN:-_MARGIN]
-        running = repeated.difference(map(_shape, body)) if repeated and body else set()  # a table's rows are alike too
         for place, line in enumerate(page):
-            is_at_margin = not _MARGIN <= place < len(page) - _MARGIN
+            is_in_the_body = _MARGIN <= place < len(page) - _MARGIN or len(page) <= 2 * _MARGIN
             opens_the_file = number == 1 and place < _MARGIN
-            is_dropped = (
-                is_at_margin and not opens_the_file and (_shape(line) in running or _is_page_number(line, number))
-            )
-            if not is_dropped:
+            is_safe = is_in_the_body or opens_the_file
+            if is_safe or (running.isdisjoint(_shapes(line, number)) and not _is_page_number(line, number)):
                 kept.append(line)
     return kept
 
@@ -72,14 +76,22 @@ def _in_paragraphs(lines: Sequence[str]) -> str:
     return "".join(pieces)
 
 
+def _halves(pieces: tuple[str, str]) -> tuple[str, str]:
+    """The letters before a hyphen, and those after it."""
+    before, after = pieces
+    return _LETTERS.findall(before[::-1], 0, _LONGEST_WORD)[0][::-1], _LETTERS.findall(after, 0, _LONGEST_WORD)[0]
+
+
 class _Spelling:
     """Tells by the rest of a text whether a hyphen at a line's end belongs to its word, as in "well-known"."""
 
-    def __init__(self, text: str) -> None:
-        spelled = _WORD.findall(_BROKEN_WORD.sub(" ", text).replace("\u2010", "-").casefold())
+    def __init__(self, pieces: Sequence[str]) -> None:
+        """`pieces` are the text, cut at each such hyphen."""
+        whole_words = set(_UNKNOWN.join(pieces).replace("\u2010", "-").casefold().split())
+        spelled = _WORD.findall(" ".join(word for word in whole_words if _UNKNOWN not in word))
         self._words = {part for word in spelled for part in word.split("-")}
         self._compounds = {pair for word in spelled if "-" in word for pair in pairwise(word.split("-"))}
-        breaks = [(first.casefold(), second.casefold()) for first, second in _BROKEN_WORD.findall(text)]
+        breaks = [(first.casefold(), second.casefold()) for first, second in map(_halves, pairwise(pieces))]
         within_words = sum(first + second in self._words for first, second in breaks)
         beside_words = sum(self._is_word(first) or self._is_word(second) for first, second in breaks)
         self._may_break_words = within_words > 0
@@ -89,7 +101,7 @@ class _Spelling:
         """A very short one is as likely to be a syllable."""
         return len(part) > 2 and part in self._words
 
-    def _is_compound(self, first: str, second: str) -> bool:
+    def is_compound(self, first: str, second: str) -> bool:
         is_one_case = (first[-1] + second).islower() or (first + second).isupper()
         has_cases = first.lower() != first.upper()
         if (has_cases and not is_one_case) or len(first) == 1 or first[-1].isdigit() or second[0].isdigit():
@@ -100,9 +112,12 @@ class _Spelling:
             return True
         return not self._may_break_words and self._is_word(first) and self._is_word(second)
 
-    def mended(self, broken: re.Match[str]) -> str:
-        first, second = broken.groups()
-        return f"{first}-{second}" if self._is_compound(first, second) else first + second
+
+def _with_whole_words(text: str) -> str:
+    pieces = _HYPHENATION.split(text)
+    spelling = _Spelling(pieces)
+    hyphens = ["-" if spelling.is_compound(*_halves(pair)) else "" for pair in pairwise(pieces)]
+    return "".join(piece + hyphen for piece, hyphen in zip(pieces, [*hyphens, ""], strict=True))
 
 
 def running_text(pages: Sequence[str]) -> str:
@@ -111,5 +126,5 @@ def running_text(pages: Sequence[str]) -> str:
     if not lines:
         return ""
     text = _in_paragraphs(lines).replace(f"{_SOFT_HYPHEN}\n", "")
-    text = _BROKEN_WORD.sub(_Spelling(text).mended, text)
-    return re.sub(r"(?<!\n)\n(?!\n)", " ", _UNSPACED_BREAK.sub("", text)).strip()
+    paragraphs = _UNSPACED_BREAK.sub("", _with_whole_words(text)).strip().split("\n\n")
+    return "\n\n".join(paragraph.replace("\n", " ") for paragraph in paragraphs)

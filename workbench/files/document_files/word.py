@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Iterator
 from typing import Any
 
-from workbench.errors import DataError, LimitError
+from workbench.errors import DataError, LimitError, foreign_errors
 from workbench.files.sources import Source
 
 MAX_MARKUP_MB = 50  # of XML, unpacked
@@ -41,7 +41,7 @@ def word_text(source: Source) -> str:
 
     if source.data.startswith(_OLE):
         raise DataError("locked with a password, or in Word’s old format", source.name)
-    with source.parsing("Word"):
+    with foreign_errors(lambda cause: DataError("damaged", source.name)):
         _check_size(source)
         document = docx.Document(io.BytesIO(source.data))
         relations = document.part.rels.values()

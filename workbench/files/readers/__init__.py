@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import filterfalse
+from pathlib import PurePosixPath
 
 from workbench.corpus.model import Corpus
 from workbench.errors import DataError, SettingError, WorkbenchError, unknown
@@ -39,7 +39,7 @@ from workbench.files.readers import (
 from workbench.files.sources import Source, unpack
 from workbench.files.tables.headers import plain
 from workbench.files.tables.reading import read_tables
-from workbench.files.unread import unread_layout, unread_text, why_unread
+from workbench.files.unread import unread_layout, unread_suffix, unread_text, why_unread
 from workbench.hardware import check_memory
 from workbench.steps import Work
 
@@ -92,10 +92,10 @@ FORMATS = [*(reader.format for reader in READERS), DOCUMENT_FORMAT]
 
 _MEMORY_PER_BYTE = 6
 _MEMORY_PER_LINE = 400
+_MOST_FILES_FOR_A_NAME = 9  # with more, the name of the first says little
 _ABOUT_THE_DATA = re.compile(
-    r"(?i)(readme|licen[cs]e|copying|notice|changelog)(\.(txt|md|rst|html))?|.*\.(rules|py|ipynb)"
+    r"(?i)(readme|licen[cs]e|copying|notice|changelog)\b.*|readme.*|.*\.(rst|rules|py|ipynb|html|tex|eml|log)"
 )
-_NO_TABLE = re.compile(r"(?i)(readme|licen[cs]e|copying|notice|changelog)\b.*|.*\.(rst|html)")
 
 
 def _reader(source: Source, options: ReadOptions) -> Reader | None:
@@ -117,9 +117,6 @@ def _claim(sources: list[Source], draft: Draft, is_lenient: bool) -> dict[Reader
         options = draft.options.for_file(source.name)
         if options.role_of(source.name) is Role.IGNORE:
             draft.plan(source.name, "", Role.IGNORE)
-        elif _NO_TABLE.fullmatch(source.path.name):
-            if is_lenient:
-                draft.skip(source.name, why_unread(source))
         elif reader := _reader(source, options):
             claimed[reader].append(source)
         elif source.incidental or is_lenient or not source.data.strip():
@@ -148,10 +145,19 @@ def _read_files(sources: list[Source], draft: Draft, is_lenient: bool) -> None:
 
 
 def _files(inputs: Sequence[Input], draft: Draft) -> list[Source]:
-    """The plain files that may hold data, each with the encoding that was given for it."""
+    """The plain files, each with the encoding that was given for it."""
     unpacked = unpack(source for source in inputs if isinstance(source, Source))
-    files = [source for source in unpacked if not _ABOUT_THE_DATA.fullmatch(source.path.name)]
-    return [replace(source, given_encoding=draft.options.for_file(source.name).encoding) for source in files]
+    return [replace(source, given_encoding=draft.options.for_file(source.name).encoding) for source in unpacked]
+
+
+def _data_files(files: list[Source], documents: set[Source], draft: Draft) -> list[Source]:
+    """Those that are neither documents nor about the data. Among documents, the latter are named: they may be meant too."""
+    others = [source for source in files if source not in documents]
+    notes = {source for source in others if _ABOUT_THE_DATA.fullmatch(source.path.name)}
+    for source in others if len(documents) > 1 else ():
+        if source in notes and source.suffix != ".rules":
+            draft.skip(source.name, unread_suffix(source) or "it seems to be about the data")
+    return [source for source in others if source not in notes]
 
 
 def _has_data_format(source: Source) -> bool:
@@ -170,7 +176,7 @@ def read_into(draft: Draft, inputs: Sequence[Input]) -> Work[None]:
     """Fills a draft. If this raises, every file still has a plan, which shows how far the reading got."""
     given = _files(inputs, draft)
     documents = documents_among(given, draft.options, _has_data_format)
-    files = list(filterfalse(set(documents).__contains__, given))
+    files = _data_files(given, set(documents), draft)
     _check_fits(files)
     frames = [frame for frame in inputs if isinstance(frame, Frame)]
     draft.several_files = len(files) + len(frames) + bool(documents) > 1
@@ -196,7 +202,11 @@ def read_into(draft: Draft, inputs: Sequence[Input]) -> Work[None]:
 
 def corpus_name(names: Iterable[str]) -> str:
     """A name for the corpus from the names of its files."""
-    stems = [name.rpartition("/")[2].partition(".")[0] for name in names]
+    paths = [PurePosixPath(name) for name in names]
+    if len(paths) > _MOST_FILES_FOR_A_NAME:
+        tops = {path.parts[0] for path in paths}
+        return tops.pop() if len(tops) == 1 else f"{len(paths):,} files"
+    stems = [path.name.partition(".")[0] for path in paths]
     telling = [
         stem for stem in stems if stem.lower() not in ("", "citations", "documents", "links", "taxonomy", "predicates")
     ]
