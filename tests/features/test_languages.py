@@ -11,7 +11,7 @@ from workbench.cli.commands import app
 from workbench.corpus.language import LANGUAGES, OTHER, detected_language
 from workbench.corpus.text import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from workbench.features import encoder_runtimes
-from workbench.features.morphology import negations_of, stems, stop_words_of
+from workbench.features.morphology import droppable_words, stems, stop_words_of
 from workbench.features.space import space_of
 from workbench.storage.formats import corpus_bytes, read_saved_corpus
 
@@ -48,7 +48,8 @@ def test_the_real_corpora(real_data):
 def test_every_language_has_features():
     for language in LANGUAGES:
         assert len(stems(["a word"], language)) == 1
-        assert not negations_of(language) or negations_of(language) & stop_words_of(language)
+        assert droppable_words(language) < stop_words_of(language) or not stop_words_of(language)
+    assert "není" not in droppable_words("cs") and "nie" not in droppable_words("sk")
 
 
 def test_stems_stop_words_and_ideas_follow_the_language():

@@ -13,7 +13,7 @@ from workbench.arrays import Array, Sparse
 from workbench.corpus.documents import Documents
 from workbench.corpus.text import Matrix, TextOptions
 from workbench.features.matrix import FeatureMatrix
-from workbench.features.morphology import negations_of, stems, stop_words_of
+from workbench.features.morphology import droppable_words, stems
 from workbench.features.tokens import tokenise
 from workbench.features.words import Words
 
@@ -89,9 +89,8 @@ class WordBlock(FeatureBlock):
     language: str
 
     @staticmethod
-    def fit(terms: Matrix, options: TextOptions, language: str, keeps_negations: bool = True) -> "WordBlock":
-        always_kept = negations_of(language) if keeps_negations else frozenset()
-        stop_words = stop_words_of(language) - always_kept if options.stop_words else frozenset()
+    def fit(terms: Matrix, options: TextOptions, language: str, droppable: frozenset[str] | None = None) -> "WordBlock":
+        stop_words = (droppable or droppable_words(language)) if options.stop_words else frozenset()
         merging = Merging.of(options)
         commonest_first = [terms.names[index] for index in np.argsort(-terms.frequency, kind="stable")]
         vocabulary = [term for term in commonest_first if stop_words.isdisjoint(term.split(" "))]

@@ -11,6 +11,7 @@ from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split
 from workbench.corpus.text import DEFAULT_ENCODER, EncoderId
 from workbench.features.blocks import Features, WordBlock
+from workbench.features.morphology import stop_words_of
 from workbench.features.space import FeatureSpace
 from workbench.features.words import Words
 from workbench.learning.kernels import KERNELS, landmark_rows, whitening_factor
@@ -57,7 +58,7 @@ def _interpolating(space: FeatureSpace, chosen: Settings, scores: Array) -> Expa
 def _space_of_format_1(corpus: Corpus) -> FeatureSpace:
     """Its stop list held the negations too, and it ignored no character."""
     words = Words(corpus.documents, ignored="")
-    as_it_was = WordBlock.fit(words.terms, corpus.documents.options, ENGLISH, keeps_negations=False)
+    as_it_was = WordBlock.fit(words.terms, corpus.documents.options, ENGLISH, stop_words_of(ENGLISH))
     space = FeatureSpace(corpus.documents, words, corpus.representation)
     space.features = Features(tuple(as_it_was if isinstance(own, WordBlock) else own for own in space.features.blocks))
     return space
