@@ -21,7 +21,7 @@ from workbench.features.encoder_files import (
 )
 from workbench.steps import Progress, Work
 
-DOWNLOAD_MB = {DEFAULT_ENCODER: 24, MULTILINGUAL_ENCODER: 485}
+DOWNLOAD_MB = {DEFAULT_ENCODER: 24, MULTILINGUAL_ENCODER: 480}
 SECONDS_TO_ANSWER = 20  # once a file is on its way, the hub's library times out by itself, and tries five times more
 _SETTINGS_AND_VOCABULARIES = (".json", ".txt", ".model", ".jinja")
 _OTHER_RUNTIMES = ("onnx", "openvino")

@@ -18,7 +18,7 @@ from workbench.hardware import cores
 INSTALL_ENCODERS = 'pip install -e ".[encoders]"'
 _MAX_TOKENS = 128
 _DEFAULT_PACE = 60  # passages a second on one core
-_MULTILINGUAL_PACE = 15
+_MULTILINGUAL_PACE = 13
 _REMEMBERED = 20_000  # vectors in memory, so that visitors who have the same texts do not each wait for them
 
 

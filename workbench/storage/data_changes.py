@@ -6,12 +6,15 @@ import numpy as np
 
 from workbench.corpus.splits import Split
 from workbench.corpus.taxonomy import NO_PATH
-from workbench.corpus.text import EncoderId, TextOptions
+from workbench.corpus.text import DEFAULT_ENCODERS, EncoderId, TextOptions
 from workbench.errors import StorageError
 from workbench.storage.decisions import remaining_decisions
 from workbench.storage.edits import edit
 from workbench.storage.project import Project
+from workbench.storage.quota import is_a_visitors
+from workbench.storage.recommendations import with_features
 from workbench.storage.state import ProjectState
+from workbench.training.embedding import encoder_for
 
 
 def set_split(project: Project, seen: str, split: Split | None) -> None:
@@ -35,17 +38,31 @@ def set_text_options(project: Project, options: TextOptions) -> None:
     edit(project, "Changed the text options", change)
 
 
+def _until_asked_again(project: Project, old: ProjectState, new: ProjectState) -> ProjectState:
+    """`new`, on words alone if its encoder is another: that one's cost is stated before it starts."""
+    before, after = (encoder_for(own.settings, project.corpus(own.corpus).documents).name for own in (old, new))
+    has_another_encoder = before != after and new.settings.representation.has_embeddings
+    return with_features(project, new, "words") if has_another_encoder else new
+
+
 def set_language(project: Project, language: str) -> None:
     def change(old: ProjectState) -> ProjectState:
-        return replace(old, corpus=project.add_corpus(project.corpus(old.corpus).in_language(language)))
+        corpus = project.add_corpus(project.corpus(old.corpus).in_language(language))
+        return _until_asked_again(project, old, replace(old, corpus=corpus))
 
     edit(project, "Changed the language", change)
 
 
 def set_encoder(project: Project, name: str) -> None:
-    """An empty name leaves it to the language."""
+    """An empty name leaves it to the language. A visitor may not name a folder for the server to read, nor a download."""
     encoder = EncoderId(name.strip())
-    edit(project, "Changed the encoder", lambda old: replace(old, settings=old.settings.with_encoder(encoder)))
+
+    def change(old: ProjectState) -> ProjectState:
+        if is_a_visitors(project.folder.parent) and encoder.name not in ("", *DEFAULT_ENCODERS, old.settings.encoder):
+            raise StorageError(f"this server does not offer the encoder {encoder}")
+        return _until_asked_again(project, old, replace(old, settings=old.settings.with_encoder(encoder)))
+
+    edit(project, "Changed the encoder", change)
 
 
 def take_subset(project: Project, classes: list[str], size: int | None) -> None:
@@ -87,7 +104,8 @@ def bring_back(project: Project, key: str) -> None:
         setup = next((setup for setup in old.replaced if setup.key == key), None)
         if setup is None:
             raise StorageError("this earlier data was erased, perhaps in another tab")
-        new = replace(old, **setup.work())
+        settings = replace(old.settings, features=setup.features or old.settings.features)
+        new = replace(old, **setup.work(), settings=settings)
         project.data(new)  # refuses a damaged corpus while the present one is still in use
         return project.replacing(old, new)
 

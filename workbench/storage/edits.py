@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from workbench.analysis.screening import Answer, Decision, Decisions
 from workbench.corpus.taxonomy import NO_PATH
+from workbench.corpus.text import EncoderId
 from workbench.errors import StorageError
 from workbench.logic.rulebook import Rulebook
 from workbench.storage.project import Project
@@ -46,6 +47,7 @@ def _way_back(about: str, old: ProjectState, new: ProjectState) -> Edit:
         labels={name: old.own_labels.get(name, []) for name in relabelled},
         features=old.settings.features if old.settings.features != new.settings.features else None,
         decisions=_earlier_decisions(old.decisions, new.decisions),
+        encoder=old.settings.encoder if old.settings.encoder != new.settings.encoder else None,
     )
 
 
@@ -55,6 +57,8 @@ def _relabelled(labels: dict[str, list[str]], changes: dict[str, list[str]]) -> 
 
 def _taken_back(state: ProjectState, way_back: Edit) -> ProjectState:
     settings = replace(state.settings, features=way_back.features or state.settings.features)
+    if way_back.encoder is not None:
+        settings = settings.with_encoder(EncoderId(way_back.encoder))
     own_labels = _relabelled(state.own_labels, way_back.labels)
     decisions = redecided(state.decisions, way_back.decisions)
     return replace(state, settings=settings, own_labels=own_labels, decisions=decisions, **way_back.fields)

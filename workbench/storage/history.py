@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, replace
 
-from workbench.corpus.text import DEFAULT_ENCODERS
+from workbench.corpus.language import ENGLISH
 from workbench.errors import RuleError
 from workbench.logic.printing import rule_text
 from workbench.logic.rule import Rule
@@ -57,18 +57,18 @@ def _option_changes(old: Rule | str | None, new: Rule | str) -> str:
     return f" ({', '.join(changed)})" if changed else ""
 
 
-def differences(old: Inputs, new: Inputs) -> list[str]:
-    """In words."""
+def differences(old: Inputs, new: Inputs, language: str = ENGLISH) -> list[str]:
+    """In words. The corpus's `language` tells which encoder is meant where none is named."""
     if old.corpus != new.corpus:
         return ["other data"]
     changes = [] if old.split == new.split else ["other training labels"]
-    encoders = {old.settings.encoder, new.settings.encoder}
-    follows_the_language = "" in encoders and encoders <= {"", *DEFAULT_ENCODERS}
-    ignored = (*_ENCODER_TIES, "encoder") if follows_the_language else _ENCODER_TIES
+    before, after = (
+        asdict(own.settings.with_encoder(own.settings.encoder_id.for_language(language))) for own in (old, new)
+    )
     settings = [
         f"{name}={'auto' if value is None else value}"
-        for name, value in asdict(new.settings).items()
-        if name not in ignored and getattr(old.settings, name) != value
+        for name, value in after.items()
+        if name not in _ENCODER_TIES and before[name] != value
     ]
     digests = {old.settings.encoder_digest, new.settings.encoder_digest}
     if all(digests) and len(digests) > 1:
@@ -76,18 +76,18 @@ def differences(old: Inputs, new: Inputs) -> list[str]:
     return changes + _rule_changes(old.rules, new.rules) + settings
 
 
-def outdated(run: Inputs, state: ProjectState) -> list[str]:
+def outdated(run: Inputs, state: ProjectState, language: str = ENGLISH) -> list[str]:
     """What has changed in the project since a run. To search or not is each run's own choice."""
     settings = replace(state.settings, tune=run.settings.tune)
-    return differences(run, Inputs(state.corpus, state.split_key, state.rules, settings))
+    return differences(run, Inputs(state.corpus, state.split_key, state.rules, settings), language)
 
 
-def experiment_outdated(started: Started, state: ProjectState) -> list[str]:
+def experiment_outdated(started: Started, state: ProjectState, language: str) -> list[str]:
     """What has changed in the project since an experiment. It draws its own splits, so only own labels count there."""
     design = design_of(started.design)
     then = Inputs(started.corpus, (design.own_labels, set(design.audited)), "\n".join(design.rules), design.settings)
     now = Inputs(state.corpus, (state.own_labels, set(state.audited)), without_mined(state)[0], state.settings)
-    return differences(then, now)
+    return differences(then, now, language)
 
 
 def edits_between(old: ProjectState, new: ProjectState) -> str:

@@ -183,7 +183,8 @@ class Project:
     def set_corpus(self, corpus: Corpus, rules: str | None = None, labelled: float | None = None) -> ProjectState:
         """Switches to another corpus, with the recommended rules unless others are given. The old setup is kept.
 
-        Every label trains, unless the share `labelled` makes it a study. With 0, every label is hidden.
+        Every label trains, unless the share `labelled` makes it a study. With 0, every label is hidden. It starts on words
+        alone, since meaning has a cost that the user should see first.
         """
 
         roles = hiding_every_label(corpus) if labelled == 0 else ""
@@ -194,7 +195,7 @@ class Project:
                 text = recommended(corpus.showing(draw_split(corpus, labelled, old.settings.seed).train))
             saved = self.add_corpus(corpus)
             fresh = EarlierData(corpus.name, saved, text, labelled or None, roles, {}, {}, is_untouched=True)
-            return self.replacing(old, replace(old, **fresh.work()))
+            return self.replacing(old, replace(old, **fresh.work(), settings=replace(old.settings, features="words")))
 
         return self.change(switch)
 

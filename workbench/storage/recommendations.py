@@ -76,15 +76,16 @@ def training_view(project: Project, state: ProjectState) -> Corpus:
     return replace(project.view(state), representation=state.settings.representation)
 
 
-def set_features(project: Project, features: str) -> None:
+def with_features(project: Project, old: ProjectState, features: str) -> ProjectState:
     """Meaning brings the rule that puts each document in the class that it is about, and takes it away again."""
+    new = replace(old, settings=replace(old.settings, features=features))
+    before, after = (recommended_beside(old.rules, training_view(project, state)) for state in (old, new))
+    return replace(new, rules=_following(old.rules, before, after))
 
-    def change(old: ProjectState) -> ProjectState:
-        new = replace(old, settings=replace(old.settings, features=features))
-        before, after = (recommended_beside(old.rules, training_view(project, state)) for state in (old, new))
-        return replace(new, rules=_following(old.rules, before, after))
 
-    edit(project, "Went back to words alone" if features == "words" else "Added meaning", change)
+def set_features(project: Project, features: str) -> None:
+    about = "Went back to words alone" if features == "words" else "Added meaning"
+    edit(project, about, lambda old: with_features(project, old, features))
 
 
 def _with_task(text: str, view: Corpus, task: Task) -> str:

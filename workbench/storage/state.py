@@ -16,6 +16,8 @@ from workbench.learning.settings import Settings
 from workbench.storage.migrations import project_from_format_1, project_from_format_2
 from workbench.training.stopping import RecallTarget
 
+_NOT_WORK = ("title", "features")  # the fields of `EarlierData` that `ProjectState` lacks
+
 
 def _digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
@@ -39,6 +41,7 @@ class EarlierData:
     implied_labels: dict[str, list[str]] = field(default_factory=dict)
     is_untouched: bool = False
     decisions: Decisions = field(default_factory=dict)
+    features: str | None = None  # the setting of that name, which formats 1 and 2 did not keep
 
     @property
     def key(self) -> str:
@@ -46,7 +49,7 @@ class EarlierData:
 
     def work(self) -> dict[str, Any]:
         """The fields to put back into a `ProjectState`."""
-        return {name: value for name, value in vars(self).items() if name != "title"}
+        return {name: value for name, value in vars(self).items() if name not in _NOT_WORK}
 
 
 @dataclass(frozen=True)
@@ -86,8 +89,8 @@ class RunHeader(Inputs):
 class Edit:
     """The way back from one change, which `about` names for the user.
 
-    `fields` holds the earlier values of the `ProjectState` fields that it changed, and `features` the earlier setting
-    of that name, if it changed that. `labels` holds the earlier own labels of the documents that it relabelled, and
+    `fields` holds the earlier values of the `ProjectState` fields that it changed, and `features` and `encoder` the
+    earlier settings of those names, if it changed them. `labels` holds the earlier own labels of the documents that it relabelled, and
     `decisions` the earlier ones of those that it decided, with None where there was none.
     """
 
@@ -97,6 +100,7 @@ class Edit:
     labels: dict[str, list[str]] = field(default_factory=dict)
     features: str | None = None
     decisions: dict[str, dict[str, Decision | None]] = field(default_factory=dict)
+    encoder: str | None = None
 
 
 @dataclass(frozen=True)
@@ -147,8 +151,8 @@ class ProjectState:
         return replace(self, undo=(), redo=(), is_untouched=False)
 
     def setup(self, title: str) -> EarlierData:
-        work = {own.name: getattr(self, own.name) for own in fields(EarlierData) if own.name != "title"}
-        return EarlierData(title, **work)
+        work = {own.name: getattr(self, own.name) for own in fields(EarlierData) if own.name not in _NOT_WORK}
+        return EarlierData(title, **work, features=self.settings.features)
 
     @property
     def is_study(self) -> bool:

@@ -8,13 +8,17 @@ from workbench.app.hosting import hosting
 from workbench.app.session import Snapshot, saved
 from workbench.app.widgets.fields import field
 from workbench.corpus.language import LANGUAGES
-from workbench.corpus.text import DEFAULT_ENCODERS, EncoderId, TextOptions
+from workbench.corpus.text import DEFAULT_ENCODER, DEFAULT_ENCODERS, MULTILINGUAL_ENCODER, EncoderId, TextOptions
 from workbench.ranges import ranges
 from workbench.storage import data_changes
 
+_CAPTIONS = {
+    DEFAULT_ENCODER: f"{DEFAULT_ENCODER} (English only, fast)",
+    MULTILINGUAL_ENCODER: f"{MULTILINGUAL_ENCODER} (many languages, slower)",
+}
+
 
 def language_controls(snapshot: Snapshot) -> None:
-    """A visitor to a shared server may not name a folder for it to read, nor a model for it to download."""
     project = snapshot.project
     language = snapshot.corpus.documents.language
     encoder = snapshot.state.settings.encoder
@@ -31,12 +35,14 @@ def language_controls(snapshot: Snapshot) -> None:
         st.selectbox(
             "Encoder, for meaning",
             list(dict.fromkeys(["", *DEFAULT_ENCODERS, encoder])),
-            format_func=lambda name: name or for_the_language,
+            format_func=lambda name: _CAPTIONS.get(name, name) or for_the_language,
             accept_new_options=not hosting.shared,
             help=None if hosting.shared else "Or type the name or the folder of any sentence-transformers model.",
             width=640,
             **saved("encoder", encoder, partial(data_changes.set_encoder, project)),
         )
+    if snapshot.state.settings.representation.has_embeddings:
+        st.caption("A change of encoder turns meaning off. The Studio then says what it costs to add it again.")
 
 
 def text_options(snapshot: Snapshot) -> None:

@@ -42,7 +42,7 @@ def _results(snapshot: Snapshot, started: Started) -> Results:
 
 
 def _with_cautions(findings: Findings, snapshot: Snapshot, started: Started) -> Findings:
-    if changes := experiment_outdated(started, snapshot.state):
+    if changes := experiment_outdated(started, snapshot.state, snapshot.corpus.documents.language):
         findings = findings.noting(f"These results are out of date. Since they were made: {'; '.join(changes)}.")
     if started.corpus in (*snapshot.state.revealed, *snapshot.state.seen):
         findings = findings.noting(_SEEN)

@@ -165,7 +165,7 @@ def _history(snapshot: Snapshot, headers: Headers, shown: str) -> None:
 
 def _report(snapshot: Snapshot, name: str, header: RunHeader) -> None:
     with st.container():
-        if changes := outdated(header, snapshot.state):
+        if changes := outdated(header, snapshot.state, snapshot.corpus.documents.language):
             since = literal("; ".join(changes))
             st.warning(f"This result is out of date. Since it was made: {since}.", icon=":material/history:")
     try:
