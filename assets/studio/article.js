@@ -27,15 +27,18 @@ const showFrom = (store, open, start) => store.select({ text_start: [open.row.id
 export function passageBar(store, open) {
   const { why, section } = open;
   /** @param {Protocol.KeyPassage} passage @param {number} number */
-  const link = ({ start, end, opening }, number) => {
+  const link = ({ start, end, excerpt }, number) => {
     const isOnShow = section.start <= start && end <= section.end;
     const jump = () =>
       isOnShow
         ? inStudio(`[data-passage="${number}"]`)?.scrollIntoView({ block: "center" })
         : showFrom(store, open, start);
-    return button(h("span.cut", opening), jump, { key: start, kind: "plain", title: opening });
+    return button(h("span.cut", excerpt), jump, { key: start, kind: "plain", title: excerpt });
   };
-  const about = why ? `Passages that count most for ${store.classes.get(why.path)?.caption}` : "\u00a0";
+  const found = why?.passages.length
+    ? `Passages that count most for ${store.classes.get(why.path)?.caption}`
+    : "No passage stands out";
+  const about = why ? found : "Finding the passages that count most…";
   return h(
     "nav.passages",
     { "aria-label": "Passages that count most" },
@@ -58,7 +61,15 @@ export function article(store, open) {
     h(
       "div.row.sections",
       button("↑ Earlier", () => showFrom(store, open, earlier), { disabled: start === 0 }),
-      h("span.muted", `${percent(start)} to ${percent(end)}% of the text`),
+      h("input.grow", {
+        type: "range",
+        min: 0,
+        max: length - 1,
+        value: start,
+        onchange: ({ target }) => showFrom(store, open, Number(target.value)),
+        "aria-label": "Place in the text",
+      }),
+      h("span.muted.nowrap", `${percent(start)}–${percent(end)}%`),
       button("Later ↓", () => showFrom(store, open, end), { disabled: end === length }),
     );
   const hasHeading = start === 0 && open.texts[0]?.reduce((sum, { text }) => sum + text.length, 0) < LONGEST_HEADING;

@@ -20,13 +20,13 @@ from tests.browser.driving import Server, chromium, visiting
 from tests.documents import TOPICS, long_report, pdf, zipped
 from workbench.storage.workspace import Workspace
 
-SENTENCES_A_PAGE = 36
+SENTENCES_A_PAGE = 40.5
 CLASSES = pd.DataFrame({"class": list(TOPICS)})
 KEYWORDS = "\n".join(f'forall x: HasWord(x, "{word}") -> {topic}(x)' for topic in TOPICS for word in TOPICS[topic])
 
 
 def archive(folder, count, pages):
-    half = (pages * SENTENCES_A_PAGE - 20) // 2
+    half = int(pages * SENTENCES_A_PAGE - 30) // 2
     topics = list(TOPICS)
     files = {f"{seed}.pdf": pdf(long_report(topics[seed % 3], seed, half, half)) for seed in range(count)}
     path = Path(folder, f"{count} of {pages}.zip")
@@ -44,7 +44,7 @@ def loading(folder):
 
         def upload():
             page.locator("input[type=file]").first.set_input_files(path)
-            while not page.get_by_text("1,000 documents").count():
+            while not page.get_by_text("1,000 PDF").count():
                 shown.update(page.get_by_text("Reading files:").all_inner_texts())
                 page.wait_for_timeout(100)
 

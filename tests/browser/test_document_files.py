@@ -1,6 +1,7 @@
 """From a zip of PDFs, or a folder, to labels."""
 
 import io
+import re
 
 import pandas as pd
 from playwright.sync_api import expect
@@ -20,7 +21,7 @@ def test_from_a_zip_of_pdfs_to_a_marked_passage_and_the_export(visitor):
     for topic, words in TOPICS.items():
         visitor.type(f"Keyword for {topic}", ", ".join(words[:4]))
     visitor.idle().click("All")
-    page.locator(".item", has_text="reports/1.pdf").click()
+    page.locator(".item", has_text=re.compile(r"(?<!\d)1\.pdf")).click()
     visitor.see("Passages that count most for Space")
     expect(page.locator(".reader .passage mark")).to_have_count(0)  # it lies some pages further on
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from workbench.corpus.documents import Documents
+from workbench.features.keywords import spans as matches
 from workbench.features.passages import Span, is_long, passage_spans
 from workbench.features.space import space_of
 from workbench.files.joining import extended
@@ -12,6 +13,7 @@ from workbench.learning.machines import NewDocuments
 from workbench.learning.model import Model
 
 _MOST = 3
+_EXCERPT = 160  # characters
 
 
 def _as_documents(documents: Documents, row: int, spans: list[Span]) -> Documents:
@@ -34,3 +36,13 @@ def key_passages(model: Model, row: int, index: int) -> list[Span]:
     lengths = np.array([end - start for start, end in spans])
     leads = (scores - np.average(scores, weights=lengths)) * lengths
     return [spans[at] for at in np.argsort(-leads, kind="stable")[:_MOST] if leads[at] > 0 or len(spans) == 1]
+
+
+def excerpt(model: Model, row: int, span: Span) -> str:
+    """From the word before the passage's first keyword, or else from its start."""
+    passage = model.corpus.documents.texts[row][span.start : span.end]
+    words = space_of(model.corpus).words
+    held = (keyword for keyword in model.features.keywords if words.holding(keyword)[row])
+    first = min((start for keyword in held for start, _ in matches(keyword, passage, [passage])), default=0)
+    start = passage.rfind(" ", 0, max(first - 1, 0)) + 1
+    return "…" * (start > 0) + " ".join(passage[start:].split())[:_EXCERPT]

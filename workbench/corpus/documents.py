@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field, replace
@@ -19,6 +20,7 @@ CITE = "Cite"
 LINKED = "Linked"
 SIMILAR = "Similar"
 _CAPTION = 160  # characters
+_FILE_NAME = re.compile(r"(?i)(?<![^/])[^/]+\.(txt|md|pdf|docx)$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,16 +83,19 @@ class Documents(Domain):
 
     @cached_property
     def titles(self) -> list[str]:
-        """A short caption for each document: its first text column, or else its id. Long texts that open alike get both."""
+        """A short caption for each document: the start of its first text column, or else its id.
+
+        A file's name comes before it, and so does the id of a long text that opens as another does.
+        """
         first = self.columns[self.options.columns[0]] if self.options.columns else self.ids
         openings = [" ".join(cell[:_CAPTION].split()) for cell in first]
-        long_texts_with = Counter(
-            opening for opening, cell in zip(openings, first, strict=True) if len(cell) > _CAPTION
-        )
-        return [
-            f"{name}: {opening}" if long_texts_with[opening] > 1 else opening or name
-            for opening, name in zip(openings, self.ids, strict=True)
-        ]
+        long_ones = Counter(opening for opening, cell in zip(openings, first, strict=True) if len(cell) > _CAPTION)
+        titles = []
+        for name, opening in zip(self.ids, openings, strict=True):
+            file = _FILE_NAME.search(name) if self.options.columns == ("text",) else None
+            prefix = file[0] if file else name if long_ones[opening] > 1 else ""
+            titles.append(f"{prefix}: {opening}" if prefix and opening else opening or name)
+        return titles
 
     def search(self, query: str) -> Array:
         """The documents whose id or text holds every word of the query, whatever the case."""

@@ -1,6 +1,6 @@
 """What the Studio gives for download."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -27,6 +27,7 @@ from workbench.logic.rulebook import with_version
 from workbench.training.deliverable import labels_table, written_labels
 
 _SECONDS_TO_SETTLE = 60
+_LONGEST_CELL = 32_000  # characters, of the 32,767 that Excel takes
 
 
 def _accepted(live: LiveProject, threshold: float) -> Array:
@@ -82,7 +83,15 @@ def export_table(live: LiveProject, threshold: float) -> pd.DataFrame:
         table["rank"] = np.where(evidence & ~corpus.labelled, confidence.round(3), np.nan)
     table["decision"] = np.where(corpus.labelled | _accepted(live, threshold), "accept", "review")
     table["predicted"] = written_labels(corpus.taxonomy, live.predicted, evidence)
-    return _with_columns(table.drop(columns="title"), corpus.documents.columns)
+    return _with_columns(table.drop(columns="title"), _fitting_cells(corpus.documents.columns))
+
+
+def _fitting_cells(columns: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+    """A longer cell would spill into the next rows of a spreadsheet."""
+    return {
+        name: [cell if len(cell) <= _LONGEST_CELL else f"{cell[:_LONGEST_CELL]} […]" for cell in cells]
+        for name, cells in columns.items()
+    }
 
 
 def _with_columns(table: pd.DataFrame, columns: Mapping[str, object], mark: str = "original") -> pd.DataFrame:
@@ -106,7 +115,7 @@ def screening_table(live: LiveProject, index: int) -> pd.DataFrame:
     if ranking and (definition := live.definitions.get(index)):
         atoms = zip(definition.classes, ranking.inputs, strict=True)
         table = _with_columns(table, {paths[at]: truth.round(6) for at, truth in atoms if at is not None}, "criterion")
-    return _with_columns(table, live.corpus.documents.columns)
+    return _with_columns(table, _fitting_cells(live.corpus.documents.columns))
 
 
 def _ris(screening: Screening) -> str:

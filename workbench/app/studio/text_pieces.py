@@ -21,6 +21,13 @@ def _next_word(text: str, place: int) -> int:
     return space.end() if space else place
 
 
+def start_for_search(text: str, query: str) -> int:
+    """Just before the first match, if the first section has none."""
+    found = re.search(r"\s+".join(map(re.escape, query.split())), text, re.IGNORECASE)
+    is_further_on = found and found.end() > SECTION_CHARACTERS
+    return _next_word(text, max(found.start() - 2 * _LONGEST_WORD, 0)) if found and is_further_on else 0
+
+
 def section_at(text: str, start: int) -> TextSection:
     """A text that fits is shown whole, wherever it was asked to start."""
     if len(text) <= SECTION_CHARACTERS or start >= len(text):

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from workbench.analysis import explanation
 from workbench.analysis.explanation import Grounding, Origin
-from workbench.analysis.key_passages import key_passages
+from workbench.analysis.key_passages import excerpt, key_passages
 from workbench.analysis.network import Graph, Network, violating_links
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
@@ -25,7 +25,6 @@ from workbench.training.result import Result
 _FEATURES_SHOWN = 6
 _GROUNDINGS_SHOWN = 5
 _NEIGHBOURS_SHOWN = 12
-_OPENING = 160  # characters
 _PART_NAMES = {
     Origin.EMBEDDING: "its meaning",
     Origin.LINKS: "linked documents",
@@ -51,11 +50,11 @@ class RuleGroundings(Struct):
 
 
 class KeyPassage(Struct):
-    """Its place among the characters of the document's text, and its first words."""
+    """Its place among the characters of the document's text, and some of its words."""
 
     start: int
     end: int
-    opening: str
+    excerpt: str
 
 
 class Explanation(Struct):
@@ -87,9 +86,8 @@ def _parts(result: Result, baseline: Result, row: int, index: int) -> list[Shown
 
 
 def _passages(result: Result, row: int, index: int) -> list[KeyPassage]:
-    text = result.corpus.documents.texts[row]
     spans = key_passages(result.model, row, index)
-    return [KeyPassage(start, end, " ".join(text[start:end].split())[:_OPENING]) for start, end in spans]
+    return [KeyPassage(*span, excerpt(result.model, row, span)) for span in spans]
 
 
 def _grounding_text(grounding: Grounding, corpus: Corpus, row: int) -> str:
