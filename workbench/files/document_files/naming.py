@@ -46,9 +46,9 @@ class FileNames:
         for ending in endings:
             if found := self._paths.get(ending):
                 return {path for path in found if _endings(path)[0] == ending} or found
-            if (
-                ending.partition("/")[0] in self._folders and ending.count("/") == 1
-            ):  # a namesake in another folder will not do
+            folder, _, rest = ending.partition("/")
+            is_in_a_known_folder = folder in self._folders and "/" not in rest
+            if is_in_a_known_folder:  # so a namesake in another folder will not do
                 break
         return set()
 
@@ -79,7 +79,8 @@ def _naming_columns(table: Table, names: FileNames) -> dict[str, _Fit]:
         found = [value for value in values if names.candidates(value)]
         with_suffixes = sum(PurePosixPath(value).suffix[1:].isalpha() for value in found)
         names_the_files = 2 * len(found) > names.count and (with_suffixes or len(found) >= _FEWEST_BARE_NAMES)
-        if 2 * len(found) > len(values) or names_the_files:
+        are_mostly_names = 2 * len(found) > len(values)
+        if are_mostly_names or names_the_files:
             fits[column] = _Fit(
                 with_suffixes,
                 is_headed_as_files=bool(headers.matching([column], headers.FILE_NAMES)),

@@ -94,7 +94,7 @@ _MEMORY_PER_BYTE = 6
 _MEMORY_PER_LINE = 400
 _MOST_FILES_FOR_A_NAME = 9  # with more, the name of the first says little
 _ABOUT_THE_DATA = re.compile(
-    r"(?i)(readme|licen[cs]e|copying|notice|changelog)\b.*|readme.*|.*\.(rst|rules|py|ipynb|html|tex|eml|log)"
+    r"(?i)(readme|licen[cs]e|copying|notice|changelog)\b.*|readme.*|.*\.(rst|rules|py|ipynb|html|tex|eml)"
 )
 
 
@@ -154,8 +154,8 @@ def _data_files(files: list[Source], documents: set[Source], draft: Draft) -> li
     """Those that are neither documents nor about the data. Among documents, the latter are named: they may be meant too."""
     others = [source for source in files if source not in documents]
     notes = {source for source in others if _ABOUT_THE_DATA.fullmatch(source.path.name)}
-    for source in others if len(documents) > 1 else ():
-        if source in notes and source.suffix != ".rules":
+    for source in others:
+        if source in notes and len(documents) > 1 and source.suffix != ".rules":
             draft.skip(source.name, unread_suffix(source) or "it seems to be about the data")
     return [source for source in others if source not in notes]
 
