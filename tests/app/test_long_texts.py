@@ -1,5 +1,6 @@
 """Long documents in the Studio: their sections, their key passages, and the cost of meaning."""
 
+import sys
 from dataclasses import replace
 
 import pandas as pd
@@ -76,7 +77,8 @@ def test_the_encoder_and_its_cost_follow_the_language(studio, monkeypatch):
         DEFAULT_ENCODER,
     ]
     assert [own["is_foreign"] for own in (english, german, named)] == [False, False, True]
-    assert (english["install"], german["install"]) == ("", 'pip install -e ".[encoders]"')
+    assert english["install"] == ""
+    assert sys.executable in german["install"] and german["install"].endswith('-m pip install -e ".[encoders]"')
     assert "about" in english["cost"]
     studio.undo()
     studio.undo()

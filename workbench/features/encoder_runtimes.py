@@ -1,5 +1,6 @@
 """What runs an encoder's model: onnxruntime for the default, and sentence-transformers for any other."""
 
+import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from enum import StrEnum
@@ -15,7 +16,8 @@ from workbench.errors import foreign_errors
 from workbench.features.encoder_files import TOKENIZER, EncoderError, EncoderFiles, is_default
 from workbench.hardware import cores
 
-INSTALL_ENCODERS = 'pip install -e ".[encoders]"'
+_PYTHON = f'"{sys.executable}"' if " " in sys.executable else sys.executable  # a bare pip may be another environment's
+INSTALL_ENCODERS = f'{_PYTHON} -m pip install -e ".[encoders]"'
 _MAX_TOKENS = 128
 _DEFAULT_PACE = 60  # passages a second on one core
 _MULTILINGUAL_PACE = 13
