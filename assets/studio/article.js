@@ -1,7 +1,7 @@
 // @ts-check
 // The open document's text, and the ways to move through a long one.
 
-import { button, h, inStudio } from "./dom.js";
+import { button, h, inStudio, percent } from "./dom.js";
 
 const LONGEST_HEADING = 300;
 
@@ -54,8 +54,6 @@ export function passageBar(store, open) {
 /** @param {Store} store @param {Protocol.OpenDocument} open */
 export function article(store, open) {
   const { start, end, earlier, length } = open.section;
-  /** @param {number} place */
-  const percent = (place) => Math.round((100 * place) / length);
   const sections = () =>
     end - start < length &&
     h(
@@ -69,7 +67,7 @@ export function article(store, open) {
         onchange: ({ target }) => showFrom(store, open, Number(target.value)),
         "aria-label": "Place in the text",
       }),
-      h("span.muted.nowrap", `${percent(start)}–${percent(end)}%`),
+      h("span.muted.nowrap", `${percent(start / length)}–${percent(end / length)}`),
       button("Later ↓", () => showFrom(store, open, end), { disabled: end === length }),
     );
   const hasHeading = start === 0 && open.texts[0]?.reduce((sum, { text }) => sum + text.length, 0) < LONGEST_HEADING;

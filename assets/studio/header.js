@@ -100,14 +100,10 @@ export function meaningButton(store, kind = "") {
   const { encoder, language, passages, cost, install } = embeddings;
   const meaning = embeddings.is_foreign ? "English meaning" : "meaning";
   if (embeddings.on)
-    return button(
-      `${embeddings.is_foreign ? "English meaning" : "Meaning"} ✓`,
-      () => store.actAndShow({ type: "DropEmbeddings" }),
-      {
-        kind: "on",
-        title: `Documents are read for their meaning, by ${encoder}, as well as for their words. Click to go back to words alone.`,
-      },
-    );
+    return button(`${capitalised(meaning)} ✓`, () => store.actAndShow({ type: "DropEmbeddings" }), {
+      kind: "on",
+      title: `Documents are read for their meaning, by ${encoder}, as well as for their words. Click to go back to words alone.`,
+    });
   const title = `Reads each document for its meaning with a small language model on this machine, so that the classes’ names and descriptions alone give a first result. That is about ${counted(passages, "passage")} (${language}), read once by ${encoder}.`;
   const price = install ? "needs an install" : cost;
   return button(`Add ${meaning}${price && ` (${price})`}`, () => store.actAndShow({ type: "StartEmbedding" }), {
