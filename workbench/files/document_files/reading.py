@@ -41,8 +41,10 @@ def _extract(files: dict[str, Source], plan: Plan, draft: Draft) -> Work[dict[st
     unread = defaultdict(list)
     for done, (path, source) in enumerate(files.items()):
         yield Progress(f"Reading files: {done:,} of {len(files):,}", done / len(files))
+        if plan.options.encoding:  # otherwise the same object, which has guessed its encoding already
+            source = replace(source, given_encoding=plan.options.encoding)
         try:
-            texts[path] = text_of(replace(source, given_encoding=plan.options.encoding or source.given_encoding))
+            texts[path] = text_of(source)
         except (DataError, LimitError) as error:
             unread[error.message].append(path)
             draft.skipped[path] = f"it is {error.message}"
