@@ -93,8 +93,14 @@ class Documents(Domain):
         titles = []
         for name, opening in zip(self.ids, openings, strict=True):
             file = _FILE_NAME.search(name) if self.options.columns == ("text",) else None
-            prefix = file[0] if file else name if long_ones[opening] > 1 else ""
-            titles.append(f"{prefix}: {opening}" if prefix and opening else opening or name)
+            if not opening:
+                titles.append(name)
+            elif file:
+                titles.append(f"{file[0]}: {opening}")
+            elif long_ones[opening] > 1:
+                titles.append(f"{name}: {opening}")
+            else:
+                titles.append(opening)
         return titles
 
     def search(self, query: str) -> Array:

@@ -70,7 +70,8 @@ def _needed_files(encoder: EncoderId) -> list[str]:
     if not (weights and any(str(file) in CONFIGURATIONS for file in files)):
         raise EncoderError(f"{encoder} is not an encoder: {NEEDS}")
     small = [file for file in files if file.suffix in _SETTINGS_AND_VOCABULARIES]
-    return [str(file) for file in (*small, *(file for folder in sorted(weights)[::-1] for file in weights[folder]))]
+    large = [file for folder in sorted(weights, reverse=True) for file in weights[folder]]
+    return [str(file) for file in small + large]
 
 
 def _fetch(encoder: EncoderId, file: str) -> None:

@@ -40,8 +40,9 @@ def set_text_options(project: Project, options: TextOptions) -> None:
 
 def _until_asked_again(project: Project, old: ProjectState, new: ProjectState) -> ProjectState:
     """`new`, on words alone if its encoder is another: that one's cost is stated before it starts."""
-    before, after = (encoder_for(own.settings, project.corpus(own.corpus).documents).name for own in (old, new))
-    has_another_encoder = before != after and new.settings.representation.has_embeddings
+    before = encoder_for(old.settings, project.corpus(old.corpus).documents)
+    after = encoder_for(new.settings, project.corpus(new.corpus).documents)
+    has_another_encoder = before.name != after.name and new.settings.representation.has_embeddings
     return with_features(project, new, "words") if has_another_encoder else new
 
 

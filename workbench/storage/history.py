@@ -4,6 +4,7 @@ from dataclasses import asdict, replace
 
 from workbench.corpus.language import ENGLISH
 from workbench.errors import RuleError
+from workbench.learning.settings import Settings
 from workbench.logic.printing import rule_text
 from workbench.logic.rule import Rule
 from workbench.logic.rulebook import Rulebook
@@ -57,14 +58,17 @@ def _option_changes(old: Rule | str | None, new: Rule | str) -> str:
     return f" ({', '.join(changed)})" if changed else ""
 
 
+def _with_named_encoder(settings: Settings, language: str) -> dict[str, object]:
+    return asdict(settings.with_encoder(settings.encoder_id.for_language(language)))
+
+
 def differences(old: Inputs, new: Inputs, language: str = ENGLISH) -> list[str]:
     """In words. The corpus's `language` tells which encoder is meant where none is named."""
     if old.corpus != new.corpus:
         return ["other data"]
     changes = [] if old.split == new.split else ["other training labels"]
-    before, after = (
-        asdict(own.settings.with_encoder(own.settings.encoder_id.for_language(language))) for own in (old, new)
-    )
+    before = _with_named_encoder(old.settings, language)
+    after = _with_named_encoder(new.settings, language)
     settings = [
         f"{name}={'auto' if value is None else value}"
         for name, value in after.items()

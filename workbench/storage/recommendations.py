@@ -79,7 +79,8 @@ def training_view(project: Project, state: ProjectState) -> Corpus:
 def with_features(project: Project, old: ProjectState, features: str) -> ProjectState:
     """Meaning brings the rule that puts each document in the class that it is about, and takes it away again."""
     new = replace(old, settings=replace(old.settings, features=features))
-    before, after = (recommended_beside(old.rules, training_view(project, state)) for state in (old, new))
+    before = recommended_beside(old.rules, training_view(project, old))
+    after = recommended_beside(old.rules, training_view(project, new))
     return replace(new, rules=_following(old.rules, before, after))
 
 

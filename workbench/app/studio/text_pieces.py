@@ -24,8 +24,9 @@ def _next_word(text: str, place: int) -> int:
 def start_for_search(text: str, query: str) -> int:
     """Just before the first match, if the first section has none."""
     found = re.search(r"\s+".join(map(re.escape, query.split())), text, re.IGNORECASE)
-    is_further_on = found and found.end() > SECTION_CHARACTERS
-    return _next_word(text, max(found.start() - 2 * _LONGEST_WORD, 0)) if found and is_further_on else 0
+    if found is None or found.end() <= SECTION_CHARACTERS:
+        return 0
+    return _next_word(text, max(found.start() - 2 * _LONGEST_WORD, 0))
 
 
 def section_at(text: str, start: int) -> TextSection:

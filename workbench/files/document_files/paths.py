@@ -24,9 +24,8 @@ def paths_of(files: Sequence[Source]) -> list[str]:
     paths = []
     for source, origin in zip(files, _below_the_top([source.origin for source in files]), strict=True):
         is_named_twice = origin[-1:] == source.path.parts[:1]  # as when Garden.zip holds the folder Garden
-        path = unicodedata.normalize(
-            "NFC", str(PurePosixPath(*(origin[:-1] if is_named_twice else origin), source.path))
-        )
+        above = origin[:-1] if is_named_twice else origin
+        path = unicodedata.normalize("NFC", str(PurePosixPath(*above, source.path)))
         seen[path] += 1
         paths.append(path if seen[path] == 1 else f"{path} ({seen[path]})")
     return paths

@@ -13,9 +13,8 @@ from workbench.files.sources import Source
 MAX_FILE_MB = 100
 MAX_CHARACTERS = 10_000_000
 _LEAST_ON_A_PAGE = 20  # characters. A scan may have a stamp or a page number as its only text
-_FRONT_MATTER = re.compile(
-    r"\A---\n[a-z_-]+:.*\n(?:(?:[\w-]+:|[ #-](?!--)).*\n)*+---\n"
-)  # its tags may give the class away
+# It is left out, since its tags may give the class away.
+_FRONT_MATTER = re.compile(r"\A---\n[a-z_-]+:.*\n(?:(?:[\w-]+:|[ #-](?!--)).*\n)*+---\n")
 
 
 class FileKind(StrEnum):
