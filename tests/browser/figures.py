@@ -3,6 +3,8 @@
 import hashlib
 from contextlib import contextmanager
 
+from playwright.sync_api import expect
+
 _TWO_REFRESHES = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 _KEYS_OF_CONTROLS = """() => Array.from(
     document.querySelectorAll('[data-testid=stElementContainer][class*=st-key-]:has(input, [data-testid=stButtonGroup])'),
@@ -65,6 +67,14 @@ def figures(visitor):
     return [hashlib.sha256(traces.encode()).hexdigest()[:8] for traces in drawn]
 
 
+def finished_figures(visitor):
+    """Once no job is under way. Until then the page shows a progress bar, with a stand-in figure or none."""
+    expect(visitor.settle().page.get_by_role("button", name="Cancel")).to_have_count(0)
+    drawn = figures(visitor.settle())
+    assert drawn, "the page shows no figure"
+    return drawn
+
+
 def copied_link(visitor):
     visitor.page.get_by_role("button", name="Copy link").first.click()
     return visitor.see("Link copied").page.evaluate("navigator.clipboard.readText()")
@@ -78,9 +88,9 @@ class LinkTrial:
         self.changed = set()
 
     def change(self, key, action):
-        before = figures(self.visitor)
+        before = finished_figures(self.visitor)
         action()
-        assert figures(self.visitor.settle()) != before, key
+        assert finished_figures(self.visitor) != before, key
         self.changed.add(key)
 
     def slide(self, *sliders, key="PageUp"):
@@ -91,12 +101,10 @@ class LinkTrial:
         slider(self.visitor, name).press(key)
         self.visitor.page.wait_for_url(f"**{name}=**")
 
-    def open_the_link(self, link=None, wait_for=""):
+    def open_the_link(self, link=None):
         """Every control on show must have been changed, so one that is added later cannot be forgotten."""
         visitor = self.visitor
         assert set(visitor.page.evaluate(_KEYS_OF_CONTROLS)) - {"view"} <= self.changed
-        shown = figures(visitor.settle())
+        shown = finished_figures(visitor)
         visitor.page.goto(link or copied_link(visitor))
-        if wait_for:
-            visitor.see(wait_for)
-        assert figures(visitor.settle()) == shown
+        assert finished_figures(visitor) == shown

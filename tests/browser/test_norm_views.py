@@ -87,9 +87,9 @@ def test_a_rules_scores_are_in_the_address(visitor):
     trial.change("compared", lambda: visitor.page.get_by_text("Your own norm too").click() or visitor.see("b^2"))
     trial.change("tnorm", lambda: visitor.type("Your T(a, b)", "b^3").see("b^3"))
     trial.change("rule", lambda: visitor.choose("Rule", "robot").see("With one atom"))
-    trial.open_the_link(visitor.page.url, wait_for="push ")
+    trial.open_the_link(visitor.page.url)
     trial.change("rule", lambda: visitor.choose("Rule", "citations").see("Bright is true"))
-    trial.open_the_link(visitor.page.url, wait_for="push ")
+    trial.open_the_link(visitor.page.url)
 
 
 @pytest.mark.parametrize("axes", [["c"], ["b", "c"]])

@@ -1,7 +1,5 @@
 """The playground's player and pens, and what its links open."""
 
-from playwright.sync_api import expect
-
 from tests.browser.driving import paused_workers
 from tests.browser.figures import LinkTrial, figures, on_screen, slider, stroking, traffic
 
@@ -69,9 +67,7 @@ def test_every_control_is_in_the_link(visitor):
     trial.change("typed", lambda: visitor.type("Your own rule", "forall x: A(x) or B(x)").see("typed:"))
     trial.change("logic", lambda: visitor.choose("Norm", "your own"))
     trial.change("tnorm", lambda: visitor.type("Your T(a, b)", "min(a, b)"))
-    expect(page.get_by_role("button", name="Cancel")).to_have_count(0)
 
-    visitor.settle()
     sent.clear()
     trial.change("player-playground", lambda: press(visitor, "Reset"))
     at_start = figures(visitor)
@@ -79,5 +75,5 @@ def test_every_control_is_in_the_link(visitor):
     press(visitor, "Step")
     assert all(now != before for now, before in zip(figures(visitor), at_start, strict=True))
     assert sent == []
-    trial.open_the_link(wait_for="typed:")
+    trial.open_the_link()
     visitor.see("Step 4 of")
