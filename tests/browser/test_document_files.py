@@ -6,6 +6,7 @@ import re
 import pandas as pd
 from playwright.sync_api import expect
 
+from tests.browser.driving import Server, visiting_again
 from tests.documents import TOPICS, long_report, pdf, pdf_of_lines, zipped
 
 
@@ -49,3 +50,10 @@ def test_a_picked_folder_gives_classes_and_its_language_can_be_changed(visitor, 
     visitor.settle().page.locator("input[type=file]").first.set_input_files(tmp_path / "Artikel")
     visitor.see("4 documents · 4 labelled · 2 classes · 0 links · German").settle().click("Use this corpus")
     visitor.choose("Language", "Dutch").go("Studio").see("Dutch")
+
+
+def test_an_encoders_name_needs_no_enter(profile, tmp_path):
+    with Server(tmp_path) as server, visiting_again(profile, server.url) as visitor:
+        visitor.open("data").page.get_by_label("Another encoder").fill("intfloat/e5-small-v2")
+        visitor.go("Runs").go("Data")
+        expect(visitor.page.get_by_role("combobox", name="Encoder, for meaning")).to_have_value("intfloat/e5-small-v2")

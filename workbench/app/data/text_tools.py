@@ -23,6 +23,7 @@ def language_controls(snapshot: Snapshot) -> None:
     language = snapshot.corpus.documents.language
     encoder = snapshot.state.settings.encoder
     for_the_language = f"For the language: {EncoderId().for_language(language)}"
+    set_encoder = partial(data_changes.set_encoder, project)
     with st.container(horizontal=True):
         st.selectbox(
             "Language",
@@ -36,11 +37,16 @@ def language_controls(snapshot: Snapshot) -> None:
             "Encoder, for meaning",
             list(dict.fromkeys(["", *DEFAULT_ENCODERS, encoder])),
             format_func=lambda name: _CAPTIONS.get(name, name) or for_the_language,
-            accept_new_options=not hosting.shared,
-            help=None if hosting.shared else "Or type the name or the folder of any sentence-transformers model.",
             width=640,
-            **saved("encoder", encoder, partial(data_changes.set_encoder, project)),
+            **saved("encoder", encoder, set_encoder),
         )
+        if not hosting.shared:
+            st.text_input(  # a select box drops what is typed without Enter
+                "Another encoder",
+                placeholder="The name or the folder of any sentence-transformers model",
+                width=640,
+                **saved("another encoder", "", set_encoder),
+            )
     if snapshot.state.settings.representation.has_embeddings:
         st.caption("A change of encoder turns meaning off. The Studio then says what it costs to add it again.")
 
