@@ -117,6 +117,11 @@ class Visitor:
         ).first.inner_text()
         return self
 
+    def await_jobs(self):
+        """Waits until the page shows no job under way."""
+        expect(self.settle().page.get_by_role("button", name="Cancel")).to_have_count(0)
+        return self.settle()
+
     def open(self, path=""):
         self.page.goto(f"{self.url}/{path}")
         return self.settle()
@@ -163,8 +168,7 @@ class Visitor:
 
     def train(self):
         """From the Runs page. Returns the micro-F1."""
-        self.click("Train")
-        expect(self.page.get_by_role("button", name="Cancel")).to_have_count(0)
+        self.click("Train").await_jobs()
         return float(self.see("Micro-F1").settle().metric("Micro-F1"))
 
     def write_rules(self, text):

@@ -3,8 +3,6 @@
 import hashlib
 from contextlib import contextmanager
 
-from playwright.sync_api import expect
-
 _TWO_REFRESHES = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 _KEYS_OF_CONTROLS = """() => Array.from(
     document.querySelectorAll('[data-testid=stElementContainer][class*=st-key-]:has(input, [data-testid=stButtonGroup])'),
@@ -69,8 +67,7 @@ def figures(visitor):
 
 def finished_figures(visitor):
     """Once no job is under way. Until then the page shows a progress bar, with a stand-in figure or none."""
-    expect(visitor.settle().page.get_by_role("button", name="Cancel")).to_have_count(0)
-    drawn = figures(visitor.settle())
+    drawn = figures(visitor.await_jobs())
     assert drawn, "the page shows no figure"
     return drawn
 

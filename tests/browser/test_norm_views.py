@@ -88,8 +88,10 @@ def test_a_rules_scores_are_in_the_address(visitor):
     trial.change("tnorm", lambda: visitor.type("Your T(a, b)", "b^3").see("b^3"))
     trial.change("rule", lambda: visitor.choose("Rule", "robot").see("With one atom"))
     trial.open_the_link(visitor.page.url)
+    visitor.see("push ")
     trial.change("rule", lambda: visitor.choose("Rule", "citations").see("Bright is true"))
     trial.open_the_link(visitor.page.url)
+    visitor.see("push ")
 
 
 @pytest.mark.parametrize("axes", [["c"], ["b", "c"]])

@@ -76,4 +76,4 @@ def test_every_control_is_in_the_link(visitor):
     assert all(now != before for now, before in zip(figures(visitor), at_start, strict=True))
     assert sent == []
     trial.open_the_link()
-    visitor.see("Step 4 of")
+    visitor.see("typed:").see("Step 4 of")
