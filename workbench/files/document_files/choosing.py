@@ -19,8 +19,9 @@ from workbench.files.tables.table import Table
 _FEWEST_TO_SET_THE_RULE = 5  # files of prose. Among so many, one that resembles data does so by chance
 _FEWEST_ROWS = 3  # of a table that has no familiar header
 _NAMES_OF_TABLES = re.compile(r"(?i)documents|taxonomy|classes|labels|links|edges|citations")
+LEGAL_NOTES = "licen[cs]e|copying|notice|changelog"  # how their names begin
 _README = re.compile(r"(?i)readme.*")
-_LEGAL_NOTE = re.compile(r"(?i)(licen[cs]e|copying|notice|changelog)(-\w+)?(\.(txt|md))?")
+_LEGAL_NOTE = re.compile(rf"(?i)({LEGAL_NOTES})(-\w+)?(\.(txt|md))?")
 
 
 class _Guess(Enum):

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from workbench.corpus.model import Corpus
 from workbench.errors import DataError, SettingError, WorkbenchError, unknown
 from workbench.files.assembly import assemble
-from workbench.files.document_files.choosing import documents_among
+from workbench.files.document_files.choosing import LEGAL_NOTES, documents_among
 from workbench.files.document_files.lot import DocumentFiles
 from workbench.files.draft import Draft
 from workbench.files.encodings import check_encoding, record_encoding
@@ -93,9 +93,7 @@ FORMATS = [*(reader.format for reader in READERS), DOCUMENT_FORMAT]
 _MEMORY_PER_BYTE = 6
 _MEMORY_PER_LINE = 400
 _MOST_FILES_FOR_A_NAME = 9  # with more, the name of the first says little
-_ABOUT_THE_DATA = re.compile(
-    r"(?i)(readme|licen[cs]e|copying|notice|changelog)\b.*|readme.*|.*\.(rst|rules|py|ipynb|html|tex|eml)"
-)
+_ABOUT_THE_DATA = re.compile(rf"(?i)readme.*|({LEGAL_NOTES})\b.*|.*\.(rst|rules|py|ipynb|html|tex|eml)")
 
 
 def _reader(source: Source, options: ReadOptions) -> Reader | None:
