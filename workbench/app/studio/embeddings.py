@@ -22,7 +22,8 @@ def embedding_status(live: LiveProject) -> EmbeddingStatus:
     has_text = any(documents.texts)
     encoder = encoder_for(settings, documents)
     is_here = found_here(encoder) is not None
-    is_usable = is_here and not lacks_extra(encoder)
+    needs_install = lacks_extra(encoder)
+    is_usable = is_here and not needs_install
     passages = space_of(live.corpus).passage_count
     seconds = seconds_to_embed(encoder, passages)
     costs = []
@@ -40,7 +41,7 @@ def embedding_status(live: LiveProject) -> EmbeddingStatus:
         is_foreign=documents.language != ENGLISH and is_default(encoder),
         passages=passages,
         cost=", ".join(costs),
-        install=INSTALL_ENCODERS if lacks_extra(encoder) else "",
+        install=INSTALL_ENCODERS if needs_install else "",
         progress=(job.progress.message, job.progress.fraction) if job and job.under_way else None,
         failure=job.error if job and job.status is JobStatus.FAILED else "",
     )
