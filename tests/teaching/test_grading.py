@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import zipfile
 
 import pandas as pd
 import pytest
@@ -47,6 +48,17 @@ def test_the_command_writes_a_row_a_file_and_never_grades_its_own_table(folder):
         ["a.json", "Zoë", "5", "4", "1", "1", "0", ""],
         ["late/b.json", "'=SUM(A1)", "0", "0", "0", "0", "", ""],
     ]
+
+
+def test_a_zip_of_hand_ins_is_graded_as_its_folder_is(folder):
+    plain = grade(folder).set_index("file").loc["a.json"]
+    with zipfile.ZipFile(folder / "class.zip", "w") as archive:
+        archive.write(folder / "a.json", "Zoë/hand-in.json")
+        archive.writestr("__MACOSX/._hand-in.json", b"\0")
+    for place in (folder, folder / "class.zip"):
+        table = grade(place).set_index("file")
+        assert table.loc["class/Zoë/hand-in.json"].equals(plain)
+        assert (table["problem"] == "").all()
 
 
 def test_an_edited_score_changes_no_grade(folder):

@@ -12,7 +12,10 @@ app = typer.Typer()
 
 @app.command()
 def grade(
-    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="The files that students handed in.")], out: OutFile
+    folder: Annotated[
+        Path, typer.Argument(metavar="FOLDER", help="The files that students handed in, or a zip of them.")
+    ],
+    out: OutFile,
 ) -> None:
     """Check every answer in a folder of hand-ins again, and write a row for each file, as CSV."""
     from workbench.files.export import csv_text

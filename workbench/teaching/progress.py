@@ -49,12 +49,12 @@ class HandIn:
         return json.dumps(json.loads(stamped(_KIND, asdict(self))), indent=1)
 
 
-def read_hand_in(path: Path) -> HandIn:
+def read_hand_in(data: bytes, name: str) -> HandIn:
     """Raises a StorageError. What the file holds beside a student and efforts is ignored."""
-    with opening(path.name):
-        if path.stat().st_size > MAX_KB * 1000:
-            raise StorageError(f"a hand-in may have {MAX_KB:,} kB, and this is larger", path.name)
-        content = unstamped(_KIND, path.read_bytes(), path.name)
+    if len(data) > MAX_KB * 1000:
+        raise StorageError(f"a hand-in may have {MAX_KB:,} kB, and this is larger", name)
+    with opening(name):
+        content = unstamped(_KIND, data, name)
         efforts = msgspec.convert(content["efforts"], dict[str, Effort])
         return HandIn(content["student"].encode(errors="replace").decode(), efforts)
 
@@ -70,7 +70,10 @@ class HandInFile:
         return self.folder / "challenges.json"
 
     def read(self) -> HandIn:
-        return read_hand_in(self._path) if self._path.exists() else HandIn()
+        if not self._path.exists():
+            return HandIn()
+        with opening(self._path.name):
+            return read_hand_in(self._path.read_bytes(), self._path.name)
 
     def _change(self, change: Callable[[HandIn], HandIn]) -> None:
         with _CHANGING:
