@@ -240,6 +240,8 @@ def test_a_broken_challenge_names_its_file_and_its_fault(tmp_path, text, told):
         ("hidden-cases", "forall x: smokes(x) and cancer(x)", "healthy person"),
         ("four-labels", "forall x, y: Similar(x, y) -> C(x) <-> C(y)", "Check its brackets"),
         ("four-labels", "forall x: C(x) -> forall y: Similar(x, y) -> C(y)", "Your logic is right"),
+        ("four-labels", "forall x: C(x) -> forall y: Similar(x, y) -> C(y)", "with one `forall` in front"),
+        ("four-labels", "forall x, y: Similar(x, y) -> C(x) and C(y) or not C(x) and not C(y)", "in fewer words"),
     ],
 )
 def test_a_rule_is_told_whether_its_logic_or_its_form_is_at_fault(name, text, told):

@@ -11,7 +11,7 @@ from workbench.arrays import Array
 from workbench.errors import RuleError, SettingError
 from workbench.logic.parser import parse_formula, parse_rule
 from workbench.logic.printing import rule_text
-from workbench.logic.syntax import Formula, all_of
+from workbench.logic.syntax import Formula, Quantified, all_of, walk
 from workbench.teaching.lessons import Control, fact_named, filled, illustrate
 from workbench.teaching.scenes import Illustration
 from workbench.teaching.vocabulary import Vocabulary
@@ -25,8 +25,7 @@ WRITTEN = "written"
 
 _MOST_TABLE_ROWS = 8
 _TRAINS_BADLY = (
-    "Your logic is right, but this form of it trains badly: formulas that mean the same can have different surfaces. "
-    "Say it more simply, with one `forall` in front."
+    "Your logic is right, but this form of it trains badly: formulas that mean the same can have different surfaces."
 )
 
 
@@ -205,6 +204,12 @@ class OwnRules:
         return "\n".join(rule_text(replace(parse_rule(self.pattern), formula=formula)) for formula in formulas)
 
 
+def _advice_on_form(formulas: list[Formula]) -> str:
+    quantifiers = max(sum(isinstance(part, Quantified) for part in walk(formula)) for formula in formulas)
+    advice = "Say it with one `forall` in front." if quantifiers > 1 else "Look for a way to say it in fewer words."
+    return f"{_TRAINS_BADLY} {advice}"
+
+
 @dataclass(frozen=True)
 class Mission:
     """The student sets `controls` or writes `rules`, and the figure that results must meet every goal."""
@@ -248,9 +253,9 @@ class Mission:
             raise SettingError(error.message) from None
         for goal in self.goals:
             if not goal.above < fact_named(goal.fact, view.facts, self.file) < goal.below:
-                only_the_form_fails = self.rules is not None and self.rules.are_logically_right(formulas)
-                feedback = _TRAINS_BADLY if only_the_form_fails else filled(goal.otherwise, view.facts, self.file)
-                return Grade(False, view, feedback, reading)
+                if self.rules and self.rules.are_logically_right(formulas):
+                    return Grade(False, view, _advice_on_form(formulas), reading)
+                return Grade(False, view, filled(goal.otherwise, view.facts, self.file), reading)
         return Grade(True, view, reading=reading)
 
 
