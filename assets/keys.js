@@ -11,7 +11,7 @@
     Escape: "stop-presenting",
   };
   const TYPING = "textarea, select, input:not([type=radio], [type=checkbox], [type=range]), [contenteditable]";
-  const USES_ARROWS = "input, [role=slider], [role=radio], [role=tab]";
+  const USES_ARROWS = "input, [role=slider], [role=radio], [role=tab], .plot";
   const USES_ESCAPE = "[role=dialog], [role=listbox], [role=menu], [data-testid=stPopoverBody], .studio";
 
   // A slider keeps its arrow keys if it was reached with Tab, or gives an answer. One that was only dragged does not.
@@ -21,7 +21,7 @@
   function isMeantForAnother({ key, target }) {
     if (target.closest(TYPING)) return true;
     if (key === "Escape") return document.querySelector(USES_ESCAPE) !== null;
-    return (cameByTab || target.closest("[data-testid=stForm]") !== null) && target.closest(USES_ARROWS) !== null;
+    return (cameByTab || target.closest("form, [data-testid=stForm]") !== null) && target.closest(USES_ARROWS) !== null;
   }
 
   function press(event) {
@@ -29,11 +29,22 @@
     const isPlain = !(event.altKey || event.ctrlKey || event.metaKey || event.shiftKey);
     if (!(event.key in BUTTONS) || !isPlain || isMeantForAnother(event)) return;
     /** @type {HTMLElement} */
-    const button = document.querySelector(`.st-key-${BUTTONS[event.key]} button`);
-    if (!button) return;
+    const button = document.querySelector(`.st-key-${BUTTONS[event.key]} :is(button, a)`);
+    if (!button?.checkVisibility()) return;
     event.preventDefault();
     event.stopPropagation();
     button.click();
   }
   window.addEventListener("keydown", press, true);
+
+  // A phone's keyboard must leave a formula as it is typed. Streamlit has no option for that.
+  const FORMULAS = ":is(.st-key-lesson, .st-key-formula, .st-key-tnorm, .st-key-typed) :is([type=text], textarea)";
+  const AS_TYPED = { autocapitalize: "off", autocorrect: "off", spellcheck: "false" };
+  function keepAsTyped() {
+    for (const box of document.querySelectorAll(`${FORMULAS}:not([autocapitalize])`)) {
+      for (const [name, value] of Object.entries(AS_TYPED)) box.setAttribute(name, value);
+    }
+  }
+  keepAsTyped();
+  new MutationObserver(keepAsTyped).observe(document.body, { childList: true, subtree: true });
 })();

@@ -1,5 +1,7 @@
 // Draws a figure with Plotly.react, which keeps the camera and the zoom from one figure to the next.
 
+import { keysInWords, takeKeys } from "./figure_keys.js";
+import { fitted } from "./fitting.js";
 import { onSlide, sliderNamed, tracesAt, unpacked } from "./frames.js";
 import { writeAddresses } from "./player.js";
 import { forgetTakenStrokes, takeStrokes, wipeInk } from "./strokes.js";
@@ -78,17 +80,20 @@ function sharedEye() {
   return eyes.get(location.pathname) ?? ([x, y, z].every(Number.isFinite) ? { x, y, z } : null);
 }
 
-function turnOthers(plot, camera, Plotly) {
-  eyes.set(location.pathname, camera.eye);
-  for (const other of /** @type {Iterable<Plot>} */ (document.querySelectorAll(".plot[data-drawn]"))) {
-    if (other !== plot && other.layout.scene) Plotly.relayout(other, { "scene.camera.eye": { ...camera.eye } });
+// `turned` is a surface that is there already.
+function turnAll(eye, Plotly, turned = null) {
+  eyes.set(location.pathname, eye);
+  for (const plot of /** @type {Iterable<Plot>} */ (document.querySelectorAll(".plot[data-drawn]"))) {
+    if (plot !== turned && plot.layout.scene) Plotly.relayout(plot, { "scene.camera.eye": { ...eye } });
   }
 }
 
-function draw(plot, traces, layout, Plotly) {
+function draw(plot, traces, Plotly) {
+  plot.shownTraces = traces;
+  const { data, layout } = fitted(plot, traces, plot.givenLayout);
   const eye = layout.scene && sharedEye();
   if (eye) layout.scene.camera.eye = { ...eye };
-  return Plotly.react(plot, traces, layout, {
+  return Plotly.react(plot, data, layout, {
     displayModeBar: false,
     scrollZoom: layout.dragmode === "pan",
     showTips: false,
@@ -100,7 +105,7 @@ function follow(plot, shares, Plotly) {
   const frames = plot.frames.find(({ sliders }) => Object.keys(shares).some((key) => key in sliders));
   if (!frames) return;
   cancelAnimationFrame(plot.nextFrame);
-  plot.nextFrame = requestAnimationFrame(() => draw(plot, tracesAt(plot.traces, frames, shares), plot.layout, Plotly));
+  plot.nextFrame = requestAnimationFrame(() => draw(plot, tracesAt(plot.traces, frames, shares), Plotly));
 }
 
 function listen(plot, Plotly) {
@@ -111,7 +116,8 @@ function listen(plot, Plotly) {
     if (plot.host.data.clicks)
       plot.host.setTriggerValue("click", { x: point.x, y: point.y, item: point.customdata ?? null });
   });
-  plot.on("plotly_relayout", (change) => change["scene.camera"] && turnOthers(plot, change["scene.camera"], Plotly));
+  takeKeys(plot, (eye) => turnAll(eye, Plotly));
+  plot.on("plotly_relayout", (change) => change["scene.camera"] && turnAll(change["scene.camera"].eye, Plotly, plot));
   const observer = new ResizeObserver(() => {
     if (!plot.isConnected) {
       observer.disconnect();
@@ -122,10 +128,19 @@ function listen(plot, Plotly) {
       plot.clientWidth &&
       (plot.clientWidth !== plot._fullLayout.width || plot.clientHeight !== plot._fullLayout.height)
     ) {
-      Plotly.relayout(plot, { width: plot.clientWidth, height: plot.clientHeight }); // given a height alone, it keeps the old width
+      draw(plot, plot.shownTraces, Plotly);
     }
   });
   observer.observe(plot);
+}
+
+// A figure that has a description can be reached with Tab if the arrow keys do anything in it.
+function describe(plot, description) {
+  if (!description) return;
+  const keys = keysInWords(plot);
+  Object.assign(plot, { role: "img", ariaLabel: `${description} ${keys}`.trim() });
+  if (keys) plot.tabIndex = 0;
+  else plot.removeAttribute("tabindex");
 }
 
 async function update(plot, data) {
@@ -138,17 +153,18 @@ async function update(plot, data) {
   if (plot.source === data.figure && plot.colour === colour && !played) return;
   const isFirst = !plot.source;
   const { data: traces, layout } = JSON.parse(data.figure);
-  Object.assign(plot, { source: data.figure, colour, traces });
+  Object.assign(plot, { source: data.figure, colour, traces, givenLayout: layout });
   layout.font = { ...layout.font, color: colour };
   // Plotly picks a heat map's text colour as if its translucent cells lay on white.
   for (const trace of traces) if (trace.type === "heatmap") trace.textfont = { ...trace.textfont, color: colour };
   cancelAnimationFrame(plot.nextFrame);
-  const drawing = draw(plot, played ? tracesAt(traces, played, {}) : traces, layout, Plotly);
+  const drawing = draw(plot, played ? tracesAt(traces, played, {}) : traces, Plotly);
   if (isFirst) {
     addTools(plot.parentElement, plot, data, Plotly);
     listen(plot, Plotly);
   }
   await drawing;
+  describe(plot, data.description);
   wipeInk(plot);
   plot.dataset.drawn = Number(plot.dataset.drawn ?? 0) + 1;
 }

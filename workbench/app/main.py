@@ -38,6 +38,7 @@ def main() -> None:
     st.set_page_config("SBR Workbench", str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=220)
     st.logo(str(ASSETS / "logo.svg"), size="large", icon_image=str(ASSETS / "icon.svg"))
     st.html(ASSETS / "style.css")
+    st.html(ASSETS / "figures.css")
     menu = {group: [_page(title, icon) for title, icon in pages.items()] for group, pages in PAGES.items()}
     page = st.navigation(menu, expanded=True)
     if not tab_memory.knows_its_project():

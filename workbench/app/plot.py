@@ -7,9 +7,7 @@ from typing import Any, TypeAlias
 import plotly.graph_objects as go
 import streamlit as st
 
-from workbench.app import presenting
 from workbench.charts.frames import Frames
-from workbench.charts.theme import enlarged
 
 SAVE = ("Save image", "Save HTML")
 SHARE = (*SAVE, "Copy link")
@@ -38,14 +36,14 @@ def plot(
     on_click: Callable[[dict[str, Any]], None] | None = None,
     frames: Sequence[Frames] = (),
     on_stroke: Callable[[Stroke], None] | None = None,
+    description: str = "",
 ) -> None:
     """`name` identifies the figure on its page. With `frames`, it follows their sliders while those are dragged.
 
     `on_click` gets the point's `x`, `y` and `item`, and `on_stroke` each drag once, before the page runs again.
+    The `description` is for screen readers.
     """
     key = f"plot-{name}"
-    if presenting.is_on():
-        figure = enlarged(figure)
 
     def clicked() -> None:
         if on_click and (point := st.session_state[key].get("click")):
@@ -65,6 +63,7 @@ def plot(
     data = {
         "figure": figure.to_json(validate=False),
         "height": figure.layout.height,
+        "description": description,
         "name": name,
         "tools": tools,
         "clicks": on_click is not None,

@@ -40,12 +40,11 @@ RED = "#D42A2A"  # for what is false, stuck or broken. Beside ORANGE, vermilion 
 GREY = "#8A8F98"
 FAINT = "rgba(138,143,152,0.35)"
 GRID = "rgba(138,143,152,0.18)"
+# What tells classes and lines apart where colour does not: Plotly's shapes, each with its character, and its dashes.
+SHAPES = {"circle": "●", "square": "■", "triangle-up": "▲", "diamond": "◆", "star": "★", "triangle-down": "▼"}
+DASHES = ("solid", "dot", "dash", "dashdot", "longdash")
 TRUTH_SCALE = "Viridis"
 SIGNED_SCALE = [[0, RED], [0.5, "#D9DBDF"], [1, BLUE]]
-_HALL_TYPE = 22  # pixels, at the least
-_HALL_SCALE = 1.6
-_HALL_MARKERS = 6  # pixels more, which helps small ones most and keeps large ones apart
-_HALL_SURFACE = 1.12  # with more, two surfaces side by side lose the title of their height
 
 _AXIS = {
     "gridcolor": GRID,
@@ -81,45 +80,6 @@ def plain(text: str, most: int | None = None) -> str:
 
 def figure(traces: Iterable[Trace], height: int = 340, **layout: Any) -> go.Figure:
     return go.Figure(list(traces), {"template": _TEMPLATE, "height": height, **layout})
-
-
-def _enlarge(part: Any) -> None:
-    """Enlarges, in place, every font, marker and line within a part of a figure's dictionary."""
-    if isinstance(part, list | tuple):
-        for item in part:
-            _enlarge(item)
-    if not isinstance(part, dict):
-        return
-    for name, value in part.items():
-        if isinstance(value, dict):
-            if name.endswith("font") and "size" in value:
-                value["size"] = max(_HALL_TYPE, round(value["size"] * _HALL_SCALE))
-            elif name == "marker" and isinstance(value.get("size"), int | float):
-                value["size"] += _HALL_MARKERS
-            elif name == "line" and isinstance(value.get("width"), int | float):
-                value["width"] *= _HALL_SCALE
-        _enlarge(value)
-
-
-def _enlarge_scene(scene: dict[str, Any]) -> None:
-    """A figure in three dimensions grows into its margins. Its axes lose the middle ticks, which their titles would hit."""
-    for name, part in scene.items():
-        if name == "aspectratio":
-            part.update({axis: _HALL_SURFACE * length for axis, length in part.items()})
-        elif name.endswith("axis") and "tickvals" in part:
-            part["tickvals"] = [part["tickvals"][0], part["tickvals"][-1]]
-
-
-def enlarged(original: go.Figure) -> go.Figure:
-    """A copy to be read from the back of a hall. It has no height of its own, and takes that of its place on the page."""
-    content = original.to_dict()
-    _enlarge(content)
-    layout = content["layout"]
-    layout.pop("height", None)
-    layout["autosize"] = True
-    layout["hoverlabel"] = {"font": {"size": _HALL_TYPE}}
-    _enlarge_scene(layout.get("scene", {}))
-    return go.Figure(content)
 
 
 def rows_axis(labels: Sequence[str]) -> dict[str, Any]:
