@@ -1,8 +1,9 @@
 """Graphs: every node, a stated sample of the edges, and every edge of the selected node."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from workbench.charts.theme import (
     GREEN,
     GREY,
     RED,
+    SHAPES,
     SKY,
     TRUTH_SCALE,
     Trace,
@@ -51,6 +53,7 @@ class Paint:
     rows: Array
     colour: Any
     scale: float = 1.0
+    shape: str = "circle"
 
 
 def by_class(taxonomy: Taxonomy, classes: Array, nobody: str, cores: Array | None = None) -> list[Paint]:
@@ -101,6 +104,11 @@ def by_status(statuses: Array, colours: Mapping[str, str] = STATUS_COLOURS) -> l
     }
     found = ((status, np.flatnonzero(statuses == status)) for status in colours)
     return [Paint(f"{status} ({len(rows):,})", rows, colours[status], sizes.get(status, 1.1)) for status, rows in found]
+
+
+def in_shapes(paints: Iterable[Paint], shapes: Iterable[str] = SHAPES) -> list[Paint]:
+    """Each with a shape of its own, as long as there are shapes."""
+    return [replace(paint, shape=shape) for paint, shape in zip(paints, cycle(shapes))]
 
 
 def by_score(truth: Array) -> list[Paint]:
@@ -204,7 +212,8 @@ def _painted(drawing: Drawing, paint: Paint) -> list[Trace]:
     rows = paint.rows[kept]
     if not len(rows):
         return []
-    trace = _nodes(drawing, rows, paint.name, size=drawing.node_size * paint.scale, **_marker_colour(paint, kept))
+    size = drawing.node_size * paint.scale
+    trace = _nodes(drawing, rows, paint.name, size=size, symbol=paint.shape, **_marker_colour(paint, kept))
     texts = np.array([drawing.hover_text(row) for row in rows], object)
     is_faint = isinstance(paint.colour, str) and paint.colour == FAINT
     return [{**trace, "customdata": rows, "text": texts, "hoverinfo": "text", "meta": {"faint": is_faint}}]

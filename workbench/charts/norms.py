@@ -25,7 +25,7 @@ from workbench.charts.theme import (
     plain,
     translucent,
 )
-from workbench.logic.landscape import DESCENT_STEPS, FLAT, Section
+from workbench.logic.landscape import DESCENT_STEPS, FLAT, STUCK, Section
 
 UNIT_AXIS = {
     "range": [-0.06, 1.06],
@@ -34,7 +34,8 @@ UNIT_AXIS = {
     "zeroline": False,
     "constrain": "domain",
 }
-TRUTH_BAR = {"title": {"text": "truth"}, "thickness": 12, "len": 0.7, "outlinewidth": 0}
+TRUTH_BAR = {"title": {"text": "truth", "side": "right"}, "thickness": 12, "len": 0.7, "outlinewidth": 0}
+_FLAT_GROUND = ((1, "no slope: already true", "#FEF5A8", "square"), (STUCK, "no slope: stuck", RED, "x"))
 
 
 def _square(section: Section) -> dict[str, Any]:
@@ -206,7 +207,9 @@ def scene_of(x: str, y: str) -> dict[str, Any]:
         "tickfont": {"size": 11},
     }
     return {
-        **{f"{name}axis": {**axis, "title": title} for name, title in (("x", x), ("y", y), ("z", "truth"))},
+        "xaxis": {**axis, "title": x},
+        "yaxis": {**axis, "title": y},
+        "zaxis": {**axis, "title": "truth", "tickvals": [0.5, 1]},  # its 0 would lie on that of the axis beside it
         "camera": {"eye": {"x": 1.25, "y": -1.8, "z": 0.85}, "center": {"x": -0.04, "y": -0.03, "z": -0.14}},
         "aspectmode": "manual",
         "aspectratio": {"x": 0.86, "y": 0.86, "z": 0.72},
@@ -224,17 +227,32 @@ def _veil(section: Section) -> list[Trace]:
             "y": ticks,
             "z": flat,
             "zmin": 0,
-            "zmax": 2,
+            "zmax": STUCK,
             "colorscale": [[0, "rgba(0,0,0,0)"], [0.5, "rgba(255,255,255,0.6)"], [1, translucent(RED, 0.9)]],
             "showscale": False,
             "hoverinfo": "skip",
         }
     ]
-    for level, name, colour in ((1, "no slope: already true", "#FEF5A8"), (2, "no slope: stuck", RED)):
-        marker = {"symbol": "square", "size": 12, "color": colour}
+    for level, name, colour, shape in _FLAT_GROUND:
+        marker = {"symbol": shape, "size": 12, "color": colour}
         key = {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "name": name, "marker": marker}
         traces.append({**key, "showlegend": bool((flat == level).any())})
     return traces
+
+
+def _crosses(section: Section) -> Trace:
+    """Where an arrow would be, but training is stuck."""
+    ticks, flat = section.flat(10)
+    x, y = np.meshgrid(ticks, ticks)
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": np.where(flat == STUCK, x, np.nan).ravel(),
+        "y": y.ravel(),
+        "marker": {"symbol": "x-thin", "size": 5, "line": {"color": "black", "width": 1.2}},
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
 
 
 def _arrows(section: Section) -> list[Trace]:
@@ -297,6 +315,7 @@ def contour_traces(section: Section, probe: Sequence[float] | None = None, slope
     if slopes:
         traces += _veil(section)
         traces += _arrows(section)
+        traces.append(_crosses(section))
     traces.append(
         {"type": "scatter", "x": rows[:, 0], "y": rows[:, 1], **_corner_marks(true, 22), "textfont": {"color": "white"}}
     )
@@ -331,7 +350,7 @@ def difference_traces(first: Section, second: Section) -> list[Trace]:
         "zmax": most,
         "zsmooth": "best",
         "colorscale": SIGNED_SCALE,
-        "colorbar": {**TRUTH_BAR, "title": {"text": "difference"}},
+        "colorbar": {**TRUTH_BAR, "title": {"text": "difference", "side": "right"}},
         "hovertemplate": "%{z:+.3f} at (%{x:.2f}, %{y:.2f})<extra></extra>",
     }
     return [trace]

@@ -7,20 +7,21 @@ from scipy import sparse
 
 from workbench.arrays import Array, Sparse
 from workbench.charts.experiments import title_of
-from workbench.charts.graphs import Drawing, by_status, graph_picture
+from workbench.charts.graphs import Drawing, by_status, graph_picture, in_shapes
 from workbench.charts.theme import BLUE, FAINT, GREY, ORANGE, RED, SKY, VERMILION, figure, rows_axis
 from workbench.ontology.membership import STATUSES, statuses
 from workbench.ontology.queries import RATES
 
 _COLOURS = dict(zip(STATUSES, (BLUE, SKY, GREY, "#F0B35E", VERMILION), strict=True))
+_SHAPES = ("triangle-up", "triangle-up", "circle", "square", "square")
 
 
 def membership_picture(
     graph: Sparse, positions: Array, names: list[str], table: pd.DataFrame, height: int, selected: int | None = None
 ) -> go.Figure:
-    """Entailed memberships are dark and ringed, and induced ones light."""
+    """Members are triangles and non-members squares: dark and ringed if entailed, and light if induced."""
     edges = {"similar": np.column_stack(sparse.triu(graph).nonzero())}
-    paints = by_status(statuses(table), _COLOURS)
+    paints = in_shapes(by_status(statuses(table), _COLOURS), _SHAPES)
     known = table["entailed"].to_numpy() != 0
     drawing = Drawing(positions, names, edges, paints, known, selected=selected, ring_name="entailed")
     return graph_picture(drawing, height)

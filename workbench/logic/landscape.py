@@ -15,6 +15,7 @@ from workbench.logic.printing import formula_text
 from workbench.logic.syntax import TRUE, Formula, leaves, substitute
 
 FLAT = 1e-3  # a slope under this moves nothing in training
+STUCK = 2  # as `Section.flat` marks ground that has no slope though the formula does not hold
 MAX_TABLE_ATOMS = 8
 DESCENT_STEPS = 80
 _SIGMAS_TO_SUGGEST = (0.5, 0.4, 0.35, 0.3, 0.25, 0.2, 0.15, 0.1)
@@ -138,7 +139,11 @@ class Section:
         mesh = np.meshgrid(*[ticks] * len(self.axes))
         centres = [values + off_any_crease * (axis + 1) for axis, values in enumerate(mesh)]
         truth, slopes = self.at(*centres)
-        return ticks, (np.linalg.norm(slopes, axis=0) < FLAT) * np.where(truth > 0.99, 1, 2)
+        return ticks, (np.linalg.norm(slopes, axis=0) < FLAT) * np.where(truth > 0.99, 1, STUCK)
+
+    def stuck_share(self) -> float:
+        """Of the section, where there is no slope though the formula does not hold."""
+        return float((self.flat()[1] == STUCK).mean())
 
     def downhill(self, start: Sequence[ArrayLike]) -> Array:
         """The path of gradient descent on the violation: (steps, axes), or (steps, axes, starts) from several starts."""

@@ -1,18 +1,36 @@
 """The playground's pictures: decision regions in the plane, and the objective's terms."""
 
 from dataclasses import dataclass
+from itertools import compress, cycle
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
 from workbench.arrays import Array
-from workbench.charts.theme import BLUE, GREEN, GREY, ORANGE, PALETTE, PINK, RED, SKY, Trace, figure, plain, translucent
+from workbench.charts.theme import (
+    BLUE,
+    DASHES,
+    GREEN,
+    GREY,
+    ORANGE,
+    PALETTE,
+    PINK,
+    RED,
+    SKY,
+    Trace,
+    figure,
+    plain,
+    translucent,
+)
 from workbench.corpus.model import YES
+from workbench.learning.losses import THRESHOLD
 from workbench.training.playground import GRID_X, GRID_Y
 from workbench.training.replay import Replay
 
+_CLASS_NAMES = "AB"
 _CLASS_COLOURS = (BLUE, ORANGE)
+_LETTERS_APART = 8  # places of the grid
 _UNLABELLED = "#6B717C"
 _TERM_COLOURS = (GREEN, GREY, RED, PINK, SKY, *PALETTE[6:])  # none is that of a class
 _SMALLEST_TERM = 1e-5  # 0 has no place on a logarithmic axis
@@ -57,6 +75,16 @@ def _boundary(scores: Array, **line: Any) -> Trace:
     return {**_GRID, "type": "contour", "z": scores.round(3), "contours": contours, "line": line, "showlegend": False}
 
 
+def _letters(surfaces: Array) -> Trace:
+    """On a coarse grid, the names of the classes that the model gives each place. `surfaces` is (y, x, classes)."""
+    coarse = slice(_LETTERS_APART // 2, None, _LETTERS_APART)
+    x, y = np.meshgrid(GRID_X[coarse], GRID_Y[coarse])
+    is_in = surfaces[coarse, coarse].reshape(-1, len(_CLASS_NAMES)) > THRESHOLD
+    letters = ["".join(compress(_CLASS_NAMES, own)) for own in is_in]
+    look = {"textfont": {"size": 14, "color": GREY}, "hoverinfo": "skip", "showlegend": False}
+    return {"type": "scatter", "mode": "text", "x": x.ravel(), "y": y.ravel(), "text": letters, **look}
+
+
 def _points(replay: Replay, mask: Array, name: str, **marker: Any) -> Trace:
     x, y = replay.points[mask].T
     return {
@@ -95,6 +123,7 @@ def region_traces(replay: Replay, frame: int, truth: bool) -> list[Trace]:
         traces.append(_boundary(scores, color=colour, width=2))
         dashed = _boundary(replay.surface_without[..., index], color=GREY, width=1.5, dash="dash")
         traces.append({**dashed, "name": "without rules", "showlegend": index == 0, "visible": bool(replay.rules)})
+    traces.append(_letters(replay.surfaces[frame]))
     traces += _point_traces(replay, truth)
 
     # A ring for every point, with no place unless it is due, so that the legend stays as it is from frame to frame.
@@ -105,7 +134,7 @@ def region_traces(replay: Replay, frame: int, truth: bool) -> list[Trace]:
 
 
 def regions(replay: Replay, frame: int = -1, height: int = 470, truth: bool = False) -> go.Figure:
-    """Each class's truth as a tint, its boundary as a line, and the boundary without rules as a dashed one."""
+    """Each class's truth as a tint, with its name and its boundary, and the boundary without rules as a dashed line."""
     axis = {"visible": False, "constrain": "domain"}
     return figure(
         region_traces(replay, frame, truth),
@@ -125,13 +154,13 @@ def term_traces(replay: Replay, frame: int) -> list[Trace]:
     """Each term's whole curve in a faint line, and its way up to the frame in a full one that ends in a dot."""
     so_far = list(range(frame % len(replay.steps) + 1))
     traces = []
-    for name, colour in zip(replay.terms[-1], _TERM_COLOURS, strict=False):
+    for name, colour, dash in zip(replay.terms[-1], _TERM_COLOURS, cycle(DASHES), strict=False):
         values = _term_values(replay, name)
         line = {"type": "scatter", "mode": "lines", "y": values, "name": plain(name), "showlegend": False}
         line["hovertemplate"] = "%{y:.2g}"
         dot = {"mode": "markers", "x": so_far[-1:], "y": [values[frame]], "marker": {"color": colour, "size": 10}}
-        traces.append({**line, "line": {"color": translucent(colour, 0.25), "width": 1.5}})
-        traces.append({**line, "x": so_far, "line": {"color": colour, "width": 3}, "showlegend": True})
+        traces.append({**line, "line": {"color": translucent(colour, 0.25), "width": 1.5, "dash": dash}})
+        traces.append({**line, "x": so_far, "line": {"color": colour, "width": 3, "dash": dash}, "showlegend": True})
         traces.append({**line, **dot})
     return traces
 
