@@ -3,7 +3,7 @@
 const MISSING = -32768;
 const SLIDE = "workbench-slide";
 
-async function inflated(data) {
+export async function inflated(data) {
   const bytes = Uint8Array.from(atob(data), (letter) => letter.charCodeAt(0));
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")));
 }
@@ -16,6 +16,8 @@ async function reader({ shape, data }) {
     return (frame) => structuredClone(values[frame]);
   }
   const thousandths = new Int16Array(await response.arrayBuffer());
+  const size = shape.reduce((product, length) => product * length);
+  for (let at = size; at < thousandths.length; at++) thousandths[at] += thousandths[at - size];
   const width = shape.at(-1);
   const row = (at) =>
     Array.from(thousandths.subarray(at * width, (at + 1) * width), (value) =>
@@ -66,6 +68,10 @@ export function slide(shares) {
   window.dispatchEvent(new CustomEvent(SLIDE, { detail: shares }));
 }
 
+export function slideTo(key, slider) {
+  slide({ [key]: shareOf(slider) });
+}
+
 export function onSlide(listener, signal) {
   window.addEventListener(SLIDE, (/** @type {CustomEvent} */ { detail }) => listener(detail), { signal });
 }
@@ -75,5 +81,5 @@ new MutationObserver((records) => {
   const slider = /** @type {HTMLInputElement} */ (document.activeElement);
   if (slider.type !== "range" || !records.some(({ target }) => target === slider)) return;
   const key = slider.closest("[class*=st-key-]")?.className.match(/st-key-(\S+)/)[1];
-  if (key) slide({ [key]: shareOf(slider) });
+  if (key) slideTo(key, slider);
 }).observe(document.body, { subtree: true, attributeFilter: ["value"] });

@@ -23,12 +23,18 @@ _LARGEST = 32  # that thousandths can reach in 16 bits
 class FrameChange:
     """What some attributes are in each frame. `data` is deflated and in Base64.
 
-    With a `shape`, which is that of one frame, it holds thousandths in 16 bits. Without one, it holds a JSON list.
+    With a `shape`, which is that of one frame, it holds thousandths in 16 bits: the first frame, and then each one less
+    the one before, which deflates to a third of the size. Without one, it holds a JSON list.
     """
 
     targets: list[Target]
     shape: tuple[int, ...] | None
     data: str
+
+
+def deflated(data: bytes) -> str:
+    """As `inflated` in `assets/frames.js` reads it."""
+    return base64.b64encode(zlib.compress(data)).decode()
 
 
 def _attributes(trace: Mapping[str, Any], target: Target) -> Iterator[tuple[Target, Any]]:
@@ -49,7 +55,9 @@ def _encoded(values: Sequence[Any] | Array) -> tuple[tuple[int, ...] | None, byt
     if _are_numeric_arrays(values):
         stack = np.asarray(values, float)
         if not (np.abs(stack) > _LARGEST).any():
-            return stack.shape[1:], np.nan_to_num(np.rint(1000 * stack), nan=_MISSING).astype("<i2").tobytes()
+            thousandths = np.nan_to_num(np.rint(1000 * stack), nan=_MISSING).astype("<i2")
+            thousandths[1:] = np.diff(thousandths, axis=0)
+            return stack.shape[1:], thousandths.tobytes()
     return None, to_json_plotly(list(values)).encode()
 
 
@@ -92,8 +100,5 @@ class Frames:
         sharing: dict[tuple[tuple[int, ...] | None, bytes], list[Target]] = {}
         for target, own in values.items():
             sharing.setdefault(_encoded(own), []).append(target)
-        changes = [
-            FrameChange(targets, shape, base64.b64encode(zlib.compress(data, 1)).decode())
-            for (shape, data), targets in sharing.items()
-        ]
+        changes = [FrameChange(targets, shape, deflated(data)) for (shape, data), targets in sharing.items()]
         return Frames(sliders, changes, is_draggable)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from workbench.app.hosting import pool
-from workbench.app.norms.picture import NormView, Picture, stops
+from workbench.charts.norm_picture import NormView, Picture, stops
 from workbench.jobs.norm_scores import CompareNorms
 from workbench.logic.parser import parse_formula
 
@@ -42,7 +42,8 @@ def test_each_frame_of_a_morph_is_the_mean_of_the_two_norms():
     picture = Picture(NormView.MORPH, parse_formula("a and b"), ("product", "minimum"), ("a", "b"), (("morph", 0.3),))
     (frames,) = picture.frames()
     (change,) = frames.changes
-    sent = np.frombuffer(zlib.decompress(base64.b64decode(change.data)), "<i2").reshape(-1, *change.shape) / 1000
+    steps = np.frombuffer(zlib.decompress(base64.b64decode(change.data)), "<i2").reshape(-1, *change.shape)
+    sent = steps.cumsum(axis=0) / 1000
     a, b = np.meshgrid(*[np.linspace(0, 1, 41)] * 2)
     share = stops("morph")[:, None, None]
     assert np.allclose(sent, (1 - share) * a * b + share * np.minimum(a, b), atol=6e-4)
@@ -80,3 +81,14 @@ def test_without_labels_the_norms_are_compared_by_what_they_move(project, visit,
     words = [text.value for text in scored(opened(visit, NormView.SCORES), project).markdown]
     assert any(text.startswith("**No F1 yet") for text in words)
     assert sum(text.startswith("Moves") for text in words) == 10
+
+
+def test_your_rules_opens_on_a_definition_and_else_on_a_rule_that_is_no_keyword(project, visit):
+    keyword = 'word: forall x: HasWord(x, "robot*") -> Robots(x)\n'
+    exclusion = "mine: forall x: Robots(x) -> not Language(x)\n"
+    definition = "rest: forall x: Databases(x) <-> not Robots(x) and not Language(x)\n"
+    for rules, first in [(keyword + exclusion, "mine"), (keyword + exclusion + definition, "rest")]:
+        project.update(rules=rules)
+        page = scored(opened(visit, NormView.SCORES), project)
+        assert page.selectbox(key="rule").value == first
+        assert not page.exception
