@@ -5,10 +5,22 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from workbench.app.norms.picture import MORPH, MOST_EFFORT, PROBES, NormView, Picture, held_key, stops
 from workbench.app.plot import Stroke
 from workbench.app.text import literal
 from workbench.app.widgets.fields import IN_ADDRESS
+from workbench.charts.norm_picture import (
+    EXAMPLES,
+    FIRST_NORMS,
+    FIRST_PROBE,
+    MORPH,
+    MOST_EFFORT,
+    PROBES,
+    NormView,
+    Picture,
+    held_key,
+    parameter_label,
+    stops,
+)
 from workbench.errors import LimitError, SettingError
 from workbench.logic.arithmetic import MAX_LENGTH
 from workbench.logic.norms import NORMS, PARAMETERS, Norm
@@ -21,18 +33,7 @@ from workbench.ranges import ranges
 MAX_ATOMS = 12
 YOUR_OWN = "your own"
 FIRST_EXPRESSION = "a * b^2"
-_EXAMPLES = (
-    "a -> b",
-    "a and b",
-    "a or b",
-    "a <-> b",
-    "a xor b",
-    "a or not a",
-    "(a and b) or (not a and not b)",
-    "a -> b and c",
-)
 _NOTHING = "nothing"
-_FIRST_PROBE = (0.8, 0.3)
 _ARITHMETIC = (
     "The truth of “a and b”, in `+ - * / ^`, `min`, `max`, `abs`, `sqrt`, `exp`, `log` and `if(a + b > 1, …, …)`."
 )
@@ -52,8 +53,8 @@ def ask_examples(key: str, examples: tuple[str, ...]) -> None:
 
 def ask_formula() -> Formula:
     about = "Join atoms with not, and, or, xor, -> and <->."
-    text = st.text_input("Formula", "a -> b", key="formula", help=about, **_KEPT)
-    ask_examples("formula", _EXAMPLES)
+    text = st.text_input("Formula", EXAMPLES[0], key="formula", help=about, **_KEPT)
+    ask_examples("formula", EXAMPLES)
     return parse_formula(text)
 
 
@@ -66,9 +67,9 @@ def ask_typed_norm() -> str:
 def _ask_norm_names(needs_two: bool) -> tuple[str, ...]:
     """One norm, and usually a second beside it."""
     names = [*NORMS, YOUR_OWN]
-    first = st.selectbox("Norm", names, names.index("pgauss"), key="norm", **_KEPT)
+    first = st.selectbox("Norm", names, names.index(FIRST_NORMS[0]), key="norm", **_KEPT)
     options = names if needs_two else [*names, _NOTHING]
-    second = st.selectbox("Beside it", options, names.index("ngauss"), key="beside", **_KEPT)
+    second = st.selectbox("Beside it", options, names.index(FIRST_NORMS[1]), key="beside", **_KEPT)
     chosen = [first] if second == _NOTHING else [first, second]
     typed = ask_typed_norm() if YOUR_OWN in chosen else ""
     return tuple(typed if name == YOUR_OWN else name for name in chosen)
@@ -85,9 +86,7 @@ def _ask_parameter(name: str, norms: list[Norm]) -> Any:
     legal = PARAMETERS[name]
     if legal.choices:
         return st.selectbox("Implication", list(legal.choices), key=name, help=legal.about, **_KEPT)
-    symbol = legal.about.partition(":")[0]
-    label = f"{symbol} of {' and '.join(dict.fromkeys(norm.title for norm in norms))}"
-    return _slider(label, name, getattr(norms[-1], name), legal.about)
+    return _slider(parameter_label(name, norms), name, getattr(norms[-1], name), legal.about)
 
 
 def _ask_parameters(names: tuple[str, ...]) -> dict[str, Any]:
@@ -126,8 +125,7 @@ def ask_picture(view: NormView, formula: Formula) -> Picture:
     """Of what stands inside the formula's outer quantifiers, since that is what a norm acts on."""
     while isinstance(formula, Quantified):
         formula = formula.body
-    compares_two = view in (NormView.DIFFERENCE, NormView.MORPH)
-    names = tuple(NORMS) if view is NormView.ALL_NORMS else _ask_norm_names(compares_two)
+    names = tuple(NORMS) if view is NormView.ALL_NORMS else _ask_norm_names(view.compares_two)
     settings = {}
     if view is NormView.MORPH:
         settings[MORPH] = _slider("From the first to the second", MORPH, 0.0)
@@ -135,7 +133,7 @@ def ask_picture(view: NormView, formula: Formula) -> Picture:
     axes, held = _ask_section([formula_text(leaf) for leaf in leaves(formula)])
     settings |= held
     if view is NormView.SLOPES:
-        for key, atom, default in zip(PROBES, axes, _FIRST_PROBE, strict=False):
+        for key, atom, default in zip(PROBES, axes, FIRST_PROBE, strict=False):
             settings[key] = _slider(f"Probe: {literal(atom)}", key, default)
     picture = Picture(view, formula, names, axes, tuple(settings.items()))
     if picture.effort > MOST_EFFORT:

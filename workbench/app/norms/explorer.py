@@ -6,10 +6,10 @@ import pandas as pd
 import streamlit as st
 
 from workbench.app.norms import controls
-from workbench.app.norms.picture import NormView, Picture
 from workbench.app.plot import SHARE, plot
 from workbench.app.text import literal
 from workbench.app.widgets.tables import show_table
+from workbench.charts.norm_picture import NormView, Picture
 from workbench.logic.landscape import MAX_TABLE_ATOMS, Landscape
 from workbench.logic.own_norms import is_typed
 from workbench.logic.syntax import Formula, Quantified, leaves
@@ -17,7 +17,7 @@ from workbench.logic.syntax import Formula, Quantified, leaves
 
 def _draw(picture: Picture, name: str) -> None:
     on_stroke = partial(controls.move_probe, picture) if picture.probe else None
-    plot(picture.figure(), name, SHARE, frames=picture.frames(), on_stroke=on_stroke)
+    plot(picture.figure(), name, SHARE, frames=picture.frames(), on_stroke=on_stroke, description=picture.description)
 
 
 def _describe(landscape: Landscape) -> None:
@@ -33,7 +33,7 @@ def _one_each(picture: Picture) -> None:
     for number, (column, name) in enumerate(zip(st.columns(len(picture.names)), picture.names, strict=True), 1):
         own = picture.of_one(name)
         with column.container(gap="xsmall"):
-            st.markdown(f"**{literal(own.norms[0].title)}**")
+            st.markdown(f"**{literal(own.title)}**")
             _draw(own, f"{picture.view.lower()}-{number}")
             _describe(own.sections[0].landscape)
     if picture.probe:
@@ -44,11 +44,10 @@ def _one_each(picture: Picture) -> None:
 
 def _together(picture: Picture) -> None:
     """One figure for all the norms."""
-    first, second, *_ = (literal(norm.title) for norm in picture.norms)
     if picture.view is NormView.DIFFERENCE:
-        st.markdown(f"**{first} minus {second}**: blue where the first finds the formula truer.")
+        st.markdown(f"**{literal(picture.title)}**: blue where the first finds the formula truer.")
     if picture.view is NormView.MORPH:
-        st.markdown(f"**From {first} to {second}**: on the way, a weighted mean of the two.")
+        st.markdown(f"**{literal(picture.title)}**: on the way, a weighted mean of the two.")
     _draw(picture, picture.view.lower().replace(" ", "-"))
 
 

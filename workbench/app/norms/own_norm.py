@@ -3,7 +3,7 @@
 import streamlit as st
 
 from workbench.app.norms import controls
-from workbench.app.norms.picture import HEIGHT, NormView
+from workbench.charts.norm_picture import HEIGHT, NormView
 from workbench.app.plot import SHARE, plot
 from workbench.charts import norm_panels
 from workbench.charts import norms as charts

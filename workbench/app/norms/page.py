@@ -5,11 +5,11 @@ import streamlit as st
 from workbench.app import session
 from workbench.app.norms.explorer import explore
 from workbench.app.norms.own_norm import own_norm
-from workbench.app.norms.picture import NormView
 from workbench.app.norms.quantifier_lab import quantifier_lab
 from workbench.app.norms.scores import scores
 from workbench.app.text import heading
 from workbench.app.widgets.fields import IN_ADDRESS
+from workbench.charts.norm_picture import NormView
 
 
 def _ask_view() -> NormView:

@@ -1,5 +1,6 @@
-"""One figure of the explorer, as a function of its sliders."""
+"""One figure of the norm explorer, as a function of its sliders."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property, lru_cache
@@ -11,6 +12,7 @@ from workbench.arrays import Array
 from workbench.charts import norm_panels
 from workbench.charts import norms as charts
 from workbench.charts.frames import Frames
+from workbench.charts.norm_words import difference_in_words, section_in_words, slopes_in_words
 from workbench.charts.theme import Figure, Trace
 from workbench.logic.landscape import Blend, Landscape, Section
 from workbench.logic.norms import PARAMETERS, Norm
@@ -19,6 +21,18 @@ from workbench.logic.syntax import Formula, walk
 from workbench.ranges import ranges
 
 HEIGHT = 430
+EXAMPLES = (
+    "a -> b",
+    "a and b",
+    "a or b",
+    "a <-> b",
+    "a xor b",
+    "a or not a",
+    "(a and b) or (not a and not b)",
+    "a -> b and c",
+)
+FIRST_NORMS = ("pgauss", "ngauss")
+FIRST_PROBE = (0.8, 0.3)
 MORPH = "morph"
 PROBES = ("probe0", "probe1")
 _PROBE_STEP = 0.025
@@ -42,6 +56,17 @@ class NormView(StrEnum):
     SCORES = "Your rules"
     OWN_NORM = "Your own norm"
     QUANTIFIERS = "Quantifiers"
+
+    @property
+    def compares_two(self) -> bool:
+        """Norms, in one figure."""
+        return self in (NormView.DIFFERENCE, NormView.MORPH)
+
+
+def parameter_label(name: str, norms: Iterable[Norm]) -> str:
+    """For the slider of a parameter that all of `norms` have."""
+    symbol = PARAMETERS[name].about.partition(":")[0]
+    return f"{symbol} of {' and '.join(dict.fromkeys(norm.title for norm in norms))}"
 
 
 def held_key(position: int) -> str:
@@ -96,6 +121,32 @@ class Picture:
     @property
     def probe(self) -> dict[str, float]:
         return {key: value for key, value in self.settings if key in PROBES}
+
+    @property
+    def title(self) -> str:
+        titles = [norm.title for norm in self.norms]
+        match self.view:
+            case NormView.MORPH:
+                return f"From {titles[0]} to {titles[1]}"
+            case NormView.DIFFERENCE:
+                return f"{titles[0]} minus {titles[1]}"
+            case NormView.ALL_NORMS:
+                return "Every norm"
+        return titles[0]
+
+    @property
+    def description(self) -> str:
+        first = self.sections[0]
+        match self.view:
+            case NormView.MORPH:
+                return section_in_words(first, "a weighted mean of the two norms", is_surface=True)
+            case NormView.ALL_NORMS:
+                return section_in_words(first, "each norm", is_surface=False)
+            case NormView.DIFFERENCE:
+                return difference_in_words(first, self.sections[1])
+            case NormView.SLOPES:
+                return f"{section_in_words(first, self.title, is_surface=False)} {slopes_in_words(first)}"
+        return section_in_words(first, self.title, is_surface=self.view is NormView.SURFACE)
 
     def traces(self) -> list[Trace]:
         """Those of the `figure`."""
