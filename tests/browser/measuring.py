@@ -25,7 +25,7 @@ _SMALL_TEXT = """least => {
     }
     return found;
 }"""
-_FIGURES_SHARE = """() => [...document.querySelectorAll('.plot .svg-container')].map(drawn => {
+_FIGURES_SHARE = """() => [...document.querySelectorAll('.plot .svg-container, .word-figure')].map(drawn => {
     const box = drawn.getBoundingClientRect();
     return (Math.min(box.right, innerWidth) - Math.max(box.left, 0)) * Math.max(0, Math.min(box.bottom, innerHeight) - Math.max(box.top, 0));
 }).reduce((sum, area) => sum + area, 0) / (innerWidth * innerHeight)"""

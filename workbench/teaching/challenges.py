@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from workbench.errors import DataError, RuleError
-from workbench.teaching.exercises import Exercise, Goal, Mission, OwnRules, Prediction, Translation
-from workbench.teaching.lessons import Control, files_in
+from workbench.teaching.exercises import Exercise, Feedback, Goal, Mission, OwnRules, Prediction, Translation
+from workbench.teaching.lessons import Control, files_in, filled
 from workbench.teaching.vocabulary import Vocabulary, Word
 
 _KINDS = ("predict", "translate", "reach")
@@ -31,6 +31,20 @@ class Challenge:
         texts = (self.title, self.text, self.summary, self.afterwards, *self.hints)
         if isinstance(self.hints, str) or not all(isinstance(text, str) for text in texts):
             raise TypeError("title, text, summary and afterwards must be texts, and hints a list of them")
+
+    @property
+    def vocabulary(self) -> Vocabulary | None:
+        """The words of an answer that is written."""
+        exercise = self.exercise
+        if isinstance(exercise, Translation):
+            return exercise.vocabulary
+        return exercise.rules.vocabulary if isinstance(exercise, Mission) and exercise.rules else None
+
+    def verdict(self, feedback: Feedback) -> str:
+        """In Markdown."""
+        if feedback.passed:
+            return f"**Solved.** {filled(self.afterwards, feedback.facts, self.file)}"
+        return f"**Not yet.** {feedback.text}"
 
 
 def challenge_files() -> dict[str, Path]:

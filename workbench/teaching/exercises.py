@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,8 +13,8 @@ from workbench.errors import RuleError, SettingError
 from workbench.logic.parser import parse_formula, parse_rule
 from workbench.logic.printing import rule_text
 from workbench.logic.syntax import Formula, Quantified, all_of, walk
+from workbench.teaching.illustration import Illustration, Rendering
 from workbench.teaching.lessons import Control, fact_named, filled, illustrate
-from workbench.teaching.scenes import Illustration
 from workbench.teaching.vocabulary import Vocabulary
 from workbench.teaching.world_pictures import truth_table, world_picture
 from workbench.teaching.worlds import Worlds, small_worlds
@@ -22,6 +23,7 @@ from workbench.teaching.worlds import Worlds, small_worlds
 Answer: TypeAlias = Mapping[str, Any]
 GUESS = "guess"
 WRITTEN = "written"
+GUESS_STEPS = 100  # of the slider that gives a guess
 
 _MOST_TABLE_ROWS = 8
 _TRAINS_BADLY = (
@@ -39,19 +41,17 @@ class Grade:
     reading: str = ""
 
     def for_a_page(self) -> "Feedback":
-        return Feedback(
-            self.passed, self.feedback, self.reading, self.view.figure.to_json(validate=False), self.view.facts
-        )
+        return Feedback(self.passed, self.feedback, self.reading, self.view.rendered(), self.view.facts)
 
 
 @dataclass(frozen=True)
 class Feedback:
-    """A `Grade` in a form that can leave a worker, with its figure as JSON."""
+    """A `Grade` in a form that can leave a worker."""
 
     passed: bool
     text: str
     reading: str
-    figure: str
+    view: Rendering
     facts: dict[str, float]
 
 
@@ -77,17 +77,24 @@ class Prediction:
     too_high: str = ""
     too_low: str = ""
 
-    def opening(self) -> Illustration:
+    @cached_property
+    def _before(self) -> Illustration:
         return illustrate(self.figure, self.file)
+
+    @cached_property
+    def _revealed(self) -> Illustration:
+        return illustrate({**self.figure, **self.after}, self.file)
+
+    def opening(self) -> Illustration:
+        return self._before
 
     def check(self, answer: Answer) -> Grade:
         guess = answer.get(GUESS)
         if not isinstance(guess, int | float) or not 0 <= guess <= self.highest:
             raise SettingError(f"the guess must be a number from 0 to {self.highest:g}")
-        revealed = illustrate({**self.figure, **self.after}, self.file)
-        error = guess - fact_named(self.fact, revealed.facts, self.file)
+        error = guess - fact_named(self.fact, self._revealed.facts, self.file)
         if round(abs(error), 6) <= self.within:
-            return Grade(True, revealed)
+            return Grade(True, self._revealed)
         feedback = f"Too high. {self.too_high}" if error > 0 else f"Too low. {self.too_low}"
         return Grade(False, self.opening(), feedback.strip())
 
@@ -114,17 +121,15 @@ class Translation:
             return None
         sentence = worlds.truth(self.formula)
         if yours is None:
-            return Illustration(truth_table(worlds, {"The sentence": sentence}, np.zeros_like(sentence)))
+            return truth_table(worlds, {"The sentence": sentence}, np.zeros_like(sentence))
         written = worlds.truth(yours)
         differ = worlds.truth(self.given) & (sentence != written)
-        return Illustration(truth_table(worlds, {"The sentence": sentence, "Your formula": written}, differ))
+        return truth_table(worlds, {"The sentence": sentence, "Your formula": written}, differ)
 
     def _broken_world(self, title: str) -> Illustration:
         """The simplest in which the sentence is false."""
         breaking = ((worlds, worlds.truth(self.given) & ~worlds.truth(self.formula)) for worlds in self._worlds())
-        return next(
-            Illustration(world_picture(worlds.simplest(among), title)) for worlds, among in breaking if among.any()
-        )
+        return next(world_picture(worlds.simplest(among), title) for worlds, among in breaking if among.any())
 
     def opening(self) -> Illustration:
         return self._table(None) or self._broken_world("Here the sentence is false")
@@ -140,7 +145,7 @@ class Translation:
                 world = worlds.simplest(differ & (sentence == is_too_strict))
                 meant, written = ("true", "false") if is_too_strict else ("false", "true")
                 contrast = f"the sentence is {meant}, but your formula is {written}"
-                view = self._table(yours) or Illustration(world_picture(world, f"Here {contrast}"))
+                view = self._table(yours) or world_picture(world, f"Here {contrast}")
                 return Grade(False, view, f"Suppose that {world.described()}. Then {contrast}.", reading)
         view = self._table(yours) or self._broken_world("Your formula rules this out, as the sentence does")
         return Grade(True, view, reading=reading)

@@ -13,8 +13,9 @@ from msgspec import Struct, field
 
 from workbench.errors import DataError, SettingError, unknown
 from workbench.resources import ASSETS, home
+from workbench.teaching.illustration import Illustration
 from workbench.teaching.paper_scenes import graph_scene, titles_scene
-from workbench.teaching.scenes import Illustration, norm_scene, ontology_scene, plane_scene
+from workbench.teaching.scenes import norm_scene, ontology_scene, plane_scene
 from workbench.teaching.smokers_scene import smokers_scene
 
 _MATHEMATICS_OR_FACT = re.compile(r"\$[^$]*\$|\{(?P<fact>\w+)(?::(?P<sign>\+)?(?P<style>\.\d[f%]))?\}")
@@ -81,6 +82,24 @@ class Control(Struct, frozen=True, forbid_unknown_fields=True):
         """The option at which a figure stands, or else the first."""
         value = figure.get(self.setting)
         return value if value in self.options else self.options[0]
+
+    @property
+    def is_slider(self) -> bool:
+        return all(isinstance(option, int | float) and not isinstance(option, bool) for option in self.options)
+
+    @property
+    def goes_through_training(self) -> bool:
+        return self.is_slider and self.setting == "progress"
+
+    def caption(self, option: Any) -> str:
+        """In Markdown. A list is one of rules."""
+        if self.captions:
+            return self.captions[self.options.index(option)]
+        if isinstance(option, bool):
+            return "on" if option else "off"
+        if isinstance(option, list):
+            option = " + ".join(option) or "no rule"
+        return f"`{option}`"
 
 
 class Claim(Struct, frozen=True, forbid_unknown_fields=True):

@@ -1,19 +1,17 @@
 """Scenes of a small corpus under rules: its citation graph, and its titles."""
 
-import textwrap
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from workbench.analysis.layout import layout
 from workbench.analysis.network import Graph, Network, violating_links
 from workbench.analysis.visible import main_class
 from workbench.arrays import Array
 from workbench.charts import graphs
-from workbench.charts.theme import FAINT, GREY, RED, Trace, class_captions, class_colours, figure, plain
+from workbench.charts.theme import GREY, RED, SHAPES
 from workbench.corpus.documents import LINKED
 from workbench.corpus.model import YES, Corpus
 from workbench.corpus.splits import draw_split
@@ -26,14 +24,14 @@ from workbench.rules.presets import rule_set_of, task_of_labels
 from workbench.samples.catalogue import CATALOGUE, load_named
 from workbench.samples.plane import draw_labelled
 from workbench.steps import finish
-from workbench.teaching.scenes import Illustration
+from workbench.teaching.illustration import Illustration
+from workbench.teaching.title_table import title_table
 from workbench.training.candidates import default_candidate
 from workbench.training.fitting import fit
 from workbench.training.setup import problem_of
 
 _HEIGHT = 520
 _SETTINGS = Settings(tune=False, kernel="linear", iterations=300)
-_TITLE_WIDTH = 21  # characters
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,63 +123,42 @@ def _positions(corpus: Corpus) -> Array:
 
 
 def graph_scene(**settings: Any) -> Illustration:
-    """The citation graph, coloured by predicted class. A link is red if the colours at its ends break the first rule."""
+    """The citation graph, with a colour and a shape for each predicted class. Thick red links break the first rule."""
     trained = _trained(**settings)
     corpus = trained.corpus
     network = Network(corpus, Graph.CITATIONS, 0)
+    in_no_class, *in_classes = graphs.by_class(corpus.taxonomy, trained.predicted, "no class")
+    shapes = list(SHAPES)
+    paints = [replace(paint, shape=shapes[trained.predicted[paint.rows[0]] % len(shapes)]) for paint in in_classes]
     drawing = graphs.Drawing(
         _positions(corpus),
         corpus.documents.titles,
         network.edges,
-        graphs.by_class(corpus.taxonomy, trained.predicted, "no class"),
+        [replace(in_no_class, shape="x"), *paints],
         trained.labelled,
         violating=trained.broken_links,
     )
     picture = graphs.graph_picture(drawing, _HEIGHT)
     picture.update_traces(line_color=GREY, selector={"line.width": 1})  # the links are the point, and not a background
     picture.update_traces(line_width=3, selector={"line.color": RED})
-    return Illustration(picture, trained.facts(), "studio")
-
-
-def _title(text: str, is_bold: bool) -> str:
-    lines = "<br>".join(f" {plain(line)}" for line in textwrap.wrap(text, _TITLE_WIDTH, max_lines=2, placeholder="…"))
-    return f"<b>{lines}</b>" if is_bold else lines
-
-
-def _title_table(trained: _Trained) -> go.Figure:
-    taxonomy = trained.corpus.taxonomy
-    captions = [plain(caption) for caption in class_captions(taxonomy)]
-    classes, columns = np.unique(trained.true, return_inverse=True)
-    lines = np.array([(columns[:row] == column).sum() for row, column in enumerate(columns)])
-    titles = np.array(list(map(_title, trained.corpus.documents.titles, trained.matched)))
-
-    def dots(mask: Array, name: str, **marker: Any) -> Trace:
-        place = {"x": columns[mask], "y": lines[mask]}
-        return {"type": "scatter", "mode": "markers", **place, "name": name, "marker": marker, "hoverinfo": "skip"}
-
-    traces = []
-    for index, (name, colour) in enumerate([("no class", FAINT), *zip(captions, class_colours(taxonomy), strict=True)]):
-        mask = trained.predicted == index - 1
-        text = {"mode": "markers+text", "text": titles[mask], "textposition": "middle right"}
-        traces.append({**dots(mask, name, size=22, color=colour), **text, "textfont": {"size": 14}})
-    traces.append(dots(trained.labelled, "labelled", size=29, symbol="circle-open", color=GREY, line={"width": 2}))
-    is_wrong = (trained.predicted != trained.true) & (trained.predicted >= 0)
-    traces.append(dots(is_wrong, "wrong", size=9, symbol="x", color="black", line={"color": "white", "width": 0.6}))
-    heads = [
-        {"x": column, "y": -0.9, "text": f"<b>About {captions[index]}</b>", "xanchor": "left", "showarrow": False}
-        for column, index in enumerate(classes)
-    ]
-    return figure(
-        traces,
-        _HEIGHT,
-        annotations=heads,
-        legend={"y": 0, "yanchor": "top", "title": {"text": "The model says:", "font": {"size": 14}}},
-        xaxis={"visible": False, "range": [-0.12, len(classes) - 0.12]},
-        yaxis={"visible": False, "range": [lines.max() + 0.6, -1.4]},
+    picture.update_layout(legend_itemsizing="trace")
+    facts = trained.facts()
+    sizes = ", ".join(f"{len(paint.rows)} {paint.name}" for paint in (*paints, in_no_class) if len(paint.rows))
+    description = (
+        f"A graph of {facts['documents']} papers and {facts['links']} citations. Shapes show the model’s topics: {sizes}. "
+        f"The {facts['labels']} labelled papers have rings."
     )
+    if len(trained.broken_links):
+        description += " Thick red links break the rule."
+    return Illustration(picture, description, facts, "studio")
 
 
 def titles_scene(**settings: Any) -> Illustration:
-    """Every title, in the column of its true class, with a dot for the predicted one. Bold titles have a rule's vote."""
+    """Every title, in the column of its true class, with a sign for the predicted one. Bold titles have a rule's vote."""
     trained = _trained(**settings)
-    return Illustration(_title_table(trained), trained.facts(), "studio")
+    table = title_table(trained.corpus, trained.true, trained.predicted, trained.matched, trained.labelled)
+    description = (
+        "Each title stands under its true topic, after a sign for the topic that the model gives it. "
+        "A rule speaks of the bold ones, and a cross marks a mistake."
+    )
+    return Illustration(table, description, trained.facts(), "studio")

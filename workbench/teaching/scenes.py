@@ -1,15 +1,14 @@
 """The figures that a lesson can show. Each comes with the facts that its text may quote, and a link into a full page."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from workbench.analysis.layout import layout
 from workbench.charts import norms
+from workbench.charts.norm_words import probe_in_words, section_in_words, slopes_in_words
 from workbench.charts.ontology import membership_picture
 from workbench.errors import SettingError, unknown
 from workbench.learning.objective import LABEL_TERM, SMOOTHNESS_TERM
@@ -24,31 +23,20 @@ from workbench.ontology.reasoning import TIME_LIMIT
 from workbench.resources import home
 from workbench.steps import finish
 from workbench.storage.ontologies import open_ontology, sample_sources
+from workbench.teaching.illustration import Illustration
 from workbench.teaching.regions import regions, terms
 from workbench.training.playground import Scene, train_scene
 from workbench.training.replay import kept_steps, replay_of
 
 _HEIGHT = 470
-_STUCK = 2  # as `Section.flat` marks ground that has no slope though the formula does not hold
 _PLAYGROUND_KEYS = {"norm": "logic", "gamma": "locality"}  # settings that the playground's address calls otherwise
 _PLANE_CHARTS = ("regions", "terms")
 _STATUS_FACTS = ("members", "induced_members", "unknown", "induced_non_members", "non_members")
 
 
-@dataclass(frozen=True, eq=False)
-class Illustration:
-    """A figure, and the facts that a text may quote. `address` holds the query parameters with which `page` shows the same view."""
-
-    figure: go.Figure
-    facts: dict[str, float] = field(default_factory=dict)
-    page: str = ""
-    address: dict[str, Any] = field(default_factory=dict)
-
-
 def _norm_facts(section: Section, probe: Sequence[float]) -> dict[str, float]:
     truth, slopes = section.at(*probe)
     final_truth, _ = section.at(*section.downhill(tuple(probe))[-1])
-    _, flat = section.flat()
     _, is_true, truth_at_corners = section.landscape.corners()
     return {
         **dict(zip("ab", probe, strict=False)),
@@ -56,7 +44,7 @@ def _norm_facts(section: Section, probe: Sequence[float]) -> dict[str, float]:
         "slope": float(np.linalg.norm(slopes)),
         "atoms_pushed": float(np.count_nonzero(slopes)),
         "final_truth": float(final_truth),
-        "stuck": float((flat == _STUCK).mean()),
+        "stuck": section.stuck_share(),
         "true_rows": float(is_true.sum()),
         "corner_error": float(np.abs(truth_at_corners - is_true).max()),
     }
@@ -80,10 +68,14 @@ def norm_scene(
         figure = norms.surface(section, _HEIGHT, drawn_probe)
     else:
         figure = norms.contour(section, _HEIGHT, drawn_probe, slopes=view == "Slopes")
+    sentences = [section_in_words(section, landscape.norm.title, is_surface=view == "Surface")]
     address = {"formula": formula, "norm": norm, "beside": "nothing", "view": view, **parameters}
     if view == "Slopes":
+        sentences.append(slopes_in_words(section))
         address |= {f"probe{axis}": value for axis, value in enumerate(probe)}
-    return Illustration(figure, facts, "norms", address)
+    if dot:
+        sentences.append(probe_in_words(section, probe))
+    return Illustration(figure, " ".join(sentences), facts, "norms", address)
 
 
 def _playground_address(rules: Sequence[str], settings: dict[str, Any]) -> dict[str, Any]:
@@ -99,13 +91,32 @@ def _playground_address(rules: Sequence[str], settings: dict[str, Any]) -> dict[
     return address
 
 
+def _regions_in_words(scene: Scene, facts: dict[str, float]) -> str:
+    words = (
+        f"Synthetic points ({scene.shape}), of which the {facts['labels']} large ones are labelled. Letters show "
+        f"where the model says A (blue) or B (orange). It gets {facts['accuracy']:.0%} of the others right, and is "
+        f"undecided about {facts['undecided']:.0%}."
+    )
+    if scene.rules or scene.typed:
+        words += " The dashed line is the boundary without rules."
+    if facts["violating"]:
+        words += f" The {facts['violating']} points with a red ring break a rule."
+    return words
+
+
+def _terms_in_words(costs: dict[str, float], step: int) -> str:
+    listed = ", ".join(f"{name} {cost:.4f}" for name, cost in costs.items())
+    return f"A line for each cost in the objective, by step of training. At step {step} they are: {listed}."
+
+
 def plane_scene(
     rules: Sequence[str] = (), progress: float = 1.0, truth: bool = False, chart: str = "regions", **settings: Any
 ) -> Illustration:
     """The playground. `progress` is how far through training to show, from 0 to 1, and `truth` shows the true classes."""
     if chart not in _PLANE_CHARTS:
         raise SettingError(unknown("chart", chart, _PLANE_CHARTS))
-    history = train_scene(Scene(rules=tuple(rules), **settings))
+    scene = Scene(rules=tuple(rules), **settings)
+    history = train_scene(scene)
     steps = kept_steps(history)
     wanted = progress**2 * history.last_step  # squared, since the first steps move the most
     step = min(steps, key=lambda kept: abs(kept - wanted))
@@ -125,12 +136,14 @@ def plane_scene(
     }
     if chart == "terms":
         figure = terms(replay_of(history), steps.index(step), _HEIGHT)
+        description = _terms_in_words(history.checkpoints[step].terms, step)
     else:
         figure = regions(replay_of(history, [step]), 0, _HEIGHT, truth)
+        description = _regions_in_words(scene, facts)
     address = _playground_address(rules, {**settings, "truth": truth})
     if step < history.last_step:
         address["step"] = step
-    return Illustration(figure, facts, "playground", address)
+    return Illustration(figure, description, facts, "playground", address)
 
 
 @cache
@@ -148,4 +161,9 @@ def ontology_scene(concept: str, predict: bool = True, **settings: Any) -> Illus
     found = statuses(table)
     facts = {name: float((found == status).sum()) for name, status in zip(_STATUS_FACTS, STATUSES, strict=True)}
     figure = membership_picture(space.graph, layout(space.graph), space.knowledge.names, table, _HEIGHT)
-    return Illustration(figure, facts, "ontology")
+    description = (
+        "A graph of similar entries. Triangles are members of {concept}: {members:g} proved, with a ring, and "
+        "{induced_members:g} predicted. Squares are not: {non_members:g} proved, and {induced_non_members:g} predicted. "
+        "Any that stay unknown are circles: {unknown:g} here."
+    ).format(concept=concept, **facts)
+    return Illustration(figure, description, facts, "ontology")

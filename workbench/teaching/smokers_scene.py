@@ -17,7 +17,7 @@ from workbench.learning.settings import Settings
 from workbench.rules.ruleset import RuleSet
 from workbench.samples.worlds import smokers
 from workbench.steps import finish
-from workbench.teaching.scenes import Illustration
+from workbench.teaching.illustration import Illustration
 from workbench.training.candidates import default_candidate
 from workbench.training.fitting import fit
 from workbench.training.setup import problem_of
@@ -66,7 +66,7 @@ def smokers_scene(
 ) -> Illustration:
     """People, coloured by what the model says of `show`. It is told the share `known` of each predicate's facts.
 
-    When the colours are for cancer, those whom it takes for smokers are diamonds.
+    Each answer has a shape too. When they are for cancer, the shapes also tell whom it takes for a smoker.
     """
     if show not in _CAPTIONS:
         raise SettingError(unknown("predicate", show, _CAPTIONS))
@@ -87,17 +87,25 @@ def smokers_scene(
         "accuracy": (is_predicted == is_true)[judged].mean(),
     }
     yes, no = _CAPTIONS[show]
-    is_diamond = (scores["smokes"] > THRESHOLD) & (show == "cancer")
+    is_also_a_smoker = (scores["smokes"] > THRESHOLD) & (show == "cancer")
     paints = [
-        Paint(yes, np.flatnonzero(is_predicted & ~is_diamond), ORANGE, 0.8),
-        Paint(no, np.flatnonzero(~is_predicted & ~is_diamond), BLUE, 0.8),
-        Paint(_SMOKER + yes, np.flatnonzero(is_predicted & is_diamond), ORANGE, 0.8),
-        Paint(_SMOKER + no, np.flatnonzero(~is_predicted & is_diamond), BLUE, 0.8),
+        Paint(yes, np.flatnonzero(is_predicted & ~is_also_a_smoker), ORANGE, 0.8, "square"),
+        Paint(no, np.flatnonzero(~is_predicted & ~is_also_a_smoker), BLUE, 0.7, "circle"),
+        Paint(_SMOKER + yes, np.flatnonzero(is_predicted & is_also_a_smoker), ORANGE, 0.8, "diamond"),
+        Paint(_SMOKER + no, np.flatnonzero(~is_predicted & is_also_a_smoker), BLUE, 0.8, "triangle-up"),
     ]
     names = view.domain_named["person"].ids_of(np.arange(len(is_true)))
     drawing = Drawing(_positions(), list(names), {"friends": _friendships()}, paints, is_known, ring_name="known")
     picture = graph_picture(drawing, _HEIGHT).update_traces(
         line_color=translucent(GREY, 0.7), selector={"mode": "lines"}
     )
-    picture.update_traces(marker_symbol="diamond", selector=lambda trace: trace.name.startswith(_SMOKER))
-    return Illustration(picture, facts, "studio")
+    counts = "; ".join(
+        f"“{paint.name}” of {len(paint.rows)} ({paint.shape.removesuffix('-up')}s)"
+        for paint in paints
+        if len(paint.rows)
+    )
+    description = (
+        f"A graph of {facts['people']} people and their friendships. The model says {counts}. "
+        f"It was told the truth about the {facts['labels']} with rings."
+    )
+    return Illustration(picture, description, facts, "studio")

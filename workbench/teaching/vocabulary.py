@@ -28,6 +28,15 @@ from workbench.logic.syntax import (
 MAX_LENGTH = 300
 MAX_ATOMS = 6
 
+_CONNECTIVES = (
+    "`not a`",
+    "`a and b`",
+    "`a or b`",
+    "`a -> b` if a, then b",
+    "`a <-> b` both or neither",
+    "`( )` to group",
+)
+_QUANTIFIERS = ("`forall x:` for every x", "`forall x, y:` for every pair", "`exists y:` for some y")
 _SLIPS = (
     (r"(?-i:\b(Forall|FORALL|Exists|EXISTS|Not|NOT)\b)", "write forall, exists and not in lower case"),
     (r"['‘][^'’]*['’]", 'put a word between double quotes, as in "robot"'),
@@ -96,6 +105,17 @@ class Vocabulary:
     words: Mapping[str, Word]
     thing: str
     variables: int
+
+    @property
+    def meanings(self) -> list[str]:
+        """Of each word, in Markdown."""
+        return [f"`{word.written}` {word.affirmed}" for word in self.words.values()]
+
+    @property
+    def signs(self) -> tuple[str, ...]:
+        """Those of logic that go with these words, in Markdown, for a student who has never seen them."""
+        has_variables = any(word.arity for word in self.words.values())
+        return (*_CONNECTIVES, *_QUANTIFIERS) if has_variables else _CONNECTIVES
 
     def read(self, text: str) -> Formula:
         """A closed formula in these words. Raises a RuleError, at once, for anything else or anything too large."""

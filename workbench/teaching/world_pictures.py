@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from workbench.arrays import Array
-from workbench.charts.theme import BLUE, GREY, ORANGE, RED, Trace, figure, plain, translucent
-from workbench.teaching.worlds import NAMES, World, Worlds
+from workbench.charts.theme import BLUE, GREY, figure, plain
+from workbench.teaching.illustration import Illustration
+from workbench.teaching.templates import from_template
+from workbench.teaching.worlds import NAMES, Fact, World, Worlds
 
 _HEIGHT = 470
 _PLACES = {
@@ -19,48 +20,28 @@ _PLACES = {
     4: [(-0.6, 0.85), (-1.3, -0.35), (0.6, 0.85), (1.3, -0.35)],
 }
 _RADIUS = 0.33
+_TITLE_WIDTH = 30  # characters
+_PHRASE_WIDTH = 14
 
 
 def _label(text: str, x: float, y: float, **style: Any) -> dict[str, Any]:
     return {"text": text, "x": x, "y": y, "showarrow": False, "font": {"size": 19}, **style}
 
 
-def _discs(x: Array, y: Array, true: Array) -> Trace:
-    return {
-        "type": "scatter",
-        "mode": "markers+text",
-        "x": x,
-        "y": y,
-        "text": np.where(true, "T", "F"),
-        "textfont": {"color": "white", "size": 17},
-        "marker": {"size": 40, "color": np.where(true, BLUE, RED)},
-        "hoverinfo": "skip",
-    }
+def _wrapped(text: str, width: int) -> str:
+    return "<br>".join(map(plain, textwrap.wrap(text, width)))
 
 
-def truth_table(worlds: Worlds, verdicts: Mapping[str, Array], marked: Array) -> go.Figure:
-    """A row a world, with a column for each proposition and each of `verdicts`. Rows in the mask `marked` get a band."""
-    words = worlds.vocabulary.words.values()
-    heads = ["<br>".join(map(plain, textwrap.wrap(word.affirmed, 14))) for word in words]
-    heads += [f"<b>{name}</b>" for name in verdicts]
-    cells = np.vstack([worlds.table, *verdicts.values()])
-    columns, rows = np.indices(cells.shape)
-    last_row = cells.shape[1] - 1
-    across = {"x0": -0.5, "x1": len(heads) - 0.5, "layer": "below", "line": {"width": 0}}
-    bands = [
-        {"type": "rect", **across, "y0": row - 0.46, "y1": row + 0.46, "fillcolor": translucent(ORANGE, 0.3)}
-        for row in np.flatnonzero(marked)
-    ]
-    divide = len(words) - 0.5
-    rule = {"type": "line", "x0": divide, "x1": divide, "y0": -0.5, "y1": last_row + 0.5, "line": {"color": GREY}}
-    return figure(
-        [_discs(columns.ravel(), rows.ravel(), cells.ravel())],
-        _HEIGHT,
-        annotations=[_label(head, column, -0.5, yanchor="bottom") for column, head in enumerate(heads)],
-        shapes=[*bands, rule],
-        xaxis={"visible": False, "range": [-0.5, len(heads) - 0.5]},
-        yaxis={"visible": False, "range": [last_row + 0.5, -0.5 - 0.2 * cells.shape[1]]},
-    )
+def truth_table(worlds: Worlds, verdicts: Mapping[str, Array], marked: Array) -> Illustration:
+    """A row a world, with a column for each proposition and each of `verdicts`, which differ in the mask `marked`."""
+    propositions = [word.affirmed for word in worlds.vocabulary.words.values()]
+    cells = np.vstack([worlds.table, *verdicts.values()]).T.tolist()
+    rows = zip(cells, marked, strict=True)
+    table = from_template("truth_table.html", propositions=propositions, verdicts=list(verdicts), rows=rows)
+    description = f"A truth table, with a row for each of the {len(cells)} ways that things can be."
+    if marked.any():
+        description += " The sign ≠ marks where your formula differs from the sentence."
+    return Illustration(table, description)
 
 
 def _arrow(tail: Array, head: Array) -> dict[str, Any]:
@@ -72,27 +53,37 @@ def _arrow(tail: Array, head: Array) -> dict[str, Any]:
     return {"x": x, "y": y, "ax": ax, "ay": ay, "axref": "x", "ayref": "y", **look}
 
 
-def world_picture(world: World, title: str) -> go.Figure:
+def _joins_two(fact: Fact) -> bool:
+    return len(set(fact.things)) == len(fact.things) == 2
+
+
+def world_picture(world: World, title: str) -> Illustration:
     """A disc for each thing, over what is true of it, and an arrow for each true relation between two."""
     places = np.array(_PLACES[world.size], float)
-    notes = [_label(f"<b>{title}</b>", 0, 1.35)]
+    notes = [_label(f"<b>{_wrapped(title, _TITLE_WIDTH)}</b>", 0, 1.25, yanchor="bottom")]
+    relations = [word for word in world.vocabulary.words.values() if word.arity == 2]
+    arrows_say_it_all = len(relations) == 1 and world.size > 1
+    written = [fact for fact in world.worth_saying if not (arrows_say_it_all and _joins_two(fact))]
+    if arrows_say_it_all:
+        key = _wrapped(f"An arrow from x to y: {relations[0].phrase('xy')}", 2 * _TITLE_WIDTH)
+        notes.append(_label(key, 0, -1.6, yanchor="bottom", font={"size": 14}))
     discs = []
     for thing, (x, y) in enumerate(places):
-        own = [fact for fact in world.worth_saying if fact.things[:1] == (thing,)]
-        notes.append(
-            _label("<br>".join(plain(world.phrase(fact)) for fact in own), x, y - 1.2 * _RADIUS, yanchor="top")
-        )
+        own = [fact for fact in written if fact.things[:1] == (thing,)]
+        phrases = "<br>".join(_wrapped(world.phrase(fact), _PHRASE_WIDTH) for fact in own)
+        notes.append(_label(phrases, x, y - 1.2 * _RADIUS, yanchor="top"))
         box = {"x0": x - _RADIUS, "x1": x + _RADIUS, "y0": y - _RADIUS, "y1": y + _RADIUS}
         discs.append({"type": "circle", **box, "fillcolor": BLUE, "line": {"width": 0}, "layer": "below"})
     for fact, true in world.facts.items():
-        if true and len(set(fact.things)) == len(fact.things) == 2:
+        if true and _joins_two(fact):
             notes.append(_arrow(*places[list(fact.things)]))
     names = {"text": NAMES[: world.size], "textfont": {"color": "white", "size": 28}, "hoverinfo": "skip"}
-    return figure(
+    picture = figure(
         [{"type": "scatter", "mode": "text", "x": places[:, 0], "y": places[:, 1], **names}],
         _HEIGHT,
         annotations=notes,
         shapes=discs,
         xaxis={"visible": False, "range": [-1.8, 1.8]},
-        yaxis={"visible": False, "range": [-1.1, 1.5], "scaleanchor": "x"},
+        yaxis={"visible": False, "range": [-1.6, 1.8], "scaleanchor": "x"},
     )
+    return Illustration(picture, f"{title}. Suppose that {world.described()}.")

@@ -1,53 +1,39 @@
 """One challenge: the question, the student's answer, what the engine makes of it, and hints."""
 
-import json
 from pathlib import Path
 from typing import Any
 
-import plotly.graph_objects as go
 import streamlit as st
 
 from workbench.app import session
 from workbench.app.hosting import pool
-from workbench.app.lessons.frame import ask, columns
-from workbench.app.plot import SAVE, plot
+from workbench.app.lessons.frame import ask, columns, show
 from workbench.app.text import literal, show_error
 from workbench.app.widgets.buttons import single_click
 from workbench.jobs.queries import CheckAnswer
 from workbench.teaching.challenges import Challenge, read_challenge
-from workbench.teaching.exercises import GUESS, WRITTEN, Answer, Exercise, Feedback, Mission, Prediction, Translation
+from workbench.teaching.exercises import (
+    GUESS,
+    GUESS_STEPS,
+    WRITTEN,
+    Answer,
+    Exercise,
+    Feedback,
+    Prediction,
+    Translation,
+)
 from workbench.teaching.lessons import filled
 from workbench.teaching.progress import HandInFile
 from workbench.teaching.vocabulary import MAX_LENGTH, Vocabulary
 
 CONTENTS = {"list": "Challenges"}
-_CONNECTIVES = (
-    "`not a`",
-    "`a and b`",
-    "`a or b`",
-    "`a -> b` if a, then b",
-    "`a <-> b` both or neither",
-    "`( )` to group",
-)
-_QUANTIFIERS = ("`forall x:` for every x", "`forall x, y:` for every pair", "`exists y:` for some y")
-
-
-def _vocabulary_of(exercise: Exercise) -> Vocabulary | None:
-    if isinstance(exercise, Translation):
-        return exercise.vocabulary
-    return exercise.rules.vocabulary if isinstance(exercise, Mission) and exercise.rules else None
-
-
-def _notation(vocabulary: Vocabulary) -> None:
-    """The signs of logic, for a student who has never seen them."""
-    has_variables = any(word.arity for word in vocabulary.words.values())
-    with st.container(key="notation", horizontal=True):
-        for sign in (*_CONNECTIVES, *_QUANTIFIERS) if has_variables else _CONNECTIVES:
-            st.markdown(sign, width="content")
 
 
 def _ask_text(vocabulary: Vocabulary, lines: int, start: Any, key: str) -> str:
-    st.markdown("  \n".join(f"`{word.written}` {word.affirmed}" for word in vocabulary.words.values()))
+    st.markdown("  \n".join(vocabulary.meanings))
+    with st.container(key="notation", horizontal=True):
+        for sign in vocabulary.signs:
+            st.markdown(sign, width="content")
     if lines == 1:
         return st.text_input("Your formula", str(start), MAX_LENGTH, key, autocomplete="off")
     return st.text_area("Your rules, one a line", str(start), "content", lines * MAX_LENGTH, key)
@@ -59,7 +45,7 @@ def _ask_answer(exercise: Exercise, earlier: Answer, key: str) -> Answer:
         highest = float(exercise.highest)
         guess = min(float(earlier.get(GUESS, highest / 2)), highest)
         style = "percent" if exercise.percent else None
-        return {GUESS: st.slider(exercise.label, 0.0, highest, guess, highest / 100, style, key=key)}
+        return {GUESS: st.slider(exercise.label, 0.0, highest, guess, highest / GUESS_STEPS, style, key=key)}
     if isinstance(exercise, Translation):
         return {WRITTEN: _ask_text(exercise.vocabulary, 1, earlier.get(WRITTEN, ""), key)}
     answer = {
@@ -83,10 +69,8 @@ def _check(file: Path, answer: Answer) -> Feedback | None:
 
 def _tell(challenge: Challenge, feedback: Feedback) -> None:
     reading = f"\n\nYou wrote: *{literal(feedback.reading)}*." if feedback.reading else ""
-    if feedback.passed:
-        st.success(f"**Solved.** {filled(challenge.afterwards, feedback.facts, challenge.file)}{reading}")
-    else:
-        st.warning(f"**Not yet.** {feedback.text}{reading}")
+    tell = st.success if feedback.passed else st.warning
+    tell(f"{challenge.verdict(feedback)}{reading}")
 
 
 def _hints(name: str, hints: tuple[str, ...], progress: HandInFile) -> None:
@@ -136,8 +120,5 @@ def pose(name: str, files: dict[str, Path], progress: HandInFile) -> None:
         feedback = _work_on(name, files[name], challenge, progress)
         if not (feedback and feedback.passed):
             _hints(name, challenge.hints, progress)
-    figure = go.Figure(json.loads(feedback.figure)) if feedback else opening.figure
     with picture:
-        plot(figure, f"challenge-{name}", SAVE)
-        if vocabulary := _vocabulary_of(challenge.exercise):
-            _notation(vocabulary)
+        show(feedback.view if feedback else opening.rendered(), f"challenge-{name}")

@@ -1,12 +1,18 @@
-"""What a lesson's step and a challenge share: the address, the two columns, the buttons and the controls."""
+"""What a lesson's step and a challenge share: the address, the two columns, the buttons, the controls and the figure."""
 
+import json
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from workbench.app import presenting
+from workbench.app.plot import SAVE, plot
 from workbench.app.text import heading, literal
+from workbench.charts.frames import Frames
+from workbench.charts.theme import Figure
+from workbench.teaching.illustration import Rendering
 from workbench.teaching.lessons import Control
 
 Address: TypeAlias = dict[str, Any]
@@ -44,24 +50,21 @@ def columns(
     return words, picture
 
 
-def is_slider(control: Control) -> bool:
-    return all(isinstance(option, int | float) and not isinstance(option, bool) for option in control.options)
-
-
-def _caption(control: Control, option: Any) -> str:
-    """A list is one of rules."""
-    if control.captions:
-        return control.captions[control.options.index(option)]
-    if isinstance(option, list):
-        option = " + ".join(option) or "no rule"
-    return f"`{option}`"
+def show(view: Rendering, name: str, frames: Sequence[Frames] = ()) -> None:
+    """A figure over its description, which only screen readers get while presenting."""
+    if view.table:
+        st.html(view.table)
+    else:
+        plot(Figure(json.loads(view.chart)), name, SAVE, frames=frames, description=view.description)
+    if not presenting.is_on():
+        st.caption(literal(view.description))
 
 
 def ask(control: Control, start: Any, key: str) -> Any:
     """Draws a control that begins at the option `start`, and returns the option that it is at."""
     if isinstance(start, bool):
         return st.toggle(control.label, start, key=key)
-    if is_slider(control):
+    if control.is_slider:
         return st.select_slider(control.label, control.options, start, "{:g}".format, key=key)
     position = control.options.index(start)
-    return st.radio(control.label, control.options, position, lambda option: _caption(control, option), key=key)
+    return st.radio(control.label, control.options, position, control.caption, key=key)

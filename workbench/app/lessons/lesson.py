@@ -3,11 +3,10 @@
 import streamlit as st
 
 from workbench.app import presenting
-from workbench.app.lessons.frame import ask, columns, is_slider
-from workbench.app.plot import SAVE, plot
+from workbench.app.lessons.frame import ask, columns, show
 from workbench.charts.frames import Frames
+from workbench.teaching.illustration import Illustration
 from workbench.teaching.lessons import Lesson, LessonStep
-from workbench.teaching.scenes import Illustration
 
 
 def _link(illustration: Illustration) -> None:
@@ -24,9 +23,9 @@ def _link(illustration: Illustration) -> None:
 def _frames(step: LessonStep, key: str) -> list[Frames]:
     """For a slider whose stops need no training of their own: a norm's parameter, or the way through one training."""
     control = step.control
-    if control is None or not is_slider(control):
+    if control is None or not control.is_slider:
         return []
-    if step.figure.get("scene") != "norm" and control.setting != "progress":
+    if step.figure.get("scene") != "norm" and not control.goes_through_training:
         return []
     return [Frames.of(key, [step.show(**{control.setting: option}).figure for option in control.options])]
 
@@ -52,10 +51,5 @@ def teach(name: str, lesson: Lesson) -> None:
     illustration = step.show(**changes)
     text.markdown(step.words(illustration.facts))
     with picture:
-        plot(
-            illustration.figure,
-            f"lesson-{illustration.page}-{illustration.figure.data[0].type}",
-            SAVE,
-            frames=_frames(step, key),
-        )
+        show(illustration.rendered(), f"lesson-{step.figure['scene']}", _frames(step, key))
         _link(illustration)
