@@ -87,6 +87,8 @@ ANSWERS = {
         "forall x: smokes(x) -> exists y: friends(x, y) -> not smokes(y)",
         "Ann is no friend of Bob and Bob is no friend of Ann. Then the sentence is false, but your formula is true",
     ),
+    "all-the-same": Answers([{"guess": 0.85}, {"guess": 0.95}], {"guess": 0.5}, "Too low. Many marks"),
+    "read-less": Answers([{"norm": "product"}], {"norm": "minimum"}, "listen to all four criteria"),
 }
 each_challenge = pytest.mark.parametrize("name", ANSWERS)
 
@@ -130,7 +132,7 @@ def test_no_challenge_is_solved_as_it_opens(name):
         assert not exercise.check({**untouched, "written": start or "true"}).passed
 
 
-@pytest.mark.parametrize("name", ["off-the-flat", "the-bad-rule", "make-up-your-mind"])
+@pytest.mark.parametrize("name", ["off-the-flat", "the-bad-rule", "make-up-your-mind", "read-less"])
 def test_just_the_right_options_pass(name):
     (control,) = challenge(name).exercise.controls
     passing = {option for option in control.options if check(name, {control.setting: option}).passed}

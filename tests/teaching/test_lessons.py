@@ -1,11 +1,14 @@
+import math
 import re
 
+import numpy as np
 import pytest
 
 from workbench.charts.theme import RED
 from workbench.errors import DataError
 from workbench.ontology.membership import MembershipSettings
 from workbench.resources import ASSETS
+from workbench.teaching import criteria_scene
 from workbench.teaching.lessons import LessonStep, lesson_files, read_lesson
 
 STEPS = {
@@ -47,6 +50,45 @@ def test_the_red_links_are_those_that_the_text_counts(name):
         shown = step.show(weight=weight)
         red = [trace for trace in shown.figure.data if trace.line.color == RED]
         assert sum(len(trace.x) // 3 for trace in red) == shown.facts["links_cut"]
+
+
+@pytest.mark.parametrize("norm", ["lukasiewicz", "product", "minimum"])
+def test_the_criteria_scene_counts_what_the_norms_closed_forms_give(norm):
+    review = criteria_scene._review(0)
+    drug, insomnia, trial, animals = review.inputs
+    parts = np.array([drug, insomnia, trial, 1 - animals])
+    closed_forms = {"lukasiewicz": np.maximum(parts.sum(0) - 3, 0), "product": parts.prod(0), "minimum": parts.min(0)}
+    truth = closed_forms[norm]
+    facts = criteria_scene.criteria_scene(norm).facts
+    assert facts["at_zero"] == (truth == 0).sum()
+    last_needed = np.sort(truth[review.is_relevant])[::-1][math.ceil(0.95 * review.is_relevant.sum()) - 1]
+    assert (truth > last_needed + 1e-12).sum() < facts["read"] <= (truth >= last_needed - 1e-12).sum()
+
+
+def test_the_criteria_scenes_baseline_is_the_mean_of_random_orders():
+    facts = criteria_scene.criteria_scene().facts
+    rng = np.random.default_rng(0)
+    places = np.sort([rng.permutation(facts["records"])[: facts["relevant"]] + 1 for _ in range(4_000)])
+    assert places[:, math.ceil(0.95 * facts["relevant"]) - 1].mean() == pytest.approx(facts["read_at_random"], abs=3)
+
+
+@each_step
+def test_whatever_has_a_colour_of_its_own_has_a_shape_or_a_line_of_its_own(step):
+    figure = step.show().figure
+    keyed = [trace for trace in getattr(figure, "data", ()) if trace.type == "scatter" and trace.name and len(trace.y)]
+    looks = {}
+    for trace in keyed:
+        if trace.showlegend is not False:
+            shape = (trace.mode, trace.marker.symbol, trace.marker.size, trace.line.dash, trace.line.width)
+            looks.setdefault(shape, set()).add(trace.name.removeprefix("induced ").split(" (")[0])  # a ring tells those
+    assert all(len(names) == 1 for names in looks.values()), looks
+
+
+@each_step
+def test_a_figures_description_follows_its_control(step):
+    first, last = (step.show(**{step.control.setting: step.control.options[at]}) for at in (0, -1))
+    assert first.description.endswith(".")
+    assert (first.description, first.rendered().table) != (last.description, last.rendered().table)
 
 
 @each_step

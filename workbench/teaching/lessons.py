@@ -13,6 +13,7 @@ from msgspec import Struct, field
 
 from workbench.errors import DataError, SettingError, unknown
 from workbench.resources import ASSETS, home
+from workbench.teaching.criteria_scene import criteria_scene
 from workbench.teaching.illustration import Illustration
 from workbench.teaching.paper_scenes import graph_scene, titles_scene
 from workbench.teaching.scenes import norm_scene, ontology_scene, plane_scene
@@ -27,6 +28,7 @@ _SCENES: dict[str, Callable[..., Illustration]] = {
     "graph": graph_scene,
     "titles": titles_scene,
     "smokers": smokers_scene,
+    "criteria": criteria_scene,
 }
 
 
