@@ -1,4 +1,4 @@
-// What Streamlit's buttons cannot do by themselves. The names of the keys are those in app/widgets.
+// What Streamlit's buttons and links cannot do by themselves. The names of the keys are those in app/widgets.
 (() => {
   if (window.workbenchClicks) return;
   window.workbenchClicks = true;
@@ -8,6 +8,24 @@
     if (event.detail > 1 && event.target.closest('[class*="st-key-single-click"]')) event.stopPropagation();
   };
   window.addEventListener("click", ignoreSecondClick, true);
+
+  // On a narrow screen the menu lies over the page, so choosing a page closes it.
+  const NARROW = matchMedia("(max-width: 768px)");
+  window.addEventListener("click", (/** @type {any} */ { target }) => {
+    if (!NARROW.matches || !target.closest("[data-testid=stSidebarNavLink]")) return;
+    /** @type {HTMLElement} */ (document.querySelector("[data-testid=stSidebarCollapseButton] button"))?.click();
+  });
+
+  // Streamlit adds an entry to the history for each parameter that it tidies out of a new address, and Back then
+  // leads nowhere. So only the first address after something that the user did gets an entry.
+  let hasActed = false;
+  for (const kind of ["click", "keydown", "pointerup"]) window.addEventListener(kind, () => (hasActed = true), true);
+  const pushState = history.pushState.bind(history);
+  history.pushState = (state, title, address) => {
+    if (hasActed) pushState(state, title, address);
+    else history.replaceState(state, title, address);
+    hasActed = false;
+  };
 
   // A fresh download's hidden button is clicked when it appears, and not again if its page is reopened.
   const started = new Set();

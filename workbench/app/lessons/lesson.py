@@ -36,6 +36,7 @@ def teach(name: str, lesson: Lesson) -> None:
     numbers = {str(number): number for number in range(1, last + 1)}
     number = numbers.get(st.query_params.get("step", ""), 1)
     step = lesson.steps[number - 1]
+    presenting.remember_step({"lesson": name, "step": number})
     back = {"lesson": name, "step": number - 1} if number > 1 else None
     onward = {"lesson": name, "step": number + 1} if number < last else None
     words, picture = columns(lesson.title, f"Step {number} of {last}", {}, back, onward)
