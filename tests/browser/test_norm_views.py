@@ -82,7 +82,8 @@ def test_every_control_is_in_the_link(visitor):
 
 def test_a_rules_scores_are_in_the_address(visitor):
     visitor.open("data").choose("Pick a corpus", "Toy (synthetic)").click("Load").see("Corpus: toy")
-    visitor.open("norms?view=Your+rules").see("push ").settle()
+    visitor.open("norms?view=Your+rules").see("Keep Product").see("724 of the 800 documents tie").await_jobs()
+    visitor.choose("Rule", "citations").see("push ").settle()
     trial = LinkTrial(visitor)
     trial.change("compared", lambda: visitor.page.get_by_text("Your own norm too").click() or visitor.see("b^2"))
     trial.change("tnorm", lambda: visitor.type("Your T(a, b)", "b^3").see("b^3"))
@@ -92,6 +93,13 @@ def test_a_rules_scores_are_in_the_address(visitor):
     trial.change("rule", lambda: visitor.choose("Rule", "citations").see("Bright is true"))
     trial.open_the_link(visitor.page.url)
     visitor.see("push ")
+
+
+def test_the_address_says_at_once_that_ones_own_norm_is_scored(visitor):
+    visitor.open("norms")
+    for _ in range(2):  # the second time, the scores are there already
+        visitor.click("Your own norm").click("Score it on your rules").see("Tie of").await_jobs()
+        assert "compared=true" in visitor.page.url
 
 
 @pytest.mark.parametrize("axes", [["c"], ["b", "c"]])

@@ -1,7 +1,7 @@
 import pytest
 from sklearn.metrics import f1_score
 
-from workbench.jobs.norm_scores import CompareNorms
+from workbench.jobs.norm_scores import CompareNorms, CompareNormsOnExample
 from workbench.learning.settings import Settings
 from workbench.steps import finish
 from workbench.storage.workspace import Workspace
@@ -27,3 +27,17 @@ def test_each_score_is_that_of_a_run_under_that_norm_on_the_validation_labels(ho
     assert len({score.f1 for score in found.scores}) == 3
     assert found.judged == split.validation.sum()
     assert found.scores[1].surface.truth[20][20] == pytest.approx(0.75**2, abs=1e-3)
+
+
+def test_a_definition_has_ties_in_place_of_a_push(home):
+    project = Workspace(home / "projects").create("review", "sleep")
+    norms = ["lukasiewicz", "product"]
+    found = finish(CompareNorms(project.read(), 0, norms).run(project))
+    example = finish(CompareNormsOnExample(norms).run(project))
+    blank_records = 4
+    for own in (found, example):
+        _, lukasiewicz, product = own.scores
+        assert lukasiewicz.tied > 0.8 * own.documents
+        assert product.tied == blank_records
+        assert product.surface.pressure is None
+        assert product.surface.dot_truths == pytest.approx(product.dots.prod(axis=0), abs=2e-3)

@@ -5,41 +5,56 @@ from dataclasses import dataclass, replace
 import numpy as np
 from msgspec import Struct
 
+from workbench.analysis.norm_choice import Placing, joined_parts, largest_tie
 from workbench.arrays import Array
 from workbench.corpus.model import NO
+from workbench.corpus.splits import UNUSED, Split
 from workbench.errors import NothingToLearnError, SettingError
 from workbench.jobs.requests import JobRequest
+from workbench.learning.settings import Settings
 from workbench.logic.landscape import FLAT, Landscape, Section
 from workbench.logic.printing import formula_text
-from workbench.logic.syntax import Formula
+from workbench.logic.syntax import Formula, leaves
+from workbench.rules.definitions import Definition
 from workbench.rules.grounding import Block
 from workbench.rules.penalty import Penalty
 from workbench.rules.ruleset import RuleSet, rule_names
+from workbench.samples.catalogue import load_named, sample_rules
 from workbench.steps import Progress, Work, saying
 from workbench.storage.project import Project
 from workbench.storage.state import ProjectState
 from workbench.training.changes import changes_between
 from workbench.training.estimates import f1_influences
 from workbench.training.metrics import counts_by_document, micro_f1
+from workbench.training.ranking import ranking_of
 from workbench.training.result import Result, cross_validated, fitted
 from workbench.training.setup import Setup, set_up
 
 DOTS = 200
+EXAMPLE = "sleep"  # a sample whose first rule is a definition
 _NEARLY_FALSE = 0.3
 _Z = 1.96
+
+
+class Pressure(Struct):
+    """`push` is the mean slope that the dots feel where they stand without the rule, and `stuck` the share that feel none
+    there although they are less than half true.
+    """
+
+    push: float
+    stuck: float
 
 
 class NormSurface(Struct):
     """`truth` is a norm's surface, and `dot_truths` its height under each dot.
 
-    `push` is the mean slope that the dots feel where they stand without the rule, and `stuck` the share that feel none
-    there although they are less than half true.
+    A penalty has a `pressure`. A definition exerts none, but orders the documents, of which `tied` share one truth.
     """
 
     truth: Array
     dot_truths: Array
-    push: float
-    stuck: float
+    pressure: Pressure | None = None
+    tied: int | None = None
 
 
 class NormScore(Struct):
@@ -56,6 +71,16 @@ class NormScore(Struct):
     dots: Array
     surface: NormSurface | None
 
+    @property
+    def is_flat(self) -> bool:
+        """Whether the rule does nothing under this norm."""
+        pressure = self.surface.pressure if self.surface else None
+        return pressure is not None and pressure.push < FLAT and not self.changed
+
+    @property
+    def tied(self) -> int:
+        return (self.surface and self.surface.tied) or 0
+
 
 class NormScores(Struct):
     """`formula` is what the norm acts on, drawn along `axes`. `judged` documents score it. The first score has no rule."""
@@ -63,6 +88,7 @@ class NormScores(Struct):
     formula: str
     axes: list[str]
     atoms: int
+    documents: int
     judged: int
     cross_validated: bool
     scores: list[NormScore]
@@ -140,30 +166,86 @@ def _surface(landscape: Landscape, before: Array, after: Array) -> NormSurface:
     truth, slopes = landscape.at(dict(zip(atoms, before, strict=True)))
     steepness = np.linalg.norm(list(slopes.values()), axis=0)
     stuck = float(((steepness < FLAT) & (truth < 0.5)).mean())
-    return NormSurface(section.grid()[1].round(3), section.at(*after[:2])[0].round(3), float(steepness.mean()), stuck)
+    pressure = Pressure(float(steepness.mean()), stuck)
+    return NormSurface(section.grid()[1].round(3), section.at(*after[:2])[0].round(3), pressure)
 
 
-def _scores(penalty: Penalty, drawn: _Drawn, results: dict[str, Result], judges: Array) -> NormScores:
+@dataclass(frozen=True)
+class _Panels:
+    """The dots (axes, groundings) and the surface of each result, on the `axes` of a `formula`."""
+
+    formula: Formula
+    axes: list[str]
+    dots: dict[str, Array]
+    surfaces: dict[str, NormSurface]
+
+
+def _penalty_panels(penalty: Penalty, drawn: _Drawn, results: dict[str, Result]) -> _Panels:
+    everywhere = drawn.values(results[""])
+    chosen = _chosen_dots(everywhere)
+    dots = {norm: drawn.values(result)[:, chosen] for norm, result in results.items()}
+    surfaces = {}
+    for norm in filter(None, results):
+        landscape = Landscape(drawn.formula, penalty.rule.with_options(norm=norm).options.make_norm())
+        surfaces[norm] = _surface(landscape, everywhere[:, chosen], dots[norm])
+    return _Panels(drawn.formula, list(map(formula_text, leaves(drawn.formula)))[:2], dots, surfaces)
+
+
+def _definition_panels(definition: Definition, results: dict[str, Result]) -> _Panels:
+    """The documents on the surface of the first criterion against the others."""
+    chosen = np.random.default_rng(0).permutation(len(results[""].corpus))[:DOTS]
+    dots = {}
+    surfaces = {}
+    for norm in filter(None, results):
+        inputs = ranking_of(results[norm].model, definition.index).inputs
+        placing = Placing.of(definition.under(norm), list(inputs), 0)
+        dots[norm] = np.array([placing.across, placing.along])[:, chosen]
+        truth = placing.section.grid()[1].round(3)
+        surfaces[norm] = NormSurface(truth, placing.truth[chosen].round(3), tied=largest_tie(placing.truth))
+    dots[""] = np.zeros((2, 0))
+    _, (first, *others) = joined_parts(definition)
+    rest = formula_text(others[0]) if len(others) == 1 else "the other criteria"
+    return _Panels(definition.sides.body, [formula_text(first), rest], dots, surfaces)
+
+
+def _scores(panels: _Panels, results: dict[str, Result], judges: Array) -> NormScores:
     without = results[""]
     judged = _judged(results, judges)
-    everywhere = drawn.values(without)
-    dots = _chosen_dots(everywhere)
     scores = []
     for norm, result in results.items():
-        after = drawn.values(result)[:, dots]
-        surface = None
-        if norm:
-            landscape = Landscape(drawn.formula, penalty.rule.with_options(norm=norm).options.make_norm())
-            surface = _surface(landscape, everywhere[:, dots], after)
         f1, is_worse = judged.get(norm, (None, False))
-        scores.append(
-            NormScore(norm, f1, is_worse, changes_between(without, result).count, after[:2].round(3), surface)
-        )
-    atoms = Landscape(drawn.formula, penalty.rule.options.make_norm()).atoms
+        changed = changes_between(without, result).count
+        scores.append(NormScore(norm, f1, is_worse, changed, panels.dots[norm][:2].round(3), panels.surfaces.get(norm)))
     rows = without.judged_on(judges).rows
     return NormScores(
-        formula_text(drawn.formula), atoms[:2], len(atoms), len(rows) if judged else 0, not judges[rows].all(), scores
+        formula=formula_text(panels.formula),
+        axes=panels.axes,
+        atoms=len(leaves(panels.formula)),
+        documents=len(without.corpus),
+        judged=len(rows) if judged else 0,
+        cross_validated=not judges[rows].all(),
+        scores=scores,
     )
+
+
+def _compared(setup: Setup, name: str, norms: list[str], judges: Array) -> Work[NormScores]:
+    if name in setup.mistakes:
+        raise setup.mistakes[name]
+    problem = setup.problem
+    place, penalty = next((place, own) for place, own in enumerate(problem.penalties) if own.name == name)
+    if penalty.learned_relations:
+        raise SettingError("norms are compared by the F1 of classes, and this rule is about a learned relation")
+    drawn = _Drawn.of(penalty)
+    if not problem.evidence.any():
+        raise NothingToLearnError(
+            "no label or keyword puts a document in a class yet, so every norm trains to nothing. Add some in the Studio"
+        )
+    results = yield from _results(setup, name, norms, judges)
+    definition = problem.definitions.get(place)
+    joins_criteria = definition is not None and len(joined_parts(definition)[1]) > 1
+    if definition and joins_criteria:
+        return _scores(_definition_panels(definition, results), results, judges)
+    return _scores(_penalty_panels(penalty, drawn, results), results, judges)
 
 
 class CompareNorms(JobRequest[NormScores], frozen=True):
@@ -181,16 +263,17 @@ class CompareNorms(JobRequest[NormScores], frozen=True):
         rule_set, _ = RuleSet.read_usable(self.state.rules)
         settings = replace(self.state.settings, method="sbr", tune=False)
         setup = yield from set_up(visible.corpus, visible.split, rule_set, settings, skip_mistakes=True)
-        name = rule_names(self.state.rules)[self.place]
-        if name in setup.mistakes:
-            raise setup.mistakes[name]
-        penalty = next(penalty for penalty in setup.problem.penalties if penalty.name == name)
-        if penalty.learned_relations:
-            raise SettingError("norms are compared by the F1 of classes, and this rule is about a learned relation")
-        drawn = _Drawn.of(penalty)
-        if not setup.problem.evidence.any():
-            raise NothingToLearnError(
-                "no label or keyword puts a document in a class yet, so every norm trains to nothing. Add some in the Studio"
-            )
-        results = yield from _results(setup, name, self.norms, visible.judged)
-        return _scores(penalty, drawn, results, visible.judged)
+        return (yield from _compared(setup, rule_names(self.state.rules)[self.place], self.norms, visible.judged))
+
+
+class CompareNormsOnExample(JobRequest[NormScores], frozen=True):
+    """For the definition of the sample `EXAMPLE`. It has no labels, as at the start of a review."""
+
+    norms: list[str]
+
+    def run(self, project: Project) -> Work[NormScores]:
+        corpus = yield from load_named(EXAMPLE)
+        rules = sample_rules(EXAMPLE) or ""
+        no_labels = Split(np.full(len(corpus), UNUSED, np.int8))
+        setup = yield from set_up(corpus, no_labels, RuleSet.read(rules), Settings(tune=False))
+        return (yield from _compared(setup, rule_names(rules)[0], self.norms, np.zeros(len(corpus), bool)))

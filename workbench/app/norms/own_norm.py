@@ -3,10 +3,10 @@
 import streamlit as st
 
 from workbench.app.norms import controls
-from workbench.charts.norm_picture import HEIGHT, NormView
 from workbench.app.plot import SHARE, plot
 from workbench.charts import norm_panels
 from workbench.charts import norms as charts
+from workbench.charts.norm_picture import HEIGHT, NormView
 from workbench.logic.axioms import TICKS, AxiomCheck, examine
 from workbench.logic.landscape import Landscape, Section
 from workbench.logic.own_norms import norm_named
@@ -24,6 +24,7 @@ _EXAMPLES = (
 
 def _score_it() -> None:
     st.session_state.update(view=NormView.SCORES.value, compared=True)
+    st.query_params["compared"] = "true"  # Streamlit writes no control there before the second run that draws it
 
 
 def _summary(verdicts: list[AxiomCheck]) -> str:

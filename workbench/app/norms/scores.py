@@ -1,12 +1,15 @@
 """From surface to score: one of the project's rules under every norm. Choosing a norm here sets it."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from urllib.parse import urlencode
 
 import streamlit as st
 
 from workbench.app.norms import controls
+from workbench.app.norms.advice import advice, best_first, title
 from workbench.app.plot import plot
 from workbench.app.session import Snapshot, act
 from workbench.app.text import literal
@@ -14,18 +17,29 @@ from workbench.app.widgets.answers import answer
 from workbench.app.widgets.fields import IN_ADDRESS
 from workbench.charts.norms import groundings
 from workbench.charts.theme import shortened
-from workbench.corpus.splits import MIN_HELD_OUT
-from workbench.jobs.norm_scores import CompareNorms, NormScore, NormScores
+from workbench.jobs.norm_scores import EXAMPLE, CompareNorms, CompareNormsOnExample, NormScore, NormScores
 from workbench.logic.norms import NORMS
-from workbench.logic.own_norms import norm_named
+from workbench.logic.printing import formula_text
 from workbench.logic.rule import Options, Rule
 from workbench.logic.rulebook import Rulebook
+from workbench.rules.definitions import sides_of
+from workbench.rules.keywords import keyword_of
 from workbench.rules.ruleset import rule_names
+from workbench.samples.catalogue import CATALOGUE, sample_rules
 from workbench.storage import edits
 from workbench.storage.rule_edits import change_rule, parsed, rule_ids
 
 _HEIGHT = 150
 _ROWS = 2
+_THE_EXAMPLE = "An example: four criteria"  # no rule's name has a colon
+_ABOUT_PENALTIES = (
+    "Dots are the same groundings in each panel, where that training left them, with a template’s classes pooled. "
+    "Push is the mean slope under the first panel’s dots, and stuck the share of those that are broken and feel none."
+)
+_ABOUT_DEFINITIONS = (
+    "This rule defines a class: its norm pushes on nothing, but orders the documents. Dots are a draw of them, and the "
+    "tie is the most that share one truth."
+)
 
 
 @dataclass(frozen=True)
@@ -52,10 +66,6 @@ def _compared(snapshot: Snapshot, book: Rulebook, chosen: _Chosen, norms: list[s
     return answer(CompareNorms(replace(snapshot.state, rules=rules).for_a_job(), chosen.place, norms))
 
 
-def _title(norm: str) -> str:
-    return literal(shortened(norm_named(norm).title, 24)) if norm else "Without the rule"
-
-
 def _use(snapshot: Snapshot, chosen: _Chosen, norm: str) -> None:
     about = f"Changed the norm of {chosen.name}"
     change_rule(snapshot.project, chosen.id, lambda rule: rule.with_options(norm=norm), about)
@@ -69,24 +79,8 @@ def _undo_button(snapshot: Snapshot, chosen: _Chosen) -> None:
             )
 
 
-def _advice(found: NormScores, current: str) -> str:
-    without, *under_norms = found.scores
-    if not found.judged:
-        return (
-            f"**No F1 yet:** that needs {MIN_HELD_OUT} labelled documents, which the Studio’s “To label” list helps you to give. "
-            "Until then, compare how hard each norm pushes, and how many documents it moves."
-        )
-    best = max(under_norms, key=lambda score: score.f1 or 0)
-    own = next(score for score in under_norms if score.norm == current)
-    if own.is_worse and not best.is_worse:
-        return f"**Choose {_title(best.norm)}.** {_title(current)}, which the rule has now, is clearly behind the best."
-    if best.is_worse:
-        return "**This rule does harm under every norm.** Switch it off, or lower its weight."
-    if without.is_worse:
-        return f"**Keep {_title(current)}.** The rule helps, and no norm beats this one by more than chance would."
-    return (
-        f"**Keep {_title(current)}.** No norm clearly beats it. Nor does the rule itself make a clear difference here."
-    )
+def _is_a_definition(found: NormScores) -> bool:
+    return any(score.tied for score in found.scores)
 
 
 def _axes(found: NormScores) -> str:
@@ -95,59 +89,95 @@ def _axes(found: NormScores) -> str:
         sentences = [f"Across: {axes[0]}. Up: the rule’s truth. With one atom, the t-norms hardly differ."]
     else:
         sentences = [f"Across: {axes[0]}. Up: {axes[1]}. Bright is true."]
-    if found.atoms > len(axes):
+    if found.atoms > len(axes) and not _is_a_definition(found):
         sentences.append("The other atoms are held at their means.")
     return " ".join(sentences)
 
 
 def _legend(found: NormScores) -> str:
-    sentences = [
-        "Dots are the same groundings in each panel, where that training left them, with a template’s classes pooled. "
-        "Push is the mean slope under the first panel’s dots, and stuck the share of those that are broken and feel none."
-    ]
+    sentences = [_ABOUT_DEFINITIONS if _is_a_definition(found) else _ABOUT_PENALTIES]
     if found.judged:
         how = "by cross-validation on" if found.cross_validated else "on held-out labels of"
         sentences.append(f"F1 is taken {how} {found.judged:,} documents, with no search. ▼ is clearly below the best.")
     return " ".join(sentences)
 
 
-def _panel(snapshot: Snapshot, chosen: _Chosen, found: NormScores, score: NormScore) -> None:
-    norm = score.norm
-    st.markdown(f"**{_title(norm)}**")
+def _use_button(snapshot: Snapshot, chosen: _Chosen, norm: str) -> None:
+    is_used = norm == chosen.rule.options.norm
+    st.button(
+        "In use" if is_used else "Use",
+        f"use {norm}",
+        on_click=act(_use, snapshot, chosen, norm),
+        disabled=is_used,
+        type="tertiary",
+        icon=":material/check:" if is_used else ":material/arrow_forward:",
+    )
+
+
+def _headline(score: NormScore) -> str:
+    if score.f1 is not None:
+        return f"F1 **{score.f1:.3f}**{' :red[▼]' if score.is_worse else ''}"
+    return f"Tie of **{score.tied:,}**" if score.tied else f"Moves **{score.changed:,}**"
+
+
+def _panel(found: NormScores, score: NormScore, offer: Callable[[str], None]) -> None:
+    """`offer` draws whatever sets a norm."""
+    st.markdown(f"**{title(score.norm)}**")
     surface = score.surface
     truth, dot_truths = (surface.truth, surface.dot_truths) if surface else (None, None)
     figure = groundings(found.axes, truth, score.dots, dot_truths, _HEIGHT)
-    plot(figure, f"score-{[own.norm for own in found.scores].index(norm)}")
+    plot(figure, f"score-{[own.norm for own in found.scores].index(score.norm)}")
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        if score.f1 is None:
-            st.markdown(f"Moves **{score.changed:,}**", width="content")
-        else:
-            st.markdown(f"F1 **{score.f1:.3f}**{' :red[▼]' if score.is_worse else ''}", width="content")
-        if norm:
-            is_used = norm == chosen.rule.options.norm
-            use = act(_use, snapshot, chosen, norm)
-            st.button(
-                "In use" if is_used else "Use",
-                f"use {norm}",
-                on_click=use,
-                disabled=is_used,
-                type="tertiary",
-                icon=":material/check:" if is_used else ":material/arrow_forward:",
-            )
-    if surface:
-        st.caption(f"push {surface.push:.2f} · stuck {surface.stuck:.0%}")
+        st.markdown(_headline(score), width="content")
+        if score.norm:
+            offer(score.norm)
+    if score.is_flat:
+        st.caption("flat: it does nothing")
+    elif surface and surface.pressure:
+        st.caption(f"push {surface.pressure.push:.2f} · stuck {surface.pressure.stuck:.0%}")
+    elif score.tied and found.judged:
+        st.caption(f"tie of {score.tied:,}")
 
 
-def _panels(snapshot: Snapshot, chosen: _Chosen, found: NormScores) -> None:
-    """Without the rule first, and then the best first."""
-    without, *under_norms = found.scores
-    ordered = [without, *sorted(under_norms, key=lambda score: -(score.f1 or 0))]
+def _show(found: NormScores, current: str, offer: Callable[[str], None]) -> None:
+    """Without the rule first, if that says anything, and then the best first."""
+    st.markdown(advice(found, current))
+    st.caption(_axes(found))
+    without = [] if _is_a_definition(found) and not found.judged else found.scores[:1]
+    ordered = [*without, *best_first(found)]
     in_a_row = math.ceil(len(ordered) / _ROWS)
     with st.container(key="scores", gap="xsmall"):
         columns = [column for _ in range(_ROWS) for column in st.columns(in_a_row)]
         for column, score in zip(columns, ordered, strict=False):
             with column.container(gap=None):
-                _panel(snapshot, chosen, found, score)
+                _panel(found, score, offer)
+    st.caption(_legend(found))
+    if found.atoms <= controls.MAX_ATOMS:
+        address = urlencode({"formula": found.formula, "view": "All norms"})
+        st.link_button("Explore its formula", f"norms?{address}", type="tertiary", icon=":material/open_in_new:")
+
+
+def _show_the_example(norms: list[str]) -> None:
+    definition = next(iter(_trainable(Rulebook.read(sample_rules(EXAMPLE) or "")).values())).rule
+    st.markdown(
+        f"The norm matters most in a definition, such as this one from the synthetic review: `{formula_text(definition.formula)}`. "
+        "Your project’s own rules are in the list above."
+    )
+    if found := answer(CompareNormsOnExample(norms)):
+        _show(found, definition.options.norm, offer=lambda norm: None)
+
+
+def _in_order_of_interest(snapshot: Snapshot, rules: dict[str, _Chosen]) -> list[str]:
+    """Definitions come first, and keywords, which no norm changes much, last. A sample's own rules come after the example."""
+    definitions = [name for name, chosen in rules.items() if sides_of(chosen.rule)]
+    others = sorted(
+        rules.keys() - definitions, key=lambda name: (bool(keyword_of(rules[name].rule)), rules[name].place)
+    )
+    corpus = snapshot.corpus
+    has_only_the_samples_rules = corpus.name in CATALOGUE and snapshot.state.rules == sample_rules(corpus.name)
+    if has_only_the_samples_rules:
+        return [*definitions, _THE_EXAMPLE, *others]
+    return [*definitions, *others, _THE_EXAMPLE]
 
 
 def scores(snapshot: Snapshot) -> None:
@@ -156,21 +186,18 @@ def scores(snapshot: Snapshot) -> None:
     if not rules:
         label = "No rule of this project is on and has a weight. Write one in the Studio, and compare its norms here"
         st.page_link("studio/page.py", label=label, icon=":material/edit_note:")
-        return
     with st.container(horizontal=True, vertical_alignment="center", key="score-controls"):
-        name = st.selectbox("Rule", rules, key="rule", width=240, label_visibility="collapsed", **IN_ADDRESS)
-        chosen = rules[name]
-        norms = [*NORMS, chosen.rule.options.norm]
+        names = _in_order_of_interest(snapshot, rules)
+        name = st.selectbox("Rule", names, key="rule", width=240, label_visibility="collapsed", **IN_ADDRESS)
+        chosen = rules.get(name)
+        norms = [*NORMS, chosen.rule.options.norm] if chosen else list(NORMS)
         if st.toggle("Your own norm too", key="compared", **IN_ADDRESS):
             with st.container(width=280):
                 norms.append(controls.ask_typed_norm())
-        _undo_button(snapshot, chosen)
-    found = _compared(snapshot, book, chosen, list(dict.fromkeys(norms)))
-    if found:
-        st.markdown(_advice(found, chosen.rule.options.norm))
-        st.caption(_axes(found))
-        _panels(snapshot, chosen, found)
-        st.caption(_legend(found))
-        if found.atoms <= controls.MAX_ATOMS:
-            address = urlencode({"formula": found.formula, "view": "All norms"})
-            st.link_button("Explore its formula", f"norms?{address}", type="tertiary", icon=":material/open_in_new:")
+        if chosen:
+            _undo_button(snapshot, chosen)
+    norms = list(dict.fromkeys(norms))
+    if chosen is None:
+        _show_the_example(norms)
+    elif found := _compared(snapshot, book, chosen, norms):
+        _show(found, chosen.rule.options.norm, partial(_use_button, snapshot, chosen))
