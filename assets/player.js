@@ -87,7 +87,7 @@ class Player {
       const goesOn = this.frame + 1 < this.last && this.root.isConnected;
       if (goesOn) this.show(this.frame + 1);
       else this.stopAt(this.frame + 1);
-    }, MILLISECONDS_A_FRAME);
+    }, this.data.pace ?? MILLISECONDS_A_FRAME);
     this.show(this.frame === this.last ? 0 : this.frame);
   }
 

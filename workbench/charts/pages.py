@@ -14,6 +14,10 @@ _STYLE = (
 )
 
 
+def plotly_script() -> str:
+    return str(get_plotlyjs())
+
+
 def html_figure(figure: Figure) -> str:
     return str(figure.to_html(full_html=False, include_plotlyjs=False, config={"displayModeBar": False}))
 
@@ -28,7 +32,7 @@ def text_table(head: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
 def standalone(title: str, parts: Iterable[str]) -> str:
     """`title` is text, and the `parts` are HTML."""
     head = (
-        f'<meta charset="utf-8"><title>{escape(title)}</title><style>{_STYLE}</style><script>{get_plotlyjs()}</script>'
+        f'<meta charset="utf-8"><title>{escape(title)}</title><style>{_STYLE}</style><script>{plotly_script()}</script>'
     )
     body = f"<h1>{escape(title)}</h1>{''.join(parts)}"
     return f'<!doctype html><html lang="en"><head>{head}</head><body>{body}</body></html>'

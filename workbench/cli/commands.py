@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import workbench as wb
-from workbench.cli import grading, ontology, relations
+from workbench.cli import ontology, relations, teaching
 from workbench.cli.options import (
     OutFile,
     OutFolder,
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(ontology.app)
 app.add_typer(relations.app)
-app.add_typer(grading.app)
+app.add_typer(teaching.app)
 
 
 def _load(sources: list[str], reading: dict[str, Any]) -> "Corpus":

@@ -1,13 +1,27 @@
-"""The command that grades a class's challenges."""
+"""The commands for teachers: publishing the lessons, and grading a class's challenges."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from workbench.cli.options import OutFile, notes
+from workbench.cli.options import OutFile, OutFolder, notes, progress_bar
 
 app = typer.Typer()
+
+
+@app.command()
+def publish(out: OutFolder) -> None:
+    """Write the lessons, the challenges and the norm explorer as a website that needs no server."""
+    from workbench.publishing.site import build_site
+    from workbench.publishing.states import CONTENTS
+    from workbench.publishing.writing import write_site
+    from workbench.steps import finish
+
+    with progress_bar() as progress:
+        site = finish(build_site(), progress)
+    write_site(site, out)
+    typer.echo(f"open {out / CONTENTS}, or copy the folder to any web host")
 
 
 @app.command()
