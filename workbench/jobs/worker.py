@@ -5,7 +5,7 @@ from typing import Any
 
 import sklearn.feature_extraction.text  # noqa: F401 (slow imports are paid for before the first job)
 
-from workbench.jobs import norm_scores, queries, tasks  # noqa: F401 (they define the requests)
+from workbench.jobs import norm_scores, publication, queries, tasks  # noqa: F401 (they define the requests)
 from workbench.jobs.requests import JobRequest
 from workbench.processes.child import lower_priority, serve
 from workbench.steps import Work

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
@@ -9,13 +10,16 @@ import streamlit as st
 from workbench.app import session
 from workbench.app.lessons.frame import go
 from workbench.app.text import heading, literal, show_error
+from workbench.app.widgets.answers import answer
 from workbench.app.widgets.buttons import download_button
 from workbench.errors import DataError
+from workbench.jobs.publication import PublishLessons
 from workbench.teaching.challenges import Challenge, challenge_files, read_challenge
 from workbench.teaching.lessons import Lesson, lesson_files, read_lesson
 from workbench.teaching.progress import HandInFile
 
 _CARDS_A_ROW = 3
+_WANTS_THE_SITE = "wants the site"
 _ABOUT = {
     "Lessons": "A few minutes each, with something to try at every step. They never change your project.",
     "Challenges": "In rising order. The workbench checks what you do, and saves your progress as you go.",
@@ -61,6 +65,21 @@ def _challenges(progress: HandInFile) -> None:
     _cards("challenge", files, read_challenge, solved)
 
 
+def _offer_the_site() -> None:
+    if not st.session_state.get(_WANTS_THE_SITE):
+        about = "The lessons, the challenges and the norm explorer as plain files, which need no server."
+        ask = partial(st.session_state.update, {_WANTS_THE_SITE: True})
+        st.button("Make a website of these", icon=":material/public:", help=about, on_click=ask)
+        return
+    files = (*lesson_files().values(), *challenge_files().values())
+    if site := answer(PublishLessons({str(path): path.stat().st_mtime_ns for path in files})):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            download_button(
+                "Download the website", lambda: site, "lessons.zip", icon=":material/download:", type="primary"
+            )
+            st.caption("Unpack it, and open `index.html`, or copy the files to any web host.")
+
+
 def _choose() -> None:
     go({"list": "Challenges"} if st.session_state["lessons list"] == "Challenges" else {})
 
@@ -75,4 +94,6 @@ def show_contents(progress: HandInFile) -> None:
     if listed == "Challenges":
         _challenges(progress)
     else:
+        with st.container():
+            _offer_the_site()
         _cards("lesson", lesson_files(), read_lesson)
