@@ -222,6 +222,14 @@ class Visitor:
         return download.value.path().read_bytes()
 
 
+def tab_to(page, selector):
+    for _ in range(60):
+        page.keyboard.press("Tab")
+        if page.evaluate("selector => document.activeElement.matches(selector)", selector):
+            return
+    raise AssertionError(f"Tab does not reach {selector}")
+
+
 @contextmanager
 def chromium():
     with (

@@ -1,10 +1,12 @@
+import io
 import json
+import zipfile
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import visiting
+from tests.browser.driving import tab_to, visiting
 from tests.browser.figures import dragging, figures
 from tests.browser.measuring import HALL, Picture, figures_share, near, small_text
 from workbench.charts.theme import BLUE, GREEN, ORANGE, RED, SKY
@@ -15,12 +17,11 @@ LIGHT_ORANGE = "#F0B35E"
 LESSONS = {name: read_lesson(path) for name, path in lesson_files().items()}
 
 
-def dots(shown, *, named=None):
-    """The places (2, dots) of a figure's filled markers, or of the traces whose names begin so."""
+def dots(shown):
+    """The places (2, dots) of a figure's filled markers."""
     markers = [trace for trace in shown.figure.data if "markers" in trace.mode]
-    filled = [trace for trace in markers if trace.marker.symbol in (None, "diamond")]
-    traces = shown.figure.data if named else filled
-    return np.hstack([[trace.x, trace.y] for trace in traces if trace.name.startswith(named or "")]).astype(float)
+    filled = [trace for trace in markers if "open" not in trace.marker.symbol]
+    return np.hstack([[trace.x, trace.y] for trace in filled]).astype(float)
 
 
 def count(picture, places, *colours):
@@ -58,16 +59,14 @@ def predictions_are_light(picture, shown):
     assert abs(count(picture, dots(shown), SKY, LIGHT_ORANGE) - induced) <= 2  # one dot can cover another
 
 
-def titles_without_a_topic_are_grey(picture, shown):
-    colours = picture.at(*dots(shown, named="no class"))
-    assert len(colours) > 5
-    assert (np.ptp(colours, axis=1) < 10).all()
-    assert (colours < 235).all()
+def titles_without_a_topic_have_an_empty_circle(page, shown):
+    signs = page.locator(".titles li .sign").all_inner_texts()
+    assert signs.count("○") == round((1 - shown.facts["accuracy"]) * shown.facts["documents"]) > 5
 
 
-def mistakes_have_a_cross(picture, shown):
-    is_black = picture.at(*dots(shown)).max(axis=1) < 60
-    assert is_black.sum() == round((1 - shown.facts["accuracy"]) * shown.facts["documents"])
+def mistakes_have_a_cross(page, shown):
+    crosses = page.locator(".titles .cross:visible")
+    assert crosses.count() == round((1 - shown.facts["accuracy"]) * shown.facts["documents"])
 
 
 def orange_people_are_those_predicted(picture, shown):
@@ -86,12 +85,11 @@ ON_THE_PIXELS = {
     ("citations", 3): red_links_join_two_colours,
     ("open-world", 2): predictions_are_light,
     ("objective", 3): rings_are_red,
-    ("keywords", 1): titles_without_a_topic_are_grey,
-    ("keywords", 2): mistakes_have_a_cross,
     ("smokers", 1): orange_people_are_those_predicted,
     ("smokers", 2): orange_people_are_those_predicted,
     ("smokers", 3): orange_people_are_those_predicted,
 }
+IN_THE_TABLE = {("keywords", 1): titles_without_a_topic_have_an_empty_circle, ("keywords", 2): mistakes_have_a_cross}
 
 
 def is_readable_from_the_back(visitor):
@@ -105,15 +103,17 @@ def test_every_lesson_presented_by_arrow_keys_shows_the_colours_that_it_speaks_o
     visitor.open("lessons").click("Present")
     expect(page.get_by_test_id("stSidebar")).to_be_hidden()
     projects = {path: path.read_bytes() for path in server.home.rglob("project.json")}
-    assert {name for name, _ in ON_THE_PIXELS} <= set(LESSONS)
+    assert {name for name, _ in ON_THE_PIXELS | IN_THE_TABLE} <= set(LESSONS)
     for name, lesson in LESSONS.items():
         page.locator(f".st-key-begin-{name} button").click()
         for number, step in enumerate(lesson.steps, 1):
             visitor.see(f"Step {number} of {len(lesson.steps)}").see(step.title).settle()
-            assert page.locator(".plot[data-drawn]").count() == 1
+            assert page.locator(".plot[data-drawn], .word-figure").count() == 1
             is_readable_from_the_back(visitor)
             if check := ON_THE_PIXELS.get((name, number)):
                 check(Picture(page), step.show())
+            if check := IN_THE_TABLE.get((name, number)):
+                check(page, step.show())
             page.keyboard.press("ArrowRight")
         page.get_by_role("button", name="Finish").click()
     visitor.see("They never change your project")
@@ -151,14 +151,14 @@ def test_a_student_solves_a_challenge_and_hands_it_in_and_another_browser_has_no
     is_readable_from_the_back(visitor)
     visitor.type("Your formula", "forall x: runs(x) -> not smokes(x)").see("Solved.")
     page.reload()
-    visitor.settle().see("Solved.").click("All challenges").see("1 of 14 solved")
+    visitor.settle().see("Solved.").click("All challenges").see("1 of 16 solved")
     page.get_by_label("Your name").press_sequentially("Zoë Roy", delay=300)  # slowly, and with no Enter
     visitor.settle()
     handed_in = json.loads(visitor.download("Download hand-in"))
     assert handed_in["student"] == "Zoë Roy"
     assert handed_in["efforts"]["no-smoker-runs"]["hints"] == 1
     with visiting(browser, visitor.url) as stranger:
-        stranger.open("lessons?list=Challenges").see("0 of 14 solved")
+        stranger.open("lessons?list=Challenges").see("0 of 16 solved")
 
 
 def test_arrow_keys_move_a_guess_and_do_not_leave_its_challenge(visitor):
@@ -188,3 +188,34 @@ def test_norms_the_playground_and_every_challenge_are_readable_when_presented(vi
     for number in range(1, len(challenge_files()) + 1):
         is_readable_from_the_back(visitor.see(f"Challenge {number} of").settle())
         visitor.page.keyboard.press("ArrowRight")
+
+
+def test_back_leads_from_the_playground_to_the_step_and_so_does_a_remote_while_presenting(visitor):
+    page = visitor.open("lessons?lesson=manifold&step=2").page
+    page.get_by_role("link", name="Open this on the Playground").click()
+    visitor.see("Only the big points").await_jobs()
+    page.go_back()
+    visitor.see("Step 2 of 3").settle().click("Present")
+    page.get_by_role("link", name="Open this on the Playground").click()
+    visitor.see("Back to the lesson").settle()
+    page.keyboard.press("PageUp")
+    visitor.see("Step 2 of 3")
+    assert "present=1" in page.url
+
+
+def test_a_challenge_is_solved_by_keyboard_alone(visitor):
+    page = visitor.open("lessons?challenge=read-less").page
+    tab_to(page, "[type=radio]")
+    for _ in range(3):
+        page.keyboard.press("ArrowDown")
+    tab_to(page, "[kind=primaryFormSubmit]")
+    page.keyboard.press("Enter")
+    visitor.see("Solved.").settle()
+    expect(page.get_by_role("img", name="in the order of Product")).to_be_visible()
+
+
+def test_the_lessons_page_offers_the_site(visitor):
+    visitor.open("lessons").click("Make a website of these")
+    expect(visitor.page.get_by_role("button", name="Download the website")).to_be_visible(timeout=400_000)
+    with zipfile.ZipFile(io.BytesIO(visitor.download("Download the website"))) as site:
+        assert all(lesson.title in site.read("index.html").decode() for lesson in LESSONS.values())
