@@ -61,6 +61,21 @@ def test_a_zip_of_hand_ins_is_graded_as_its_folder_is(folder):
         assert (table["problem"] == "").all()
 
 
+def test_a_damaged_or_empty_zip_within_the_classs_gets_its_own_row(folder):
+    damaged, empty = io.BytesIO(), io.BytesIO()
+    with zipfile.ZipFile(damaged, "w") as archive:
+        archive.writestr("hand-in.json", "whole")
+    with zipfile.ZipFile(empty, "w") as archive:
+        archive.writestr(".DS_Store", "")
+    with zipfile.ZipFile(folder / "class.zip", "w") as archive:
+        archive.write(folder / "a.json", "a.json")
+        archive.writestr("b.zip", damaged.getvalue().replace(b"whole", b"other"))
+        archive.writestr("c.zip", empty.getvalue())
+    table = grade(folder / "class.zip").set_index("file")
+    assert table["solved"].dropna().to_dict() == {"class/a.json": 1}
+    assert list(table.index[table["problem"] != ""]) == ["class/b.zip", "class/c.zip"]
+
+
 def test_an_edited_score_changes_no_grade(folder):
     def flatter(content):
         content["solved"] = 14

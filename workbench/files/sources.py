@@ -171,7 +171,8 @@ def _name_of(entry: zipfile.ZipInfo) -> str:
 class _Unpacker:
     """Unpacks within one budget of bytes and files."""
 
-    def __init__(self) -> None:
+    def __init__(self, keeps_bad_archives: bool = False) -> None:
+        self.keeps_bad_archives = keeps_bad_archives
         self.bytes_left = MAX_UNPACKED_MB * 2**20
         self.files_left = MAX_FILES
 
@@ -222,17 +223,26 @@ class _Unpacker:
     def unpack(self, source: Source, depth: int = 0) -> list[Source]:
         if depth > MAX_ARCHIVE_DEPTH:
             raise LimitError(f"archives may be nested {MAX_ARCHIVE_DEPTH} deep: unpack this one first", source.name)
-        if (inside := self.inside(source)) is None:
+        try:
+            inside = self.inside(source)
+        except DataError:
+            if not self.keeps_bad_archives:
+                raise
+            inside = None
+        kept = sorted((item for item in inside or () if not _is_litter(item.path)), key=lambda item: item.name)
+        if inside is None or (self.keeps_bad_archives and not kept):
             return [source]
-        kept = sorted((item for item in inside if not _is_litter(item.path)), key=lambda item: item.name)
         archive = PurePosixPath(_ARCHIVE_SUFFIX.sub("", str(source.path)))
         origin = source.origin if _opener(source.data) else (*source.origin, *archive.parts)
         return [file for item in kept for file in self.unpack(replace(item, origin=origin), depth + 1)]
 
 
-def unpack(sources: Iterable[Source]) -> list[Source]:
-    """The plain files in and among `sources`, without the litter that operating systems leave."""
-    unpacker = _Unpacker()
+def unpack(sources: Iterable[Source], keeps_bad_archives: bool = False) -> list[Source]:
+    """The plain files in and among `sources`, without the litter that operating systems leave.
+
+    With `keeps_bad_archives`, one that is damaged or empty counts as a plain file, and spoils no other.
+    """
+    unpacker = _Unpacker(keeps_bad_archives)
     given = list(sources)
     kept = [source for source in given if not _is_litter(source.path)] or given
     return [file for source in kept for file in unpacker.unpack(source)]

@@ -59,7 +59,7 @@ def _rows(name: str, path: Path, challenges: Mapping[str, Challenge]) -> Iterato
     try:
         with opening(name):
             data = path.read_bytes()
-        sources = unpack([Source(name, data)])
+        sources = unpack([Source(name, data)], keeps_bad_archives=True)
     except WorkbenchError as error:
         yield {"file": name, "problem": error.message}
         return
