@@ -93,6 +93,10 @@ class NormScores(Struct):
     cross_validated: bool
     scores: list[NormScore]
 
+    @property
+    def is_a_definition(self) -> bool:
+        return any(score.surface and score.surface.tied is not None for score in self.scores)
+
 
 @dataclass(frozen=True, eq=False)
 class _Drawn:

@@ -37,7 +37,7 @@ _ABOUT_PENALTIES = (
     "Push is the mean slope under the first panel’s dots, and stuck the share of those that are broken and feel none."
 )
 _ABOUT_DEFINITIONS = (
-    "This rule defines a class: its norm pushes on nothing, but orders the documents. Dots are a draw of them, and the "
+    "This rule defines a class: its norm pushes on nothing, but orders the documents. Dots are a sample of them, and the "
     "tie is the most that share one truth."
 )
 
@@ -48,6 +48,11 @@ class _Chosen:
     place: int
     id: str
     rule: Rule
+
+    @property
+    def change(self) -> str:
+        """What the history calls a change of its norm."""
+        return f"Changed the norm of {self.name}"
 
 
 def _trainable(book: Rulebook) -> dict[str, _Chosen]:
@@ -67,20 +72,15 @@ def _compared(snapshot: Snapshot, book: Rulebook, chosen: _Chosen, norms: list[s
 
 
 def _use(snapshot: Snapshot, chosen: _Chosen, norm: str) -> None:
-    about = f"Changed the norm of {chosen.name}"
-    change_rule(snapshot.project, chosen.id, lambda rule: rule.with_options(norm=norm), about)
+    change_rule(snapshot.project, chosen.id, lambda rule: rule.with_options(norm=norm), chosen.change)
 
 
 def _undo_button(snapshot: Snapshot, chosen: _Chosen) -> None:
     for last in snapshot.state.undo[-1:]:
-        if last.about == f"Changed the norm of {chosen.name}":
+        if last.about == chosen.change:
             st.button(
                 "Undo", f"undo {last.id}", icon=":material/undo:", on_click=act(edits.undo, snapshot.project, last.id)
             )
-
-
-def _is_a_definition(found: NormScores) -> bool:
-    return any(score.tied for score in found.scores)
 
 
 def _axes(found: NormScores) -> str:
@@ -89,13 +89,13 @@ def _axes(found: NormScores) -> str:
         sentences = [f"Across: {axes[0]}. Up: the rule’s truth. With one atom, the t-norms hardly differ."]
     else:
         sentences = [f"Across: {axes[0]}. Up: {axes[1]}. Bright is true."]
-    if found.atoms > len(axes) and not _is_a_definition(found):
+    if found.atoms > len(axes) and not found.is_a_definition:
         sentences.append("The other atoms are held at their means.")
     return " ".join(sentences)
 
 
 def _legend(found: NormScores) -> str:
-    sentences = [_ABOUT_DEFINITIONS if _is_a_definition(found) else _ABOUT_PENALTIES]
+    sentences = [_ABOUT_DEFINITIONS if found.is_a_definition else _ABOUT_PENALTIES]
     if found.judged:
         how = "by cross-validation on" if found.cross_validated else "on held-out labels of"
         sentences.append(f"F1 is taken {how} {found.judged:,} documents, with no search. ▼ is clearly below the best.")
@@ -143,7 +143,7 @@ def _show(found: NormScores, current: str, offer: Callable[[str], None]) -> None
     """Without the rule first, if that says anything, and then the best first."""
     st.markdown(advice(found, current))
     st.caption(_axes(found))
-    without = [] if _is_a_definition(found) and not found.judged else found.scores[:1]
+    without = [] if found.is_a_definition and not found.judged else found.scores[:1]
     ordered = [*without, *best_first(found)]
     in_a_row = math.ceil(len(ordered) / _ROWS)
     with st.container(key="scores", gap="xsmall"):
@@ -160,7 +160,8 @@ def _show(found: NormScores, current: str, offer: Callable[[str], None]) -> None
 def _show_the_example(norms: list[str]) -> None:
     definition = next(iter(_trainable(Rulebook.read(sample_rules(EXAMPLE) or "")).values())).rule
     st.markdown(
-        f"The norm matters most in a definition, such as this one from the synthetic review: `{formula_text(definition.formula)}`. "
+        f"The norm matters most in a definition, such as this one from the synthetic review, which uses {title(definition.options.norm)}: "
+        f"`{formula_text(definition.formula)}`. "
         "Your project’s own rules are in the list above."
     )
     if found := answer(CompareNormsOnExample(norms)):
