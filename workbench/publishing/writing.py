@@ -1,5 +1,6 @@
 """The site as a folder, or as a zip."""
 
+import hashlib
 import io
 import zipfile
 from pathlib import Path
@@ -8,33 +9,41 @@ from workbench.errors import StorageError
 from workbench.publishing.site import Site
 from workbench.storage.files import opening, saving, write_atomically
 
-_LIST = "workbench/files.txt"  # what was published here, which a later publication may replace or remove
+_LIST = "workbench/files.txt"  # the SHA-256 of each file that was published, which may be replaced while it has that
+_IN_THE_WAY = "this file is your own, or you have changed it. Move it away, or publish to another folder"
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def _with_its_list(site: Site) -> Site:
-    return {_LIST: "\n".join([_LIST, *site]), **site}
+    """The list comes last, so that a publication that is cut short leaves the earlier one's."""
+    return {**site, _LIST: "".join(f"{_digest(content.encode())}  {name}\n" for name, content in site.items())}
 
 
 def _published_in(folder: Path) -> set[str]:
+    """The files that are still as an earlier publication wrote them."""
+    if not (folder / _LIST).exists():
+        return set()
     with opening(_LIST):
-        listed = (folder / _LIST).read_text("utf-8").split("\n") if (folder / _LIST).exists() else []
-    present = (path.relative_to(folder).as_posix() for path in (*folder.glob("*"), *folder.glob("workbench/*")))
-    return set(listed).intersection(present)
+        listed = set((folder / _LIST).read_text("utf-8").splitlines())
+        paths = filter(Path.is_file, (*folder.glob("*.html"), *folder.glob("workbench/*")))
+        digests = {path.relative_to(folder).as_posix(): _digest(path.read_bytes()) for path in paths}
+    return {name for name, digest in digests.items() if f"{digest}  {name}" in listed}
 
 
 def write_site(site: Site, folder: Path) -> None:
     """Replaces an earlier publication, with the pages of lessons that are gone. No other file is ever touched."""
-    files = _with_its_list(site)
     earlier = _published_in(folder)
-    for name in files:
-        if (folder / name).exists() and name not in earlier:
-            raise StorageError(
-                "this file is in the way, and is not ours: publish to another folder", str(folder / name)
-            )
     with saving(folder):
-        for name in earlier - files.keys():
+        for name, content in site.items():
+            path = folder / name
+            if path.exists() and name not in earlier and path.read_bytes() != content.encode():
+                raise StorageError(_IN_THE_WAY, str(path))
+        for name in earlier - site.keys():
             (folder / name).unlink()
-    for name, content in files.items():
+    for name, content in _with_its_list(site).items():
         write_atomically(folder / name, content)
 
 
