@@ -139,6 +139,12 @@ def test_just_the_right_options_pass(name):
     assert passing == {answer[control.setting] for answer in ANSWERS[name].right}
 
 
+def test_a_title_is_bold_for_its_word_even_if_the_model_distrusts_that_word(toy):
+    words = {"grasping", "grammar", "transactions", "path", "queries"}
+    holding = sum(bool(words & set(title.lower().split())) for title in toy.documents.titles)
+    assert challenge("the-bad-rule").exercise.opening().facts["matched"] == holding
+
+
 def test_a_wrong_guess_does_not_reveal_the_figure():
     assert check("two-halves", {"guess": 0.9}).view.facts["truth"] == 0.5
 

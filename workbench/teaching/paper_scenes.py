@@ -29,6 +29,7 @@ from workbench.teaching.title_table import title_table
 from workbench.training.candidates import default_candidate
 from workbench.training.fitting import fit
 from workbench.training.setup import problem_of
+from workbench.weak_supervision.votes import has_given_premise
 
 _HEIGHT = 520
 _SETTINGS = Settings(tune=False, kernel="linear", iterations=300)
@@ -54,8 +55,11 @@ class _Trained:
 
     @cached_property
     def matched(self) -> Array:
-        """A mask of the documents on which a rule votes, such as those that hold a keyword."""
-        return self.problem.supervision.votes.coverage
+        """A mask of the documents on which a rule votes, such as those that hold a keyword, however little it is trusted."""
+        matched = np.zeros(len(self.corpus), bool)
+        for penalty in filter(has_given_premise, self.problem.penalties):
+            matched |= penalty.matches
+        return matched
 
     @cached_property
     def broken_links(self) -> Array:
