@@ -14,14 +14,16 @@
   const USES_ARROWS = "input, [role=slider], [role=radio], [role=tab], .plot";
   const USES_ESCAPE = "[role=dialog], [role=listbox], [role=menu], [data-testid=stPopoverBody], .studio";
 
-  // A slider keeps its arrow keys if it was reached with Tab, or gives an answer. One that was only dragged does not.
+  // A control keeps its arrow keys, but a presenter who has only clicked or dragged it wants them for the next step.
   let cameByTab = false;
   window.addEventListener("pointerdown", () => (cameByTab = false), true);
 
   function isMeantForAnother({ key, target }) {
     if (target.closest(TYPING)) return true;
     if (key === "Escape") return document.querySelector(USES_ESCAPE) !== null;
-    return (cameByTab || target.closest("form, [data-testid=stForm]") !== null) && target.closest(USES_ARROWS) !== null;
+    const isPresenting = new URLSearchParams(location.search).get("present") === "1";
+    const givesAnAnswer = target.closest("form, [data-testid=stForm]") !== null;
+    return (cameByTab || givesAnAnswer || !isPresenting) && target.closest(USES_ARROWS) !== null;
   }
 
   function press(event) {
