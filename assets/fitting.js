@@ -6,6 +6,7 @@ const MARKER_GROWTH = 10; // pixels for a doubling of type, which helps small ma
 
 // What a surface's box takes, as shares of its figure's height, and what its labels take beside it, in lines of type.
 const SURFACE = { width: 0.86, height: 0.74, labelsAcross: 6.5, labelsUp: 6.5, largest: 1.12 };
+const PANEL_WIDTH = 11; // in lines of type, at the least
 
 const isPlainObject = (value) => value?.constructor === Object;
 
@@ -42,11 +43,23 @@ function fitSurface(scene, { width, height, type }) {
   }
 }
 
+// A grid whose panels would be too narrow for their titles gets three columns, and no axes.
+function fitPanels(layout, { width, type }) {
+  const { grid, annotations } = layout;
+  if (width / grid.columns >= PANEL_WIDTH * type) return;
+  grid.columns = Math.min(grid.columns, 3);
+  grid.rows = Math.ceil(annotations.length / grid.columns);
+  grid.ygap = 0.35;
+  for (const title of annotations) title.text = title.text.replace(/(?<=\S\S) /, "<br>");
+  for (const [name, axis] of Object.entries(layout)) if (/^[xy]axis/.test(name)) axis.visible = false;
+}
+
 export function fitted(plot, traces, layout) {
   const type = parseFloat(getComputedStyle(plot).fontSize);
   const room = { width: plot.clientWidth || undefined, height: plot.clientHeight || layout.height };
   const scale = type / DESIGN_TYPE;
   const laidOut = { ...scaled(layout, scale), ...room, hoverlabel: { font: { size: type } } };
   if (laidOut.scene && room.width) fitSurface(laidOut.scene, { ...room, type });
+  if (laidOut.grid && room.width) fitPanels(laidOut, { ...room, type });
   return { data: scaled(traces, scale), layout: laidOut };
 }

@@ -91,6 +91,7 @@ function turnAll(eye, Plotly, turned = null) {
 function draw(plot, traces, Plotly) {
   plot.shownTraces = traces;
   const { data, layout } = fitted(plot, traces, plot.givenLayout);
+  layout.uirevision ??= plot.source; // what was hidden or zoomed stays so, until there is another figure
   const eye = layout.scene && sharedEye();
   if (eye) layout.scene.camera.eye = { ...eye };
   return Plotly.react(plot, data, layout, {
