@@ -117,9 +117,10 @@ def _surface(review: _Review) -> Figure:
     return figure(
         [ground, *dots],
         _HEIGHT,
+        margin={"t": 64},  # Plotly misjudges a legend that wraps only once the colour bar has taken its room
         annotations=[flat] if placing.section.at(flat["x"], flat["y"])[0] == 0 else [],
-        xaxis={**UNIT_AXIS, "title": "it is a trial"},
-        yaxis={**UNIT_AXIS, "title": "it meets the other three criteria"},
+        xaxis={**UNIT_AXIS, "title": "a: it is a trial"},
+        yaxis={**UNIT_AXIS, "title": "b: it meets the other three"},
     )
 
 
@@ -143,6 +144,24 @@ def _curve(review: _Review, title: str) -> Figure:
     )
 
 
+def _surface_in_words(facts: dict[str, float], title: str) -> str:
+    words = (
+        f"{facts['records']} synthetic records on a map of “a and b” under {title}, brighter where truer. Most lie on top "
+        f"of each other along the bottom. Large marks are the {facts['relevant']} relevant ones."
+    )
+    if not facts["at_zero"]:
+        return f"{words} None has a truth of exactly 0."
+    return f"{words} Bare ground is exactly 0, and crosses are the {facts['at_zero']} records with that truth."
+
+
+def _curve_in_words(facts: dict[str, float], title: str) -> str:
+    return (
+        f"Relevant records found against records read, in the order of {title}. The diamond marks {facts['recall']:.0%} "
+        f"of them, after {facts['read']} records. The dashed line is a random order, which needs about "
+        f"{facts['read_at_random']}."
+    )
+
+
 def criteria_scene(norm: str = "product", chart: str = "surface", seed: int = 0) -> Illustration:
     """The synthetic review of sleeping pills, drawn from `seed`, with its definition under `norm`."""
     if chart not in _CHARTS:
@@ -150,17 +169,7 @@ def criteria_scene(norm: str = "product", chart: str = "surface", seed: int = 0)
     title = norm_named(norm).title
     learned = _review(seed)
     review = replace(learned, definition=learned.definition.under(norm))
-    facts: dict[str, Any] = review.facts()
+    facts = review.facts()
     if chart == "surface":
-        description = (
-            f"{facts['records']} synthetic records on a map of “and” under {title}, brighter where truer. Large marks are "
-            f"the {facts['relevant']} relevant ones. Crosses are the {facts['at_zero']} with a truth of exactly 0. Of those, "
-            f"{facts['relevant_at_zero']} are relevant."
-        )
-        return Illustration(_surface(review), description, facts, "studio")
-    description = (
-        f"Relevant records found against records read, in the order of {title}. The diamond marks {TARGET.recall:.0%} "
-        f"of them, after {facts['read']} records. The dashed line is a random order, which needs about "
-        f"{facts['read_at_random']}."
-    )
-    return Illustration(_curve(review, title), description, facts, "studio")
+        return Illustration(_surface(review), _surface_in_words(facts, title), facts, "studio")
+    return Illustration(_curve(review, title), _curve_in_words(facts, title), facts, "studio")

@@ -81,7 +81,7 @@ def _letters(surfaces: Array) -> Trace:
     x, y = np.meshgrid(GRID_X[coarse], GRID_Y[coarse])
     is_in = surfaces[coarse, coarse].reshape(-1, len(_CLASS_NAMES)) > THRESHOLD
     letters = ["".join(compress(_CLASS_NAMES, own)) for own in is_in]
-    look = {"textfont": {"size": 14, "color": GREY}, "hoverinfo": "skip", "showlegend": False}
+    look = {"textfont": {"size": 14}, "opacity": 0.5, "hoverinfo": "skip", "showlegend": False}
     return {"type": "scatter", "mode": "text", "x": x.ravel(), "y": y.ravel(), "text": letters, **look}
 
 

@@ -94,8 +94,8 @@ def _playground_address(rules: Sequence[str], settings: dict[str, Any]) -> dict[
 def _regions_in_words(scene: Scene, facts: dict[str, float]) -> str:
     words = (
         f"Synthetic points ({scene.shape}), of which the {facts['labels']} large ones are labelled. Letters show "
-        f"where the model says A (blue) or B (orange). It gets {facts['accuracy']:.0%} of the others right, and is "
-        f"undecided about {facts['undecided']:.0%}."
+        f"where the model says A (blue) or B (orange). It gets {facts['accuracy']:.0%} of the others right. "
+        f"On pale ground it is undecided, and {facts['undecided']:.0%} of them lie there."
     )
     if scene.rules or scene.typed:
         words += " The dashed line is the boundary without rules."
