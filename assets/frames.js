@@ -44,7 +44,7 @@ export function sliderNamed(key) {
   return document.querySelector(`.${CSS.escape(`st-key-${key}`)} input[type=range]`);
 }
 
-function shareOf(slider) {
+export function shareOf(slider) {
   return slider ? (slider.value - slider.min) / (slider.max - slider.min || 1) : 0;
 }
 
@@ -68,10 +68,6 @@ export function slide(shares) {
   window.dispatchEvent(new CustomEvent(SLIDE, { detail: shares }));
 }
 
-export function slideTo(key, slider) {
-  slide({ [key]: shareOf(slider) });
-}
-
 export function onSlide(listener, signal) {
   window.addEventListener(SLIDE, (/** @type {CustomEvent} */ { detail }) => listener(detail), { signal });
 }
@@ -81,5 +77,5 @@ new MutationObserver((records) => {
   const slider = /** @type {HTMLInputElement} */ (document.activeElement);
   if (slider.type !== "range" || !records.some(({ target }) => target === slider)) return;
   const key = slider.closest("[class*=st-key-]")?.className.match(/st-key-(\S+)/)[1];
-  if (key) slideTo(key, slider);
+  if (key) slide({ [key]: shareOf(slider) });
 }).observe(document.body, { subtree: true, attributeFilter: ["value"] });

@@ -1,6 +1,6 @@
 // The norm explorer. A sheet, from publishing/explorer_page.py, has the figures of one view of one formula.
 
-import { inflated, slideTo, tracesAt, unpacked } from "../frames.js";
+import { inflated, shareOf, slide, tracesAt, unpacked } from "../frames.js";
 import { data, drawIn, inAddress, showValue, writeAddress } from "./page.js";
 
 const NOTHING = "nothing";
@@ -9,6 +9,7 @@ const selects = [...form.querySelectorAll("select")];
 const sliders = [...form.querySelectorAll("input")];
 const [view, formula, norm, beside] = selects;
 const sheets = new Map(); // by file
+const showTraps = new Map(); // by figure
 let latestRequest = 0;
 
 async function readSheet(src) {
@@ -30,7 +31,11 @@ function showChoice(element, { figure, differences, choices }, place) {
   const { names, title, description, traps, frames } = choices[place];
   element.querySelector("h2").textContent = title;
   element.querySelector(".description").textContent = description;
-  element.querySelector(".traps").textContent = traps.join(" ");
+  const [parameter] = Object.keys(frames[0]?.sliders ?? {});
+  showTraps.set(element, () => {
+    const stop = traps.length > 1 ? Math.round(shareOf(form.elements[parameter]) * (traps.length - 1)) : 0;
+    element.querySelector(".traps").textContent = traps[stop];
+  });
   for (const about of element.querySelectorAll("[data-norm]")) about.hidden = about.dataset.norm !== names.join();
   const traces = tracesAt(figure.data, differences, { choice: place / (choices.length - 1 || 1) });
   const probe = Object.keys(frames.find((own) => own.is_draggable)?.sliders ?? {});
@@ -44,6 +49,7 @@ function showChoice(element, { figure, differences, choices }, place) {
 
 function followSliders() {
   for (const slider of sliders) showValue(slider, slider.value);
+  for (const show of showTraps.values()) show();
 }
 
 function keepInAddress() {
@@ -69,6 +75,7 @@ async function show() {
   const figures = [...document.querySelectorAll("figure")];
   for (const [at, element] of figures.entries()) element.hidden = at >= places.length;
   for (const [at, place] of places.entries()) showChoice(figures[at], sheet, place);
+  followSliders();
   keepInAddress();
   form.ariaBusy = "false";
 }
@@ -83,9 +90,8 @@ for (const slider of sliders) {
   if (Number.isFinite(wanted)) slider.value = String(wanted);
   slider.oninput = () => {
     followSliders();
-    slideTo(slider.name, slider);
+    slide({ [slider.name]: shareOf(slider) });
   };
   slider.onchange = keepInAddress;
 }
-followSliders();
 show();

@@ -45,7 +45,10 @@ function nameTheStops() {
 const stateOfTheFields = () => data.states[fields.map(placeOf).join()];
 
 function poseChallenge(form) {
-  form.oninput = nameTheStops;
+  form.oninput = () => {
+    nameTheStops();
+    show(data.first); // the verdict was on another answer
+  };
   form.onsubmit = (event) => {
     event.preventDefault();
     show(stateOfTheFields());

@@ -39,6 +39,10 @@ _FAULTS = """() => {
             if (['auto', 'scroll'].includes(overflowY)) break;  // what lies beyond can be scrolled to
         }
     }
+    for (const plot of document.querySelectorAll('.plot:has(.legend):has(.nsewdrag)')) {
+        const [legend, ground] = ['.legend', '.nsewdrag'].map(part => plot.querySelector(part).getBoundingClientRect());
+        if (Math.min(legend.bottom, ground.bottom) - Math.max(legend.top, ground.top) > 3) faults.push('a legend is over its chart');
+    }
     return [...new Set(faults)];
 }"""
 
@@ -66,7 +70,8 @@ def resized(page, screen):
         """() => {
             const plots = [...document.querySelectorAll('.plot')].filter(plot => plot.clientWidth);
             const widths = JSON.stringify([...document.querySelectorAll('h1, .plot')].map(own => own.clientWidth));
-            const isStill = widths === window.lastWidths;
+            const slides = document.getAnimations().some(own => own instanceof CSSTransition);  // as the menu does
+            const isStill = widths === window.lastWidths && !slides;
             window.lastWidths = widths;
             return isStill && plots.every(({ _fullLayout: drawn, clientWidth, clientHeight }) =>
                 drawn?.width === clientWidth && drawn.height === clientHeight);

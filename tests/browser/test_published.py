@@ -100,6 +100,26 @@ def test_the_probe_is_dragged_and_a_morph_is_the_mean_of_its_norms(reader):
     assert np.allclose(values(reader.settle().page)["numbers"][2], 0.75 * a * b + 0.25 * np.minimum(a, b), atol=6e-4)
 
 
+@pytest.mark.parametrize("view", SLIDERS)
+def test_each_view_of_the_explorer_is_readable_on_every_screen(reader, view):
+    assert faults_on_every_screen(reader.open("norms.html", f"?view={view}").page) == []
+
+
+def test_the_explorers_warning_follows_its_slider(reader):
+    page = reader.open("norms.html", "?view=Contour&formula=a+or+b&norm=pgauss&beside=nothing").page
+    expect(page.locator(".traps:visible")).to_have_count(0)
+    page.get_by_role("slider").press("End")
+    expect(page.locator(".traps:visible")).to_contain_text("It is constant (1) under pgauss")
+
+
+def test_a_line_that_was_hidden_stays_so_when_the_window_changes(reader):
+    page = reader.open("lesson-objective-1.html").page
+    page.locator(".legendtoggle").first.click()
+    is_hidden = "() => document.querySelector('.plot').data.some(trace => trace.visible === 'legendonly')"
+    page.wait_for_function(is_hidden)
+    assert resized(page, PHONE).evaluate(is_hidden)
+
+
 def answer(reader, exercise, given):
     for key, value in given.items():
         if key == "guess":
@@ -121,6 +141,8 @@ def test_a_choice_is_checked_in_the_page(reader, name):
         assert answer(reader, exercise, right).startswith("Solved.")
         expect(reader.page.locator(".description:visible")).to_have_text(exercise.check(right).view.description)
     assert faults_on_every_screen(reader.page) == []
+    reader.page.locator(".field input:is([type=range], :checked)").press("ArrowLeft")
+    expect(reader.page.get_by_text("Solved.")).to_be_hidden()
 
 
 def test_a_teachers_own_lesson_and_challenge_work(reader):
@@ -190,7 +212,7 @@ def test_training_plays_in_a_frame_of_a_course_page(reader, site):
     frame.get_by_role("button", name="Reset").click()
     expect(frame.locator(".description:visible")).not_to_have_text(at_the_end)
     frame.get_by_role("button", name="Play").dblclick()
-    expect(frame.get_by_text("How far through training: 1")).to_be_visible()
+    expect(frame.get_by_text("How far through training: 100%")).to_be_visible()
     expect(frame.locator(".description:visible")).to_have_text(at_the_end)
 
 

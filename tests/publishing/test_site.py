@@ -1,3 +1,4 @@
+import hashlib
 import zipfile
 from html.parser import HTMLParser
 from io import BytesIO
@@ -8,8 +9,10 @@ import pytest
 from tests.publishing.teacher import MARKUP, NAME, published
 from workbench.errors import DataError, StorageError
 from workbench.publishing import site as building
+from workbench.publishing.explorer_page import explorer_link
 from workbench.publishing.writing import write_site, zipped
 from workbench.steps import finish
+from workbench.teaching.scenes import norm_scene
 
 pytestmark = pytest.mark.xdist_group("site")
 
@@ -85,7 +88,7 @@ def test_publishing_again_removes_withdrawn_pages_and_nothing_else(tmp_path):
     for mine in (folder / "notes.txt", tmp_path / "outside.txt"):
         mine.write_text("mine")
     with (folder / "workbench" / "files.txt").open("a") as listed:
-        listed.write("\n../outside.txt")
+        listed.write(f"{hashlib.sha256(b'mine').hexdigest()}  ../outside.txt\n")
     write_site({"index.html": "new"}, folder)
     assert {path.name: path.read_text() for path in folder.glob("*.*")} == {"index.html": "new", "notes.txt": "mine"}
     assert (tmp_path / "outside.txt").exists()
@@ -93,6 +96,19 @@ def test_publishing_again_removes_withdrawn_pages_and_nothing_else(tmp_path):
 
 def test_a_file_of_someone_elses_is_never_overwritten(tmp_path):
     (tmp_path / "index.html").write_text("my course")
-    with pytest.raises(StorageError, match=r"index\.html.*in the way"):
+    with pytest.raises(StorageError, match=r"index\.html.*your own"):
         write_site({"norms.html": "", "index.html": ""}, tmp_path)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["my course"]
+
+
+def test_nor_is_a_published_file_that_was_changed_since(tmp_path):
+    write_site({"index.html": "old"}, tmp_path)
+    (tmp_path / "index.html").write_text("my course")
+    with pytest.raises(StorageError, match="you have changed it"):
+        write_site({"index.html": "new"}, tmp_path)
+    assert (tmp_path / "index.html").read_text() == "my course"
+
+
+@pytest.mark.parametrize(("sigma", "is_linked"), [(0.3, True), (0.33, False)])
+def test_a_step_links_to_the_explorer_only_if_that_has_its_very_figure(sigma, is_linked):
+    assert bool(explorer_link(norm_scene("a -> b", "pgauss", sigma=sigma))) == is_linked

@@ -20,6 +20,7 @@ from workbench.logic.own_norms import is_typed, norm_named
 from workbench.logic.syntax import Formula, walk
 from workbench.ranges import ranges
 
+ABOUT_NORMS = "A norm extends a formula’s truth table to the values between false (0) and true (1), so that training has a slope to follow."
 HEIGHT = 430
 EXAMPLES = (
     "a -> b",

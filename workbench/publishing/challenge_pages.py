@@ -38,7 +38,7 @@ def _guess(prediction: Prediction) -> _Part:
 
 
 def _parts(exercise: Exercise) -> list[_Part]:
-    """None if the answers are too many to check ahead."""
+    """Empty if the answers are too many to check ahead."""
     if isinstance(exercise, Prediction):
         return [_guess(exercise)]
     if not isinstance(exercise, Mission) or exercise.rules:
@@ -75,7 +75,7 @@ def challenge_page(challenge: Challenge, neighbours: Neighbours) -> str:
         text=paragraphs(filled(challenge.text, opening.facts, challenge.file)),
         meanings=list(map(phrase, vocabulary.meanings)) if vocabulary else [],
         signs=list(map(phrase, vocabulary.signs)) if vocabulary else [],
-        hints=list(map(phrase, challenge.hints)),
+        hints=list(map(paragraphs, challenge.hints)),
         fields=[part.field for part in parts],
         states=list(numbers),
         data=script_data(list(numbers), by_places, first=0),

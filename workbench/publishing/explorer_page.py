@@ -11,6 +11,7 @@ from urllib.parse import urlencode
 
 from workbench.charts.frames import Frames, deflated
 from workbench.charts.norm_picture import (
+    ABOUT_NORMS,
     EXAMPLES,
     FIRST_NORMS,
     FIRST_PROBE,
@@ -71,8 +72,10 @@ def explorer_link(shown: Illustration) -> str:
     address = shown.address
     if shown.page != "norms" or address["formula"] not in FORMULAS or address["norm"] not in NORMS:
         return ""
+    if address["view"] not in (NormView.SURFACE, NormView.CONTOUR, NormView.SLOPES):
+        return ""
     settings = address.keys() - {"formula", "norm", "beside", "view"}
-    has_them_all = address["view"] in SLIDERS and settings <= set(SLIDERS[address["view"]])
+    has_them_all = all(key in SLIDERS[address["view"]] and address[key] in stops(key) for key in settings)
     return f"{EXPLORER}?{urlencode(address)}" if has_them_all else ""
 
 
@@ -89,13 +92,21 @@ def _pictures(view: NormView, text: str) -> list[Picture]:
     return [Picture(view, formula, (name,), axes, settings).of_one(name) for name in NORMS]
 
 
+def _traps(picture: Picture) -> list[str]:
+    """At each stop of its norm's parameter, or once if that has no slider."""
+    if len(picture.names) > 1:
+        return [""]
+    sliders = [key for key, _ in picture.settings if key in _NUMERIC]
+    moved = [picture.moved(**{key: stop}) for key in sliders for stop in stops(key).tolist()] or [picture]
+    return [" ".join(own.sections[0].landscape.traps()) for own in moved]
+
+
 def _choice(picture: Picture) -> dict[str, Any]:
-    has_one_norm = len(picture.names) == 1
     return {
         "names": picture.names,
         "title": picture.title,
         "description": picture.description,
-        "traps": picture.sections[0].landscape.traps() if has_one_norm else [],
+        "traps": _traps(picture),
         "frames": [asdict(frames) for frames in picture.frames()],
     }
 
@@ -123,6 +134,7 @@ def explorer_page() -> str:
     }
     return from_template(
         "explorer.html",
+        about=ABOUT_NORMS,
         views=list(SLIDERS),
         formulas=FORMULAS,
         norms=[(norm, mathematics(norm.latex)) for norm in norms],

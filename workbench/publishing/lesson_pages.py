@@ -6,7 +6,7 @@ from workbench.publishing.explorer_page import explorer_link
 from workbench.publishing.markdown import paragraphs, phrase
 from workbench.publishing.states import FieldKind, Neighbours, PageField, PageState, script_data
 from workbench.teaching.illustration import Illustration
-from workbench.teaching.lessons import Lesson, LessonStep
+from workbench.teaching.lessons import Control, Lesson, LessonStep
 from workbench.teaching.templates import from_template
 
 
@@ -18,11 +18,17 @@ def _state(step: LessonStep, shown: Illustration) -> PageState:
     return PageState(paragraphs(step.words(shown.facts)), shown.rendered(), explorer_link(shown))
 
 
+def _field(control: Control, step: LessonStep) -> PageField:
+    field = PageField.of(control, step.figure)
+    if control.goes_through_training:
+        return replace(field, kind=FieldKind.PLAYER, captions=[f"{share:.0%}" for share in control.options])
+    return field
+
+
 def _step_page(lesson: Lesson, step: LessonStep, neighbours: Neighbours) -> str:
     fields = []
     if control := step.control:
-        field = PageField.of(control, step.figure)
-        fields.append(replace(field, kind=FieldKind.PLAYER) if control.goes_through_training else field)
+        fields.append(_field(control, step))
         states = [_state(step, step.show(**{control.setting: option})) for option in control.options]
     else:
         states = [_state(step, step.show())]

@@ -9,15 +9,17 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.footnote import footnote_plugin
 
 from workbench.errors import SettingError, foreign_errors
 
 
-def mathematics(latex: str) -> Markup:
+def mathematics(latex: str, is_displayed: bool = False) -> Markup:
     with foreign_errors(lambda reason: SettingError(f"the mathematics “{latex}” cannot be set ({reason})")):
-        formula = convert_to_element(latex)
+        formula = convert_to_element(latex, display="block" if is_displayed else "inline")
     for element in formula.iter():  # the library leaves entities in its texts, and its own printing escapes nothing
         element.text = html.unescape(element.text or "")
+        element.attrib.pop("style", None)  # it could fetch
     del formula.attrib["xmlns"]
     return Markup(tostring(formula, encoding="unicode"))
 
@@ -29,8 +31,12 @@ def _image_as_a_link(renderer: Any, tokens: list[Token], place: int, *_: Any) ->
 
 
 _MARKDOWN = MarkdownIt("js-default").use(
-    dollarmath_plugin, allow_labels=False, double_inline=True, renderer=lambda latex, _: str(mathematics(latex))
+    dollarmath_plugin,
+    allow_labels=False,
+    double_inline=True,
+    renderer=lambda latex, how: str(mathematics(latex, how["display_mode"])),
 )
+_MARKDOWN.use(footnote_plugin)
 _MARKDOWN.add_render_rule("image", _image_as_a_link)
 
 

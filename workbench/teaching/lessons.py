@@ -179,4 +179,4 @@ def read_lesson(path: Path) -> Lesson:
         raise DataError(f"this is not a lesson: {error}", path.name) from None
     if "title" not in content or not steps:
         raise DataError("a lesson needs a title and at least one of [[steps]]", path.name)
-    return Lesson(content["title"], content.get("summary", ""), steps)
+    return Lesson(str(content["title"]), str(content.get("summary", "")), steps)

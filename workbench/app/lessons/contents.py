@@ -67,7 +67,7 @@ def _challenges(progress: HandInFile) -> None:
 
 def _offer_the_site() -> None:
     if not st.session_state.get(_WANTS_THE_SITE):
-        about = "The lessons, the challenges and the norm explorer as plain files, which need no server."
+        about = "The lessons, the challenges and the norm explorer as plain files, which need no server. It takes about half a minute."
         ask = partial(st.session_state.update, {_WANTS_THE_SITE: True})
         st.button("Make a website of these", icon=":material/public:", help=about, on_click=ask)
         return

@@ -9,7 +9,7 @@ from workbench.app.norms.quantifier_lab import quantifier_lab
 from workbench.app.norms.scores import scores
 from workbench.app.text import heading
 from workbench.app.widgets.fields import IN_ADDRESS
-from workbench.charts.norm_picture import NormView
+from workbench.charts.norm_picture import ABOUT_NORMS, NormView
 
 
 def _ask_view() -> NormView:
@@ -21,10 +21,7 @@ def _ask_view() -> NormView:
 
 
 def show() -> None:
-    heading(
-        "Norms",
-        "A norm extends a formula’s truth table to the values between false (0) and true (1), so that training has a slope to follow.",
-    )
+    heading("Norms", ABOUT_NORMS)
     match _ask_view():
         case NormView.QUANTIFIERS:
             quantifier_lab()
