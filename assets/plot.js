@@ -88,17 +88,21 @@ function turnAll(eye, Plotly, turned = null) {
   }
 }
 
-function draw(plot, traces, Plotly) {
+async function draw(plot, traces, Plotly) {
   plot.shownTraces = traces;
   const { data, layout } = fitted(plot, traces, plot.givenLayout);
   layout.uirevision ??= plot.source; // what was hidden or zoomed stays so, until there is another figure
   const eye = layout.scene && sharedEye();
   if (eye) layout.scene.camera.eye = { ...eye };
-  return Plotly.react(plot, data, layout, {
+  const margins = () => JSON.stringify(plot._fullLayout?._size);
+  const earlierMargins = margins();
+  await Plotly.react(plot, data, layout, {
     displayModeBar: false,
     scrollZoom: layout.dragmode === "pan",
     showTips: false,
   });
+  // When the margins change, Plotly leaves the legend where the earlier ones had put it.
+  if (earlierMargins && plot._fullLayout?.showlegend && margins() !== earlierMargins) await Plotly.redraw(plot);
 }
 
 // At most once for each refresh of the screen, at the hand's latest place.

@@ -141,8 +141,8 @@ def test_a_choice_is_checked_in_the_page(reader, name):
         assert answer(reader, exercise, right).startswith("Solved.")
         expect(reader.page.locator(".description:visible")).to_have_text(exercise.check(right).view.description)
     assert faults_on_every_screen(reader.page) == []
-    reader.page.locator(".field input:is([type=range], :checked)").press("ArrowLeft")
-    expect(reader.page.get_by_text("Solved.")).to_be_hidden()
+    reader.page.locator(".field input:is([type=range], :checked)").press("ArrowRight")
+    assert reader.settle().page.get_by_role("status").inner_text().strip() == ""
 
 
 def test_a_teachers_own_lesson_and_challenge_work(reader):

@@ -117,7 +117,6 @@ def _surface(review: _Review) -> Figure:
     return figure(
         [ground, *dots],
         _HEIGHT,
-        margin={"t": 64},  # Plotly misjudges a legend that wraps only once the colour bar has taken its room
         annotations=[flat] if placing.section.at(flat["x"], flat["y"])[0] == 0 else [],
         xaxis={**UNIT_AXIS, "title": "a: it is a trial"},
         yaxis={**UNIT_AXIS, "title": "b: it meets the other three"},
