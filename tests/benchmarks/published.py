@@ -1,4 +1,4 @@
-"""The published site's size, and the seconds until each page has drawn its figure, from disk in a new browser."""
+"""The published site's size, and the seconds until a page has drawn its figure, from disk in a new browser."""
 
 import time
 from pathlib import Path
@@ -11,12 +11,15 @@ from workbench.publishing.writing import write_site
 from workbench.steps import finish
 
 
-def seconds_to_a_figure(path):
+def seconds_to_a_figure(path, earlier_pages):
     with chromium() as browser:
         page = browser.new_context(offline=True).new_page()
+        for number in range(earlier_pages):
+            page.goto(path.with_name(f"lesson-slopes-{number + 1}.html").as_uri())
+            page.wait_for_selector(".plot[data-drawn]")
         start = time.perf_counter()
         page.goto(path.as_uri(), wait_until="commit")
-        page.locator(".plot[data-drawn]:visible, .word-figure:visible").first.wait_for()
+        page.wait_for_function("document.querySelector('.plot[data-drawn], .word-figure')")
         page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
         return time.perf_counter() - start
 
@@ -28,12 +31,9 @@ def main():
         write_site(finish(build_site()), folder)
         size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
         print(f"{size / 1e6:.1f} MB, published in {time.perf_counter() - start:.0f} s")
-        seconds = {path.name: seconds_to_a_figure(path) for path in folder.glob("*.html") if path.stem != "index"}
-    print(
-        f"first step {seconds['lesson-surfaces-1.html']:.2f} s, median {median(seconds.values()):.2f} s; the slowest:"
-    )
-    for name in sorted(seconds, key=seconds.get)[-4:]:
-        print(f"  {name} {seconds[name]:.2f} s")
+        for name in ("lesson-surfaces-1.html", "lesson-surfaces-2.html", "norms.html"):
+            first, later = (median(seconds_to_a_figure(folder / name, own) for _ in range(5)) for own in (0, 3))
+            print(f"{name}: {first:.2f} s as the first page, {later:.2f} s as the fourth")
 
 
 if __name__ == "__main__":

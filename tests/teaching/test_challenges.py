@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -143,6 +144,17 @@ def test_a_title_is_bold_for_its_word_even_if_the_model_distrusts_that_word(toy)
     words = {"grasping", "grammar", "transactions", "path", "queries"}
     holding = sum(bool(words & set(title.lower().split())) for title in toy.documents.titles)
     assert challenge("the-bad-rule").exercise.opening().facts["matched"] == holding
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_what_the_challenges_on_criteria_teach_holds_on_other_reviews(seed):
+    guessing, choosing = (challenge(name).exercise for name in ("all-the-same", "read-less"))
+    assert replace(guessing, figure={**guessing.figure, "seed": seed}).check({"guess": 0.9}).passed
+    choosing = replace(choosing, figure={**choosing.figure, "seed": seed})
+    grades = {norm: choosing.check({"norm": norm}) for norm in choosing.controls[0].options}
+    assert min(grades, key=lambda norm: grades[norm].view.facts["read"]) == "product"
+    assert grades["product"].passed
+    assert not grades["lukasiewicz"].passed
 
 
 def test_a_wrong_guess_does_not_reveal_the_figure():
