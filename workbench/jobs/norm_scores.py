@@ -1,23 +1,22 @@
 """One rule of a project, trained under each norm in turn and scored as the Studio scores: never on hidden test labels."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from msgspec import Struct
 
-from workbench.analysis.norm_choice import Placing, joined_parts, largest_tie
+from workbench.analysis.norm_choice import joined_parts
+from workbench.analysis.norm_surfaces import DrawnFormula, NormSurface, Panels, definition_panels, penalty_panels
 from workbench.arrays import Array
 from workbench.corpus.model import NO
 from workbench.corpus.splits import UNUSED, Split
 from workbench.errors import NothingToLearnError, SettingError
 from workbench.jobs.requests import JobRequest
 from workbench.learning.settings import Settings
-from workbench.logic.landscape import FLAT, Landscape, Section
+from workbench.logic.landscape import FLAT
 from workbench.logic.printing import formula_text
-from workbench.logic.syntax import Formula, leaves
+from workbench.logic.syntax import leaves
 from workbench.rules.definitions import Definition
-from workbench.rules.grounding import Block
-from workbench.rules.penalty import Penalty
 from workbench.rules.ruleset import RuleSet, rule_names
 from workbench.samples.catalogue import load_named, sample_rules
 from workbench.steps import Progress, Work, saying
@@ -26,35 +25,11 @@ from workbench.storage.state import ProjectState
 from workbench.training.changes import changes_between
 from workbench.training.estimates import f1_influences
 from workbench.training.metrics import counts_by_document, micro_f1
-from workbench.training.ranking import ranking_of
 from workbench.training.result import Result, cross_validated, fitted
 from workbench.training.setup import Setup, set_up
 
-DOTS = 200
 EXAMPLE = "sleep"  # a sample whose first rule is a definition
-_NEARLY_FALSE = 0.3
 _Z = 1.96
-
-
-class Pressure(Struct):
-    """`push` is the mean slope that the dots feel where they stand without the rule, and `stuck` the share that feel none
-    there although they are less than half true.
-    """
-
-    push: float
-    stuck: float
-
-
-class NormSurface(Struct):
-    """`truth` is a norm's surface, and `dot_truths` its height under each dot.
-
-    A penalty has a `pressure`. A definition exerts none, but orders the documents, of which `tied` share one truth.
-    """
-
-    truth: Array
-    dot_truths: Array
-    pressure: Pressure | None = None
-    tied: int | None = None
 
 
 class NormScore(Struct):
@@ -98,39 +73,6 @@ class NormScores(Struct):
         return any(score.surface and score.surface.tied is not None for score in self.scores)
 
 
-@dataclass(frozen=True, eq=False)
-class _Drawn:
-    """The formula of a rule that has the most groundings: the `branch` of this place in a `block`."""
-
-    formula: Formula
-    block: Block
-    branch: int
-
-    @staticmethod
-    def of(penalty: Penalty) -> "_Drawn":
-        counts = {}
-        for grounder, block in penalty.blocks:
-            with_atoms = (branch for branch in block.body.branches if branch.surface)
-            for place, branch in enumerate(with_atoms):
-                formula = grounder.shape.named(branch.formula, 0, penalty.corpus.taxonomy)
-                rows = len(np.arange(block.body.shape[0])[branch.rows])
-                counts[_Drawn(formula, block, place)] = rows * block.body.shape[1]
-        if not counts:
-            raise SettingError("this rule has no grounding that speaks of a class, so no norm changes what it does")
-        return max(counts, key=counts.__getitem__)
-
-    def values(self, result: Result) -> Array:
-        """(atoms, groundings), with a template's classes pooled."""
-        values = self.block.body.evaluate(result.interpretation()).branches[self.branch].values
-        return np.asarray(np.clip(np.reshape(values, (len(values), -1)), 0, 1), float)
-
-
-def _chosen_dots(before: Array) -> Array:
-    """A draw of the groundings. Those in which every atom is nearly false come last, as most of a template's are."""
-    is_false = before.max(axis=0) < _NEARLY_FALSE
-    return np.argsort(is_false + np.random.default_rng(0).random(len(is_false)))[:DOTS]
-
-
 def _scored(setup: Setup, judges: Array) -> Work[Result]:
     result = yield from fitted(setup)
     return result if len(result.judged_on(judges).rows) else (yield from cross_validated(result))
@@ -163,56 +105,7 @@ def _judged(results: dict[str, Result], judges: Array) -> dict[str, tuple[float,
     return {norm: (f1[norm], f1[best] - f1[norm] > margins[norm]) for norm in f1}
 
 
-def _surface(landscape: Landscape, before: Array, after: Array) -> NormSurface:
-    """`before` and `after` are the dots' atoms without the rule and with it. Atoms not drawn are held at their means."""
-    atoms = landscape.atoms
-    section = Section(landscape, tuple(atoms[:2]), dict(zip(atoms, before.mean(axis=1), strict=True)))
-    truth, slopes = landscape.at(dict(zip(atoms, before, strict=True)))
-    steepness = np.linalg.norm(list(slopes.values()), axis=0)
-    stuck = float(((steepness < FLAT) & (truth < 0.5)).mean())
-    pressure = Pressure(float(steepness.mean()), stuck)
-    return NormSurface(section.grid()[1].round(3), section.at(*after[:2])[0].round(3), pressure)
-
-
-@dataclass(frozen=True)
-class _Panels:
-    """The dots (axes, groundings) and the surface of each result, on the `axes` of a `formula`."""
-
-    formula: Formula
-    axes: list[str]
-    dots: dict[str, Array]
-    surfaces: dict[str, NormSurface]
-
-
-def _penalty_panels(penalty: Penalty, drawn: _Drawn, results: dict[str, Result]) -> _Panels:
-    everywhere = drawn.values(results[""])
-    chosen = _chosen_dots(everywhere)
-    dots = {norm: drawn.values(result)[:, chosen] for norm, result in results.items()}
-    surfaces = {}
-    for norm in filter(None, results):
-        landscape = Landscape(drawn.formula, penalty.rule.with_options(norm=norm).options.make_norm())
-        surfaces[norm] = _surface(landscape, everywhere[:, chosen], dots[norm])
-    return _Panels(drawn.formula, list(map(formula_text, leaves(drawn.formula)))[:2], dots, surfaces)
-
-
-def _definition_panels(definition: Definition, results: dict[str, Result]) -> _Panels:
-    """The documents on the surface of the first criterion against the others."""
-    chosen = np.random.default_rng(0).permutation(len(results[""].corpus))[:DOTS]
-    dots = {}
-    surfaces = {}
-    for norm in filter(None, results):
-        inputs = ranking_of(results[norm].model, definition.index).inputs
-        placing = Placing.of(definition.under(norm), list(inputs), 0)
-        dots[norm] = np.array([placing.across, placing.along])[:, chosen]
-        truth = placing.section.grid()[1].round(3)
-        surfaces[norm] = NormSurface(truth, placing.truth[chosen].round(3), tied=largest_tie(placing.truth))
-    dots[""] = np.zeros((2, 0))
-    _, (first, *others) = joined_parts(definition)
-    rest = formula_text(others[0]) if len(others) == 1 else "the other criteria"
-    return _Panels(definition.sides.body, [formula_text(first), rest], dots, surfaces)
-
-
-def _scores(panels: _Panels, results: dict[str, Result], judges: Array) -> NormScores:
+def _scores(panels: Panels, results: dict[str, Result], judges: Array) -> NormScores:
     without = results[""]
     judged = _judged(results, judges)
     scores = []
@@ -232,6 +125,11 @@ def _scores(panels: _Panels, results: dict[str, Result], judges: Array) -> NormS
     )
 
 
+def _joins_several(definition: Definition) -> bool:
+    _, parts = joined_parts(definition)
+    return len(parts) > 1
+
+
 def _compared(setup: Setup, name: str, norms: list[str], judges: Array) -> Work[NormScores]:
     if name in setup.mistakes:
         raise setup.mistakes[name]
@@ -239,17 +137,16 @@ def _compared(setup: Setup, name: str, norms: list[str], judges: Array) -> Work[
     place, penalty = next((place, own) for place, own in enumerate(problem.penalties) if own.name == name)
     if penalty.learned_relations:
         raise SettingError("norms are compared by the F1 of classes, and this rule is about a learned relation")
-    drawn = _Drawn.of(penalty)
+    drawn = DrawnFormula.of(penalty)
     if not problem.evidence.any():
         raise NothingToLearnError(
             "no label or keyword puts a document in a class yet, so every norm trains to nothing. Add some in the Studio"
         )
     results = yield from _results(setup, name, norms, judges)
     definition = problem.definitions.get(place)
-    joins_criteria = definition is not None and len(joined_parts(definition)[1]) > 1
-    if definition and joins_criteria:
-        return _scores(_definition_panels(definition, results), results, judges)
-    return _scores(_penalty_panels(penalty, drawn, results), results, judges)
+    if definition and _joins_several(definition):
+        return _scores(definition_panels(definition, results), results, judges)
+    return _scores(penalty_panels(penalty, drawn, results), results, judges)
 
 
 class CompareNorms(JobRequest[NormScores], frozen=True):

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
+from workbench.analysis.norm_surfaces import NormSurface, Pressure
 from workbench.app.norms.advice import advice, best_first
-from workbench.jobs.norm_scores import NormScore, NormScores, NormSurface, Pressure
+from workbench.jobs.norm_scores import NormScore, NormScores
 
 NOTHING = np.zeros(0)
 

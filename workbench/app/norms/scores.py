@@ -1,23 +1,17 @@
 """From surface to score: one of the project's rules under every norm. Choosing a norm here sets it."""
 
-import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from urllib.parse import urlencode
 
 import streamlit as st
 
 from workbench.app.norms import controls
-from workbench.app.norms.advice import advice, best_first, title
-from workbench.app.plot import plot
+from workbench.app.norms.advice import title
+from workbench.app.norms.score_panels import show_scores
 from workbench.app.session import Snapshot, act
-from workbench.app.text import literal
 from workbench.app.widgets.answers import answer
 from workbench.app.widgets.fields import IN_ADDRESS
-from workbench.charts.norms import groundings
-from workbench.charts.theme import shortened
-from workbench.jobs.norm_scores import EXAMPLE, CompareNorms, CompareNormsOnExample, NormScore, NormScores
+from workbench.jobs.norm_scores import EXAMPLE, CompareNorms, CompareNormsOnExample, NormScores
 from workbench.logic.norms import NORMS
 from workbench.logic.printing import formula_text
 from workbench.logic.rule import Options, Rule
@@ -29,17 +23,7 @@ from workbench.samples.catalogue import CATALOGUE, sample_rules
 from workbench.storage import edits
 from workbench.storage.rule_edits import change_rule, parsed, rule_ids
 
-_HEIGHT = 150
-_ROWS = 2
 _THE_EXAMPLE = "An example: four criteria"  # no rule's name has a colon
-_ABOUT_PENALTIES = (
-    "Dots are the same groundings in each panel, where that training left them, with a template’s classes pooled. "
-    "Push is the mean slope under the first panel’s dots, and stuck the share of those that are broken and feel none."
-)
-_ABOUT_DEFINITIONS = (
-    "This rule defines a class: its norm pushes on nothing, but orders the documents. Dots are a sample of them, and the "
-    "tie is the most that share one truth."
-)
 
 
 @dataclass(frozen=True)
@@ -83,25 +67,6 @@ def _undo_button(snapshot: Snapshot, chosen: _Chosen) -> None:
             )
 
 
-def _axes(found: NormScores) -> str:
-    axes = [literal(shortened(axis, 40)) for axis in found.axes]
-    if len(axes) == 1:
-        sentences = [f"Across: {axes[0]}. Up: the rule’s truth. With one atom, the t-norms hardly differ."]
-    else:
-        sentences = [f"Across: {axes[0]}. Up: {axes[1]}. Bright is true."]
-    if found.atoms > len(axes) and not found.is_a_definition:
-        sentences.append("The other atoms are held at their means.")
-    return " ".join(sentences)
-
-
-def _legend(found: NormScores) -> str:
-    sentences = [_ABOUT_DEFINITIONS if found.is_a_definition else _ABOUT_PENALTIES]
-    if found.judged:
-        how = "by cross-validation on" if found.cross_validated else "on held-out labels of"
-        sentences.append(f"F1 is taken {how} {found.judged:,} documents, with no search. ▼ is clearly below the best.")
-    return " ".join(sentences)
-
-
 def _use_button(snapshot: Snapshot, chosen: _Chosen, norm: str) -> None:
     is_used = norm == chosen.rule.options.norm
     st.button(
@@ -114,49 +79,6 @@ def _use_button(snapshot: Snapshot, chosen: _Chosen, norm: str) -> None:
     )
 
 
-def _headline(score: NormScore) -> str:
-    if score.f1 is not None:
-        return f"F1 **{score.f1:.3f}**{' :red[▼]' if score.is_worse else ''}"
-    return f"Tie of **{score.tied:,}**" if score.tied else f"Moves **{score.changed:,}**"
-
-
-def _panel(found: NormScores, score: NormScore, offer: Callable[[str], None]) -> None:
-    """`offer` draws whatever sets a norm."""
-    st.markdown(f"**{title(score.norm)}**")
-    surface = score.surface
-    truth, dot_truths = (surface.truth, surface.dot_truths) if surface else (None, None)
-    figure = groundings(found.axes, truth, score.dots, dot_truths, _HEIGHT)
-    plot(figure, f"score-{[own.norm for own in found.scores].index(score.norm)}")
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.markdown(_headline(score), width="content")
-        if score.norm:
-            offer(score.norm)
-    if score.is_flat:
-        st.caption("flat: it does nothing")
-    elif surface and surface.pressure:
-        st.caption(f"push {surface.pressure.push:.2f} · stuck {surface.pressure.stuck:.0%}")
-    elif score.tied and found.judged:
-        st.caption(f"tie of {score.tied:,}")
-
-
-def _show(found: NormScores, current: str, offer: Callable[[str], None]) -> None:
-    """Without the rule first, if that says anything, and then the best first."""
-    st.markdown(advice(found, current))
-    st.caption(_axes(found))
-    without = [] if found.is_a_definition and not found.judged else found.scores[:1]
-    ordered = [*without, *best_first(found)]
-    in_a_row = math.ceil(len(ordered) / _ROWS)
-    with st.container(key="scores", gap="xsmall"):
-        columns = [column for _ in range(_ROWS) for column in st.columns(in_a_row)]
-        for column, score in zip(columns, ordered, strict=False):
-            with column.container(gap=None):
-                _panel(found, score, offer)
-    st.caption(_legend(found))
-    if found.atoms <= controls.MAX_ATOMS:
-        address = urlencode({"formula": found.formula, "view": "All norms"})
-        st.link_button("Explore its formula", f"norms?{address}", type="tertiary", icon=":material/open_in_new:")
-
-
 def _show_the_example(norms: list[str]) -> None:
     definition = next(iter(_trainable(Rulebook.read(sample_rules(EXAMPLE) or "")).values())).rule
     st.markdown(
@@ -165,7 +87,7 @@ def _show_the_example(norms: list[str]) -> None:
         "Your project’s own rules are in the list above."
     )
     if found := answer(CompareNormsOnExample(norms)):
-        _show(found, definition.options.norm, offer=lambda norm: None)
+        show_scores(found, definition.options.norm, offer=lambda norm: None)
 
 
 def _in_order_of_interest(snapshot: Snapshot, rules: dict[str, _Chosen]) -> list[str]:
@@ -201,4 +123,4 @@ def scores(snapshot: Snapshot) -> None:
     if chosen is None:
         _show_the_example(norms)
     elif found := _compared(snapshot, book, chosen, norms):
-        _show(found, chosen.rule.options.norm, partial(_use_button, snapshot, chosen))
+        show_scores(found, chosen.rule.options.norm, partial(_use_button, snapshot, chosen))
