@@ -28,7 +28,8 @@ class Replayed:
     documents: int
 
 
-def _places(order: Array | list[int], is_member: Array) -> tuple[int, ...]:
+def places_found(order: Array | list[int], is_member: Array) -> tuple[int, ...]:
+    """The places, from 1, at which the members come in this order."""
     return tuple((np.flatnonzero(is_member[order]) + 1).tolist())
 
 
@@ -59,4 +60,4 @@ def replayed(corpus: Corpus, rule_set: RuleSet, settings: Settings, index: int, 
         else:
             order += [queue[answers[queue] == answer][0] for answer in (YES, NO)]
     assert first_order is not None
-    return Replayed(_places(order, answers == YES), _places(first_order, answers == YES), len(first_order))
+    return Replayed(places_found(order, answers == YES), places_found(first_order, answers == YES), len(first_order))

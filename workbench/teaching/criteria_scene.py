@@ -14,6 +14,7 @@ from workbench.corpus.language import ENGLISH
 from workbench.corpus.model import YES
 from workbench.corpus.splits import UNUSED, Split
 from workbench.errors import SettingError, unknown
+from workbench.experiments.reading import places_found
 from workbench.experiments.recall import TARGET, read_for_recall
 from workbench.learning.settings import Settings
 from workbench.logic.own_norms import norm_named
@@ -48,7 +49,7 @@ class _Review:
     def found_at(self) -> tuple[int, ...]:
         """The places of the relevant records, from 1, when the truest are read first."""
         order = likeliest_first(self.truth, np.ones(len(self.truth), bool), seed=0)
-        return tuple((np.flatnonzero(self.is_relevant[order]) + 1).tolist())
+        return places_found(order, self.is_relevant)
 
     def facts(self) -> dict[str, float]:
         records = len(self.truth)
