@@ -59,7 +59,5 @@ def slopes_in_words(section: Section) -> str:
     return f"Arrows point uphill. Crosses on red mark the {stuck:.0%} of the square that is flat, though not true."
 
 
-def probe_in_words(section: Section, probe: Sequence[float]) -> str:
-    truth, _ = section.at(*probe)
-    final_truth, _ = section.at(*section.downhill(probe)[-1])
+def probe_in_words(section: Section, probe: Sequence[float], truth: float, final_truth: float) -> str:
     return f"The dot, at {_place(section, probe)}, has truth {truth:z.2f}. Training takes it to {final_truth:z.2f}."

@@ -74,7 +74,7 @@ def norm_scene(
         sentences.append(slopes_in_words(section))
         address |= {f"probe{axis}": value for axis, value in enumerate(probe)}
     if dot:
-        sentences.append(probe_in_words(section, probe))
+        sentences.append(probe_in_words(section, probe, facts["truth"], facts["final_truth"]))
     return Illustration(figure, " ".join(sentences), facts, "norms", address)
 
 
