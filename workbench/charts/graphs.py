@@ -1,9 +1,8 @@
 """Graphs: every node, a stated sample of the edges, and every edge of the selected node."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,6 @@ from workbench.charts.theme import (
     GREEN,
     GREY,
     RED,
-    SHAPES,
     SKY,
     TRUTH_SCALE,
     Trace,
@@ -104,11 +102,6 @@ def by_status(statuses: Array, colours: Mapping[str, str] = STATUS_COLOURS) -> l
     }
     found = ((status, np.flatnonzero(statuses == status)) for status in colours)
     return [Paint(f"{status} ({len(rows):,})", rows, colours[status], sizes.get(status, 1.1)) for status, rows in found]
-
-
-def in_shapes(paints: Iterable[Paint], shapes: Iterable[str] = SHAPES) -> list[Paint]:
-    """Each with a shape of its own, as long as there are shapes."""
-    return [replace(paint, shape=shape) for paint, shape in zip(paints, cycle(shapes))]
 
 
 def by_score(truth: Array) -> list[Paint]:

@@ -35,6 +35,7 @@ EXAMPLES = (
 FIRST_NORMS = ("pgauss", "ngauss")
 FIRST_PROBE = (0.8, 0.3)
 MORPH = "morph"
+MORPH_LABEL = "From the first to the second"
 PROBES = ("probe0", "probe1")
 _PROBE_STEP = 0.025
 _SHARE_STEP = 0.05  # of the morph, and of a held atom

@@ -1,5 +1,7 @@
 """Pictures of membership prediction."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -7,7 +9,7 @@ from scipy import sparse
 
 from workbench.arrays import Array, Sparse
 from workbench.charts.experiments import title_of
-from workbench.charts.graphs import Drawing, by_status, graph_picture, in_shapes
+from workbench.charts.graphs import Drawing, by_status, graph_picture
 from workbench.charts.theme import BLUE, FAINT, GREY, ORANGE, RED, SKY, VERMILION, figure, rows_axis
 from workbench.ontology.membership import STATUSES, statuses
 from workbench.ontology.queries import RATES
@@ -21,7 +23,8 @@ def membership_picture(
 ) -> go.Figure:
     """Members are triangles and non-members squares: dark and ringed if entailed, and light if induced."""
     edges = {"similar": np.column_stack(sparse.triu(graph).nonzero())}
-    paints = in_shapes(by_status(statuses(table), _COLOURS), _SHAPES)
+    coloured = by_status(statuses(table), _COLOURS)
+    paints = [replace(paint, shape=shape) for paint, shape in zip(coloured, _SHAPES, strict=True)]
     known = table["entailed"].to_numpy() != 0
     drawing = Drawing(positions, names, edges, paints, known, selected=selected, ring_name="entailed")
     return graph_picture(drawing, height)

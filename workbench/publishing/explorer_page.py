@@ -16,6 +16,7 @@ from workbench.charts.norm_picture import (
     FIRST_NORMS,
     FIRST_PROBE,
     MORPH,
+    MORPH_LABEL,
     PROBES,
     NormView,
     Picture,
@@ -61,7 +62,7 @@ def _parameter_slider(name: str) -> _Slider:
 def _sliders() -> list[_Slider]:
     probes = zip(PROBES, "ab", FIRST_PROBE, strict=True)
     return [
-        _Slider(MORPH, "From the first to the second", 0.0, stops(MORPH).tolist()),
+        _Slider(MORPH, MORPH_LABEL, 0.0, stops(MORPH).tolist()),
         *map(_parameter_slider, _NUMERIC),
         *(_Slider(key, f"Probe: {atom}", start, stops(key).tolist()) for key, atom, start in probes),
     ]

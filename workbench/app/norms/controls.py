@@ -13,6 +13,7 @@ from workbench.charts.norm_picture import (
     FIRST_NORMS,
     FIRST_PROBE,
     MORPH,
+    MORPH_LABEL,
     MOST_EFFORT,
     PROBES,
     NormView,
@@ -128,7 +129,7 @@ def ask_picture(view: NormView, formula: Formula) -> Picture:
     names = tuple(NORMS) if view is NormView.ALL_NORMS else _ask_norm_names(view.compares_two)
     settings = {}
     if view is NormView.MORPH:
-        settings[MORPH] = _slider("From the first to the second", MORPH, 0.0)
+        settings[MORPH] = _slider(MORPH_LABEL, MORPH, 0.0)
     settings |= _ask_parameters(names)
     axes, held = _ask_section([formula_text(leaf) for leaf in leaves(formula)])
     settings |= held
