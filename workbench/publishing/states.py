@@ -59,8 +59,9 @@ class Neighbours:
 
     @staticmethod
     def among(files: Sequence[str], at: int, kind: str) -> "Neighbours":
-        before, _, after = ["", *map(quote, files), ""][at : at + 3]
-        return Neighbours(f"{kind} {at + 1} of {len(files)}", before, after)
+        back = files[at - 1] if at > 0 else ""
+        onward = files[at + 1] if at + 1 < len(files) else ""
+        return Neighbours(f"{kind} {at + 1} of {len(files)}", quote(back), quote(onward))
 
 
 def script_data(states: Sequence[PageState], by_places: Mapping[tuple[int, ...], int], first: int) -> dict[str, Any]:
