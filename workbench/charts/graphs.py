@@ -1,5 +1,6 @@
 """Graphs: every node, a stated sample of the edges, and every edge of the selected node."""
 
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -261,7 +262,7 @@ def graph_picture(drawing: Drawing, height: int = 560) -> go.Figure:
         annotations=_arrows(drawing),
         legend={"y": 0, "yanchor": "top", "font": {"size": 12}},
         dragmode="pan",
-        uirevision=f"{hash(drawing.visible.tobytes())} {drawing.positions[0]}",
+        uirevision=f"{zlib.crc32(drawing.visible.tobytes())} {drawing.positions[0]}",
         xaxis={"visible": False},
         yaxis={"visible": False, "scaleanchor": "x"},
     )
