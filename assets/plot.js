@@ -80,11 +80,11 @@ function sharedEye() {
   return eyes.get(location.pathname) ?? ([x, y, z].every(Number.isFinite) ? { x, y, z } : null);
 }
 
-// `turned` is a surface that is there already.
-function turnAll(eye, Plotly, turned = null) {
+// The one under the hand is set too. Plotly would let it glide on, the further the slower the machine.
+function turnAll(eye, Plotly) {
   eyes.set(location.pathname, eye);
   for (const plot of /** @type {Iterable<Plot>} */ (document.querySelectorAll(".plot[data-drawn]"))) {
-    if (plot !== turned && plot.layout.scene) Plotly.relayout(plot, { "scene.camera.eye": { ...eye } });
+    if (plot.layout.scene) Plotly.relayout(plot, { "scene.camera.eye": { ...eye } });
   }
 }
 
@@ -122,7 +122,7 @@ function listen(plot, Plotly) {
       plot.host.setTriggerValue("click", { x: point.x, y: point.y, item: point.customdata ?? null });
   });
   takeKeys(plot, (eye) => turnAll(eye, Plotly));
-  plot.on("plotly_relayout", (change) => change["scene.camera"] && turnAll(change["scene.camera"].eye, Plotly, plot));
+  plot.on("plotly_relayout", (change) => change["scene.camera"] && turnAll(change["scene.camera"].eye, Plotly));
   const observer = new ResizeObserver(() => {
     if (!plot.isConnected) {
       observer.disconnect();
