@@ -127,6 +127,11 @@ class Documents(Domain):
         """The 0/1 matrix of a relation that came with the corpus, or of `Linked`."""
         return self._matrices[name]
 
+    @property
+    def all_links(self) -> Sparse:
+        """Every relation that came with the corpus, as one graph."""
+        return sum(map(self.relation, self.relations), sparse.csr_array((len(self), len(self))))
+
     def renumbering(self, rows: Array) -> Array:
         """Each document's place among `rows`, or -1: (documents,)."""
         numbers = np.full(len(self), -1, np.int32)

@@ -62,8 +62,8 @@ class FeatureMatrix:
     def transposed_times(self, values: Array) -> Array:
         """Xᵀ · V, from (documents, classes) to (features, classes)."""
         if not self.dense_part.shape[1]:
-            return np.asarray(self._sparse_transposed @ values)
-        return np.vstack([self._sparse_transposed @ values, self.dense_part.T @ values])
+            return np.asarray(self.sparse_part.T @ values)
+        return np.vstack([self.sparse_part.T @ values, self.dense_part.T @ values])
 
     def inner_products(self, other: "FeatureMatrix") -> Array:
         """x · y for each row x here and y there: (these documents, the others)."""

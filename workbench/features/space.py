@@ -6,10 +6,12 @@ from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from scipy import sparse
 
 from workbench.arrays import Array, Sparse
 from workbench.corpus.documents import SIMILAR, Documents
 from workbench.corpus.model import Corpus
+from workbench.corpus.statistics import components
 from workbench.corpus.text import EncoderId, Representation
 from workbench.features.approximate import approximate_nearest, can_approximate
 from workbench.features.blocks import Features, IdentityBlock, WordBlock, fit_features
@@ -20,6 +22,7 @@ from workbench.features.kept_neighbours import kept
 from workbench.features.matrix import FeatureMatrix
 from workbench.features.neighbours import Nearest, exact_nearest, similarities
 from workbench.features.passages import boilerplate_of, estimated_passages
+from workbench.features.smoothing import Smoother
 from workbench.features.topics import Topic, about_rivals, commonest_words, partly_about
 from workbench.features.words import Words
 from workbench.steps import Work, finish, saying
@@ -39,6 +42,7 @@ class FeatureSpace:
         self._embedded: EmbeddingBlock | None = None
         self._nearest: dict[int, Nearest] = {}
         self._neighbour_graphs: dict[int, Sparse] = {}
+        self._smoothers: dict[tuple[str, int], Smoother] = {}
         self._about: dict[tuple[tuple[Topic, ...], bool], Array] = {}
 
     @property
@@ -150,6 +154,27 @@ class FeatureSpace:
         if name == SIMILAR:
             return (self.neighbours(NEIGHBOURS) > 0).astype(np.float32)
         return self.documents.relation(name)
+
+    def smoother(self, relation: str, hops: int) -> Smoother:
+        if (relation, hops) not in self._smoothers:
+            self._smoothers[relation, hops] = Smoother(self.relation(relation), hops)
+        return self._smoothers[relation, hops]
+
+    @cached_property
+    def _components(self) -> Array:
+        """A number for each document, which it shares with all that a chain of shared features and links joins it to."""
+        points = self.points
+        has_dense_features = points.dense_part.any(axis=1, keepdims=True)  # these are shared by all that have them
+        joins = sparse.hstack([self.documents.all_links, points.sparse_part, sparse.csr_array(has_dense_features)])
+        nodes = joins.shape[1]
+        graph = sparse.vstack([joins, sparse.csr_array((nodes - len(points), nodes))], format="csr")
+        return components(graph)[: len(points)]
+
+    def reached_from(self, sources: Array) -> Array:
+        """A mask of the documents that share their component with one of the `sources`, which is a mask."""
+        if self.features.numeric or self.points.dense_part.any(axis=1).all():
+            return np.ones(len(self.points), bool)
+        return np.isin(self._components, self._components[sources])
 
 
 _SPACES: WeakKeyDictionary[Documents, dict[Representation, FeatureSpace]] = WeakKeyDictionary()

@@ -9,7 +9,6 @@ from scipy import linalg
 from workbench.arrays import Array
 from workbench.corpus.documents import LINKED
 from workbench.features.matrix import FeatureMatrix
-from workbench.features.smoothing import Smoother
 from workbench.features.space import FeatureSpace
 from workbench.learning.machines import KERNEL_FUNCTIONS, ExpansionMachine, GraphMachine, KernelMachine, in_blocks
 from workbench.learning.settings import Settings
@@ -61,7 +60,7 @@ class SmoothedBasis(Basis):
     def __init__(self, space: FeatureSpace, hops: int) -> None:
         super().__init__(space.points)
         self.hops = hops
-        self.smooth = Smoother(space.relation(LINKED), hops)
+        self.smooth = space.smoother(LINKED, hops)
 
     def scores(self, weights: Array) -> Array:
         return self.smooth(super().scores(weights))

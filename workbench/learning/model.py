@@ -22,7 +22,6 @@ from workbench.rules.atoms import Interpretation
 from workbench.rules.definitions import Definition
 from workbench.rules.penalty import Penalty
 from workbench.rules.templates import expand
-from workbench.weak_supervision.reach import all_links
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,7 +158,7 @@ class Model:
         magnitudes = FeatureMatrix(abs(new.points.sparse_part), np.abs(new.points.dense_part))
         described = magnitudes.times(reached_features)[:, 0] > 0
         sources = np.concatenate([self.outcome.evidence, described])
-        return described if described.all() else reached(all_links(new.joined), sources)[new.rows]
+        return described if described.all() else reached(new.joined.all_links, sources)[new.rows]
 
     def _decoder(self, corpus: Corpus) -> Decoder:
         """Hard rules speak of one document at a time, so they are grounded on the new documents alone."""

@@ -23,7 +23,6 @@ from workbench.rules.keywords import words_in
 from workbench.rules.penalty import Penalty
 from workbench.rules.ruleset import NamedRule
 from workbench.weak_supervision.criteria import through_definitions
-from workbench.weak_supervision.reach import has_evidence
 from workbench.weak_supervision.step import WeakSupervision
 from workbench.weak_supervision.votes import Entailment, Vote, has_given_premise
 
@@ -151,4 +150,4 @@ class Problem:
         for penalty in self.penalties:
             if penalty.is_relational and penalty.rule.options.weight:
                 sources |= penalty.matches
-        return has_evidence(self.space, sources)
+        return self.space.reached_from(sources)

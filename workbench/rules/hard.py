@@ -104,5 +104,6 @@ def demands_of(corpus: Corpus, penalties: list[Penalty]) -> Demands:
     builder = Builder({in_class(index): index for index in range(len(corpus.taxonomy))})
     of_the_tree = np.full(len(corpus), builder.add(class_tree(corpus.taxonomy)))
     table = np.column_stack([of_the_tree, *(_nodes(penalty, builder) for penalty in penalties)])
-    nodes, group = np.unique(table, axis=0, return_inverse=True)
-    return Demands(corpus, [TAXONOMY, *(penalty.name for penalty in penalties)], builder, group.ravel(), nodes)
+    as_bytes = table.astype(">u4").view(f"V{4 * table.shape[1]}")  # they sort as the rows do, and many times quicker
+    _, firsts, group = np.unique(as_bytes.ravel(), return_index=True, return_inverse=True)
+    return Demands(corpus, [TAXONOMY, *(penalty.name for penalty in penalties)], builder, group, table[firsts])

@@ -90,13 +90,25 @@ class Changes:
         return len(self.rows) + sum(map(len, self.tuples.values()))
 
 
-def _classes(result: Result) -> list[tuple[Paths, Paths]]:
-    """Each document's prediction, and its label in the export. A hidden test label is left out, as if there were none."""
+def _exported(result: Result) -> Array:
+    """Each document's classes in the export: a mask (documents, classes). A hidden test label is left out."""
     corpus = result.corpus
-    predicted = specific_paths(corpus, result.final.with_evidence)
-    given = specific_paths(corpus, corpus.labels == YES)
     is_given = corpus.labelled & (~result.split.test | result.split.audit)
-    return [(own, label if shown else own) for own, label, shown in zip(predicted, given, is_given, strict=True)]
+    return np.where(is_given[:, None], corpus.labels == YES, result.final.with_evidence)
+
+
+def _classes(result: Result, rows: Array) -> list[tuple[Paths, Paths]]:
+    """The prediction for each of these documents, and its label in the export."""
+    predicted = specific_paths(result.corpus, result.final.with_evidence[rows])
+    return list(zip(predicted, specific_paths(result.corpus, _exported(result)[rows]), strict=True))
+
+
+def _may_have_changed(before: Result | None, after: Result) -> Array:
+    """The rows of those documents. Masks can be compared only if the classes are the same."""
+    if before is None or before.corpus.taxonomy.paths != after.corpus.taxonomy.paths:
+        return np.arange(len(after.corpus))
+    differs = (before.final.with_evidence != after.final.with_evidence) | (_exported(before) != _exported(after))
+    return np.flatnonzero(differs.any(axis=1))
 
 
 def _true_tuples(result: Result | None, name: str) -> set[Ids]:
@@ -108,9 +120,12 @@ def _true_tuples(result: Result | None, name: str) -> set[Ids]:
 
 def changes_between(before: Result | None, after: Result) -> Changes:
     """A document has changed if its prediction has or, failing that, its label. `before` is None if there was no model."""
-    new = _classes(after)
-    old = _classes(before) if before else [((), () if own == label else label) for own, label in new]
-    rows = [row for row in range(len(new)) if old[row] != new[row]]
-    moves = [next(pair for pair in zip(old[row], new[row], strict=True) if pair[0] != pair[1]) for row in rows]
+    candidates = _may_have_changed(before, after)
+    new = _classes(after, candidates)
+    old = _classes(before, candidates) if before else [((), () if own == label else label) for own, label in new]
+    places = [place for place in range(len(new)) if old[place] != new[place]]
+    moves = [next(pair for pair in zip(old[at], new[at], strict=True) if pair[0] != pair[1]) for at in places]
     tuples = {name: sorted(_true_tuples(before, name) ^ _true_tuples(after, name)) for name in after.relations}
-    return Changes(rows, [source for source, _ in moves], [target for _, target in moves], tuples)
+    return Changes(
+        candidates[places].tolist(), [source for source, _ in moves], [target for _, target in moves], tuples
+    )

@@ -48,7 +48,7 @@ class NearestCentroid:
     @cached_property
     def _smooth(self) -> Smoother:
         assert self.follows
-        return Smoother(space_of(self.corpus).relation(self.follows), constants.HOPS if self.follows == LINKED else 1)
+        return space_of(self.corpus).smoother(self.follows, constants.HOPS if self.follows == LINKED else 1)
 
     def smoothed(self, scores: Array) -> Array:
         if self.follows == SIMILAR:
