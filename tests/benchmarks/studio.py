@@ -27,7 +27,7 @@ from workbench.training.candidates import default_candidate
 from workbench.training.embedding import prepared
 from workbench.training.fitting import fit
 from workbench.training.metrics import micro_f1
-from workbench.training.setup import problem_of
+from workbench.training.setup import problem_of, reposed
 
 WORDS = ("networks", "decision", "trees", "markov", "probabilistic")
 QUICK_WORDS = [
@@ -207,7 +207,7 @@ def queue():
         first = problem_of(start, RuleSet.read(recommended(start)).rules)
 
         def model(rows, corpus=corpus, first=first):
-            problem = problem_of(corpus.showing(np.isin(np.arange(len(corpus)), rows)), first.rules, first)
+            problem = finish(reposed(first, corpus.showing(np.isin(np.arange(len(corpus)), rows)), first.rules))
             return finish(fit(problem, default_candidate(problem, Settings())))
 
         asked = order[:12].tolist()

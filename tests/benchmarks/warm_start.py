@@ -15,12 +15,12 @@ from workbench.rules.presets import rule_set_of
 from workbench.steps import finish
 from workbench.training.candidates import default_candidate
 from workbench.training.fitting import fit
-from workbench.training.setup import problem_of
+from workbench.training.setup import problem_of, reposed
 
 
 def refit(earlier, rules, start):
     started = time.process_time()
-    problem = problem_of(earlier.corpus, earlier=earlier, rules=rules)
+    problem = finish(reposed(earlier, earlier.corpus, rules))
     model = finish(fit(problem, default_candidate(problem, Settings()), start))
     return model, time.process_time() - started
 

@@ -14,7 +14,7 @@ from workbench.rules.ruleset import RuleSet
 from workbench.steps import finish
 from workbench.training.candidates import default_candidate
 from workbench.training.fitting import fit
-from workbench.training.setup import problem_of
+from workbench.training.setup import problem_of, reposed
 
 WORD_RULE = 'routing: forall x: HasWord(x, "routing") -> Networking(x)'
 WITH_A_FUNCTION = [*(("sbr", kernel) for kernel in KERNEL_NAMES), ("svm", "linear"), ("tsvm", "rbf"), ("lapsvm", None)]
@@ -66,8 +66,8 @@ def test_hard_rules_bind_new_documents_even_if_they_lack_a_column(small, tmp_pat
 def test_an_edit_keeps_the_kernel_and_the_groundings_that_it_does_not_touch(papers):
     view = papers.showing(draw_split(papers, 0.1, 0).train)
     problem = problem_of(view, RuleSet.read(recommended(view)).rules)
-    edited = problem_of(problem.corpus, earlier=problem, rules=RuleSet.read(recommended(view) + WORD_RULE).rules)
-    relabelled = problem_of(papers, problem.rules, problem)
+    edited = finish(reposed(problem, problem.corpus, RuleSet.read(recommended(view) + WORD_RULE).rules))
+    relabelled = finish(reposed(problem, papers, problem.rules))
     assert edited.basis(Settings()) is problem.basis(Settings())
     assert [penalty.name for penalty in edited.penalties if penalty not in problem.penalties] == ["balance", "routing"]
     assert [penalty.name for penalty in relabelled.penalties if penalty not in problem.penalties] == ["balance"]
@@ -77,7 +77,7 @@ def test_a_fit_from_the_last_model_takes_few_steps_and_agrees_with_a_cold_one(pa
     view = papers.showing(draw_split(papers, 0.1, 0).train)
     problem = problem_of(view, RuleSet.read(recommended(view)).rules)
     earlier = finish(fit(problem, default_candidate(problem, Settings())))
-    edited = problem_of(problem.corpus, earlier=problem, rules=RuleSet.read(recommended(view) + WORD_RULE).rules)
+    edited = finish(reposed(problem, problem.corpus, RuleSet.read(recommended(view) + WORD_RULE).rules))
     warm_steps = []
     cold_steps = []
     warm = finish(fit(edited, default_candidate(edited, Settings()), start=earlier), warm_steps.append)

@@ -30,6 +30,7 @@ _MIN_CASES = 3
 _LISTED = 4
 _SATISFIED = 1e-6  # a violation
 _NO_DEMAND = 1  # the node of a diagram that is always true
+_CHECKING = Progress("Checking the rules")
 
 
 class Severity(StrEnum):
@@ -174,20 +175,29 @@ def _own_review(penalty: Penalty) -> _OwnReview:
     )
 
 
-def _clashes(corpus: Corpus, demands: Demands) -> Iterator[tuple[str, Finding]]:
+def _culprits_by_group(demands: Demands) -> Work[list[list[int]]]:
+    found = []
+    for nodes in demands.nodes:
+        found.append(demands.culprits(nodes.tolist()))
+        yield _CHECKING
+    return found
+
+
+def _clashes(corpus: Corpus, demands: Demands, by_group: list[list[int]]) -> Iterator[tuple[str, Finding]]:
     """By rule name, the one-document rules that cannot all hold for some documents."""
     rivals: dict[int, set[int]] = defaultdict(set)
     contested: dict[int, list[int]] = defaultdict(list)
-    for group, nodes in enumerate(demands.nodes.tolist()):
-        culprits = demands.culprits(nodes)
+    sizes = np.bincount(demands.group)
+    members = np.split(np.argsort(demands.group, kind="stable"), np.cumsum(sizes))
+    for group, culprits in enumerate(by_group):
         for rule in culprits:
             rivals[rule].update(other for other in culprits if other != rule)
-            contested[rule].extend(np.flatnonzero(demands.group == group))
+            contested[rule].extend(members[group].tolist())
 
     applies_to_all = (demands.nodes != _NO_DEMAND).all(axis=0)
     for rule, rows in contested.items():
         others = _listed(demands.names[other] for other in sorted(rivals[rule])) or "itself"
-        applications = np.count_nonzero(demands.nodes[demands.group, rule] != _NO_DEMAND)
+        applications = sizes[demands.nodes[:, rule] != _NO_DEMAND].sum()
         if 2 * len(rows) > applications:
             where = "" if len(rows) == len(corpus) else f" on {_listed(corpus.documents.ids[row] for row in rows)}"
             yield demands.names[rule], Finding(Severity.WARNING, f"It contradicts {others}{where}.")
@@ -214,14 +224,15 @@ def _emptied_classes(corpus: Corpus, demands: Demands) -> Iterator[tuple[str, Fi
             yield demands.names[rule], Finding(Severity.WARNING, message)
 
 
-def _contradictions(corpus: Corpus, penalties: list[Penalty]) -> dict[str, Finding]:
+def _contradictions(corpus: Corpus, penalties: list[Penalty]) -> Work[dict[str, Finding]]:
     """The first that each rule is part of, by its name."""
     found: dict[str, Finding] = {}
     if not len(corpus):
         return found
     with suppress(LimitError):  # too intricate to compare: the other checks still stand
         demands = demands_of(corpus, [penalty for penalty in penalties if penalty.about_one_document])
-        for name, finding in (*_clashes(corpus, demands), *_emptied_classes(corpus, demands)):
+        by_group = yield from _culprits_by_group(demands)
+        for name, finding in (*_clashes(corpus, demands, by_group), *_emptied_classes(corpus, demands)):
             found.setdefault(name, finding)
     return found
 
@@ -294,12 +305,12 @@ class Reviewer:
                 self._own[named] = (penalty, _own_review(penalty))
             except RuleError as error:
                 mistakes[named.name] = error
-            yield Progress("Checking the rules")
+            yield _CHECKING
         self._own = {named: self._own[named] for named in rule_set.rules if named in self._own}
 
         active = {penalty: own for penalty, own in self._own.values() if not penalty.rule.options.off}
         hard = [penalty for penalty in active if penalty.rule.options.hard]
-        conflicts = _contradictions(self._corpus, list(active)) | _refusals(self._corpus, hard)
+        conflicts = (yield from _contradictions(self._corpus, list(active))) | _refusals(self._corpus, hard)
         unopposed = _unopposed({penalty: own for penalty, own in active.items() if penalty.rule.options.weight})
         rules = [penalty.rule for penalty in active]
         defining = {list(active)[place]: own for place, own in definitions_among(rules, self._view).items()}

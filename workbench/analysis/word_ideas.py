@@ -10,7 +10,7 @@ from workbench.features.encoder import load_encoder
 from workbench.features.encoder_runtimes import Prompt
 from workbench.features.space import space_of
 from workbench.rules.patterns import is_wordlike
-from workbench.steps import Work
+from workbench.steps import Progress, Work
 from workbench.training.estimates import margins
 from workbench.training.result import Result
 
@@ -30,7 +30,7 @@ class WordIdea:
     reason: str
 
 
-def shared_words(result: Result, taken: Collection[str], most: int = 6) -> list[WordIdea]:
+def shared_words(result: Result, taken: Collection[str], most: int = 6) -> Work[list[WordIdea]]:
     """For each class, the words that its surer half shares and that other documents lack, but for those `taken`."""
     corpus = result.model.corpus
     words = space_of(corpus).words.content
@@ -42,6 +42,7 @@ def shared_words(result: Result, taken: Collection[str], most: int = 6) -> list[
         members = predicted[:, index]
         if not members.any():
             continue
+        yield Progress("Looking for ideas")
         in_class = present @ members
         in_surer_half = present @ (members & (margin >= np.median(margin[members])))
         purity = in_class / (words.frequency + 1)

@@ -88,7 +88,9 @@ def _results(setup: Setup, name: str, norms: list[str], judges: Array) -> Work[d
             if norm or named.name != name
         )
         message = f"Training under {norm}" if norm else "Training without the rule"
-        results[norm] = yield from saying(message, _scored(setup.with_rules(rules), judges), done / (len(norms) + 1))
+        fraction = done / (len(norms) + 1)
+        under_norm = yield from saying(message, setup.with_rules(rules), fraction)
+        results[norm] = yield from saying(message, _scored(under_norm, judges), fraction)
     return results
 
 

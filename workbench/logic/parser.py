@@ -391,7 +391,7 @@ def _check_scope(formula: Formula, bound: frozenset[str]) -> None:
         _check_scope(part, bound)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=20_000)  # several files of the most rules
 def parse_rule(text: str) -> Rule:
     """One rule, in which every variable must be quantified, or one declaration."""
     try:

@@ -83,6 +83,10 @@ class NamedRule:
     entry: Entry | None = field(default=None, compare=False)
     file: str = field(default="", compare=False)
 
+    def __hash__(self) -> int:
+        """Hashing the tree would be most of the cost of an edit among thousands of rules."""
+        return hash(self.name)
+
     def grounded(self, corpus: Corpus, shares: Array | None = None) -> Penalty:
         """Raises a RuleError if the rule does not fit the corpus. `shares` are as for `Penalty`."""
         try:

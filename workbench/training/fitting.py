@@ -19,7 +19,7 @@ from workbench.learning.problem import Problem
 from workbench.learning.stages import Stage, Step
 from workbench.steps import Progress, Work, relay
 from workbench.training.metrics import micro_f1
-from workbench.training.setup import problem_of
+from workbench.training.setup import reposed
 
 _WATCH_EVERY = 5  # steps
 _WATCHED_CLOSELY = 60  # steps of a stage, after which it is watched five times less often
@@ -107,7 +107,7 @@ class Fold:
         self._f1_at[stage, len(stage.terms) - 1] = micro_f1(self.problem.decoder(scores, self.rows), self.answers)
 
 
-def cross_validation(problem: Problem, seed: int, watch: bool = False) -> list[Fold]:
+def cross_validation(problem: Problem, seed: int, watch: bool = False) -> Work[list[Fold]]:
     """Folds that hold out each part of a problem's labels in turn. A large problem has one, if that is enough to judge by.
 
     The labels that were read likeliest first would give no fair score, so they are never held out.
@@ -116,8 +116,8 @@ def cross_validation(problem: Problem, seed: int, watch: bool = False) -> list[F
     parts = draw_split(corpus.showing(~problem.read), None, seed).folds(seed, corpus.documents.originals)
     if corpus.labels.size >= LARGE and parts and parts[0].validation.sum() >= ENOUGH_TO_JUDGE:
         parts = parts[:1]
-    views = (corpus.showing(~part.validation) for part in parts)
-    return [
-        Fold(problem_of(view, problem.rules, problem), corpus, part, watch)
-        for view, part in zip(views, parts, strict=True)
-    ]
+    folds = []
+    for part in parts:
+        in_part = yield from reposed(problem, corpus.showing(~part.validation), problem.rules)
+        folds.append(Fold(in_part, corpus, part, watch))
+    return folds

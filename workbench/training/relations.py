@@ -19,7 +19,7 @@ from workbench.learning.problem import Problem
 from workbench.rules.declarations import unstated_rivals
 from workbench.steps import Progress, Work, relay
 from workbench.training.fitting import one_thread
-from workbench.training.setup import Setup, problem_of
+from workbench.training.setup import Setup, reposed
 
 TUPLE_FOLDS = 3
 MAX_GROUNDINGS_FOR_FOLDS = 250_000  # the folds take three times as long as the run itself
@@ -115,7 +115,7 @@ def held_out_tuples(
     for fold in range(TUPLE_FOLDS if folds else 0):
         in_fold = {name: numbers == fold for name, numbers in folds.items()}
         view = replace(corpus, labels=problem.corpus.labels).hiding({**hidden, **in_fold})
-        part = problem_of(view, problem.rules, problem)
+        part = yield from reposed(problem, view, problem.rules)
         for gathered, own in ((with_rules, candidate), (alone, candidate.without_rules())):
             scores = yield from _scores(part, own)
             for name, rows in in_fold.items():

@@ -204,7 +204,9 @@ def cross_validated(result: AnyResult, folds: Sequence[tuple[Fold, Candidate]] =
     holds_out_enough = result.split.has_test_set and len(result.held_out.rows) >= ENOUGH_TO_JUDGE
     if result.is_cross_validated or holds_out_enough:
         return result
-    folds = folds or [(fold, result.candidate) for fold in cross_validation(result.problem, result.setup.settings.seed)]
+    if not folds:
+        made = yield from cross_validation(result.problem, result.setup.settings.seed)
+        folds = [(fold, result.candidate) for fold in made]
     parts = [result.held_out]
     for fold, candidate in folds:
         parts.append((yield from fold.predict(candidate, fold.rows)))
@@ -225,5 +227,5 @@ def without_rule(result: Result, place: int) -> Work[Result]:
     rules = result.problem.rules
     weights = result.candidate.weights
     chosen = replace(result.candidate, weights=weights[:place] + weights[place + 1 :])
-    setup = result.setup.with_rules(rules[:place] + rules[place + 1 :])
-    return fitted(setup, chosen if setup.settings.tune else None)
+    setup = yield from result.setup.with_rules(rules[:place] + rules[place + 1 :])
+    return (yield from fitted(setup, chosen if setup.settings.tune else None))

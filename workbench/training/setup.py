@@ -19,7 +19,7 @@ from workbench.rules.definitions import decided_only, definitions_among, with_op
 from workbench.rules.hard import demands_of
 from workbench.rules.penalty import Penalty, counts_by_shares
 from workbench.rules.ruleset import NamedRule, RuleSet
-from workbench.steps import Work
+from workbench.steps import Progress, Work, finish
 from workbench.training.embedding import prepared, tied_to_encoder
 from workbench.training.memory import check_corpus_fits
 from workbench.weak_supervision.step import supervise
@@ -48,8 +48,8 @@ class Setup:
         view = training_view(self.corpus, self.split, self.settings)
         return problem_of(view, self.rule_set.rules, read=self.split.read)
 
-    def with_rules(self, rules: tuple[NamedRule, ...]) -> "Setup":
-        problem = problem_of(self.problem.corpus, rules, self.problem)
+    def with_rules(self, rules: tuple[NamedRule, ...]) -> Work["Setup"]:
+        problem = yield from reposed(self.problem, self.problem.corpus, rules)
         return replace(self, rule_set=replace(self.rule_set, rules=rules), posed=problem)
 
 
@@ -60,11 +60,12 @@ def set_up(
     settings: Settings,
     earlier: Setup | None = None,
     skip_mistakes: bool = False,
+    for_preview: bool = False,
 ) -> Work[Setup]:
     """Reads the features, declares the learned relations, hides the labels that do not train, and poses the problem.
 
     A rule that does not fit the corpus raises its RuleError or, with `skip_mistakes`, is left out. An `earlier` setup
-    lends whatever work still holds, and never changes the outcome.
+    lends whatever work still holds, and never changes the outcome, except that `for_preview` it lends its judges too.
     """
     settings = tied_to_encoder(settings, corpus.documents, rule_set.rules)
     definitions = definitions_among((named.rule for named in rule_set.rules), corpus)
@@ -89,11 +90,11 @@ def set_up(
     if settings.representation.has_embeddings and _compares_single_words(rule_set.rules):
         yield from space_of(view).embed_words()
     earlier_problem = earlier.problem if earlier else None
-    penalties, unfit = _grounded(view, rule_set.rules, earlier_problem)
+    penalties, unfit = yield from _grounded(view, rule_set.rules, earlier_problem)
     mistakes |= unfit
     if mistakes and not skip_mistakes:
         raise next(iter(mistakes.values()))
-    problem = _supervised(view, penalties, earlier_problem, split.read)
+    problem = yield from _supervised(view, penalties, earlier_problem, split.read, for_preview)
     return Setup(corpus, split, replace(rule_set, rules=problem.rules), settings, mistakes, problem)
 
 
@@ -102,16 +103,21 @@ def training_view(corpus: Corpus, split: Split, settings: Settings) -> Corpus:
     return corpus.showing(split.train).hiding(hidden_tuples(corpus, settings.labelled_tuples, settings.seed))
 
 
-def problem_of(
-    view: Corpus, rules: Iterable[NamedRule] = (), earlier: Problem | None = None, read: Array | None = None
-) -> Problem:
-    """The last step of `set_up`, for a training view. It also gives an `earlier` problem other rules or labels."""
-    if read is None:
-        read = earlier.read if earlier else np.zeros(len(view), bool)
-    penalties, mistakes = _grounded(view, rules, earlier)
+def problem_of(view: Corpus, rules: Iterable[NamedRule] = (), read: Array | None = None) -> Problem:
+    """The last step of `set_up`, for a training view."""
+    return finish(_posed(view, rules, None, np.zeros(len(view), bool) if read is None else read))
+
+
+def reposed(earlier: Problem, view: Corpus, rules: Iterable[NamedRule]) -> Work[Problem]:
+    """A problem with other labels or other rules."""
+    return _posed(view, rules, earlier, earlier.read)
+
+
+def _posed(view: Corpus, rules: Iterable[NamedRule], earlier: Problem | None, read: Array) -> Work[Problem]:
+    penalties, mistakes = yield from _grounded(view, rules, earlier)
     if mistakes:
         raise next(iter(mistakes.values()))
-    return _supervised(view, penalties, earlier, read)
+    return (yield from _supervised(view, penalties, earlier, read))
 
 
 def _has_the_same_things(earlier: Setup, corpus: Corpus, settings: Settings) -> bool:
@@ -141,10 +147,10 @@ def _grounds_alike(earlier: Problem, view: Corpus) -> bool:
     return old.documents is view.documents and old.taxonomy == view.taxonomy and old.learned == view.learned
 
 
-def _is_supervised_alike(earlier: Problem, rules: tuple[NamedRule, ...], judges: Corpus) -> bool:
+def _is_supervised_alike(earlier: Problem, rules: tuple[NamedRule, ...], view: Corpus) -> bool:
     """As it is when only a reading has gone on."""
-    has_the_same_labels = np.array_equal(earlier.supervision.corpus.labels, judges.labels)
-    is_the_same_corpus = _grounds_alike(earlier, judges) and earlier.space is space_of(judges)
+    has_the_same_labels = np.array_equal(earlier.supervision.corpus.labels, view.labels)
+    is_the_same_corpus = _grounds_alike(earlier, view) and earlier.space is space_of(view)
     return is_the_same_corpus and has_the_same_labels and earlier.rules == rules
 
 
@@ -155,7 +161,7 @@ def _without_labels(view: Corpus) -> Corpus:
 
 def _grounded(
     view: Corpus, rules: Iterable[NamedRule], earlier: Problem | None
-) -> tuple[dict[NamedRule, Penalty], dict[str, RuleError]]:
+) -> Work[tuple[dict[NamedRule, Penalty], dict[str, RuleError]]]:
     """The penalty of each rule that fits the corpus, and the errors of the others by their names."""
     known = (
         dict(zip(earlier.rules, earlier.penalties, strict=True)) if earlier and _grounds_alike(earlier, view) else {}
@@ -168,10 +174,13 @@ def _grounded(
             penalties[named] = known.get(named) or named.grounded(unlabelled)
         except RuleError as error:
             mistakes[named.name] = error
+        yield Progress("Grounding the rules")
     return penalties, mistakes
 
 
-def _supervised(view: Corpus, penalties: dict[NamedRule, Penalty], earlier: Problem | None, read: Array) -> Problem:
+def _supervised(
+    view: Corpus, penalties: dict[NamedRule, Penalty], earlier: Problem | None, read: Array, for_preview: bool = False
+) -> Work[Problem]:
     """Earlier votes stand as long as the hard rules do.
 
     Weak supervision gives the class shares, so a rule that counts by them is then grounded again.
@@ -179,9 +188,11 @@ def _supervised(view: Corpus, penalties: dict[NamedRule, Penalty], earlier: Prob
     rules = tuple(penalties)
     hard = [penalty for penalty in penalties.values() if penalty.rule.options.hard]
     known: dict[NamedRule, list[Vote]] = {}
+    judges = None
     if earlier and _grounds_alike(earlier, view) and earlier.hard_rules == hard:
         entailment = earlier.entailment
         known = earlier.votes
+        judges = earlier.supervision.judges if for_preview and earlier.supervision.judges.guesses else None
     else:
         entailment = Entailment(demands_of(_without_labels(view), hard))
     definitions = definitions_among((named.rule for named in rules), view)
@@ -190,14 +201,22 @@ def _supervised(view: Corpus, penalties: dict[NamedRule, Penalty], earlier: Prob
         for place, (named, penalty) in enumerate(penalties.items())
         if named.rule.options.weight and has_given_premise(penalty) and place not in definitions
     ]
-    votes = {named: known[named] if named in known else votes_of(penalties[named], entailment) for named in voters}
+    votes = {}
+    for named in voters:
+        votes[named] = known[named] if named in known else votes_of(penalties[named], entailment)
+        yield Progress("Counting the votes")
     options = [named.rule.options for named in rules]
     uses_similar = _needs_neighbours(view, (named for named in rules if named.rule.options.weight))
-    judges = view.showing(~read & ~decided_only(view, definitions.values()))
-    if earlier and _is_supervised_alike(earlier, rules, judges):
+    judging = view.showing(~read & ~decided_only(view, definitions.values()))
+    if (
+        earlier
+        and _is_supervised_alike(earlier, rules, judging)
+        and (for_preview or not earlier.supervision.is_preview)
+    ):
         supervision = earlier.supervision
     else:
-        supervision = supervise(judges, entailment.task, options, [votes.get(own, ()) for own in rules], uses_similar)
+        by_rule = [votes.get(own, ()) for own in rules]
+        supervision = yield from supervise(judging, entailment.task, options, by_rule, uses_similar, judges)
     for named in rules:
         if counts_by_shares(named.rule):
             shares = supervision.targets([own.weight for own in options]).shares

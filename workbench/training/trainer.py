@@ -75,7 +75,8 @@ def _train(setup: Setup, in_full: bool, known_effects: Mapping[str, int]) -> Wor
     searches_in_folds = (
         settings.tune and not len(whole.rows) and problem.supervision.corpus.labelled.sum() >= MIN_FOR_SEARCH
     )
-    folds = cross_validation(problem, settings.seed, in_full) if searches_in_folds or not has_test else []
+    needs_folds = searches_in_folds or not has_test
+    folds = (yield from cross_validation(problem, settings.seed, in_full)) if needs_folds else []
 
     choice = yield from _choose(whole, folds if searches_in_folds else [], settings)
     chosen = choice.best.candidate

@@ -11,19 +11,23 @@ from workbench.corpus.documents import LINKED, SIMILAR
 from workbench.corpus.model import Corpus
 from workbench.corpus.task import Task
 from workbench.logic.rule import Options
+from workbench.steps import Work
 from workbench.weak_supervision import constants
 from workbench.weak_supervision.centroids import NearestCentroid
 from workbench.weak_supervision.links import links_mislead
 from workbench.weak_supervision.shares import class_shares, labels_per_leaf
 from workbench.weak_supervision.targets import Targets, targets
-from workbench.weak_supervision.trust import contradictions, trust_in
+from workbench.weak_supervision.trust import Judges, contradictions, trust_in
 from workbench.weak_supervision.votes import Vote
 from workbench.weak_supervision.weak_labels import VoteMatrix, with_labels
 
 
 @dataclass(frozen=True, eq=False)
 class WeakSupervision:
-    """What the labels and the rules say before training. `corpus` holds the training labels."""
+    """What the labels and the rules say before training. `corpus` holds the training labels.
+
+    It `is_preview` if its `judges` are those of earlier rules and labels.
+    """
 
     corpus: Corpus
     task: Task
@@ -32,6 +36,8 @@ class WeakSupervision:
     fading: Array  # (rules,): the share of that which its penalty keeps, beside these labels
     links_mislead: bool
     classifier: NearestCentroid
+    judges: Judges
+    is_preview: bool
     _targets: dict[bytes, Targets] = field(default_factory=dict)
 
     def targets(self, weights: Sequence[float]) -> Targets:
@@ -56,8 +62,13 @@ def _fading(corpus: Corpus, options: Sequence[Options], votes: VoteMatrix, tally
 
 
 def supervise(
-    corpus: Corpus, task: Task, options: Sequence[Options], votes_by_rule: Sequence[Sequence[Vote]], uses_similar: bool
-) -> WeakSupervision:
+    corpus: Corpus,
+    task: Task,
+    options: Sequence[Options],
+    votes_by_rule: Sequence[Sequence[Vote]],
+    uses_similar: bool,
+    earlier: Judges | None,
+) -> Work[WeakSupervision]:
     """`options` and `votes_by_rule` have an item for each rule. `uses_similar` says that some rule follows `Similar`.
 
     A rule that earns no trust is taken out, and the step starts again. So it leaves no trace in the trust of the others,
@@ -75,8 +86,11 @@ def supervise(
         if task is Task.ONE and not links_help:
             votes = votes.within(class_shares(corpus, task, np.zeros(corpus.labels.shape)))
         classifier = classifier_following(LINKED if links_help else SIMILAR if uses_similar else None)
-        trust = trust_in(corpus, task, votes, weights, exempt, classifier)
+        trust, judges = yield from trust_in(corpus, task, votes, weights, exempt, classifier, earlier)
         if trust.all():
             fading = _fading(corpus, options, votes, votes.tally((weights * trust)[votes.rules]), exempt)
-            return WeakSupervision(corpus, task, votes, trust * is_kept, fading, misleading, classifier)
+            is_preview = earlier is not None
+            return WeakSupervision(
+                corpus, task, votes, trust * is_kept, fading, misleading, classifier, judges, is_preview
+            )
         is_kept &= trust > 0

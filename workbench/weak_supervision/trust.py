@@ -4,6 +4,7 @@ Agreement is Cohen's κ, the share of the room above chance that a rule fills. W
 the training objective, which would send them all to zero.
 """
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +13,11 @@ from scipy.special import ndtri
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
 from workbench.corpus.task import Task
+from workbench.steps import Progress, Work
 from workbench.weak_supervision import constants
 from workbench.weak_supervision.centroids import NearestCentroid, leaf_label_sets
 from workbench.weak_supervision.shares import say_of_votes
+from workbench.weak_supervision.votes import Vote
 from workbench.weak_supervision.weak_labels import VoteMatrix, with_labels
 
 
@@ -66,22 +69,40 @@ def _with_labels(corpus: Corpus, votes: VoteMatrix) -> _Agreement:
     return _Agreement((strengths * compatible).sum(axis=1) - cast * chance, cast * (1 - chance))
 
 
-def _with_model(corpus: Corpus, votes: VoteMatrix, weights: Array, classifier: NearestCentroid) -> _Agreement:
-    """The votes, with these weights, are dealt into groups. Each is judged by a model of the labels and the others.
+@dataclass(frozen=True, eq=False)
+class Judges:
+    """The votes are dealt into `groups`. Each has the `guesses` of a model of the labels and the other groups, if there is one."""
 
-    A regular expression describes a form and not a topic, which that model cannot see, so its votes are not judged.
-    """
+    groups: dict[Vote, int]
+    guesses: dict[int, Array]  # each document's leaf
+
+    def group_of(self, votes: VoteMatrix) -> Array:
+        """None of the models has used a vote that is new since, so any can judge it."""
+        for_new_votes = max(self.guesses, default=0)
+        return np.array([self.groups.get(vote, for_new_votes) for vote in votes.columns], int)
+
+
+def _judges(corpus: Corpus, votes: VoteMatrix, weights: Array, classifier: NearestCentroid) -> Work[Judges]:
+    """Of the votes at these weights."""
+    groups = np.arange(len(votes)) % constants.GROUPS
+    guesses = {}
+    for group in np.unique(groups[~votes.by_pattern]).tolist():
+        own = (groups == group) & ~votes.by_pattern
+        if (leaves := classifier.leaves(with_labels(corpus, votes.tally(weights * ~own)))) is not None:
+            guesses[group] = leaves.astype(np.int16)
+        yield Progress("Judging the rules")
+    return Judges(dict(zip(votes.columns, groups.tolist(), strict=True)), guesses)
+
+
+def _with_model(corpus: Corpus, votes: VoteMatrix, judges: Judges) -> _Agreement:
+    """A regular expression describes a form and not a topic, which the judges cannot see, so its votes are not judged."""
     compatible = _compatible(votes, leaf_label_sets(corpus.taxonomy))
     leaves = compatible.shape[1]
     unlabelled = np.flatnonzero(~corpus.labelled)
+    groups = judges.group_of(votes)
     found = _Agreement(np.zeros(len(votes)), np.zeros(len(votes)))
-    for group in range(constants.GROUPS):
-        own = (np.arange(len(votes)) % constants.GROUPS == group) & ~votes.by_pattern
-        if not own.any():
-            continue
-        guesses = classifier.leaves(with_labels(corpus, votes.tally(weights * ~own)))
-        if guesses is None:
-            continue
+    for group, guesses in judges.guesses.items():
+        own = (groups == group) & ~votes.by_pattern
         frequencies = np.bincount(guesses, minlength=leaves) / len(guesses)
         judged = _with_guesses(_by_kind(votes, unlabelled, guesses[unlabelled], leaves), compatible, frequencies)
         found.excess[own] = judged.excess[own]
@@ -97,8 +118,14 @@ def _last_of_their_class(corpus: Corpus, votes: VoteMatrix, trust: Array) -> Arr
 
 
 def trust_in(
-    corpus: Corpus, task: Task, votes: VoteMatrix, weights: Array, exempt: Array, classifier: NearestCentroid
-) -> Array:
+    corpus: Corpus,
+    task: Task,
+    votes: VoteMatrix,
+    weights: Array,
+    exempt: Array,
+    classifier: NearestCentroid,
+    earlier: Judges | None,
+) -> Work[tuple[Array, Judges]]:
     """The share of its written weight that each rule deserves, in [0, 1]. It is 1 for the `exempt`, and for non-voters.
 
     It is a weighted mean of three things: κ against the labels and κ against the model, each scaled by what a good rule
@@ -106,10 +133,12 @@ def trust_in(
 
     A second round judges the rules again by a model that has been rid of the bad ones. Where all that a class has is
     rules that contradict each other, the model cannot tell which is right, and only the labels judge them.
+
+    Fitting the judges is most of the work, so a preview takes the `earlier` ones.
     """
     trust = np.ones(len(weights))
     if exempt[votes.rules].all():
-        return trust
+        return trust, Judges({}, {})
 
     def by_rule(values: Array) -> Array:
         return np.bincount(votes.rules, values, len(weights))
@@ -121,8 +150,9 @@ def trust_in(
     labels = _with_labels(corpus, votes)
     # A rule that agrees with the model only by chance may know what the others do not. That grows unlikely with labels.
     trust_at_chance = say_of_votes(corpus) ** 2
-    for _ in range(constants.ROUNDS):
-        model = _with_model(corpus, votes, (weights * trust)[votes.rules], classifier)
+    for _ in range(1 if earlier else constants.ROUNDS):
+        judges = earlier or (yield from _judges(corpus, votes, (weights * trust)[votes.rules], classifier))
+        model = _with_model(corpus, votes, judges)
         if task is not Task.ONE:  # the model must name one class, where a document may have several or none
             np.maximum(model.excess, 0, out=model.excess)
         good_with_model = max(constants.GOOD_WITH_MODEL, 0.5 * model.excess.sum() / max(model.room.sum(), 1e-9))
@@ -133,7 +163,7 @@ def trust_in(
         by_model = trust_at_chance * model.room + model.excess / good_with_model
         trust = deserved(earned + by_model, possible + model.room)
         trust = np.where(_last_of_their_class(corpus, votes, trust), deserved(earned, possible), trust)
-    return np.where(trust.round(2) > 0, trust, 0)  # so that a rule which is shown with 0% has no weight at all
+    return np.where(trust.round(2) > 0, trust, 0), judges  # a rule that is shown with 0% has no weight at all
 
 
 def contradictions(corpus: Corpus, votes: VoteMatrix, rules: int) -> Array:

@@ -16,6 +16,7 @@ from workbench.weak_supervision.votes import Vote
 class VoteMatrix:
     """The votes of all the rules, a column each."""
 
+    columns: list[Vote]
     strengths: Sparse  # (documents, votes)
     weak_labels: Array  # (votes, classes)
     rules: Array  # (votes,): the place of the rule that cast each
@@ -30,6 +31,7 @@ class VoteMatrix:
             np.cumsum([0, *(len(vote.documents) for vote in votes)]),
         )
         return VoteMatrix(
+            columns=votes,
             strengths=sparse.csc_array(cells, shape=(documents, len(votes))),
             weak_labels=np.array([vote.weak_label for vote in votes], np.float32).reshape(len(votes), classes),
             rules=np.repeat(np.arange(len(by_rule)), [len(own) for own in by_rule]),

@@ -140,7 +140,7 @@ def ideas(result: Result, rules: list[Penalty]) -> Work[list[report.Idea]]:
         taken.update(word.casefold() for word in words_in(penalty.rule))
         if (keyword := keyword_of(penalty.rule)) and taxonomy.has(keyword.class_name):
             keywords[taxonomy.find(keyword.class_name)] += keyword.words
-    words = shared_words(result, taken)
+    words = yield from shared_words(result, taken)
     if view.representation.has_embeddings:
         words += yield from close_words(view, keywords, taken | {own.word for own in words})
     prefixes = tuple(word.removesuffix("*") for word in taken if word.endswith("*"))
