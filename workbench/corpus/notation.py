@@ -4,6 +4,7 @@ A cell such as 1,234 or 04/03/2019 has a different value under each of two conve
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -135,8 +136,11 @@ class Notation:
 
     def fills(self, cells: Iterable[str]) -> bool:
         """Whether most of a column's first values are of this kind."""
-        filled = list(islice((cell for cell in cells if cell.casefold() not in _NO_VALUE), _CELLS_TO_TELL_BY))
-        return 2 * sum(bool(self.values(cell)) for cell in filled) > len(filled)
+        filled = Counter(islice((cell for cell in cells if cell.casefold() not in _NO_VALUE), _CELLS_TO_TELL_BY))
+        return 2 * sum(count for cell, count in filled.items() if self._fits(cell)) > filled.total()
+
+    def _fits(self, cell: str) -> bool:
+        return any(self.standard(cell, convention) for convention in self.conventions)
 
     def question(self, cell: str) -> str:
         return f"is {cell} {' or '.join(self.values(cell).values())}?"

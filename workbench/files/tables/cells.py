@@ -119,7 +119,8 @@ def split_ids(cell: str, separator: str) -> list[str]:
 
 def holds_numbers(cells: Sequence[str]) -> bool:
     """Whether a column holds numbers, and nothing else but blanks and placeholders."""
-    return NUMBERS.fills(cells) and not non_numbers(cells)
+    is_plain = len(cells) > 0 and all(map(_PLAIN_NUMBER.fullmatch, cells))  # a quick test, for thousands of columns
+    return is_plain or (NUMBERS.fills(cells) and not non_numbers(cells))
 
 
 def non_numbers(cells: Sequence[str]) -> list[str]:

@@ -71,8 +71,9 @@ def table_from_grid(plan: Plan, grid: Iterable[Row], draft: Draft) -> Table:
     _check_widths(body, header, plan.file, draft)
     columns = {}
     repeats = {}
+    first_place = {heading: index for index, heading in reversed(list(enumerate(header)))}
     for index, name in enumerate(_column_names(header, plan)):
-        if header[index] in header[:index]:
+        if first_place[header[index]] < index:
             repeats[name] = header[index]
         column = [tidy(cells[index]) if index < len(cells) else "" for _, cells in body]
         if name or any(column):
