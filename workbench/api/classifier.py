@@ -17,6 +17,7 @@ from workbench.api import rows
 from workbench.api.arguments import Rules, configured, rule_parts
 from workbench.arrays import Array
 from workbench.corpus.documents import Documents
+from workbench.corpus.limits import check_name, check_size
 from workbench.corpus.model import YES, Corpus, label_matrix
 from workbench.corpus.splits import draw_split
 from workbench.corpus.task import Task
@@ -101,6 +102,9 @@ class SBRClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
         names = [str(label) for label in self.classes_]
         taxonomy = Taxonomy.from_parents(dict.fromkeys(names), captions={name: name for name in names})
+        check_size(len(documents), taxonomy)
+        for name in names:
+            check_name(name, "Is y the right column?")
         self._columns = np.array([taxonomy.paths.index(name) for name in names])
         given_classes = np.searchsorted(self.classes_, given)
         listed: list[list[int]] = [[] for _ in documents.ids]

@@ -9,9 +9,10 @@ from scipy import sparse
 
 from workbench.arrays import Array
 from workbench.corpus.documents import CITE, LINKED, SIMILAR, Documents
+from workbench.corpus.limits import MAX_LABELS, check_documents, check_size
 from workbench.corpus.model import YES, Corpus
 from workbench.corpus.text import Matrix, TextOptions
-from workbench.errors import DataError, LimitError
+from workbench.errors import DataError
 from workbench.files.classes import Classes
 from workbench.files.draft import Draft, Links, Records
 from workbench.files.ids import Finder
@@ -22,16 +23,8 @@ from workbench.files.relations import with_facts
 from workbench.files.tables.relational import stem_of
 from workbench.logic.syntax import HAS_WORD
 
-MAX_DOCUMENTS = 2_000_000
-MAX_LABELS = 200_000_000  # documents × classes
 FEW_DOCUMENTS = 6  # with fewer, a class for each is no surprise
 _CAUSES_SHOWN = 4
-
-
-def check_documents(count: int, file: str) -> None:
-    if count > MAX_DOCUMENTS:
-        size = f"a corpus may have {MAX_DOCUMENTS:,} documents, and this has {count:,}"
-        raise LimitError(f"{size}: train on a part of them, and predict the rest", file)
 
 
 def _why_no_documents(draft: Draft) -> str:
@@ -215,12 +208,7 @@ def assemble(draft: Draft, name: str) -> Corpus:
     size = len(index)
     check_documents(size, name)
     classes = Classes(draft)
-    if size * len(classes.taxonomy) > MAX_LABELS:
-        raise LimitError(
-            f"{size:,} documents × {len(classes.taxonomy):,} classes is past the limit of {MAX_LABELS:,}: "
-            "split the corpus, or merge classes",
-            name,
-        )
+    check_size(size, classes.taxonomy, name)
     documents = replace(_documents(draft, parts, index, places), relations=relations_of(draft, index))
     corpus = Corpus(name, documents, classes.taxonomy, labels_of(parts, places, documents.ids, classes, draft))
     corpus = with_facts(replace(corpus, links_name=_links_name(draft)), draft)

@@ -6,12 +6,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
+from workbench.corpus.limits import MAX_LEVELS, check_classes, check_levels, check_name
 from workbench.corpus.taxonomy import NO_CLASS, NONE, Taxonomy, is_uri
-from workbench.errors import DataError, LimitError
+from workbench.errors import DataError
 from workbench.files.draft import ClassNote, Draft
 
-MAX_CLASSES = 2_000
-MAX_LEVELS = 50
+_WRONG_COLUMN = "Is the label column the right one?"
 ROUNDING = 0.02  # by which stated shares may exceed their whole
 
 
@@ -60,21 +60,12 @@ def _means_none(label: str) -> bool:
     return label.strip().casefold() == NONE
 
 
-def _check_size(count: int) -> None:
-    if count > MAX_CLASSES:
-        raise LimitError(
-            f"a corpus may have {MAX_CLASSES:,} classes, and this has {count:,} or more. Is the label column the right one?"
-        )
-
-
 def _spellings(labels: Counter[str], steps_of: _Steps, draft: Draft) -> dict[str, str]:
     """One spelling for labels that differ only in case, spacing, underscores or a last full stop: the most common."""
     votes: dict[str, Counter[str]] = defaultdict(Counter)
     for label, count in labels.items():
         steps = steps_of(label)
-        if len(steps) > MAX_LEVELS:
-            size = f"a class may be {MAX_LEVELS} levels deep, and {label[:60]}… is {len(steps)}"
-            raise LimitError(f"{size}. Is the level separator the right one?")
+        check_levels(label, len(steps), "Is the level separator the right one?")
         for end in range(len(steps)):
             votes[_key(steps[: end + 1])][steps[end]] += count
     draft.report("classes spelled in more than one way, merged", [" = ".join(v) for v in votes.values() if len(v) > 1])
@@ -141,7 +132,7 @@ class Classes:
             raise DataError(f"{NONE} is the label of a document in no class, so the taxonomy cannot list it")
         used.update(name for statement in draft.subclasses for name in statement if name)
         self._steps = _Steps(draft.slashed_names)
-        _check_size(len({_key(self._steps(label)) for label in used}))
+        check_classes(len({_key(self._steps(label)) for label in used}), _WRONG_COLUMN)
         spelling = {**_spellings(used, self._steps, draft), "": ""}
         statements = [(spelling[child], spelling[parent]) for child, parent in draft.subclasses]
         self._parent_of: dict[str, str | None] = {}
@@ -149,6 +140,8 @@ class Classes:
         stated = self._add_stated(_acyclic(statements, draft))
         self._meanings = {label: self._paths_of(spelling[label], stated) for label in used}
         self.taxonomy = Taxonomy.from_parents(self._parent_of, self._names | draft.captions)
+        for name in self.taxonomy.names:
+            check_name(name, f"{_WRONG_COLUMN} A long text belongs in the taxonomy’s description column")
         self._index = {path: index for index, path in enumerate(self.taxonomy.paths)}
         notes = [(self._described(note), note) for note in draft.class_notes]
         with_own = {path for path, note in notes if note.has_own_documents}
@@ -195,7 +188,7 @@ class Classes:
             if "/" in step and not is_uri(step):
                 self._names[path] = step
             parent = path
-        _check_size(len(self._parent_of))
+        check_classes(len(self._parent_of), _WRONG_COLUMN)
         return parent or name
 
     def number(self, label: str, file: str, row: int) -> int:

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from workbench.arrays import Array
+from workbench.corpus.limits import check_classes, check_size
 from workbench.corpus.model import NO, UNKNOWN, YES, Corpus, label_matrix
 from workbench.corpus.taxonomy import NO_PATH, Taxonomy, is_uri
 from workbench.errors import SettingError
@@ -64,9 +65,14 @@ def _with_tree_changed(
     old = project.corpus(state.corpus)
     tree = Tree(old.taxonomy, _classes_in_use(project, state))
     change(tree)
+    is_no_smaller = len(tree.classes) >= len(old.taxonomy)  # a project that was stored past a limit may shrink
+    if is_no_smaller:
+        check_classes(len(tree.classes), "Nothing was changed")
     taxonomy = tree.taxonomy()
     if taxonomy == old.taxonomy:
         return state, []
+    if is_no_smaller:
+        check_size(len(old), taxonomy)
     heirs = {origin: taxonomy.paths.index(found.path) for found in tree.classes for origin in found.origins}
     heir_paths = {old.taxonomy.paths[origin]: taxonomy.paths[heir] for origin, heir in heirs.items()}
     heir_paths[NO_PATH] = NO_PATH

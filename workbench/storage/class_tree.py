@@ -5,11 +5,10 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
+from workbench.corpus.limits import check_name
 from workbench.corpus.taxonomy import NONE, Taxonomy
 from workbench.errors import SettingError, StorageError
 from workbench.logic.syntax import HAS_WORD
-
-MAX_NAME = 80
 
 
 @dataclass(eq=False)
@@ -117,8 +116,9 @@ class Tree:
 
 def checked_name(name: str) -> str:
     name = " ".join(name.split())
-    if not 0 < len(name) <= MAX_NAME or not as_read(name):
-        raise SettingError(f"a class needs a name of 1 to {MAX_NAME} characters")
+    if not as_read(name):
+        raise SettingError("a class needs a name")
+    check_name(name, "A long text belongs in its description")
     if "/" in name or ";" in name or name == HAS_WORD:
         raise SettingError(f"a class cannot be called {name}: / and ; part classes in files, and HasWord is taken")
     if name.casefold() == NONE:

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from difflib import SequenceMatcher
 
-from workbench.files.classes import MAX_CLASSES
+from workbench.corpus.limits import MAX_CLASSES
 from workbench.files.draft import Draft, Records
 from workbench.files.ids import id_key
 from workbench.files.literature.fields import doi_key

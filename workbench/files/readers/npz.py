@@ -8,9 +8,9 @@ from scipy import sparse
 
 from workbench.arrays import Array, Sparse
 from workbench.corpus.documents import CITE
+from workbench.corpus.limits import MAX_DOCUMENTS
 from workbench.corpus.text import Matrix
 from workbench.errors import DataError, LimitError
-from workbench.files.assembly import MAX_DOCUMENTS
 from workbench.files.draft import Draft, Links, Records
 from workbench.files.plan import Role
 from workbench.files.sources import Source

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from workbench.corpus.limits import check_documents
 from workbench.errors import DataError
-from workbench.files.assembly import check_documents
 from workbench.files.draft import Draft
 from workbench.files.readers.graphs import add_graph
 from workbench.files.sources import Source

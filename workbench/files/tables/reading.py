@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
+from workbench.corpus.limits import check_documents
 from workbench.errors import DataError, unknown
-from workbench.files.assembly import check_documents
 from workbench.files.draft import Draft
 from workbench.files.plan import USES, Question, Role, Use
 from workbench.files.tables import headers
