@@ -124,8 +124,11 @@ class KeywordBlock(FeatureBlock):
 
     def transform(self, documents: Documents, words: Words) -> Sparse:
         holders = [np.flatnonzero(words.holding(keyword)) for keyword in self.names]
-        rows = np.concatenate(holders)
-        cells = (np.repeat(self.values, list(map(len, holders))), rows, np.cumsum([0, *map(len, holders)]))
+        rows = np.concatenate(
+            holders, dtype=np.int32
+        )  # wider numbers would spread to all features, and slow every product
+        ends = np.cumsum([0, *map(len, holders)], dtype=np.int32)
+        cells = (np.repeat(self.values, list(map(len, holders))), rows, ends)
         return sparse.csc_array(cells, shape=(len(documents), len(holders))).tocsr()
 
 

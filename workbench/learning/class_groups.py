@@ -70,7 +70,9 @@ class _Descent:
         objective = self._objective
         if self._steps is None:
             preconditioner = objective.preconditioner()
-            self._steps = minimise(objective, self._position, self._iterations, preconditioner, objective.tolerance)
+            self._steps = minimise(
+                objective, self._position, self._iterations, preconditioner, objective.tolerance, objective.first_step
+            )
         try:
             self._point = next(self._steps)
             self.terms = self._point.terms

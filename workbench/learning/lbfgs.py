@@ -94,17 +94,20 @@ def minimise(
     iterations: int,
     preconditioner: Array | float = 1.0,
     tolerance: float = TOLERANCE,
+    first_step: float = 1.0,
 ) -> Generator[P, None, StopReason]:
     """Yields the start and then each accepted point, and returns why it stopped.
 
-    `preconditioner` is the diagonal of a rough inverse Hessian, up to a factor.
+    `preconditioner` is the diagonal of a rough inverse Hessian, up to a factor. `first_step` is the length that is
+    tried first, before anything is known of the curvature.
     """
     point = evaluate(start)
     yield point
     pairs: deque[_Pair] = deque(maxlen=MEMORY)
     recent_values = deque([point.value], maxlen=_PATIENCE + 1)
     for _ in range(iterations):
-        trial = _line_search(evaluate, point, _direction(point.gradient, pairs, preconditioner))
+        direction = _direction(point.gradient, pairs, preconditioner)
+        trial = _line_search(evaluate, point, direction if pairs else first_step * direction)
         if trial is None and pairs:
             pairs.clear()
             trial = _line_search(evaluate, point, _direction(point.gradient, pairs, preconditioner))

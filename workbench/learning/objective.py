@@ -88,6 +88,7 @@ class Objective:
         self.rules = rules
         self.relations = relations
         self.tolerance = TOLERANCE_WHEN_LARGE if labels.size >= LARGE else TOLERANCE
+        self.first_step = 1.0
         self.loss = LOSSES[settings.loss]
         self.squash = SQUASHES[settings.squash]
         self.rows = np.flatnonzero(labels.any(axis=1))

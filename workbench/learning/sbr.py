@@ -13,7 +13,7 @@ from workbench.learning.lbfgs import StopReason, minimise
 from workbench.learning.losses import THRESHOLD
 from workbench.learning.machines import KernelMachine, Machine
 from workbench.learning.method import Candidate, Fit, Fitting, Method
-from workbench.learning.objective import Evaluated, Objective, WeightedRule
+from workbench.learning.objective import LARGE, Evaluated, Objective, WeightedRule
 from workbench.learning.problem import Problem
 from workbench.learning.settings import Settings
 from workbench.learning.stages import Stage, Step
@@ -23,6 +23,7 @@ from workbench.rules.penalty import Penalty, counts_by_shares
 from workbench.steps import relay
 
 WARM_STEPS = 15
+_FIRST_WARM_STEP = 0.1  # the optimum is near, so a full one would overshoot
 # Dense vectors let a few labels move every score, so they need more than words do.
 REGULARISATION_WITH_EMBEDDINGS = 0.45
 REGULARISATION_WITH_LINKS_TOO = 0.7  # which carry a wrong vote further
@@ -59,7 +60,9 @@ def _run_whole(
             partial(objective.parameters, point.position),
         )
 
-    steps = minimise(objective, stage.position, iterations, objective.preconditioner(), objective.tolerance)
+    steps = minimise(
+        objective, stage.position, iterations, objective.preconditioner(), objective.tolerance, objective.first_step
+    )
     return (yield from relay(steps, record))
 
 
@@ -139,6 +142,8 @@ class SBR(Method):
         settings = candidate.settings
         targets = problem.targets(candidate.weights)
         basis = problem.basis(settings, candidate.weights)
+        if targets.size >= LARGE:
+            yield None  # that took long enough for an edit to be waiting
         keywords = problem.keywords(candidate.weights)
         vote_weights = tuple(candidate.weights[place] for place in problem.supervision.votes.rules)
         stages: tuple[Stage, ...] = ()
@@ -161,6 +166,7 @@ class SBR(Method):
         targets = problem.targets(candidate.weights)
         basis = problem.basis(settings, candidate.weights)
         objective = Objective(basis, targets, settings, rules, problem.relation_tasks)
+        objective.first_step = _FIRST_WARM_STEP
         position = objective.position(start.weights, start.biases, start.relation_weights)
         iterations = min(WARM_STEPS, settings.iterations)
         stage = yield from _run_stage(problem, (), Stage(number, [], position), objective, iterations)

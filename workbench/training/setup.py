@@ -65,7 +65,7 @@ def set_up(
     """Reads the features, declares the learned relations, hides the labels that do not train, and poses the problem.
 
     A rule that does not fit the corpus raises its RuleError or, with `skip_mistakes`, is left out. An `earlier` setup
-    lends whatever work still holds, and never changes the outcome, except that `for_preview` it lends its judges too.
+    lends whatever work still holds, and never changes the outcome, except that `for_preview` it makes a `Loan` too.
     """
     settings = tied_to_encoder(settings, corpus.documents, rule_set.rules)
     definitions = definitions_among((named.rule for named in rule_set.rules), corpus)
@@ -188,11 +188,11 @@ def _supervised(
     rules = tuple(penalties)
     hard = [penalty for penalty in penalties.values() if penalty.rule.options.hard]
     known: dict[NamedRule, list[Vote]] = {}
-    judges = None
+    loan = None
     if earlier and _grounds_alike(earlier, view) and earlier.hard_rules == hard:
         entailment = earlier.entailment
         known = earlier.votes
-        judges = earlier.supervision.judges if for_preview and earlier.supervision.judges.guesses else None
+        loan = earlier.supervision.lent(earlier.written_weights) if for_preview else None
     else:
         entailment = Entailment(demands_of(_without_labels(view), hard))
     definitions = definitions_among((named.rule for named in rules), view)
@@ -216,10 +216,12 @@ def _supervised(
         supervision = earlier.supervision
     else:
         by_rule = [votes.get(own, ()) for own in rules]
-        supervision = yield from supervise(judging, entailment.task, options, by_rule, uses_similar, judges)
+        supervision = yield from supervise(judging, entailment.task, options, by_rule, uses_similar, loan)
     for named in rules:
         if counts_by_shares(named.rule):
+            yield Progress("Estimating the shares")
             shares = supervision.targets([own.weight for own in options]).shares
             penalties[named] = named.grounded(_without_labels(view), shares)
+    yield Progress("Training")
     bases = earlier.bases if earlier and earlier.space is space_of(view) else {}
     return Problem(view, rules, list(penalties.values()), entailment, votes, supervision, definitions, read, bases)

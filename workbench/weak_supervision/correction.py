@@ -28,6 +28,7 @@ class Correction:
     weak_labels: Array
     of_the_rest: Array
     safety: float
+    is_known: Array  # a mask of the leaves
 
 
 def known_leaves(corpus: Corpus, tally: Array) -> Array:
@@ -153,4 +154,5 @@ def corrected(corpus: Corpus, task: Task, tally: Array, shares: Array, classifie
     by_agreement = (_agreement(votes, closeness, task, shares) - constants.SAFE_AGREEMENT) / constants.AGREEMENT_SPREAD
     evidence = by_agreement + _gain_on_labels(corpus, task, tally, weak_labels)
     in_the_rest = 1 - assignments.sum(axis=1) > assignments.max(axis=1)
-    return Correction(weak_labels, weak_labels * in_the_rest[:, None], float(np.clip((1 + evidence) / 2, 0, 1)))
+    safety = float(np.clip((1 + evidence) / 2, 0, 1))
+    return Correction(weak_labels, weak_labels * in_the_rest[:, None], safety, is_known)

@@ -14,6 +14,7 @@ from workbench.logic.rule import Options
 from workbench.steps import Work
 from workbench.weak_supervision import constants
 from workbench.weak_supervision.centroids import NearestCentroid
+from workbench.weak_supervision.correction import Correction
 from workbench.weak_supervision.links import links_mislead
 from workbench.weak_supervision.shares import class_shares, labels_per_leaf
 from workbench.weak_supervision.targets import Targets, targets
@@ -21,13 +22,20 @@ from workbench.weak_supervision.trust import Judges, contradictions, trust_in
 from workbench.weak_supervision.votes import Vote
 from workbench.weak_supervision.weak_labels import VoteMatrix, with_labels
 
+_SLOW_TO_CORRECT = 20_000  # documents
+
+
+@dataclass(frozen=True, eq=False)
+class Loan:
+    """The slow parts of an earlier supervision, which a preview takes in place of its own."""
+
+    judges: Judges | None
+    correction: Correction | None
+
 
 @dataclass(frozen=True, eq=False)
 class WeakSupervision:
-    """What the labels and the rules say before training. `corpus` holds the training labels.
-
-    It `is_preview` if its `judges` are those of earlier rules and labels.
-    """
+    """What the labels and the rules say before training. `corpus` holds the training labels."""
 
     corpus: Corpus
     task: Task
@@ -37,7 +45,7 @@ class WeakSupervision:
     links_mislead: bool
     classifier: NearestCentroid
     judges: Judges
-    is_preview: bool
+    loan: Loan
     _targets: dict[bytes, Targets] = field(default_factory=dict)
 
     def targets(self, weights: Sequence[float]) -> Targets:
@@ -45,8 +53,19 @@ class WeakSupervision:
         of_votes = (np.array(weights, float) * self.trust)[self.votes.rules]
         key = of_votes.tobytes()
         if key not in self._targets:
-            self._targets[key] = targets(self.corpus, self.task, self.votes.tally(of_votes), self.classifier)
+            self._targets[key] = targets(
+                self.corpus, self.task, self.votes.tally(of_votes), self.classifier, self.loan.correction
+            )
         return self._targets[key]
+
+    @property
+    def is_preview(self) -> bool:
+        return bool(self.loan.judges or self.loan.correction)
+
+    def lent(self, weights: Sequence[float]) -> Loan:
+        """A correction is lent only where it is slow, since a preview comes nearer with its own."""
+        correction = self.targets(weights).correction if len(self.corpus) >= _SLOW_TO_CORRECT else None
+        return Loan(self.judges if self.judges.guesses else None, correction)
 
 
 def _fading(corpus: Corpus, options: Sequence[Options], votes: VoteMatrix, tally: Array, exempt: Array) -> Array:
@@ -67,13 +86,14 @@ def supervise(
     options: Sequence[Options],
     votes_by_rule: Sequence[Sequence[Vote]],
     uses_similar: bool,
-    earlier: Judges | None,
+    loan: Loan | None,
 ) -> Work[WeakSupervision]:
     """`options` and `votes_by_rule` have an item for each rule. `uses_similar` says that some rule follows `Similar`.
 
     A rule that earns no trust is taken out, and the step starts again. So it leaves no trace in the trust of the others,
     in the class shares, or in which documents have evidence.
     """
+    loan = loan or Loan(None, None)
     weights = np.array([own.weight for own in options], float)
     exempt = np.array([own.fixed or own.hard for own in options], bool)
     is_kept = np.ones(len(options), bool)
@@ -86,11 +106,8 @@ def supervise(
         if task is Task.ONE and not links_help:
             votes = votes.within(class_shares(corpus, task, np.zeros(corpus.labels.shape)))
         classifier = classifier_following(LINKED if links_help else SIMILAR if uses_similar else None)
-        trust, judges = yield from trust_in(corpus, task, votes, weights, exempt, classifier, earlier)
+        trust, judges = yield from trust_in(corpus, task, votes, weights, exempt, classifier, loan.judges)
         if trust.all():
             fading = _fading(corpus, options, votes, votes.tally((weights * trust)[votes.rules]), exempt)
-            is_preview = earlier is not None
-            return WeakSupervision(
-                corpus, task, votes, trust * is_kept, fading, misleading, classifier, judges, is_preview
-            )
+            return WeakSupervision(corpus, task, votes, trust * is_kept, fading, misleading, classifier, judges, loan)
         is_kept &= trust > 0

@@ -1,7 +1,7 @@
 """From the labels and the tally of the votes to what the kernel machines are fitted to."""
 
-from dataclasses import dataclass
-from functools import cache, partial
+from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -23,6 +23,7 @@ class Targets:
 
     values: Array
     shares: Array  # (classes,)
+    correction: Correction | None = None  # of the votes
 
 
 def _voted_members(task: Task, tally: Array) -> Array:
@@ -108,11 +109,14 @@ def _mixed(as_voted: Array, correction: Correction, tally: Array, coverage: floa
     return np.asarray((1 - replaced) * as_voted + replaced * as_corrected)
 
 
-def targets(corpus: Corpus, task: Task, tally: Array, classifier: NearestCentroid) -> Targets:
+def targets(
+    corpus: Corpus, task: Task, tally: Array, classifier: NearestCentroid, earlier: Correction | None
+) -> Targets:
     """The votes, and what their silence says, give way to the correction as far as that is safe.
 
     Votes that the corpus does not bear out must be fitted more closely, so they get up to twice the budget.
     Where links help, they carry the votes instead of a correction, and the budget does not shrink as labels come in.
+    An `earlier` correction stands in for a new one, if it knows the same leaves.
     """
     if not tally.any():
         return _from_labels(corpus, task, classifier)
@@ -121,7 +125,13 @@ def targets(corpus: Corpus, task: Task, tally: Array, classifier: NearestCentroi
     members = _voted_members(task, votes)
     shares = class_shares(corpus, task, members)
     is_known = known_leaves(corpus, votes)
-    correct = cache(partial(corrected, corpus, task, tally, shares, classifier))
+
+    @cache
+    def correct() -> Correction:
+        if earlier and np.array_equal(earlier.is_known, is_known):
+            return earlier
+        return corrected(corpus, task, tally, shares, classifier)
+
     if _has_a_remainder(task, is_known):
         as_voted = votes + (1 - np.abs(votes).max(axis=1, keepdims=True)) * correct().of_the_rest
     else:
@@ -135,4 +145,4 @@ def targets(corpus: Corpus, task: Task, tally: Array, classifier: NearestCentroi
     say_in_shares = correction.safety * min(votes_per_leaf / constants.VOTES_PER_CLASS, 1)
     shares = class_shares(corpus, task, (1 - say_in_shares) * members + say_in_shares * (correction.weak_labels > 0))
     budget = (2 - correction.safety) * say_of_votes(corpus) * constants.VOTES_PER_CLASS
-    return _targets(corpus, weak_labels, shares, budget)
+    return replace(_targets(corpus, weak_labels, shares, budget), correction=correction)
