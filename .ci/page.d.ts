@@ -43,3 +43,16 @@ interface Window {
   workbenchKeys?: boolean;
   workbenchClicks?: boolean;
 }
+
+/** A rule with its items of `Protocol.RuleFigures`, and a view whose rules have those. The store joins them. */
+type Rule = Protocol.RuleRow & {
+  matches: number | null;
+  groundings: number | null;
+  trust: number;
+  fading: number;
+  effect: Protocol.RuleEffect | null;
+  bad: boolean;
+  warns: boolean;
+  mistake: Protocol.Mistake | null;
+};
+type View = Omit<Protocol.View, "rules"> & { rules: Rule[] };

@@ -7,9 +7,10 @@ import msgspec
 from workbench.app.studio import routes
 from workbench.app.studio.actions import ActionReply
 from workbench.app.studio.protocol import PageRequest, View
+from workbench.storage.differences import Fields
 
 REQUESTS = (routes.ViewRequest, routes.ActionRequest, routes.DownloadRequest, PageRequest)
-REPLIES = (View, ActionReply, routes.Refusal)
+REPLIES = (View, ActionReply, routes.Refusal, Fields)
 
 _, requests = msgspec.json.schema_components(REQUESTS, ref_template="#/$defs/{name}")
 _, replies = msgspec.json.schema_components(REPLIES, ref_template="#/$defs/{name}")

@@ -47,7 +47,7 @@ function whetherItHelps(store, change) {
 export function changeCard(store, change) {
   const { list, rules, classes, status, relation } = store.view;
   const added = rules.filter((rule) => change.added_rules.includes(rule.id));
-  const matches = added.length === 1 && added[0].path && `${count(added[0].status?.matches ?? 0)} match, `;
+  const matches = added.length === 1 && added[0].path && `${count(added[0].matches ?? 0)} match, `;
   const changed = relation ? (change.tuples[relation.summary.name] ?? 0) : list.size;
   const starved = classes.filter((item) => item.leaf && !item.size).map((item) => item.caption);
   const others = Object.entries(change.tuples).filter(
@@ -65,10 +65,7 @@ export function changeCard(store, change) {
     added
       .filter((rule) => rule.bad)
       .map((rule) =>
-        h(
-          "div.warn",
-          `⚠ ${ruleName(rule)} looks like a bad rule, and keeps ${percent(rule.status?.trust ?? 0)} of its weight.`,
-        ),
+        h("div.warn", `⚠ ${ruleName(rule)} looks like a bad rule, and keeps ${percent(rule.trust)} of its weight.`),
       ),
     !relation &&
       starved.length > 0 &&
@@ -135,16 +132,16 @@ export function confusion(store, { kinds, counts }) {
   );
 }
 
-/** @param {Protocol.RuleRow} rule */
+/** @param {Rule} rule */
 function evidence(rule) {
   const review = rule.details?.review;
-  const { groundings = 0, trust = 1, fading = 1 } = rule.status ?? {};
+  const { groundings, trust, fading } = rule;
   const weight = Number((rule.written.weight * trust).toPrecision(2));
   const labels = review?.cases
     ? `training labels bear it out in ${count(review.held)} of ${count(review.cases)}`
     : "no training label tests it";
   return [
-    !rule.written.learns && h("div.muted", `${counted(groundings, "grounding")} · ${labels}`),
+    !rule.written.learns && h("div.muted", `${counted(groundings ?? 0, "grounding")} · ${labels}`),
     rule.written.on &&
       trust < 1 &&
       h(
@@ -181,7 +178,7 @@ function tick(label, checked, take, title) {
   );
 }
 
-/** @param {Store} store @param {Protocol.RuleRow} rule */
+/** @param {Store} store @param {Rule} rule */
 function ruleControls(store, rule) {
   const { written } = rule;
   /** @type {Choice[]} */
@@ -210,7 +207,7 @@ function ruleControls(store, rule) {
   );
 }
 
-/** @param {Store} store @param {Protocol.RuleRow} rule */
+/** @param {Store} store @param {Rule} rule */
 function ruleEffect(store, rule) {
   const { effect } = rule;
   if (!effect) return h("span.muted", store.view.status.doing && "Working out its effect…");
@@ -222,17 +219,17 @@ function ruleEffect(store, rule) {
   ];
 }
 
-/** @param {Store} store @param {Protocol.RuleRow} rule */
+/** @param {Store} store @param {Rule} rule */
 function ruleCard(store, rule) {
   const { written, details } = rule;
-  const mistake = rule.status?.mistake;
+  const mistake = rule.mistake;
   const isRule = written.parses && !written.learns;
   /** @param {"DuplicateRule" | "DeleteRule"} type */
   const act = (type) => () => store.act(() => ({ type, rule_id: store.latest(rule.id) }));
   const openForm = () => store.edits.then(() => store.askPage({ what: "rule form", rule: store.selection.rule }));
   /** @type {Tab<Protocol.Listing>[]} */
   const listings = [
-    ["matches", "Matches", rule.status?.matches],
+    ["matches", "Matches", rule.matches ?? undefined],
     ["effect", "Moved by it", rule.effect?.changed],
     ["breaks", "Still breaking it"],
   ];
@@ -260,7 +257,7 @@ function ruleCard(store, rule) {
         button("Add a balance rule", () => store.actAndShow({ type: "AddBalance" }), { kind: "link" }),
       ),
     isRule && ruleControls(store, rule),
-    isRule && written.on && Boolean(rule.status?.groundings) && h("div", ruleEffect(store, rule)),
+    isRule && written.on && Boolean(rule.groundings) && h("div", ruleEffect(store, rule)),
     isRule &&
       !mistake &&
       !store.view.relation &&

@@ -94,7 +94,7 @@ function moverRow(store, { id, title, before, after }) {
 const ties = ({ view }, { tied }) =>
   tied > Math.max(view.counts.documents / 50, 2) && h("span.warn", ` cannot tell ${count(tied)} documents apart`);
 
-/** @param {Store} store @param {Protocol.DefinitionPanel} panel @param {Protocol.RuleRow} rule */
+/** @param {Store} store @param {Protocol.DefinitionPanel} panel @param {Rule} rule */
 function normChoice(store, { axes, norms }, rule) {
   const [inUse, ...others] = norms;
   const { axis, in_3d } = store.selection;

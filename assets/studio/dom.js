@@ -145,8 +145,8 @@ export function field(label, control) {
 
 /** @param {string} selector @returns {HTMLElement | null} */
 export const inStudio = (selector) => document.querySelector(`.studio ${selector}`);
-/** @param {number} number */
-export const count = (number) => number.toLocaleString("en");
+/** @type {(number: number) => string} */
+export const count = new Intl.NumberFormat("en").format;
 /** @param {number} number @param {string} noun */
 export const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 /** @param {number} share */

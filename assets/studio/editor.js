@@ -160,8 +160,7 @@ function footer(store) {
 export function editor(store) {
   const { draft, view, completing } = store;
   const text = draft?.text ?? view.text;
-  const mistakes =
-    draft?.mistakes ?? (view.status.waiting ? [] : view.rules.flatMap((rule) => rule.status?.mistake ?? []));
+  const mistakes = draft?.mistakes ?? (view.status.waiting ? [] : view.rules.flatMap((rule) => rule.mistake ?? []));
   const byLine = new Map(mistakes.map((mistake) => [mistake.line, mistake]));
   /** @param {string} word @returns {(event: MouseEvent) => void} */
   const choose = (word) => (event) => {

@@ -161,7 +161,7 @@ export function header(store) {
   /** @param {Protocol.PageRequest} request */
   const leave = (request) => store.edits.then(() => store.askPage(request));
   const saveRun = () => {
-    const faulty = store.view.rules.find((rule) => rule.written.on && rule.status?.mistake);
+    const faulty = store.view.rules.find((rule) => rule.written.on && rule.mistake);
     if (!faulty) return leave({ what: "save run" });
     store.show("matches", { rule: faulty.id });
     store.say("a run keeps every rule, so first mend or delete this one");

@@ -11,21 +11,21 @@ const IDEAS_BESIDE_A_CLASS = 4;
 const DENSE_FROM = 12; // rows, beyond which each keeps to one line
 const SEARCH_FROM = 30; // rules
 
-/** @param {Protocol.RuleRow} rule */
+/** @param {Rule} rule */
 export const ruleName = (rule) =>
   rule.path ? rule.written.words.join(", ") : rule.written.learns || rule.written.name || "Rule";
 
-/** @param {Protocol.RuleRow} rule */
+/** @param {Rule} rule */
 function concern(rule) {
-  if (rule.status?.mistake) return rule.status.mistake.message;
+  if (rule.mistake) return rule.mistake.message;
   if (!rule.written.on) return "";
   if (rule.bad)
-    return `This looks like a bad rule: the labels and the other rules do not bear it out. It keeps ${percent(rule.status?.trust ?? 0)} of its weight.`;
-  if (rule.status?.groundings === 0 && !rule.written.learns) return "It matches nothing.";
+    return `This looks like a bad rule: the labels and the other rules do not bear it out. It keeps ${percent(rule.trust)} of its weight.`;
+  if (rule.groundings === 0 && !rule.written.learns) return "It matches nothing.";
   return rule.warns ? "It may not do what it says. Click to see why." : "";
 }
 
-/** @param {Store} store @param {Protocol.RuleRow} rule */
+/** @param {Store} store @param {Rule} rule */
 function focus(store, rule) {
   const { relation, relations } = store.view;
   const learned = relations.find(({ name }) => name === rule.written.learns);
@@ -34,7 +34,7 @@ function focus(store, rule) {
   store.show(rule.path || !rule.effect?.changed ? "matches" : "effect", { rule: rule.id });
 }
 
-/** @param {Store} store @param {Protocol.RuleRow} rule */
+/** @param {Store} store @param {Rule} rule */
 function chip(store, rule) {
   const effect = rule.effect ? ` Without it, ${counted(rule.effect.changed, "document")} would change.` : "";
   const state = { off: !rule.written.on, warn: concern(rule), chosen: store.selection.rule === rule.id };
@@ -43,10 +43,10 @@ function chip(store, rule) {
     {
       key: rule.id,
       class: state,
-      title: concern(rule) || `In ${counted(rule.status?.matches ?? 0, "document")}.${effect}`,
+      title: concern(rule) || `In ${counted(rule.matches ?? 0, "document")}.${effect}`,
     },
     button(
-      [concern(rule) && "⚠ ", h("span.words", ruleName(rule)), h("span.count", rule.status?.matches ?? "·")],
+      [concern(rule) && "⚠ ", h("span.words", ruleName(rule)), h("span.count", rule.matches ?? "·")],
       () => focus(store, rule),
       { kind: "plain" },
     ),
@@ -70,7 +70,7 @@ function alternatives(typed) {
   return parts.map((part) => part.trim().replace(/^["“](.+)["”]$/, "$1")).filter(Boolean);
 }
 
-/** @param {Store} store @param {Protocol.ClassRow} item @param {Protocol.RuleRow[]} keywords */
+/** @param {Store} store @param {Protocol.ClassRow} item @param {Rule[]} keywords */
 function classRow(store, item, keywords) {
   const { path } = item;
   const isActive = path === store.typedIn || path === store.selection.path;
@@ -128,12 +128,12 @@ function classRow(store, item, keywords) {
   );
 }
 
-/** @param {Store} store @param {Protocol.RuleRow} rule */
+/** @param {Store} store @param {Rule} rule */
 function ruleRow(store, rule) {
   const { effect } = rule;
   const { good, bad } = tone(effect?.judgement);
   const judged = effect?.judgement ? `: ${judgementInWords(effect.judgement)}` : "";
-  const size = store.view.counts.documents ? rule.status?.matches : rule.status?.groundings;
+  const size = store.view.counts.documents ? rule.matches : rule.groundings;
   /** @param {On<Event>} event */
   const onchange = ({ target }) => store.setOptions(rule, { off: !target.checked });
   return h(
@@ -154,11 +154,11 @@ function ruleRow(store, rule) {
     h(
       "button.plain",
       { title: concern(rule) || rule.written.sentence },
-      concern(rule) && h("span", { class: { bad: rule.status?.mistake, warn: !rule.status?.mistake } }, "⚠ "),
+      concern(rule) && h("span", { class: { bad: rule.mistake, warn: !rule.mistake } }, "⚠ "),
       rule.written.name && h("b", `${rule.written.name} `),
       h("span.muted", rule.written.gist),
     ),
-    h("span.number.muted", rule.status?.mistake || rule.written.learns || size === undefined ? "" : count(size)),
+    h("span.number.muted", rule.mistake || rule.written.learns || size === null ? "" : count(size)),
     h(
       "span.number",
       {
@@ -189,10 +189,10 @@ function table(store) {
   const query = (rules.length > SEARCH_FROM && store.ruleQuery.toLowerCase()) || "";
   const found = rules.filter((rule) => `${rule.written.name} ${rule.written.sentence}`.toLowerCase().includes(query));
   const keywords = Map.groupBy(
-    found.filter((rule) => !rule.status?.mistake),
+    found.filter((rule) => !rule.mistake),
     (rule) => rule.path,
   );
-  const others = [...found.filter((rule) => rule.status?.mistake), ...(keywords.get(null) ?? [])];
+  const others = [...found.filter((rule) => rule.mistake), ...(keywords.get(null) ?? [])];
   /** @param {string[]} names */
   const addClasses = (names) =>
     store.act({ type: "AddClasses", names }, () => store.view.task.stated || store.showChanges());

@@ -1,6 +1,8 @@
 // @ts-check
 // What this tab is looking at, the last view from the server, and the requests that keep the two in step.
 
+import { patched } from "./differences.js";
+
 /** @typedef {Required<Protocol.Selection>} Selection */
 /** @typedef {Protocol.ActionRequest["action"]} Action */
 /** @typedef {{ view: Protocol.ViewRequest, act: Protocol.ActionRequest, download: Protocol.DownloadRequest }} Requests */
@@ -42,6 +44,7 @@ export const QUEUES = ["queue", "audit", "to_review"];
 /** @type {Protocol.Listing[]} */
 export const READING = ["definition", "reading", "decided"];
 const RETRY_MS = 1000;
+const DIFFERENCE = 226; // the status of a view that says only what has changed
 const EXPLAINED = [400, 409]; // the statuses that come with a reason
 
 // The server answered, and did not do what was asked.
@@ -50,12 +53,31 @@ class Refused extends Error {}
 /** @param {unknown} error @param {string} otherwise */
 const reasonOf = (error, otherwise) => (error instanceof Refused ? error.message : otherwise);
 
+/** @param {Protocol.View} view @returns {Rule[]} */
+function withFigures({ rules, figures }) {
+  const bad = new Set(figures.bad);
+  const warning = new Set(figures.warning);
+  return rules.map((rule, place) => ({
+    ...rule,
+    matches: figures.matches[place],
+    groundings: figures.groundings[place],
+    trust: figures.trust[place],
+    fading: figures.fading[place],
+    effect: figures.effects[place],
+    bad: bad.has(place),
+    warns: warning.has(place),
+    mistake: figures.mistakes[rule.id] ?? null,
+  }));
+}
+
 export class Store {
-  /** @type {Protocol.View | null} */
+  /** @type {View | null} */
   #view = null;
+  /** @type {{ tag: string, view?: Protocol.View }} The last view as it came, before the panels wrote into it. */
+  #known = { tag: "" };
   /** @type {Map<string, Protocol.ClassRow>} */
   classes = new Map();
-  /** @type {Map<string, Protocol.RuleRow>} */
+  /** @type {Map<string, Rule>} */
   rules = new Map();
   /** @type {Map<string, Protocol.DocumentRow>} What the list showed of the ticked documents, by their ids. */
   ticked = new Map();
@@ -73,7 +95,7 @@ export class Store {
   popup = null;
   /** @type {Completions | null} */
   completing = null;
-  /** @type {{ choice: number, rule?: Protocol.RuleRow, item?: Protocol.ClassRow } | null} */
+  /** @type {{ choice: number, rule?: Rule, item?: Protocol.ClassRow } | null} */
   focus = null;
   /** @type {AbortController | null} */
   following = null;
@@ -182,14 +204,13 @@ export class Store {
       this.storageKey,
       JSON.stringify({ selection: this.selection, map: this.map, side: this.side }),
     );
+    await Promise.resolve(); // of several calls in a row, only the last asks
     let after = null;
     while (!signal.aborted) {
       /** @type {Protocol.View | null} */
       let view;
       try {
-        view = await (
-          await this.post("view", { selection: this.selection, map: this.mapOptions(), after }, signal)
-        ).json();
+        view = await this.#nextView(after, signal);
       } catch (error) {
         if (signal.aborted) return;
         if (error instanceof Refused) return this.say(error.message);
@@ -206,12 +227,25 @@ export class Store {
     }
   }
 
+  /** @param {string | null} after @param {AbortSignal} signal @returns {Promise<Protocol.View | null>} */
+  async #nextView(after, signal) {
+    const known = this.#known;
+    const request = { selection: this.selection, map: this.mapOptions(), after, known: known.tag };
+    const response = await this.post("view", request, signal);
+    const content = await response.json();
+    if (!content) return null;
+    const view = response.status === DIFFERENCE ? patched(known.view, content) : content;
+    this.#known = { tag: response.headers.get("View-Tag") ?? "", view };
+    return structuredClone(view);
+  }
+
   stop() {
     this.following?.abort();
   }
 
-  /** @param {Protocol.View} view */
-  take(view) {
+  /** @param {Protocol.View} sent */
+  take(sent) {
+    const view = { ...sent, rules: withFigures(sent) };
     const shown = this.#view?.document?.row;
     if (this.pending && shown && view.document?.row.id === shown.id) view.document.row = shown; // its label is newer
     this.#view = view;
@@ -337,10 +371,11 @@ export class Store {
    * @param {Action | (() => Action)} action @param {(reply: Protocol.ActionReply) => unknown} then
    */
   act(action, then = () => {}) {
+    this.stop(); // the view after the edit will do
     this.hasJustSkipped = false;
     this.pending += 1;
     this.isBehind = true;
-    this.say("");
+    this.message = "";
     this.edits = this.edits.then(async () => {
       try {
         then(await this.send(typeof action === "function" ? action() : action));
@@ -353,6 +388,7 @@ export class Store {
         if (!this.pending) this.follow();
       }
     });
+    queueMicrotask(this.draw); // once the edit is on its way
     return this.edits;
   }
 
@@ -370,7 +406,7 @@ export class Store {
     if (!READING.includes(this.selection.listing)) this.showChanges();
   }
 
-  /** @param {Protocol.RuleRow} rule @param {Protocol.OptionChanges} options */
+  /** @param {Rule} rule @param {Protocol.OptionChanges} options */
   setOptions(rule, options) {
     let id = rule.id;
     const action = () => {

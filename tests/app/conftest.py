@@ -8,7 +8,7 @@ from streamlit.testing.v1 import AppTest
 
 import workbench.app
 from tests.app.studio_tab import InProcess, StudioTab
-from workbench.app.hosting import pool, residents
+from workbench.app.hosting import pool, resident
 from workbench.jobs.pool import Pool
 from workbench.processes.messages import decode, encode
 from workbench.storage.workspace import Workspace
@@ -56,10 +56,9 @@ def workers_in_this_process(monkeypatch):
     monkeypatch.setattr(Pool, "warm_up", lambda _: None)
     monkeypatch.setattr("workbench.jobs.live.resident.ChildProcess", InProcess)
     yield
-    if residents.cache_info().currsize:
-        for resident in residents():
-            resident.close()
-    residents.cache_clear()
+    if resident.cache_info().currsize:
+        resident().close()
+    resident.cache_clear()
 
 
 @pytest.fixture

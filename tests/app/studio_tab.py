@@ -7,15 +7,19 @@ from workbench.app.studio.protocol import Selection
 from workbench.app.studio.routes import AnyAction
 from workbench.app.studio.view import view
 from workbench.errors import WorkbenchError
-from workbench.jobs.live.worker import MESSAGE, respond
+from workbench.jobs.live.worker import MESSAGE, count_matches, respond
 from workbench.processes.messages import Cause, Done, Failure, decode, encode
 
 
 class InProcess:
     """Stands in for the worker's `ChildProcess`. Messages still go through JSON."""
 
-    def __init__(self, module, leads_group):
+    def __init__(self, module, leads_group, hear):
         self.alive = True
+        self._hear = hear
+
+    def ask_aside(self, question):
+        self._hear(count_matches(question))
 
     def ask(self, request, reply_type):
         try:

@@ -42,7 +42,7 @@ def test_link_statistics_follow_the_training_share_while_the_worker_is_behind(st
     project.set_corpus(papers, "", labelled=0.3)
     options = MapOptions("citations")
     panel(studio, options)
-    monkeypatch.setattr(Resident, "watch", lambda resident, project, *_: resident._watches[project])
+    monkeypatch.setattr(Resident, "watch", lambda resident, project, *_: resident._seats[project].watch)
     state = project.update(labelled=0.6)
     maps.graphml(LiveProject(project), options)
 

@@ -81,8 +81,8 @@ def test_the_studios_settled_result_is_its_saved_run(studio, project, papers, se
     )
     np.testing.assert_array_equal(pd.to_numeric(table["confidence"]), run.labels["confidence"])
     assert [item["id"] for item in view["list"]["items"]] == run.disputed["id"].tolist()
-    assert [rule["effect"]["changed"] for rule in view["rules"]] == [rule["changed"] for rule in run.metrics["rules"]]
-    assert [rule["status"]["matches"] for rule in view["rules"]] == [rule["matches"] for rule in run.metrics["rules"]]
+    assert [own["changed"] for own in view["figures"]["effects"]] == [rule["changed"] for rule in run.metrics["rules"]]
+    assert view["figures"]["matches"] == [rule["matches"] for rule in run.metrics["rules"]]
     if seed % 3 < 2:
         assert len(run.disputed) and run.labels["confidence"].notna().any()
 

@@ -79,7 +79,7 @@ def test_a_relational_rule_lists_the_tuples_that_it_changes_and_agrees_with_a_ru
     assert {tuple(item["ids"]) for item in view["relation"]["tuples"]["items"]} == before ^ after != set()
     assert table["score"].tolist() == run.relations[name]["score"].tolist()
     assert view["relation"]["score"]["with_rules"] == run.metrics["relations"][name]["average_precision"]
-    effects = [rule["effect"]["changed"] for rule in view["rules"] if rule["effect"]]
+    effects = [effect["changed"] for effect in view["figures"]["effects"] if effect]
     assert effects == [rule["changed"] for rule in run.metrics["rules"]]
 
 
@@ -102,7 +102,7 @@ def test_the_live_result_includes_rules_on_learned_relations_as_a_saved_run_does
     assert moved.max() > 0.01
     view = studio.view("the end", document=f"d{moved.argmax()}", explained="A", listing="breaks", rule=rule_id)
     assert view["document"]["why"]["score"] == pytest.approx(run.final.scores[moved.argmax(), 0], abs=1e-5)
-    assert view["rules"][1]["effect"] is not None
+    assert view["figures"]["effects"][1] is not None
 
 
 @pytest.mark.parametrize(

@@ -144,7 +144,8 @@ def test_reading_may_stop_only_once_the_skipped_and_the_blank_are_decided(review
     found_at = tuple(place for place, name in enumerate(order[:100], 1) if IS_MEMBER[name])
     assert live.screening(0).reading == Reading(found_at, 100, 98, found_otherwise=1)
     assert live.screening(0).may_stop and live.state.recall_target == RecallTarget(0.6, 0.8)
-    assert all(not rule["bad"] and not rule["warns"] for rule in review.view("effects")["rules"])
+    figures = review.view("effects")["figures"]
+    assert figures["bad"] == figures["warning"] == []
 
 
 def test_a_class_with_nothing_to_go_by_is_read_at_random_until_one_is_included(studio):

@@ -111,7 +111,7 @@ def test_a_rule_with_a_mistake_is_marked_and_costs_the_others_nothing(studio, pr
     before = model_of(studio.live().report)
     rules = project.read().rules
     studio.act("SaveText", text=f"forall x: Plannig(x)\n{rules}", seen=rules)
-    mistake = studio.view()["rules"][0]["status"]["mistake"]
+    mistake = studio.view()["figures"]["mistakes"][studio.rule_ids()[0]]
     assert (mistake["line"], mistake["column"]) == (1, 11)
     assert model_of(studio.live().report) == before
 
@@ -130,7 +130,7 @@ def test_hard_rules_that_conflict_leave_the_old_result_marked_as_outdated(studio
 def test_a_keyword_for_the_wrong_class_is_named_as_bad(studio, project, papers):
     project.set_corpus(papers, sample_rules("papers"), labelled=0.3)
     rule_id = studio.act("AddKeywords", path="AI/Vision", words=["multicast"]).rule_id
-    assert [rule["id"] for rule in studio.view()["rules"] if rule["bad"]] == [rule_id]
+    assert studio.view()["figures"]["bad"] == [studio.rule_ids().index(rule_id)]
 
 
 def test_the_parts_on_show_add_up_and_rule_words_are_marked(studio, sample, papers):

@@ -56,7 +56,7 @@ def test_it_keeps_what_the_user_wrote_and_replaces_their_count(named, project):
 @pytest.mark.parametrize("task", ["one", "one-or-none", "any"])
 def test_no_answer_gives_a_rule_with_a_warning(named, task):
     named.act("SetTask", task=task)
-    assert not any(rule["warns"] for rule in named.view("reviews")["rules"])
+    assert named.view("reviews")["figures"]["warning"] == []
 
 
 def test_subclasses_follow_the_task(named, project):

@@ -299,6 +299,7 @@ class Reviewer:
             self._view = declared.hiding(hidden_tuples(declared, self._settings.labelled_tuples, self._settings.seed))
             self._declarations = rule_set.declarations
             self._own = {}
+        self._own = dict(self._own)  # which a copy of this reviewer shares
         for named in [named for named in rule_set.rules if named not in self._own]:
             try:
                 penalty = named.grounded(self._view)

@@ -14,11 +14,11 @@ from workbench.errors import WorkbenchError
 from workbench.jobs.live.resident import Resident
 from workbench.jobs.pool import Pool
 from workbench.resources import home
-from workbench.storage.project import Project
 from workbench.storage.quota import visitors_folder
 from workbench.storage.workspace import Workspace
 
-_MOST_RESIDENTS = 8
+_MOST_WORKERS = 8
+_WORKERS_FOR_LARGE = 2
 IDLE_SECONDS_SHARED = 120  # after which unused workers end, and what was kept for a visitor is dropped
 IDLE_SECONDS_ALONE = 900
 
@@ -55,15 +55,11 @@ def pool() -> Pool:
 
 
 @cache
-def residents() -> list[Resident]:
-    """The workers of the Studio's live loop."""
-    count = min(cpu_count(), _MOST_RESIDENTS) if hosting.shared else 1
-    made = [Resident(hosting.idle_seconds) for _ in range(count)]
-    for worker in made:
-        atexit.register(worker.close)
+def resident() -> Resident:
+    """The workers of the Studio's live loop. On a shared server there is always another to turn to."""
+    if hosting.shared:
+        made = Resident(hosting.idle_seconds, min(max(2, cpu_count()), _MOST_WORKERS), _WORKERS_FOR_LARGE)
+    else:
+        made = Resident(hosting.idle_seconds)
+    atexit.register(made.close)
     return made
-
-
-def resident(project: Project) -> Resident:
-    """The one that keeps this project's models, or else the one with the fewest projects."""
-    return min(residents(), key=lambda worker: (project not in worker.projects, len(worker.projects)))

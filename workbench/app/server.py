@@ -1,5 +1,6 @@
 """Starts the app."""
 
+import sys
 import threading
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,7 +15,7 @@ from starlette.routing import Route
 from threadpoolctl import threadpool_limits
 
 from workbench.app.addresses import LOOPBACK, Proxy, announcement, free_port, open_browser_when_ready, proxy_at
-from workbench.app.hosting import IDLE_SECONDS_ALONE, hosting, pool, residents
+from workbench.app.hosting import IDLE_SECONDS_ALONE, hosting, pool, resident
 from workbench.app.housekeeping import housekeeping
 from workbench.app.middleware import SameOriginSockets, VisitorCookies
 from workbench.app.studio.routes import routes
@@ -46,6 +47,7 @@ _CONFIG: dict[str, object] = {
     "theme.dark.backgroundColor": "#11161D",
     "theme.dark.secondaryBackgroundColor": "#1C242F",
 }
+_SECONDS_A_THREAD = 0.001  # for which each of a request's reads and writes may wait behind a busy thread
 
 
 def _expected(error: Exception) -> bool:
@@ -92,7 +94,8 @@ def serve(
         _check_template(template)
     port = free_port(host, range(port, port + 1) if port else range(8501, 8601))
     pool()
-    residents()
+    resident()
+    sys.setswitchinterval(_SECONDS_A_THREAD)
     threadpool_limits(1)  # pages compute small things side by side, and the cores belong to the workers
     print(announcement(host, port), flush=True)
     if browser:

@@ -63,6 +63,11 @@ class Documents(Domain):
         return [" ".join(cells).strip() for cells in zip(*chosen, strict=True)] if chosen else [""] * len(self)
 
     @cached_property
+    def characters(self) -> int:
+        """Of all the texts."""
+        return sum(len(cell) for name in self.options.columns for cell in self.columns[name])
+
+    @cached_property
     def language(self) -> str:
         return self.options.language or detected_language(self.texts)
 

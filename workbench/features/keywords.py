@@ -7,6 +7,7 @@ from itertools import islice
 
 from workbench.errors import SettingError
 from workbench.features.tokens import UNSPACED, folded, letter, marks, normalised, tokenise
+from workbench.logic.parser import MAX_LENGTH
 from workbench.logic.regex import compiled, is_pattern
 
 _HYPHENS = "\\-\u2010\u2011\u2013"
@@ -23,7 +24,9 @@ def _is_blank(keyword: str) -> bool:
 
 
 def check_keyword(keyword: str) -> None:
-    """Raises a SettingError for one that cannot match."""
+    """Raises a SettingError for one that cannot match, or that no rule could hold."""
+    if len(keyword) > MAX_LENGTH:
+        raise SettingError(f"a rule may have {MAX_LENGTH:,} characters, and this keyword has {len(keyword):,}")
     if is_pattern(keyword):
         compiled(keyword)
     elif _is_blank(keyword):

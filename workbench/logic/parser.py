@@ -353,10 +353,14 @@ def _finished(formula: Formula, declared: tuple[Name, ...] = ()) -> Formula:
     return rewrite(formula, read)
 
 
-def _parse(text: str, start: str) -> Any:
+def check_length(text: str) -> None:
     if len(text) > MAX_LENGTH:
         size = f"a rule may have {MAX_LENGTH:,} characters, and this one has {len(text):,}"
         raise RuleError(f"{size}: split it into several")
+
+
+def _parse(text: str, start: str) -> Any:
+    check_length(text)
     text = re.sub(f"({STRING})|{WORD_JOINER}", r"\1", text)
     try:
         return _parser().parse(text, start=start)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from workbench.errors import LimitError, RuleError
 from workbench.logic.mistakes import STRING
-from workbench.logic.parser import parse_rule
+from workbench.logic.parser import check_length, parse_rule
 from workbench.logic.printing import rule_text
 from workbench.logic.regex import PATTERN
 from workbench.logic.rule import Rule
@@ -27,6 +27,19 @@ def without_version(text: str) -> str:
             f"these rules are for a newer workbench (format {stamp[1]}; this one reads {VERSION}). Upgrade to use them"
         )
     return text[stamp.end() :] if stamp else text
+
+
+def check_count(rules: int) -> None:
+    if rules > MAX_RULES:
+        size = f"a rule file may hold {MAX_RULES:,} rules, and this one holds {rules:,}"
+        raise LimitError(f"{size}: give one HasWord several words, or use a template")
+
+
+def _written(rule: Rule) -> str:
+    """Refuses a rule that could not be read again for its length."""
+    text = rule_text(rule)
+    check_length(text)
+    return text
 
 
 @dataclass(frozen=True)
@@ -81,24 +94,24 @@ class Rulebook:
                 entries.append(Entry(lead, line, number))
                 margin = indent
             lead = ""
-        if len(entries) > MAX_RULES:
-            size = f"a rule file may hold {MAX_RULES:,} rules, and this one holds {len(entries):,}"
-            raise LimitError(f"{size}: give one HasWord several words, or use a template")
+        check_count(len(entries))
         return Rulebook(tuple(entries), lead)
 
     @property
     def text(self) -> str:
         return "".join(f"{entry.lead}{entry.source}\n" for entry in self.entries) + self.tail
 
-    def added(self, rule: Rule, comment: str = "") -> "Rulebook":
-        lead = ("\n" if self.text.strip() else "") + "".join(f"# {line}\n" for line in comment.splitlines())
-        return Rulebook.read(f"{self.text}{lead}{self._margin()}{rule_text(rule)}\n")
+    def added(self, *rules: Rule, comment: str = "") -> "Rulebook":
+        """With these rules at the end, each below the comment."""
+        lead = "".join(f"# {line}\n" for line in comment.splitlines()) + self._margin()
+        gap = "\n" if self.text.strip() else ""
+        return Rulebook.read(self.text + gap + "\n".join(f"{lead}{_written(rule)}\n" for rule in rules))
 
     def replaced(self, index: int, rule: Rule) -> "Rulebook":
         """With one rule rewritten. Comments inside the old rule move to the end of the new one."""
         entry = self.entries[index]
         comments = [found for found in re.findall(rf"{STRING}|{PATTERN}|#.*", entry.source) if found.startswith("#")]
-        return self._spliced(index, f"{entry.lead}{self._margin()}{'  '.join([rule_text(rule), *comments])}\n")
+        return self._spliced(index, f"{entry.lead}{self._margin()}{'  '.join([_written(rule), *comments])}\n")
 
     def duplicated(self, index: int) -> "Rulebook":
         entry = self.entries[index]

@@ -1,5 +1,6 @@
 """The child's end of the protocol: reads requests on standard input, and answers on standard output."""
 
+import json
 import math
 import os
 import queue
@@ -11,21 +12,41 @@ from collections.abc import Callable
 from typing import Any, NoReturn, TextIO
 
 from workbench.errors import WorkbenchError
-from workbench.processes.messages import Cause, Done, Failure, Message, Working, decode, encode
+from workbench.processes.messages import Aside, Cause, Done, Failure, Message, Working, encode, typed
 from workbench.processes.parent import kill_group
 from workbench.steps import Progress, Work, finish
 
 
-def serve(kind: Any, start: Callable[[Any], Work[Any]], report_every: float = 0.0) -> NoReturn:
+def serve(
+    kind: Any,
+    start: Callable[[Any], Work[Any]],
+    report_every: float = 0.0,
+    answer_aside: Callable[[Any], object] = lambda question: None,
+) -> NoReturn:
     """Answers each request of this type with the result of the work that `start` makes of it, until the parent ends.
 
-    Progress is passed on at most once in `report_every` seconds.
+    Progress is passed on at most once in `report_every` seconds. `answer_aside` runs on another thread, beside the work.
     """
     incoming, outgoing = _take_pipes()
-    requests: queue.Queue[str] = queue.Queue()
-    threading.Thread(target=_listen, args=(incoming, requests), daemon=True).start()
+    sending = threading.Lock()
+    requests: queue.Queue[object] = queue.Queue()
+
+    def send(message: Message) -> None:
+        line = encode(message)
+        with sending:
+            outgoing.write(line)
+            outgoing.flush()
+
+    def take(request: object) -> None:
+        match request:
+            case {"type": Aside.__name__, "content": question}:
+                send(Aside(answer_aside(question)))
+            case _:
+                requests.put(request)
+
+    threading.Thread(target=_listen, args=(incoming, take), daemon=True).start()
     while True:
-        _perform(lambda: start(decode(requests.get(), kind)), outgoing, report_every)
+        _perform(lambda: start(typed(requests.get(), kind)), send, report_every)
 
 
 def lower_priority(steps: int) -> None:
@@ -48,22 +69,18 @@ def _take_pipes() -> tuple[TextIO, TextIO]:
     return incoming, outgoing
 
 
-def _listen(incoming: TextIO, requests: queue.Queue[str]) -> None:
+def _listen(incoming: TextIO, take: Callable[[object], None]) -> None:
     """The pipe closes when the parent ends, however it ends. So no child outlives it."""
     try:
         for line in incoming:
-            requests.put(line)
+            take(json.loads(line))
     finally:
         kill_group(os.getpid())
         os._exit(0)
 
 
-def _perform(start: Callable[[], Work[Any]], outgoing: TextIO, report_every: float) -> None:
+def _perform(start: Callable[[], Work[Any]], send: Callable[[Message], None], report_every: float) -> None:
     last_report = -math.inf
-
-    def send(message: Message) -> None:
-        outgoing.write(encode(message))
-        outgoing.flush()
 
     def report(progress: Progress) -> None:
         nonlocal last_report

@@ -1,6 +1,7 @@
 """What a parent and its child process say to each other: one line of JSON a message, checked against its type.
 
 The parent sends a `Request`. The child answers with any number of `Working` reports, and then `Done` or a `Failure`.
+An `Aside` goes either way at any time, and does not wait for the request under way.
 """
 
 import json
@@ -55,7 +56,11 @@ class Failure(msgspec.Struct, tag=True):
     reason: str = ""
 
 
-Message: TypeAlias = Working | Done | Failure
+class Aside(msgspec.Struct, tag=True):
+    content: Any
+
+
+Message: TypeAlias = Working | Done | Failure | Aside
 
 
 def _from_numpy(value: np.ndarray | np.generic) -> object:

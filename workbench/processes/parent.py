@@ -6,10 +6,11 @@ import signal
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from workbench.processes.messages import Cause, Done, Failure, Message, Working, decode, encode, typed
+from workbench.processes.messages import Aside, Cause, Done, Failure, Message, Working, decode, encode, typed
 from workbench.steps import Progress, Work
 
 _SECONDS_TO_EXIT = 5
@@ -28,10 +29,12 @@ class ChildProcess:
     """Runs `module`, whose main function calls `child.serve`, and asks it one thing at a time.
 
     A child that `leads_group` takes its own children with it when it is killed. One that does not stays in its parent's
-    group, and dies with that. What a `quiet` child prints is thrown away.
+    group, and dies with that. What a `quiet` child prints is thrown away. `hear` gets the answer to each aside.
     """
 
-    def __init__(self, module: str, *, leads_group: bool, quiet: bool = False) -> None:
+    def __init__(
+        self, module: str, *, leads_group: bool, quiet: bool = False, hear: Callable[[Any], None] = lambda answer: None
+    ) -> None:
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", module],
             stdin=subprocess.PIPE,
@@ -43,6 +46,8 @@ class ChildProcess:
         self.pid = self._process.pid
         self._leads_group = leads_group
         self._killed = False
+        self._hear = hear
+        self._sending = threading.Lock()
         self._messages: queue.Queue[Message | None] = queue.Queue()
         threading.Thread(target=self._listen, daemon=True).start()
 
@@ -75,6 +80,10 @@ class ChildProcess:
                     self.kill()
                     return death
 
+    def ask_aside(self, question: object) -> None:
+        """For a quick one, which the child answers at once whatever it is working on."""
+        self._send(Aside(question))
+
     def kill(self) -> None:
         """Safe while another thread waits in `ask`."""
         if self._killed:
@@ -91,7 +100,7 @@ class ChildProcess:
 
     def _send(self, request: object) -> None:
         assert self._process.stdin
-        with suppress(OSError, ValueError):  # the child has died, as `_listen` will report
+        with self._sending, suppress(OSError, ValueError):  # the child has died, as `_listen` will report
             self._process.stdin.write(encode(request))
             self._process.stdin.flush()
 
@@ -100,7 +109,11 @@ class ChildProcess:
         assert self._process.stdout
         with suppress(OSError, ValueError):  # a closed pipe, or a line that the child's death cut short
             for line in self._process.stdout:
-                self._messages.put(decode(line, Message))
+                match decode(line, Message):
+                    case Aside(answer):
+                        self._hear(answer)
+                    case message:
+                        self._messages.put(message)
         self._messages.put(None)
 
     def _cause_of_death(self) -> str:

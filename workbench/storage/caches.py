@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
-from weakref import WeakSet
+from weakref import WeakSet, WeakValueDictionary
 
 from workbench.corpus.model import Corpus
 
@@ -30,18 +30,27 @@ class Cache(Generic[V]):
         self._most_bytes = megabytes * 2**20
         self._size_of = size_of
         self._kept: dict[Hashable, _Kept[V]] = {}
+        self._making: WeakValueDictionary[Hashable, threading.RLock] = WeakValueDictionary()
         self._lock = threading.Lock()
         _CACHES.add(self)
 
-    def get(self, key: Hashable, make: Callable[[], V]) -> V:
-        """The value under this key, which is made if there is none."""
+    def find(self, key: Hashable) -> V | None:
         with self._lock:
             if kept := self._kept.pop(key, None):
                 kept.used_at = time.monotonic()
                 self._kept[key] = kept
-                return kept.value
-        value = make()
-        self.put(key, value)
+            return kept.value if kept else None
+
+    def get(self, key: Hashable, make: Callable[[], V]) -> V:
+        """The value under this key, which is made if there is none. Threads that want it meanwhile wait for that."""
+        if (value := self.find(key)) is not None:
+            return value
+        with self._lock:
+            making = self._making.setdefault(key, threading.RLock())
+        with making:
+            if (value := self.find(key)) is None:
+                value = make()
+                self.put(key, value)
         return value
 
     def put(self, key: Hashable, value: V) -> None:

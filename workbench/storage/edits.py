@@ -1,7 +1,7 @@
 """Edits to a project's rules, classes and labels, with one history that undoes and redoes them all."""
 
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from workbench.analysis.screening import Answer, Decision, Decisions
@@ -9,6 +9,7 @@ from workbench.corpus.taxonomy import NO_PATH
 from workbench.corpus.text import EncoderId
 from workbench.errors import StorageError
 from workbench.logic.rulebook import Rulebook
+from workbench.storage.differences import difference, patched
 from workbench.storage.project import Project
 from workbench.storage.rule_merging import merged
 from workbench.storage.state import Edit, ProjectState
@@ -40,10 +41,11 @@ def redecided(decisions: Decisions, changes: _DecisionChanges) -> Decisions:
 def _way_back(about: str, old: ProjectState, new: ProjectState) -> Edit:
     documents = old.own_labels.keys() | new.own_labels.keys()
     relabelled = sorted(name for name in documents if old.own_labels.get(name) != new.own_labels.get(name))
+    changed = [name for name in _FIELDS if getattr(old, name) != getattr(new, name)]
     return Edit(
         id=uuid.uuid4().hex[:12],
         about=about,
-        fields={name: getattr(old, name) for name in _FIELDS if getattr(old, name) != getattr(new, name)},
+        differences={name: difference(getattr(new, name), getattr(old, name)) for name in changed},
         labels={name: old.own_labels.get(name, []) for name in relabelled},
         features=old.settings.features if old.settings.features != new.settings.features else None,
         decisions=_earlier_decisions(old.decisions, new.decisions),
@@ -61,7 +63,15 @@ def _taken_back(state: ProjectState, way_back: Edit) -> ProjectState:
         settings = settings.with_encoder(EncoderId(way_back.encoder))
     own_labels = _relabelled(state.own_labels, way_back.labels)
     decisions = redecided(state.decisions, way_back.decisions)
-    return replace(state, settings=settings, own_labels=own_labels, decisions=decisions, **way_back.fields)
+    fields = {name: patched(getattr(state, name), own) for name, own in way_back.differences.items()}
+    return replace(state, settings=settings, own_labels=own_labels, decisions=decisions, **fields)
+
+
+def earlier_states(state: ProjectState) -> Iterator[ProjectState]:
+    """Those to which undoing would lead, one after another."""
+    while state.undo:
+        state = replace(_taken_back(state, state.undo[-1]), undo=state.undo[:-1])
+        yield state
 
 
 def edit(project: Project, about: str, change: Callable[[ProjectState], ProjectState]) -> ProjectState:

@@ -1,5 +1,6 @@
 """What differs between two runs, or between a result and the project as it is now."""
 
+from collections import Counter
 from dataclasses import asdict, replace
 
 from workbench.corpus.language import ENGLISH
@@ -10,6 +11,7 @@ from workbench.logic.rule import Rule
 from workbench.logic.rulebook import Rulebook
 from workbench.storage.mined_rules import without_mined
 from workbench.storage.results import design_of
+from workbench.storage.rule_edits import entries_by_id
 from workbench.storage.state import Inputs, ProjectState, Started
 
 _ENCODER_TIES = ("encoder_revision", "encoder_digest")  # a run fills them in, and a project leaves them open
@@ -29,14 +31,11 @@ def _rules(text: str) -> list[Rule | str]:
 def _rule_changes(old_text: str, new_text: str) -> list[str]:
     if old_text == new_text:
         return []
-    before, after = _rules(old_text), _rules(new_text)
+    before = Counter(_rules(old_text))
+    after = Counter(_rules(new_text))
     old, new = (
-        {
-            rule if isinstance(rule, str) else rule.name or rule_text(Rule(rule.formula))[:50]: rule
-            for rule in ours
-            if ours.count(rule) > theirs.count(rule)
-        }
-        for ours, theirs in ((before, after), (after, before))
+        {rule if isinstance(rule, str) else rule.name or rule_text(Rule(rule.formula))[:50]: rule for rule in surplus}
+        for surplus in (before - after, after - before)
     )
     changes = [
         f"{'changed' if name in old else 'added'} {name}{_option_changes(old.get(name), rule)}"
@@ -103,3 +102,9 @@ def edits_between(old: ProjectState, new: ProjectState) -> str:
     if len(edits) > 1:
         return f"{len(edits)} edits, the last: {edits[-1]}"
     return edits[0] if edits else "Changed the data or the settings"
+
+
+def only_adds(old: ProjectState, new: ProjectState) -> bool:
+    """Whether nothing differs but the labels, and rules that are new."""
+    has_the_same_data = (old.corpus, old.split_source, old.settings) == (new.corpus, new.split_source, new.settings)
+    return has_the_same_data and entries_by_id(old.rules).keys() <= entries_by_id(new.rules).keys()

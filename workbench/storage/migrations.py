@@ -118,8 +118,17 @@ def project_from_format_1(saved: JsonObject) -> JsonObject:
     return {"experiments": last, **saved, "undo": undo}
 
 
+def _with_differences(edit: JsonObject) -> JsonObject:
+    differences = {name: {"type": "Whole", "value": value} for name, value in edit.get("fields", {}).items()}
+    return {"differences": differences, **edit}
+
+
 def project_from_format_2(saved: JsonObject) -> JsonObject:
-    """Every project named the English encoder. One that does not use it yet leaves the choice to its language."""
+    """An edit kept the whole of each earlier value.
+
+    And every project named the English encoder. One that does not use it yet leaves the choice to its language.
+    """
+    saved = saved | {name: list(map(_with_differences, saved.get(name, ()))) for name in ("undo", "redo")}
     settings = saved.get("settings", {})
     is_unused = settings.get("encoder") == DEFAULT_ENCODER and settings.get("features") == "words"
     is_of_format_3 = "recall_target" in saved

@@ -81,6 +81,12 @@ def _leaving_undecided(corpus: Corpus, state: ProjectState, definitions: Iterabl
     return replace(corpus, labels=labels)
 
 
+@lru_cache(maxsize=2048)
+def _content_digest(path: Path) -> bytes:
+    with opening(path.name), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
+
+
 def _read_corpus(path: Path) -> Corpus:
     """Corpora that differ only in their classes share their documents, and so the features worked out from those."""
     corpus = read_saved_corpus(path, path.name)
@@ -237,8 +243,9 @@ class Project:
         self.change(note)
 
     def corpus(self, name: str) -> Corpus:
+        """Projects that hold the same file get the same object, and so share what is worked out from it."""
         path = self.folder / "corpora" / f"{checked_name(name)}.zip"
-        return _corpora.get(path, lambda: _read_corpus(path))
+        return _corpora.get(_content_digest(path), lambda: _read_corpus(path))
 
     def data(self, state: ProjectState) -> tuple[Corpus, Split]:
         """The corpus and split to train on. The user's own labels replace the corpus's, and train unless audited."""
@@ -330,7 +337,7 @@ class Project:
                 state.corpus,
                 self._read(BACKUP_FILE).corpus,
                 *(setup.corpus for setup in state.replaced),
-                *(edit.fields.get("corpus") for edit in (*state.undo, *state.redo)),
+                *(edit.corpus for edit in (*state.undo, *state.redo)),
                 *(started.corpus for started in state.experiments),
                 *(_run_header(path).corpus for path in runs),
             }

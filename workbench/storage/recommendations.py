@@ -40,7 +40,7 @@ def with_newly_recommended(text: str, before: str, after: str) -> str:
     known = by_name(text) | by_name(before)
     added = [entry for entry in Rulebook.read(after).entries if entry.rule.name not in known]
     for entry in added:
-        book = book.added(entry.rule, entry.comment)
+        book = book.added(entry.rule, comment=entry.comment)
     return book.text if added else text
 
 
@@ -65,7 +65,7 @@ def _following(text: str, before: str, after: str) -> str:
             new.rule, name=rule.name, options=new.rule.options if rule.options == old.options else rule.options
         )
         if successor.formula != rule.formula:
-            book = book.removed(place).added(successor, new.comment)
+            book = book.removed(place).added(successor, comment=new.comment)
         elif successor != rule:
             book = book.replaced(place, successor)
     return with_newly_recommended(book.text, before, after)
@@ -100,7 +100,7 @@ def _with_task(text: str, view: Corpus, task: Task) -> str:
         if (rule := parsed(entry)) and (task_of_rule(rule) or any(_says(rule) == _says(own.rule) for own in wanted)):
             book = book.removed(place)
     for entry in wanted:
-        book = book.added(with_free_name(entry.rule, book), entry.comment)
+        book = book.added(with_free_name(entry.rule, book), comment=entry.comment)
     return book.text
 
 

@@ -2,8 +2,9 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from workbench.errors import RuleError, StorageError
 from workbench.logic.rule import Rule
@@ -26,6 +27,12 @@ def rule_ids(book: Rulebook) -> list[str]:
     return ids
 
 
+@lru_cache(maxsize=16)
+def entries_by_id(text: str) -> Mapping[str, Entry]:
+    book = Rulebook.read(text)
+    return dict(zip(rule_ids(book), book.entries, strict=True))
+
+
 def parsed(entry: Entry) -> Rule | None:
     """None for an entry with a mistake."""
     try:
@@ -39,15 +46,23 @@ def rules_in(book: Rulebook) -> list[Rule]:
     return [rule for entry in book.entries if (rule := parsed(entry))]
 
 
-def with_free_name(rule: Rule, book: Rulebook) -> Rule:
-    """The rule under its own name or, if the book has that, a numbered one."""
+def with_free_names(rules: Sequence[Rule], book: Rulebook) -> list[Rule]:
+    """Each rule under its own name or, if the book or an earlier one has that, a numbered one."""
     taken = {other.name for other in rules_in(book)}
-    name = rule.name
-    number = 1
-    while name and name in taken:
-        number += 1
-        name = f"{rule.name}_{number}"
-    return replace(rule, name=name)
+    numbers: Counter[str] = Counter()
+    named = []
+    for rule in rules:
+        name = rule.name
+        while name and name in taken:
+            numbers[rule.name] += 1
+            name = f"{rule.name}_{numbers[rule.name] + 1}"
+        taken.add(name)
+        named.append(replace(rule, name=name))
+    return named
+
+
+def with_free_name(rule: Rule, book: Rulebook) -> Rule:
+    return with_free_names([rule], book)[0]
 
 
 def place_of(rule_id: str, book: Rulebook) -> int:
@@ -66,22 +81,22 @@ def _edit_book(project: Project, about: str, change: Callable[[Rulebook], Rulebo
     return Rulebook.read(edit(project, about, change_rules).rules)
 
 
-def _same_but_for_name(rule: Rule, other: Rule | None) -> bool:
-    return other is not None and replace(other, name=rule.name) == rule
-
-
 def add_rules(project: Project, rules: Sequence[Rule], about: str, comment: str = "") -> str:
-    """Adds each rule that is not there already. Returns the id of the last."""
+    """Adds each rule that is not there already, under whatever name. Returns the id of the last."""
+    by_content = {replace(rule, name=""): rule for rule in rules}
+    place = 0
 
     def change(book: Rulebook) -> Rulebook:
-        for rule in rules:
-            if not any(_same_but_for_name(rule, other) for other in rules_in(book)):
-                book = book.added(with_free_name(rule, book), comment)
-        return book
+        nonlocal place
+        present = [rule and replace(rule, name="") for rule in map(parsed, book.entries)]
+        known = set(present)
+        new = [content for content in by_content if content not in known]
+        place = [*present, *new].index(replace(rules[-1], name=""))
+        named = with_free_names([by_content[content] for content in new], book)
+        return book.added(*named, comment=comment) if new else book
 
     book = _edit_book(project, about, change)
-    entries = zip(rule_ids(book), book.entries, strict=True)
-    return next((rule_id for rule_id, entry in entries if _same_but_for_name(rules[-1], parsed(entry))), "")
+    return rule_ids(book)[place]
 
 
 def change_rule(project: Project, rule_id: str, change: Callable[[Rule], Rule], about: str) -> str:

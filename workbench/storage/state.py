@@ -13,6 +13,7 @@ from workbench.arrays import JsonObject
 from workbench.corpus.splits import Split
 from workbench.corpus.taxonomy import NO_PATH
 from workbench.learning.settings import Settings
+from workbench.storage.differences import Difference, patched
 from workbench.storage.migrations import project_from_format_1, project_from_format_2
 from workbench.training.stopping import RecallTarget
 
@@ -89,18 +90,23 @@ class RunHeader(Inputs):
 class Edit:
     """The way back from one change, which `about` names for the user.
 
-    `fields` holds the earlier values of the `ProjectState` fields that it changed, and `features` and `encoder` the
-    earlier settings of those names, if it changed them. `labels` holds the earlier own labels of the documents that it relabelled, and
-    `decisions` the earlier ones of those that it decided, with None where there was none.
+    `differences` lead back to the earlier values of the `ProjectState` fields that it changed. `features` and `encoder`
+    are the earlier settings of those names, if it changed them. `labels` holds the earlier own labels of the documents
+    that it relabelled, and `decisions` the earlier ones of those that it decided, with None where there was none.
     """
 
     id: str
     about: str
-    fields: dict[str, Any] = field(default_factory=dict)
+    differences: dict[str, Difference] = field(default_factory=dict)
     labels: dict[str, list[str]] = field(default_factory=dict)
     features: str | None = None
     decisions: dict[str, dict[str, Decision | None]] = field(default_factory=dict)
     encoder: str | None = None
+
+    @property
+    def corpus(self) -> str | None:
+        """The earlier one's saved name, if it changed that."""
+        return patched("", self.differences["corpus"]) if "corpus" in self.differences else None
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,7 @@ def _way_in(title: str, about: str, label: str, page: str, with_samples: bool = 
 def show() -> None:
     snapshot = session.snapshot()
     corpus = snapshot.corpus
-    resident(session.project()).warm_up()
+    resident().warm_up()
     _introduction()
     sample, upload, lesson = st.columns(3)
     with sample:

@@ -19,7 +19,7 @@ from workbench.jobs.tasks import AddEmbeddings
 from workbench.logic.english import sentence
 from workbench.logic.parser import parse_rule
 from workbench.logic.regex import is_pattern
-from workbench.logic.rulebook import Rulebook, without_version
+from workbench.logic.rulebook import Rulebook, check_count, without_version
 from workbench.rules.keywords import keyword_of, keyword_rule, words_in
 from workbench.rules.patterns import class_name, from_pattern
 from workbench.rules.presets import PRESETS, overruling
@@ -27,6 +27,8 @@ from workbench.rules.ruleset import RuleSet
 from workbench.storage import class_edits, decisions, definition_edits, edits, recommendations, rule_edits
 from workbench.storage.mined_rules import note_suggestion
 from workbench.storage.project import Project
+
+_KEYWORDS_NAMED = 12  # in the history of edits
 
 
 class ActionReply(Struct):
@@ -63,12 +65,14 @@ def add_keywords(project: Project, path: str, words: list[str]) -> ActionReply:
     corpus = project.corpus(project.read().corpus)
     if path not in corpus.taxonomy.paths:
         raise StorageError(f"there is no class {path} any more, so the keyword was not added")
+    check_count(len(set(words)))
     words = [word if is_pattern(word) else " ".join(word.split()) for word in words]
     for word in words or [""]:
         check_keyword(word)
     index = corpus.taxonomy.paths.index(path)
     rules = [keyword_rule(word, class_name(corpus, index)) for word in words]
-    about = f"{', '.join(words)} → {class_captions(corpus.taxonomy)[index]}"
+    shown = ", ".join(words) if len(words) <= _KEYWORDS_NAMED else f"{len(words):,} keywords"
+    about = f"{shown} → {class_captions(corpus.taxonomy)[index]}"
     return ActionReply(rule_edits.add_rules(project, rules, about))
 
 

@@ -1,6 +1,6 @@
 """A project as the Studio shows it: what is saved, with what the resident worker has found so far."""
 
-import threading
+from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
@@ -12,21 +12,21 @@ from workbench.app.studio.protocol import Selection
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
 from workbench.errors import WorkbenchError
+from workbench.jobs.live.fits import live_key
 from workbench.jobs.live.questions import RankClass
 from workbench.jobs.live.report import Labelling, Predictions
 from workbench.jobs.live.requests import LiveRequest
-from workbench.jobs.live.session import live_key
+from workbench.jobs.live.resident import is_large
 from workbench.logic.printing import formula_text
-from workbench.logic.rulebook import Entry, Rulebook
+from workbench.logic.rulebook import Entry
 from workbench.processes.messages import Reply
 from workbench.rules.definitions import Definition
 from workbench.storage.definitions import definitions_in
 from workbench.storage.project import Project
-from workbench.storage.rule_edits import rule_ids
+from workbench.storage.rule_edits import entries_by_id
 from workbench.training.ranking import Ranking
 
 _SECONDS_TO_ANSWER = 120
-_ASSIGNING = threading.Lock()  # so that two requests at once cannot give a project to two workers
 
 
 class LiveProject(Snapshot):
@@ -34,18 +34,18 @@ class LiveProject(Snapshot):
 
     def __init__(self, project: Project) -> None:
         super().__init__(project, project.read())
-        documents = project.corpus(self.state.corpus).documents.fingerprint
-        with _ASSIGNING:
-            self.resident = resident(project)
-            self.watch = self.resident.watch(project, documents, live_key(project, self.state))
+        corpus = project.corpus(self.state.corpus)
+        self.resident = resident()
+        self.watch = self.resident.watch(
+            project, corpus.documents.fingerprint, live_key(project, self.state), is_large(corpus)
+        )
         self.report = self.watch.report
         self._screenings: dict[int, Screening] = {}
 
-    @cached_property
-    def entries(self) -> dict[str, Entry]:
+    @property
+    def entries(self) -> Mapping[str, Entry]:
         """The rules' entries by their ids."""
-        book = Rulebook.read(self.state.rules)
-        return dict(zip(rule_ids(book), book.entries, strict=True))
+        return entries_by_id(self.state.rules)
 
     @cached_property
     def predictions(self) -> Predictions:

@@ -253,16 +253,28 @@ class RuleDetails(Struct):
 
 
 class RuleRow(Struct):
-    """A keyword has the `path` of its class, and the rule in focus has `details`. Figures are None until they come."""
+    """A keyword has the `path` of its class, and the rule in focus has `details`."""
 
     id: str
     written: WrittenRule
     path: str | None
-    status: report.RuleStatus | None
-    bad: bool
-    warns: bool
-    effect: report.RuleEffect | None
     details: RuleDetails | None
+
+
+class RuleFigures(Struct):
+    """A column for each, with an item for each rule, since an edit can change all of one. They are None until they come.
+
+    `bad` and `warning` hold the places of such rules, and `mistakes` are by the rules' ids.
+    """
+
+    matches: list[int | None]
+    groundings: list[int | None]
+    trust: list[float]
+    fading: list[float]
+    effects: list[report.RuleEffect | None]
+    bad: list[int]
+    warning: list[int]
+    mistakes: dict[str, report.Mistake]
 
 
 class RuleConflict(Struct):
@@ -504,6 +516,7 @@ class View(Struct):
     classes: list[ClassRow]
     relations: list[report.RelationSummary]
     rules: list[RuleRow]
+    figures: RuleFigures
     conflicts: list[RuleConflict]
     text: str
     vocabulary: EditorWords

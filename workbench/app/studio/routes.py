@@ -5,9 +5,11 @@ is not of its type gets the status 400, and one that cannot be done gets 409. Bo
 """
 
 import asyncio
+import hashlib
 import time
 from collections.abc import Awaitable, Callable
 from functools import reduce
+from http import HTTPStatus
 from operator import or_
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +20,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from workbench.app.hosting import hosting
+from workbench.app.hosting import hosting, resident
 from workbench.app.middleware import is_foreign
 from workbench.app.studio.actions import ACTION_TYPES, Action
 from workbench.app.studio.export import Download
@@ -26,11 +28,18 @@ from workbench.app.studio.live_project import LiveProject
 from workbench.app.studio.protocol import MapOptions, Selection
 from workbench.app.studio.view import stamp, view
 from workbench.errors import WorkbenchError
+from workbench.files.sources import MAX_UPLOAD_MB
+from workbench.jobs.live.watch import Watch
 from workbench.resources import ASSETS
+from workbench.storage.caches import Cache
+from workbench.storage.differences import difference
 from workbench.storage.project import Project, checked_name
 
 _LONGEST_WAIT = 20  # seconds
-_LOOK_EVERY = 0.015
+_LONGEST_REQUEST = MAX_UPLOAD_MB * 2**20
+_LOOK_EVERY = 0.01
+_LOOKS_A_SECOND = 500  # for all projects together. So in a crowd, one view brings several reports
+_sent_views: Cache[bytes] = Cache(megabytes=100, size_of=len)
 
 if TYPE_CHECKING:
     AnyAction = Action
@@ -39,12 +48,16 @@ else:
 
 
 class ViewRequest(msgspec.Struct, forbid_unknown_fields=True):
-    """With the stamp of the last view as `after`, the answer waits until there is something new, or else is null."""
+    """With the stamp of the last view as `after`, the answer waits until there is something new, or else is null.
+
+    With that view's tag as `known`, the answer may be a `Difference` from it, which has the status 226.
+    """
 
     project: str
     selection: Selection
     map: MapOptions | None = None
     after: str | None = None
+    known: str = ""
 
 
 class ActionRequest(msgspec.Struct, forbid_unknown_fields=True):
@@ -65,14 +78,26 @@ def _json(content: object, status: int = 200) -> Response:
     return Response(msgspec.json.encode(content), status, media_type="application/json")
 
 
+def _view_reply(watch: Watch, request: ViewRequest) -> Response:
+    """Only what differs from the view that the tab has, if that is still known here."""
+    content = msgspec.json.encode(view(watch, request.selection, request.map))
+    headers = {"View-Tag": hashlib.sha256(content).hexdigest()[:16]}
+    known = _sent_views.find((watch.project, request.known))
+    _sent_views.put((watch.project, headers["View-Tag"]), content)
+    if known is None:
+        return Response(content, headers=headers, media_type="application/json")
+    changes = difference(msgspec.json.decode(known), msgspec.json.decode(content))
+    return Response(msgspec.json.encode(changes), HTTPStatus.IM_USED, headers, "application/json")
+
+
 async def _next_view(project: Project, request: ViewRequest) -> Response:
     watch = (await run_in_threadpool(LiveProject, project)).watch
     deadline = time.monotonic() + _LONGEST_WAIT
     while request.after == stamp(watch):
         if time.monotonic() > deadline:
             return _json(None)
-        await asyncio.sleep(_LOOK_EVERY)
-    return _json(await run_in_threadpool(view, watch, request.selection, request.map))
+        await asyncio.sleep(max(_LOOK_EVERY, len(resident().projects) / _LOOKS_A_SECOND))
+    return await run_in_threadpool(_view_reply, watch, request)
 
 
 def _act(project: Project, request: ActionRequest) -> Response:
@@ -89,6 +114,8 @@ def _route(name: str, kind: Any, answer: Callable[[Project, Any], Awaitable[Resp
     async def endpoint(http: Request) -> Response:
         if is_foreign(http.headers):
             return Response(status_code=403)
+        if int(http.headers.get("content-length", _LONGEST_REQUEST + 1)) > _LONGEST_REQUEST:
+            return _json(Refusal(f"a request must state its length, which may be {MAX_UPLOAD_MB} MB"), 400)
         try:
             request = msgspec.json.decode(await http.body(), type=kind)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:

@@ -1,14 +1,23 @@
 """The classes with their keywords, and the table of rules."""
 
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 
 from workbench.analysis.checks import Severity
 from workbench.app.studio.gists import gist, in_short
 from workbench.app.studio.listings import members
 from workbench.app.studio.live_project import LiveProject
-from workbench.app.studio.protocol import ClassRow, EditorWords, RuleDetails, RuleRow, Selection, WrittenRule
+from workbench.app.studio.protocol import (
+    ClassRow,
+    EditorWords,
+    RuleDetails,
+    RuleFigures,
+    RuleRow,
+    Selection,
+    WrittenRule,
+)
 from workbench.charts.theme import class_captions, class_colours
 from workbench.errors import RuleError
+from workbench.jobs.live.report import RuleReview, RuleStatus
 from workbench.logic.english import sentence
 from workbench.logic.parser import parse_rule
 from workbench.logic.printing import formula_text
@@ -51,25 +60,49 @@ def _keyword_path(live: LiveProject, name: str | None) -> str | None:
 
 
 def rules_panel(live: LiveProject, selection: Selection) -> list[RuleRow]:
-    statuses = live.report.get("statuses", {})
-    reviews = live.report.get("reviews", {})
+    path_of = cache(partial(_keyword_path, live))
     rows = []
     for rule_id, entry in live.entries.items():
         written = written_rule(entry.source)
-        review = reviews.get(rule_id)
-        status = statuses.get(rule_id) or (review.status if review else None)  # a rule that is off has only its review
-        row = RuleRow(
-            id=rule_id,
-            written=written,
-            path=_keyword_path(live, written.class_name),
-            status=status,
-            bad=status is not None and status.trust < DISTRUSTED,
-            warns=review is not None and any(finding.level is not Severity.NOTE for finding in review.findings),
-            effect=live.report.get("effects", {}).get(rule_id),
-            details=RuleDetails(entry.source.strip(), entry.comment, review) if rule_id == selection.rule else None,
-        )
-        rows.append(row)
+        details = None
+        if rule_id == selection.rule:
+            details = RuleDetails(entry.source.strip(), entry.comment, live.report.get("reviews", {}).get(rule_id))
+        rows.append(RuleRow(rule_id, written, path_of(written.class_name), details))
     return rows
+
+
+def _status(live: LiveProject, rule_id: str) -> RuleStatus | None:
+    """A rule that is off has only its review, and a new keyword only its matches."""
+    if status := live.report.get("statuses", {}).get(rule_id):
+        return status
+    if review := live.report.get("reviews", {}).get(rule_id):
+        return review.status
+    matches = live.watch.matches.get(rule_id)
+    return None if matches is None else RuleStatus(matches=matches, groundings=matches)
+
+
+def _warns(review: RuleReview | None) -> bool:
+    return review is not None and any(finding.level is not Severity.NOTE for finding in review.findings)
+
+
+def _rounded(share: float) -> float:
+    """To more digits than are shown, and few enough to send for thousands of rules."""
+    return float(f"{share:.3g}")
+
+
+def rule_figures(live: LiveProject) -> RuleFigures:
+    statuses = {rule_id: _status(live, rule_id) for rule_id in live.entries}
+    reviews = live.report.get("reviews", {})
+    return RuleFigures(
+        matches=[own.matches if own else None for own in statuses.values()],
+        groundings=[own.groundings if own else None for own in statuses.values()],
+        trust=[_rounded(own.trust) if own else 1 for own in statuses.values()],
+        fading=[_rounded(own.fading) if own else 1 for own in statuses.values()],
+        effects=list(map(live.report.get("effects", {}).get, statuses)),
+        bad=[place for place, own in enumerate(statuses.values()) if own and own.trust < DISTRUSTED],
+        warning=[place for place, rule_id in enumerate(statuses) if _warns(reviews.get(rule_id))],
+        mistakes={rule_id: own.mistake for rule_id, own in statuses.items() if own and own.mistake},
+    )
 
 
 def classes_panel(live: LiveProject) -> list[ClassRow]:

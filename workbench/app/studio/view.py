@@ -14,13 +14,13 @@ from workbench.app.studio.live_project import LiveProject
 from workbench.app.studio.maps import map_panel
 from workbench.app.studio.reader import document_panel
 from workbench.app.studio.reading import reading_panel
-from workbench.app.studio.rules_panel import classes_panel, editor_words, rules_panel, written_rule
+from workbench.app.studio.rules_panel import classes_panel, editor_words, rule_figures, rules_panel, written_rule
 from workbench.app.studio.scores import shown_score
 from workbench.corpus.model import YES
 from workbench.corpus.task import Task
 from workbench.jobs.live.report import Idea
-from workbench.jobs.live.resident import STOPPED, Watch
 from workbench.jobs.live.tuples import AskFormula, ExplainTuple, ListTuples
+from workbench.jobs.live.watch import Watch
 from workbench.jobs.tasks import AddEmbeddings
 from workbench.logic.norms import NORMS
 from workbench.rules.presets import PRESETS
@@ -51,7 +51,7 @@ def _status(live: LiveProject) -> protocol.LoopStatus:
         has_model=live.report.get("predictions") is not None,
         doing=watch.progress.message if watch.progress else "",
         error=error,
-        stopped=error == STOPPED,
+        stopped=watch.is_stopped,
     )
 
 
@@ -71,7 +71,7 @@ def _last(edits: tuple[Edit, ...]) -> protocol.HistoryStep | None:
         return None
     edit = edits[-1]
     decided = [name for by_document in edit.decisions.values() for name in by_document]
-    is_labelling = bool(edit.labels or decided) and edit.fields.keys() <= {"audited"}
+    is_labelling = bool(edit.labels or decided) and edit.differences.keys() <= {"audited"}
     return protocol.HistoryStep(edit.id, edit.about, is_labelling, decided[0] if is_labelling and decided else None)
 
 
@@ -163,6 +163,7 @@ def view(watch: Watch, selection: protocol.Selection, map_options: protocol.MapO
         classes=classes_panel(live),
         relations=live.report.get("relations", []),
         rules=rules_panel(live, selection),
+        figures=rule_figures(live),
         conflicts=_conflicts(live),
         text=live.state.rules,
         vocabulary=editor_words(live),

@@ -9,7 +9,10 @@ from workbench.analysis.checks import Finding
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
 from workbench.errors import RuleError
+from workbench.steps import Progress
 from workbench.training.changes import Judgement, Paths
+
+UPDATING = Progress("Updating")  # from an edit until its preview
 
 
 class Labelling(Struct):

@@ -1,5 +1,6 @@
 """A result's figures, in the form in which the resident worker reports them."""
 
+import time
 from collections.abc import Mapping
 
 import numpy as np
@@ -9,15 +10,18 @@ from workbench.analysis.suggestions import suggest_rules
 from workbench.analysis.word_ideas import close_words, shared_words
 from workbench.arrays import Array
 from workbench.corpus.predicates import UNKNOWN, LearnedPredicate
+from workbench.features.words import Words
 from workbench.jobs.live import report
 from workbench.learning.model import Outcome
 from workbench.logic.english import sentence
 from workbench.logic.printing import rule_text
 from workbench.logic.rule import Rule
+from workbench.logic.rulebook import Entry
 from workbench.rules.keywords import keyword_of, keyword_rule, words_in
 from workbench.rules.patterns import class_name
 from workbench.rules.penalty import Penalty
 from workbench.steps import Progress, Work
+from workbench.storage.rule_edits import parsed
 from workbench.training.changes import Changes, Judgement
 from workbench.training.estimates import Calibration, f1_interval, margins, ranks
 from workbench.training.metrics import evaluate
@@ -26,6 +30,7 @@ from workbench.training.result import Result
 from workbench.training.setup import Setup
 
 _SURFACE_ATOMS = 6
+_SECONDS_TO_COUNT = 0.05
 
 
 def labelling(result: Result, outcome: Outcome) -> report.Labelling:
@@ -59,6 +64,16 @@ def change(
     tuples = {name: len(changed) for name, changed in changes.tuples.items()}
     summary = report.ChangeSummary(about, is_preview, judgement, tuples, added_rules)
     return report.Change(summary, changes.rows, changes.before, changes.after)
+
+
+def keyword_matches(words: Words, entries: Mapping[str, Entry]) -> dict[str, int]:
+    """How many documents each keyword among the entries matches, by their ids, as far as a moment allows."""
+    deadline = time.monotonic() + _SECONDS_TO_COUNT
+    found = {}
+    for rule_id, entry in entries.items():
+        if (rule := parsed(entry)) and (keyword := keyword_of(rule)) and time.monotonic() < deadline:
+            found[rule_id] = int(np.any([words.holding(word) for word in keyword.words], axis=0).sum())
+    return found
 
 
 def statuses(setup: Setup) -> dict[str, report.RuleStatus]:

@@ -22,23 +22,27 @@ class LiveRequest(Request[Reply], frozen=True):
 
 
 class Update(msgspec.Struct):
-    """What has been found since the last one. `progress` is None when nothing is left to do."""
+    """What has been found since the last one, for the state with this `key`. `progress` is None when nothing is left to do."""
 
+    key: str
     report: Report
     progress: Progress | None
 
 
 class Advance(LiveRequest[Update], frozen=True):
-    """Works for a moment on the saved state, whose key should be `key`. With `again`, the work starts afresh."""
+    """Works for a moment towards the saved state, whose key should be `key`. The rest is as in `Session`."""
 
     key: str
     again: bool
+    since: str
+    others_wait: bool
 
     def answer(self, session: Session) -> Update:
-        if self.key != session.key or self.again:
-            session.follow()
+        session.others_wait = self.others_wait
+        if self.key != session.saved_key or self.again:
+            session.follow(self.again, self.since)
         progress = session.advance(_SLICE)
-        return Update(session.take_report(), progress)
+        return Update(session.key, session.take_report(), progress)
 
 
 class Forget(LiveRequest[None], frozen=True):

@@ -1,102 +1,116 @@
-"""The server's side of the live loop: what is known of each open project, and the threads that keep it fresh."""
+"""The server's side of the live loop: the worker processes, and which open project each serves next."""
 
 import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from pathlib import Path
+from typing import Any
 
-from workbench.jobs.live.report import Report
-from workbench.jobs.live.requests import Advance, Forget, LiveRequest, Update
-from workbench.jobs.pool import failure_in_words
-from workbench.processes.messages import Cause, Done, Failure, Reply
+from workbench.corpus.model import Corpus
+from workbench.jobs.live.requests import Advance, Forget, LiveRequest
+from workbench.jobs.live.watch import STOPPED, Question, Watch
+from workbench.processes.messages import Cause, Done, Failure, Reply, typed
 from workbench.processes.parent import ChildProcess
-from workbench.steps import Progress, finish
+from workbench.steps import finish
 from workbench.storage.project import Project
 
 _ATTENTION = 60  # seconds after a page's last look, for which its project is still worked on
-_KEPT_ANSWERS = 24
-_OUTDATES_ANSWERS = {"predictions", "statuses", "without_rules", "effects", "reviews", "relation_scores", "change"}
-_Question: TypeAlias = LiveRequest[Any]
-STOPPED = "you stopped the fit"
+_HELD_UP = 0.3  # seconds of one turn, after which others do not wait for it
+_HEAD_START = 0.2  # seconds for which an edit keeps its place, so that a crowd's results do not all come last
+_CROWD = 5  # different edits that wait for one worker
+_LARGE_TEXT = 10_000_000  # characters
+_LARGE_TABLE = 100_000  # documents × classes
+
+
+def is_large(corpus: Corpus) -> bool:
+    """Whether single steps of the work on it would hold others up."""
+    return corpus.labels.size > _LARGE_TABLE or corpus.documents.characters > _LARGE_TEXT
 
 
 @dataclass(eq=False)
-class Watch:
-    """What is known of one project's documents. Only its `Resident` changes it, and `version` rises when it does.
+class _LiveWorker:
+    """`clock` is the `turn` of the project that it served last. It still keeps the projects that have `left` it."""
 
-    `wanted` is the key of the saved state, and `keys` says for which state each part of the `report` was found. `turn` is the time on
-    the resident's clock at which it is next to be served.
-    """
-
-    project: Project
-    documents: str
-    wanted: str = ""
-    report: Report = field(default_factory=lambda: Report())
-    keys: dict[str, str] = field(default_factory=dict)
-    progress: Progress | None = None
-    version: int = 0
-    looked_at: float = 0.0
-    turn: float = 0.0
-    must_restart: bool = True
-    questions: list[_Question] = field(default_factory=list)
-    awaited: list[_Question] = field(default_factory=list)
-    answers: dict[_Question, Any] = field(default_factory=dict)
-    fresh_answers: set[_Question] = field(default_factory=set)
-
-    def is_fresh(self, part: str) -> bool:
-        return self.keys.get(part) == self.wanted
+    is_for_large: bool
+    process: ChildProcess | None = None
+    serving: Watch | None = None
+    began: float = 0.0
+    last_seconds: float = 0.0
+    clock: float = 0.0
+    left: list[Project] = field(default_factory=list)
 
     @property
-    def is_waiting(self) -> bool:
-        """Whether the saved state has neither a result yet, nor a reason for having none."""
-        return not self.is_fresh("error")
+    def is_held_up(self) -> bool:
+        return self.serving is not None and time.monotonic() - self.began > _HELD_UP
+
+    def end(self) -> None:
+        if self.process:
+            self.process.close()
+        self.process = None
+
+
+@dataclass(eq=False)
+class _Seat:
+    """A project's place with a worker. `turn` is the time on that worker's clock at which it is next to be served."""
+
+    watch: Watch
+    worker: _LiveWorker
+    looked_at: float = 0.0
+    turn: float = 0.0
+    head_start: float = 0.0
 
 
 class Resident:
-    """One worker process, which serves its projects in turn: questions and edits that have no result yet come first.
+    """Worker processes that serve their projects in turn: questions and edits that have no result yet come first.
 
-    Projects get equal time, rather than equally many turns, so a large one cannot crowd out the small ones. One that no
-    page has shown for `idle_seconds` is forgotten, and the process ends with the last of them.
+    Projects get equal time, rather than equally many turns. Large corpora keep to the workers `for_large`, if there are
+    any, and a project that waits behind another's long step moves to another worker. One that no page has shown for
+    `idle_seconds` is forgotten, and the processes end with the last of them.
     """
 
-    def __init__(self, idle_seconds: float) -> None:
+    def __init__(self, idle_seconds: float, workers: int = 1, for_large: int = 0) -> None:
         self._idle_seconds = idle_seconds
         self._needed_at = 0.0
-        self._clock = 0.0
         self._changed = threading.Condition()
-        self._watches: dict[Project, Watch] = {}
-        self._process: ChildProcess | None = None
-        self._serving: Watch | None = None
+        self._seats: dict[Project, _Seat] = {}
+        self._common = [_LiveWorker(is_for_large=False) for _ in range(workers)]
+        self._for_large = [_LiveWorker(is_for_large=True) for _ in range(for_large)]
+        self._workers = [*self._common, *self._for_large]
         self._open = True
-        self._thread = threading.Thread(target=self._serve, daemon=True)
-        self._thread.start()
+        self._threads = [threading.Thread(target=self._serve, args=(own,), daemon=True) for own in self._workers]
+        for thread in self._threads:
+            thread.start()
 
     @property
     def projects(self) -> list[Project]:
-        return list(self._watches)
+        return list(self._seats)
 
     def warm_up(self) -> None:
-        """Starts the process, for a page from which the Studio is likely to be opened."""
+        """Starts the processes, for a page from which the Studio is likely to be opened."""
         with self._changed, suppress(OSError):  # the first request tries again, and reports it
             self._needed_at = time.monotonic()
-            self._started()
+            for worker in self._common:
+                if worker.serving is None:
+                    self._started(worker)
 
-    def watch(self, project: Project, documents: str, key: str) -> Watch:
+    def watch(self, project: Project, documents: str, key: str, is_large: bool = False) -> Watch:
         """Says that a page shows the state with this `live_key`, and documents with this fingerprint."""
         with self._changed:
-            watch = self._watches.get(project)
-            if watch is None or watch.documents != documents:
-                watch = Watch(project, documents)
-                self._watches[project] = watch
-            watch.looked_at = time.monotonic()
-            self._needed_at = watch.looked_at
-            if watch.wanted != key:
-                watch.wanted = key
-                watch.progress = Progress("Updating")
-                watch.version += 1
-            self._changed.notify_all()
-            return watch
+            seat = self._seats.get(project)
+            if seat is None or seat.watch.documents != documents:
+                seat = self._seat(Watch(project, documents), is_large)
+            seat.looked_at = time.monotonic()
+            self._needed_at = seat.looked_at
+            if seat.watch.wanted != key:
+                seat.watch.want(key)
+                seat.turn = max(seat.turn, seat.worker.clock)
+                seat.head_start = _HEAD_START
+                if seat.worker.process:
+                    seat.worker.process.ask_aside(str(project.folder))
+            if seat.watch.progress:
+                self._changed.notify_all()
+            return seat.watch
 
     def answer(self, watch: Watch, question: LiveRequest[Reply], seconds: float = 0) -> Reply | None:
         """The latest answer, or None if there has been none. Given `seconds`, it waits for a fresh one or gives None.
@@ -122,134 +136,145 @@ class Resident:
             self._changed.wait_for(lambda: watch.is_fresh(part) or watch.progress is None, seconds)
 
     def stop(self, watch: Watch) -> None:
-        """Gives up the work on a project until its next edit, or `resume`."""
+        """Gives up the work on a project until its next edit, or `resume`. A step that does not end soon is killed."""
         with self._changed:
-            if self._serving is watch and self._process:
-                self._process.kill()
-            self._fail(watch, STOPPED)
+            watch.fail(STOPPED)
+            self._changed.notify_all()
+            worker = next((own for own in self._workers if own.serving is watch), None)
+            if worker is None:
+                return
+            began = worker.began
+            has_ended = self._changed.wait_for(lambda: worker.serving is not watch or worker.began != began, _HELD_UP)
+            if not has_ended and worker.process:
+                worker.process.kill()
+                for seat in self._seats_with(worker):
+                    if seat.watch is not watch:
+                        self._move(seat, self._least_busy(worker.is_for_large))
 
     def resume(self, watch: Watch) -> None:
         with self._changed:
-            watch.keys.pop("error", None)
-            watch.must_restart = True
-            watch.progress = Progress("Updating")
-            watch.version += 1
+            watch.resume()
             self._changed.notify_all()
 
     def close(self) -> None:
         with self._changed:
             self._open = False
-            if self._process:
-                self._process.kill()
+            for worker in self._workers:
+                if worker.process:
+                    worker.process.kill()
             self._changed.notify_all()
-        self._thread.join()
+        for thread in self._threads:
+            thread.join()
 
-    def _serve(self) -> None:
+    def _seats_with(self, worker: _LiveWorker) -> list[_Seat]:
+        return [seat for seat in self._seats.values() if seat.worker is worker]
+
+    def _least_busy(self, is_large: bool) -> _LiveWorker:
+        workers = self._for_large if is_large and self._for_large else self._common
+        return min(workers, key=lambda worker: (worker.is_held_up, len(self._seats_with(worker))))
+
+    def _seat(self, watch: Watch, is_large: bool) -> _Seat:
+        if earlier := self._seats.pop(watch.project, None):
+            earlier.worker.left.append(watch.project)
+        self.warm_up()
+        self._seats[watch.project] = _Seat(watch, self._least_busy(is_large))
+        return self._seats[watch.project]
+
+    def _move(self, seat: _Seat, worker: _LiveWorker) -> None:
+        seat.worker.left.append(seat.watch.project)
+        seat.worker = worker
+        seat.turn = worker.clock
+        seat.watch.move()
+
+    def _serve(self, worker: _LiveWorker) -> None:
         while self._open:
-            self._forget_the_idle()
-            if watch := self._next_watch():
-                self._take_turn(watch)
-        if self._process:
-            self._process.close()
+            self._forget_the_idle(worker)
+            if seat := self._next_seat(worker):
+                self._take_turn(worker, seat)
+        worker.end()
 
-    def _forget_the_idle(self) -> None:
+    def _forget_the_idle(self, worker: _LiveWorker) -> None:
         with self._changed:
             long_ago = time.monotonic() - self._idle_seconds
-            idle = [project for project, watch in self._watches.items() if watch.looked_at < long_ago]
-            for project in idle:
-                del self._watches[project]
-            if self._process and self._needed_at < long_ago:
-                self._process.close()
-                self._process = None
-        for project in idle if self._process else ():
-            self._ask(project, Forget())
+            for seat in self._seats_with(worker):
+                if seat.looked_at < long_ago:
+                    del self._seats[seat.watch.project]
+                    worker.left.append(seat.watch.project)
+            if self._needed_at < long_ago or (worker.is_for_large and not self._seats_with(worker)):
+                worker.end()
+            forgotten = worker.left if worker.process else []
+            worker.left = []
+        for project in forgotten:
+            self._ask(worker, project, Forget())
 
-    def _next_watch(self) -> Watch | None:
-        """The project whose turn it is. If none has work, this waits a while and returns None."""
+    def _can_take_over(self, worker: _LiveWorker, seat: _Seat) -> bool:
+        """Whether the project waits behind a long step that is not for its own inputs, and would not do so here."""
+        holder = seat.worker.serving
+        is_behind_another = seat.worker.is_held_up and holder is not None and holder.wanted != seat.watch.wanted
+        is_free = worker.is_for_large == seat.worker.is_for_large and worker.last_seconds <= _HELD_UP
+        return is_behind_another and holder is not seat.watch and seat.watch.is_urgent and is_free
+
+    def _next_seat(self, worker: _LiveWorker) -> _Seat | None:
+        """That of the project whose turn it is. If none has work, this waits a while and returns None."""
         with self._changed:
             recently = time.monotonic() - _ATTENTION
-            attended = [watch for watch in self._watches.values() if watch.looked_at > recently]
-            if busy := [watch for watch in attended if watch.questions or watch.progress]:
-                self._serving = min(busy, key=lambda watch: (not (watch.questions or watch.is_waiting), watch.turn))
-            elif self._open:
-                self._changed.wait(self._idle_seconds / 10)
-            return self._serving
+            attended = [seat for seat in self._seats.values() if seat.looked_at > recently]
+            busy = [seat for seat in attended if seat.watch.questions or seat.watch.progress]
+            own = [seat for seat in busy if seat.worker is worker]
+            stuck = next((seat for seat in busy if self._can_take_over(worker, seat)), None)
+            if stuck and not any(seat.watch.is_urgent for seat in own):
+                self._move(stuck, worker)
+                own.append(stuck)
+            if not own:
+                worker.last_seconds = 0
+                others_wait = any(seat.watch.is_urgent for seat in busy)
+                if self._open and not worker.left:
+                    self._changed.wait(_HELD_UP / 5 if others_wait else self._idle_seconds / 10)
+                return None
+            seat = min(own, key=lambda seat: (not seat.watch.is_urgent, seat.turn))
+            worker.serving = seat.watch
+            worker.began = time.monotonic()
+            return seat
 
-    def _take_turn(self, watch: Watch) -> None:
+    def _take_turn(self, worker: _LiveWorker, seat: _Seat) -> None:
+        watch = seat.watch
         with self._changed:
-            question = None if watch.must_restart or not watch.questions else watch.questions[0]
             asked_for = watch.wanted
-            request = question or Advance(watch.wanted, watch.must_restart)
-            watch.must_restart = False
-        began = time.monotonic()
-        reply = self._ask(watch.project, request)
+            waiting = {own.watch.wanted for own in self._seats_with(worker) if own.watch.is_waiting}
+            request = watch.next_request(others_wait=len(waiting) > _CROWD)
+        reply = self._ask(worker, watch.project, request)
         with self._changed:
-            self._serving = None
-            self._clock = max(self._clock, watch.turn)
-            watch.turn = self._clock + time.monotonic() - began
-            if question:
-                watch.questions = [other for other in watch.questions if other != question]
-                watch.fresh_answers.add(question)
+            worker.serving = None
+            worker.last_seconds = time.monotonic() - worker.began
+            worker.clock = max(worker.clock, seat.turn)
+            seat.head_start -= worker.last_seconds
+            if seat.head_start < 0 or not watch.is_waiting:
+                seat.turn = worker.clock + worker.last_seconds
             if isinstance(reply, Failure):
-                self._take_failure(watch, question, asked_for, reply)
-            elif question:
-                self._take_answer(watch, question, *reply.reply)
-            elif watch.progress:
-                self._take_update(watch, asked_for, *reply.reply)
+                watch.take_failure(request, asked_for, reply)
+            elif isinstance(request, Advance):
+                watch.take_update(asked_for, *reply.reply)
+            else:
+                watch.take_answer(request, *reply.reply)
             self._changed.notify_all()
 
-    def _started(self) -> ChildProcess:
-        with self._changed:
-            if self._process is None or not self._process.alive:
-                if self._process:
-                    self._process.close()
-                self._process = ChildProcess("workbench.jobs.live.worker", leads_group=True)
-            return self._process
+    def _started(self, worker: _LiveWorker) -> ChildProcess:
+        if worker.process is None or not worker.process.alive:
+            worker.end()
+            worker.process = ChildProcess("workbench.jobs.live.worker", leads_group=True, hear=self._take_matches)
+        return worker.process
 
-    def _ask(self, project: Project, request: _Question) -> Done | Failure:
+    def _take_matches(self, answer: object) -> None:
+        folder, matches = typed(answer, tuple[str, dict[str, int]])
+        with self._changed:
+            if matches and (seat := self._seats.get(Project(Path(folder)))):
+                seat.watch.take_matches(matches)
+
+    def _ask(self, worker: _LiveWorker, project: Project, request: Question) -> Done | Failure:
         reply_type: Any = tuple[str, request.reply_type() | None]  # type: ignore[misc]
         try:
-            return finish(self._started().ask((str(project.folder), request), reply_type))
+            with self._changed:
+                process = self._started(worker)
+            return finish(process.ask((str(project.folder), request), reply_type))
         except OSError as error:
             return Failure(Cause.EXPECTED, f"a worker process could not be started: {error.strerror or error}")
-
-    def _take_update(self, watch: Watch, asked_for: str, key: str, update: Update) -> None:
-        is_overtaken = watch.wanted != asked_for
-        if not is_overtaken:
-            watch.wanted = key  # the worker reads the saved state itself, which may be newer still
-        watch.report = watch.report | update.report
-        watch.keys = watch.keys | dict.fromkeys(update.report, key)
-        if "predictions" in update.report:
-            watch.questions += [own for own in watch.fresh_answers if own.is_asked_again and own not in watch.questions]
-        if update.report.keys() & _OUTDATES_ANSWERS:
-            watch.fresh_answers = {question for question in watch.fresh_answers if question.outlasts_edits}
-        was = watch.progress
-        if watch.wanted == key:
-            watch.progress = update.progress
-        if update.report or (was and was.message) != (watch.progress and watch.progress.message):
-            watch.version += 1
-
-    def _take_answer(self, watch: Watch, question: _Question, key: str, answer: object) -> None:
-        if answer is not None:
-            others = [(other, kept) for other, kept in watch.answers.items() if other != question]
-            watch.answers = dict([*others[-_KEPT_ANSWERS:], (question, answer)])
-            watch.fresh_answers = {other for other in watch.fresh_answers if other in watch.answers}
-            watch.version += 1
-        elif question.outlasts_edits:
-            watch.fresh_answers.remove(question)
-        was_forgotten = not key  # by a worker that has died since, or has served many others
-        if was_forgotten and watch.report.get("error") != STOPPED:
-            watch.progress = Progress("Updating")
-
-    def _take_failure(self, watch: Watch, question: _Question | None, asked_for: str, failure: Failure) -> None:
-        if question:
-            watch.answers = {other: answer for other, answer in watch.answers.items() if other != question}
-        was_stopped = watch.report.get("error") == STOPPED and not watch.is_waiting
-        if watch.wanted == asked_for and not was_stopped:
-            self._fail(watch, failure_in_words(failure))
-
-    def _fail(self, watch: Watch, reason: str) -> None:
-        watch.report = {**watch.report, "error": reason}
-        watch.keys = watch.keys | {"error": watch.wanted}
-        watch.progress = None
-        watch.version += 1

@@ -12,9 +12,10 @@ from workbench.corpus.domains import search_ranks
 from workbench.corpus.predicates import UNKNOWN, YES, LearnedPredicate
 from workbench.errors import WorkbenchError
 from workbench.files.export import csv_text
+from workbench.jobs.live.fits import KeptResult
 from workbench.jobs.live.reporting import relation_scores
 from workbench.jobs.live.requests import LiveRequest
-from workbench.jobs.live.session import KeptResult, Session
+from workbench.jobs.live.session import Session
 from workbench.logic.printing import formula_text
 from workbench.logic.syntax import Atom, Name
 from workbench.rules.questions import written_id

@@ -1,11 +1,13 @@
 """The resident worker's process. Each request is short, so that the newest edit never waits for older work."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import sklearn.feature_extraction.text
 import sklearn.linear_model  # noqa: F401 (slow imports are paid for before the first edit)
 
+from workbench.errors import WorkbenchError
 from workbench.jobs.live import questions, tuples  # noqa: F401 (they define the questions)
 from workbench.jobs.live.requests import Forget, LiveRequest
 from workbench.jobs.live.session import Session
@@ -13,13 +15,14 @@ from workbench.processes.child import lower_priority, serve
 from workbench.steps import Work
 from workbench.storage.caches import Cache
 from workbench.storage.project import Project
+from workbench.training.fitting import one_thread
 
 MESSAGE: Any = tuple[str, LiveRequest.any_kind()]  # type: ignore[misc]
 _sessions: Cache[Session] = Cache(megabytes=2_000, size_of=Session.size)
 
 
 def respond(message: tuple[str, LiveRequest[Any]]) -> Work[tuple[str, Any]]:
-    """To a request about the project in a folder. The reply comes after the key of the state that is now worked on."""
+    """To a request about the project in a folder. The reply comes after the key of the newest state that was read."""
     yield from ()
     folder, request = message
     if isinstance(request, Forget):
@@ -29,9 +32,18 @@ def respond(message: tuple[str, LiveRequest[Any]]) -> Work[tuple[str, Any]]:
     session.project.keep_caches_inside()
     reply = request.answer(session)
     _sessions.put(folder, session)  # with its new size
-    return session.key, reply
+    return session.saved_key, reply
+
+
+def count_matches(folder: str) -> tuple[str, dict[str, int]]:
+    """An aside. Whatever is wrong with the project, the next request will report."""
+    with suppress(WorkbenchError):
+        if session := _sessions.find(folder):
+            return folder, session.new_matches()
+    return folder, {}
 
 
 if __name__ == "__main__":
     lower_priority(3)
-    serve(MESSAGE, respond)
+    with one_thread():  # for good, since the fits of several projects start and end in any order
+        serve(MESSAGE, respond, answer_aside=count_matches)
