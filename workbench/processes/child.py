@@ -25,7 +25,8 @@ def serve(
 ) -> NoReturn:
     """Answers each request of this type with the result of the work that `start` makes of it, until the parent ends.
 
-    Progress is passed on at most once in `report_every` seconds. `answer_aside` runs on another thread, beside the work.
+    Progress with one message is passed on at most once in `report_every` seconds.
+    `answer_aside` runs on another thread, beside the work.
     """
     incoming, outgoing = _take_pipes()
     sending = threading.Lock()
@@ -80,12 +81,11 @@ def _listen(incoming: TextIO, take: Callable[[object], None]) -> None:
 
 
 def _perform(start: Callable[[], Work[Any]], send: Callable[[Message], None], report_every: float) -> None:
-    last_report = -math.inf
+    last_reports: dict[str, float] = {}
 
     def report(progress: Progress) -> None:
-        nonlocal last_report
-        if time.monotonic() - last_report >= report_every:
-            last_report = time.monotonic()
+        if time.monotonic() - last_reports.get(progress.message, -math.inf) >= report_every:
+            last_reports[progress.message] = time.monotonic()
             send(Working(progress))
 
     try:

@@ -19,7 +19,7 @@ from workbench.learning.model import Model, Outcome
 from workbench.learning.problem import Problem
 from workbench.rules.atoms import Interpretation
 from workbench.rules.questions import answer
-from workbench.steps import Work
+from workbench.steps import Work, saying
 from workbench.training.candidates import default_candidate
 from workbench.training.deliverable import disputed_table, joined_paths, labels_table
 from workbench.training.estimates import Calibration, disputed, margins
@@ -205,7 +205,8 @@ def cross_validated(result: AnyResult, folds: Sequence[tuple[Fold, Candidate]] =
     if result.is_cross_validated or holds_out_enough:
         return result
     if not folds:
-        made = yield from cross_validation(result.problem, result.setup.settings.seed)
+        making = cross_validation(result.problem, result.setup.settings.seed)
+        made = yield from saying("Scoring held-out documents", making, 0.92)
         folds = [(fold, result.candidate) for fold in made]
     parts = [result.held_out]
     for fold, candidate in folds:

@@ -76,7 +76,11 @@ def _train(setup: Setup, in_full: bool, known_effects: Mapping[str, int]) -> Wor
         settings.tune and not len(whole.rows) and problem.supervision.corpus.labelled.sum() >= MIN_FOR_SEARCH
     )
     needs_folds = searches_in_folds or not has_test
-    folds = (yield from cross_validation(problem, settings.seed, in_full)) if needs_folds else []
+    folds = (
+        (yield from saying("Making the folds", cross_validation(problem, settings.seed, in_full)))
+        if needs_folds
+        else []
+    )
 
     choice = yield from _choose(whole, folds if searches_in_folds else [], settings)
     chosen = choice.best.candidate
