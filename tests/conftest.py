@@ -11,6 +11,7 @@ from workbench.corpus.text import DEFAULT_ENCODER, EncoderId
 from workbench.features.encoder_download import download
 from workbench.features.encoder_files import EncoderError
 from workbench.features.encoder_runtimes import check_runtime
+from workbench.jobs.live.sharing import _BY_INPUTS
 from workbench.steps import finish
 from workbench.training import trainer
 
@@ -90,3 +91,10 @@ def encoder():
     except EncoderError as error:
         pytest.skip(f"needs the encoder of meaning: {error}")
     return default
+
+
+@pytest.fixture(autouse=True)
+def forget_shared_work():
+    """Equal projects share their fits within a process. A test calls it again to stand for a restart."""
+    _BY_INPUTS.clear()
+    return _BY_INPUTS.clear

@@ -87,13 +87,16 @@ def reports_of(session):
     return reports
 
 
-def test_a_preview_is_marked_and_the_result_after_it_is_what_a_restart_gives(studio, project, keyworded):
+def test_a_preview_is_marked_and_the_result_after_it_is_what_a_restart_gives(
+    studio, project, keyworded, forget_shared_work
+):
     session = Session(project)
     reports_of(session)
     studio.act("AddKeywords", path="Systems/Networking", words=["multicast"])
     preview, *_, last = (report for report in reports_of(session) if "predictions" in report)
     assert preview["predictions"].is_preview and preview["change"].summary.is_preview
     assert not last["predictions"].is_preview and not last["change"].summary.is_preview
+    forget_shared_work()
     assert model_of(last) == model_of(reports_of(Session(project))[-1])
 
 

@@ -2,7 +2,6 @@
 
 import re
 import shutil
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -47,7 +46,8 @@ def test_work_that_nobody_needs_any_more_is_closed():
     assert log == [("a", 0), ("a", "closed")]
 
 
-def test_one_callers_failure_is_not_anothers():
+@pytest.mark.parametrize("is_met_by_its_owner", [True, False])
+def test_one_callers_failure_is_not_anothers(is_met_by_its_owner):
     def failing():
         yield Progress("Saving")
         yield Progress("Saving")
@@ -58,16 +58,16 @@ def test_one_callers_failure_is_not_anothers():
     second = shared.once("work", lambda: counting([], "own"))
     next(first)
     next(second)
-    with pytest.raises(LimitError):
-        finish(first)
+    if is_met_by_its_owner:
+        with pytest.raises(LimitError):
+            finish(first)
     assert finish(second) == "own"
 
 
 @pytest.fixture
 def students(tmp_path):
-    """The sessions of two projects from one template. Its seed sets it apart from those of other tests."""
+    """The sessions of two projects from one template."""
     template = Workspace(tmp_path / "lecturer").current()
-    template.update(settings=replace(template.read().settings, seed=sum(map(ord, tmp_path.name))))
     return [Session(Workspace(tmp_path / "lecturer").duplicate(template)) for _ in range(2)]
 
 
@@ -98,6 +98,15 @@ def test_two_projects_from_one_template_share_each_fit_until_they_differ(student
     report_of(second)
     assert len(made) == 3
     np.testing.assert_array_equal(second.kept.result.final.scores, before)
+
+
+def test_projects_that_were_made_at_different_times_share_an_equal_corpus(tmp_path, monkeypatch):
+    corpora = []
+    for day in (1, 2):
+        monkeypatch.setattr("time.localtime", lambda *_, day=day: (2020, 1, day, 0, 0, 0))
+        project = Workspace(tmp_path).create("Mine", "toy")
+        corpora.append(project.corpus(project.read().corpus))
+    assert corpora[0] is corpora[1]
 
 
 def test_a_corpus_that_borrows_anothers_name_gets_nothing_of_its_work(students, tmp_path):
@@ -162,12 +171,14 @@ def test_a_new_keywords_matches_are_counted_ahead_of_its_status(students):
     assert report_of(session)["statuses"][rule_id].matches == holders > 0
 
 
-def test_a_project_that_has_moved_to_another_worker_still_shows_what_its_edit_changed(students):
+def test_a_project_that_has_moved_to_another_worker_still_shows_what_its_edit_changed(students, forget_shared_work):
     stayed, moved = students
     shown = report_of(stayed)
     since = stayed.key
     for session in students:
         add_keywords(session.project, "AI/Vision", ["multicast"])
+    forget_shared_work()
     change = report_of(moved, since=since)["change"]
+    forget_shared_work()
     assert change.summary.about == "multicast → Vision"
     assert change.rows == report_of(stayed)["change"].rows != shown["change"].rows

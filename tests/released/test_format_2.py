@@ -12,6 +12,7 @@ import workbench as wb
 from tests.released.record_format_2 import NEW, WRITTEN
 from workbench.corpus.text import DEFAULT_ENCODER
 from workbench.jobs import tasks
+from workbench.storage import edits
 from workbench.storage.history import outdated
 from workbench.storage.state import ProjectState
 from workbench.storage.workspace import Workspace
@@ -49,6 +50,17 @@ def test_a_project_is_still_a_study_with_its_labels_marks_and_run(project):
     (name,) = project.runs()
     assert_as_written(project.run(name).predictions, "project-predictions.csv")
     assert outdated(project.run_header(name), state) == []
+
+
+def test_a_projects_edits_are_undone_to_what_the_release_had_kept(project):
+    saved = json.loads(zipfile.ZipFile(WRITTEN / "project.zip").read("project.json"))
+    assert any("rules" in edit["fields"] for edit in saved["undo"])
+    for edit in reversed(saved["undo"]):
+        edits.undo(project, edit["id"])
+        assert {name: getattr(project.read(), name) for name in edit["fields"]} == edit["fields"]
+    for _ in saved["undo"]:
+        edits.redo(project, project.read().redo[-1].id)
+    assert project.read().rules == saved["rules"]
 
 
 def test_a_project_has_the_results_of_its_experiment(project):

@@ -26,7 +26,7 @@ def serve(
     """Answers each request of this type with the result of the work that `start` makes of it, until the parent ends.
 
     Progress with one message is passed on at most once in `report_every` seconds.
-    `answer_aside` runs on another thread, beside the work.
+    `answer_aside` runs on a thread of its own, beside the work.
     """
     incoming, outgoing = _take_pipes()
     sending = threading.Lock()
@@ -41,7 +41,7 @@ def serve(
     def take(request: object) -> None:
         match request:
             case {"type": Aside.__name__, "content": question}:
-                send(Aside(answer_aside(question)))
+                threading.Thread(target=lambda: send(Aside(answer_aside(question))), daemon=True).start()
             case _:
                 requests.put(request)
 

@@ -82,9 +82,15 @@ def _leaving_undecided(corpus: Corpus, state: ProjectState, definitions: Iterabl
 
 
 @lru_cache(maxsize=2048)
-def _content_digest(path: Path) -> bytes:
-    with opening(path.name), path.open("rb") as file:
+def _digest_when_written(path: Path, written_at: int) -> bytes:
+    with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").digest()
+
+
+def _content_digest(path: Path) -> bytes:
+    """Saving an equal corpus again replaces its file, and the new one may say other things of how it was read."""
+    with opening(path.name):
+        return _digest_when_written(path, path.stat().st_mtime_ns)
 
 
 def _read_corpus(path: Path) -> Corpus:

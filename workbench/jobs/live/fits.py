@@ -89,7 +89,6 @@ class Fits:
 
     def __init__(self, project: Project, state: ProjectState) -> None:
         self.state = state
-        self.key = live_key(project, state)
         self.visible = project.visible(state)
         self.unparsed: dict[str, RuleError]
         self._rule_set, self.unparsed = RuleSet.read_usable(state.rules)
@@ -99,7 +98,7 @@ class Fits:
         settings = tied_to_encoder(self._settings, corpus.documents, self._rule_set.rules)
         self._inputs = (labels, settings, self._rule_set.declarations, self._rule_set.rules)
         self.work = work_on(self._inputs)
-        self._previewing: SharedWork | None = None
+        self._previewing = SharedWork()
 
     @property
     def is_fitted(self) -> bool:
@@ -145,5 +144,4 @@ class Fits:
             model = yield from fit(setup.problem, hurried if is_hurried else candidate, last.model)
             return KeptResult(Result.of(setup, candidate, model), is_preview=True)
 
-        assert self._previewing
         return self._previewing.once("fit", from_the_last)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from workbench.analysis.suggestions import suggest_rules
 from workbench.analysis.word_ideas import close_words, shared_words
 from workbench.arrays import Array
 from workbench.corpus.predicates import UNKNOWN, LearnedPredicate
+from workbench.errors import WorkbenchError
 from workbench.features.words import Words
 from workbench.jobs.live import report
 from workbench.learning.model import Outcome
@@ -72,7 +74,8 @@ def keyword_matches(words: Words, entries: Mapping[str, Entry]) -> dict[str, int
     found = {}
     for rule_id, entry in entries.items():
         if (rule := parsed(entry)) and (keyword := keyword_of(rule)) and time.monotonic() < deadline:
-            found[rule_id] = int(np.any([words.holding(word) for word in keyword.words], axis=0).sum())
+            with suppress(WorkbenchError):  # a faulty pattern, which its status will name
+                found[rule_id] = int(np.any([words.holding(word) for word in keyword.words], axis=0).sum())
     return found
 
 

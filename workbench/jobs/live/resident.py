@@ -18,6 +18,7 @@ from workbench.storage.project import Project
 _ATTENTION = 60  # seconds after a page's last look, for which its project is still worked on
 _HELD_UP = 0.3  # seconds of one turn, after which others do not wait for it
 _HEAD_START = 0.2  # seconds for which an edit keeps its place, so that a crowd's results do not all come last
+_PROMPT = 1.0  # seconds for which it goes ahead of other projects that have yet to settle
 _CROWD = 5  # different edits that wait for one worker
 _LARGE_TEXT = 10_000_000  # characters
 _LARGE_TABLE = 100_000  # documents × classes
@@ -58,7 +59,13 @@ class _Seat:
     worker: _LiveWorker
     looked_at: float = 0.0
     turn: float = 0.0
-    head_start: float = 0.0
+    served: float = 0.0  # seconds since its last edit
+
+    @property
+    def priority(self) -> tuple[bool, bool, float]:
+        """The least goes first: what someone has just asked for, then what an export needs, and then the other findings."""
+        is_prompt = bool(self.watch.questions) or (self.watch.is_waiting and self.served < _PROMPT)
+        return not is_prompt, self.watch.is_fresh("disputes"), self.turn
 
 
 class Resident:
@@ -105,7 +112,7 @@ class Resident:
             if seat.watch.wanted != key:
                 seat.watch.want(key)
                 seat.turn = max(seat.turn, seat.worker.clock)
-                seat.head_start = _HEAD_START
+                seat.served = 0
                 if seat.worker.process:
                     seat.worker.process.ask_aside(str(project.folder))
             if seat.watch.progress:
@@ -231,7 +238,7 @@ class Resident:
                 if self._open and not worker.left:
                     self._changed.wait(_HELD_UP / 5 if others_wait else self._idle_seconds / 10)
                 return None
-            seat = min(own, key=lambda seat: (not seat.watch.is_urgent, seat.turn))
+            seat = min(own, key=lambda seat: seat.priority)
             worker.serving = seat.watch
             worker.began = time.monotonic()
             return seat
@@ -247,8 +254,8 @@ class Resident:
             worker.serving = None
             worker.last_seconds = time.monotonic() - worker.began
             worker.clock = max(worker.clock, seat.turn)
-            seat.head_start -= worker.last_seconds
-            if seat.head_start < 0 or not watch.is_waiting:
+            seat.served += worker.last_seconds
+            if seat.served > _HEAD_START or not watch.is_waiting:
                 seat.turn = worker.clock + worker.last_seconds
             if isinstance(reply, Failure):
                 watch.take_failure(request, asked_for, reply)

@@ -19,7 +19,7 @@ from workbench.errors import WorkbenchError
 from workbench.jobs.live import reporting
 from workbench.jobs.live.fits import Fits, KeptResult, gives_a_model, live_key
 from workbench.jobs.live.report import UPDATING, Mistake, Report, RuleEffect, RuleStatus
-from workbench.jobs.live.sharing import SharedWork
+from workbench.jobs.live.sharing import SharedWork, work_on
 from workbench.rules.ruleset import rule_names
 from workbench.steps import Progress, Work, saying
 from workbench.storage.caches import corpus_size
@@ -80,6 +80,7 @@ class Session:
         self._unanswered: ProjectState | None = None  # the state that is worked on, until it has a first result
         self._newer: ProjectState | None = None  # the one that waits for that
         self._reviewer: tuple[object, Reviewer] | None = None
+        self._on_the_text = SharedWork()  # what depends on comments and on rules that are off, too
         self._start_afresh()
 
     def _start_afresh(self) -> None:
@@ -174,7 +175,7 @@ class Session:
             self._documents_size = _FEATURES_TO_TEXT * corpus_size(fits.visible.corpus)
             yield Progress("Reading the documents")
         self._results = [*(work for work in self._results if work is not fits.work), fits.work][-_KEPT_RESULTS:]
-        if since and since != self.key:
+        if since:
             yield from self._recall(state, since)
         if self.kept and not fits.is_fitted:
             yield from saying(UPDATING.message, self._preview(fits, self.kept.result))
@@ -190,7 +191,7 @@ class Session:
         yield from saying("Comparing with no rules", self._compare(state, kept, visible))
         yield from saying("Scoring", self._score(state, kept, visible))
         yield from self._review(fits)
-        yield from saying("Looking for ideas", self._find_ideas(state, kept))
+        yield from saying("Looking for ideas", self._find_ideas(kept))
         yield from saying("Weighing each rule", self._weigh_rules(kept, visible))
         if len(visible.corpus) in _SIZES_LAID_OUT_AHEAD:
             yield Progress("Laying out the map")
@@ -205,8 +206,8 @@ class Session:
         earlier = next((own for own in earlier_states(state) if live_key(self.project, own) == key), None)
         if earlier and earlier.corpus == state.corpus:
             fits = Fits(self.project, earlier)
-            self.setup = yield from fits.setup(None)
-            self.kept = (yield from fits.fit(self.setup)) if gives_a_model(self.setup) else None
+            setup = yield from fits.setup(None)
+            self.kept = (yield from fits.fit(setup)) if gives_a_model(setup) else None
             self._before_the_edit = _Settled(key, earlier, self.kept)
 
     def _preview(self, fits: Fits, last: Result) -> Work[None]:
@@ -310,17 +311,18 @@ class Session:
             return reviewer, (yield from reviewer.reviewing(state.rules))
 
         yield Progress("Checking the rules")
-        reviewer, reviews = yield from fits.work.once(("reviews", state.rules), review)
+        self._on_the_text = work_on((fits.work, state.rules))
+        reviewer, reviews = yield from self._on_the_text.once("reviews", review)
         self._reviewer = (key, reviewer)
         self.reviews = dict(zip(self.names, reviews, strict=True))
         self._report["reviews"] = {rule_id: reporting.rule_review(own) for rule_id, own in self.reviews.items()}
 
-    def _find_ideas(self, state: ProjectState, kept: KeptResult) -> Work[None]:
+    def _find_ideas(self, kept: KeptResult) -> Work[None]:
         """They leave out what a rule says already, even one that is switched off."""
         ideas = []
         if len(kept.result.corpus.taxonomy):
             penalties = [review.penalty for review in self.reviews.values() if review.penalty]
-            ideas = yield from kept.work.once(("ideas", state.rules), lambda: reporting.ideas(kept.result, penalties))
+            ideas = yield from self._on_the_text.once("ideas", lambda: reporting.ideas(kept.result, penalties))
         self._report["ideas"] = ideas
 
     def _weigh_rules(self, kept: KeptResult, visible: VisibleLabels) -> Work[None]:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
+from workbench.errors import WorkbenchError
 from workbench.steps import Work
 
 T = TypeVar("T")
@@ -26,15 +27,20 @@ class SharedWork:
         return name in self._done
 
     def once(self, name: Hashable, start: Callable[[], Work[T]]) -> Work[T]:
-        """A failure, such as a full quota, reaches only the caller whose step it was. The others start again."""
+        """Another caller's work may fail for that caller's own reasons, such as a deleted project. It is then redone."""
+        own = None
         self._callers[name] += 1
         try:
             while name not in self._done:
-                work = self._under_way.pop(name, None) or start()
+                work = self._under_way.pop(name, None) or (own := start())
                 try:
                     progress = next(work)
                 except StopIteration as stop:
                     self._done[name] = stop.value
+                except WorkbenchError:
+                    if work is own:
+                        raise
+                    self._done.setdefault(name, (yield from start()))
                 else:
                     self._under_way[name] = work
                     yield progress

@@ -22,7 +22,8 @@ class Watch:
 
     `wanted` is the key of the saved state, and `keys` says for which state each part of the `report` was found.
     `matches` are those of new keywords by their ids, ahead of the report.
-    `settled` is the key of the last result that was no preview. It `has_moved` if its worker does not know that result.
+    `settled` has the keys of the last two results that were no previews. It `has_moved` from going to a worker that
+    does not know those, until it has a result again. It `is_deferred` while its worker finishes an older state.
     """
 
     project: Project
@@ -31,11 +32,12 @@ class Watch:
     report: Report = field(default_factory=lambda: Report())
     keys: dict[str, str] = field(default_factory=dict)
     matches: dict[str, int] = field(default_factory=dict)
-    settled: str = ""
+    settled: tuple[str, str] = ("", "")
     progress: Progress | None = None
     version: int = 0
     must_restart: bool = True
     has_moved: bool = False
+    is_deferred: bool = False
     questions: list[Question] = field(default_factory=list)
     awaited: list[Question] = field(default_factory=list)
     answers: dict[Question, Any] = field(default_factory=dict)
@@ -72,16 +74,17 @@ class Watch:
     def move(self) -> None:
         """To a worker that knows nothing of it."""
         self.must_restart = True
-        self.has_moved = True
         if not self.is_stopped:
-            self.progress = UPDATING
+            self.has_moved = True
+            self.keys = {}
+            self.want(self.wanted)
 
     def next_request(self, others_wait: bool) -> Question:
-        if self.questions and not self.must_restart:
+        if self.questions and not (self.must_restart or self.has_moved):
             return self.questions[0]
-        request = Advance(self.wanted, self.must_restart, self.settled if self.has_moved else "", others_wait)
+        before_the_edit = next((key for key in reversed(self.settled) if key != self.wanted), "")
+        request = Advance(self.wanted, self.must_restart, before_the_edit if self.has_moved else "", others_wait)
         self.must_restart = False
-        self.has_moved = False
         return request
 
     def take_update(self, asked_for: str, saved_key: str, update: Update) -> None:
@@ -92,11 +95,15 @@ class Watch:
             self.wanted = saved_key  # the worker reads the saved state itself, which may be newer still
         self.report = self.report | update.report
         self.keys = self.keys | dict.fromkeys(update.report, update.key)
+        self.is_deferred = update.key != saved_key
+        self.has_moved &= self.is_waiting
         if "predictions" in update.report:
+            if "disputes" not in update.report:  # an undo could make those of an earlier state seem fresh
+                self.keys.pop("disputes", None)
             self.questions += [own for own in self.fresh_answers if own.is_asked_again and own not in self.questions]
             predictions = update.report["predictions"]
-            if predictions is None or not predictions.is_preview:
-                self.settled = update.key
+            if update.key != self.settled[-1] and not (predictions and predictions.is_preview):
+                self.settled = (self.settled[-1], update.key)
         if update.report.keys() & _OUTDATES_ANSWERS:
             self.fresh_answers = {question for question in self.fresh_answers if question.outlasts_edits}
         was = self.progress
@@ -106,7 +113,7 @@ class Watch:
             self.version += 1
 
     def take_matches(self, matches: dict[str, int]) -> None:
-        self.matches = matches
+        self.matches = self.matches | matches
         self.version += 1
 
     def _close(self, question: Question) -> None:
@@ -130,11 +137,15 @@ class Watch:
         if not isinstance(request, Advance):
             self._close(request)
             self.answers = {other: answer for other, answer in self.answers.items() if other != request}
-        if self.wanted == asked_for and not self.is_stopped:
+        if self.is_deferred:  # the newest state has not been tried yet
+            self.is_deferred = False
+            self.must_restart = True
+        elif self.wanted == asked_for and not self.is_stopped:
             self.fail(failure_in_words(failure))
 
     def fail(self, reason: str) -> None:
         self.report = {**self.report, "error": reason}
         self.keys = self.keys | {"error": self.wanted}
         self.progress = None
+        self.has_moved = False
         self.version += 1
