@@ -81,6 +81,17 @@ export function button(label, action, { kind, ...props } = {}) {
 // What stands between two commas. A pattern, /…/, may hold commas of its own.
 const PART = /\s*\/(?:[^/\\]|\\.)+\/i?\s*(?=,|$)|[^,]+/g;
 
+// A box would join the lines of a column into one phrase. A spreadsheet puts quotes around a cell of several lines.
+/** @param {On<ClipboardEvent>} event */
+function pasteLines(event) {
+  const pasted = event.clipboardData?.getData("text").trim() ?? "";
+  if (!pasted.includes("\n")) return;
+  event.preventDefault();
+  const { target } = event;
+  const lines = pasted.replace(/^"([^"]*)"$/, "$1").split(/\r?\n/);
+  target.setRangeText(lines.join(", "), target.selectionStart ?? 0, target.selectionEnd ?? 0, "end");
+}
+
 /**
  * A box that hands over what was typed on Enter or on leaving it, and is then empty again.
  * `take` promises to say whether it was saved. If it was not, it comes back, ahead of anything typed since.
@@ -102,6 +113,7 @@ export function entry(props, take) {
       if (event.key === "Enter" && !event.isComposing) commit(event);
       if (event.key === "Escape") Object.assign(event.target, { value: "" }).blur();
     },
+    onpaste: pasteLines,
     onblur: (event) => document.hasFocus() && commit(event), // not on a glance at another window
     ...props,
   });

@@ -379,7 +379,9 @@ export function listPanel(store) {
     { "aria-label": "Documents", class: { outdated: isStale } },
     h(
       "nav",
-      tabs("tabs", choices, TAB_OF[listing] ?? listing, (name) => store.show(name)),
+      tabs("tabs", choices, TAB_OF[listing] ?? listing, (name) =>
+        store.show(name === "queue" ? store.lastQueue : name),
+      ),
       !isBlind &&
         !panel &&
         button("Map", () => toggleMap(store), {

@@ -103,6 +103,8 @@ export class Store {
   pending = 0;
   isBehind = false; // from an edit until the first view after it
   choices = 0; // how often another list, rule or class has been chosen
+  /** @type {Protocol.Listing} To label opens it again, so that an audit does not turn into training unnoticed. */
+  lastQueue = "queue";
   message = "";
   ruleQuery = "";
   typedIn = ""; // the class that last got a keyword
@@ -298,6 +300,7 @@ export class Store {
 
   /** @param {Protocol.Listing} listing @param {Partial<Selection>} changes */
   show(listing, changes = {}) {
+    if (listing === "queue" || listing === "audit") this.lastQueue = listing;
     this.choices += 1;
     this.hasJustSkipped = false;
     this.lastDecided = null;

@@ -115,7 +115,7 @@ def test_comments_are_tagged_with_several_classes_or_none_through_the_screen_alo
         visitor.type(f"Keyword for {name}", words)
     expect(page.locator(".chip .words").get_by_text("/wi.{0,1}fi/i")).to_be_visible()
 
-    visitor.click("To label").click("Random audit")
+    visitor.click("To label").click("Random audit").click("Findings").click("To label")  # which goes back to the audit
     skipped = open_document(visitor)
     page.keyboard.press("s")
     visitor.see("1 skipped")
@@ -148,3 +148,13 @@ def test_the_start_page_opens_the_second_sample_once_and_replaces_nothing(visito
         visitor.open().click("Try tagging").see("Any number of top-level classes.").see("600 documents")
     names = visitor.go("Projects").page.get_by_label("Name", exact=True).all()
     assert [box.input_value() for box in names] == ["Guest comments", "My project"]
+
+
+def test_a_pasted_column_is_a_keyword_a_line(browser, tmp_path):
+    with Server(tmp_path) as server, visiting(browser, server.url) as visitor:
+        page = visitor.open("studio").page
+        page.evaluate("text => navigator.clipboard.writeText(text)", '"lens\r\nfocal length\r\npixel*"\r\n')
+        box = page.get_by_label("Keyword for Vision")
+        box.press("ControlOrMeta+v")
+        box.press("Enter")
+        expect(page.locator(".change .about")).to_have_text("lens, focal length, pixel* → Vision")
