@@ -119,8 +119,10 @@ def checked_name(name: str) -> str:
     if not as_read(name):
         raise SettingError("a class needs a name")
     check_name(name, "A long text belongs in its description")
-    if "/" in name or ";" in name or name == HAS_WORD:
-        raise SettingError(f"a class cannot be called {name}: / and ; part classes in files, and HasWord is taken")
+    if "/" in name or ";" in name:
+        raise SettingError(f"a class cannot be called {name}, since / and ; part classes in files. Write “or” instead")
+    if name == HAS_WORD:
+        raise SettingError(f"a class cannot be called {name}, which rules use for keywords")
     if name.casefold() == NONE:
         raise SettingError(f"{NONE} is the label of a document in no class, so it needs no class of its own")
     return name
