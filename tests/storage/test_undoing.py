@@ -105,3 +105,11 @@ def test_a_corpus_is_erased_only_when_nothing_can_bring_it_back(project, papers)
     assert path.exists()
     project.erase_runs([run])
     assert not path.exists()
+
+
+def test_a_copy_of_a_template_cannot_undo_its_authors_edits(tmp_path):
+    lecturers = Workspace(tmp_path / "lecturer").current()
+    edits.set_rules(lecturers, "# Write the rules yourself.\n", lecturers.read().rules)
+    (tmp_path / "lab.zip").write_bytes(export_project(lecturers))
+    students = Workspace(tmp_path / "student", tmp_path / "lab.zip").current().read()
+    assert (students.rules, students.undo) == ("# Write the rules yourself.\n", ())

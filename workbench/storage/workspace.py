@@ -95,11 +95,13 @@ class Workspace:
                 return chosen
         if projects:
             return projects[0]
-        return self.open(
-            self.imported(self.template.read_bytes(), self.template.name)
-            if self.template
-            else self.create("My project")
-        )
+        return self.open(self._from_template(self.template) if self.template else self.create("My project"))
+
+    def _from_template(self, template: Path) -> Project:
+        """Without its author's history, in which Undo would find the answers that were deleted to make an exercise."""
+        project = self.imported(template.read_bytes(), template.name)
+        project.write(replace(project.read(), undo=(), redo=()))
+        return project
 
     def open(self, project: Project) -> Project:
         write_atomically(self.folder / "current", project.folder.name)
