@@ -9,6 +9,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NoReturn, TextIO
 
 from workbench.errors import WorkbenchError
@@ -38,10 +39,15 @@ def serve(
             outgoing.write(line)
             outgoing.flush()
 
+    def answer(question: object) -> None:
+        aside = Aside(answer_aside(question))
+        with suppress(BrokenPipeError):  # the parent has ended meanwhile
+            send(aside)
+
     def take(request: object) -> None:
         match request:
             case {"type": Aside.__name__, "content": question}:
-                threading.Thread(target=lambda: send(Aside(answer_aside(question))), daemon=True).start()
+                threading.Thread(target=answer, args=(question,), daemon=True).start()
             case _:
                 requests.put(request)
 
