@@ -22,6 +22,11 @@ def click_twice(visitor, label, moment):
     visitor.settle()
 
 
+def whole_view(route):
+    """Rather than its difference from the last."""
+    return route.fetch(post_data=route.request.post_data_json | {"known": ""}).json()
+
+
 def with_progress(view):
     """The Studio's view as it is while meaning is being added."""
     return view and view | {"embeddings": view["embeddings"] | {"progress": ["Reading", 0.5]}}
@@ -60,6 +65,6 @@ def test_a_second_click_on_add_meaning_does_not_reach_undo(visitor):
     visitor.open("studio").write_rules("mine: exists x: AI(x)\n").idle()
     box = visitor.page.get_by_role("button", name="Add meaning").bounding_box()
     middle = (box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-    visitor.page.route("**/studio/view", lambda route: route.fulfill(json=with_progress(route.fetch().json())))
+    visitor.page.route("**/studio/view", lambda route: route.fulfill(json=with_progress(whole_view(route))))
     visitor.click("All").see("Reading")
     assert visitor.page.evaluate("([x, y]) => document.elementFromPoint(x, y).textContent", middle) == "Adding meaning…"
