@@ -104,7 +104,7 @@ def duplicate_rule(project: Project, rule_id: str) -> None:
 
 def delete_rule(project: Project, rule_id: str) -> None:
     """A rule that has gone already is no failure, so a second click is harmless."""
-    if rule_id in rule_edits.rule_ids(Rulebook.read(project.read().rules)):
+    if rule_id in rule_edits.entries_by_id(project.read().rules):
         rule_edits.delete_rule(project, rule_id, f"Deleted {_called(project, rule_id)}")
 
 
