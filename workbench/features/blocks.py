@@ -124,9 +124,8 @@ class KeywordBlock(FeatureBlock):
 
     def transform(self, documents: Documents, words: Words) -> Sparse:
         holders = [np.flatnonzero(words.holding(keyword)) for keyword in self.names]
-        rows = np.concatenate(
-            holders, dtype=np.int32
-        )  # wider numbers would spread to all features, and slow every product
+        # Wider indices would spread to all the features, and slow every product.
+        rows = np.concatenate(holders, dtype=np.int32)
         ends = np.cumsum([0, *map(len, holders)], dtype=np.int32)
         cells = (np.repeat(self.values, list(map(len, holders))), rows, ends)
         return sparse.csc_array(cells, shape=(len(documents), len(holders))).tocsr()

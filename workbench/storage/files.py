@@ -120,9 +120,8 @@ def open_zip(file: Path | bytes, name: str) -> zipfile.ZipFile:
 def bundle(kind: str, header: Mapping[str, Any], arrays: Mapping[str, Array]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        with archive.open(
-            "header.json", "w", force_zip64=True
-        ) as file:  # with no date, so equal contents are equal files
+        # Unlike writestr, this stamps no date, so equal contents are equal files.
+        with archive.open("header.json", "w", force_zip64=True) as file:
             file.write(stamped(kind, header).encode())
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
