@@ -1,7 +1,7 @@
 // @ts-check
 // Defining a class from others, and picking the norm that joins them by eye.
 
-import { button, count, entry, field, h, select } from "./dom.js";
+import { button, count, entry, field, h, namesEntry, select } from "./dom.js";
 import { drawIn, figurePlace } from "./figures.js";
 import { caption, classOptions, dot, empty, tabs } from "./parts.js";
 
@@ -30,7 +30,7 @@ function whichClass(store) {
     h("p", "For example: include a study if it is about the drug, and is a trial, and is not in animals."),
     entry(
       { "aria-label": "Class to define", placeholder: "Its name, such as Include", class: { large: true } },
-      (names) => defineNew(store, names.join(", ")),
+      (name) => defineNew(store, name),
     ),
     store.view.classes.length > 0 &&
       select("Define a class that you have", [["", "Or one that you have…"], ...classOptions(store)], "", (path) =>
@@ -65,7 +65,7 @@ function groups(store, path, demands) {
         h(
           "div.chips",
           criteria.map(chip),
-          entry({ "aria-label": title, placeholder, list: "unused-classes" }, (names) =>
+          namesEntry({ "aria-label": title, placeholder, list: "unused-classes" }, (names) =>
             store.act({ type: "AddCriteria", path, demand, names }),
           ),
         ),

@@ -78,32 +78,36 @@ export function button(label, action, { kind, ...props } = {}) {
   return h(kind ? `button.${kind}` : "button", { type: "button", onclick: once(action), ...props }, label);
 }
 
-// What stands between two commas. A pattern, /…/, may hold commas of its own.
-const PART = /\s*\/(?:[^/\\]|\\.)+\/i?\s*(?=,|$)|[^,]+/g;
+// What stands between two commas. A name in quotes may hold commas of its own.
+/** @param {string} typed */
+function namesIn(typed) {
+  const parts = [...typed.matchAll(/\s*["“]([^"”]+)["”]\s*(?=,|$)|[^,]+/g)];
+  return parts.map(([plain, quoted]) => (quoted ?? plain).trim()).filter(Boolean);
+}
 
 // A box would join the lines of a column into one phrase. A spreadsheet puts quotes around a cell of several lines.
-/** @param {On<ClipboardEvent>} event */
-function pasteLines(event) {
+/** @param {On<ClipboardEvent>} event @param {(line: string) => string} asItem */
+function pasteLines(event, asItem = (line) => line) {
   const pasted = event.clipboardData?.getData("text").trim() ?? "";
   if (!pasted.includes("\n")) return;
   event.preventDefault();
   const { target } = event;
   const lines = pasted.replace(/^"([^"]*)"$/, "$1").split(/\r?\n/);
-  target.setRangeText(lines.join(", "), target.selectionStart ?? 0, target.selectionEnd ?? 0, "end");
+  target.setRangeText(lines.map(asItem).join(", "), target.selectionStart ?? 0, target.selectionEnd ?? 0, "end");
 }
 
 /**
  * A box that hands over what was typed on Enter or on leaving it, and is then empty again.
  * `take` promises to say whether it was saved. If it was not, it comes back, ahead of anything typed since.
- * @param {Props} props @param {(parts: string[]) => Promise<boolean>} take
+ * @param {Props} props @param {(typed: string) => Promise<boolean>} take
  */
 export function entry(props, take) {
   /** @param {On<Event>} event */
   const commit = async ({ target }) => {
-    const parts = (target.value.match(PART) ?? []).map((part) => part.trim()).filter(Boolean);
+    const typed = target.value.trim();
     target.value = "";
-    if (!parts.length || (await take(parts))) return;
-    target.value = [...parts, target.value].filter(Boolean).join(", ");
+    if (!namesIn(typed).length || (await take(typed))) return;
+    target.value = [typed, target.value].filter(Boolean).join(", ");
   };
   return h("input.entry", {
     type: "text",
@@ -117,6 +121,16 @@ export function entry(props, take) {
     onblur: (event) => document.hasFocus() && commit(event), // not on a glance at another window
     ...props,
   });
+}
+
+/**
+ * An `entry` for names with commas between. Each line of a pasted column is one name.
+ * @param {Props} props @param {(names: string[]) => Promise<boolean>} take
+ */
+export function namesEntry(props, take) {
+  /** @param {On<ClipboardEvent>} event */
+  const onpaste = (event) => pasteLines(event, (line) => (/^[^"]*,/.test(line) ? `"${line}"` : line));
+  return entry({ onpaste, ...props }, (typed) => take(namesIn(typed)));
 }
 
 /**

@@ -3,7 +3,7 @@
 
 import { changeCard, confusion, focusCard, pairs } from "./cards.js";
 import { defineNew, definitionPanel } from "./definition.js";
-import { button, count, counted, entry, h, inStudio, percent, select } from "./dom.js";
+import { button, count, counted, h, inStudio, namesEntry, percent, select } from "./dom.js";
 import { findingsPanel } from "./findings.js";
 import { meaningButton } from "./header.js";
 import { mapPanel, toggleMap } from "./map.js";
@@ -58,7 +58,7 @@ function firstSteps(store) {
         "p",
         "What should these documents be sorted into? Type the names with commas between, and press Enter. You can rename, merge and nest them later.",
       ),
-      entry(
+      namesEntry(
         { "aria-label": "Your classes", placeholder: "Astronomy, Biology, Computing", class: { large: true } },
         (names) => store.act({ type: "AddClasses", names }),
       ),

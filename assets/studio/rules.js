@@ -2,7 +2,7 @@
 // The left panel: classes with their keywords as chips, the table of other rules, and ideas for more.
 
 import { showDefinition } from "./definition.js";
-import { button, count, counted, entry, h, once, percent } from "./dom.js";
+import { button, count, counted, entry, h, namesEntry, once, percent } from "./dom.js";
 import { editor } from "./editor.js";
 import { caption, dot, empty, judgementInWords, tabs, tone } from "./parts.js";
 import { taskControl } from "./task.js";
@@ -63,13 +63,6 @@ function ideaChip(store, idea) {
   return button(`+ ${idea.word}`, add, { kind: "chip.idea", key: idea.word, title: `Suggested: ${idea.reason}.` });
 }
 
-// People paste a database's search string: rats; mice OR "in vitro"
-/** @param {string} typed */
-function alternatives(typed) {
-  const parts = typed.startsWith("/") ? [typed] : typed.split(/; | OR /);
-  return parts.map((part) => part.trim().replace(/^["“](.+)["”]$/, "$1")).filter(Boolean);
-}
-
 /** @param {Store} store @param {Protocol.ClassRow} item @param {Rule[]} keywords */
 function classRow(store, item, keywords) {
   const { path } = item;
@@ -78,11 +71,10 @@ function classRow(store, item, keywords) {
     isActive && !item.definition
       ? store.view.ideas.filter((idea) => idea.path === path).slice(0, IDEAS_BESIDE_A_CLASS)
       : [];
-  /** @param {string[]} parts */
-  const add = (parts) => {
-    const words = parts.flatMap(alternatives);
+  /** @param {string} text */
+  const add = (text) => {
     store.typedIn = path;
-    return store.actAndShow(() => ({ type: "AddKeywords", path: store.latest(path), words }));
+    return store.actAndShow(() => ({ type: "AddListedKeywords", path: store.latest(path), text }));
   };
   const isEmpty = store.view.status.has_model && !item.size;
   const title = isEmpty
@@ -214,7 +206,7 @@ function table(store) {
     counts.documents > 0 &&
       h(
         "div.add",
-        entry(
+        namesEntry(
           {
             "aria-label": "New class",
             placeholder: classes.length ? "+ class" : "+ Type your classes, with commas between",

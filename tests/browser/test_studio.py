@@ -150,7 +150,7 @@ def test_the_start_page_opens_the_second_sample_once_and_replaces_nothing(visito
     assert [box.input_value() for box in names] == ["Guest comments", "My project"]
 
 
-def test_a_pasted_column_is_a_keyword_a_line(browser, tmp_path):
+def test_a_pasted_column_is_a_keyword_or_a_class_a_line(browser, tmp_path):
     with Server(tmp_path) as server, visiting(browser, server.url) as visitor:
         page = visitor.open("studio").page
         page.evaluate("text => navigator.clipboard.writeText(text)", '"lens\r\nfocal length\r\npixel*"\r\n')
@@ -158,3 +158,8 @@ def test_a_pasted_column_is_a_keyword_a_line(browser, tmp_path):
         box.press("ControlOrMeta+v")
         box.press("Enter")
         expect(page.locator(".change .about")).to_have_text("lens, focal length, pixel* → Vision")
+        page.evaluate("text => navigator.clipboard.writeText(text)", "Law, ethics\nArt\n")
+        page.get_by_label("New class").press("ControlOrMeta+v")
+        page.get_by_label("New class").press("Enter")
+        expect(page.get_by_label("Keyword for Law, ethics")).to_be_visible()
+        expect(page.get_by_label("Keyword for Art")).to_be_visible()

@@ -9,7 +9,7 @@ import pytest
 from workbench.corpus.documents import Documents
 from workbench.corpus.text import TextOptions
 from workbench.errors import RuleError, SettingError
-from workbench.features.keywords import check_keyword, is_in, spans
+from workbench.features.keywords import check_keyword, is_in, listed_keywords, spans
 from workbench.features.words import Words
 from workbench.logic.parser import parse_rule
 from workbench.logic.printing import rule_text
@@ -114,3 +114,20 @@ def test_a_pattern_survives_printing_and_editing():
 def test_a_mistake_in_a_pattern_is_named(atom, cause):
     with pytest.raises(RuleError, match=cause):
         parse_rule(f"forall x: {atom} -> A(x)")
+
+
+@pytest.mark.parametrize(
+    ("text", "keywords"),
+    [
+        ("rats, mice;voles | shrews\r\nmoles OR  in   vitro", ["rats", "mice", "voles", "shrews", "moles", "in vitro"]),
+        ('"New York, NY", “a OR b”; 5" disk', ["New York, NY", "a OR b", '5" disk']),
+        (r"/\d{1,3}(mg|ml)  x/i; TCP/IP, /r/news", [r"/\d{1,3}(mg|ml)  x/i", "TCP/IP", "/r/news"]),
+        ("e.g. software, internet etc.", ["software", "internet"]),
+        ("E.g., software, etc., …", ["software"]),
+        ('"e.g.", "etc.", fetc, OR', ["e.g.", "etc.", "fetc", "OR"]),
+        ("a, a,, ;", ["a"]),
+        ("", []),
+    ],
+)
+def test_a_list_is_read_as_people_write_it(text, keywords):
+    assert listed_keywords(text) == keywords

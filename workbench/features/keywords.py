@@ -8,7 +8,7 @@ from itertools import islice
 from workbench.errors import SettingError
 from workbench.features.tokens import UNSPACED, folded, letter, marks, normalised, tokenise
 from workbench.logic.parser import MAX_LENGTH
-from workbench.logic.regex import compiled, is_pattern
+from workbench.logic.regex import PATTERN, compiled, is_pattern
 
 _HYPHENS = "\\-\u2010\u2011\u2013"
 _GAP = re.compile(rf"\s+|(?<=[\w*?])[_{_HYPHENS}]+(?=[\w*?])")  # in a keyword. A hyphen at its edge is a symbol
@@ -16,6 +16,9 @@ _GAP_IN_TEXT = rf"[\s_{_HYPHENS}]++"
 _APOSTROPHES = "'’"
 _LONGEST_RUN = 100  # letters that one * can stand for
 _MOST_SPANS = 500
+_SEPARATOR = r"[,;|\n]| OR |\Z"
+_LISTED = re.compile(rf'(?:\s*+(?:({PATTERN})|["“]([^"“”\n]+)["”]) *?|(.*?))(?:{_SEPARATOR})')
+_ASIDES = re.compile(r"(?i)^(e\.g\.|i\.e\.):?( |$)|(^| )(etc\.?|…|\.\.\.)$")
 
 
 def _is_blank(keyword: str) -> bool:
@@ -31,6 +34,16 @@ def check_keyword(keyword: str) -> None:
         compiled(keyword)
     elif _is_blank(keyword):
         raise SettingError("a keyword needs a letter, a digit or a symbol, besides * and ?")
+
+
+def listed_keywords(text: str) -> list[str]:
+    """Those of a list as people write it, in a codebook or a search string: e.g. rats; mice OR "in vitro", etc.
+
+    A pattern or a quoted phrase is taken as it stands.
+    """
+    items = _LISTED.findall(text)
+    keywords = [pattern or quoted.strip() or _ASIDES.sub("", plain.strip()) for pattern, quoted, plain in items]
+    return list(dict.fromkeys(word if is_pattern(word) else " ".join(word.split()) for word in keywords if word))
 
 
 def _is_unspaced(character: str) -> bool:

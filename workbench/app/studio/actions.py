@@ -12,7 +12,7 @@ from workbench.app.studio.live_project import LiveProject
 from workbench.app.studio.rules_panel import written_rule
 from workbench.charts.theme import class_captions
 from workbench.errors import DataError, SettingError, StorageError, unknown
-from workbench.features.keywords import check_keyword
+from workbench.features.keywords import check_keyword, listed_keywords
 from workbench.files.sources import Source
 from workbench.jobs.live.report import Mistake
 from workbench.jobs.tasks import AddEmbeddings
@@ -74,6 +74,10 @@ def add_keywords(project: Project, path: str, words: list[str]) -> ActionReply:
     shown = ", ".join(words) if len(words) <= _KEYWORDS_NAMED else f"{len(words):,} keywords"
     about = f"{shown} → {class_captions(corpus.taxonomy)[index]}"
     return ActionReply(rule_edits.add_rules(project, rules, about))
+
+
+def add_listed_keywords(project: Project, path: str, text: str) -> ActionReply:
+    return add_keywords(project, path, listed_keywords(text))
 
 
 def add_idea(project: Project, text: str, reason: str) -> ActionReply:
@@ -190,7 +194,7 @@ def _request_type(function: Callable[..., ActionReply | None]) -> type[Struct]:
 _FUNCTIONS: tuple[Callable[..., ActionReply | None], ...] = (
     *(class_edits.add_classes, class_edits.rename_class, class_edits.describe_class, class_edits.set_share),
     *(class_edits.set_own_documents, nest_class, merge_class, class_edits.delete_class),
-    *(add_keywords, add_idea, add_balance, set_options, duplicate_rule, delete_rule),
+    *(add_keywords, add_listed_keywords, add_idea, add_balance, set_options, duplicate_rule, delete_rule),
     *(save_text, check_text, import_rules, use_preset, rule_edits.resolve_conflict, recommendations.set_task),
     *(edits.set_labels, edits.end_audit, edits.forget_labels, edits.recall_labels, reveal),
     *(definition_edits.add_criteria, definition_edits.remove_criterion, decisions.decide, decisions.set_recall_target),
