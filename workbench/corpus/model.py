@@ -170,6 +170,8 @@ class Corpus:
             digest.update(json.dumps([self.taxonomy.descriptions, self.taxonomy.shares]).encode())
         if self.taxonomy.with_own_documents:
             digest.update(json.dumps(self.taxonomy.with_own_documents).encode())
+        if self.taxonomy.keywords:
+            digest.update(json.dumps(self.taxonomy.keywords).encode())
         digest.update(np.ascontiguousarray(self.labels, np.int8).tobytes())
         for domain in self.domains:
             digest.update(json.dumps([domain.name, domain.ids, domain.columns]).encode())

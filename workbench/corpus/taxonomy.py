@@ -32,6 +32,7 @@ class Taxonomy:
     `descriptions` and `shares` are what the user has stated, by path: what a class is about, and its share of the documents.
     `with_own_documents` are the paths of the parents that also hold documents which are in none of their subclasses. A
     label can end at such a parent as it does at a leaf, so it counts among the `leaves` as well as the `parents`.
+    `keywords` are those that a codebook lists, by path. The recommended rules hold them, and a project keeps only the rules.
     `kept_colours` and `kept_keys` are the `colour_numbers` and `keys` that the classes have been given, and keep through edits.
     """
 
@@ -43,6 +44,7 @@ class Taxonomy:
     kept_colours: dict[str, int] = field(default_factory=dict, compare=False)
     kept_keys: dict[str, int] = field(default_factory=dict, compare=False)
     with_own_documents: tuple[str, ...] = ()
+    keywords: Mapping[str, Sequence[str]] = field(default_factory=dict, hash=False)
 
     @staticmethod
     def from_parents(parent_of: Mapping[str, str | None], captions: Mapping[str, str] | None = None) -> "Taxonomy":
@@ -126,6 +128,7 @@ class Taxonomy:
             names=tuple(self.names[index] for index in kept),
             parents=tuple(kept.index(self.parents[index]) if self.parents[index] >= 0 else -1 for index in kept),
             descriptions={path: text for path, text in self.descriptions.items() if path in paths},
+            keywords={path: words for path, words in self.keywords.items() if path in paths},
             with_own_documents=tuple(self.paths[index] for index in self.leaf_parents if index in still_parents),
         )
 

@@ -46,6 +46,11 @@ def listed_keywords(text: str) -> list[str]:
     return list(dict.fromkeys(word if is_pattern(word) else " ".join(word.split()) for word in keywords if word))
 
 
+def keyword_list(keywords: Sequence[str]) -> str:
+    """The text from which `listed_keywords` gives them back."""
+    return "; ".join(word if listed_keywords(word) == [word] else f'"{word}"' for word in keywords)
+
+
 def _is_unspaced(character: str) -> bool:
     return re.match(f"[{UNSPACED}]", character) is not None
 

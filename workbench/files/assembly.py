@@ -34,7 +34,11 @@ def _why_no_documents(draft: Draft) -> str:
             f"{links.file} holds only links, which must come together with the file of their documents"
             for links in draft.links
         ),
-        *(f"{plan.file} holds only classes" for plan in draft.plans if plan.role == Role.TAXONOMY),
+        *(
+            f"{plan.file} holds only classes, which must come together with their documents"
+            for plan in draft.plans
+            if plan.role == Role.TAXONOMY
+        ),
         *(f"{part.file} has no rows" for part in draft.records),
         *(f"{file} was skipped, as {reason}" for file, reason in draft.skipped.items()),
     ]

@@ -8,10 +8,12 @@ from dataclasses import replace
 
 from workbench.corpus.limits import MAX_LEVELS, check_classes, check_levels, check_name
 from workbench.corpus.taxonomy import NO_CLASS, NONE, Taxonomy, is_uri
-from workbench.errors import DataError
+from workbench.errors import DataError, LimitError
 from workbench.files.draft import ClassNote, Draft
+from workbench.logic.rulebook import MAX_RULES
 
 _WRONG_COLUMN = "Is the label column the right one?"
+_MOST_KEYWORDS = MAX_RULES - 100  # which leaves room for the other recommended rules
 ROUNDING = 0.02  # by which stated shares may exceed their whole
 
 
@@ -115,6 +117,19 @@ def _check_shares(taxonomy: Taxonomy, notes: dict[str, ClassNote], draft: Draft)
             )
 
 
+def _keywords(notes: list[tuple[str, ClassNote]]) -> dict[str, tuple[str, ...]]:
+    """By the paths of the notes' classes. Each keyword will be a rule."""
+    listed: dict[str, list[str]] = defaultdict(list)
+    for path, note in notes:
+        listed[path] += note.keywords
+    keywords = {path: tuple(dict.fromkeys(words)) for path, words in listed.items() if words}
+    if (count := sum(map(len, keywords.values()))) > _MOST_KEYWORDS:
+        file = next(note.file for _, note in notes if note.keywords)
+        size = f"a taxonomy may list {_MOST_KEYWORDS:,} keywords, and this lists {count:,}"
+        raise LimitError(f"{size}: leave some out, or set their column to ignored", file)
+    return keywords
+
+
 class Classes:
     """The taxonomy of a draft, and the class that each of its labels means."""
 
@@ -149,6 +164,7 @@ class Classes:
         self.taxonomy = replace(
             self.taxonomy,
             descriptions={path: note.description for path, note in notes if note.description},
+            keywords=_keywords(notes),
             shares={path: note.share for path, note in notes if note.share},
             with_own_documents=tuple(path for path in self.taxonomy.paths if path in with_own and path in parents),
         )

@@ -54,7 +54,8 @@ class ClassNote:
     parent: str
     description: str
     share: float | None
-    has_own_documents: bool = False
+    has_own_documents: bool
+    keywords: tuple[str, ...]
 
 
 @dataclass(eq=False)

@@ -17,6 +17,7 @@ from workbench.corpus.splits import ROLES, Split
 from workbench.corpus.taxonomy import NO_CLASS, NONE, Taxonomy, is_uri
 from workbench.corpus.text import Matrix
 from workbench.errors import DataError
+from workbench.features.keywords import keyword_list
 from workbench.files.draft import Draft
 from workbench.files.tables.cells import split_cell
 from workbench.files.tables.guessing import MARK_PREFIX
@@ -103,6 +104,8 @@ def _taxonomy_table(taxonomy: Taxonomy) -> pd.DataFrame:
         table["name"] = taxonomy.names
     if taxonomy.descriptions:
         table["description"] = [taxonomy.descriptions.get(path, "") for path in taxonomy.paths]
+    if taxonomy.keywords:
+        table["keywords"] = [keyword_list(taxonomy.keywords.get(path, ())) for path in taxonomy.paths]
     if taxonomy.shares:
         table["share"] = [taxonomy.shares.get(path) for path in taxonomy.paths]
     if taxonomy.with_own_documents:
@@ -154,7 +157,7 @@ def corpus_tables(corpus: Corpus) -> dict[str, str]:
         ends = pd.DataFrame(np.array(documents.ids, object)[pairs], columns=["source", "target"])
         tables["citations.csv" if name == CITE else f"{name}.csv"] = csv_text(ends)
     labels_name_all = (corpus.labels == YES).any(axis=0).all() and not any(map(is_uri, taxonomy.paths))
-    has_notes = taxonomy.descriptions or taxonomy.shares or taxonomy.with_own_documents
+    has_notes = taxonomy.descriptions or taxonomy.keywords or taxonomy.shares or taxonomy.with_own_documents
     if has_notes or _has_slashed_names(taxonomy) or not labels_name_all:
         tables["taxonomy.csv"] = csv_text(_taxonomy_table(taxonomy))
     return {**_relational_tables(corpus), **tables}

@@ -47,6 +47,7 @@ class Use(StrEnum):
     NAME = "name"  # the last step of a class's path, where it holds a slash
     PARENT = "parent"
     DESCRIPTION = "description"
+    KEYWORDS = "keywords"  # a list in each cell, of words that suggest the class
     SHARE = "share"
     OWN_DOCUMENTS = "own documents"  # whether a parent holds documents that are in none of its subclasses
     IGNORED = "ignored"
@@ -63,6 +64,7 @@ USES = {
         Use.NAME,
         Use.PARENT,
         Use.DESCRIPTION,
+        Use.KEYWORDS,
         Use.SHARE,
         Use.OWN_DOCUMENTS,
         Use.ID,

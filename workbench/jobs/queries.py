@@ -60,7 +60,7 @@ class ReadUpload(Query[UploadReport], frozen=True):
         try:
             sources = [Source(name, Path(self.folder, str(at)).read_bytes()) for at, name in enumerate(self.names)]
             yield from read_into(draft, sources)
-            corpus = assemble(draft, corpus_name(self.names)).in_language()
+            corpus = assemble(draft, corpus_name(self.names, draft)).in_language()
             Path(self.folder, READ_CORPUS).write_bytes(corpus_bytes(corpus))
         except WorkbenchError as error:
             option = error.option if isinstance(error, Question) else None

@@ -1,6 +1,7 @@
 """Ready-made rule sets, written for a corpus from its training labels as ordinary, editable text."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from workbench.corpus.model import YES, Corpus
 from workbench.corpus.task import Task
 from workbench.corpus.taxonomy import Taxonomy
 from workbench.errors import SettingError
-from workbench.logic.printing import formula_text
+from workbench.logic.printing import formula_text, rule_text
 from workbench.logic.rule import Rule
 from workbench.logic.syntax import (
     ABOUT,
@@ -27,6 +28,8 @@ from workbench.logic.syntax import (
     walk,
 )
 from workbench.rules.definitions import Definition, decided_only, definitions_among, with_open_criteria
+from workbench.rules.keywords import keyword_rule
+from workbench.rules.patterns import class_name
 from workbench.rules.ruleset import RuleSet
 from workbench.rules.tuples import natural_guard
 
@@ -183,12 +186,23 @@ def _advice(corpus: Corpus, task: Task | None, definitions: Collection[Definitio
     return "\n".join(lines)
 
 
+def _listed_keywords(corpus: Corpus) -> str:
+    """A rule for each keyword that came with the classes."""
+    paths = corpus.taxonomy.paths
+    rules = [
+        keyword_rule(word, class_name(corpus, paths.index(path)))
+        for path, words in corpus.taxonomy.keywords.items()
+        for word in words
+    ]
+    return "".join(f"{rule_text(replace(rule, name=''))}\n" for rule in rules)
+
+
 def recommended(corpus: Corpus, task: Task | None = None, definitions: Collection[Definition] = ()) -> str:
     """For the task that is given, or else for that of the labels, and beside the user's `definitions`."""
     if corpus.is_relational and not len(corpus.taxonomy):
         return ""
     advice = _advice(corpus, task or task_of_labels(corpus), definitions)
-    return "\n".join(filter(None, [advice, counts(corpus, task)]))
+    return "\n".join(filter(None, [advice, counts(corpus, task), _listed_keywords(corpus)]))
 
 
 def paper(corpus: Corpus) -> str:

@@ -205,7 +205,7 @@ class Project:
             text = rules
             if text is None:
                 text = recommended(corpus.showing(draw_split(corpus, labelled, old.settings.seed).train))
-            saved = self.add_corpus(corpus)
+            saved = self.add_corpus(replace(corpus, taxonomy=replace(corpus.taxonomy, keywords={})))
             fresh = EarlierData(corpus.name, saved, text, labelled or None, roles, {}, {}, is_untouched=True)
             return self.replacing(old, replace(old, **fresh.work(), settings=replace(old.settings, features="words")))
 

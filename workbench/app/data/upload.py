@@ -91,6 +91,8 @@ def _show_failure(failure: ReadingFailure) -> None:
 def _show_classes(corpus: Corpus) -> None:
     counts = corpus.summary()
     stated = [f"**{counts[name]:,}** {name}" for name in ("documents", "labelled", "classes", "links")]
+    if keywords := sum(map(len, corpus.taxonomy.keywords.values())):
+        stated.append(f"**{keywords:,}** keywords")
     language = [LANGUAGES[corpus.documents.language]] if any(corpus.documents.texts) else []
     st.markdown(" · ".join(stated + language))
     sizes = Counter(dict(zip(corpus.taxonomy.short_names, (corpus.labels > 0).sum(axis=0).tolist(), strict=True)))

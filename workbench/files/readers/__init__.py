@@ -198,9 +198,10 @@ def read_into(draft: Draft, inputs: Sequence[Input]) -> Work[None]:
     read_literature(draft)
 
 
-def corpus_name(names: Iterable[str]) -> str:
-    """A name for the corpus from the names of its files."""
-    paths = [PurePosixPath(name) for name in names]
+def corpus_name(names: Iterable[str], draft: Draft) -> str:
+    """A name for the corpus from the names of its files, other than those that only list its classes."""
+    taxonomies = {plan.file.partition(" [")[0] for plan in draft.plans if plan.role == Role.TAXONOMY}
+    paths = [PurePosixPath(name) for name in names if name not in taxonomies]
     if len(paths) > _MOST_FILES_FOR_A_NAME:
         tops = {path.parts[0] for path in paths}
         return tops.pop() if len(tops) == 1 else f"{len(paths):,} files"
@@ -227,4 +228,4 @@ def read_corpus(inputs: Sequence[Input], options: ReadOptions | None = None, nam
     draft = Draft(options or ReadOptions())
     yield from read_into(draft, inputs)
     _check_names(draft)
-    return assemble(draft, name or corpus_name(given.name for given in inputs))
+    return assemble(draft, name or corpus_name((given.name for given in inputs), draft))

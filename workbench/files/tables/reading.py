@@ -44,9 +44,10 @@ def is_taxonomy(table: Table, draft: Draft) -> bool:
     classes = table.find(headers.CHILDREN)
     if re.search("(?i)(^|/)taxonomy[.][^/]*$", table.file) or (classes and table.find(headers.PARENTS)):
         return True
-    is_named_so = re.search("(?i)(class|label|categor|topic)[^/]*$", table.file) or table.find(headers.SHARES)
+    is_named_so = re.search("(?i)(class|label|categor|topic|cod(e|ing))[^/]*$", table.file)
+    is_a_codebook = table.find("definition") or (table.find(headers.KEYWORDS) and table.find("code class theme"))
     lists_classes = classes and table.is_distinct(classes) and not table.find(headers.IDS)
-    return bool(draft.several_files and is_named_so and lists_classes)
+    return bool(draft.several_files and lists_classes and (is_named_so or is_a_codebook or table.find(headers.SHARES)))
 
 
 def _guess_role(table: Table, draft: Draft) -> Role:

@@ -1,7 +1,11 @@
-"""A table of classes, with their parents, descriptions and shares."""
+"""A table of classes, such as a codebook, with their parents, descriptions, keywords and shares."""
+
+from collections import Counter
 
 from workbench.corpus.notation import NUMBERS, PLACEHOLDERS
-from workbench.errors import DataError
+from workbench.corpus.taxonomy import is_uri
+from workbench.errors import DataError, SettingError
+from workbench.features.keywords import check_keyword, listed_keywords
 from workbench.files.draft import ClassNote, Draft
 from workbench.files.plan import NO_SEPARATOR, Use
 from workbench.files.tables import headers
@@ -14,6 +18,7 @@ _NAMES = {
     Use.CLASS: headers.CHILDREN,
     Use.PARENT: headers.PARENTS,
     Use.DESCRIPTION: headers.DESCRIPTIONS,
+    Use.KEYWORDS: headers.KEYWORDS,
     Use.SHARE: headers.SHARES,
     Use.OWN_DOCUMENTS: "owndocuments",
     Use.ID: "id",
@@ -32,6 +37,8 @@ def guess_taxonomy(table: Table, draft: Draft) -> None:
         )
     uses = {use: [column] for use, synonyms in _NAMES.items() if (column := table.find(synonyms))}
     table.plan.columns = uses
+    if (code := table.find("code")) and table.is_distinct(code) and code not in uses[Use.CLASS]:
+        uses.setdefault(Use.ID, [code])
     if (name := table.find("name")) and name not in table.plan.using(Use.CLASS):
         uses[Use.NAME] = [name]
     if Use.CLASS not in uses:
@@ -49,6 +56,24 @@ def _share(cell: str, file: str, row: int) -> float:
     raise DataError(f"a share must be above 0 and at most 1, such as 0.3 or 30%, not “{cell[:40]}”", file, row)
 
 
+def _keywords(cell: str, file: str, row: int) -> tuple[str, ...]:
+    keywords = [] if cell.casefold() in PLACEHOLDERS else listed_keywords(cell)
+    try:
+        for keyword in keywords:
+            check_keyword(keyword)
+    except SettingError as error:
+        raise DataError(error.message, file, row) from None
+    return tuple(keywords)
+
+
+def _report_doubtful_paths(table: Table, paths: list[str], draft: Draft) -> None:
+    """A slash is likely to be part of a name if no other row has what stands before it."""
+    tops = Counter(path.partition("/")[0] for path in table.cells(Use.CLASS))
+    lone = [path for path in paths if tops[path.partition("/")[0]] == 1 and not is_uri(path)]
+    what = "classes that a slash makes subclasses. If it is part of the name, set the level separator to none"
+    draft.report(what, lone, table.file)
+
+
 def read_taxonomy(table: Table, draft: Draft) -> None:
     classes = table.cells(Use.CLASS)
     ids = table.cells(Use.ID) if table.plan.using(Use.ID) else classes
@@ -56,8 +81,14 @@ def read_taxonomy(table: Table, draft: Draft) -> None:
     are_flat = table.plan.options.level_separator == NO_SEPARATOR
     last_steps = [name for path, name in zip(classes, table.cells(Use.NAME), strict=True) if path.endswith(name)]
     draft.slashed_names.update(name for name in (classes if are_flat else last_steps) if "/" in name)
-    columns = (table.cells(use) for use in (Use.PARENT, Use.DESCRIPTION, Use.SHARE, Use.OWN_DOCUMENTS))
-    for row, name, parent, description, share, own in zip(table.rows, classes, *columns, strict=True):
+    if any("/" in name for name in classes):
+        table.plan.level_separator = NO_SEPARATOR if are_flat else "/"
+    if not table.plan.using(Use.PARENT):
+        _report_doubtful_paths(
+            table, [name for name in classes if "/" in name and name not in draft.slashed_names], draft
+        )
+    columns = map(table.cells, (Use.PARENT, Use.DESCRIPTION, Use.KEYWORDS, Use.SHARE, Use.OWN_DOCUMENTS))
+    for row, name, parent, description, listed, share, own in zip(table.rows, classes, *columns, strict=True):
         if not name:
             raise DataError("the class is empty", table.file, row)
         is_root = parent not in names and parent.casefold() in _NO_PARENT
@@ -65,6 +96,6 @@ def read_taxonomy(table: Table, draft: Draft) -> None:
         draft.subclasses.append((name, above))
         stated_share = _share(share, table.file, row) if share and share.casefold() not in PLACEHOLDERS else None
         has_own = own.casefold() in ("yes", "true", "1")
-        if description or stated_share or has_own:
-            draft.class_notes.append(ClassNote(table.file, row, name, above, description, stated_share, has_own))
+        keywords = _keywords(listed, table.file, row)
+        draft.class_notes.append(ClassNote(table.file, row, name, above, description, stated_share, has_own, keywords))
     draft.aliases.update(names)
