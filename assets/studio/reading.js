@@ -81,11 +81,8 @@ export function decide(store, answer, chosen) {
     is_chosen: chosen !== undefined,
     in_turn: isQueue && !store.soughtOut.has(open.row.id),
   });
-  open.row.decision = answer && {
-    standing: STANDINGS[answer],
-    reason: answer === "no" ? reasonInWords(store, condition) : "",
-    own: true,
-  };
+  const reason = reasonInWords(store, condition) + (condition && chosen === undefined ? " (suggested)" : "");
+  open.row.decision = answer && { standing: STANDINGS[answer], reason: answer === "no" ? reason : "", own: true };
   store.lastDecided = open.row.decision && { title: open.row.title, decision: open.row.decision };
   if (!isQueue || !answer) return;
   store.justDecided.add(open.row.id);

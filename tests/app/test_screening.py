@@ -72,7 +72,10 @@ def test_the_definition_and_the_decisions_follow_edits_to_classes_and_documents(
     rules = review.project.read().rules
     assert "Keep(x) <-> Drug(x) and Insomnia(x) and RCT(x) with norm=product" in rules and "balance" not in rules
     listed = review.view(listing="decided", standing="excluded")["list"]["items"]
-    assert [(own["id"], own["decision"]["reason"]) for own in listed] == [("s2", "another reason"), ("s1", "not RCT")]
+    assert [(own["id"], own["decision"]["reason"]) for own in listed] == [
+        ("s2", "another reason"),
+        ("s1", "not RCT"),
+    ]
     for _ in range(3):
         review.undo()
     assert review.project.read().decisions == decided.decisions
@@ -171,12 +174,12 @@ def test_the_exports_hold_each_decision_and_never_exclude_the_unread(studio):
     records = rispy.loads(studio.download(Download("ris")))
     assert [own.get("title") for own in records] == ["=Mice & <b>men</b> ER -", "A trial", "Größe", None]
     assert [own["keywords"] for own in records] == [["excluded"], ["included"], ["skipped"], ["unread"]]
-    assert records[0]["notes"] == ["Decision: excluded", "Reason: <i>Animals"]
+    assert records[0]["notes"] == ["Decision: excluded", "Reason: <i>Animals (suggested)"]
     table = pd.read_csv(io.BytesIO(studio.download(Download("decisions"))))
     assert list(table) == ["id", "decision", "reason", "read", "score", "<i>Animals", "title", "abstract"]
     assert table["read"].fillna(0).tolist() == [2, 1, 3, 0] and table["title"][0].startswith("'=")
     page = studio.download(Download("report")).partition("<body>")[2]
-    assert "<i>" not in page and "<td>Excluded: &lt;i&gt;Animals</td><td>1</td>" in page
+    assert "<i>" not in page and "<td>Excluded: &lt;i&gt;Animals (suggested)</td><td>1</td>" in page
     assert "The reading is unfinished" in page and "exactly when" in page and "&lt;-&gt;" in page
 
 

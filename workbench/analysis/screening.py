@@ -170,11 +170,13 @@ class Screening:
 
     @cached_property
     def reasons(self) -> list[str]:
-        """For each document. It is empty unless the document was excluded in the reading."""
+        """For each document. It is empty unless the document was excluded in the reading, and says if the model chose it."""
         reasons = [""] * len(self.corpus)
         for row, own in self._by_row.items():
             if own.answer is Answer.NO:
-                reasons[row] = reason_in_words(own.reason, self.corpus.taxonomy)
+                is_suggested = bool(own.reason) and not own.is_chosen
+                words = reason_in_words(own.reason, self.corpus.taxonomy)
+                reasons[row] = f"{words} (suggested)" if is_suggested else words
         return reasons
 
     @property
