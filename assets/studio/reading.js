@@ -72,7 +72,7 @@ export function decide(store, answer, chosen) {
   const condition = typeof place === "number" ? open.logic?.conditions[place] : null;
   if (typeof chosen === "number" && !condition) return;
   const isQueue = store.selection.listing === "reading";
-  store.act({
+  const saving = store.act({
     type: "Decide",
     path: reading.path,
     document: open.row.id,
@@ -84,6 +84,7 @@ export function decide(store, answer, chosen) {
   const reason = reasonInWords(store, condition) + (condition && chosen === undefined ? " (suggested)" : "");
   open.row.decision = answer && { standing: STANDINGS[answer], reason: answer === "no" ? reason : "", own: true };
   store.lastDecided = open.row.decision && { title: open.row.title, decision: open.row.decision };
+  saving.then((isSaved) => isSaved || store.set({ lastDecided: null }));
   if (!isQueue || !answer) return;
   store.justDecided.add(open.row.id);
   readNext(store);

@@ -34,7 +34,8 @@ def decide(
             raise StorageError("the project has another corpus or other classes by now, so this was not saved")
         earlier = old.decisions.get(path, {})
         if in_turn and answer and document in earlier and earlier[document].answer not in (answer, Answer.SKIP):
-            raise StorageError(f"{document} was decided otherwise meanwhile, perhaps in another tab, and that stands")
+            title = corpus.documents.titles[corpus.documents.index[document]]
+            raise StorageError(f"“{title}” was decided otherwise meanwhile, perhaps in another tab, and that stands")
         next_turn = max((own.turn or 0 for own in earlier.values()), default=0) + 1
         turn = earlier[document].turn if document in earlier else next_turn if in_turn else None
         grounds = reason if answer is Answer.NO else {}
