@@ -87,6 +87,12 @@ function readingCommand(store, event) {
   return answer && (() => decide(store, answer));
 }
 
+/** @param {1 | -1} direction */
+function turnPage(direction) {
+  const text = inStudio(".reader > .scroll");
+  text?.scrollBy({ top: 0.9 * direction * text.clientHeight });
+}
+
 /** @param {Store} store @param {On<KeyboardEvent>} event */
 function pressed(store, event) {
   const { key, target } = event;
@@ -107,6 +113,7 @@ function pressed(store, event) {
     ArrowUp: () => step(store, -1),
     k: () => step(store, -1),
     "/": () => inStudio(".search")?.focus(),
+    ...(isReading(store) && { PageDown: () => turnPage(1), PageUp: () => turnPage(-1) }),
   };
   const command = isReading(store) ? readingCommand(store, event) : labellingCommand(store, event);
   const action = moves[key] ?? (event.repeat ? null : command); // a held key must not label documents unseen

@@ -175,6 +175,8 @@ function targetBox(store, name, share) {
     max: name === "recall" ? 100 : 99.9,
     step: "any",
     "aria-label": `Target ${name}`,
+    /** @param {On<KeyboardEvent>} event */
+    onkeydown: ({ key, target }) => key === "Enter" && target.blur(), // so that the next key decides a record
   };
   return valueBox(
     "input.short",

@@ -71,7 +71,7 @@ def test_from_a_ris_file_to_criteria_reading_a_restart_the_stop_and_the_exports(
         visitor.click_point("surface", "unread", nth=0)
         expect(page.locator(".reader .condition")).to_have_count(4)
 
-        visitor.click("Start reading").type("Target recall", "70").page.get_by_label("Target recall").blur()
+        visitor.click("Start reading").type("Target recall", "70")
         seen = read_on(visitor, members, 20)
         visitor.settle().page.keyboard.press("Control+z")
         expect(page.locator(".reader")).to_have_attribute("data-id", seen[-1])
