@@ -367,7 +367,7 @@ export function exportPopup(store) {
       button(
         store.downloading ? "Waiting for the fit…" : "Download CSV",
         () => store.download("labels.csv", { what: "labels", threshold }),
-        { kind: "primary" },
+        { kind: counts.decided ? "" : "primary" },
       ),
       button(
         "Review the rest",

@@ -190,7 +190,11 @@ export function screeningDownloads(store) {
   const { sought, by, period } = store.selection;
   /** @param {string} label @param {string} name @param {"ris" | "decisions" | "report"} what @param {string} title */
   const download = (label, name, what, title) =>
-    button(label, () => store.download(name, { what, sought, by, period }), { title, disabled: store.downloading });
+    button(label, () => store.download(name, { what, sought, by, period }), {
+      title,
+      kind: what === "ris" ? "primary" : "",
+      disabled: store.downloading,
+    });
   return [
     download("RIS", "screening.ris", "ris", "For a reference manager, with each decision and its reason."),
     download("CSV with scores", "screening.csv", "decisions", "Each record’s decision, reason, score and criteria."),
