@@ -16,7 +16,7 @@ function table({ by, rows }) {
     h(
       "tr.muted",
       h("th.cut", by ?? "Class"),
-      h("th.number", "Of"),
+      h("th.number", "Documents"),
       h("th.number", "Share"),
       h("th.number", "95% interval"),
     ),
@@ -24,7 +24,7 @@ function table({ by, rows }) {
       h(
         "tr",
         h("td.cut", { title: name }, name),
-        h("td.number.muted", count(documents)),
+        h("td.number.muted", `${count(Math.round(share * documents))} of ${count(documents)}`),
         h("td.number", exactly(share)),
         h("td.number.muted", interval ? interval.map(exactly).join(" – ") : "none"),
       ),

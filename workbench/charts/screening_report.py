@@ -65,13 +65,13 @@ def _picture(picture: shares.SharePicture, heading: str) -> list[str]:
     rows = (
         (
             row.name,
-            f"{row.documents:,}",
+            f"{row.share * row.documents:,.0f} of {row.documents:,}",
             f"{row.share:.1%}",
             "{:.1%} to {:.1%}".format(*row.interval) if row.interval else "none",
         )
         for row in picture.rows
     )
-    return [html_figure(picture.figure), text_table((heading, "Of", "Share", "95% interval"), rows)]
+    return [html_figure(picture.figure), text_table((heading, "Documents", "Share", "95% interval"), rows)]
 
 
 def _shares(census: Census, grouping: Grouping | None) -> list[str]:

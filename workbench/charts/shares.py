@@ -107,4 +107,7 @@ def basis_in_words(census: Census) -> str:
     audited = int((census.audit & census.corpus.labelled).sum())
     if not audited:
         return "These are the labels and the model’s own count. They can be far out, and only a random audit gives an interval."
-    return f"The model’s count is corrected by a random audit of {audited:,}. Each interval is at 95%, however good the model is."
+    return (
+        f"The model’s count is corrected by a random audit of {audited:,}. Each interval is at 95%, however good the model is. "
+        "Each class is estimated by itself, so the shares need not add up to 100%."
+    )
