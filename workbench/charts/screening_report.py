@@ -103,7 +103,9 @@ def _with_keywords_together(rules: Iterable[Rule]) -> list[Rule]:
 def _rules(text: str) -> list[str]:
     rule_set, _ = RuleSet.read_usable(text)
     rules = _with_keywords_together(named.rule for named in (*rule_set.declarations, *rule_set.rules))
-    return ["<h2>Rules</h2>", *(f"{_paragraph(sentence(rule))}<pre>{escape(rule_text(rule))}</pre>" for rule in rules)]
+    logic = "\n".join(map(rule_text, rules))
+    in_logic = f"<details><summary>The same in logic</summary><pre>{escape(logic)}</pre></details>"
+    return ["<h2>Rules</h2>", *(_paragraph(sentence(rule)) for rule in rules), in_logic]
 
 
 def report_page(rules: str, screenings: list[Screening], census: Census, grouping: Grouping | None) -> str:
