@@ -112,3 +112,26 @@ def test_a_full_server_starts_no_job_and_takes_no_large_edit_but_takes_a_small_o
         edits.set_rules(project, rules + "# long\n" * 10_000, rules)
     edits.set_labels(project, {"p1": ["AI"]})
     assert project.read().own_labels == {"p1": ["AI"]}
+
+
+def template_called(name, folder):
+    (folder / "template.zip").write_bytes(export_project(Workspace(folder / "lecturer").create(name)))
+    return folder / "template.zip"
+
+
+def test_a_returning_student_gets_each_template_once(visitor, tmp_path):
+    student = replace(visitor, template=template_called("Week 1", tmp_path))
+    first = student.current()
+    assert student.current() == first
+    template_called("Week 2", tmp_path)
+    assert student.current().read().name == "Week 2"
+    student.open(first)
+    assert student.current() == first
+    assert student.copy_of(student.template).read().name == "Week 2 (copy)"
+
+
+def test_a_student_with_no_room_for_a_new_template_still_gets_in(visitor, tmp_path, monkeypatch):
+    own = visitor.current()
+    student = replace(visitor, template=template_called("Week 2", tmp_path))
+    monkeypatch.setattr(quota, "VISITOR_QUOTA_MB", 0)
+    assert student.current() == own

@@ -98,6 +98,9 @@ def serve(
     sys.setswitchinterval(_SECONDS_A_THREAD)
     threadpool_limits(1)  # pages compute small things side by side, and the cores belong to the workers
     print(announcement(host, port), flush=True)
+    if template:
+        who = "Each browser gets" if hosting.shared else "Without --shared, all browsers share"
+        print(f"{who} a copy of {template.name}", flush=True)
     if browser:
         threading.Thread(target=open_browser_when_ready, args=(host, port), daemon=True).start()
     app = st.App(

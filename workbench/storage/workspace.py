@@ -1,5 +1,6 @@
 """One person's projects. On a shared server each browser has a workspace of its own, with a bounded size."""
 
+import hashlib
 import json
 import re
 import shutil
@@ -12,7 +13,7 @@ from pathlib import Path
 
 from workbench.arrays import JsonObject
 from workbench.corpus.text import DEFAULT_ENCODERS
-from workbench.errors import StorageError
+from workbench.errors import StorageError, WorkbenchError
 from workbench.files.export import zipped
 from workbench.samples.catalogue import CATALOGUE, load_named, sample_rules
 from workbench.steps import finish
@@ -75,7 +76,7 @@ def export_project(project: Project) -> bytes:
 
 @dataclass(frozen=True)
 class Workspace:
-    """`template` is an exported project that a new workspace starts from."""
+    """`template` is an exported project, of which the workspace gets a copy."""
 
     folder: Path
     template: Path | None = None
@@ -87,20 +88,33 @@ class Workspace:
         return _projects_in(self.folder / DELETED)
 
     def current(self) -> Project:
-        """The project last opened. A first visit gets the template, or else the sample."""
+        """The project last opened, or a copy of a template that is new here. With neither, it is the sample."""
         projects = self.projects()
+        try:
+            if self.template and not (projects and self._mark_of(self.template).exists()):
+                return self.open(self.copy_of(self.template))
+        except WorkbenchError:  # a visitor whose quota is full must still get in, to make room
+            if not projects:
+                raise
         with suppress(OSError, ValueError):
             chosen = Project(self.folder / (self.folder / "current").read_text())
             if chosen in projects:
                 return chosen
-        if projects:
-            return projects[0]
-        return self.open(self._from_template(self.template) if self.template else self.create("My project"))
+        return projects[0] if projects else self.open(self.create("My project"))
 
-    def _from_template(self, template: Path) -> Project:
+    def _mark_of(self, template: Path) -> Path:
+        """The file which says that the workspace has had a copy of this template."""
+        with opening(template.name):
+            return self.folder / f".template-{hashlib.sha256(template.read_bytes()).hexdigest()[:20]}"
+
+    def copy_of(self, template: Path) -> Project:
         """Without its author's history, in which Undo would find the answers that were deleted to make an exercise."""
+        mark = self._mark_of(template)
         project = self.imported(template.read_bytes(), template.name)
-        project.write(replace(project.read(), undo=(), redo=()))
+        state = project.read()
+        name = f"{state.name} (copy)" if mark.exists() else state.name
+        project.write(replace(state, name=name, undo=(), redo=()))
+        write_atomically(mark, "")
         return project
 
     def open(self, project: Project) -> Project:

@@ -117,6 +117,23 @@ def _deleted_projects(workspace: Workspace) -> None:
     kept_list(_DELETED_PROJECTS, names, workspace.bring_back, workspace.erase)
 
 
+def _new_project_buttons(workspace: Workspace) -> None:
+    with st.container(horizontal=True):
+        st.button(
+            "New project",
+            single_click("new project"),
+            icon=":material/add:",
+            type="primary",
+            on_click=act(_create, workspace),
+        )
+        if template := workspace.template:
+            st.button(
+                "Fresh copy of the template",
+                single_click("copy of the template"),
+                on_click=act(lambda: session.switch(workspace.copy_of(template))),
+            )
+
+
 def show() -> None:
     workspace = session.workspace()
     current = session.project()
@@ -127,13 +144,7 @@ def show() -> None:
     heading("Projects", f"A project holds a corpus, rules, settings and runs, saved as they change. {where}")
     for project in _by_name(workspace.projects()):
         _row(workspace, project, is_open=project == current)
-    st.button(
-        "New project",
-        single_click("new project"),
-        icon=":material/add:",
-        type="primary",
-        on_click=act(_create, workspace),
-    )
+    _new_project_buttons(workspace)
     st.file_uploader(
         "Import an exported project", key=upload_key("project"), on_change=act(_import_upload, workspace), width=480
     )

@@ -61,9 +61,9 @@ def show() -> None:
     _introduction()
     sample, upload, lesson = st.columns(3)
     with sample:
-        kind = "The synthetic sample" if corpus.synthetic else "Your corpus"
+        kind = "the synthetic sample" if corpus.synthetic else "the corpus"
         size = size_in_words(corpus)
-        about = f"{kind} *{literal(corpus.name)}* is loaded, with {size} and its rules."
+        about = f"**{literal(snapshot.state.name)}** is open. It holds {kind} *{literal(corpus.name)}*, with {size}, and its rules."
         if snapshot.state.is_study and len(corpus):
             about += f" It is a study, in which only {snapshot.split.train.sum():,} labels train."
         about += " Or tag hotel comments with several topics, or screen abstracts for a review."
