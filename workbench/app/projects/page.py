@@ -37,10 +37,14 @@ def _title(project: Project) -> str:
 
 
 def _by_name(projects: list[Project]) -> list[Project]:
-    """In alphabetical order, with Project 2 before Project 10, and damaged projects first."""
+    """In alphabetical order, with Project 2 before Project 10, and damaged projects first.
+
+    A new name counts once a project is opened. Otherwise the click that ends the typing would land on another row.
+    """
+    first_titles = st.session_state.setdefault("first titles of projects", {})
 
     def padded_name(project: Project) -> str:
-        name = _title(project).casefold().removesuffix("”")
+        name = first_titles.setdefault(project.folder.name, _title(project)).casefold().removesuffix("”")
         return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)
 
     return sorted(projects, key=padded_name)
