@@ -194,7 +194,7 @@ def test_an_edit_made_before_the_last_was_cross_validated_still_gets_its_verdict
     session.follow()
     while not session.take_report().get("predictions"):
         session.advance(0)
-    assert not session.kept.result.is_cross_validated
+    assert not session.pipeline.kept.result.is_cross_validated
     studio.act("AddKeywords", path="Systems/Security", words=["encryption"])
     session.follow()
     report = {}

@@ -92,12 +92,12 @@ def test_two_projects_from_one_template_share_each_fit_until_they_differ(student
         add_keywords(session.project, "AI/Vision", ["multicast"])
         report_of(session)
     assert len(made) == 2
-    before = second.kept.result.final.scores.copy()
-    edits.set_labels(first.project, {first.setup.corpus.documents.ids[0]: ["AI/Vision"]})
+    before = second.pipeline.kept.result.final.scores.copy()
+    edits.set_labels(first.project, {first.pipeline.setup.corpus.documents.ids[0]: ["AI/Vision"]})
     report_of(first)
     report_of(second)
     assert len(made) == 3
-    np.testing.assert_array_equal(second.kept.result.final.scores, before)
+    np.testing.assert_array_equal(second.pipeline.kept.result.final.scores, before)
 
 
 def test_projects_that_were_made_at_different_times_share_an_equal_corpus(tmp_path, monkeypatch):
@@ -117,7 +117,7 @@ def test_a_corpus_that_borrows_anothers_name_gets_nothing_of_its_work(students, 
     shutil.copy(next((other.folder / "corpora").glob("*.zip")), borrowed)
     imposter = Session(Workspace(tmp_path / "visitor").duplicate(second.project))
     report_of(imposter, "error")
-    assert imposter.setup.corpus.name == "sleep"
+    assert imposter.pipeline.setup.corpus.name == "sleep"
 
 
 def test_the_same_mistake_is_placed_on_each_projects_own_line(students):
@@ -166,15 +166,17 @@ def test_a_new_keywords_matches_are_counted_ahead_of_its_status(students):
     session = students[0]
     report_of(session)
     rule_id = add_keywords(session.project, "AI/Vision", ["multicast"]).rule_id
-    holders = sum("multicast" in re.findall(r"\w+", text.lower()) for text in session.setup.corpus.documents.texts)
-    assert session.new_matches() == {rule_id: holders}
+    holders = sum(
+        "multicast" in re.findall(r"\w+", text.lower()) for text in session.pipeline.setup.corpus.documents.texts
+    )
+    assert session.pipeline.new_matches() == {rule_id: holders}
     assert report_of(session)["statuses"][rule_id].matches == holders > 0
 
 
 def test_a_project_that_has_moved_to_another_worker_still_shows_what_its_edit_changed(students, forget_shared_work):
     stayed, moved = students
     shown = report_of(stayed)
-    since = stayed.key
+    since = stayed.pipeline.key
     for session in students:
         add_keywords(session.project, "AI/Vision", ["multicast"])
     forget_shared_work()

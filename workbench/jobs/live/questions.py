@@ -13,9 +13,9 @@ from workbench.arrays import Array
 from workbench.corpus.model import Corpus
 from workbench.corpus.statistics import components
 from workbench.jobs.live import reporting
+from workbench.jobs.live.pipeline import Pipeline, reviewer_of
 from workbench.jobs.live.report import Change, RelationSummary, RuleReview
 from workbench.jobs.live.requests import LiveRequest
-from workbench.jobs.live.session import Session, reviewer_of
 from workbench.logic.printing import formula_text, rule_text
 from workbench.rules.evidence import violations
 from workbench.rules.penalty import Family
@@ -107,17 +107,17 @@ class Explain(LiveRequest[Explanation], frozen=True):
     row: int
     path: str | None
 
-    def answer(self, session: Session) -> Explanation | None:
-        if session.kept is None or session.kept.baseline is None or not len(session.kept.result.corpus.taxonomy):
+    def answer(self, pipeline: Pipeline) -> Explanation | None:
+        if pipeline.kept is None or pipeline.kept.baseline is None or not len(pipeline.kept.result.corpus.taxonomy):
             return None
-        result = session.kept.result
-        baseline = session.kept.baseline
+        result = pipeline.kept.result
+        baseline = pipeline.kept.baseline
         row = self.row
         view = result.problem.corpus
         paths = view.taxonomy.paths
         has_parts = self.path in paths and not result.model.definition_of(paths.index(self.path))
         index = paths.index(self.path) if has_parts else explanation.class_to_explain(result, row)
-        ids = {name: rule_id for rule_id, name in session.names.items()}
+        ids = {name: rule_id for rule_id, name in pipeline.names.items()}
         rules = []
         for place, named in enumerate(result.problem.rules):
             if named.name in ids and (found := explanation.groundings(result, place, row, index)):
@@ -151,21 +151,21 @@ class RuleDocuments(Struct):
 class InspectRule(LiveRequest[RuleDocuments], frozen=True):
     rule_id: str
 
-    def answer(self, session: Session) -> RuleDocuments | None:
-        name = session.names.get(self.rule_id)
-        if session.setup is None or name is None:
+    def answer(self, pipeline: Pipeline) -> RuleDocuments | None:
+        name = pipeline.names.get(self.rule_id)
+        if pipeline.setup is None or name is None:
             return None
-        problem = session.setup.problem
+        problem = pipeline.setup.problem
         place = next((place for place, named in enumerate(problem.rules) if named.name == name), None)
         if place is not None:
             penalty = problem.penalties[place]
             found = RuleDocuments(problem.matches(place).tolist())
-        elif (review := session.reviews.get(self.rule_id)) and review.penalty:  # it is switched off
+        elif (review := pipeline.reviews.get(self.rule_id)) and review.penalty:  # it is switched off
             penalty = review.penalty
             found = RuleDocuments(np.flatnonzero(penalty.matches).tolist())
         else:
             return None
-        if kept := session.kept:
+        if kept := pipeline.kept:
             interpretation = kept.result.interpretation()
             if penalty.corpus.labels.shape == interpretation.truth.shape and not penalty.learned_relations:
                 worst = violations(penalty, interpretation, most=500)
@@ -191,11 +191,11 @@ class ReviewDraft(LiveRequest[DraftReview], frozen=True):
     text: str
     replacing: str | None
 
-    def answer(self, session: Session) -> DraftReview | None:
-        setup = session.setup
+    def answer(self, pipeline: Pipeline) -> DraftReview | None:
+        setup = pipeline.setup
         if setup is None:
             return None
-        replaced = session.names.get(self.replacing or "")
+        replaced = pipeline.names.get(self.replacing or "")
         declarations = [rule_text(named.rule) for named in setup.rule_set.declarations if named.name != replaced]
         review = reviewer_of(setup).review("\n".join([*declarations, self.text]))[-1]
         matches = np.flatnonzero(review.penalty.matches).tolist() if review.penalty else []
@@ -219,11 +219,11 @@ class LayOut(LiveRequest[Layout], frozen=True):
     k: int
     features: str
 
-    def answer(self, session: Session) -> Layout | None:
-        if session.setup is None or session.setup.settings.features != self.features:
+    def answer(self, pipeline: Pipeline) -> Layout | None:
+        if pipeline.setup is None or pipeline.setup.settings.features != self.features:
             return None
-        network = Network(session.setup.corpus, self.kind, self.k)
-        return Layout(session.positions(network).round(3), network.edges, components(network.graph))
+        network = Network(pipeline.setup.corpus, self.kind, self.k)
+        return Layout(pipeline.positions(network).round(3), network.edges, components(network.graph))
 
 
 class ClassTruths(LiveRequest[list[float]], frozen=True):
@@ -231,10 +231,10 @@ class ClassTruths(LiveRequest[list[float]], frozen=True):
 
     path: str
 
-    def answer(self, session: Session) -> list[float] | None:
-        if session.kept is None or self.path not in (paths := session.kept.result.corpus.taxonomy.paths):
+    def answer(self, pipeline: Pipeline) -> list[float] | None:
+        if pipeline.kept is None or self.path not in (paths := pipeline.kept.result.corpus.taxonomy.paths):
             return None
-        return list(session.kept.result.interpretation().truth[:, paths.index(self.path)].astype(float).round(3))
+        return list(pipeline.kept.result.interpretation().truth[:, paths.index(self.path)].astype(float).round(3))
 
 
 class RankedClass(Struct):
@@ -249,11 +249,11 @@ class RankClass(LiveRequest[RankedClass], frozen=True):
     is_asked_again: ClassVar[bool] = True
     path: str
 
-    def answer(self, session: Session) -> RankedClass | None:
-        if session.kept is None or self.path not in (paths := session.kept.result.corpus.taxonomy.paths):
+    def answer(self, pipeline: Pipeline) -> RankedClass | None:
+        if pipeline.kept is None or self.path not in (paths := pipeline.kept.result.corpus.taxonomy.paths):
             return None
-        model = session.kept.result.model
+        model = pipeline.kept.result.model
         index = paths.index(self.path)
         definition = model.definition_of(index)
         body = formula_text(definition.sides.body) if definition else ""
-        return RankedClass(ranking_of(model, index), body, session.kept_key)
+        return RankedClass(ranking_of(model, index), body, pipeline.kept_key)

@@ -4,6 +4,7 @@ from typing import ClassVar
 
 import msgspec
 
+from workbench.jobs.live.pipeline import Pipeline
 from workbench.jobs.live.report import Report
 from workbench.jobs.live.session import Session
 from workbench.processes.messages import Reply, Request
@@ -16,7 +17,10 @@ class LiveRequest(Request[Reply], frozen=True):
     outlasts_edits: ClassVar[bool] = False  # whether its answer stays true when the result changes
     is_asked_again: ClassVar[bool] = False  # whether each new model answers it at once, before a page asks
 
-    def answer(self, session: Session) -> Reply | None:
+    def serve(self, session: Session) -> Reply | None:
+        return self.answer(session.pipeline)
+
+    def answer(self, pipeline: Pipeline) -> Reply | None:
         """None while there is nothing to answer from."""
         raise NotImplementedError
 
@@ -37,12 +41,12 @@ class Advance(LiveRequest[Update], frozen=True):
     since: str
     others_wait: bool
 
-    def answer(self, session: Session) -> Update:
-        session.others_wait = self.others_wait
+    def serve(self, session: Session) -> Update:
+        session.pipeline.others_wait = self.others_wait
         if self.key != session.saved_key or self.again:
             session.follow(self.again, self.since)
         progress = session.advance(_SLICE)
-        return Update(session.key, session.take_report(), progress)
+        return Update(session.pipeline.key, session.take_report(), progress)
 
 
 class Forget(LiveRequest[None], frozen=True):

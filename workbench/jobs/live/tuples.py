@@ -13,9 +13,9 @@ from workbench.corpus.predicates import UNKNOWN, YES, LearnedPredicate
 from workbench.errors import WorkbenchError
 from workbench.files.export import csv_text
 from workbench.jobs.live.fits import KeptResult
+from workbench.jobs.live.pipeline import Pipeline
 from workbench.jobs.live.reporting import relation_scores
 from workbench.jobs.live.requests import LiveRequest
-from workbench.jobs.live.session import Session
 from workbench.logic.printing import formula_text
 from workbench.logic.syntax import Atom, Name
 from workbench.rules.questions import written_id
@@ -51,12 +51,12 @@ class TupleList(Struct):
     figure: str | None = None
 
 
-def _trained(session: Session, relation: str) -> tuple[KeptResult, LearnedPredicate] | None:
+def _trained(pipeline: Pipeline, relation: str) -> tuple[KeptResult, LearnedPredicate] | None:
     """The last result, and the relation with the labels that it trained on. None if it has no such relation."""
-    if session.kept:
-        for predicate in session.kept.result.model.corpus.learned:
+    if pipeline.kept:
+        for predicate in pipeline.kept.result.model.corpus.learned:
             if predicate.name == relation:
-                return session.kept, predicate
+                return pipeline.kept, predicate
     return None
 
 
@@ -92,8 +92,8 @@ class ListTuples(LiveRequest[TupleList], frozen=True):
     query: str
     limit: int
 
-    def answer(self, session: Session) -> TupleList | None:
-        if not (trained := _trained(session, self.relation)):
+    def answer(self, pipeline: Pipeline) -> TupleList | None:
+        if not (trained := _trained(pipeline, self.relation)):
             return None
         kept, predicate = trained
         table = kept.result.relations[self.relation]
@@ -107,9 +107,9 @@ class ListTuples(LiveRequest[TupleList], frozen=True):
                 return TupleList(figure=precision_recall_curve(kept.tuples[self.relation]).to_json(validate=False))
             case TupleListing.RANKED | TupleListing.GIVEN:
                 table = table[(predicate.labels == UNKNOWN) == (self.listing is TupleListing.RANKED)]
-            case TupleListing.CHANGED if session.changes:
-                table = _among(table, predicate, session.changes.tuples[self.relation])
-            case TupleListing.EFFECT if effect := kept.effects.get(session.names.get(self.rule_id or "", "")):
+            case TupleListing.CHANGED if pipeline.changes:
+                table = _among(table, predicate, pipeline.changes.tuples[self.relation])
+            case TupleListing.EFFECT if effect := kept.effects.get(pipeline.names.get(self.rule_id or "", "")):
                 table = _among(table, predicate, effect[0].tuples[self.relation])
             case _:
                 return TupleList()
@@ -129,8 +129,8 @@ class ExplainTuple(LiveRequest[TupleExplanation], frozen=True):
     relation: str
     ids: Ids
 
-    def answer(self, session: Session) -> TupleExplanation | None:
-        if not (trained := _trained(session, self.relation)):
+    def answer(self, pipeline: Pipeline) -> TupleExplanation | None:
+        if not (trained := _trained(pipeline, self.relation)):
             return None
         kept, predicate = trained
         is_of_this_arity = len(self.ids) == len(predicate.variables)
@@ -149,8 +149,8 @@ class ExportTuples(LiveRequest[str], frozen=True):
 
     relation: str
 
-    def answer(self, session: Session) -> str | None:
-        trained = _trained(session, self.relation)
+    def answer(self, pipeline: Pipeline) -> str | None:
+        trained = _trained(pipeline, self.relation)
         return csv_text(trained[0].result.relations[self.relation]) if trained else None
 
 
@@ -168,11 +168,11 @@ class AskFormula(LiveRequest[FormulaAnswer], frozen=True):
     formula: str
     falsest_first: bool
 
-    def answer(self, session: Session) -> FormulaAnswer | None:
-        if session.kept is None:
+    def answer(self, pipeline: Pipeline) -> FormulaAnswer | None:
+        if pipeline.kept is None:
             return None
         try:
-            answer = session.kept.result.query(self.formula)
+            answer = pipeline.kept.result.query(self.formula)
         except WorkbenchError as error:
             return FormulaAnswer(mistake=str(error))
         if isinstance(answer, float):

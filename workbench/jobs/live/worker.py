@@ -18,7 +18,7 @@ from workbench.storage.project import Project
 from workbench.training.fitting import one_thread
 
 MESSAGE: Any = tuple[str, LiveRequest.any_kind()]  # type: ignore[misc]
-_sessions: Cache[Session] = Cache(megabytes=2_000, size_of=Session.size)
+_sessions: Cache[Session] = Cache(megabytes=2_000, size_of=lambda session: session.pipeline.size())
 
 
 def respond(message: tuple[str, LiveRequest[Any]]) -> Work[tuple[str, Any]]:
@@ -30,7 +30,7 @@ def respond(message: tuple[str, LiveRequest[Any]]) -> Work[tuple[str, Any]]:
         return "", None
     session = _sessions.get(folder, lambda: Session(Project(Path(folder))))
     session.project.keep_caches_inside()
-    reply = request.answer(session)
+    reply = request.serve(session)
     _sessions.put(folder, session)  # with its new size
     return session.saved_key, reply
 
@@ -39,7 +39,7 @@ def count_matches(folder: str) -> tuple[str, dict[str, int]]:
     """An aside. Whatever is wrong with the project, the next request will report."""
     with suppress(WorkbenchError):
         if session := _sessions.find(folder):
-            return folder, session.new_matches()
+            return folder, session.pipeline.new_matches()
     return folder, {}
 
 
