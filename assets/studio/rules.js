@@ -101,6 +101,12 @@ function classRow(store, item, keywords) {
           title: "Change its criteria, or the norm that joins them.",
         }),
       keywords.map((rule) => chip(store, rule)),
+      item.takes_the_rest &&
+        h(
+          "span.muted",
+          { key: "rest", title: "No keyword or label points to this class, and each document needs one." },
+          "takes what fits no other",
+        ),
       !item.definition &&
         entry(
           {

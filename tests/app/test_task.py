@@ -74,3 +74,18 @@ def test_it_counts_the_own_labels_that_the_task_forbids(named, task, outside):
     named.act("SetTask", task=task)
     named.act("SetLabels", labels={"a": ["A"], "b": [""], "c": ["A", "B"]})
     assert named.view()["task"]["outside"] == outside
+
+
+def test_a_lone_class_with_no_keyword_is_said_to_take_the_rest(studio, project):
+    documents = "text\nrose garden\ngarden hose\ncomet sky\nnight sky\ntax form\ntax return\n"
+    project.set_corpus(
+        read({"documents.csv": documents, "codes.csv": "code,keywords\nGarden,garden\nSpace,sky\nOther,\n"})
+    )
+
+    def taking_the_rest():
+        return [own["path"] for own in studio.view()["classes"] if own["takes_the_rest"]]
+
+    studio.act("SetTask", task="one")
+    assert taking_the_rest() == ["Other"]
+    studio.act("AddKeywords", path="Other", words=["tax"])
+    assert taking_the_rest() == []

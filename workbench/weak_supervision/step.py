@@ -14,10 +14,10 @@ from workbench.logic.rule import Options
 from workbench.steps import Work
 from workbench.weak_supervision import constants
 from workbench.weak_supervision.centroids import NearestCentroid
-from workbench.weak_supervision.correction import Correction
+from workbench.weak_supervision.correction import Correction, known_leaves
 from workbench.weak_supervision.links import links_mislead
 from workbench.weak_supervision.shares import class_shares, labels_per_leaf
-from workbench.weak_supervision.targets import Targets, targets
+from workbench.weak_supervision.targets import Targets, has_a_remainder, targets
 from workbench.weak_supervision.trust import Judges, contradictions, trust_in
 from workbench.weak_supervision.votes import Vote
 from workbench.weak_supervision.weak_labels import VoteMatrix, with_labels
@@ -57,6 +57,14 @@ class WeakSupervision:
                 self.corpus, self.task, self.votes.tally(of_votes), self.classifier, self.loan.correction
             )
         return self._targets[key]
+
+    def remainder(self, weights: Sequence[float]) -> int | None:
+        """The class that takes the documents which fit no other, if there is one."""
+        tally = self.votes.tally((np.array(weights, float) * self.trust)[self.votes.rules])
+        is_known = known_leaves(self.corpus, tally)
+        return (
+            self.corpus.taxonomy.members("leaves")[is_known.argmin()] if has_a_remainder(self.task, is_known) else None
+        )
 
     @property
     def is_preview(self) -> bool:

@@ -34,7 +34,7 @@ def _voted_members(task: Task, tally: Array) -> Array:
     return np.asarray(in_favour / max(in_favour.max(initial=0), 1e-9))
 
 
-def _has_a_remainder(task: Task, is_known: Array) -> bool:
+def has_a_remainder(task: Task, is_known: Array) -> bool:
     """Whether just one leaf has neither a label nor a vote, so that it takes what fits no other."""
     return task is Task.ONE and np.count_nonzero(~is_known) == 1
 
@@ -85,7 +85,7 @@ def _from_labels(corpus: Corpus, task: Task, classifier: NearestCentroid) -> Tar
     no_votes = np.zeros(corpus.labels.shape, np.float32)
     shares = class_shares(corpus, task, no_votes)
     is_known = known_leaves(corpus, no_votes)
-    lacks_a_rest = _has_a_remainder(task, is_known) or (task is Task.ONE_OR_NONE and not corpus.in_no_class.any())
+    lacks_a_rest = has_a_remainder(task, is_known) or (task is Task.ONE_OR_NONE and not corpus.in_no_class.any())
     has_centroids = np.count_nonzero(is_known) >= 2 and not space_of(corpus).features.numeric  # they compare by angle
     if not has_centroids or (classifier.follows == LINKED and not lacks_a_rest):
         return Targets(corpus.labels, shares)
@@ -132,7 +132,7 @@ def targets(
             return earlier
         return corrected(corpus, task, tally, shares, classifier)
 
-    if _has_a_remainder(task, is_known):
+    if has_a_remainder(task, is_known):
         as_voted = votes + (1 - np.abs(votes).max(axis=1, keepdims=True)) * correct().of_the_rest
     else:
         as_voted = votes + _silence(corpus, task, votes)

@@ -208,7 +208,7 @@ class HistoryStep(Struct):
 
 
 class ClassRow(Struct):
-    """`definition` is its formula in a few words, if it has one."""
+    """`definition` is its formula in a few words, if it has one. One that `takes_the_rest` has no label and no vote."""
 
     path: str
     name: str
@@ -222,6 +222,7 @@ class ClassRow(Struct):
     share: float | None
     size: int
     labelled: int
+    takes_the_rest: bool
     definition: str | None
 
 

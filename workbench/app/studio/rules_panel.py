@@ -125,6 +125,7 @@ def classes_panel(live: LiveProject) -> list[ClassRow]:
             share=taxonomy.shares.get(path),
             size=int(sizes[index]),
             labelled=int(labelled[index]),
+            takes_the_rest=path == live.report.get("remainder"),
             definition=in_short(live.definitions[index].sides.body) if index in live.definitions else None,
         )
         for index, path in enumerate(taxonomy.paths)

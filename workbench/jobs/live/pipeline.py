@@ -40,7 +40,15 @@ _FEATURES_TO_TEXT = 3
 _TRAIL = 30
 _EFFECTS_EVERY = 0.7  # seconds between reports, each of which makes the page ask for its view again
 _NO_MODEL = Report(
-    predictions=None, change=None, queue=[], without_rules=None, score=None, disputes=None, ideas=[], effects={}
+    predictions=None,
+    change=None,
+    queue=[],
+    remainder=None,
+    without_rules=None,
+    score=None,
+    disputes=None,
+    ideas=[],
+    effects={},
 )
 
 
@@ -201,6 +209,7 @@ class Pipeline:
         self.kept_key = self.key
         if not kept.is_preview:
             self._settled = _Settled(self.key, state, kept)
+            self.report["remainder"] = reporting.remainder(result)
         self.report |= Report(error="", predictions=reporting.predictions(result, self._calibration, kept.is_preview))
         self._report_change(state, kept, visible)
         if len(result.corpus) >= _SLOW_TO_QUEUE:

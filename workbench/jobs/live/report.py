@@ -160,6 +160,7 @@ class Report(TypedDict, total=False):
     predictions: Predictions | None
     change: Change | None
     queue: list[int]
+    remainder: str | None  # the path of the class that takes what fits no other
     without_rules: Labelling | None
     score: Score | None
     disputes: HeldOutPredictions | None

@@ -90,6 +90,12 @@ def statuses(setup: Setup) -> dict[str, report.RuleStatus]:
     return found
 
 
+def remainder(result: Result) -> str | None:
+    problem = result.problem
+    index = problem.supervision.remainder(problem.written_weights)
+    return None if index is None else result.corpus.taxonomy.paths[index]
+
+
 def rule_review(review: Review) -> report.RuleReview:
     penalty = review.penalty
     error = review.error
