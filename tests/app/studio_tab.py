@@ -50,10 +50,10 @@ class StudioTab:
         """As the browser gets it, once the worker has reported that part and has answered what the view asks."""
         live = self.live(until)
         chosen = msgspec.convert(selection, Selection)
-        view(live.watch, chosen)
+        view(LiveProject(self.project), chosen)
         for question in list(live.watch.questions):
             live.resident.answer(live.watch, question, 120)
-        return msgspec.json.decode(msgspec.json.encode(view(live.watch, chosen)))
+        return msgspec.json.decode(msgspec.json.encode(view(LiveProject(self.project), chosen)))
 
     def download(self, file):
         return file.content(LiveProject(self.project))

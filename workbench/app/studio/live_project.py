@@ -1,12 +1,13 @@
 """A project as the Studio shows it: what is saved, with what the resident worker has found so far."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
 
 from workbench.analysis.screening import Screening
-from workbench.app.hosting import resident
+from workbench.app.hosting import pool, resident
 from workbench.app.session import Snapshot
 from workbench.app.studio.protocol import Selection
 from workbench.arrays import Array
@@ -17,30 +18,48 @@ from workbench.jobs.live.questions import RankClass
 from workbench.jobs.live.report import Labelling, Predictions
 from workbench.jobs.live.requests import LiveRequest
 from workbench.jobs.live.resident import is_large
+from workbench.jobs.tasks import AddEmbeddings
 from workbench.logic.printing import formula_text
 from workbench.logic.rulebook import Entry
 from workbench.processes.messages import Reply
 from workbench.rules.definitions import Definition
 from workbench.storage.definitions import definitions_in
-from workbench.storage.project import Project
+from workbench.storage.project import STATE_FILE, Project
 from workbench.storage.rule_edits import entries_by_id
 from workbench.training.ranking import Ranking
 
 _SECONDS_TO_ANSWER = 120
 
 
+def _stamp_of_saved(project: Project) -> str:
+    saved = None
+    with suppress(OSError):
+        saved = (project.folder / STATE_FILE).stat().st_mtime_ns
+    job = pool().latest(project, AddEmbeddings)
+    return f"{saved} {job and (job.status, job.progress.message)}"
+
+
 class LiveProject(Snapshot):
-    """Making one reads the project, and turns the worker to it."""
+    """Making one reads the project, and turns the worker to it.
+
+    Its `stamp` changes whenever a view could: with the worker's report, the saved project, and the job that adds
+    embeddings. Each part of it is taken before what it stands for is read, so that no change is missed.
+    """
 
     def __init__(self, project: Project) -> None:
+        of_saved = _stamp_of_saved(project)
         super().__init__(project, project.read())
         corpus = project.corpus(self.state.corpus)
         self.resident = resident()
         self.watch = self.resident.watch(
             project, corpus.documents.fingerprint, live_key(project, self.state), is_large(corpus)
         )
+        self.stamp = f"{self.watch.version} {of_saved}"
         self.report = self.watch.report
         self._screenings: dict[int, Screening] = {}
+
+    def is_outdated(self) -> bool:
+        return self.stamp != f"{self.watch.version} {_stamp_of_saved(self.project)}"
 
     @property
     def entries(self) -> Mapping[str, Entry]:

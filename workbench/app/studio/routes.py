@@ -26,10 +26,9 @@ from workbench.app.studio.actions import ACTION_TYPES, Action
 from workbench.app.studio.export import Download
 from workbench.app.studio.live_project import LiveProject
 from workbench.app.studio.protocol import MapOptions, Selection
-from workbench.app.studio.view import stamp, view
+from workbench.app.studio.view import view
 from workbench.errors import WorkbenchError
 from workbench.files.sources import MAX_UPLOAD_MB
-from workbench.jobs.live.watch import Watch
 from workbench.resources import ASSETS
 from workbench.storage.caches import Cache
 from workbench.storage.differences import difference
@@ -78,12 +77,12 @@ def _json(content: object, status: int = 200) -> Response:
     return Response(msgspec.json.encode(content), status, media_type="application/json")
 
 
-def _view_reply(watch: Watch, request: ViewRequest) -> Response:
+def _view_reply(live: LiveProject, request: ViewRequest) -> Response:
     """Only what differs from the view that the tab has, if that is still known here."""
-    content = msgspec.json.encode(view(watch, request.selection, request.map))
+    content = msgspec.json.encode(view(live, request.selection, request.map))
     headers = {"View-Tag": hashlib.sha256(content).hexdigest()[:16]}
-    known = _sent_views.find((watch.project, request.known))
-    _sent_views.put((watch.project, headers["View-Tag"]), content)
+    known = _sent_views.find((live.project, request.known))
+    _sent_views.put((live.project, headers["View-Tag"]), content)
     if known is None:
         return Response(content, headers=headers, media_type="application/json")
     changes = difference(msgspec.json.decode(known), msgspec.json.decode(content))
@@ -91,13 +90,13 @@ def _view_reply(watch: Watch, request: ViewRequest) -> Response:
 
 
 async def _next_view(project: Project, request: ViewRequest) -> Response:
-    watch = (await run_in_threadpool(LiveProject, project)).watch
     deadline = time.monotonic() + _LONGEST_WAIT
-    while request.after == stamp(watch):
-        if time.monotonic() > deadline:
-            return _json(None)
-        await asyncio.sleep(max(_LOOK_EVERY, len(resident().projects) / _LOOKS_A_SECOND))
-    return await run_in_threadpool(_view_reply, watch, request)
+    while (live := await run_in_threadpool(LiveProject, project)).stamp == request.after:
+        while not live.is_outdated():
+            if time.monotonic() > deadline:
+                return _json(None)
+            await asyncio.sleep(max(_LOOK_EVERY, len(resident().projects) / _LOOKS_A_SECOND))
+    return await run_in_threadpool(_view_reply, live, request)
 
 
 def _act(project: Project, request: ActionRequest) -> Response:

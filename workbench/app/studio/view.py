@@ -1,10 +1,7 @@
 """Puts together all that the Studio draws."""
 
-from contextlib import suppress
-
 import numpy as np
 
-from workbench.app.hosting import pool
 from workbench.app.studio import listings, protocol
 from workbench.app.studio.criteria import definition_panel
 from workbench.app.studio.embeddings import embedding_status
@@ -20,25 +17,13 @@ from workbench.corpus.model import YES
 from workbench.corpus.task import Task
 from workbench.jobs.live.report import Idea
 from workbench.jobs.live.tuples import AskFormula, ExplainTuple, ListTuples
-from workbench.jobs.live.watch import Watch
-from workbench.jobs.tasks import AddEmbeddings
 from workbench.logic.norms import NORMS
 from workbench.rules.presets import PRESETS
-from workbench.storage.project import STATE_FILE
 from workbench.storage.rule_merging import other_version
 from workbench.storage.state import Edit
 from workbench.training.estimates import MIN_FOR_CONFIDENCE
 
 _AHEAD = 4  # documents
-
-
-def stamp(watch: Watch) -> str:
-    """Changes whenever the view could: with the worker's report, the saved project, and the job that adds embeddings."""
-    saved = None
-    with suppress(OSError):
-        saved = (watch.project.folder / STATE_FILE).stat().st_mtime_ns
-    job = pool().latest(watch.project, AddEmbeddings)
-    return f"{watch.version} {saved} {job and (job.status, job.progress.message)}"
 
 
 def _status(live: LiveProject) -> protocol.LoopStatus:
@@ -143,13 +128,13 @@ def _reading(
     return reading_panel(live, index, list(filter(None, ahead)))
 
 
-def view(watch: Watch, selection: protocol.Selection, map_options: protocol.MapOptions | None = None) -> protocol.View:
-    taken_at = stamp(watch)  # first, so that nothing which happens from here on is missed
-    live = LiveProject(watch.project)
+def view(
+    live: LiveProject, selection: protocol.Selection, map_options: protocol.MapOptions | None = None
+) -> protocol.View:
     is_asking = selection.listing is protocol.Listing.ASK and selection.formula.strip()
     listed = listings.list_panel(live, selection)
     return protocol.View(
-        stamp=taken_at,
+        stamp=live.stamp,
         status=_status(live),
         counts=_counts(live),
         score=shown_score(live),
