@@ -11,7 +11,7 @@ from collections.abc import Awaitable, Callable
 from functools import reduce
 from http import HTTPStatus
 from operator import or_
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 from starlette.concurrency import run_in_threadpool
@@ -38,7 +38,11 @@ _LONGEST_WAIT = 20  # seconds
 _LONGEST_REQUEST = MAX_UPLOAD_MB * 2**20
 _LOOK_EVERY = 0.01
 _LOOKS_A_SECOND = 500  # for all projects together. So in a crowd, one view brings several reports
+_LONGEST_TURN = 0.1  # seconds, after which a request goes on beside the next
+_turns = asyncio.Semaphore(2)
 _sent_views: Cache[bytes] = Cache(megabytes=100, size_of=len)
+
+T = TypeVar("T")
 
 if TYPE_CHECKING:
     AnyAction = Action
@@ -89,14 +93,27 @@ def _view_reply(live: LiveProject, request: ViewRequest) -> Response:
     return Response(msgspec.json.encode(changes), HTTPStatus.IM_USED, headers, "application/json")
 
 
+async def _in_turn(work: Callable[..., T], *arguments: object) -> T:
+    """Runs it on a thread. Dozens of busy threads spend half their time on the GIL, and all end late."""
+    async with _turns:
+        running = asyncio.ensure_future(run_in_threadpool(work, *arguments))
+        await asyncio.wait([running], timeout=_LONGEST_TURN)
+    return await running
+
+
+def _view_if_new(project: Project, request: ViewRequest) -> Response | LiveProject:
+    live = LiveProject(project)
+    return live if live.stamp == request.after else _view_reply(live, request)
+
+
 async def _next_view(project: Project, request: ViewRequest) -> Response:
     deadline = time.monotonic() + _LONGEST_WAIT
-    while (live := await run_in_threadpool(LiveProject, project)).stamp == request.after:
-        while not live.is_outdated():
+    while isinstance(found := await _in_turn(_view_if_new, project, request), LiveProject):
+        while not found.is_outdated():
             if time.monotonic() > deadline:
                 return _json(None)
             await asyncio.sleep(max(_LOOK_EVERY, len(resident().projects) / _LOOKS_A_SECOND))
-    return await run_in_threadpool(_view_reply, live, request)
+    return found
 
 
 def _act(project: Project, request: ActionRequest) -> Response:
@@ -132,7 +149,7 @@ def _route(name: str, kind: Any, answer: Callable[[Project, Any], Awaitable[Resp
 def routes() -> list[BaseRoute]:
     return [
         _route("view", ViewRequest, _next_view),
-        _route("act", ActionRequest, lambda *arguments: run_in_threadpool(_act, *arguments)),
+        _route("act", ActionRequest, lambda *arguments: _in_turn(_act, *arguments)),
         _route("download", DownloadRequest, lambda *arguments: run_in_threadpool(_download, *arguments)),
         Mount("/workbench/assets", StaticFiles(directory=ASSETS)),
     ]
