@@ -94,7 +94,7 @@ def gcn(corpus, split):
     from torch.nn.functional import binary_cross_entropy_with_logits, dropout
 
     view = corpus.showing(split.train)
-    decoder = Decoder(view, active_penalties(recommended(view), view))
+    decoder = Decoder.of(view, active_penalties(recommended(view), view))
     features = sparse_tensor(space_of(corpus).points.sparse_part)
     graph = sparse_tensor(normalised(corpus.documents.relation(LINKED) + sparse.eye_array(len(corpus))))
     labels = torch.tensor(view.labels[split.train]).float()

@@ -138,16 +138,16 @@ def test_decoding_is_the_best_label_set_that_obeys_the_hard_rules():
                 list(max(options, key=lambda row, s=s: np.dot(row, s - 0.5)))
                 for options, s in zip(legal, scores, strict=True)
             ]
-            assert Decoder(corpus, active_penalties(text, corpus))(scores).tolist() == best
+            assert Decoder.of(corpus, active_penalties(text, corpus))(scores).tolist() == best
         else:
             refused += 1
             with pytest.raises(WorkbenchError, match="cannot all hold"):
-                Decoder(corpus, active_penalties(text, corpus))
+                Decoder.of(corpus, active_penalties(text, corpus))
     assert 0 < refused < 40
 
 
 def test_decoding_ties_go_by_class_order(toy):
-    decoder = Decoder(toy, active_penalties("forall x: exactly_one(classes, x) with hard", toy))
+    decoder = Decoder.of(toy, active_penalties("forall x: exactly_one(classes, x) with hard", toy))
     assert all(decoder(np.full((30, 3), value))[0].tolist() == [True, False, False] for value in (0.0, 0.5, 1.0))
 
 

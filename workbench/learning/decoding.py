@@ -9,7 +9,7 @@ from workbench.arrays import Array
 from workbench.corpus.model import Corpus
 from workbench.errors import WorkbenchError
 from workbench.learning.losses import THRESHOLD
-from workbench.rules.hard import demands_of
+from workbench.rules.hard import Demands, demands_of
 from workbench.rules.penalty import Penalty
 
 _BLOCK_CELLS = 20_000_000
@@ -18,12 +18,15 @@ _BLOCK_CELLS = 20_000_000
 class Decoder:
     """Documents to which the same hard rules apply share a diagram."""
 
-    def __init__(self, corpus: Corpus, penalties: list[Penalty]) -> None:
-        demands = demands_of(corpus, [penalty for penalty in penalties if penalty.rule.options.hard])
+    def __init__(self, demands: Demands) -> None:
         if conflict := demands.conflict():
             raise WorkbenchError(str(conflict))
-        self._taxonomy = corpus.taxonomy
+        self._taxonomy = demands.corpus.taxonomy
         self._group, self._diagrams = demands.group, demands.diagrams()
+
+    @staticmethod
+    def of(corpus: Corpus, penalties: list[Penalty]) -> "Decoder":
+        return Decoder(demands_of(corpus, [penalty for penalty in penalties if penalty.rule.options.hard]))
 
     def _gains(self, scores: Array, threshold: float) -> Array:
         """What each class adds to a label set: (classes, documents), like `scores`."""

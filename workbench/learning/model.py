@@ -162,4 +162,4 @@ class Model:
 
     def _decoder(self, corpus: Corpus) -> Decoder:
         """Hard rules speak of one document at a time, so they are grounded on the new documents alone."""
-        return Decoder(corpus, [Penalty(rule, corpus, shapes=expand(rule, self.corpus)) for rule in self.hard_rules])
+        return Decoder.of(corpus, [Penalty(rule, corpus, shapes=expand(rule, self.corpus)) for rule in self.hard_rules])

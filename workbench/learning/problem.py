@@ -139,7 +139,7 @@ class Problem:
 
     @cached_property
     def decoder(self) -> Decoder:
-        return Decoder(self.corpus, self.hard_rules)
+        return Decoder(self.entailment.demands)
 
     @cached_property
     def evidence(self) -> Array:

@@ -70,7 +70,7 @@ class Entailment:
 
     def __init__(self, demands: Demands) -> None:
         self._builder = demands.builder
-        self._demands = demands
+        self.demands = demands
         self._classes = len(demands.corpus.taxonomy)
         of_the_first = demands.nodes[:1]  # there is none without documents
         universal = (demands.nodes == of_the_first).all(axis=0)
@@ -80,7 +80,7 @@ class Entailment:
     @cached_property
     def task(self) -> Task:
         """How many leaves they let a document have."""
-        taxonomy = self._demands.corpus.taxonomy
+        taxonomy = self.demands.corpus.taxonomy
         if self._hard == NEVER or len(taxonomy.members("leaves")) < 2:
             return Task.ANY
         # A parent counts for less than one leaf, even with all the others, but enough to be chosen if it is a leaf too.
@@ -101,9 +101,9 @@ class Entailment:
 
     def _ending_at_parents(self, node: int) -> int:
         """`node`, and no subclass of a parent with documents of its own, if it asks for that parent and allows this."""
-        taxonomy = self._demands.corpus.taxonomy
+        taxonomy = self.demands.corpus.taxonomy
         for parent in taxonomy.leaf_parents:
-            ending = self._builder.all_of([node, self._demands.in_no_subclass(parent)])
+            ending = self._builder.all_of([node, self.demands.in_no_subclass(parent)])
             if ending != NEVER and self._entailed_by(node)[parent] == YES:
                 node = ending
         return node
