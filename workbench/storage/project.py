@@ -15,7 +15,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
 import msgspec
@@ -43,6 +43,15 @@ from workbench.training.run import Run
 
 STATE_FILE, BACKUP_FILE = "project.json", "previous.json"
 DELETED = ".deleted"  # the folder in which deleted projects, or a project's deleted runs, wait
+_PARSED_TO_WRITTEN = 5  # the size of a state in memory, against that of its file
+
+
+class _ParsedState(NamedTuple):
+    content: bytes
+    state: ProjectState
+
+
+_states: Cache[_ParsedState] = Cache(megabytes=100, size_of=lambda own: _PARSED_TO_WRITTEN * len(own.content))
 _DOCUMENTS: WeakValueDictionary[str, Documents] = WeakValueDictionary()
 _corpora: Cache[Corpus] = Cache(megabytes=1_000, size_of=corpus_size)
 _runs: Cache[Run] = Cache(megabytes=1_000, size_of=lambda run: corpus_size(run.corpus) + 8 * run.final.scores.nbytes)
@@ -128,8 +137,15 @@ class Project:
         return self._read(STATE_FILE)
 
     def _read(self, name: str) -> ProjectState:
+        """The file is read each time, and parsed only if it has changed."""
+        path = self.folder / name
         with opening(name):
-            return ProjectState.of(unstamped("project", (self.folder / name).read_bytes(), name))
+            content = path.read_bytes()
+            last = _states.find(path)
+            if last is None or last.content != content:
+                last = _ParsedState(content, ProjectState.of(unstamped("project", content, name)))
+                _states.put(path, last)
+        return last.state
 
     def check_room(self, more_bytes: int) -> None:
         check_room(self.folder.parent, more_bytes)
@@ -270,7 +286,8 @@ class Project:
             corpus = _leaving_undecided(with_open_criteria(corpus, definitions, split.train), state, definitions)
         with opening(STATE_FILE):
             corpus, split = with_decisions(corpus, split, state.decisions)
-        return corpus, split.without_leaks(corpus.documents.originals)
+        holds_some_out = split.validation.any() or split.test.any()
+        return corpus, split.without_leaks(corpus.documents.originals) if holds_some_out else split
 
     def view(self, state: ProjectState) -> Corpus:
         """The corpus with only those training labels by which rules are judged."""
