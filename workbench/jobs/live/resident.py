@@ -19,7 +19,7 @@ _ATTENTION = 60  # seconds after a page's last look, for which its project is st
 _HELD_UP = 0.3  # seconds of one turn, after which others do not wait for it
 _HEAD_START = 0.2  # seconds for which an edit keeps its place, so that a crowd's results do not all come last
 _PROMPT = 1.0  # seconds for which it goes ahead of other projects that have yet to settle
-_CROWD = 5  # different edits that wait for one worker
+_CROWD = 5  # different edits that have yet to settle
 _LARGE_TEXT = 10_000_000  # characters
 _LARGE_TABLE = 100_000  # documents × classes
 
@@ -218,14 +218,15 @@ class Resident:
         """Whether the project waits behind a long step that is not for its own inputs, and would not do so here."""
         holder = seat.worker.serving
         is_behind_another = seat.worker.is_held_up and holder is not None and holder.wanted != seat.watch.wanted
-        is_free = worker.is_for_large == seat.worker.is_for_large and worker.last_seconds <= _HELD_UP
+        is_free = worker.last_seconds <= _HELD_UP
         return is_behind_another and holder is not seat.watch and seat.watch.is_urgent and is_free
 
     def _next_seat(self, worker: _LiveWorker) -> _Seat | None:
         """That of the project whose turn it is. If none has work, this waits a while and returns None."""
         with self._changed:
             recently = time.monotonic() - _ATTENTION
-            attended = [seat for seat in self._seats.values() if seat.looked_at > recently]
+            alike = [seat for seat in self._seats.values() if seat.worker.is_for_large == worker.is_for_large]
+            attended = [seat for seat in alike if seat.looked_at > recently]
             busy = [seat for seat in attended if seat.watch.questions or seat.watch.progress]
             own = [seat for seat in busy if seat.worker is worker]
             stuck = next((seat for seat in busy if self._can_take_over(worker, seat)), None)
@@ -247,8 +248,8 @@ class Resident:
         watch = seat.watch
         with self._changed:
             asked_for = watch.wanted
-            waiting = {own.watch.wanted for own in self._seats_with(worker) if own.watch.is_waiting}
-            request = watch.next_request(others_wait=len(waiting) > _CROWD)
+            unsettled = {own.watch.wanted for own in self._seats.values() if own.watch.is_unsettled}
+            request = watch.next_request(others_wait=len(unsettled) > _CROWD)
         reply = self._ask(worker, watch.project, request)
         with self._changed:
             worker.serving = None

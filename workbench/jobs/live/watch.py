@@ -52,6 +52,11 @@ class Watch:
         return not self.is_fresh("error")
 
     @property
+    def is_unsettled(self) -> bool:
+        """Whether the fit from cold is still to come."""
+        return self.progress is not None and self.settled[-1] != self.wanted
+
+    @property
     def is_stopped(self) -> bool:
         return self.report.get("error") == STOPPED and not self.is_waiting
 
