@@ -58,6 +58,10 @@ class LiveProject(Snapshot):
         self.report = self.watch.report
         self._screenings: dict[int, Screening] = {}
 
+    def has_a_result(self) -> bool:
+        """By now, or a reason for having none."""
+        return not self.watch.is_waiting
+
     def is_outdated(self) -> bool:
         return self.stamp != f"{self.watch.version} {_stamp_of_saved(self.project)}"
 

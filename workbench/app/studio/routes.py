@@ -39,6 +39,8 @@ _LONGEST_REQUEST = MAX_UPLOAD_MB * 2**20
 _LOOK_EVERY = 0.01
 _LOOKS_A_SECOND = 500  # for all projects together. So in a crowd, one view brings several reports
 _LONGEST_TURN = 0.1  # seconds, after which a request goes on beside the next
+_BEHIND = 0.2  # seconds for which a request has waited for its turn
+_WAIT_FOR_A_RESULT = 3
 _turns = asyncio.Semaphore(2)
 _sent_views: Cache[bytes] = Cache(megabytes=100, size_of=len)
 
@@ -101,18 +103,30 @@ async def _in_turn(work: Callable[..., T], *arguments: object) -> T:
     return await running
 
 
-def _view_if_new(project: Project, request: ViewRequest) -> Response | LiveProject:
+def _view_if_due(project: Project, request: ViewRequest, asked_at: float) -> Response | LiveProject:
+    """A server that is behind does not draw an edit first without its result, and then again with it."""
+    is_behind = _BEHIND < time.monotonic() - asked_at < _WAIT_FOR_A_RESULT
     live = LiveProject(project)
-    return live if live.stamp == request.after else _view_reply(live, request)
+    is_due = live.stamp != request.after and (live.has_a_result() or not is_behind)
+    return _view_reply(live, request) if is_due else live
+
+
+async def _wait_until(has_come: Callable[[], bool], deadline: float) -> bool:
+    """False if the deadline came first."""
+    while not has_come():
+        if time.monotonic() > deadline:
+            return False
+        await asyncio.sleep(max(_LOOK_EVERY, len(resident().projects) / _LOOKS_A_SECOND))
+    return True
 
 
 async def _next_view(project: Project, request: ViewRequest) -> Response:
-    deadline = time.monotonic() + _LONGEST_WAIT
-    while isinstance(found := await _in_turn(_view_if_new, project, request), LiveProject):
-        while not found.is_outdated():
-            if time.monotonic() > deadline:
-                return _json(None)
-            await asyncio.sleep(max(_LOOK_EVERY, len(resident().projects) / _LOOKS_A_SECOND))
+    asked_at = time.monotonic()
+    while isinstance(found := await _in_turn(_view_if_due, project, request, asked_at), LiveProject):
+        if found.stamp != request.after:
+            await _wait_until(found.has_a_result, asked_at + _WAIT_FOR_A_RESULT)
+        elif not await _wait_until(found.is_outdated, asked_at + _LONGEST_WAIT):
+            return _json(None)
     return found
 
 
