@@ -101,6 +101,7 @@ class Objective:
         self.lambda_r = regularisation / max(labelled, 1)
         self._labelled_only = None if rules else basis.restricted(self.rows)
         self._terms = _term_names(rules)
+        self._last: Evaluated | None = None
         self._lay_out([penalty for penalty, _ in rules])
 
     def _lay_out(self, constraints: Sequence[Penalty | Constraint]) -> None:
@@ -157,6 +158,8 @@ class Objective:
 
     def scores(self, position: Array) -> Array:
         """(documents, classes)"""
+        if self._last and self._last.position is position and self._last.scores is not None:
+            return self._last.scores
         weights, biases = self.parameters(position)
         return np.asarray(self.basis.scores(weights) + biases)
 
@@ -192,7 +195,8 @@ class Objective:
             terms[SMOOTHNESS_TERM] += task.smoothness(own_weights)
             along_relations[task.name][task.rows] += along_labelled
             gradient = np.append(gradient, task.gradient(own_weights, along_relations[task.name]))
-        return Evaluated(position, sum(terms.values()), gradient, terms, None if self._labelled_only else scores)
+        self._last = Evaluated(position, sum(terms.values()), gradient, terms, None if self._labelled_only else scores)
+        return self._last
 
     def _add_rules(
         self, scores: Array, relation_scores: dict[str, Array], terms: dict[str, float]

@@ -71,7 +71,8 @@ def verdicts(grounder: Grounder, block: Block, labels: Array) -> tuple[Array, Ar
         for branch in block.body.branches:
             if not branch.leaves:  # its tuples are no candidates, and no label is to blame for that
                 broken[branch.rows] = False
-    return (value == 1) & applies(grounder, block, state), broken
+    holds = value == 1
+    return (holds & applies(grounder, block, state) if holds.any() else holds), broken
 
 
 def support(penalty: Penalty, labels: Array) -> Support:
