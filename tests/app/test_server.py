@@ -1,7 +1,10 @@
 """Starting the app. Nothing here listens or connects beyond loopback."""
 
+import asyncio
 import json
+import math
 import queue
+import signal
 import socket
 import sys
 import time
@@ -18,9 +21,10 @@ from websockets.sync.client import connect
 
 import workbench as wb
 from tests.browser.driving import ForkedServer, Server
-from workbench.app import server
+from workbench.app import server, shutdown
 from workbench.app.hosting import Hosting
 from workbench.app.middleware import COOKIE
+from workbench.app.studio.routes import _wait_until
 from workbench.errors import SettingError
 from workbench.storage.workspace import Workspace
 
@@ -150,3 +154,16 @@ def test_a_malformed_request_of_the_studios_gets_a_400_and_changes_nothing(tmp_p
         assert post("act", {"action": {"type": "UsePreset", "name": "nothing", "seen": ""}})[0] == 409
         assert project.read() == before
         assert post("act", {"action": {"type": "AddClasses", "names": ["one"]}}) == (200, "")
+
+
+def test_a_signal_to_stop_ends_the_wait_for_a_view_and_still_reaches_the_server(monkeypatch):
+    handlers = dict.fromkeys((signal.SIGINT, signal.SIGTERM), uvicorns := MagicMock())
+    monkeypatch.setattr(signal, "getsignal", handlers.get)
+    monkeypatch.setattr(signal, "signal", handlers.__setitem__)
+    shutdown.notice_signals()
+    try:
+        handlers[signal.SIGINT](signal.SIGINT, None)
+        assert asyncio.run(asyncio.wait_for(_wait_until(lambda: False, math.inf), 60)) is False
+    finally:
+        shutdown.stopping.clear()
+    uvicorns.assert_called_once_with(signal.SIGINT, None)

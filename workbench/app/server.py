@@ -2,6 +2,7 @@
 
 import sys
 import threading
+from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,6 +19,7 @@ from workbench.app.addresses import LOOPBACK, Proxy, announcement, free_port, op
 from workbench.app.hosting import IDLE_SECONDS_ALONE, hosting, pool, resident
 from workbench.app.housekeeping import housekeeping
 from workbench.app.middleware import SameOriginSockets, VisitorCookies
+from workbench.app.shutdown import notice_signals
 from workbench.app.studio.routes import routes
 from workbench.app.text import show_error
 from workbench.errors import WorkbenchError
@@ -80,6 +82,11 @@ def _middleware(host: str, proxy: Proxy | None) -> list[Middleware]:
     return middleware
 
 
+def _lifespan(app: st.App) -> AbstractAsyncContextManager[None]:
+    notice_signals()
+    return housekeeping(hosting.idle_seconds)
+
+
 def serve(
     host: str, port: int | None, browser: bool, shared: bool, template: Path | None, public_url: str | None = None
 ) -> None:
@@ -107,7 +114,7 @@ def serve(
         Path(__file__).with_name("main.py"),
         routes=[Route("/workbench/plotly.js", _plotly_script), *routes()],
         middleware=_middleware(host, proxy),
-        lifespan=lambda app: housekeeping(hosting.idle_seconds),
+        lifespan=_lifespan,
         on_script_error=_expected,
     )
     app.run(config={**_CONFIG, "server.address": host, "server.port": port})

@@ -22,6 +22,7 @@ from starlette.staticfiles import StaticFiles
 
 from workbench.app.hosting import hosting, resident
 from workbench.app.middleware import is_foreign
+from workbench.app.shutdown import stopping
 from workbench.app.studio.actions import ACTION_TYPES, Action
 from workbench.app.studio.export import Download
 from workbench.app.studio.live_project import LiveProject
@@ -112,9 +113,9 @@ def _view_if_due(project: Project, request: ViewRequest, asked_at: float) -> Res
 
 
 async def _wait_until(has_come: Callable[[], bool], deadline: float) -> bool:
-    """False if the deadline came first."""
+    """False if the deadline came first, or the end of the server."""
     while not has_come():
-        if time.monotonic() > deadline:
+        if time.monotonic() > deadline or stopping.is_set():
             return False
         await asyncio.sleep(max(_LOOK_EVERY, len(resident().projects) / _LOOKS_A_SECOND))
     return True
@@ -123,7 +124,7 @@ async def _wait_until(has_come: Callable[[], bool], deadline: float) -> bool:
 async def _next_view(project: Project, request: ViewRequest) -> Response:
     asked_at = time.monotonic()
     while isinstance(found := await _in_turn(_view_if_due, project, request, asked_at), LiveProject):
-        if found.stamp != request.after:
+        if found.stamp != request.after and not stopping.is_set():
             await _wait_until(found.has_a_result, asked_at + _WAIT_FOR_A_RESULT)
         elif not await _wait_until(found.is_outdated, asked_at + _LONGEST_WAIT):
             return _json(None)
