@@ -1,6 +1,7 @@
 """One rule of a project, trained under each norm in turn and scored as the Studio scores: never on hidden test labels."""
 
 from dataclasses import replace
+from typing import ClassVar
 
 import numpy as np
 from msgspec import Struct
@@ -172,6 +173,7 @@ class CompareNorms(JobRequest[NormScores], frozen=True):
 class CompareNormsOnExample(JobRequest[NormScores], frozen=True):
     """For the definition of the sample `EXAMPLE`. It has no labels, as at the start of a review."""
 
+    is_common: ClassVar[bool] = True
     norms: list[str]
 
     def run(self, project: Project) -> Work[NormScores]:

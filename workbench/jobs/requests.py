@@ -1,6 +1,6 @@
 """The two kinds of request that the pool's workers serve. Anything large goes through the project's folder."""
 
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import msgspec
 
@@ -13,6 +13,8 @@ Columns: TypeAlias = dict[str, list[Any]]  # a table
 
 class JobRequest(Request[Reply], frozen=True):
     """Long work on a project. It waits for its turn, reports its progress, and can be cancelled."""
+
+    is_common: ClassVar[bool] = False  # whether it reads nothing of the project, so that one reply serves every visitor
 
     def run(self, project: Project) -> Work[Reply]:
         raise NotImplementedError

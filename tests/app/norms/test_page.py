@@ -6,7 +6,7 @@ import pytest
 
 from workbench.app.hosting import pool
 from workbench.charts.norm_picture import NormView, Picture, stops
-from workbench.jobs.norm_scores import CompareNorms
+from workbench.jobs.norm_scores import CompareNorms, CompareNormsOnExample
 from workbench.logic.parser import parse_formula
 
 
@@ -92,3 +92,13 @@ def test_your_rules_opens_on_a_definition_and_else_on_a_rule_that_is_no_keyword(
         page = scored(opened(visit, NormView.SCORES), project)
         assert page.selectbox(key="rule").value == first
         assert not page.exception
+
+
+def test_the_example_is_worked_out_once_for_all_visitors(workspace, visit):
+    first = workspace.open(workspace.create("First"))
+    page = opened(visit, NormView.SCORES)
+    pool().latest(first, CompareNormsOnExample).ended.wait()
+    shown = [text.value for text in page.run().markdown]
+    second = workspace.open(workspace.create("Second"))
+    assert [text.value for text in opened(visit, NormView.SCORES).markdown] == shown
+    assert pool().latest(second, CompareNormsOnExample) is None

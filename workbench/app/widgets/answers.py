@@ -11,9 +11,11 @@ from workbench.app.widgets.progress import show_progress
 from workbench.jobs.pool import Job, JobStatus, TaskType
 from workbench.jobs.requests import JobRequest
 from workbench.processes.messages import Reply, encode
+from workbench.storage.caches import Cache
 
 _KEPT = 4  # answers of one task, in one tab
 _PATIENCE = 1.0  # seconds for which the page keeps what it shows, before it gives way to a progress bar
+_common_replies: Cache[Any] = Cache(megabytes=100, size_of=lambda reply: len(encode(reply)))
 
 
 def _asked(task: TaskType) -> dict[str, Job[Any]]:
@@ -33,7 +35,7 @@ def abandon(task: TaskType) -> None:
 
 @st.fragment(run_every=0.3)
 def _wait_for(job: Job[Any]) -> None:
-    if not job.under_way:
+    if not job.under_way or _common_replies.find(encode(job.request)):
         st.rerun()
     show_progress(job)
 
@@ -43,6 +45,10 @@ def answer(request: JobRequest[Reply]) -> Reply | None:
     task = type(request)
     jobs: dict[str, Job[Reply]] = _asked(task)
     question = encode(request)
+    common: Reply | None = _common_replies.find(question)
+    if common is not None:
+        abandon(task)
+        return common
     if question not in jobs:
         abandon(task)
         jobs[question] = pool().submit(session.project(), request)
@@ -54,6 +60,8 @@ def answer(request: JobRequest[Reply]) -> Reply | None:
         _wait_for(job)
         return None
     if job.status is JobStatus.DONE:
+        if request.is_common:
+            _common_replies.put(question, job.result)
         return job.result
     with st.container():
         if job.status is JobStatus.FAILED:
