@@ -14,6 +14,7 @@ from workbench.charts.theme import (
     ORANGE,
     PALETTE,
     Trace,
+    band,
     class_captions,
     figure,
     plain,
@@ -68,18 +69,8 @@ def _banded(label: str, style: _Style, x: Sequence[Any], means: Sequence[Mean]) 
     f1 = np.array([mean.f1 for mean in means])
     margins = np.array([mean.margin or 0 for mean in means])
     name = plain(title_of(label), 40)
-    band = {
-        "type": "scatter",
-        "mode": "lines",
-        "x": [*x, *reversed(x)],
-        "y": np.clip([*(f1 + margins), *(f1 - margins)[::-1]], 0, 1),
-        "fill": "toself",
-        "fillcolor": translucent(style.colour, 0.13),
-        "line": {"width": 0},
-        "legendgroup": name,
-        "showlegend": False,
-        "hoverinfo": "skip",
-    }
+    low, high = np.clip([f1 - margins, f1 + margins], 0, 1)
+    interval = band(x, low, high, style.colour) | {"legendgroup": name}
     line = {
         "type": "scatter",
         "mode": "lines+markers",
@@ -91,7 +82,7 @@ def _banded(label: str, style: _Style, x: Sequence[Any], means: Sequence[Mean]) 
         "marker": {"symbol": style.symbol, "size": 8},
         "hovertemplate": "%{y:.3f}",
     }
-    return [band, line]
+    return [interval, line]
 
 
 def _curves(comparison: Comparison, places: Mapping[Level, float]) -> list[Trace]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from html import escape
+from typing import NamedTuple
 
 from plotly.offline import get_plotlyjs
 
@@ -22,9 +23,19 @@ def html_figure(figure: Figure) -> str:
     return str(figure.to_html(full_html=False, include_plotlyjs=False, config={"displayModeBar": False}))
 
 
-def text_table(head: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
-    def row(cells: Iterable[str], tag: str) -> str:
-        return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+class Cell(NamedTuple):
+    text: str = ""
+    is_bold: bool = False
+
+
+def _html_cell(cell: Cell | str) -> str:
+    text, is_bold = Cell(cell) if isinstance(cell, str) else cell
+    return f"<b>{escape(text)}</b>" if is_bold else escape(text)
+
+
+def text_table(head: Iterable[Cell | str], rows: Iterable[Iterable[Cell | str]]) -> str:
+    def row(cells: Iterable[Cell | str], tag: str) -> str:
+        return "<tr>" + "".join(f"<{tag}>{_html_cell(cell)}</{tag}>" for cell in cells) + "</tr>"
 
     return f'<table class="results">{row(head, "th")}{"".join(row(cells, "td") for cells in rows)}</table>'
 

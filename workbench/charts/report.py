@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from html import escape
 
 from workbench.charts import experiments
 from workbench.charts.experiments import title_of
-from workbench.charts.pages import html_figure, standalone
+from workbench.charts.pages import Cell, html_figure, standalone, text_table
 from workbench.experiments.comparison import Comparison, Counts, Level, Mean, Measure
 from workbench.experiments.findings import Findings
 from workbench.experiments.recall import HEADINGS, TARGET, Replays
@@ -25,16 +25,10 @@ _REPLAY_CAPTION = (
 )
 
 
-@dataclass(frozen=True)
-class _Cell:
-    text: str = ""
-    is_bold: bool = False
-
-
-def _score(mean: Mean | None, measure: Measure) -> _Cell:
+def _score(mean: Mean | None, measure: Measure) -> Cell:
     if mean is None:
-        return _Cell()
-    return _Cell(f"{mean.scores[measure]:.3f}", is_bold=measure in mean.best)
+        return Cell()
+    return Cell(f"{mean.scores[measure]:.3f}", is_bold=measure in mean.best)
 
 
 def _p_text(p: float | None) -> str:
@@ -43,24 +37,24 @@ def _p_text(p: float | None) -> str:
     return f"{p:.3f}" if p >= _SMALLEST_P else f"below {_SMALLEST_P}"
 
 
-def _against_first(mean: Mean) -> list[_Cell]:
+def _against_first(mean: Mean) -> list[Cell]:
     if mean.difference is None:
-        return [_Cell(), _Cell()]
-    return [_Cell(f"{mean.difference:+.3f}"), _Cell(_p_text(mean.p))]
+        return [Cell(), Cell()]
+    return [Cell(f"{mean.difference:+.3f}"), Cell(_p_text(mean.p))]
 
 
-def _one_level(level: Level) -> list[list[_Cell]]:
+def _one_level(level: Level) -> list[list[Cell]]:
     """A row a variant, with its difference from the first."""
     titles = (level.title, *_MEASURE_NAMES.values(), "F1 less the first row's", "p")
-    table = [[_Cell(title) for title in titles]]
+    table = [[Cell(title) for title in titles]]
     for position, mean in enumerate(level.means.values()):
         scores = [_score(mean, measure) for measure in Measure]
-        compared = _against_first(mean) if position else [_Cell(), _Cell()]
-        table.append([_Cell(title_of(mean.variant)), *scores, *compared])
+        compared = _against_first(mean) if position else [Cell(), Cell()]
+        table.append([Cell(title_of(mean.variant)), *scores, *compared])
     return table
 
 
-def _several_levels(comparison: Comparison) -> list[list[_Cell]]:
+def _several_levels(comparison: Comparison) -> list[list[Cell]]:
     """The paper's Table 1: a column a level, and a row for each variant and measure."""
     levels = comparison.levels
     table = []
@@ -68,17 +62,17 @@ def _several_levels(comparison: Comparison) -> list[list[_Cell]]:
         measures = [Measure.F1]
     else:
         measures = list(Measure)
-        table.append([_Cell("share that trains"), _Cell(), *(_Cell(f"{level.share:.0%}") for level in levels)])
-    table.append([_Cell("labels used in all"), _Cell(), *(_Cell(f"{level.labels:,}") for level in levels)])
+        table.append([Cell("share that trains"), Cell(), *(Cell(f"{level.share:.0%}") for level in levels)])
+    table.append([Cell("labels used in all"), Cell(), *(Cell(f"{level.labels:,}") for level in levels)])
     for variant in comparison.variants:
         for measure in measures:
             name = title_of(variant) if measure is measures[0] else ""
             scores = [_score(level.means.get(variant), measure) for level in levels]
-            table.append([_Cell(name), _Cell(_MEASURE_NAMES[measure]), *scores])
+            table.append([Cell(name), Cell(_MEASURE_NAMES[measure]), *scores])
     return table
 
 
-def _cells(comparison: Comparison | Replays) -> list[list[_Cell]]:
+def _cells(comparison: Comparison | Replays) -> list[list[Cell]]:
     """A table whose first row is its head."""
     if isinstance(comparison, Replays):
         return _replay_cells(comparison)
@@ -110,26 +104,20 @@ def caption(comparison: Comparison | Replays) -> str:
     return " ".join(sentences)
 
 
-def _replay_cells(replays: Replays) -> list[list[_Cell]]:
+def _replay_cells(replays: Replays) -> list[list[Cell]]:
     rows = [
         [variant, *(f"{count:,.0f}" for count in counts), f"{recall:.3f}"]
         for variant, *counts, recall in replays.summary.itertuples(index=False)
     ]
-    return [list(map(_Cell, row)) for row in (["", *HEADINGS.values()], *rows)]
-
-
-def _html_row(cells: list[_Cell], tag: str) -> str:
-    texts = (f"<b>{escape(cell.text)}</b>" if cell.is_bold else escape(cell.text) for cell in cells)
-    return "<tr>" + "".join(f"<{tag}>{text}</{tag}>" for text in texts) + "</tr>"
+    return [list(map(Cell, row)) for row in (["", *HEADINGS.values()], *rows)]
 
 
 def html_table(comparison: Comparison | Replays) -> str:
     head, *body = _cells(comparison)
-    rows = [_html_row(head, "th"), *(_html_row(row, "td") for row in body)]
-    return f'<table class="results">{"".join(rows)}</table>'
+    return text_table(head, body)
 
 
-def _latex_row(cells: list[_Cell]) -> str:
+def _latex_row(cells: list[Cell]) -> str:
     texts = []
     for cell in cells:
         text = latex_text(cell.text).replace("√l", r"$\sqrt{l}$")

@@ -5,7 +5,16 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from workbench.charts.theme import GREY, Figure, class_captions, class_colours, figure, plain, rows_axis, translucent
+from workbench.charts.theme import (
+    GREY,
+    Figure,
+    band,
+    class_captions,
+    class_colours,
+    figure,
+    plain,
+    rows_axis,
+)
 from workbench.corpus.grouping import Grouping
 from workbench.training.prevalence import Census
 
@@ -52,16 +61,6 @@ def _bars(shares: pd.DataFrame, names: Sequence[str], colours: Sequence[str]) ->
 def _over_time(shares: pd.DataFrame, periods: Sequence[str], colour: str) -> Figure:
     """One class's share in each period, over the band of its interval."""
     x = [plain(period) for period in periods]
-    band = {
-        "type": "scatter",
-        "mode": "lines",
-        "x": [*x, *reversed(x)],
-        "y": [*shares["high"], *shares["low"][::-1]],
-        "fill": "toself",
-        "fillcolor": translucent(colour, 0.18),
-        "line": {"width": 0},
-        "hoverinfo": "skip",
-    }
     line = {
         "type": "scatter",
         "mode": "lines+markers",
@@ -70,7 +69,7 @@ def _over_time(shares: pd.DataFrame, periods: Sequence[str], colour: str) -> Fig
         "line": {"color": colour, "width": 2.5},
         "hovertemplate": "%{x}: %{y:.1%}<extra></extra>",
     }
-    traces = [band, line] if shares["low"].notna().any() else [line]
+    traces = [band(x, shares["low"], shares["high"], colour), line] if shares["low"].notna().any() else [line]
     return figure(traces, 280, xaxis={"type": "category"}, yaxis=_SHARE_AXIS, showlegend=False)
 
 

@@ -100,6 +100,21 @@ def translucent(colour: str, opacity: float) -> str:
     return f"rgba({red},{green},{blue},{opacity})"
 
 
+def band(x: Sequence[Any], low: Iterable[float], high: Iterable[float], colour: str) -> Trace:
+    """The area between the two ends of an interval, along x."""
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "x": [*x, *reversed(x)],
+        "y": [*high, *reversed([*low])],
+        "fill": "toself",
+        "fillcolor": translucent(colour, 0.15),
+        "line": {"width": 0},
+        "showlegend": False,
+        "hoverinfo": "skip",
+    }
+
+
 def _shade(colour: str, light: float) -> str:
     """Towards white for `light` above 0, and towards black below."""
     target = 255 if light > 0 else 0
