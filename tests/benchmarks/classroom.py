@@ -15,6 +15,7 @@ from tempfile import TemporaryDirectory
 import psutil
 
 from tests.benchmarks.generated import abstracts
+from tests.benchmarks.releases import NOW
 from tests.browser.driving import Server, chromium, visiting
 from tests.browser.simulated import simulating
 from workbench.app.hosting import IDLE_SECONDS_SHARED
@@ -66,7 +67,7 @@ def edit(visitor, rng, end):
             time.sleep(pause)
 
             def shows_it(view, word=word):
-                return not view["status"]["outdated"] and f"{word} →" in view["list"].get("about", "")
+                return not view["status"]["outdated"] and f"{word} →" in NOW.last_change(view)
 
             started = time.monotonic()
             visitor.studio("act", action={"type": "AddKeywords", "path": path, "words": [word]})

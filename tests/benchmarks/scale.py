@@ -1,13 +1,10 @@
-"""Large corpora, in turn against another checkout: python -m tests.benchmarks.scale [--against FOLDER] [CASE ...]
+"""Large corpora, perhaps in turn with the last release: python -m tests.benchmarks.scale [--in-turn] [CASE ...]
 
 Needs WORKBENCH_DATA and an idle machine. Each run has a process and a home folder of its own, so it finds no cache.
 """
 
 import argparse
 import json
-import os
-import subprocess
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,13 +12,13 @@ import numpy as np
 import pandas as pd
 
 from tests.benchmarks.generated import abstracts, many_classes
+from tests.benchmarks.releases import NOW, released
 from workbench.files.export import corpus_tables
 from workbench.samples.synthetic import generate
 
-ROOT = Path(__file__).parents[2]
 CO_CITED = "for C in classes: forall x, y, z: Cite(x, z) and Cite(y, z) -> (C(x) <-> C(y))"
 
-# It uses only what the first release had.
+# It uses only what both releases have.
 MEASURE = """
 import json, re, sys, time
 import workbench as wb
@@ -45,21 +42,19 @@ def with_a_hub():
 
 
 FEW = {"labelled": 0.01, "tune": False}
-CASES = {  # the tables or a corpus's name, how it trains, and whether the first release can do it
-    "abstracts-20000": (lambda: tables_of(abstracts(20_000)), FEW, True),
-    "abstracts-200000": (lambda: tables_of(abstracts(200_000)), FEW, False),
-    "cora81": (lambda: "cora81", {"labelled": 0.1}, True),
-    "linked-128000": (lambda: corpus_tables(generate(128_000, citations_per_paper=2.92)), {"tune": False}, True),
-    "classes-1500": (lambda: tables_of(many_classes(6_000, 1_500)), {"tune": False}, False),
-    "hub": (with_a_hub, {"rules": CO_CITED, "labelled": 0.1, "tune": False}, False),
+CASES = {  # the tables or a corpus's name, and how it trains
+    "abstracts-20000": (lambda: tables_of(abstracts(20_000)), FEW),
+    "abstracts-200000": (lambda: tables_of(abstracts(200_000)), FEW),
+    "cora81": (lambda: "cora81", {"labelled": 0.1}),
+    "linked-128000": (lambda: corpus_tables(generate(128_000, citations_per_paper=2.92)), {"tune": False}),
+    "classes-1500": (lambda: tables_of(many_classes(6_000, 1_500)), {"tune": False}),
+    "hub": (with_a_hub, {"rules": CO_CITED, "labelled": 0.1, "tune": False}),
 }
 
 
-def measured(checkout, source, options):
+def measured(release, source, options):
     with TemporaryDirectory() as home:
-        environment = os.environ | {"PYTHONPATH": str(checkout), "WORKBENCH_HOME": home}
-        command = [sys.executable, "-c", MEASURE, source, json.dumps(options)]
-        return json.loads(subprocess.check_output(command, cwd=checkout, env=environment))
+        return json.loads(release.python(MEASURE, home, source, json.dumps(options)))
 
 
 def neighbours():
@@ -83,23 +78,22 @@ def neighbours():
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("cases", nargs="*", default=["neighbours", *CASES])
-    parser.add_argument("--against", type=Path)
+    parser.add_argument("--in-turn", action="store_true")
     parser.add_argument("--rounds", type=int, default=1)
     asked = parser.parse_args()
     for name in asked.cases:
         if name == "neighbours":
             neighbours()
             continue
-        make, options, is_within_its_reach = CASES[name]
-        checkouts = {"ours": ROOT} | ({"theirs": asked.against} if asked.against and is_within_its_reach else {})
-        with TemporaryDirectory() as folder:
+        make, options = CASES[name]
+        with TemporaryDirectory() as folder, released() as earlier:
             source = make()
             if isinstance(source, dict):
                 for file, table in source.items():
                     Path(folder, file).write_text(table)
                 source = folder
-            turns = list(checkouts) * asked.rounds
-            runs = pd.DataFrame([measured(checkouts[side], source, options) for side in turns], turns)
+            turns = ([earlier, NOW] if asked.in_turn else [NOW]) * asked.rounds
+            runs = pd.DataFrame([measured(side, source, options) for side in turns], [side.name for side in turns])
         print(name, runs.groupby(level=0).median().round(3).to_string(), sep="\n", flush=True)
 
 
