@@ -97,9 +97,40 @@ def test_a_project_keeps_them_as_rules_alone(tmp_path):
     assert not project.corpus(state.corpus).taxonomy.keywords
 
 
-def test_a_faulty_keyword_is_refused_with_its_row():
-    with pytest.raises(DataError, match=r"codebook.csv, row 3: the pattern /\(/ cannot be read"):
-        read({**DOCUMENTS, "codebook.csv": "code,keywords\nA,a\nB,/(/\n"})
+def test_a_faulty_keyword_is_left_out_with_its_row():
+    corpus = read({**DOCUMENTS, "codebook.csv": "code,keywords\nA,none\nB,/(/; b\n"})
+    assert corpus.taxonomy.keywords == {"B": ("b",)}
+    (note,) = corpus.warnings
+    assert note.startswith("codebook.csv, row 3: “/(/” is left out, as the pattern /(/ cannot be read")
+
+
+@pytest.mark.parametrize(
+    ("name", "table", "paths"),
+    [
+        ("a.csv", "Theme,Code,Definition\nCity,Bus,x\nCity,Rent,y\n", ("City", "City/Bus", "City/Rent")),
+        ("a.csv", "Code,Theme,Definition\n1,Bus,x\n2,Rent,y\n", ("Bus", "Rent")),
+        ("a.csv", "Code name,Description,Keywords\nBus,x,a\nRent,y,b\n", ("Bus", "Rent")),
+        ("Coding frame.csv", "Theme,Description\nBus,x\nRent,y\n", ("Bus", "Rent")),
+        ("codebook.csv", "ID,Code,Definition\n1,Bus,x\n2,Rent,y\n", ("Bus", "Rent")),
+        ("taxonomy.csv", "code,is_a\nBus,City\n", ("City", "City/Bus")),
+        ("taxonomy.csv", "id,code\nBus,10\nRent,11\n", ("Bus", "Rent")),
+    ],
+)
+def test_codebooks_come_in_several_layouts(name, table, paths):
+    corpus = read({**DOCUMENTS, name: table})
+    assert (len(corpus), corpus.taxonomy.paths) == (2, paths)
+
+
+@pytest.mark.parametrize(
+    ("name", "table"),
+    [
+        ("coded_wave1.csv", "name,summary\nAnn,Takes the bus\nBob,Pays rent\n"),
+        ("terms.csv", "name,definition,summary\nAnn,x,Takes the bus\nBob,y,Pays rent\n"),
+        ("courses.csv", "code,description,keywords\nA1,Takes the bus,a\nA2,Pays rent,b\n"),
+    ],
+)
+def test_documents_that_have_codes_are_no_codebook(name, table):
+    assert len(read({"taxonomy.csv": "class\nAI\nDB\n", name: table})) == 2
 
 
 def test_more_keywords_than_rules_can_hold_are_refused():

@@ -29,13 +29,10 @@ CITING = "citing citingid citingpaper citingpaperid citingdoc citer"
 CITED = "cited citedid citedpaper citedpaperid citeddoc reference referenceid"
 SOURCES = f"{CITING} source sourceid src from fromid fromnodeid"
 TARGETS = f"{CITED} target targetid dst dest destination to toid tonodeid"
-CHILDREN = (
-    "child childclass subclass narrower class classname codename codelabel label category topic theme concept name"
-    " classes labels code id"
-)
-PARENTS = "parent parentclass parentcategory parentid parentcode superclass broader"
+CHILDREN = "child childclass subclass narrower class classname label category topic concept name classes labels id"
+PARENTS = "parent parentclass parentcategory parentid superclass broader"
 DESCRIPTIONS = "description definition"
-KEYWORDS = "keywords keyword examplekeywords keyterms keyphrases searchterms terms"
+KEYWORDS = "keywords keyword examplekeywords keyterms keyphrases searchterms"
 SHARES = "share"
 SPLITS = "split set subset partition"
 ABOUT_THE_SOURCE = re.compile(

@@ -8,6 +8,7 @@ from workbench.errors import DataError, unknown
 from workbench.files.draft import Draft
 from workbench.files.plan import USES, Question, Role, Use
 from workbench.files.tables import headers
+from workbench.files.tables.codebook import is_codebook
 from workbench.files.tables.documents import read_documents
 from workbench.files.tables.guessing import guess_documents, recognise, stand_ins
 from workbench.files.tables.headers import plain
@@ -44,10 +45,9 @@ def is_taxonomy(table: Table, draft: Draft) -> bool:
     classes = table.find(headers.CHILDREN)
     if re.search("(?i)(^|/)taxonomy[.][^/]*$", table.file) or (classes and table.find(headers.PARENTS)):
         return True
-    is_named_so = re.search("(?i)(class|label|categor|topic|cod(e|ing))[^/]*$", table.file)
-    is_a_codebook = table.find("definition") or (table.find(headers.KEYWORDS) and table.find("code class theme"))
+    is_named_so = re.search("(?i)(class|label|categor|topic)[^/]*$", table.file) or table.find(headers.SHARES)
     lists_classes = classes and table.is_distinct(classes) and not table.find(headers.IDS)
-    return bool(draft.several_files and lists_classes and (is_named_so or is_a_codebook or table.find(headers.SHARES)))
+    return bool(draft.several_files and ((is_named_so and lists_classes) or is_codebook(table)))
 
 
 def _guess_role(table: Table, draft: Draft) -> Role:

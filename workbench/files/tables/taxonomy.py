@@ -10,10 +10,12 @@ from workbench.files.draft import ClassNote, Draft
 from workbench.files.plan import NO_SEPARATOR, Use
 from workbench.files.tables import headers
 from workbench.files.tables.cells import is_prose
+from workbench.files.tables.codebook import codebook_uses, is_codebook
 from workbench.files.tables.grid import take_header_as_data
 from workbench.files.tables.table import Table
 
 _NO_PARENT = PLACEHOLDERS | {"na", "none", "0", "-1"}
+_NO_KEYWORDS = PLACEHOLDERS | {"none", "(none)", "–", "—"}
 _NAMES = {
     Use.CLASS: headers.CHILDREN,
     Use.PARENT: headers.PARENTS,
@@ -30,15 +32,15 @@ def guess_taxonomy(table: Table, draft: Draft) -> None:
     if table.first and len(table.columns) == 1:
         draft.note(f"it seems to have no header, so “{table.first[0][:40]}” is a class", table.file)
         take_header_as_data(table)
-    elif table.first:
+    elif table.first and not is_codebook(table):
         draft.note(
             f"“{', '.join(table.first)[:60]}” is taken as its header. If it is a class, set the header row to 0",
             table.file,
         )
     uses = {use: [column] for use, synonyms in _NAMES.items() if (column := table.find(synonyms))}
     table.plan.columns = uses
-    if (code := table.find("code")) and table.is_distinct(code) and code not in uses[Use.CLASS]:
-        uses.setdefault(Use.ID, [code])
+    if is_codebook(table):
+        uses |= codebook_uses(table)
     if (name := table.find("name")) and name not in table.plan.using(Use.CLASS):
         uses[Use.NAME] = [name]
     if Use.CLASS not in uses:
@@ -56,14 +58,15 @@ def _share(cell: str, file: str, row: int) -> float:
     raise DataError(f"a share must be above 0 and at most 1, such as 0.3 or 30%, not “{cell[:40]}”", file, row)
 
 
-def _keywords(cell: str, file: str, row: int) -> tuple[str, ...]:
-    keywords = [] if cell.casefold() in PLACEHOLDERS else listed_keywords(cell)
-    try:
-        for keyword in keywords:
+def _keywords(cell: str, file: str, row: int, draft: Draft) -> tuple[str, ...]:
+    usable = []
+    for keyword in [] if cell.casefold() in _NO_KEYWORDS else listed_keywords(cell):
+        try:
             check_keyword(keyword)
-    except SettingError as error:
-        raise DataError(error.message, file, row) from None
-    return tuple(keywords)
+            usable.append(keyword)
+        except SettingError as error:
+            draft.note(f"“{keyword[:40]}” is left out, as {error.message}", f"{file}, row {row}")
+    return tuple(usable)
 
 
 def _report_doubtful_paths(table: Table, paths: list[str], draft: Draft) -> None:
@@ -96,6 +99,6 @@ def read_taxonomy(table: Table, draft: Draft) -> None:
         draft.subclasses.append((name, above))
         stated_share = _share(share, table.file, row) if share and share.casefold() not in PLACEHOLDERS else None
         has_own = own.casefold() in ("yes", "true", "1")
-        keywords = _keywords(listed, table.file, row)
+        keywords = _keywords(listed, table.file, row, draft)
         draft.class_notes.append(ClassNote(table.file, row, name, above, description, stated_share, has_own, keywords))
     draft.aliases.update(names)
