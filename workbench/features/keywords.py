@@ -16,9 +16,11 @@ _GAP_IN_TEXT = rf"[\s_{_HYPHENS}]++"
 _APOSTROPHES = "'’"
 _LONGEST_RUN = 100  # letters that one * can stand for
 _MOST_SPANS = 500
-_SEPARATOR = r"[,;|\n]| OR |\Z"
-_LISTED = re.compile(rf'(?:\s*+(?:({PATTERN})|["“]([^"“”\n]+)["”]) *?|(.*?))(?:{_SEPARATOR})')
+_SEPARATOR = r"[,;|\n，；、]| OR | \((?=e\.g\.|i\.e\.)|\Z"
+_QUOTED = r'\(*["“]([^"“”\n]+?),?["”][).]*'
+_LISTED = re.compile(rf'(?:\s*+(?:({PATTERN})|{_QUOTED})[^\S\n]*?|(.*?))(?:{_SEPARATOR}|(?<=["”]) (?=["“]))')
 _ASIDES = re.compile(r"(?i)^(e\.g\.|i\.e\.):?( |$)|(^| )(etc\.?|…|\.\.\.)$")
+_LAST_FULL_STOP = re.compile(r"(?<=[^\W\d]{3}|.\w\))\.$")
 
 
 def _is_blank(keyword: str) -> bool:
@@ -36,13 +38,21 @@ def check_keyword(keyword: str) -> None:
         raise SettingError("a keyword needs a letter, a digit or a symbol, besides * and ?")
 
 
+def _bare(item: str) -> str:
+    """Without "e.g." and "etc.", and without brackets that hold other items too."""
+    item = item.strip()
+    if item.count("(") != item.count(")") and any(map(str.isalnum, item)):
+        item = item.lstrip("(").rstrip(")")
+    return _ASIDES.sub("", item)
+
+
 def listed_keywords(text: str) -> list[str]:
-    """Those of a list as people write it, in a codebook or a search string: e.g. rats; mice OR "in vitro", etc.
+    """Those of a list as people write it, in a codebook or a search string: e.g. rats; (mice OR "in vitro"), etc.
 
     A pattern or a quoted phrase is taken as it stands.
     """
-    items = _LISTED.findall(text)
-    keywords = [pattern or quoted.strip() or _ASIDES.sub("", plain.strip()) for pattern, quoted, plain in items]
+    items = _LISTED.findall(_LAST_FULL_STOP.sub("", text.strip()))
+    keywords = [pattern or quoted.strip() or _bare(plain) for pattern, quoted, plain in items]
     return list(dict.fromkeys(word if is_pattern(word) else " ".join(word.split()) for word in keywords if word))
 
 
