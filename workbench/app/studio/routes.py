@@ -104,9 +104,10 @@ async def _in_turn(work: Callable[..., T], *arguments: object) -> T:
     return await running
 
 
-def _view_if_due(project: Project, request: ViewRequest, asked_at: float) -> Response | LiveProject:
+def _view_if_due(project: Project, request: ViewRequest, asked_at: float, queued_at: float) -> Response | LiveProject:
     """A server that is behind does not draw an edit first without its result, and then again with it."""
-    is_behind = _BEHIND < time.monotonic() - asked_at < _WAIT_FOR_A_RESULT
+    now = time.monotonic()
+    is_behind = now - queued_at > _BEHIND and now - asked_at < _WAIT_FOR_A_RESULT
     live = LiveProject(project)
     is_due = live.stamp != request.after and (live.has_a_result() or not is_behind)
     return _view_reply(live, request) if is_due else live
@@ -123,7 +124,7 @@ async def _wait_until(has_come: Callable[[], bool], deadline: float) -> bool:
 
 async def _next_view(project: Project, request: ViewRequest) -> Response:
     asked_at = time.monotonic()
-    while isinstance(found := await _in_turn(_view_if_due, project, request, asked_at), LiveProject):
+    while isinstance(found := await _in_turn(_view_if_due, project, request, asked_at, time.monotonic()), LiveProject):
         if found.stamp != request.after and not stopping.is_set():
             await _wait_until(found.has_a_result, asked_at + _WAIT_FOR_A_RESULT)
         elif not await _wait_until(found.is_outdated, asked_at + _LONGEST_WAIT):
