@@ -122,12 +122,14 @@ def template_called(name, folder):
 def test_a_returning_student_gets_each_template_once(visitor, tmp_path):
     student = replace(visitor, template=template_called("Week 1", tmp_path))
     first = student.current()
+    with zipfile.ZipFile(student.template, "a") as exported_again:
+        exported_again.comment = b"a day later"
     assert student.current() == first
     template_called("Week 2", tmp_path)
     assert student.current().read().name == "Week 2"
     student.open(first)
     assert student.current() == first
-    assert student.copy_of(student.template).read().name == "Week 2 (copy)"
+    assert student.copy_of(student.template).read().name == "Week 2 (fresh copy)"
 
 
 def test_a_student_with_no_room_for_a_new_template_still_gets_in(visitor, tmp_path, monkeypatch):

@@ -6,10 +6,12 @@ import re
 import shutil
 import uuid
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+
+from filelock import FileLock
 
 from workbench.arrays import JsonObject
 from workbench.corpus.text import DEFAULT_ENCODERS
@@ -89,32 +91,43 @@ class Workspace:
 
     def current(self) -> Project:
         """The project last opened, or a copy of a template that is new here. With neither, it is the sample."""
+        if self.template:
+            self._open_if_new(self.template)
         projects = self.projects()
-        try:
-            if self.template and not (projects and self._mark_of(self.template).exists()):
-                return self.open(self.copy_of(self.template))
-        except WorkbenchError:  # a visitor whose quota is full must still get in, to make room
-            if not projects:
-                raise
         with suppress(OSError, ValueError):
             chosen = Project(self.folder / (self.folder / "current").read_text())
             if chosen in projects:
                 return chosen
         return projects[0] if projects else self.open(self.create("My project"))
 
+    def _open_if_new(self, template: Path) -> None:
+        try:
+            with saving(self.folder), FileLock(self.folder / ".lock"):  # two tabs may come at once
+                if not (self.projects() and self._mark_of(template).exists()):
+                    self.open(self.copy_of(template))
+        except WorkbenchError:  # a visitor whose quota is full must still get in, to make room
+            if not self.projects():
+                raise
+
     def _mark_of(self, template: Path) -> Path:
-        """The file which says that the workspace has had a copy of this template."""
-        with opening(template.name):
-            return self.folder / f".template-{hashlib.sha256(template.read_bytes()).hexdigest()[:20]}"
+        """The file which says that the workspace has had a copy. A project that is exported again unchanged has the same."""
+        with opening(template.name), open_zip(template, template.name) as archive:
+            state = archive.read(_project_members(archive, template.name)[STATE_FILE])
+        return self.folder / f".template-{hashlib.sha256(state).hexdigest()[:20]}"
+
+    def _names(self) -> Iterator[str]:
+        for project in self.projects():
+            with suppress(StorageError):
+                yield project.read().name
 
     def copy_of(self, template: Path) -> Project:
         """Without its author's history, in which Undo would find the answers that were deleted to make an exercise."""
-        mark = self._mark_of(template)
+        taken = set(self._names())
         project = self.imported(template.read_bytes(), template.name)
         state = project.read()
-        name = f"{state.name} (copy)" if mark.exists() else state.name
+        name = f"{state.name} (fresh copy)" if state.name in taken else state.name
         project.write(replace(state, name=name, undo=(), redo=()))
-        write_atomically(mark, "")
+        write_atomically(self._mark_of(template), "")
         return project
 
     def open(self, project: Project) -> Project:
