@@ -101,12 +101,6 @@ function classRow(store, item, keywords) {
           title: "Change its criteria, or the norm that joins them.",
         }),
       keywords.map((rule) => chip(store, rule)),
-      item.takes_the_rest &&
-        h(
-          "span.muted",
-          { key: "rest", title: "No keyword or label points to this class, and each document needs one." },
-          "takes what fits no other",
-        ),
       !item.definition &&
         entry(
           {
@@ -116,6 +110,12 @@ function classRow(store, item, keywords) {
               "A word, a phrase or a /pattern/. * stands for any letters, and ? for one. Part several with commas.",
           },
           add,
+        ),
+      item.takes_the_rest &&
+        h(
+          "div.ideas.muted",
+          { title: "No keyword or label points to this class, and each document needs one." },
+          "Takes what fits no other",
         ),
       ideas.length > 0 &&
         h(
