@@ -97,8 +97,10 @@ def _show_classes(corpus: Corpus) -> None:
     st.markdown(" · ".join(stated + language))
     sizes = Counter(dict(zip(corpus.taxonomy.short_names, (corpus.labels > 0).sum(axis=0).tolist(), strict=True)))
     largest = " · ".join(f"{literal(name)} ({size:,})" for name, size in sizes.most_common(10))
-    if largest:
+    if corpus.labelled.any():
         st.caption(f"Largest classes: {largest}")
+    elif sizes:
+        st.caption(f"First classes: {' · '.join(map(literal, corpus.taxonomy.short_names[:10]))}")
 
 
 def _show_corpus(corpus: Corpus) -> None:
@@ -122,7 +124,7 @@ def _show_corpus(corpus: Corpus) -> None:
 def _show_plans(reading: _Reading, corrections: dict[str, dict[str, Any]], prefix: str) -> None:
     """The file that could not be read is always among them. Files of one name share their plan."""
     failed = getattr(reading.result, "file", "")
-    plans = {plan.file: plan for plan in sorted(reading.plans, key=lambda plan: plan.file)}
+    plans = {plan.file: plan for plan in sorted(reading.plans, key=lambda plan: (plan.role == Role.IGNORE, plan.file))}
     for at, (file, plan) in enumerate(plans.items()):
         if at < _PLANS_SHOWN or file == failed or corrections.get(file):
             editor = PlanEditor(plan, corrections.setdefault(file, {}), f"{prefix} {file}")
