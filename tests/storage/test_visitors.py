@@ -137,3 +137,13 @@ def test_a_student_with_no_room_for_a_new_template_still_gets_in(visitor, tmp_pa
     student = replace(visitor, template=template_called("Week 2", tmp_path))
     monkeypatch.setattr(quota, "VISITOR_QUOTA_MB", 0)
     assert student.current() == own
+
+
+def test_a_class_that_arrives_together_costs_one_sum_of_all_files(monkeypatch):
+    summed = []
+    megabytes_of = quota._megabytes
+    monkeypatch.setattr(quota, "_megabytes", lambda folder: summed.append(folder) or megabytes_of(folder))
+    monkeypatch.setattr(quota, "_SECONDS_TO_TRUST", 3_600)
+    for number in range(20):
+        Workspace(quota.visitors_folder() / str(number)).check_room(2**20)
+    assert summed.count(quota.visitors_folder()) == 1

@@ -1,7 +1,12 @@
 """How much the visitors of a shared server may store."""
 
+import math
 import os
+import threading
+import time
+from collections import defaultdict
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from workbench.errors import LimitError
@@ -10,6 +15,8 @@ from workbench.resources import home
 VISITOR_QUOTA_MB = 500
 SERVER_QUOTA_MB = 20_000
 _SMALL_EDIT = 4_000  # bytes
+_SECONDS_TO_TRUST = 5  # the sum of all visitors' files
+_FAR_FROM_FULL = 0.5  # the share of the server's quota up to which that sum is trusted at all
 
 
 def visitors_folder() -> Path:
@@ -41,12 +48,37 @@ def _check_visitors_room(workspace: Path, more_bytes: int) -> None:
         )
 
 
+@dataclass
+class _Use:
+    """A folder's size when it was last added up, with all that this process has allowed since."""
+
+    megabytes: float = 0.0
+    measured_at: float = -math.inf
+
+
+_uses: defaultdict[Path, _Use] = defaultdict(_Use)
+_measuring = threading.Lock()
+
+
+def _takes_room_on_server(more_bytes: int) -> bool:
+    """False if there is none. Adding up all files for each of a class that arrives together would take quadratic time."""
+    more = more_bytes / 2**20
+    with _measuring:
+        use = _uses[visitors_folder()]
+        is_recent = time.monotonic() - use.measured_at < _SECONDS_TO_TRUST
+        if not is_recent or use.megabytes + more > _FAR_FROM_FULL * SERVER_QUOTA_MB:
+            use.megabytes = _megabytes(visitors_folder())
+            use.measured_at = time.monotonic()
+        use.megabytes += more
+        return use.megabytes <= SERVER_QUOTA_MB
+
+
 def check_room(workspace: Path, more_bytes: int) -> None:
     """Refuses to add that much to a folder of projects, if it is a visitor's and a quota does not allow it."""
     if not is_a_visitors(workspace):
         return
     _check_visitors_room(workspace, more_bytes)
-    if _megabytes(visitors_folder()) + more_bytes / 2**20 > SERVER_QUOTA_MB:
+    if not _takes_room_on_server(more_bytes):
         raise LimitError(
             "this server's space for projects is full. "
             "Delete a project and erase it for good, or tell whoever runs the server"
