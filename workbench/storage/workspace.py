@@ -4,14 +4,13 @@ import hashlib
 import json
 import re
 import shutil
+import threading
 import uuid
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-
-from filelock import FileLock
 
 from workbench.arrays import JsonObject
 from workbench.corpus.text import DEFAULT_ENCODERS
@@ -26,6 +25,7 @@ from workbench.storage.state import ProjectState
 
 FIRST_SAMPLE = "papers"
 _PROJECT_FILE = re.compile(r"project\.json|(corpora|runs|ontologies)/[\w-]{1,80}\.zip|experiments/[\w-]{1,80}\.json")
+_copying = threading.Lock()  # so that two tabs get one copy of a template, and a class is let in by turns
 _ZIP_SIGNATURE = b"PK\x03\x04"
 _NOT_A_PROJECT = "this is not an exported project, which is a zip made by Export. Upload documents on the Data page"
 
@@ -102,12 +102,16 @@ class Workspace:
 
     def _open_if_new(self, template: Path) -> None:
         try:
-            with saving(self.folder), FileLock(self.folder / ".lock"):  # two tabs may come at once
-                if not (self.projects() and self._mark_of(template).exists()):
-                    self.open(self.copy_of(template))
+            if not self._has_had(template):
+                with _copying:
+                    if not self._has_had(template):
+                        self.open(self.copy_of(template))
         except WorkbenchError:  # a visitor whose quota is full must still get in, to make room
             if not self.projects():
                 raise
+
+    def _has_had(self, template: Path) -> bool:
+        return bool(self.projects()) and self._mark_of(template).exists()
 
     def _mark_of(self, template: Path) -> Path:
         """The file which says that the workspace has had a copy. A project that is exported again unchanged has the same."""
