@@ -136,13 +136,14 @@ def many_rules(release):
     words = common_words(4_901)
     paths = wb.load(DATA / "arxiv9").taxonomy.paths
     with TemporaryDirectory() as home, chromium() as browser:
-        project = release.python(NEW_PROJECT, home, "projects", DATA / "arxiv9", DATA / "arxiv9/words.rules")
-        with release.server(home) as server:
-            pasting = release.action("add_keywords", path="Astro", words=words[:2_000])
-            post(server, "view", project=project, selection={})
-            print(
-                f"{release.name}: 2,000 keywords, {timed(lambda: post(server, 'act', project=project, **pasting))[1]:.2f} s"
-            )
+        release.python(NEW_PROJECT, home, "projects", DATA / "arxiv9", DATA / "arxiv9/words.rules")
+        with release.server(home) as server, visiting(browser, server.url) as visitor:
+            box = visitor.open("studio").page.get_by_label("Keyword for Astro")
+            box.fill(", ".join(words[:2_000]))
+            started = time.perf_counter()
+            with visitor.page.expect_response(lambda response: response.url.endswith("/act") and response.ok):
+                box.press("Enter")
+            print(f"{release.name}: 2,000 keywords saved in {time.perf_counter() - started:.2f} s")
 
         rules = [f'forall x: HasWord(x, "{word}") -> {paths[at % len(paths)]}(x)' for at, word in enumerate(words[1:])]
         Path(home, "many.rules").write_text("\n".join(rules))
@@ -159,11 +160,11 @@ def many_rules(release):
             print(f"{release.name}: one more keyword, {seconds}")
 
 
-def result_of(release, visitor, is_shown):
-    """Asks for each new view, as the Studio's script does, until one shows a result."""
+def result_of(visitor):
+    """Asks for each new view, as the Studio's script does, until one shows a result for what is saved."""
     deadline = time.monotonic() + LONGEST_WAIT
     view = visitor.studio("view", selection={})
-    while view["status"]["outdated"] or not is_shown(release.last_change(view)):
+    while view["status"]["outdated"]:
         assert time.monotonic() < deadline, view["status"]
         view = visitor.studio("view", selection={}, after=view["stamp"]) or view
     return view
@@ -172,9 +173,12 @@ def result_of(release, visitor, is_shown):
 def keyword_seconds(release, visitor, word):
     def edit():
         visitor.studio("act", **release.action("add_keywords", path="AI/Learning", words=[word]))
-        result_of(release, visitor, lambda about: f"{word} →" in about)
+        return result_of(visitor)
 
-    return timed(edit)[1]
+    view, seconds = timed(edit)
+    if f"{word} →" not in release.last_change(view):
+        print(f"{release.name}: a result came without the documents that its edit changed")
+    return seconds
 
 
 def sample_words():
@@ -189,7 +193,7 @@ def crowd(release):
     def visit(number):
         with simulating(server.url) as visitor:
             together.wait()
-            seconds = [timed(lambda: result_of(release, visitor.open("studio"), lambda about: True))[1]]
+            seconds = [timed(lambda: result_of(visitor.open("studio")))[1]]
             for word in (shared, own[number]):
                 together.wait()
                 time.sleep(5)
@@ -222,9 +226,9 @@ def neighbour(release):
         heavy = stack.enter_context(simulating(server.url)).open("")
         (workspace,) = Path(home, "visitors").iterdir()
         visitors = [stack.enter_context(simulating(server.url)).open("studio") for _ in range(4)]
-        text = result_of(release, heavy.open("studio"), lambda about: True)["text"]
+        text = result_of(heavy.open("studio"))["text"]
         for visitor in visitors:
-            result_of(release, visitor, lambda about: True)
+            result_of(visitor)
         edits("nothing", 12)
         heavy.studio("act", **release.action("save_text", text=f"{text}\n{SLOW_RULE}", seen=text))
         edits("a slow rule", 8)
