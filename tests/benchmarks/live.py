@@ -205,6 +205,7 @@ def crowd(release):
         with release.server(home, "--shared", "--template", "template.zip") as server:
             with simulating(server.url) as lecturer:
                 lecturer.open("")
+            time.sleep(10)  # for the workers to start
             with ThreadPoolExecutor(VISITORS) as threads:
                 stages = zip(*threads.map(visit, range(VISITORS)), strict=True)
     for name, seconds in zip(("opening", "the same keyword", "different keywords"), stages, strict=True):

@@ -127,11 +127,14 @@ class Workspace:
     def copy_of(self, template: Path) -> Project:
         """Without its author's history, in which Undo would find the answers that were deleted to make an exercise."""
         taken = set(self._names())
-        project = self.imported(template.read_bytes(), template.name)
-        state = project.read()
-        name = f"{state.name} (fresh copy)" if state.name in taken else state.name
-        project.write(replace(state, name=name, undo=(), redo=()))
-        write_atomically(self._mark_of(template), "")
+
+        def as_a_copy(state: ProjectState) -> ProjectState:
+            name = f"{state.name} (fresh copy)" if state.name in taken else state.name
+            return replace(state, name=name, undo=(), redo=())
+
+        project = self.imported(template.read_bytes(), template.name, as_a_copy)
+        with saving(self.folder):
+            self._mark_of(template).touch()
         return project
 
     def open(self, project: Project) -> Project:
@@ -186,7 +189,9 @@ class Workspace:
         if others:
             raise StorageError(f"this project uses the encoder {min(others)}, which this server does not offer", file)
 
-    def imported(self, data: bytes, file: str, name: str | None = None) -> Project:
+    def imported(
+        self, data: bytes, file: str, revise: Callable[[ProjectState], ProjectState] = lambda state: state
+    ) -> Project:
         def fill(project: Project) -> None:
             if not data.startswith(_ZIP_SIGNATURE):
                 raise StorageError(_NOT_A_PROJECT, file)
@@ -198,12 +203,14 @@ class Workspace:
                     write_atomically(project.folder / place, archive.read(member))
             state = project.read()
             project.data(state)
-            project.write(replace(state, name=name or state.name))
+            project.write(revise(state))
 
         return self._build(fill)
 
     def duplicate(self, project: Project) -> Project:
-        return self.imported(export_project(project), project.folder.name, f"{project.read().name} (copy)")
+        return self.imported(
+            export_project(project), project.folder.name, lambda state: replace(state, name=f"{state.name} (copy)")
+        )
 
     def delete(self, project: Project) -> None:
         """Moves it among the deleted projects, which still count towards the quota."""
