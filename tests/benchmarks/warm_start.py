@@ -9,6 +9,7 @@ import numpy as np
 
 import workbench as wb
 from workbench.corpus.splits import draw_split
+from workbench.corpus.task import Task
 from workbench.learning.settings import Settings
 from workbench.resources import SAMPLE_DATA
 from workbench.rules.presets import rule_set_of
@@ -27,7 +28,7 @@ def refit(earlier, rules, start):
 
 def compare(view, with_others):
     """Each of nine of the word rules is added in turn, to the recommended rules and perhaps to the other word rules."""
-    preset = rule_set_of("recommended", view).rules
+    preset = rule_set_of("recommended", view, Task.ONE).rules
     words = rule_set_of((SAMPLE_DATA / "cora10-words.rules").read_text(), view).rules
     ratios = []
     agreements = []
