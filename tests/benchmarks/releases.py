@@ -1,4 +1,7 @@
-"""This checkout and an earlier release, for benchmarks in which the two take turns."""
+"""This checkout and an earlier release, for benchmarks in which the two take turns.
+
+That release imports two packages that we no longer use. `pip install --group peers` has them.
+"""
 
 import io
 import os
