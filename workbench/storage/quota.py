@@ -49,14 +49,14 @@ def _check_visitors_room(workspace: Path, more_bytes: int) -> None:
 
 
 @dataclass
-class _Use:
+class _RoomTaken:
     """A folder's size when it was last added up, with all that this process has allowed since."""
 
     megabytes: float = 0.0
     measured_at: float = -math.inf
 
 
-_uses: defaultdict[Path, _Use] = defaultdict(_Use)
+_rooms_taken: defaultdict[Path, _RoomTaken] = defaultdict(_RoomTaken)
 _measuring = threading.Lock()
 
 
@@ -64,13 +64,13 @@ def _takes_room_on_server(more_bytes: int) -> bool:
     """False if there is none. Adding up all files for each of a class that arrives together would take quadratic time."""
     more = more_bytes / 2**20
     with _measuring:
-        use = _uses[visitors_folder()]
-        is_recent = time.monotonic() - use.measured_at < _SECONDS_TO_TRUST
-        if not is_recent or use.megabytes + more > _FAR_FROM_FULL * SERVER_QUOTA_MB:
-            use.megabytes = _megabytes(visitors_folder())
-            use.measured_at = time.monotonic()
-        use.megabytes += more
-        return use.megabytes <= SERVER_QUOTA_MB
+        taken = _rooms_taken[visitors_folder()]
+        is_recent = time.monotonic() - taken.measured_at < _SECONDS_TO_TRUST
+        if not is_recent or taken.megabytes + more > _FAR_FROM_FULL * SERVER_QUOTA_MB:
+            taken.megabytes = _megabytes(visitors_folder())
+            taken.measured_at = time.monotonic()
+        taken.megabytes += more
+        return taken.megabytes <= SERVER_QUOTA_MB
 
 
 def check_room(workspace: Path, more_bytes: int) -> None:
