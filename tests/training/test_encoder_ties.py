@@ -89,6 +89,18 @@ def test_meaning_that_cannot_be_had_is_an_error_that_says_why(toy, encoder, tmp_
         wb.train(toy, features="both")
 
 
+def test_only_a_folder_that_holds_a_model_asks_for_the_extra(toy, tmp_path, monkeypatch):
+    monkeypatch.setattr(encoder_runtimes, "find_spec", lambda _: None)
+    with pytest.raises(wb.WorkbenchError, match="there is no such folder"):
+        wb.train(toy, features="both", encoder=tmp_path / "mistyped")
+    with pytest.raises(wb.WorkbenchError, match="holds no encoder"):
+        wb.train(toy, features="both", encoder=tmp_path)
+    for file in ("config.json", "model.safetensors"):
+        (tmp_path / file).touch()
+    with pytest.raises(wb.WorkbenchError, match="needs the extra encoders"):
+        wb.train(toy, features="both", encoder=tmp_path)
+
+
 def test_facts_alone_train_in_a_project_that_used_meaning(encoder):
     runs = [wb.train(wb.load("smokers"), "smokers.rules", features=features) for features in ("words", "both")]
     assert runs[0].relations["smokes"].equals(runs[1].relations["smokes"])

@@ -13,7 +13,7 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.corpus.text import DEFAULT_ENCODER, EncoderId
 from workbench.errors import foreign_errors
-from workbench.features.encoder_files import TOKENIZER, EncoderError, EncoderFiles, is_default
+from workbench.features.encoder_files import TOKENIZER, EncoderError, EncoderFiles, found_here, is_default, is_on_hub
 from workbench.hardware import cores
 
 _PYTHON = f'"{sys.executable}"' if " " in sys.executable else sys.executable  # a bare pip may be another environment's
@@ -37,7 +37,10 @@ class Runtime(Protocol):
 
 
 def lacks_extra(encoder: EncoderId) -> bool:
-    return not is_default(encoder) and find_spec("sentence_transformers") is None
+    """False for a folder that is missing or holds no encoder, since the extra would not help."""
+    if is_default(encoder) or find_spec("sentence_transformers"):
+        return False
+    return is_on_hub(encoder) or found_here(encoder) is not None
 
 
 def seconds_to_embed(encoder: EncoderId, passages: int) -> float:
