@@ -10,6 +10,7 @@ from sklearn.multiclass import OneVsRestClassifier
 
 from workbench.corpus.task import Task
 from workbench.features.encoder import load_encoder
+from workbench.features.encoder_download import download
 from workbench.features.space import space_of
 from workbench.rules.keywords import keyword_of
 from workbench.steps import finish
@@ -31,7 +32,9 @@ class Baselines:
 
     def embedded(self, texts):
         """By the encoder for the corpus's language, which reads the start of a long text."""
-        return finish(load_encoder(space_of(self.corpus).encoder).embed(texts))
+        encoder = space_of(self.corpus).encoder
+        finish(download(encoder))
+        return finish(load_encoder(encoder).embed(texts))
 
     @cached_property
     def embeddings(self):
