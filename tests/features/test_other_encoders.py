@@ -13,6 +13,7 @@ from workbench.features.encoder_runtimes import Prompt
 from workbench.steps import finish
 
 pytestmark = [
+    pytest.mark.extra,
     pytest.mark.skipif(not find_spec("sentence_transformers"), reason="needs the extra encoders"),
     pytest.mark.xdist_group("sentence-transformers"),
 ]

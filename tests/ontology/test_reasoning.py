@@ -178,6 +178,7 @@ def test_real_ontologies(real_data, name, share):
     assert np.mean(rates) >= 0.96
 
 
+@pytest.mark.extra
 @pytest.mark.skipif(not pellet.available(), reason=pellet.MISSING)
 class TestPellet:
     def test_it_decides_what_needs_reasoning_by_cases(self, tmp_path):

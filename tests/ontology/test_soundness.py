@@ -94,6 +94,7 @@ def test_an_iri_may_hold_spaces_and_brackets(expression):
     assert answers(built_in([Source("o.owl", ODD_IRIS)]), expression) == {"x [old]": 1}
 
 
+@pytest.mark.extra
 @pytest.mark.skipif(not pellet.available(), reason=pellet.MISSING)
 def test_pellet_takes_no_fact_from_the_built_in_reasoner():
     sources = [
@@ -121,6 +122,7 @@ def test_pellet_takes_no_fact_from_the_built_in_reasoner():
     }
 
 
+@pytest.mark.extra
 @pytest.mark.skipif(not pellet.available(), reason=pellet.MISSING)
 def test_pellet_is_not_asked_where_it_is_known_to_err():
     sources = turtle(
