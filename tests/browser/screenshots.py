@@ -7,6 +7,7 @@ import io
 from tempfile import TemporaryDirectory
 
 from PIL import Image
+from playwright.sync_api import expect
 
 from tests.browser.driving import Server, chromium, visiting
 from tests.browser.test_screening import read_on
@@ -26,6 +27,7 @@ class Camera:
 
     def picture(self, name):
         self.visitor.settle().page.mouse.move(0, 0)
+        expect(self.visitor.page.get_by_test_id("stTooltipContent")).to_have_count(0)
         self.visitor.page.screenshot(path=PICTURES / f"{name}.png")
 
     def frame(self, seconds):
