@@ -1,11 +1,12 @@
 """What the machine has to work with."""
 
 import math
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import cache
 from pathlib import Path
 
 import psutil
+from threadpoolctl import ThreadpoolController
 
 from workbench.errors import LimitError
 
@@ -19,6 +20,17 @@ def cores() -> int:
     from joblib import cpu_count
 
     return int(cpu_count())
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """Keeps linear algebra to one thread: the products are small, and results then do not depend on the cores."""
+    limit: AbstractContextManager[object] = _thread_pools().limit(limits=1)
+    return limit
 
 
 def memory() -> int:

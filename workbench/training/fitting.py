@@ -1,15 +1,13 @@
 """Fitting one candidate to one problem, with progress and the curves that a page draws live."""
 
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from workbench.arrays import Array
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split, draw_split
+from workbench.hardware import one_thread
 from workbench.learning.defined import fit_defined
 from workbench.learning.method import Candidate, Fit
 from workbench.learning.methods import method_named
@@ -25,17 +23,6 @@ _WATCH_EVERY = 5  # steps
 _WATCHED_CLOSELY = 60  # steps of a stage, after which it is watched five times less often
 _QUICK_TO_DECODE = 1_000_000  # validation documents × classes; more are watched less often from the start
 ENOUGH_TO_JUDGE = 1_000  # held-out labels, which give F1 to about ±0.03
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
-
-
-def one_thread() -> AbstractContextManager[object]:
-    """Keeps linear algebra to one thread: the products are small, and results then do not depend on the cores."""
-    limit: AbstractContextManager[object] = _thread_pools().limit(limits=1)
-    return limit
 
 
 def fit(problem: Problem, candidate: Candidate, start: Model | None = None) -> Work[Model]:

@@ -12,6 +12,7 @@ from workbench.corpus.predicates import NO, UNKNOWN, YES
 from workbench.errors import LimitError, SettingError, unknown
 from workbench.features.matrix import FeatureMatrix
 from workbench.features.space import space_of
+from workbench.hardware import one_thread
 from workbench.learning.kernels import ExpansionBasis
 from workbench.learning.losses import SQUASHES, THRESHOLD
 from workbench.learning.method import Candidate
@@ -29,7 +30,6 @@ from workbench.rules.penalty import Penalty
 from workbench.rules.ruleset import NamedRule, RuleSet
 from workbench.samples.plane import POINTS, SHAPES, draw_labelled, plane_corpus, with_points
 from workbench.steps import Progress, Work, finish, relay
-from workbench.training.fitting import one_thread
 from workbench.training.metrics import correct
 from workbench.training.setup import problem_of
 

@@ -11,6 +11,7 @@ from workbench.arrays import Array
 from workbench.corpus.model import Corpus
 from workbench.corpus.predicates import NO, UNKNOWN, YES, LearnedPredicate
 from workbench.corpus.splits import hidden_tuples, tuple_order
+from workbench.hardware import one_thread
 from workbench.learning.losses import SQUASHES, THRESHOLD
 from workbench.learning.method import Candidate
 from workbench.learning.methods import method_named
@@ -18,7 +19,6 @@ from workbench.learning.model import Outcome
 from workbench.learning.problem import Problem
 from workbench.rules.declarations import unstated_rivals
 from workbench.steps import Progress, Work, relay
-from workbench.training.fitting import one_thread
 from workbench.training.setup import Setup, reposed
 
 TUPLE_FOLDS = 3

@@ -12,6 +12,7 @@ from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split, hidden_tuples
 from workbench.errors import RuleError
 from workbench.features.space import space_of
+from workbench.hardware import one_thread
 from workbench.learning.problem import Problem
 from workbench.learning.settings import Settings
 from workbench.logic.syntax import About, Atom, name_of, walk
@@ -216,7 +217,8 @@ def _supervised(
         supervision = earlier.supervision
     else:
         by_rule = [votes.get(own, ()) for own in rules]
-        supervision = yield from supervise(judging, entailment.task, options, by_rule, uses_similar, loan)
+        with one_thread():
+            supervision = yield from supervise(judging, entailment.task, options, by_rule, uses_similar, loan)
     for named in rules:
         if counts_by_shares(named.rule):
             yield Progress("Estimating the shares")

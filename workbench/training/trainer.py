@@ -9,6 +9,7 @@ import numpy as np
 
 from workbench.corpus.model import Corpus
 from workbench.corpus.splits import Split
+from workbench.hardware import one_thread
 from workbench.learning.lbfgs import StopReason
 from workbench.learning.losses import THRESHOLD
 from workbench.learning.method import Candidate
@@ -21,7 +22,7 @@ from workbench.rules.ruleset import RuleSet
 from workbench.steps import Work, saying
 from workbench.training.candidates import default_candidate, plan_search
 from workbench.training.changes import changes_between
-from workbench.training.fitting import Fold, cross_validation, one_thread
+from workbench.training.fitting import Fold, cross_validation
 from workbench.training.memory import check_corpus_fits, check_problem_fits
 from workbench.training.metrics import micro_f1
 from workbench.training.relations import held_out_tuples

@@ -10,6 +10,7 @@ from workbench.arrays import Array
 from workbench.corpus.documents import LINKED, SIMILAR
 from workbench.corpus.model import Corpus
 from workbench.corpus.task import Task
+from workbench.hardware import one_thread
 from workbench.logic.rule import Options
 from workbench.steps import Work
 from workbench.weak_supervision import constants
@@ -53,9 +54,9 @@ class WeakSupervision:
         of_votes = (np.array(weights, float) * self.trust)[self.votes.rules]
         key = of_votes.tobytes()
         if key not in self._targets:
-            self._targets[key] = targets(
-                self.corpus, self.task, self.votes.tally(of_votes), self.classifier, self.loan.correction
-            )
+            with one_thread():
+                tally = self.votes.tally(of_votes)
+                self._targets[key] = targets(self.corpus, self.task, tally, self.classifier, self.loan.correction)
         return self._targets[key]
 
     def remainder(self, weights: Sequence[float]) -> int | None:

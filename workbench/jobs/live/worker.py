@@ -8,6 +8,7 @@ import sklearn.feature_extraction.text
 import sklearn.linear_model  # noqa: F401 (slow imports are paid for before the first edit)
 
 from workbench.errors import WorkbenchError
+from workbench.hardware import one_thread
 from workbench.jobs.live import questions, tuples  # noqa: F401 (they define the questions)
 from workbench.jobs.live.requests import Forget, LiveRequest
 from workbench.jobs.live.session import Session
@@ -15,7 +16,6 @@ from workbench.processes.child import lower_priority, serve
 from workbench.steps import Work
 from workbench.storage.caches import Cache
 from workbench.storage.project import Project
-from workbench.training.fitting import one_thread
 
 MESSAGE: Any = tuple[str, LiveRequest.any_kind()]  # type: ignore[misc]
 _sessions: Cache[Session] = Cache(megabytes=2_000, size_of=lambda session: session.pipeline.size())
