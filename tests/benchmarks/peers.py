@@ -25,10 +25,9 @@ from workbench.learning.settings import Settings
 from workbench.rules.presets import recommended
 from workbench.rules.ruleset import RuleSet
 from workbench.steps import finish
-from workbench.training.candidates import default_candidate
-from workbench.training.fitting import fit
 from workbench.training.metrics import micro_f1
-from workbench.training.setup import problem_of
+from workbench.training.result import fitted
+from workbench.training.setup import problem_of, set_up
 
 CITATIONS = "for C in classes: forall x, y: Cite(x, y) -> (C(x) <-> C(y)) with forall=mean-square"
 
@@ -124,16 +123,20 @@ def gcn(corpus, split):
     return max(results)[1:]
 
 
+def split_of(corpus):
+    """The one that `wb.train` uses at 10%."""
+    return draw_split(corpus, 0.1, 0).without_leaks(corpus.documents.originals)
+
+
 def our_fit():
     """The seconds of one fit with all its stages and its decoding, and then of a whole run. Neither finds a cache."""
     first, second = wb.load("cora81"), wb.load("cora81")
     _ = space_of(first).points, space_of(second).points
-    split = draw_split(first, 0.1, 0)
+    split = split_of(first)
 
     def predictions():
-        view = first.showing(split.train)
-        problem = problem_of(view, RuleSet.read(recommended(view)).rules)
-        return finish(fit(problem, default_candidate(problem, Settings()))).outcome.predicted
+        rule_set = RuleSet.read(recommended(first.showing(split.train)))
+        return finish(fitted(finish(set_up(first, split, rule_set, Settings(tune=False))))).final.predicted
 
     with threadpool_limits(1):
         predicted, seconds = timed(predictions)
@@ -148,7 +151,7 @@ def against_gcn(rounds=3):
     for _ in range(rounds):
         command = [sys.executable, "-m", "tests.benchmarks.peers", "ours"]
         ours.append(json.loads(subprocess.run(command, check=True, capture_output=True).stdout))
-        theirs.append(gcn(corpus, draw_split(corpus, 0.1, 0)))
+        theirs.append(gcn(corpus, split_of(corpus)))
         print(np.round(ours[-1], 3), np.round(theirs[-1], 3), flush=True)
     print("cora81, ours: fit {:.1f} s, whole run {:.1f} s, F1 {:.3f}, {:.2f} GB".format(*np.median(ours, axis=0)))
     print("cora81, GCN: F1 {:.3f}, {:.1f} s".format(*np.median(theirs, axis=0)))

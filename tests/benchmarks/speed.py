@@ -15,6 +15,7 @@ import pandas as pd
 import workbench as wb
 from tests.benchmarks.timing import gigabytes, median_seconds, timed
 from workbench.analysis import explanation
+from workbench.analysis.layout import layout
 from workbench.analysis.network import Graph, Network, Statistics
 from workbench.analysis.visible import main_class
 from workbench.charts import graphs, norms
@@ -71,10 +72,13 @@ def graph_page(name):
     run = wb.train(wb.load(name), labelled=0.1, tune=False)
     classes = main_class(run.corpus, run.final.predicted, run.final.scores)
 
+    network = Network(run.corpus, Graph.CITATIONS, 5)
+    positions, laying_out = timed(lambda: layout(network.graph, classes))
+
     def draw(selected=None):
-        network, paints = Network(run.corpus, Graph.CITATIONS, 5), graphs.by_class(run.corpus.taxonomy, classes, "")
+        paints = graphs.by_class(run.corpus.taxonomy, classes, "")
         drawing = graphs.Drawing(
-            network.positions(classes),
+            positions,
             run.corpus.documents.titles,
             network.edges,
             paints,
@@ -84,14 +88,14 @@ def graph_page(name):
         graphs.graph_picture(drawing).to_json()
         if selected is not None:
             Statistics.of(network.edges, run.corpus.showing(run.split.train))
-            fitted = run
-            index = explanation.class_to_explain(fitted, selected)
-            explanation.score_parts(fitted, fitted, selected, index)
-            explanation.overriding_rules(fitted, selected, index)
+            index = explanation.class_to_explain(run, selected)
+            explanation.score_parts(run, run, selected, index)
+            explanation.overriding_rules(run, selected, index)
             for place in range(len(run.problem.penalties)):
-                explanation.groundings(fitted, place, selected, index)
+                explanation.groundings(run, place, selected, index)
 
-    first, rows = timed(draw)[1], iter(np.random.default_rng(0).integers(len(classes), size=7).tolist())
+    first = laying_out + timed(draw)[1]
+    rows = iter(np.random.default_rng(0).integers(len(classes), size=7).tolist())
     print(
         f"{name}: layout and figure {first:.1f} s, selecting a document {median_seconds(lambda: draw(next(rows)), 7):.2f} s"
     )
