@@ -1,12 +1,11 @@
 """Labelling one document from a saved model: python -m tests.benchmarks.prediction
 
-Each time is that of the first call in a fresh process, after the run has been loaded. The corpus is synthetic.
+It times two calls in a fresh process, after the run has been loaded. The corpus is synthetic.
 """
 
 import json
 import subprocess
 import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,11 +20,10 @@ NEW = "id,title,references\nnew,Planning with neural networks,p1;p20;p300\n"
 MODELS = ({"kernel": "graph"}, {"kernel": "linear"}, {"kernel": "rbf"}, {"kernel": "polynomial"}, {"method": "cm"})
 
 
-def first_prediction(folder):
+def two_predictions(folder):
     run, loading = timed(lambda: wb.load_run(folder))
-    started = time.process_time()
-    _, seconds = timed(lambda: wb.predict(run, Path(folder, "new.csv"), refit=False))
-    print(json.dumps({"load s": loading, "predict s": seconds, "predict CPU s": time.process_time() - started}))
+    first, second = (timed(lambda: wb.predict(run, Path(folder, "new.csv"), refit=False))[1] for _ in range(2))
+    print(json.dumps({"load s": loading, "first s": first, "second s": second}))
 
 
 def measure(corpus, settings, folder):
@@ -44,6 +42,6 @@ def main():
 
 if __name__ == "__main__":
     if sys.argv[1:]:
-        first_prediction(sys.argv[1])
+        two_predictions(sys.argv[1])
     else:
         main()
