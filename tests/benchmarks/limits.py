@@ -96,7 +96,7 @@ LIMITS = {  # how to make an input of some size, and the sizes below and above
     "classes": (lambda count: Input(table(4_000, count), command=TRAIN), 2_000, 2_001),
     "levels": (lambda depth: Input(table(100, 2, lambda own: "a/" * (depth - 1) + f"c{own}"), command=TRAIN), 50, 51),
     "labels": (lambda count: Input(table(count, 2_000)), 100_000, 100_001),
-    "memory": (lambda count: Input(linked(count, 500), command=TRAIN), 137_000, 145_000),
+    "memory": (lambda count: Input(linked(count, 500), command=TRAIN), 141_000, 145_000),
     "rules": (
         lambda count: with_rules("".join(f'forall x: HasWord(x, "w{own}") -> c{own % 2}(x)\n' for own in range(count))),
         5_000,

@@ -9,6 +9,7 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.corpus.documents import SIMILAR
 from workbench.corpus.model import Corpus
+from workbench.corpus.predicates import UNKNOWN
 from workbench.corpus.splits import Split, hidden_tuples
 from workbench.errors import RuleError
 from workbench.features.space import space_of
@@ -156,8 +157,8 @@ def _is_supervised_alike(earlier: Problem, rules: tuple[NamedRule, ...], view: C
 
 
 def _without_labels(view: Corpus) -> Corpus:
-    """Rules are grounded on this, so that a penalty can serve any set of labels."""
-    return view.showing(np.zeros(len(view), bool))
+    """Rules are grounded on this, so that a penalty can serve any set of labels. Its labels take no memory."""
+    return replace(view, labels=np.broadcast_to(np.int8(UNKNOWN), view.labels.shape))
 
 
 def _grounded(

@@ -56,6 +56,7 @@ def train(
     split = given.without_leaks(corpus.documents.originals)
     view = replace(corpus.showing(split.judging), representation=settings.representation)
     rule_set = rule_set_of(rules, view, settings.task)
+    del view  # a copy of the labels, which would otherwise be held for the whole run
     setup = yield from set_up(corpus, split, rule_set, settings)
     check_learnable(setup.problem, setup.settings)
     check_problem_fits(setup.problem, setup.settings)
