@@ -181,7 +181,12 @@ export default function (host) {
   plot.style.height = `${host.data.height}px`;
   plot.dataset.name = host.data.name;
   plot.classList.toggle("takes-strokes", Boolean(host.data.strokes));
-  plot.updated = Promise.resolve(plot.updated)
+  plot.ariaBusy = "true"; // until the latest figure is drawn, since an earlier one stays on show meanwhile
+  const updated = Promise.resolve(plot.updated)
     .then(() => update(plot, host.data))
-    .catch(reportError);
+    .catch(reportError)
+    .then(() => {
+      if (plot.updated === updated) plot.ariaBusy = "false";
+    });
+  plot.updated = updated;
 }

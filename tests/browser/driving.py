@@ -105,7 +105,8 @@ class Visitor:
             """() => {
                 const app = document.querySelector('[data-testid=stApp]');
                 const quiet = app?.dataset.testScriptState === 'notRunning' && document.querySelector('h1, [data-testid=stException]')
-                    && !document.querySelector('[data-stale=true], [data-testid=stSkeleton], .plot:not([data-drawn])')
+                    && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]')
+                    && !document.querySelector('.plot:is(:not([data-drawn]), [aria-busy=true])')
                     && !document.querySelector('.studio:is(:not([data-phase]), [data-phase=waiting], [data-phase=preview])');
                 window.quietSince = quiet ? window.quietSince ?? Date.now() : null;
                 return quiet && Date.now() - window.quietSince > 250 && !(window.quietSince = null);

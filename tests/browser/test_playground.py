@@ -1,7 +1,14 @@
 """The playground's player and pens, and what its links open."""
 
 from tests.browser.driving import paused_workers
-from tests.browser.figures import LinkTrial, figures, on_screen, slider, stroking, traffic
+from tests.browser.figures import LinkTrial, figures, finished_figures, on_screen, slider, stroking, traffic
+
+SLOW_UNPACKING = """
+const read = Response.prototype.arrayBuffer;
+Response.prototype.arrayBuffer = function () {
+    return new Promise(done => setTimeout(done, 1500)).then(() => read.call(this));
+};
+"""
 
 
 def press(visitor, label):
@@ -35,6 +42,17 @@ def test_a_links_step_outlasts_the_wait_for_its_typed_rule(visitor, server):
         visitor.page.goto(f"{visitor.url}/playground?typed=forall x: A(x) xor B(x)&step=2")
         visitor.see("Until it has trained").see("Step 2 of")
     visitor.see("typed:").settle().see("Step 2 of")
+
+
+def test_a_slow_browser_ends_on_the_trained_figure_and_not_on_its_stand_in(visitor, server):
+    link = "playground?typed=forall x: A(x) xor B(x)&step=2"
+    trained = finished_figures(visitor.open(link))
+    visitor.page.add_init_script(SLOW_UNPACKING)
+    with paused_workers(server):
+        visitor.page.goto(f"{visitor.url}/{link}")
+        visitor.see("Until it has trained").plot("playground").wait_for()
+        assert figures(visitor) != trained
+    assert finished_figures(visitor) == trained
 
 
 def test_every_control_is_in_the_link(visitor):
