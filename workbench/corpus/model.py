@@ -189,6 +189,10 @@ class Corpus:
         """A view that holds the labels of `rows` (a mask) and no others. Learners get nothing else."""
         return replace(self, labels=np.where(rows[:, None], self.labels, UNKNOWN).astype(np.int8))
 
+    def without_labels(self) -> "Corpus":
+        """A view in which no document has a label. Its labels are read-only, and take no memory."""
+        return replace(self, labels=np.broadcast_to(np.int8(UNKNOWN), self.labels.shape))
+
     def hiding(self, hidden: Mapping[str, Array]) -> "Corpus":
         """A view without the labels that these masks mark among the candidates of each learned predicate.
 

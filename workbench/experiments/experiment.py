@@ -198,7 +198,7 @@ def _runs_on(variant: Variant, draw: PlannedRun, first: PlannedRun) -> bool:
 
 def _replays(design: Design, corpus: Corpus) -> list[PlannedRun]:
     """With criteria, a reading of the whole corpus is the same each time but for ties, so it is not repeated."""
-    view = corpus.showing(np.zeros(len(corpus), bool))
+    view = corpus.without_labels()
     sought = corpus.taxonomy.paths[definition_to_read_by(design, view).index]
     is_sampled = design.sample is not None and design.sample < len(corpus)
     variants = STUDIES[READING_STUDY](design, view)

@@ -9,7 +9,6 @@ import numpy as np
 from workbench.arrays import Array
 from workbench.corpus.documents import SIMILAR
 from workbench.corpus.model import Corpus
-from workbench.corpus.predicates import UNKNOWN
 from workbench.corpus.splits import Split, hidden_tuples
 from workbench.errors import RuleError
 from workbench.features.space import space_of
@@ -156,11 +155,6 @@ def _is_supervised_alike(earlier: Problem, rules: tuple[NamedRule, ...], view: C
     return is_the_same_corpus and has_the_same_labels and earlier.rules == rules
 
 
-def _without_labels(view: Corpus) -> Corpus:
-    """Rules are grounded on this, so that a penalty can serve any set of labels. Its labels take no memory."""
-    return replace(view, labels=np.broadcast_to(np.int8(UNKNOWN), view.labels.shape))
-
-
 def _grounded(
     view: Corpus, rules: Iterable[NamedRule], earlier: Problem | None
 ) -> Work[tuple[dict[NamedRule, Penalty], dict[str, RuleError]]]:
@@ -168,7 +162,7 @@ def _grounded(
     known = (
         dict(zip(earlier.rules, earlier.penalties, strict=True)) if earlier and _grounds_alike(earlier, view) else {}
     )
-    unlabelled = _without_labels(view)
+    unlabelled = view.without_labels()  # so that a penalty can serve any set of labels
     penalties = {}
     mistakes = {}
     for named in rules:
@@ -196,7 +190,7 @@ def _supervised(
         known = earlier.votes
         loan = earlier.supervision.lent(earlier.written_weights) if for_preview else None
     else:
-        entailment = Entailment(demands_of(_without_labels(view), hard))
+        entailment = Entailment(demands_of(view.without_labels(), hard))
     definitions = definitions_among((named.rule for named in rules), view)
     voters = [
         named
@@ -224,7 +218,7 @@ def _supervised(
         if counts_by_shares(named.rule):
             yield Progress("Estimating the shares")
             shares = supervision.targets([own.weight for own in options]).shares
-            penalties[named] = named.grounded(_without_labels(view), shares)
+            penalties[named] = named.grounded(view.without_labels(), shares)
     yield Progress("Training")
     bases = earlier.bases if earlier and earlier.space is space_of(view) else {}
     return Problem(view, rules, list(penalties.values()), entailment, votes, supervision, definitions, read, bases)
