@@ -49,9 +49,13 @@ class WeakSupervision:
     loan: Loan
     _targets: dict[bytes, Targets] = field(default_factory=dict)
 
+    def _vote_weights(self, weights: Sequence[float]) -> Array:
+        """For each vote, its rule's weight times the trust in that rule."""
+        return np.asarray((np.array(weights, float) * self.trust)[self.votes.rules])
+
     def targets(self, weights: Sequence[float]) -> Targets:
         """With the rules at these weights, before trust."""
-        of_votes = (np.array(weights, float) * self.trust)[self.votes.rules]
+        of_votes = self._vote_weights(weights)
         key = of_votes.tobytes()
         if key not in self._targets:
             with one_thread():
@@ -61,7 +65,7 @@ class WeakSupervision:
 
     def remainder(self, weights: Sequence[float]) -> int | None:
         """The class that takes the documents which fit no other, if there is one."""
-        tally = self.votes.tally((np.array(weights, float) * self.trust)[self.votes.rules])
+        tally = self.votes.tally(self._vote_weights(weights))
         is_known = known_leaves(self.corpus, tally)
         return (
             self.corpus.taxonomy.members("leaves")[is_known.argmin()] if has_a_remainder(self.task, is_known) else None
